@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
 from unittest.mock import Mock
@@ -11,7 +12,7 @@ import pytest
 from benchmarks.work import Shape, as_body
 from benchmarks.worlds import ask
 from fhat.stats.planning import forecast
-from fhat.stats.progress import Work, supervised
+from fhat.stats.progress import Supervisor, Work, supervised
 from fhat.web import turn
 from fhat.web.admission import Admission
 from fhat.web.settings import Settings
@@ -71,6 +72,20 @@ def test_work_that_proves_dearer_than_expected_moves_over_and_is_stopped(small_t
     with supervised(own), pytest.raises(TooLarge, match="over 8 seconds"):
         ask(route, **Shape(route, 30, rows=50, labels=1).request())
     assert free() == [1, 0]
+
+
+def test_a_request_that_waits_for_a_lane_holds_up_no_other():
+    """It may wait at any step, and the request that has the lane may need the same steps."""
+    request, answers = Shape("gate", 2, rows=50, labels=20).request(), []
+
+    class Waiting(Supervisor):
+        def check(self):
+            answers.append(other.submit(ask, "gate", **request).result(timeout=20))
+
+    with ThreadPoolExecutor(1) as other, supervised(Waiting()):
+        own = ask("gate", **request)
+    assert len(answers) > 4
+    assert all(each == own for each in answers)
 
 
 def test_the_clock_allows_the_time_that_is_granted(small_turn):

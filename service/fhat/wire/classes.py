@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.special import softmax
 
 from fhat.stats.data.batch import Labels
 from fhat.stats.data.ids import name_text, rounded
+from fhat.stats.lazy import cached_property
 from fhat.stats.types import SKIP, Bools, Ints, Notice
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.categories import read_labels

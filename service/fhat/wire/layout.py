@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, TypeAlias
 
+from fhat.stats.lazy import cached_property
 from fhat.wire.errors import InputError, shown
 from fhat.wire.names import heading_key, nearest
 from fhat.wire.requests import ROLES

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.design import refusal
 from fhat.stats.designs import planned
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import Compound
 from fhat.stats.metrics.table import AnyStatistic

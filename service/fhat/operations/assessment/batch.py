@@ -1,12 +1,12 @@
 """A batch with every category's evidence, and the same for each of its slices."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.review import Findings, Review
 from fhat.stats.data.batch import Batch
+from fhat.stats.lazy import cached_property
 from fhat.stats.types import Slice
 
 

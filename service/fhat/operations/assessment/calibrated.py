@@ -1,7 +1,5 @@
 """A category's scores under a calibrator, and how they compare with the reference that it learnt from."""
 
-from functools import cached_property
-
 from fhat.operations.assessment.design import Design, design_of_reference
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.calibration.drift import Drift, drift, in_bands
@@ -16,6 +14,7 @@ from fhat.stats.estimators.reference import Banded
 from fhat.stats.intervals.deflated import in_items
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.method_by_design import from_cells
+from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats
 
 

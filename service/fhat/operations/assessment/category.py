@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import Design, design_of
@@ -20,6 +19,7 @@ from fhat.stats.estimators.lewis import Multinomial, by_scores
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.method_by_design import from_labels
 from fhat.stats.intervals.rank_evidence import RankEvidence
+from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit, logit
 from fhat.stats.planning.allocation import judge_shifts
 from fhat.stats.progress import check_in

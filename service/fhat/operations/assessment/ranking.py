@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.method_by_design import from_labels
 from fhat.stats.intervals.rank_evidence import RankEvidence
+from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats
 
 

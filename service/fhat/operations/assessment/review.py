@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
@@ -10,6 +9,7 @@ from fhat.stats.calibration.diagnostics import Calibration, calibration_of
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, Method, Objection
 from fhat.stats.intervals.evidence import Evidence
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.progress import check_in
 from fhat.stats.types import MetricName, Notice, Slice

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from fhat.operations.gate.checks import Check, Levels
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.exact import at_least
+from fhat.stats.lazy import cached_property
 from fhat.stats.planning.forecast import Outlook
 from fhat.stats.planning.power import POWER, Power, Prospect, power_of_average
 from fhat.stats.requirement import Gap, Requirement

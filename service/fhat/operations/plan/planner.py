@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from fhat.operations.plan import expected_bounds
 from fhat.operations.plan.expected_bounds import BudgetCurve
 from fhat.stats.data.batch import Category
 from fhat.stats.designs import planned
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic, statistic_of
 from fhat.stats.planning import allocation
 from fhat.stats.planning.plan import CategoryPlan, CategoryPlan2

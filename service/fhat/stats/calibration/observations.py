@@ -1,12 +1,12 @@
 """Labelled items with their design weights, as calibration and its diagnostics read them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.sample import Crosstab
+from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import logit
 from fhat.stats.types import Bools, Floats, Ints
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from fhat.stats.data.constant import constant
 from fhat.stats.data.ids import Ids
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.units import ByClass, Clusters, Weights, large_size, size_biased_mean
+from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of

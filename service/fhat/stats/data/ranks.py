@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhat.stats.data.ids import rounded
+from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools, Floats, Ints
 
 _LONG = 20_000

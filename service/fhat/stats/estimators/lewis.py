@@ -8,7 +8,7 @@ shows whether that is so.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from scipy.special import ndtri
@@ -19,6 +19,7 @@ from fhat.stats.intervals.deflated import in_items
 from fhat.stats.intervals.evidence import Draws, Evidence, generator
 from fhat.stats.intervals.exact import binomial_bound
 from fhat.stats.intervals.imaginary_label import label_masses
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.statistic import Directions, Statistic
 from fhat.stats.types import Floats, Side

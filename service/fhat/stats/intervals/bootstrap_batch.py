@@ -13,7 +13,6 @@ no weights.
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from fhat.stats.intervals.bootstrap import Bootstrap, Masses, degrees_of_freedom
 from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import hypergeometric_bound, skewed_quantile
 from fhat.stats.intervals.imaginary_label import Exposure
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Summary
 from fhat.stats.types import SKIP, TINY, Floats, Side

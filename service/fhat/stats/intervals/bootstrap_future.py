@@ -6,7 +6,6 @@ the batch.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
 from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import binomial_bound
 from fhat.stats.intervals.imaginary_label import Exposure
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import group_sizes
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Summary

@@ -16,7 +16,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -25,6 +25,7 @@ from fhat.stats.intervals.bonferroni import box_bound
 from fhat.stats.intervals.category_covariance import Covariance
 from fhat.stats.intervals.evidence import SMALLEST_SIMULATED, Evidence, draws_needed, generator, quantile
 from fhat.stats.intervals.weighted_mean import WeightedMean, mean_value, weighted_bound
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import corners
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.progress import each_in_turn

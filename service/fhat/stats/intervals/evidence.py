@@ -5,11 +5,12 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from fhat.stats.intervals.bonferroni import box_bound
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of, group_sizes
 from fhat.stats.metrics.statistic import Directions, Statistic
 from fhat.stats.progress import check_in

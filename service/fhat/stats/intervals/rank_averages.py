@@ -8,7 +8,6 @@ the categories share the error rate.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.operating_points import operating_bound
 from fhat.stats.intervals.rank_evidence import rank_value
 from fhat.stats.intervals.weighted_mean import mean_value, weighted_bound
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, OperatingPoint, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import Pooling, Side, opposite

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from fhat.stats.data.roc import Roc
 from fhat.stats.intervals.areas import AreaBootstrap, RankSummary, settled_area
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.operating_points import operating_bound
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.progress import check_in

@@ -10,13 +10,14 @@ the imaginary label and for queues are heuristic, and `benchmarks/advice.py` mea
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
 from scipy.special import ndtri
 
 from fhat.stats.intervals.checkpoints import TYPICAL_SHARE, next_checkpoint
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic

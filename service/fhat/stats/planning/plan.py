@@ -5,11 +5,11 @@ It has format 2 if it rests on a judge or on clusters, and otherwise format 1, w
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, Literal
 
+from fhat.stats.lazy import cached_property
 from fhat.stats.planning.judge import LEVELS
 from fhat.stats.types import Stopping
 

@@ -9,13 +9,13 @@ labels.
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from types import EllipsisType
 
 import numpy as np
 from scipy.special import ndtr
 
 from fhat.stats.intervals import checkpoints
+from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.belief import Belief
