@@ -98,10 +98,12 @@ MUTATIONS = {
         ],
         "stats/intervals/imaginary_label.py": [
             ("return -np.log((np.arange", "return -0.9 * np.log((np.arange"),
-            ("if len(reached) == 1:", "if reached:"),
+            ("            if is_last:\n", "            if True:\n"),
+        ],
+        "stats/intervals/placements.py": [
+            ("{1: 1, 2: 4}", "{1: 1, 2: 1}"),
         ],
         "stats/intervals/bootstrap.py": [
-            ("{1: 1, 2: 4}", "{1: 1, 2: 1}"),
             ("_LOST_DEGREES = 2", "_LOST_DEGREES = 1"),
         ],
         "stats/intervals/bootstrap_batch.py": [
@@ -117,7 +119,7 @@ MUTATIONS = {
             ("quantile(draws[0], low, -1)", "quantile(draws[0], 1.5 * low, -1)"),
             ("quantile(draws[1], high, 1)", "quantile(draws[1], 1.5 * high, 1)"),
             ("skewness = third / variance**1.5", "skewness = -2.0"),
-            ("summed[at, end] += counts[:, np.argsort(slopes[at] @ counts)]", "summed[at, end] += counts"),
+            ("chosen[:, np.argsort(self._slopes @ chosen)]", "chosen"),
         ],
     },
     "test_references.py": {
@@ -157,7 +159,7 @@ MUTATIONS = {
         ],
         "stats/intervals/weighted_mean.py": [
             ("alpha / 2 / len(evidence)", "alpha / len(evidence)"),
-            ("np.where(gap > 0, most, least)", "least"),
+            ("np.maximum(gap * most, gap * least)", "gap * least"),
         ],
     },
     "test_ranking.py": {

@@ -53,6 +53,8 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     alpha = (1 - batch.confidence) / max(1, *chances_to_pass)
     levels = Levels.shared(alpha, list(map(len, own)), len(pooled), wanted, request.trust)
 
+    for assessment, goal in zip(assessed.categories, own, strict=True):
+        _watch(assessment, goal)
     estimates = report(assessed, request, request.stage or "candidate", limits)
     average = Subject(assessed, request.over)
     subjects = [Subject(assessed, "each", each.name) for each in batch.categories]
@@ -127,6 +129,14 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
         next_step=step if verdict == "undecided" else None,
         slices=of_average.slices,
     )
+
+
+def _watch(assessment: Assessment, goal: Goal) -> None:
+    """The averages' draws will then give `probability_met` too."""
+    for requirement in goal.requirements:
+        finding = assessment.difference if requirement.statistic.paired else assessment.best
+        if finding and requirement.slice is None:
+            finding.evidence.watch(requirement)
 
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:

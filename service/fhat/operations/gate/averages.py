@@ -10,7 +10,8 @@ from fhat.operations.assessment.batch import AssessedItems
 from fhat.stats.estimators.finding import Interval, Objection
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.types import BASES, Basis, Floats, Pooling
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import BASES, Basis, Bools, Floats, Pooling
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ class AverageSource:
             reason = f"It is undefined in {count} of the categories, where it could be anything."
         return replace(found, low=low, high=high, reason=reason)
 
-    def drawn_range(self, statistic: Statistic) -> None:
-        """Its draws are kept, so there is no need for it."""
-
-    def draws(self, statistic: Statistic) -> Floats:
-        return self._with_undefined(statistic, self.average.draws(statistic, self.over))
+    def meets(self, requirement: Requirement) -> Bools:
+        statistic = requirement.statistic
+        assert isinstance(statistic, Statistic)
+        draws = self.average.draws(statistic, self.over)
+        return requirement.is_met_by(self._with_undefined(statistic, draws))
 
 
 def average_sources(

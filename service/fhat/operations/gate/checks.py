@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -14,13 +14,12 @@ from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import TINY, Basis, Floats, MetricName, Verdict, is_trusted
+from fhat.stats.types import TINY, Basis, Bools, Floats, MetricName, Verdict, is_trusted
 from fhat.wire.requests import Over
 
 Source: TypeAlias = Finding | AverageSource
 """One basis's view of a requirement."""
 
-_Number = TypeVar("_Number", float, Floats)
 _NO_COMPARISON = "Only randomly drawn labels can compare two models."
 
 
@@ -66,7 +65,7 @@ class Check:
         """`max`, if there is one, and otherwise `min`."""
         return self.min if self.max is None else self.max
 
-    def lead(self, value: _Number) -> _Number:
+    def lead(self, value: float) -> float:
         """How far `value` lies on the good side of the limit."""
         return value - self.min if self.max is None else self.max - value
 
@@ -127,10 +126,10 @@ def _fragility(requirement: Requirement, counts: Floats) -> int | None:
 
 @dataclass(frozen=True)
 class Judged:
-    """A check, and the draws of its statistic behind its two bounds, if it has any."""
+    """A check, and which of the draws behind its two bounds meet it, if it has any."""
 
     check: Check
-    draws: Callable[[], Floats] | None = None
+    meets: Callable[[], Bools] | None = None
 
 
 def objection_to(source: Source, statistic: AnyStatistic) -> Objection | None:
@@ -176,12 +175,6 @@ def blank_check(requirement: Requirement, over: Over, levels: Levels) -> Check:
     )
 
 
-def _draws(source: Source, statistic: Statistic, limit: float) -> Floats:
-    """Where all lie on one side of the limit, one of them says as much."""
-    known = source.drawn_range(statistic)
-    return np.array(known[0]) if known and not known[0] <= limit <= known[1] else source.draws(statistic)
-
-
 def judge(requirement: Requirement, sources: Iterable[Source], over: Over, levels: Levels) -> Judged:
     """The first check that decides, or else that of the strongest source with anything to show."""
     statistic, blank = requirement.statistic, blank_check(requirement, over, levels)
@@ -203,14 +196,14 @@ def judge(requirement: Requirement, sources: Iterable[Source], over: Over, level
         )
         if source.basis != "labels" and source.counts is not None and found.value is not None:
             check = replace(check, unseen_positives_to_overturn=_fragility(requirement, source.counts))
-        draws = None
+        meets = None
         if isinstance(statistic, Statistic) and requirement.slice is None:
-            draws = partial(_draws, source.rival or source, statistic, check.limit)
+            meets = partial((source.rival or source).meets, requirement)
         if why_not:
             check = replace(check, suggests=reading, reason=found.reason if found.value is None else why_not)
         elif reading != "undecided":
-            return Judged(replace(check, verdict=reading, reason=None), draws)
-        shown = shown or Judged(check, draws)
+            return Judged(replace(check, verdict=reading, reason=None), meets)
+        shown = shown or Judged(check, meets)
         # The scores' own claim rests on one of the two readings, so it cannot settle what they leave open.
         if found.value is None or (rival and read(rival, requirement) == "undecided"):
             break
@@ -244,8 +237,8 @@ def probability_met(judged: Iterable[Judged]) -> float | None:
     for each in judged:
         if each.check.basis is None:
             return None
-        if each.draws is None:
+        if each.meets is None:
             of_others *= _chance_by_bounds(each.check)
         else:
-            met = met & (each.check.lead(each.draws()) >= 0) & (each.check.value is not None)
+            met = met & each.meets() & (each.check.value is not None)
     return float(met.mean()) * of_others

@@ -15,7 +15,8 @@ from fhat.stats.metrics.counts import FN, FP, TN, TP
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import FPR, HEADLINE, AnyStatistic, is_within_classes
-from fhat.stats.types import SIDES, Basis, Floats, MetricName, Notice
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import SIDES, Basis, Bools, Floats, MetricName, Notice
 
 Method: TypeAlias = Literal[
     "lewis", "calibrated", "leave_one_out", "sample", "stratified", "weighted", "assisted", "mixed", "judge"
@@ -206,9 +207,9 @@ class Finding:
         draws = self.evidence.draws(DRAWS)
         return np.array([draws.of(statistic, side) for side in SIDES])
 
-    def drawn_range(self, statistic: Statistic) -> tuple[float, float] | None:
-        """Of those, if it is known without drawing."""
-        return self.evidence.drawn_range(statistic)
+    def meets(self, requirement: Requirement) -> Bools:
+        """For each of those."""
+        return self.evidence.meets(requirement)
 
     def intervals(
         self, statistics: Sequence[AnyStatistic], bounds: Sequence[tuple[float, float]]

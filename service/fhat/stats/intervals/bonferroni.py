@@ -38,7 +38,7 @@ def box_bound(parts: Sequence["Evidence"], statistic: Statistic, alpha: float, s
     ends = [[positives[group, way] for way in ways] or [0.0] for group, ways in enumerate(directions)]
     sizes = np.sum([group_sizes(part.counts) for part in parts], axis=0)
     corners = counts_of(sizes[:, None], np.array(list(itertools.product(*ends))).T)
-    bound = float(statistic.furthest(corners.T[:, None, :, None], side)[0])
+    bound = float(statistic.furthest((statistic.weights @ corners).T[:, None, :, None], side)[0])
     if not future:
         return bound
     least = [positives.get((group, statistic.shrinks_denominator(group)), 0.0) for group in range(len(sizes))]

@@ -9,19 +9,17 @@ The bound is a quantile of the statistic over the draws. It is exact for one cel
 Otherwise it is not proved, and `benchmarks/adversary` searches for the population on which it misses most.
 """
 
-import itertools
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
 
 import numpy as np
 
 from fhat.stats.intervals.cells import Cell
 from fhat.stats.intervals.evidence import Draws, Evidence, generator
 from fhat.stats.intervals.imaginary_label import label_masses
-from fhat.stats.metrics.statistic import Directions, Statistic
+from fhat.stats.intervals.placements import ImaginaryLabel, with_imaginary_label
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.types import SKIP, Floats
 
 _LOST_DEGREES = 2
@@ -29,18 +27,10 @@ _LOST_DEGREES = 2
 few labels may by chance show too little of it. Student's t allows for the same."""
 _MOST_SHRUNK = 0.2
 """Five labels stay worth one. Cells with fewer are merged, or are too small to matter."""
-_PIECES = {1: 1, 2: 4}
-"""The pieces of the imaginary label, by the number of harmful places. Quarters come within 1% of the worst
-split for 5 labels in each. With more places, as against a baseline, halves must do."""
 _ROUNDING = 1e-9
 """Weights that differ by less are equal."""
 _NO_WEIGHT = 1e-90
 """The cube of a smaller weight may round to 0."""
-
-
-def harmful_outcome(way: int) -> int:
-    """The outcome that moves a group's positives that way."""
-    return int(way > 0)
 
 
 def degrees_of_freedom(cell: Cell) -> float:
@@ -48,14 +38,13 @@ def degrees_of_freedom(cell: Cell) -> float:
     return max(cell.effective_labels - _LOST_DEGREES, cell.effective_labels / 2)
 
 
-def _two_weights(sums: Floats) -> list[tuple[float, float]]:
+def _two_weights(first: float, second: float, third: float) -> list[tuple[float, float]]:
     """A heavy and a light weight, each with a number of labels, that give these sums of w, w² and w³.
 
     With the heavy one fixed at the largest possible, that is Gauss–Radau quadrature. One weight and a
     constant would match the sums too, but no draw could fall under the constant, and strict bounds then
     missed.
     """
-    first, second, third = sums.tolist()
     heavy = max(third / second, 1.0)
     lacking = heavy * first - second
     if lacking <= _ROUNDING * first:
@@ -85,8 +74,8 @@ class Masses:
     ) -> "Masses":
         """`shrinkage` makes the labels worth that share of their number."""
         masses, unweighted, total = np.zeros((len(outcomes), size)), np.zeros(size), 0.0
-        for mass, sums in zip(masses, np.array(cell.powers).T[outcomes], strict=True):
-            for weight, labels in _two_weights(sums):
+        for mass, outcome in zip(masses, outcomes, strict=True):
+            for weight, labels in _two_weights(*(sums[outcome] for sums in cell.powers)):
                 # NumPy changes its method at the shapes 0 and 1, and rounding errors must not.
                 shape = round(labels * shrinkage, 9)
                 variates = rng.standard_gamma(shape, size)
@@ -109,19 +98,14 @@ class Bootstrap(Evidence):
 
     @abstractmethod
     def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
-        """Step 2, shaped (outcome, draw). In place of masses, an outcome says that all items have it."""
+        """Step 2, shaped (outcome, draw). In place of masses, an outcome says that all items have it.
 
-    @abstractmethod
-    def _known(self, cells: Sequence[Cell]) -> Floats:
-        """The items, by outcome, that step 2 leaves out."""
-
-    @abstractmethod
-    def _harm(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
-        """Step 3: the items that a label of `outcome` takes from the other outcome, and adds to its own.
-
-        `masses` is shaped (pieces, draw), and the result (2, pieces, draw). With one piece, no other group
-        can take a part of the label.
+        A batch's labelled items are known, and are left out.
         """
+
+    @abstractmethod
+    def _turned(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
+        """Step 3: the items that a label of `outcome` takes from the other, for each of these masses."""
 
     def _bearing_on(self, statistic: Statistic) -> list[Cell]:
         return [cell for group in statistic.groups for cell in self._groups[group]]
@@ -144,7 +128,7 @@ class Bootstrap(Evidence):
         for cell in cells:
             outcomes = [outcome for outcome in range(3) if cell.powers[0][outcome] > _NO_WEIGHT] or [SKIP]
             masses: Masses | int = outcomes[0]
-            if len(outcomes) > 1 and cell.size > self._known([cell]).sum():
+            if len(outcomes) > 1 and (self.future or cell.unlabelled > 0):
                 masses = Masses.draw(cell, outcomes, self._shrinkage(cell, sampled), rng, size)
             drawn.append(self._items(cell, masses, rng, size))
         return drawn
@@ -153,64 +137,20 @@ class Bootstrap(Evidence):
         groups = self._groups
         rng = generator([n for cells in groups for c in cells for n in (c.size, *c.seen, *c.powers[0])])
         drawn = [self._draw_group(cells, rng, size) for cells in groups]
-        items = np.array(
-            [sum(own) + self._known(cells)[:, None] for cells, own in zip(groups, drawn, strict=True)]
-        )
+        items = np.empty((len(groups), 3, size))
+        for total, (first, *others) in zip(items, drawn, strict=True):
+            total[:] = sum(others, first)
+        if not self.future:
+            items += np.array([np.sum([cell.seen for cell in cells], axis=0) for cells in groups])[..., None]
 
-        def harm(group: int, outcome: int, masses: Floats) -> Floats:
-            return self._harm(groups[group], drawn[group], outcome, masses)
+        def turned(group: int, outcome: int, masses: Floats) -> Floats:
+            return self._turned(groups[group], drawn[group], outcome, masses)
 
         is_whole = not any(cell.unlabelled for cells in groups for cell in cells)
-        return with_imaginary_label(items, label_masses(size), harm, is_whole)
-
-
-def with_imaginary_label(
-    items: Floats, masses: Floats, harm: Callable[[int, int, Floats], Floats], is_whole: bool = False
-) -> Draws:
-    """Step 3, for `items` shaped (group, outcome, draw), and a label with one of `masses` in each draw.
-
-    `harm` is `Bootstrap._harm` for a group, an outcome and the masses of the pieces. If the batch `is_whole`,
-    the label turns no other item, so a ratio is harmed most with all of it in one place.
-    """
-    groups, _, size = items.shape
-
-    @cache
-    def shifts(group: int, outcome: int, pieces: int) -> Floats:
-        """What 1, 2, ... pieces of the label add to the group's counts: (pieces, outcome, draw)."""
-        taken, added = harm(group, outcome, np.arange(1, pieces + 1)[:, None] / pieces * masses)
-        return np.stack([-taken, added] if outcome else [added, -taken], axis=1)
-
-    @cache
-    def corners(directions: Directions, in_one_piece: bool = False) -> Floats:
-        places = [(group, harmful_outcome(way)) for group, ways in enumerate(directions) for way in ways]
-        pieces = 1 if in_one_piece else _PIECES.get(len(places), 2)
-        placements = _placements(places, pieces)
-        variants = np.zeros((len(placements), groups, 2, size))
-        for variant, placement in zip(variants, placements, strict=True):
-            for (group, outcome), taken in placement.items():
-                variant[group] = shifts(group, outcome, pieces)[taken - 1]
-        counts = _settled(items, directions)[:, None] + variants
-        return counts.reshape(-1, len(variants), 2 * groups, size)
-
-    return Draws(corners, partial(corners, in_one_piece=True) if is_whole else None)
-
-
-def _settled(items: Floats, directions: Directions) -> Floats:
-    """Every harmful way to give each group's unknown items an outcome, shaped (way, group, outcome, draw)."""
-    choices = [
-        ways if len(ways) > 1 and own[SKIP].any() else (ways or (1,))[:1]
-        for own, ways in zip(items, directions, strict=True)
-    ]
-    settled = []
-    for ways in itertools.product(*choices):
-        counts = items[:, :SKIP].copy()
-        for group, way in enumerate(ways):
-            counts[group, harmful_outcome(way)] += items[group, SKIP]
-        settled.append(counts)
-    return np.array(settled)
-
-
-def _placements(places: list[tuple[int, int]], pieces: int) -> list[Counter[tuple[int, int]]]:
-    """Every way to share the pieces among the places, each a group and an outcome, with one per group."""
-    ways = map(Counter, itertools.combinations_with_replacement(places, pieces))
-    return [way for way in ways if len({group for group, _ in way}) == len(way)]
+        label = ImaginaryLabel(
+            label_masses(size),
+            weights=[float(self.future)] * 2,
+            turned=None if is_whole else turned,
+            turns_whole_items=not self.future,
+        )
+        return with_imaginary_label(items, label)

@@ -16,10 +16,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fhat.stats.intervals.bootstrap import Bootstrap, Masses, degrees_of_freedom, harmful_outcome
+from fhat.stats.intervals.bootstrap import Bootstrap, Masses, degrees_of_freedom
 from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import hypergeometric_bound, skewed_quantile
 from fhat.stats.intervals.imaginary_label import Exposure
+from fhat.stats.intervals.placements import harmful_outcome
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Summary
@@ -30,8 +31,6 @@ _EXACT_UP_TO = 1e5
 _TANGENTS = np.array([0, 0.25, 0.5, 1])
 """Where `_most_unlabelled` tries a tangent, as shares of the mass log(1/α). Each gives a bound, so they
 affect only its width. The last is best with no error seen, and the first with many."""
-_ROUNDING = 1e-9
-"""Keeps a whole number from being rounded down to the one below."""
 
 
 class BatchBootstrap(Bootstrap):
@@ -52,9 +51,6 @@ class BatchBootstrap(Bootstrap):
         labels, degrees = cell.effective_labels, degrees_of_freedom(cell)
         return (cell.unlabelled * (degrees - 1) - labels) / (cell.unlabelled + labels - degrees)
 
-    def _known(self, cells: Sequence[Cell]) -> Floats:
-        return np.asarray(np.sum([cell.seen for cell in cells], axis=0))
-
     def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
         items = np.zeros((3, size))
         if isinstance(masses, int):
@@ -68,12 +64,9 @@ class BatchBootstrap(Bootstrap):
         items[masses.outcomes[-1]] = left
         return items
 
-    def _harm(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
+    def _turned(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
         exposure = batch_exposure(cells, outcome)
-        items = exposure.turned(drawn, outcome, exposure.spread(masses), masses.shape)
-        if len(masses) == 1:  # Items are whole, and no other group can use what is left.
-            items = np.floor(items + _ROUNDING)
-        return np.array([items, items])
+        return exposure.turned(drawn, outcome, exposure.spread(masses), masses.shape)
 
     def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         cells = self._bearing_on(statistic)
@@ -107,9 +100,10 @@ def batch_exposure(cells: Sequence[Cell], outcome: int) -> Exposure:
     which by Jensen's inequality is at most (1 − k/R)ⁿ.
     """
     at = [at for at, cell in enumerate(cells) if cell.is_random and cell.share(1 - outcome) > 0]
-    items = np.array([cells[each].unlabelled * cells[each].share(1 - outcome) for each in at])
-    labels = np.array([cells[each].mass for each in at])
-    return Exposure(at, items, -1 / np.expm1(-np.log1p(labels / items) / labels), labels)
+    items = [cells[each].unlabelled * cells[each].share(1 - outcome) for each in at]
+    labels = [cells[each].mass for each in at]
+    pools = [-1 / math.expm1(-math.log1p(n / s) / n) for s, n in zip(items, labels, strict=True)]
+    return Exposure(at, items, pools, labels)
 
 
 def _most_unlabelled(cells: list[Cell], outcome: int, alpha: float) -> float:
@@ -122,7 +116,7 @@ def _most_unlabelled(cells: list[Cell], outcome: int, alpha: float) -> float:
     found = first.seen[outcome] + first.seen[SKIP]
     if len(cells) == 1 and first.plain and min(found, first.mass - found) <= _EXACT_UP_TO:
         return hypergeometric_bound(int(found), int(first.mass), int(first.size), alpha) - found
-    mean, variance, third = np.sum([_cumulants(cell, outcome) for cell in cells], axis=0).tolist()
+    mean, variance, third = map(sum, zip(*(_cumulants(cell, outcome) for cell in cells), strict=True))
     masses = -math.log(alpha) * _TANGENTS
     turned, slopes = batch_exposure(cells, outcome).tangents(masses)
     bounds = []

@@ -9,11 +9,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fhat.stats.intervals.bootstrap import Bootstrap, Masses, degrees_of_freedom, harmful_outcome
+from fhat.stats.intervals.bootstrap import Bootstrap, Masses, degrees_of_freedom
 from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
 from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import binomial_bound
 from fhat.stats.intervals.imaginary_label import Exposure
+from fhat.stats.intervals.placements import harmful_outcome
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import group_sizes
 from fhat.stats.metrics.statistic import Statistic
@@ -45,9 +46,6 @@ class FutureBootstrap(Bootstrap):
         labels = cell.effective_labels
         return labels - (labels + 1 - degrees_of_freedom(cell)) * cell.unlabelled / max(cell.size, 1)
 
-    def _known(self, cells: Sequence[Cell]) -> Floats:
-        return np.zeros(3)
-
     def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
         items = np.zeros((3, size))
         if isinstance(masses, int):
@@ -58,22 +56,21 @@ class FutureBootstrap(Bootstrap):
             total = masses.unweighted + rng.standard_gamma(cell.size - masses.shape, size)
         else:
             total = rng.standard_gamma(cell.size, size)
-        items[masses.outcomes] = masses.masses * (total / (masses.masses.sum(axis=0) + TINY))
+        total /= masses.masses.sum(axis=0) + TINY
+        for outcome, mass in zip(masses.outcomes, masses.masses, strict=True):
+            np.multiply(mass, total, out=items[outcome])
         return items
 
-    def _harm(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
+    def _turned(self, cells: Sequence[Cell], drawn: Sequence[Floats], outcome: int, masses: Floats) -> Floats:
         """The label is also one more item. With a cell's size T drawn from Gamma(N), its mass E leaves
         N·log(1 + E/T) to turn others, which is Exp(1) and independent of T + E.
         """
-        if not any(cell.unlabelled for cell in cells):
-            return np.array([np.zeros(masses.shape), masses])
-        exposure = future_exposure(cells, outcome)
-        parts = {}
+        exposure, parts = future_exposure(cells, outcome), {}
         for row, part in exposure.spread(masses).items():
             at = exposure.cells[row]
-            parts[row] = cells[at].size * np.log1p(part / np.maximum(drawn[at].sum(axis=0), TINY))
-        items = exposure.turned(drawn, outcome, parts, masses.shape)
-        return np.array([items, items + masses])
+            totals = np.maximum(drawn[at][:, : part.shape[-1]].sum(axis=0), TINY)
+            parts[row] = cells[at].size * np.log1p(part / totals)
+        return exposure.turned(drawn, outcome, parts, masses.shape)
 
     def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         cells, ways = self._bearing_on(statistic), statistic.directions(side)
@@ -104,6 +101,6 @@ def future_exposure(cells: Sequence[Cell], outcome: int) -> Exposure:
         for at, cell in enumerate(cells)
         if cell.is_random and cell.mass < cell.size and cell.share(1 - outcome) > 0
     ]
-    items = np.array([cells[each].size * cells[each].share(1 - outcome) for each in at])
+    items = [cells[each].size * cells[each].share(1 - outcome) for each in at]
     labels = [cells[each].mass * cells[each].size / (cells[each].size - cells[each].mass) for each in at]
-    return Exposure(at, items, items, np.array(labels))
+    return Exposure(at, items, items, labels)

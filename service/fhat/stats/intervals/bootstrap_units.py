@@ -13,12 +13,11 @@ It assumes that unseen units are not much heavier than the imaginary one. It is 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from fhat.stats.data.units import MOST_UNITS, ByClass
-from fhat.stats.intervals.bootstrap import with_imaginary_label
 from fhat.stats.intervals.evidence import (
     DRAWS,
     MOST_DRAWS,
@@ -31,6 +30,7 @@ from fhat.stats.intervals.evidence import (
 )
 from fhat.stats.intervals.exact import binomial_bound, tail_quantile
 from fhat.stats.intervals.imaginary_label import Exposure, label_masses
+from fhat.stats.intervals.placements import ImaginaryLabel, with_imaginary_label
 from fhat.stats.metrics.counts import group_sizes
 from fhat.stats.metrics.statistic import Directions, Statistic
 from fhat.stats.summary import Queue
@@ -109,17 +109,16 @@ class UnitBootstrap(Evidence):
         noise /= np.sqrt([*summary.growth, min(summary.growth)])[:, None]
         return np.maximum(summary.totals[..., None] + noise, summary.certain[..., None])
 
-    def _harm(self, items: Floats, group: int, outcome: int, masses: Floats) -> Floats:
-        """Step 2: what the unit takes from the other outcome, and adds to its own."""
-        summary, taken = self._summary, np.zeros(masses.shape)
+    def _turned(self, items: Floats, group: int, outcome: int, masses: Floats) -> Floats:
+        """Step 2: what the unit takes from the other outcome."""
+        summary = self._summary
+        if not (exposure := summary.exposures.get((group, outcome))):
+            return np.zeros(masses.shape)
         masses = masses / summary.growth[outcome]
-        if exposure := summary.exposures.get((group, outcome)):
-            single = (
-                masses if summary.hiding is None else np.interp(masses, summary.hiding[0], summary.hiding[1])
-            )
-            taken = exposure.tangents(single.ravel())[0].reshape(masses.shape)
-            taken = np.minimum(taken, items[group, 1 - outcome] - summary.certain[group, 1 - outcome])
-        return np.array([taken, taken + summary.heaviest[outcome] * masses])
+        single = masses if summary.hiding is None else np.interp(masses, summary.hiding[0], summary.hiding[1])
+        taken = exposure.tangents(single.ravel())[0].reshape(masses.shape)
+        uncertain: Floats = items[group, 1 - outcome] - summary.certain[group, 1 - outcome]
+        return np.minimum(taken, uncertain)
 
     def _in_production(self, counts: Floats) -> Floats:
         """Step 3, for counts shaped (corner, variant, count, draw). Each prevalence adds variants."""
@@ -135,7 +134,8 @@ class UnitBootstrap(Evidence):
     def _draws(self, masses: Floats) -> Draws:
         """With these masses of the imaginary unit."""
         items = self._items(len(masses))
-        drawn = with_imaginary_label(items, masses, lambda *place: self._harm(items, *place))
+        weights = (self._summary.heaviest / self._summary.growth).tolist()
+        drawn = with_imaginary_label(items, ImaginaryLabel(masses, weights, partial(self._turned, items)))
         return Draws(cache(lambda directions: self._in_production(drawn.corners(directions))))
 
     def draws(self, size: int) -> Draws:

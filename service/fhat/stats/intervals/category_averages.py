@@ -14,12 +14,13 @@ A weighted average's weights, the categories' positives, are in doubt too: see `
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fhat.stats.intervals.bonferroni import box_bound
 from fhat.stats.intervals.category_covariance import Covariance
@@ -30,7 +31,7 @@ from fhat.stats.metrics.counts import corners
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.progress import each_in_turn
 from fhat.stats.summary import Summary
-from fhat.stats.types import SIDES, SKIP, Floats, Pooling
+from fhat.stats.types import SIDES, SKIP, Floats, Pooling, Side
 
 _POOLINGS = get_args(Pooling)
 _LEAST_SKEW = 0.01
@@ -81,6 +82,38 @@ class Part:
         assert summary is not None
         share = np.where(summary.drawn > 0, summary.seen[:, SKIP] / np.maximum(summary.drawn, 1), 1)
         return float(summary.by_group(summary.size * share)[_AGREED].sum())
+
+
+class _Micro:
+    """The draws of a statistic of the summed counts.
+
+    In each draw, a category adds the variant that goes furthest along the statistic's slopes at the estimate.
+    """
+
+    def __init__(self, statistic: Statistic, counts: Floats, size: int, sort: bool) -> None:
+        self._statistic, self._slopes, self._sort = statistic, statistic.slopes(counts), sort
+        self._summed = np.zeros((2, len(self._slopes), size))
+        self._positions = np.arange(self._summed[0].size).reshape(-1, size)
+
+    def add(self, sums: Floats, side: Side) -> None:
+        """One category's `Draws.sums`."""
+        variants = self._statistic.extremes(sums).reshape(-1, *self._positions.shape)
+        chosen = variants[0]
+        if len(variants) > 1:
+            furthest = _first_largest(side * self._slopes @ variants)
+            chosen = variants.take(self._positions + furthest * np.intp(chosen.size))
+        self._summed[int(side > 0)] += chosen[:, np.argsort(self._slopes @ chosen)] if self._sort else chosen
+
+    def result(self) -> Floats:
+        """Those behind the lower bound, then those behind the upper."""
+        return self._statistic.of_sums(self._summed)
+
+
+def _first_largest(values: Floats) -> NDArray[np.unsignedinteger]:
+    """`argmax` along the first axis, which takes NumPy three times as long where that axis is short."""
+    falling = np.arange(len(values), 0, -1, dtype=np.min_scalar_type(len(values)))[:, None]
+    is_largest = (values == values.max(axis=0)).view(np.uint8)
+    return np.asarray(falling[0] - (is_largest * falling).max(axis=0))
 
 
 class Averages:
@@ -162,50 +195,52 @@ class Averages:
         """Shaped (pooling, statistic, lower or upper, draw)."""
         size, covariance = draws_needed(alpha), self._covariance()
         together = covariance is None
-        slopes = [each.gradient(self.counts) for each in self.statistics]
-        summed = np.zeros((len(slopes), 2, len(self.counts), size))
-        draws, positives = np.zeros((len(_POOLINGS), len(slopes), 2, size)), np.zeros((2, size))
+        micro = [_Micro(each, self.counts, size, together) for each in self.statistics]
+        draws, positives = np.zeros((len(_POOLINGS), len(micro), 2, size)), np.zeros((2, size))
         estimates = [self.value(each, "weighted") or 0.0 for each in self.statistics]
         weighted = WeightedMean(np.array(estimates)[:, None, None], np.array(SIDES)[:, None])
         shares = self._defined / np.maximum(self._defined.sum(axis=0), 1)
-        ranges = np.array([each.range for each in self.statistics])[:, :, None]
         values = np.empty(draws.shape[1:])
-        for part, share in zip(each_in_turn(self.parts), shares, strict=True):
+        for part, defined in zip(each_in_turn(self.parts), self._defined.tolist(), strict=True):
             own = part.evidence.draws_for(alpha)
             weights = np.array([own.positives(len(self.counts) // 2, side) for side in SIDES])
             positives += np.sort(weights) if together else weights
-            for (at, statistic), (end, side) in itertools.product(
-                enumerate(self.statistics), enumerate(SIDES)
+            for (end, side), (at, statistic) in itertools.product(
+                enumerate(SIDES), enumerate(self.statistics)
             ):
-                values[at, end] = own.of(statistic, side) if share[at] else statistic.end(side)
+                sums = own.sums(statistic, side)
+                values[at, end] = own.of(statistic, side, sums) if defined[at] else statistic.end(side)
                 if self._with_micro:
-                    counts = own.counts(statistic, slopes[at], side)
-                    summed[at, end] += counts[:, np.argsort(slopes[at] @ counts)] if together else counts
+                    micro[at].add(sums, side)
             weighted.add(values, weights[0], weights[1], together)
-            # Left out, a category would move the mean towards the others.
-            may_drop_out = np.array([part.may_be_undefined(each) for each in self.statistics])
-            values[may_drop_out] = ranges[may_drop_out]
-            draws[1] += share[:, None, None] * (np.sort(values) if together else values)
-        draws[0] = [statistic.of(summed[at]) for at, statistic in enumerate(self.statistics)]
+            for at, statistic in enumerate(self.statistics):
+                if not defined[at]:
+                    continue
+                if part.may_be_undefined(statistic):  # Left out, it would move the mean towards the others.
+                    draws[1, at] += np.array(statistic.range)[:, None]
+                else:
+                    draws[1, at] += np.sort(values[at]) if together else values[at]
+        draws[0] = [each.result() for each in micro]
+        draws[1] *= shares.max(axis=0)[:, None, None]
         draws[2] = weighted.result(*positives)
         if covariance is not None and covariance.categories:
-            cumulants = covariance.cumulants(list(self._effects(slopes, shares, estimates))).T.tolist()
+            cumulants = covariance.cumulants(self._effects(shares, estimates)).T.tolist()
             # Each has the same seed, so that asking for a further metric moves no other.
             noise = [
                 _skewed_noise(variance, third, generator(self.counts), size) for variance, third in cumulants
             ]
-            draws += np.reshape(noise, (len(_POOLINGS), len(slopes), 1, size))
+            draws += np.reshape(noise, (len(_POOLINGS), len(micro), 1, size))
         return draws
 
-    def _effects(
-        self, slopes: Sequence[Floats], shares: Floats, weighted: Sequence[float]
-    ) -> Iterator[Floats]:
-        """For each category, what one more item of each kind adds to each average."""
+    def _effects(self, shares: Floats, weighted: Sequence[float]) -> Floats:
+        """What one more item adds to an average, shaped (category, kind of item, average)."""
         total, is_positive = max(self._positives.sum(), 1), np.arange(len(self.counts)) % 2
-        for part, share, values in zip(self.parts, shares, self._values, strict=True):
-            own = np.array([each.gradient(part.counts) for each in self.statistics])
-            by_weight = part.positives * own + np.nan_to_num(values - weighted)[:, None] * is_positive
-            yield np.vstack([slopes, share[:, None] * own, by_weight / total]).T
+        counts = np.array([part.counts for part in self.parts])
+        own = np.stack([each.gradient(counts) for each in self.statistics], axis=-1)
+        micro = np.stack([each.gradient(self.counts) for each in self.statistics], axis=-1)
+        leads = np.nan_to_num(self._values - weighted)[:, None] * is_positive[:, None]
+        by_weight = (self._positives[:, None, None] * own + leads) / total
+        return np.concatenate([np.broadcast_to(micro, own.shape), shares[:, None] * own, by_weight], axis=-1)
 
 
 def _skewed_noise(variance: float, third: float, rng: np.random.Generator, size: int) -> Floats:
@@ -217,4 +252,5 @@ def _skewed_noise(variance: float, third: float, rng: np.random.Generator, size:
         return np.zeros(size)
     skewness = third / variance**1.5
     shape = 4 / min(max(abs(skewness), _LEAST_SKEW), _MOST_SKEW) ** 2
-    return (rng.standard_gamma(shape, size) - shape) * math.copysign(math.sqrt(variance / shape), skewness)
+    sign = -1 if skewness < -_LEAST_SKEW else 1  # A rounding error must not mirror the draws.
+    return (rng.standard_gamma(shape, size) - shape) * (sign * math.sqrt(variance / shape))

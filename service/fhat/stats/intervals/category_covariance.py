@@ -122,7 +122,7 @@ class Covariance:
     categories: Sequence[SharedItems]
     future: bool
 
-    def cumulants(self, effects: Sequence[Floats]) -> Floats:
+    def cumulants(self, effects: Floats) -> Floats:
         """The variance and the third cumulant that are lacking, with a column per average.
 
         `effects` has for each category what one more item of each kind adds to each average.

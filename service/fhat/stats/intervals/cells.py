@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fhat.stats.data.ranks import Ranked
+from fhat.stats.lazy import cached_property
 from fhat.stats.summary import POWERS, Summary
 from fhat.stats.types import Bools, Floats
 
@@ -43,12 +44,12 @@ class Cell:
     plain: bool = True
     """The labels are a simple random sample of the cell, and each weighs 1."""
 
-    @property
+    @cached_property
     def unlabelled(self) -> float:
         """The items with no label."""
         return self.size - sum(self.seen)
 
-    @property
+    @cached_property
     def mass(self) -> float:
         """The labels' total weight."""
         return sum(self.powers[0])

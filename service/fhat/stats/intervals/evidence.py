@@ -4,8 +4,7 @@ import math
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +13,8 @@ from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of, group_sizes
 from fhat.stats.metrics.statistic import Directions, Statistic
 from fhat.stats.progress import check_in
-from fhat.stats.types import SIDES, Floats, Side
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import SIDES, Bools, Floats, Side
 
 DRAWS = 2000
 """The fewest: a bound at 5% then has 100 beyond it."""
@@ -37,35 +37,32 @@ class Draws:
     corners: Callable[[Directions], Floats]
     """Shaped (corner, variant, count, draw), with all that is in doubt pushed in those directions. A corner
     is a way to settle the unknown items, and a variant a place for the imaginary label."""
-    for_ratios: Callable[[Directions], Floats] | None = None
-    """Fewer variants, if those are enough for a single ratio."""
-    tails: dict[tuple[Statistic, Side], Floats] | None = None
-    """If given, `of` leaves the furthest of its draws here, from the outermost in."""
+    weighed: Callable[[Floats, Directions, bool], Floats] | None = None
+    """A quicker way to the product of some weights with `corners`. Told that they are a single ratio's, it
+    may give fewer variants."""
+    note: Callable[[Statistic, Side, Floats], None] | None = None
+    """Is shown all that `of` finds."""
 
-    def _corners_of(self, statistic: Statistic, side: Side) -> Floats:
-        is_plain = statistic.is_ratio and not statistic.paired
-        return ((is_plain and self.for_ratios) or self.corners)(statistic.directions(side))
+    def _sums(self, weights: Floats, directions: Directions, is_ratio: bool) -> Floats:
+        if self.weighed:
+            return self.weighed(weights, directions, is_ratio)
+        return weights @ self.corners(directions)
 
-    def of(self, statistic: Statistic, side: Side) -> Floats:
-        """The draws behind one bound."""
-        values = statistic.furthest(self._corners_of(statistic, side), side)
-        if self.tails is not None:
-            self.tails[statistic, side] = np.sort(values)[::-side][:_KEPT].copy()
+    def sums(self, statistic: Statistic, side: Side) -> Floats:
+        """Those of the statistic's weights, in each corner and variant that bears on one bound."""
+        is_ratio = statistic.is_ratio and not statistic.paired
+        return self._sums(statistic.weights, statistic.directions(side), is_ratio)
+
+    def of(self, statistic: Statistic, side: Side, sums: Floats | None = None) -> Floats:
+        """The draws behind one bound. Its `sums` may be given, where they are at hand."""
+        values = statistic.furthest(self.sums(statistic, side) if sums is None else sums, side)
+        if self.note:
+            self.note(statistic, side, values)
         return values
-
-    def counts(self, statistic: Statistic, slopes: Floats, side: Side) -> Floats:
-        """For each draw, the counts that are most extreme along `slopes`, which are the statistic's."""
-        found = statistic.extremes(self._corners_of(statistic, side))
-        candidates = found.reshape(-1, *found.shape[2:])
-        _, cells, size = candidates.shape
-        chosen = (side * slopes @ candidates).argmax(axis=0)
-        return np.asarray(
-            candidates.take(cells * size * chosen + np.arange(cells * size).reshape(cells, size))
-        )
 
     def positives(self, groups: int, side: Side) -> Floats:
         """The draws behind one bound on the number of positives."""
-        found = (self.for_ratios or self.corners)(((side,),) * groups)[0, :, 1::2].sum(axis=1)
+        found = self._sums(np.array([[0.0, 1.0] * groups]), ((side,),) * groups, is_ratio=True)[0, :, 0]
         return np.asarray(found.min(axis=0) if side < 0 else found.max(axis=0))
 
 
@@ -94,6 +91,22 @@ def quantile(draws: Floats, alpha: float, side: Side) -> float:
 def generator(numbers: Sequence[float] | Floats) -> np.random.Generator:
     """Draws depend on the data alone, so the same request gets the same answer anywhere."""
     return np.random.Generator(np.random.SFC64(zlib.crc32(np.asarray(numbers, np.float32).tobytes())))
+
+
+class _Notes:
+    """What is kept of the draws, so that an average, an estimate and a gate's checks simulate just once."""
+
+    def __init__(self) -> None:
+        self.tails: dict[tuple[Statistic, Side, int], Floats] = {}
+        """The furthest of so many draws, from the outermost in."""
+        self.met: dict[Requirement, dict[Side, Bools]] = {}
+
+    def take(self, statistic: Statistic, side: Side, values: Floats) -> None:
+        """Note the draws behind one bound."""
+        self.tails[statistic, side, len(values)] = np.sort(values)[::-side][:_KEPT].copy()
+        for requirement, met in self.met.items() if len(values) == DRAWS else ():
+            if requirement.statistic == statistic:
+                met[side] = requirement.is_met_by(values)
 
 
 class Evidence(ABC):
@@ -125,17 +138,27 @@ class Evidence(ABC):
         return self._noted(draws_needed(alpha))
 
     @cached_property
-    def _tails(self) -> dict[int, dict[tuple[Statistic, Side], Floats]]:
-        """By the number of draws. So an average, an estimate and a gate's checks simulate just once."""
-        return {}
+    def _notes(self) -> "_Notes":
+        return _Notes()
 
     def _noted(self, size: int) -> Draws:
-        return replace(self.draws(size), tails=self._tails.setdefault(size, {}))
+        drawn = self.draws(size)
+        return Draws(drawn.corners, drawn.weighed, self._notes.take)
 
-    def drawn_range(self, statistic: Statistic) -> tuple[float, float] | None:
-        """The least and the most of the statistic's `DRAWS` draws, if they have been made."""
-        low, high = (self._tails.get(DRAWS, {}).get((statistic, side)) for side in SIDES)
-        return None if low is None or high is None else (float(low[0]), float(high[0]))
+    def watch(self, requirement: Requirement) -> None:
+        """`meets` will be asked, so any draws that are made before then may as well answer it."""
+        self._notes.met.setdefault(requirement, {})
+
+    def meets(self, requirement: Requirement) -> Bools:
+        """For each of `DRAWS` draws behind the lower bound, and behind the upper. It is one on the counts."""
+        self.watch(requirement)
+        met, statistic = self._notes.met[requirement], requirement.statistic
+        assert isinstance(statistic, Statistic)
+        if lacking := [side for side in SIDES if side not in met]:
+            draws = self._noted(DRAWS)
+            for side in lacking:
+                draws.of(statistic, side)
+        return np.array([met[side] for side in SIDES])
 
     def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         """The bound, where it needs no simulation."""
@@ -159,7 +182,7 @@ class Evidence(ABC):
 
         None asks for no upper bound.
         """
-        draws = cache(self._noted)
+        drawn: dict[int, Draws] = {}
 
         def bound(statistic: Statistic, alpha: float, side: Side) -> float:
             found = self.closed_form(statistic, alpha, side)
@@ -167,11 +190,13 @@ class Evidence(ABC):
                 found = box_bound([self], statistic, alpha, side)
             elif found is None:
                 size = draws_needed(alpha)
-                tail, beyond = self._tails.get(size, {}).get((statistic, side), ()), _beyond(size, alpha)
+                tail, beyond = self._notes.tails.get((statistic, side, size), ()), _beyond(size, alpha)
                 if beyond <= len(tail):
                     return statistic.clipped(float(tail[beyond - 1]))
                 check_in()
-                found = quantile(draws(size).of(statistic, side), alpha, side)
+                if size not in drawn:
+                    drawn[size] = self._noted(size)
+                found = quantile(drawn[size].of(statistic, side), alpha, side)
             return statistic.clipped(found)
 
         return [

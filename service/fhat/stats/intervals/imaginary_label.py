@@ -19,7 +19,9 @@ exp(−Σ e). Not proved: several groups, or several cells with errors seen. `be
 those.
 """
 
-from collections.abc import Sequence
+import itertools
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -43,32 +45,52 @@ class Exposure:
 
     cells: list[int]
     """Their positions among the cells of the group."""
-    items: Floats
+    items: list[float]
     """The items that are expected to have the other outcome."""
-    pool: Floats
+    pool: list[float]
     """R."""
-    labels: Floats
+    labels: list[float]
     """n."""
 
-    def spread(self, masses: Floats) -> dict[int, Floats]:
-        """The part e of each mass E, for each entry that gets any.
+    def _stages(self) -> Iterator[tuple[float, dict[int, float]]]:
+        """In turn, a mass that some entries share, and the share of each.
 
         A cell's harm grows at (R/n)·exp(−e/n). So with the log of that slope at one level L in all cells that
         take any mass, e = n·(log(R/n) − L). That is linear in L between the levels at which a cell starts to
         take mass or is exhausted.
         """
-        if not self.cells:
-            return {}
-        first = np.log(self.pool / self.labels)
-        with np.errstate(divide="ignore"):  # A cell takes no more once all its items are turned.
-            depth = np.minimum(-np.log1p(-np.minimum(self.items / self.pool, 1)), _EXHAUSTED)
-        levels = -np.sort(-np.concatenate([first, first - depth]))
-        taken = self.labels[:, None] * np.clip(first[:, None] - levels, 0, depth[:, None])
-        total = taken.sum(axis=0)
-        reached = np.flatnonzero(taken[:, min(total.searchsorted(masses.max()), len(total) - 1)]).tolist()
-        if len(reached) == 1:
-            return {reached[0]: np.minimum(masses, total[-1])}
-        return {row: np.interp(masses, total, taken[row]) for row in reached}
+        spans = []
+        for items, pool, labels in zip(self.items, self.pool, self.labels, strict=True):
+            first = math.log(pool / labels)
+            # A cell takes no more once all its items are turned.
+            depth = min(-math.log1p(-items / pool), _EXHAUSTED) if items < pool else _EXHAUSTED
+            spans.append((first, first - depth))
+        for upper, lower in itertools.pairwise(sorted(set(itertools.chain(*spans)), reverse=True)):
+            taking = [row for row, (first, last) in enumerate(spans) if last < upper <= first]
+            if labels := sum(self.labels[row] for row in taking):
+                yield labels * (upper - lower), {row: self.labels[row] / labels for row in taking}
+
+    def spread(self, masses: Floats) -> dict[int, Floats]:
+        """The part e of each mass E, for each entry that gets any.
+
+        A part's last axis ends after the last mass that reaches its entry. The `label_masses` fall, so that
+        leaves out most draws for all entries but the first.
+        """
+        parts: dict[int, Floats] = {}
+        left = masses
+        for length, shares in self._stages():
+            is_last = left.max() <= length
+            taken = left if is_last else np.minimum(left, length)
+            for row, share in shares.items():
+                if row in parts:
+                    parts[row][..., : taken.shape[-1]] += share * taken
+                else:
+                    parts[row] = share * taken
+            if is_last:
+                break
+            reach = 1 + np.flatnonzero(np.atleast_2d(left).max(axis=0) > length)[-1]
+            left = left[..., :reach] - taken[..., :reach]
+        return parts
 
     def tangents(self, masses: Floats) -> tuple[Floats, Floats]:
         """The expected items turned at each mass, and how fast they grow there.
@@ -77,9 +99,9 @@ class Exposure:
         """
         items = np.zeros((len(self.cells), len(masses)))
         for row, part in self.spread(masses).items():
-            items[row] = -self.pool[row] * np.expm1(-part / self.labels[row])
-        has_room = items < self.items[:, None] * (1 - 1e-9)
-        slopes = has_room * (self.pool[:, None] - items) / self.labels[:, None]
+            items[row, : len(part)] = -self.pool[row] * np.expm1(part / -self.labels[row])
+        most, pool, labels = np.array([self.items, self.pool, self.labels])[..., None]
+        slopes = (items < most * (1 - 1e-9)) * (pool - items) / labels
         return items.sum(axis=0), slopes.max(axis=0, initial=0)
 
     def turned(
@@ -91,7 +113,9 @@ class Exposure:
         """
         total = np.zeros(shape)
         for row, part in parts.items():
-            items = drawn[self.cells[row]][1 - outcome]
-            pool = items + (self.pool[row] - self.items[row])
-            total += np.minimum(-pool * np.expm1(-part / self.labels[row]), items)
+            reach, beyond = part.shape[-1], self.pool[row] - self.items[row]
+            items = drawn[self.cells[row]][1 - outcome, :reach]
+            turned = np.expm1(part * (-1 / self.labels[row]))
+            turned *= -beyond - items
+            total[..., :reach] += np.minimum(turned, items) if beyond else turned
         return total

@@ -36,7 +36,7 @@ class WeightedMean:
     ) -> None:
         """With `sort`, the draws that go furthest come first."""
         gap = self._side * (value - self._estimate)
-        beyond = gap * np.where(gap > 0, most, least)
+        beyond = np.maximum(gap * most, gap * least)
         self._beyond = self._beyond + (np.sort(beyond)[..., ::-1] if sort else beyond)
 
     def result(self, least: Floats | float, most: Floats | float) -> Floats:

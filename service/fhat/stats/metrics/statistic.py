@@ -211,14 +211,20 @@ class Statistic(Quantity[Metric | Compound]):
         """What an undefined ratio counts as in a bound: its worst value, so that it never passes."""
         return self.metric.range[1] if self.metric.better < 0 else 0.0
 
-    def _ratios(self, counts: Floats) -> Floats:
-        sums = (self.weights @ counts).swapaxes(0, -2)
-        ratios = np.asarray(sums[0::2] / np.maximum(sums[1::2], TINY))
-        return np.where(sums[1::2] > 0, ratios, self.if_undefined) if self.if_undefined else ratios
+    def _ratios(self, sums: Floats) -> Floats:
+        top, bottom = sums.swapaxes(0, -2)[0::2], sums.swapaxes(0, -2)[1::2]
+        if bottom.min(initial=1) >= TINY:
+            return top / bottom
+        ratios = top / np.maximum(bottom, TINY)
+        return np.where(bottom > 0, ratios, self.if_undefined) if self.if_undefined else ratios
+
+    def of_sums(self, sums: Floats) -> Floats:
+        """`of`, given the counts' product with `weights`."""
+        return self._of_ratios(self._ratios(sums))
 
     def of(self, counts: Floats) -> Floats:
         """The statistic of counts shaped (cells, draws) or (any, cells, draws). See `if_undefined`."""
-        return self._of_ratios(self._ratios(counts))
+        return self.of_sums(self.weights @ counts)
 
     def value(self, counts: Floats) -> float | None:
         """The statistic of one vector of counts, or None where it is undefined."""
@@ -236,16 +242,24 @@ class Statistic(Quantity[Metric | Compound]):
         """The first ratio of the model's metric whose denominator is 0."""
         return self.metric.parts[int((self.weights[1::2] @ counts).argmin())]
 
+    def slopes(self, counts: Floats) -> Floats:
+        """What one more in each sum of `weights` adds to the statistic. The counts may have first axes."""
+        sums = counts @ self.weights.T
+        slopes = np.empty(sums.shape)
+        size = np.maximum(sums[..., 1::2], 1.0)
+        ratios = sums[..., 0::2] / size
+        if self.is_ratio:
+            by_ratio = np.array([1, -1])[: 1 + self.paired] / size
+        else:
+            nudges = _NUDGE * np.eye(ratios.shape[-1])
+            above, below = (np.moveaxis(ratios[..., None] + each, -2, 0) for each in (nudges, -nudges))
+            by_ratio = (self._of_ratios(above) - self._of_ratios(below)) / (2 * _NUDGE) / size
+        slopes[..., 0::2], slopes[..., 1::2] = by_ratio, -ratios * by_ratio
+        return slopes
+
     def gradient(self, counts: Floats) -> Floats:
         """What one more item of each kind adds to the statistic."""
-        top, bottom = self.weights[0::2], self.weights[1::2]
-        size = np.maximum(bottom @ counts, 1.0)[:, None]
-        ratios = (top @ counts)[:, None] / size
-        slopes: Floats = (top - ratios * bottom) / size
-        if self.is_ratio:
-            return np.asarray(slopes[0] - slopes[1] if self.paired else slopes[0])
-        nudges = _NUDGE * np.eye(len(ratios))
-        return (self._of_ratios(ratios + nudges) - self._of_ratios(ratios - nudges)) / (2 * _NUDGE) @ slopes
+        return self.slopes(counts) @ self.weights
 
     def margin(self, limit: float) -> Floats:
         """Weights whose sum over the counts is at least 0 just when the model's ratio reaches `limit`."""
@@ -254,12 +268,12 @@ class Statistic(Quantity[Metric | Compound]):
     def furthest(self, corners: Floats, side: Side) -> Floats:
         """For each draw, the furthest that the statistic goes towards `side` in any of some boxes of counts.
 
-        `corners` is shaped (corner, box, cells, draws). A difference of compounds may turn anywhere in a box,
-        so each model's metric, which cannot, is taken at its own worst corner.
+        `corners` has the sums of `weights`, shaped (corner, box, sum, draw). A difference of compounds may
+        turn anywhere in a box, so each model's metric, which cannot, is taken at its own worst corner.
         """
         if self.is_ratio or not self.paired:
             found = self.extremes(corners)
-            values = self.of(found.reshape(-1, *found.shape[2:]))
+            values = self.of_sums(found.reshape(-1, *found.shape[2:]))
         else:
             own, baseline = side * np.array(
                 [self._by_model(self._ratios(each)) for each in corners]
@@ -270,7 +284,7 @@ class Statistic(Quantity[Metric | Compound]):
     def extremes(self, corners: Floats) -> Floats:
         """The points of a box of counts at which a ratio, or a difference of two, may be most extreme.
 
-        `corners` is shaped (corner, ..., cells, draws), and neighbours differ in one bit of their position.
+        `corners` is as for `furthest`, and neighbours differ in one bit of their position.
         Where one ratio stays level the other is monotone, so an extreme of their difference lies on an edge.
         A share s along an edge, a ratio is (a + s·da)/(b + s·db), with the slope (da·b − a·db)/(b + s·db)².
         So a difference turns where the two ratios' slopes are equal, which is linear in s after a root.
@@ -281,7 +295,7 @@ class Statistic(Quantity[Metric | Compound]):
         for one, other in itertools.combinations(range(len(corners)), 2):
             if (one ^ other).bit_count() == 1:
                 start, step = corners[one], corners[other] - corners[one]
-                sums, moves = (np.moveaxis(self.weights @ each, -2, 0) for each in (start, step))
+                sums, moves = (np.moveaxis(each, -2, 0) for each in (start, step))
                 own, base = np.sqrt(np.abs(moves[0::2] * sums[1::2] - sums[0::2] * moves[1::2]))
                 gap, closing = own * sums[3] - base * sums[1], base * moves[1] - own * moves[3]
                 share = np.divide(gap, closing, np.zeros_like(gap), where=closing != 0)
