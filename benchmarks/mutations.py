@@ -50,7 +50,7 @@ MUTATIONS = {
         "stats/curves.py": [
             ("positives - hits, alpha)", "positives - hits, 2 * alpha)"),
         ],
-        "stats/calibration/diagnostics.py": [
+        "stats/calibration/reliability.py": [
             ("both[::-1], alpha)", "both[::-1], 2 * alpha)"),
         ],
         "stats/intervals/exact.py": [
@@ -195,7 +195,7 @@ MUTATIONS = {
     },
     "test_units.py": {
         "stats/intervals/bootstrap_units.py": [
-            ("summary.heaviest[outcome] * masses", "masses"),
+            ("self._summary.heaviest / self._summary.growth", "np.ones(2) / self._summary.growth"),
             ("single.ravel()", "masses.ravel()"),
             ("-math.log(alpha / 2)", "-math.log(alpha)"),
             ("for each in by_class.tilts]", "for each in by_class.tilts[-4:]]"),
@@ -238,8 +238,8 @@ MUTATIONS = {
         "stats/estimators/lewis.py": [
             ("[alpha if side < 0 else 1 - alpha]", "[2 * alpha if side < 0 else 1 - alpha]"),
         ],
-        "stats/calibration/diagnostics.py": [
-            ("* 2 * len(set(size[size > 0].tolist()))", "* 2"),
+        "stats/calibration/reliability.py": [
+            ("* 2 * distinct", "* 2"),
         ],
         "stats/designs/random.py": [
             ("_NOT_RANDOM / (2 * len(tails))", "_NOT_RANDOM"),

@@ -136,6 +136,6 @@ def test_two_weights_keep_the_sums_of_any_weights(spread):
     for largest in rng.choice([1, 1, 1.7, 0.3, 1e-14], 300):
         weights = largest * np.exp(-spread * rng.exponential(size=rng.integers(1, 20)))
         sums = np.array([(weights**power).sum() for power in (1, 2, 3)])
-        sizes, labels = np.array(_two_weights(sums)).T
+        sizes, labels = np.array(_two_weights(*sums.tolist())).T
         assert (labels >= 0).all()
         assert [labels @ sizes**power for power in (1, 2, 3)] == pytest.approx(sums, rel=1e-6, abs=1e-14)

@@ -8,11 +8,11 @@ import numpy as np
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import design_of, design_of_reference
 from fhat.operations.assessment.notices import of_calibrator
-from fhat.stats.calibration import diagnostics
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod
-from fhat.stats.calibration.diagnostics import Calibration, calibration_of
+from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.calibration.fitting import Method, cross_validated, fit_calibrator
 from fhat.stats.calibration.observations import Observations
+from fhat.stats.calibration.reliability import heaviest_by_band
 from fhat.stats.calibration.training import fit_on_training
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.designs.sample import Crosstab
@@ -139,16 +139,15 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
         )
 
     chances, before = Calibrated(source, batch, calibrator, design).chances_if(adjusted=False), None
-    after, _ = calibration_of(source, chances, None if fitted else table, request.bins, alpha)
+    calibrated = Probabilities.of(source, chances, None if fitted else table)
     notices = [*category.notices, *design.notices, *of_calibrator(calibrator, category)]
     if source is not category and len(category.labels):
         message = "The calibrator learnt from `reference`. To learn from the batch's labels, leave that out."
         notices.append(Notice("labels_ignored", message))
     seen = Observations.of(table, source.scores) if table and len(table.labels.answered()) else None
     if fitted and table and seen:
-        heaviest = diagnostics.heaviest_by_band(table, chances)
         tried = cross_validated(calibrator, cast(Method, request.method), seen)
-        after = diagnostics.diagnose(after, tried, heaviest, alpha)
+        calibrated = replace(calibrated, seen=tried, heaviest=heaviest_by_band(table, chances))
         if seen.labels.min() == seen.labels.max():
             notices.append(
                 Notice(
@@ -156,11 +155,10 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
                     "The labels are all of one class, so they show nothing of the other. Label more items.",
                 )
             )
+    (after,) = diagnose([calibrated], request.bins, alpha)
     if source.probabilities is not None:
-        before = replace(
-            calibration_of(source, source.probabilities, table, request.bins, alpha)[0],
-            biased=biased,
-        )
+        (found,) = diagnose([Probabilities.of(source, source.probabilities, table)], request.bins, alpha)
+        before = replace(found, biased=biased)
     probabilities = None
     if request.include_probabilities:
         probabilities = tuple(Calibrated(category, batch, calibrator, design).chances.tolist())

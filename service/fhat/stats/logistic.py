@@ -1,8 +1,12 @@
 """Logistic regression on a handful of features, by Newton's method."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from fhat.stats.types import Floats
+from fhat.stats.types import Bools, Floats
 
 CLIP = 1e-15
 """How near to 0 or 1 a probability may come before its logarithm is taken."""
@@ -10,9 +14,13 @@ CLIP = 1e-15
 
 _CONVERGED = 1e-9
 """Newton's decrement: the squared distance to the optimum, in standard errors."""
-_LONG, _NEARLY_CONVERGED = 1000, 1e-8
+_LONG, _NEARLY_CONVERGED = 1024, 1e-8
 """The second is per row. The more rows, the further the loss is a parabola, so that one last step from there
 is exact."""
+_HALVINGS = 40
+"""A step that does not help at 1e-12 of its length is lost in rounding."""
+_CACHED = 2**16
+"""The numbers in the features of a stack, so that it stays in the processor's cache."""
 
 
 def logit(probabilities: Floats, clip: float = CLIP) -> Floats:
@@ -31,40 +39,115 @@ def softplus(odds: Floats) -> Floats:
     return np.asarray(np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))))
 
 
-def fit(
-    features: Floats, positives: Floats, totals: Floats, start: Floats, precisions: Floats, steps: int = 50
-) -> Floats:
-    """The most probable coefficients under independent normal priors.
+class Regression(NamedTuple):
+    """One, or a stack of them along a first axis. The coefficients have independent normal priors."""
 
-    `features` has a row per feature. The priors' means are `start`, and `precisions` is 1 over their
-    variances. A step that does not help is halved.
-    """
+    features: Floats
+    """A row per feature."""
+    positives: Floats
+    totals: Floats
+    means: Floats
+    """Of the priors. The search starts here."""
+    precisions: Floats
+    """1 over their variances."""
 
-    def loss(at: Floats, odds: Floats) -> float:
-        return float(totals @ softplus(odds) - positives @ odds + precisions @ (at - start) ** 2 / 2)
+    def odds(self, coefficients: Floats) -> Floats:
+        """Each observation's log odds."""
+        return (coefficients[..., None, :] @ self.features)[..., 0, :]
 
-    best, odds = start, start @ features
-    least = None
-    ridge = np.diag(precisions + 1e-12)
-    for _ in range(steps):
+    def loss(self, coefficients: Floats, odds: Floats) -> Floats:
+        """The negative log posterior, up to a constant."""
+        of_prior = (self.precisions * (coefficients - self.means) ** 2).sum(axis=-1) / 2
+        return np.asarray((self.totals * softplus(odds) - self.positives * odds).sum(axis=-1) + of_prior)
+
+    def newton_step(self, coefficients: Floats, odds: Floats) -> tuple[Floats, Floats]:
+        """The step, and Newton's decrement."""
         chances = expit(odds)
-        slope = features @ (positives - totals * chances) - precisions * (best - start)
-        curvature = (features * (totals * chances * (1 - chances))) @ features.T
-        step = np.linalg.solve(curvature + ridge + 1e-12 * np.diag(curvature.diagonal()), slope)
-        if (gain := slope @ step) < _CONVERGED:
-            break
-        if len(odds) > _LONG and gain < _NEARLY_CONVERGED * len(odds):
-            return best + step
-        least = loss(best, odds) if least is None else least
-        for _ in range(40):
-            odds = (best + step) @ features
-            if (tried := loss(best + step, odds)) <= least:
+        expected = self.totals * chances
+        slope = (self.features @ (self.positives - expected)[..., None])[..., 0]
+        slope -= self.precisions * (coefficients - self.means)
+        curvature = (self.features * (expected * (1 - chances))[..., None, :]) @ self.features.swapaxes(
+            -1, -2
+        )
+        diagonal = np.einsum("...ii->...i", curvature)
+        diagonal += self.precisions + 1e-12 * (1 + diagonal)  # It stays invertible, whatever the data.
+        step = np.asarray(np.linalg.solve(curvature, slope[..., None])[..., 0], np.float64)
+        return step, (slope * step).sum(axis=-1)
+
+    def only(self, keep: Bools) -> "Regression":
+        """Some of a stack."""
+        return Regression(*(each[keep] for each in self))
+
+
+def _stacked(regressions: Sequence[Regression], length: int) -> Regression:
+    """Each is filled up to `length` with observations of no weight."""
+    if len(regressions) == 1 and len(regressions[0].totals) == length:
+        return Regression(*(each[None] for each in regressions[0]))
+    size, first = len(regressions), regressions[0]
+    features, (positives, totals) = np.zeros((size, len(first.means), length)), np.zeros((2, size, length))
+    for at, each in enumerate(regressions):
+        used = len(each.totals)
+        features[at, :, :used], positives[at, :used], totals[at, :used] = each[:3]
+    means, precisions = np.array([each[3:] for each in regressions]).swapaxes(0, 1)
+    return Regression(features, positives, totals, means, precisions)
+
+
+def _newton(stack: Regression, steps: int) -> Floats:
+    """A step that does not help is halved, and a regression leaves the stack once it has converged."""
+    length, found = stack.totals.shape[-1], stack.means.copy()
+    enough = _NEARLY_CONVERGED * length if length > _LONG else _CONVERGED
+    places, best, odds, least = np.arange(len(found)), stack.means, stack.odds(stack.means), None
+    is_moving = np.ones(len(found), np.bool_)
+    for _ in range(steps):
+        step, gain = stack.newton_step(best, odds)
+        if not (goes_on := is_moving & (gain >= enough)).all():
+            found[places] = best + step * (is_moving & (gain >= _CONVERGED))[:, None]
+            if not goes_on.any():
+                return found
+            stack, least = stack.only(goes_on), None if least is None else least[goes_on]
+            places, best, odds, step = places[goes_on], best[goes_on], odds[goes_on], step[goes_on]
+        least = stack.loss(best, odds) if least is None else least
+        for _ in range(_HALVINGS):
+            odds = stack.odds(best + step)
+            tried = stack.loss(best + step, odds)
+            if (is_moving := tried <= least).all():
                 break
-            step = step / 2
-        else:
-            break
-        best, least = best + step, tried
-    return best
+            step[~is_moving] /= 2
+        best, least = best + step * is_moving[:, None], tried
+    found[places] = best
+    return found
+
+
+def _padded(length: int) -> int:
+    """One of four lengths per doubling. Only its own length decides, so no other fit moves one's rounding."""
+    unit = 1 << max(length.bit_length() - 3, 0)
+    return length if length > _LONG else -(-length // unit) * unit
+
+
+def fit_each(regressions: Sequence[Regression], steps: int = 50) -> list[Floats]:
+    """The most probable coefficients of each.
+
+    Those of about one length are fitted as a stack, since a short one costs little but NumPy's calls.
+    """
+    by_shape: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for at, each in enumerate(regressions):
+        by_shape[len(each.means), _padded(len(each.totals))].append(at)
+    found: dict[int, Floats] = {}
+    for (features, length), places in by_shape.items():
+        most = max(_CACHED // max(features * length, 1), 1) if length <= _LONG else 1
+        for first in range(0, len(places), most):
+            own = places[first : first + most]
+            found.update(
+                zip(own, _newton(_stacked([regressions[at] for at in own], length), steps), strict=True)
+            )
+    return [found[at] for at in range(len(regressions))]
+
+
+def fit(
+    features: Floats, positives: Floats, totals: Floats, means: Floats, precisions: Floats, steps: int = 50
+) -> Floats:
+    """The most probable coefficients of one `Regression`."""
+    return fit_each([Regression(features, positives, totals, means, precisions)], steps)[0]
 
 
 def degrees_of_freedom(features: Floats, totals: Floats, chances: Floats, precisions: Floats) -> float:

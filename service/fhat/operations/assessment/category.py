@@ -1,6 +1,6 @@
 """All the evidence on one category, which estimate, gate, plan and matrix then read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fhat.operations.assessment.calibrated import Calibrated
@@ -13,7 +13,7 @@ from fhat.stats.designs.by_rank import expected_roc
 from fhat.stats.designs.by_unit import has_units, shown_by, shown_design_effect
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.estimators.assisted import recalibrated
+from fhat.stats.estimators.assisted import Recalibration, recalibrated
 from fhat.stats.estimators.finding import Finding, Method, Ranking
 from fhat.stats.estimators.lewis import Multinomial, by_scores
 from fhat.stats.intervals.evidence import Evidence
@@ -143,8 +143,20 @@ class Assessment:
             return None if self.prior is None else self._settled(self.prior)
         if self.is_complete:
             return self.category.labels.value.astype(float)
+        return recalibrated([self._recalibration()])[0]
+
+    def _recalibration(self) -> Recalibration:
         assert self.sampled is not None
-        return recalibrated(self.sampled, self.prior, self._judge_shifts)
+        return Recalibration(self.sampled, self.prior, self._judge_shifts)
+
+    @staticmethod
+    def recalibrate(assessments: Sequence["Assessment"]) -> None:
+        """Work out the `chances` of all these at once, which is quicker."""
+        sampled = [each for each in assessments if each.design.method and not each.is_complete]
+        for each, chances in zip(
+            sampled, recalibrated([each._recalibration() for each in sampled]), strict=True
+        ):
+            each.chances = chances
 
     def _settled(self, chances: Floats) -> Floats:
         """Selected labels stand in for their own items' probabilities."""

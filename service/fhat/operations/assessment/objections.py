@@ -6,9 +6,8 @@ import numpy as np
 
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.calibration.diagnostics import LOW, Calibration
-from fhat.stats.calibration.observations import Observations
-from fhat.stats.data.batch import Category
+from fhat.stats.calibration.diagnostics import Calibration
+from fhat.stats.calibration.reliability import LOW
 from fhat.stats.estimators.finding import Estimate, Method, Objection, disagree
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.intervals.evidence import Evidence
@@ -39,10 +38,8 @@ def _p_value(p: float) -> str:
     return f"= {p:.2g}" if p else "near 0"
 
 
-def against_scores(
-    assessment: Assessment, chances: Floats, found: Calibration, seen: Observations
-) -> Iterator[Objection]:
-    """What the labels `seen`, and the diagnostics `found` from them, hold against the scores' `chances`."""
+def against_scores(assessment: Assessment, chances: Floats, found: Calibration) -> Iterator[Objection]:
+    """What the labels, and the diagnostics `found` from them, hold against the scores' `chances`."""
     if assessment.design.is_selected:
         if surplus := _surplus(assessment, by_scores(assessment.category, chances, False)):
             message = f"However the labels were chosen, they reject the scores as probabilities: {surplus}."
@@ -61,7 +58,7 @@ def against_scores(
         )
         yield _objection("lewis", "scores_miscalibrated", message)
     if found.hidden_p_value < _HIDDEN and (found.hidden_share or 0) >= _HIDDEN_SHARE:
-        where = _hiding_places(assessment.category, seen)
+        where = _hiding_places(assessment, chances)
         message = (
             f"About {found.hidden_share:.0%} of the positives have a probability under {LOW}, more than the "
             f"scores allow. The model may have missed a whole kind of positives{where}. "
@@ -120,11 +117,13 @@ def _surplus(assessment: Assessment, evidence: Evidence) -> str | None:
     return None
 
 
-def _hiding_places(category: Category, seen: Observations) -> str:
-    if category.strata is None:
+def _hiding_places(assessment: Assessment, chances: Floats) -> str:
+    category, table = assessment.category, assessment.table()
+    if category.strata is None or table is None:
         return ""
-    hidden = seen.mass * seen.labels * (seen.scores < LOW)
-    shares = np.bincount(category.strata.codes[seen.index], hidden) / hidden.sum()
+    index = table.labels.index
+    hidden = table.label_count * table.label_weight * (table.labels.value == 1) * (chances[index] < LOW)
+    shares = np.bincount(category.strata.codes[index], hidden) / hidden.sum()
     worst = [at for at in np.argsort(-shares, kind="stable")[:_MOST_PLACES].tolist() if shares[at] > 0]
     return ", mostly in " + ", ".join(
         f"stratum {category.strata.names[at]!r} ({shares[at]:.0%})" for at in worst

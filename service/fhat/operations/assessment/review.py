@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.calibration.diagnostics import Calibration, calibration_of
-from fhat.stats.calibration.observations import Observations
+from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, Method, Objection
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.lazy import cached_property
@@ -71,32 +70,38 @@ class Findings:
 class Review(Findings):
     """The estimates, the diagnostics, and all that there is to say of them or against them."""
 
-    def __init__(self, assessment: Assessment, bins: int) -> None:
+    def __init__(self, assessment: Assessment, diagnostics: Calibration | None) -> None:
         super().__init__(assessment)
-        self._bins, self.methods = bins, assessment.findings
+        self._diagnostics, self.methods = diagnostics, assessment.findings
 
     @cached_property
-    def _reviewed(self) -> tuple[Calibration | None, list[Notice | Objection]]:
-        """On first use, so that an average can draw first, and leave the estimates their bounds."""
-        check_in()
-        calibration, seen = self._diagnosed(self._bins)
-        remarks = list(self._remarks(calibration, seen))
-        self.assessment.rest()
-        return calibration, remarks
-
-    @property
     def calibration(self) -> Calibration | None:
-        """The diagnostics."""
-        return self._reviewed[0]
+        """The diagnostics. On first use, so that an average can draw first, and leave the estimates their
+        bounds.
+        """
+        found = self._diagnostics
+        if found is None or found.brier is None:
+            return found
+        if self.assessment.design.is_selected:
+            return replace(found, biased=True)
+        has_margins = self.assessment.category.probabilities is None
+        return replace(found, lewis_error=self._errors("calibrated" if has_margins else "lewis"))
+
+    @cached_property
+    def _said(self) -> list[Notice | Objection]:
+        check_in()
+        remarks = list(self._remarks())
+        self.assessment.rest()
+        return remarks
 
     @property
     def objections(self) -> Sequence[Objection]:
-        return [each for each in self._reviewed[1] if isinstance(each, Objection)]
+        return [each for each in self._said if isinstance(each, Objection)]
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         """With those of the objections."""
-        said = (each.notice if isinstance(each, Objection) else each for each in self._reviewed[1])
+        said = (each.notice if isinstance(each, Objection) else each for each in self._said)
         return tuple(filter(None, said))
 
     @cached_property
@@ -108,21 +113,6 @@ class Review(Findings):
         """What stands against the whole stands against its slices too."""
         return Findings(self.assessment.within(slice), [*self.objections, *_NOT_FOR_SLICES])
 
-    def _diagnosed(self, bins: int) -> tuple[Calibration | None, Observations | None]:
-        """Of the scores or, for margins, of the calibrated ones."""
-        assessment, category = self.assessment, self.assessment.category
-        chances = assessment.prior if category.probabilities is None else category.probabilities
-        if chances is None or not category.has_scores or category.lacks_prevalence:
-            return None, None
-        found, seen = calibration_of(category, chances, assessment.table(), bins, assessment.alpha)
-        if seen is None:
-            return found, None
-        if assessment.design.is_selected:
-            return replace(found, biased=True), seen
-        return replace(
-            found, lewis_error=self._errors("calibrated" if category.probabilities is None else "lewis")
-        ), seen
-
     def _errors(self, method: Method) -> dict[MetricName, float | None]:
         """That method's estimate less the labels', in points."""
         errors: dict[MetricName, float | None] = {}
@@ -131,9 +121,7 @@ class Review(Findings):
             errors[metric] = None if claimed is None or found is None else 100 * (claimed - found)
         return errors
 
-    def _remarks(
-        self, calibration: Calibration | None, seen: Observations | None
-    ) -> Iterator[Notice | Objection]:
+    def _remarks(self) -> Iterator[Notice | Objection]:
         assessment, category, design = self.assessment, self.assessment.category, self.assessment.design
         yield from category.notices
         for doubt in category.doubts:
@@ -147,8 +135,9 @@ class Review(Findings):
         if design.objection:
             yield design.objection
         is_range = category.by_class is not None and category.by_class.is_range
-        if calibration and seen and category.probabilities is not None and not is_range:
-            yield from objections.against_scores(assessment, category.probabilities, calibration, seen)
+        found = self.calibration
+        if found and found.brier is not None and category.probabilities is not None and not is_range:
+            yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
             yield from (
                 Notice(each.code, f"In the reference: {each.message}") for each in calibrated.design.notices
@@ -162,3 +151,20 @@ class Review(Findings):
             yield from notices.of_drift(calibrated)
             yield from objections.against_adjustment(calibrated)
         yield from notices.of_basis(assessment.best, category)
+
+
+def _probabilities(assessment: Assessment) -> Probabilities | None:
+    """The scores or, for margins, the calibrated ones."""
+    category = assessment.category
+    chances = assessment.prior if category.probabilities is None else category.probabilities
+    if chances is None or not category.has_scores or category.lacks_prevalence:
+        return None
+    return Probabilities.of(category, chances, assessment.table())
+
+
+def reviews_of(assessments: Sequence[Assessment], bins: int) -> list[Review]:
+    """Of categories whose working columns fit in memory side by side. `bins` are those of the diagnostics."""
+    Assessment.recalibrate(assessments)
+    sets = list(map(_probabilities, assessments))
+    found = iter(diagnose(list(filter(None, sets)), bins, assessments[0].alpha))
+    return [Review(each, next(found) if own else None) for each, own in zip(assessments, sets, strict=True)]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.operations.assessment.review import Review
+from fhat.operations.assessment.review import reviews_of
 from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
@@ -182,7 +182,7 @@ def _reviewed(found: CategoryReach, assessment: Assessment) -> CategoryReach:
     """A curve that rests on a calibration gets the notices of its estimate, such as that of drift."""
     if found.basis == "labels" or assessment.calibrated is None:
         return found
-    return replace(found, notices=Review(assessment, bins=1).notices)
+    return replace(found, notices=reviews_of([assessment], bins=1)[0].notices)
 
 
 def _matrix(

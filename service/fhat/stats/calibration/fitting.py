@@ -115,7 +115,7 @@ def held_out(blank: Calibrator, method: Method, seen: Observations) -> Observati
         counts.append(held[rows[-1]])
         scores = seen.scores[rows[-1]]
         chances.append(
-            _curve(blank, method, rest).apply(scores) if len(rest.index) else np.full(len(scores), 0.5)
+            _curve(blank, method, rest).apply(scores) if len(rest.scores) else np.full(len(scores), 0.5)
         )
     return replace(
         seen.take(np.concatenate(rows)), scores=np.concatenate(chances), counts=np.concatenate(counts)

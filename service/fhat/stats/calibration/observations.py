@@ -4,22 +4,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fhat.stats.data.constant import constant
+from fhat.stats.data.ranks import labels_in_order
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import logit
-from fhat.stats.types import Bools, Floats, Ints
+from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 _LEVELS = 25
 """Of `coarse`, per unit of the rank's log odds."""
+
+
+def _is_census(table: Crosstab) -> bool:
+    """Each row is one independent item that has an answer, and stands for itself alone."""
+    category = table.category
+    if category.counts is not None or category.clusters or table.seen[:, :SKIP].sum() < len(category.scores):
+        return False
+    return bool((table.label_weight == 1).all())
 
 
 @dataclass(frozen=True)
 class Observations:
     """Answered rows, in rising order of score."""
 
-    index: Ints
-    """Each one's row in its category."""
     scores: Floats
     labels: Floats
     counts: Floats
@@ -34,12 +42,16 @@ class Observations:
     @staticmethod
     def of(table: Crosstab, scores: Floats) -> "Observations":
         """The table's answered labels beside `scores`. Skipped items are left out."""
-        labels, rows = table.labels, table.answers_by(scores)
+        category, labels = table.category, table.labels
+        if _is_census(table):
+            rising = category.ranked.values if scores is category.scores else np.sort(scores)
+            value, ones = labels_in_order(rising, scores[labels.value == 1]), constant(len(scores), 1)
+            return Observations(rising, value, ones, ones, table.sample.by_score)
+        rows = table.answers_by(scores)
         index, value = labels.index[rows], labels.value[rows].astype(np.float64)
-        category, weights = table.category, table.weights(index)
+        weights = table.weights(index)
         counts, clusters = category.unweighted.weight(index), category.clusters
         return Observations(
-            index,
             scores[index],
             value,
             counts,
@@ -53,7 +65,7 @@ class Observations:
         scores, labels, counts, weights = (
             each[rows] for each in (self.scores, self.labels, self.counts, self.weights)
         )
-        return Observations(self.index[rows], scores, labels, counts, weights, self.by_score, self.together)
+        return Observations(scores, labels, counts, weights, self.by_score, self.together)
 
     def rescored(self, scores: Floats) -> "Observations":
         """The same labels beside other scores."""

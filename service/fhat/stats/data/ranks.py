@@ -52,6 +52,17 @@ def rising_order(scores: Floats, labels: NDArray[np.int8]) -> Ints:
     return np.asarray(rows[np.argsort(scores[rows], kind="stable")])
 
 
+def labels_in_order(rising: Floats, of_positives: Floats) -> Floats:
+    """The labels as `rising_order` has them, given the sorted scores and the scores of the positives.
+
+    Sorting scores takes a third of the time of finding their order.
+    """
+    own, labels = np.sort(of_positives), np.zeros(len(rising))
+    tied_from_here = own.searchsorted(own, "right") - np.arange(len(own))
+    labels[rising.searchsorted(own, "right") - tied_from_here] = 1
+    return labels
+
+
 def _below_by_comparing(values: Floats, edges: Floats) -> Floats:
     parts = (values[start : start + 4 * _CACHED] for start in range(0, len(values), 4 * _CACHED))
     found = [[np.count_nonzero(part < edge) for edge in edges.tolist()] for part in parts]

@@ -15,6 +15,9 @@ value rests on it: the bounds come from the sample alone.
 The priors were tuned on the tables of docs/accuracy.md.
 """
 
+import itertools
+from collections.abc import Sequence
+
 import numpy as np
 
 from fhat.stats import logistic
@@ -29,6 +32,8 @@ _KNOTS = np.arange(6) * 1.2
 """Of f. From one to the next, the rank grows about threefold."""
 _PRECISIONS = 1 / np.array([1.0, 0.15, 0.7, *[1.9] * (len(_KNOTS) - 1)]) ** 2
 """From the priors' standard deviations: of a, b, c, and the change in f between each two knots."""
+_UNCHANGED = np.eye(len(_PRECISIONS))[1]
+"""The priors' means: b is 1, and the others are 0."""
 _JUDGE_PRECISION = 1 / 0.5**2
 """Of g, around 1. A few dozen labels on which the judge dissents can take it to 0."""
 _DEPTHS = np.expm1(np.arange(1, 60) / 4)
@@ -63,36 +68,51 @@ def _depth(category: Category) -> Floats:
     return depth
 
 
-def _modelled(table: Crosstab, probabilities: Floats | None, judged: Floats | None) -> Floats:
-    category, labels = table.category, table.labels
-    depth, side = _depth(category), category.flagged - 0.5
-    if probabilities is None:  # Margins start from a typical classifier, whose errors thin out with rank.
-        odds = -2 * side * logistic.logit(0.5 * np.exp(-2 * depth), _SUREST)
-    else:
-        odds = logistic.logit(probabilities, _SUREST)
-    depth[category.flagged] = 0
-    answered = labels.value != SKIP
-    index, count = labels.index[answered], table.label_count[answered]
-    bends = np.clip((depth[index] - _KNOTS[:-1, None]) / _KNOTS[1], 0, 1)
-    features = np.vstack([np.ones(len(index)), odds[index], side[index], bends])
-    unchanged, precisions = np.eye(len(features))[1], _PRECISIONS
-    if judged is not None:
-        features = np.vstack([features, judged[index]])
-        unchanged, precisions = np.append(unchanged, 1), np.append(precisions, _JUDGE_PRECISION)
-    shift, slope, step, *rest = logistic.fit(
-        features, count * labels.value[answered], count, unchanged, precisions
-    )
-    moved = shift + slope * odds + step * side + np.interp(depth, _KNOTS, np.cumsum([0, *rest[: len(bends)]]))
-    return logistic.expit(moved if judged is None else moved + rest[-1] * judged)
+class Recalibration:
+    """One category's. `judged` is each row's j."""
+
+    def __init__(self, table: Crosstab, probabilities: Floats | None, judged: Floats | None = None) -> None:
+        category = table.category
+        self.table, self._judged = table, judged
+        self._depth, self._side = _depth(category), category.flagged - 0.5
+        if probabilities is None:  # Margins start from a typical classifier, whose errors thin out with rank.
+            self._odds = -2 * self._side * logistic.logit(0.5 * np.exp(-2 * self._depth), _SUREST)
+        else:
+            self._odds = logistic.logit(probabilities, _SUREST)
+        self._depth *= ~category.flagged
+
+    def regression(self) -> logistic.Regression:
+        """Of step 1."""
+        labels = self.table.labels
+        answered = labels.value != SKIP
+        index, count = labels.index[answered], self.table.label_count[answered]
+        bends = ((self._depth[index] - _KNOTS[:-1, None]) / _KNOTS[1]).clip(0, 1)
+        features = np.concatenate([[np.ones(len(index)), self._odds[index], self._side[index]], bends])
+        unchanged, precisions = _UNCHANGED, _PRECISIONS
+        if self._judged is not None:
+            features = np.vstack([features, self._judged[index]])
+            unchanged, precisions = np.append(unchanged, 1), np.append(precisions, _JUDGE_PRECISION)
+        return logistic.Regression(features, count * labels.value[answered], count, unchanged, precisions)
+
+    def modelled(self, coefficients: Floats) -> Floats:
+        """Each row's probability after step 1."""
+        shift, slope, step, *rest = coefficients.tolist()
+        at_knots = list(itertools.accumulate(rest[: len(_KNOTS) - 1], initial=shift))
+        moved = slope * self._odds + step * self._side + np.interp(self._depth, _KNOTS, at_knots)
+        return logistic.expit(moved if self._judged is None else moved + rest[-1] * self._judged)
 
 
-def recalibrated(table: Crosstab, probabilities: Floats | None, judged: Floats | None = None) -> Floats:
-    """Each row's probability of being positive, given the labels. An answered row has its label.
+def recalibrated(categories: Sequence[Recalibration]) -> list[Floats]:
+    """Each row's probability of being positive, given the labels. An answered row has its label."""
+    fits = logistic.fit_each([each.regression() for each in categories])
+    return [
+        _moved_by_cell(each.table, each.modelled(fit)) for each, fit in zip(categories, fits, strict=True)
+    ]
 
-    After the model, each cell moves towards what its own labels say, the more so the more labels it has.
-    `judged` is each row's j.
-    """
-    chances, labels = _modelled(table, probabilities, judged), table.labels
+
+def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
+    """Step 2: each cell moves towards what its own labels say, the more so the more labels it has."""
+    labels = table.labels
     answered = labels.value != SKIP
     index, value, count = labels.index[answered], labels.value[answered], table.label_count[answered]
     rows, cell = len(table.size), table.label_cell[answered]
