@@ -20,7 +20,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.designs.by_unit import correlation, effective_items
 from fhat.stats.estimators.finding import Estimate, Interval, Method, Metrics
 from fhat.stats.records.record import Record
-from fhat.stats.types import SKIP, Notice, Pooling, Scope, Slice
+from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.batches import read_batch
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
@@ -181,10 +181,8 @@ def _averages(assessed: AssessedItems) -> list[Estimate | None]:
 
 def _sizes(category: Category) -> tuple[int, int, int]:
     """Its items, those with a 0 or a 1, and the skipped."""
-    category = category.unweighted
-    drawn = category.weight(category.labels.index)
-    skipped = int(drawn @ (category.labels.value == SKIP))
-    return int(category.items), int(drawn.sum()) - skipped, skipped
+    negatives, positives, skipped = map(int, category.unweighted.items_by_label)
+    return int(category.unweighted.items), negatives + positives, skipped
 
 
 def _slice(slice: Slice, findings: Findings) -> SliceEstimate:
@@ -229,9 +227,7 @@ def _category(review: Review, assessed: AssessedBatch) -> CategoryEstimate:
         cluster_correlation=correlation(assessment.sampled),
         by_prevalence=by_prevalence(assessment),
         judge=judge_of(assessment),
-        labeled_positive=int(
-            category.unweighted.weight(category.labels.index) @ (category.labels.value == 1)
-        ),
+        labeled_positive=int(category.unweighted.items_by_label[1]),
     )
 
 

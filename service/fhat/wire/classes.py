@@ -360,9 +360,13 @@ class Classes:
 
 
 def _top_class(scores: NDArray[Any]) -> Ints:
-    """In pieces, since NumPy copies a matrix that is stored by column before it searches its rows."""
-    rows = max(_PIECE // scores.shape[1], 1)
-    return np.concatenate([scores[at : at + rows].argmax(axis=1) for at in range(0, len(scores), rows)])
+    """The first of each row's highest. NumPy would copy a matrix that is stored by column to find it."""
+    if not scores.flags.f_contiguous:
+        return np.asarray(scores.argmax(axis=1))
+    highest, top = scores.max(axis=1), np.zeros(len(scores), np.int64)
+    for at in reversed(range(scores.shape[1])):
+        np.putmask(top, scores[:, at] == highest, at)
+    return top
 
 
 def _by_column(scores: NDArray[Any]) -> NDArray[Any]:

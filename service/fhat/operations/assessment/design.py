@@ -85,7 +85,7 @@ def design_of(category: Category, batch: Batch) -> Design:
             "If just one was labelled, give it a row of its own: counts are not weights."
         )
         notices.append(Notice("counts_labelled", message))
-    if design.method and (skipped := category.weight(labels.index) @ (labels.value == SKIP)):
+    if design.method and (skipped := category.weight(labels.index[labels.value == SKIP]).sum()):
         message = (
             f"{skipped:,.0f} drawn items were skipped or have no label. People skip the hard ones, "
             "so they count as errors in lower bounds and as right in upper ones. "

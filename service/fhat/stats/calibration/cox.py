@@ -1,5 +1,6 @@
 """Cox's (1958) measure of calibration: the logistic regression of the label on the log odds."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from fhat.stats import logistic
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.logistic import Regression
-from fhat.stats.types import TINY, Floats
+from fhat.stats.types import Floats
 
-_MANY_ROWS, _LEVEL_WIDTH = 1024, 0.1
-"""From so many rows, a fit on levels of this width in log odds comes first. It leaves one Newton step."""
+_MANY_ROWS, _LEVEL_WIDTH = 1024, 0.2
+"""From so many rows, the fit is on levels of this width in log odds."""
+_STEEPEST_BY_LEVEL = 2.5
+"""Up to this slope, the levels give five digits of the rows' fit. A steeper fit goes on with the rows."""
 _STEEPEST_START = 8
 """In log odds. From a start that is surer of any row, Newton's steps overshoot."""
 _NO_PRIOR = np.zeros(2)
@@ -18,11 +21,13 @@ _NO_PRIOR = np.zeros(2)
 
 def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float | None]]:
     """For each set of probabilities. Both are None where no finite fit exists."""
-    exact = {at: _regression(each) for at, each in enumerate(seen) if _overlap(each)}
-    coarse = {at: _by_level(each) for at, each in exact.items() if len(each.totals) > _MANY_ROWS}
-    for at, start in zip(coarse, logistic.fit_each(list(coarse.values())), strict=True):
-        exact[at] = exact[at]._replace(means=start)
-    found = dict(zip(exact, logistic.fit_each(list(exact.values())), strict=True))
+    fitted = {at: each for at, each in enumerate(seen) if _overlap(each)}
+    is_long = {at: len(each.scores) > _MANY_ROWS for at, each in fitted.items()}
+    regressions = [_by_level(each) if is_long[at] else _by_row(each) for at, each in fitted.items()]
+    found = dict(zip(fitted, logistic.fit_each(regressions), strict=True))
+    for at, coefficients in found.items():
+        if is_long[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
+            (found[at],) = logistic.fit_each([_by_row(fitted[at])._replace(means=coefficients)])
     return [found[at].tolist() if at in found else (None, None) for at in range(len(seen))]
 
 
@@ -37,38 +42,45 @@ def _overlap(seen: Observations) -> bool:
     )
 
 
-def _regression(seen: Observations) -> Regression:
+def _by_row(seen: Observations) -> Regression:
     odds = logistic.logit(seen.scores)
-    weights = seen.mass * (seen.counts.sum() / seen.mass.sum())
+    weights = seen.mass * (seen.counts.sum() / seen.total)
     start = np.array([0.0, min(1.0, _STEEPEST_START / max(-odds[0], odds[-1]))])
     return Regression(np.array([np.ones(len(odds)), odds]), weights * seen.labels, weights, start, _NO_PRIOR)
 
 
-def _by_level(exact: Regression) -> Regression:
-    """The rows of each level merge at their mean.
+def _by_level(seen: Observations) -> Regression:
+    """The log likelihood is Σ y·η − Σ log(1 + exp η), for labels y and fitted log odds η.
 
-    The likelihood depends on the positives only through their number and their mean. So they lose nothing as
-    one last observation, which has no total.
+    The first sum needs only the number of positives and their mean, which are one observation with no total.
+    For the second, two observations with a level's mean and variance stand for all its rows.
     """
-    odds = exact.features[1]
+    odds = logistic.logit(seen.scores)
     starts = odds.searchsorted(np.arange(odds[0], odds[-1], _LEVEL_WIDTH))
-    starts = starts[np.append(True, starts[1:] > starts[:-1])]
-    found, totals, sums = (
-        np.add.reduceat(each, starts) for each in (exact.positives, exact.totals, exact.totals * odds)
+    starts = np.append(0, starts[1:][starts[1:] > starts[:-1]])
+    weighted = seen.weighted(odds)
+    totals, sums, squares = (np.add.reduceat(each, starts) for each in (seen.mass, weighted, weighted * odds))
+    means = sums / totals
+    deviations = np.sqrt(np.maximum(squares / totals - means**2, 0))
+    features, (positives, weights) = np.ones((2, 2 * len(starts) + 1)), np.zeros((2, 2 * len(starts) + 1))
+    features[1] = np.concatenate(
+        [[weighted @ seen.labels / seen.positives], means - deviations, means + deviations]
     )
-    features, (positives, weights) = np.ones((2, len(starts) + 1)), np.zeros((2, len(starts) + 1))
-    features[1, :-1], weights[:-1] = sums / totals, totals
-    positives[-1] = found.sum()
-    features[1, -1] = exact.positives @ odds / positives[-1]
-    return Regression(features, positives, weights, _by_moments(features[1, :-1], found, totals), _NO_PRIOR)
+    unit = seen.counts.sum() / seen.total
+    positives[0], weights[1:] = seen.positives * unit, np.concatenate([totals, totals]) * (unit / 2)
+    start = _by_moments(
+        seen.positives / seen.total, features[1, 0], sums.sum() / seen.total, squares.sum() / seen.total
+    )
+    return Regression(features, positives, weights, start, _NO_PRIOR)
 
 
-def _by_moments(odds: Floats, positives: Floats, totals: Floats) -> Floats:
-    """The fit if each class's log odds were normal, with one variance. Its slope is kept from
-    overshooting."""
-    classes = np.array([totals - positives, positives])
-    sizes = np.maximum(classes.sum(axis=1), TINY)
-    means = classes @ odds / sizes
-    variance = (classes * (odds - means[:, None]) ** 2).sum() / sizes.sum()
-    slope = min(max((means[1] - means[0]) / (variance + _LEVEL_WIDTH**2), -1.0), 1.0)
-    return np.array([np.log(sizes[1] / sizes[0]) - slope * means.mean(), slope])
+def _by_moments(prevalence: float, of_positives: float, mean: float, mean_square: float) -> Floats:
+    """The fit if each class's log odds were normal, with one variance.
+
+    Its slope is kept from overshooting.
+    """
+    rest = max(1 - prevalence, logistic.CLIP)
+    gap = (of_positives - mean) / rest
+    variance = max(mean_square - mean**2 - prevalence * rest * gap**2, 0)
+    slope = min(max(gap / (variance + _LEVEL_WIDTH**2), -1.0), 1.0)
+    return np.array([math.log(prevalence / rest) - slope * (of_positives - gap / 2), slope])

@@ -91,15 +91,15 @@ def _describe(chances: Ranked, bins: int) -> Calibration:
 
 def _losses(seen: Observations) -> tuple[float, BrierParts, float]:
     """The Brier score, its parts, and the log loss."""
-    share, errors = seen.mass / seen.mass.sum(), seen.scores - seen.labels
-    prevalence = min(float(share @ seen.labels), 1.0)
-    brier = min(float(share @ errors**2), 1.0)
-    starts, levels = seen.isotonic(share)
-    refined = float(np.add.reduceat(share, starts) @ (levels * (1 - levels)))
+    errors, prevalence = seen.scores - seen.labels, min(seen.positives / seen.total, 1.0)
+    brier = min(float(seen.weighted(errors) @ errors) / seen.total, 1.0)
+    starts, levels = seen.isotonic(seen.mass)
+    refined = float(np.add.reduceat(seen.mass, starts) @ (levels * (1 - levels))) / seen.total
     uncertainty = prevalence * (1 - prevalence)
     parts = BrierParts(max(brier - refined, 0.0), max(uncertainty - refined, 0.0), uncertainty)
-    of_label = np.abs(1 - seen.labels - seen.scores)  # The probability of the label that an item has.
-    return brier, parts, 0.0 - float(share @ np.log(np.maximum(of_label, logistic.CLIP)))
+    of_label = np.where(seen.labels > 0, seen.scores, 1 - seen.scores)
+    logs = np.log(np.maximum(of_label, logistic.CLIP, out=of_label), out=of_label)
+    return brier, parts, 0.0 - float(seen.mass @ logs) / seen.total
 
 
 def diagnose(sets: Sequence[Probabilities], bins: int, alpha: float) -> list[Calibration]:

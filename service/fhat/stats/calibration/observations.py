@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fhat.stats.data.constant import constant
+from fhat.stats.data.constant import constant, is_constant
 from fhat.stats.data.ranks import labels_in_order
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.sample import Crosstab
@@ -21,7 +21,7 @@ def _is_census(table: Crosstab) -> bool:
     category = table.category
     if category.counts is not None or category.clusters or table.seen[:, :SKIP].sum() < len(category.scores):
         return False
-    return bool((table.label_weight == 1).all())
+    return is_constant(table.label_weight, 1)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,26 @@ class Observations:
     @cached_property
     def mass(self) -> Floats:
         """How many items each row stands for."""
-        return self.counts * self.weights
+        return self.counts if self.is_plain else self.counts * self.weights
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Each row is one item, of weight 1."""
+        return all(is_constant(each, 1) for each in (self.counts, self.weights))
+
+    def weighted(self, values: Floats) -> Floats:
+        """A number per row, times the row's mass."""
+        return values if self.is_plain else self.mass * values
+
+    @cached_property
+    def total(self) -> float:
+        """The mass of all the rows."""
+        return float(len(self.scores) if self.is_plain else self.mass.sum())
+
+    @cached_property
+    def positives(self) -> float:
+        """That of the positives."""
+        return float(self.mass @ self.labels)
 
     @property
     def evidence(self) -> Floats:

@@ -68,13 +68,14 @@ def _sums_by_band(seen: Observations, cuts: Floats) -> Floats:
     """
     bounds = np.concatenate([[0], seen.scores.searchsorted(cuts), [len(seen.scores)]])
     used = bounds[1:] > bounds[:-1]
-    columns = [
-        seen.counts,
-        seen.mass,
-        *(seen.mass * each for each in (seen.labels, seen.scores, seen.weights)),
-    ]
+    starts, sums = bounds[:-1][used], np.zeros((7, len(used)))
+    if seen.is_plain:
+        sizes = bounds[1:][used] - starts
+        found, claimed = np.add.reduceat(seen.labels, starts), np.add.reduceat(seen.scores, starts)
+        sums[:, used] = [sizes, sizes, found, claimed, sizes, found, claimed]
+        return sums
+    columns = [seen.counts, seen.mass, *map(seen.weighted, (seen.labels, seen.scores, seen.weights))]
     columns += [seen.counts * seen.labels, seen.counts * seen.scores]
-    starts, sums = bounds[:-1][used], np.zeros((len(columns), len(used)))
     sums[:, used] = [np.add.reduceat(each, starts) for each in columns]
     return sums
 

@@ -11,6 +11,7 @@ from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ids import Ids
 from fhat.stats.data.ranks import Ranked
+from fhat.stats.data.tally import tally
 from fhat.stats.data.units import ByClass, Clusters, Weights, large_size, size_biased_mean
 from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit
@@ -301,11 +302,17 @@ class Category:
         """How many items each of these rows stands for."""
         return constant(len(index), 1) if self.counts is None else self.counts[index]
 
+    @cached_property
+    def items_by_label(self) -> list[float]:
+        """The items with a 0, with a 1, and the skipped."""
+        weights = None if self.counts is None else self.counts[self.labels.index]
+        return list(tally(self.labels.value, 3, weights).tolist())
+
     def tally(self, codes: NDArray[Any], size: int, values: Floats | None = None) -> Floats:
         """For each code, the number of items that have it, or the sum of their `values`."""
         if self.counts is not None:
             values = self.counts if values is None else values * self.counts
-        return np.bincount(codes, values, minlength=size).astype(np.float64, copy=False)
+        return tally(codes, size, values)
 
     def expected(self, chances: Floats, paired: bool = False) -> Floats:
         """The counts that a probability per row implies."""
@@ -349,5 +356,9 @@ class Batch:
 
     def statistics(self, paired: bool = False) -> list[AnyStatistic]:
         """The headline metrics and then the further ones, each once."""
+        return self._statistics[paired]
+
+    @cached_property
+    def _statistics(self) -> dict[bool, list[AnyStatistic]]:
         metrics = dict.fromkeys([*(each.metric for each in HEADLINE.values()), *self.metrics])
-        return [statistic_of(each, paired) for each in metrics]
+        return {paired: [statistic_of(each, paired) for each in metrics] for paired in (False, True)}

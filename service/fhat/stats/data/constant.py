@@ -20,3 +20,13 @@ def _shared(size: int, value: float, kind: type) -> NDArray[Any]:
 def constant(size: int, value: float, kind: type = np.float64) -> NDArray[Any]:
     """`np.full`."""
     return _shared(size, value, kind) if size in _SHARED else np.full(size, value, kind)
+
+
+def is_constant(column: NDArray[Any], value: float) -> bool:
+    """All of it has that value. For a shared column, that takes no pass over it."""
+    is_shared = (
+        not column.flags.writeable
+        and len(column) in _SHARED
+        and column is _shared(len(column), value, np.float64)
+    )
+    return is_shared or bool((column == value).all())

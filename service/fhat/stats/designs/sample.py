@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fhat.stats.data.batch import Category, Labels
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order
+from fhat.stats.data.tally import tally
 from fhat.stats.intervals.cells import in_domains
 from fhat.stats.lazy import cached_property
 from fhat.stats.summary import Draw, Queue, Summary
@@ -85,7 +86,7 @@ class Crosstab:
         is_whole = len(self.labels) == len(cell)
         self.label_cell: Ints = self.cell if is_whole else cell[self.labels.index].astype(np.int64)
         self.label_count = category.weight(self.labels.index)
-        self.seen = self.by_outcome(self.label_count)
+        self.seen = self.by_outcome(None if category.counts is None else self.label_count)
         if category.weights and len(self.labels) == len(self.cell):
             self.size = self.seen.sum(axis=1)  # Else rounding would leave a trace of an unlabelled item.
 
@@ -94,9 +95,9 @@ class Crosstab:
         """`3 * cell + outcome`, for each label."""
         return np.asarray(3 * self.label_cell + self.labels.value)
 
-    def by_outcome(self, per_label: Floats) -> Floats:
-        """The sum of a number per label, for each cell and outcome."""
-        return np.bincount(self.label_kind, per_label, 3 * len(self.size)).reshape(-1, 3).astype(np.float64)
+    def by_outcome(self, per_label: Floats | None) -> Floats:
+        """For each cell and outcome, the sum of a number per label, or else the labels."""
+        return tally(self.label_kind, 3 * len(self.size), per_label).reshape(-1, 3)
 
     @cached_property
     def summary(self) -> Summary:

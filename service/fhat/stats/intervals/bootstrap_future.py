@@ -76,16 +76,24 @@ class FutureBootstrap(Bootstrap):
         cells, ways = self._bearing_on(statistic), statistic.directions(side)
         if statistic.paired or not all(cell.plain for cell in cells):
             return None
+        if len(cells) > 1 and not self.is_complete(statistic):
+            return None
         # Items whose labels do not matter may still count below, as the flagged do in `missed`.
-        counts = np.zeros((2, 2))
-        counts[:, 0] = group_sizes(self.counts) * [not each for each in ways]
-        is_one_sample = len(cells) == 1 and not (statistic.weights @ counts.ravel()).any()
-        if not (is_one_sample or self.is_complete(statistic)):
+        counts = [
+            0.0 if each else size for each, own in zip(ways, self._sizes, strict=True) for size in (own, 0.0)
+        ]
+        if not self.is_complete(statistic) and (statistic.weights @ counts).any():
             return None
         for cell in cells:
-            counts[cell.group] += cell.seen[:SKIP]
-            counts[cell.group, harmful_outcome(ways[cell.group][0])] += cell.seen[SKIP]
-        return binomial_bound(statistic, counts.ravel(), alpha, side)
+            first = 2 * cell.group
+            counts[first] += cell.seen[0]
+            counts[first + 1] += cell.seen[1]
+            counts[first + harmful_outcome(ways[cell.group][0])] += cell.seen[SKIP]
+        return binomial_bound(statistic, np.array(counts), alpha, side)
+
+    @cached_property
+    def _sizes(self) -> list[float]:
+        return list(group_sizes(self.counts).tolist())
 
     def positives(self, group: int, alpha: float, side: Side) -> float:
         return self._in_batch.positives(group, alpha, side)

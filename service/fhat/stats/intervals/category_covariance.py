@@ -20,6 +20,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fhat.stats.data.constant import is_constant
+from fhat.stats.data.tally import tally
 from fhat.stats.intervals.cells import FEW_LABELS, in_domains
 from fhat.stats.progress import each_in_turn
 from fhat.stats.summary import Summary
@@ -47,7 +49,7 @@ class _Influence:
     number: Ints
     factor: Floats
     effects: Floats
-    kind: Ints
+    kind: NDArray[np.signedinteger]
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ class SharedItems:
     def influences(self, effects: Floats) -> list[_Influence | None]:
         """Parts 1 and 2. With a subsample, then what the cells alone give: by the labels, and by that."""
         summary, number, cell = self.summary, self.labelled.number, self.labelled.cell
-        if not self.subsample and (summary.seen[:, :SKIP].sum(axis=1) == summary.size).all():
-            kind = 2 * summary.group.take(cell) + self.outcome  # No label stands for another item.
+        if not self.subsample and (summary.answers == summary.size).all():  # No label stands for another.
+            kind = 2 * (cell & (summary.groups - 1)) + self.outcome  # `&` is a quick `%`, for 2 or 4 groups.
             return [None, _Influence(number, self.labelled.weight, effects, kind)]
         by_chance = (in_domains(summary) & ~summary.unequal)[cell]
         weight = np.where(by_chance, 1 / np.maximum(summary.chance[cell], TINY), self.labelled.weight)
@@ -94,18 +96,27 @@ class _Lacking:
         self._apart = np.zeros((2, averages))
 
     def add(self, own: _Influence) -> None:
-        kinds, squares = len(own.effects), own.factor * own.factor
-        sums = [np.bincount(own.kind, each, kinds) for each in (squares, squares * own.factor)]
-        has_all = len(own.number) == len(self._by_item) and (own.number[1:] > own.number[:-1]).all()
-        usual = sums[0].argmax()
-        if has_all and sums[0][usual] > _NEARLY_ALL * len(own.number) and (own.factor == 1).all():
+        kinds, has_all = len(own.effects), len(own.number) == len(self._by_item)
+        if is_constant(own.factor, 1):
+            squares = cubes = tally(own.kind, kinds)
+            usual = int(squares.argmax())
+            is_sparse = has_all and squares[usual] > _NEARLY_ALL * len(own.number)
+        else:
+            squares, cubes = (
+                tally(own.kind, kinds, each) for each in (own.factor**2, own.factor**2 * own.factor)
+            )
+            is_sparse = False
+        if is_sparse:
             rows = np.flatnonzero(own.kind != usual)
             self._of_all += own.effects[usual]
-            self._by_item[rows] += own.effects[own.kind[rows]] - own.effects[usual]
+            self._by_item[own.number[rows]] += own.effects[own.kind[rows]] - own.effects[usual]
         else:  # A slice is several times faster than a list of all the rows.
-            added = own.factor[:, None] * own.effects.take(own.kind, axis=0)
-            self._by_item[slice(None) if has_all else own.number] += added
-        self._apart += [sums[0] @ own.effects**2, sums[1] @ own.effects**3]
+            added = own.effects.take(own.kind, axis=0)
+            added *= own.factor[:, None]
+            in_order = has_all and (own.number[1:] > own.number[:-1]).all()
+            self._by_item[slice(None) if in_order else own.number] += added
+        effects_squared = own.effects**2
+        self._apart += [squares @ effects_squared, cubes @ (effects_squared * own.effects)]
 
     def cumulants(self) -> Floats:
         """For r = 2 and r = 3."""

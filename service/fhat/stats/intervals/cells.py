@@ -15,7 +15,7 @@ import numpy as np
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.lazy import cached_property
 from fhat.stats.summary import POWERS, Summary
-from fhat.stats.types import Bools, Floats
+from fhat.stats.types import Bools, Floats, Ints
 
 FEW_LABELS = 5
 """A cell with fewer labels, or fewer unlabelled items, shows too little of its own variance."""
@@ -100,6 +100,8 @@ def in_domains(summary: Summary) -> Bools:
     """The cells of step 1. They follow from the design, and not from the labels that each happened to get."""
     size, chance = summary.size, summary.chance
     sparse = ~summary.unequal & (size > 0) & (chance > 0) & (chance < 1) & (size * chance < _SPARSE)
+    if not sparse.any():
+        return np.asarray(summary.unequal & (size > 0))
     if summary.draw == "quota":  # A cell that is a whole stratum got its number of labels for sure.
         sparse &= size < np.repeat(size.reshape(-1, summary.groups).sum(axis=1), summary.groups)
     if sparse.any() and not summary.drew_as_designed:
@@ -117,20 +119,28 @@ def merged_cells(summary: Summary, own_item: bool) -> list[Cell]:
     With `own_item`, a label's weight counts the labelled item itself, and not just those that it stands for.
     """
     cells, pooled = [], in_domains(summary)
-    for group in range(summary.groups):
-        mine = (summary.group == group) & (summary.size > 0)
-        apart = mine & ~pooled
-        size, seen, drawn = summary.size[apart], summary.seen[apart], summary.drawn[apart]
-        known, unknown = drawn == size, drawn == 0
-        own = [plain_cell(group, size[at].sum(), seen[at].sum(axis=0)) for at in (known, unknown) if at.any()]
-        own += _collapsed(group, size[~known & ~unknown], seen[~known & ~unknown], own_item)
-        if (mine & pooled).any():
-            own.append(_domain(summary, group, mine & pooled, own_item))
+    size, seen, drawn, step = summary.size, summary.seen, summary.drawn, summary.groups
+    apart = (size > 0) & ~pooled
+    known, unknown = apart & (drawn == size), apart & (drawn == 0)
+    partial = apart & ~known & ~unknown
+    for group in range(step):
+        of_known, of_unknown, of_partial, of_pooled = (
+            step * each[group::step].nonzero()[0] + group for each in (known, unknown, partial, pooled)
+        )
+        own = [
+            plain_cell(group, size[at].sum(), seen[at].sum(axis=0))
+            for at in (of_known, of_unknown)
+            if len(at)
+        ]
+        if len(of_partial):
+            own += _collapsed(group, size[of_partial], seen[of_partial], own_item)
+        if len(of_pooled):
+            own.append(_domain(summary, group, of_pooled, own_item))
         cells += own or [plain_cell(group, 0, np.zeros(3))]
     return sorted(cells)
 
 
-def _domain(summary: Summary, group: int, rows: Bools, own_item: bool) -> Cell:
+def _domain(summary: Summary, group: int, rows: Ints, own_item: bool) -> Cell:
     """Step 1: one cell for these."""
     size, seen, chances = summary.size[rows].sum(), summary.seen[rows].sum(axis=0), summary.chance[rows]
     if (summary.draw == "simple" and chances.min() == chances.max()) or seen.sum() in (0, size):
@@ -145,9 +155,9 @@ def _collapsed(group: int, size: Floats, seen: Floats, own_item: bool) -> list[C
     """Step 2, for cells that are partly labelled."""
     drawn = seen.sum(axis=1)
     alone = (drawn >= FEW_LABELS) & (size - drawn >= FEW_LABELS)
-    if alone.sum() > MOST_CELLS:
+    if np.count_nonzero(alone) > MOST_CELLS:
         alone &= size > np.sort(size[alone])[-MOST_CELLS - 1]
-    if (~alone).sum() == 1:
+    if np.count_nonzero(~alone) == 1:
         alone[:] = True
     cells = [plain_cell(group, size[row], seen[row]) for row in np.flatnonzero(alone)]
     if not alone.all():

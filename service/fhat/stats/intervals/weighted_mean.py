@@ -35,9 +35,9 @@ class WeightedMean:
         self, value: Floats | float, least: Floats | float, most: Floats | float, sort: bool = False
     ) -> None:
         """With `sort`, the draws that go furthest come first."""
-        gap = self._side * (value - self._estimate)
+        gap = np.multiply(value - self._estimate, self._side)
         beyond = np.maximum(gap * most, gap * least)
-        self._beyond = self._beyond + (np.sort(beyond)[..., ::-1] if sort else beyond)
+        self._beyond += np.sort(beyond)[..., ::-1] if sort else beyond
 
     def result(self, least: Floats | float, most: Floats | float) -> Floats:
         """Given the sums of all the least weights, and of the most."""

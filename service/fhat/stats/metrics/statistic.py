@@ -50,6 +50,9 @@ class Metric:
     undefined_in_sample: str
     """The same, where only the labelled items count."""
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # It is a key dozens of times per category.
+
     def __post_init__(self) -> None:
         top, bottom = np.array([self.numerator, self.denominator])
         if min(*top, *bottom) < 0 or top[bottom == 0].any():
