@@ -119,6 +119,8 @@ MUTATIONS = {
             ("quantile(draws[0], low, -1)", "quantile(draws[0], 1.5 * low, -1)"),
             ("quantile(draws[1], high, 1)", "quantile(draws[1], 1.5 * high, 1)"),
             ("skewness = third / variance**1.5", "skewness = -2.0"),
+        ],
+        "stats/intervals/summed_draws.py": [
             ("chosen[:, np.argsort(self._slopes @ chosen)]", "chosen"),
         ],
     },
@@ -159,7 +161,7 @@ MUTATIONS = {
         ],
         "stats/intervals/weighted_mean.py": [
             ("alpha / 2 / len(evidence)", "alpha / len(evidence)"),
-            ("np.maximum(gap * most, gap * least)", "gap * least"),
+            ("furthest(gap * most, gap * least)", "gap * least"),
         ],
     },
     "test_ranking.py": {

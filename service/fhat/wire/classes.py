@@ -365,7 +365,7 @@ def _top_class(scores: NDArray[Any]) -> Ints:
         return np.asarray(scores.argmax(axis=1))
     highest, top = scores.max(axis=1), np.zeros(len(scores), np.int64)
     for at in reversed(range(scores.shape[1])):
-        np.putmask(top, scores[:, at] == highest, at)
+        top[scores[:, at] == highest] = at
     return top
 
 

@@ -10,10 +10,10 @@ from fhat.stats.calibration.observations import Observations
 from fhat.stats.logistic import Regression
 from fhat.stats.types import Floats
 
-_MANY_ROWS, _LEVEL_WIDTH = 1024, 0.2
+_MANY_ROWS, _LEVEL_WIDTH = 1024, 0.1
 """From so many rows, the fit is on levels of this width in log odds."""
 _STEEPEST_BY_LEVEL = 2.5
-"""Up to this slope, the levels give five digits of the rows' fit. A steeper fit goes on with the rows."""
+"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper fit goes on with the rows."""
 _STEEPEST_START = 8
 """In log odds. From a start that is surer of any row, Newton's steps overshoot."""
 _NO_PRIOR = np.zeros(2)

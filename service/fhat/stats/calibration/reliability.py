@@ -143,5 +143,8 @@ class Reliability:
         hits = np.array([found, size - found])
         tails = betainc(np.maximum(hits, 1e-9), np.maximum(hits[::-1], 0) + 1, np.array([chance, 1 - chance]))
         tails[hits < 1e-6] = 1
-        distinct = [len(set(own) - {0}) for own in size.round(9).tolist()]
+        # Zones that differ only in empty bands are one test.
+        bands = (sums[0] > 0) << np.arange(sums.shape[-1])
+        held = np.array([bands[:, first:last].sum(axis=1) for first, last in _ZONES]).T
+        distinct = [len(set(own) - {0}) for own in held.tolist()]
         return np.minimum(tails.min(axis=(0, 2)) * 2 * distinct, 1).tolist(), tails[0, :, 1].tolist()

@@ -51,6 +51,9 @@ class FutureBootstrap(Bootstrap):
         if isinstance(masses, int):
             items[masses] = rng.standard_gamma(cell.size, size)
             return items
+        if cell.plain and cell.size == masses.shape:  # Each item has a label, and so has its mass already.
+            items[masses.outcomes] = masses.masses
+            return items
         # The sum of the variates is independent of their shares, so it may serve as part of the size.
         if cell.size >= masses.shape:
             total = masses.unweighted + rng.standard_gamma(cell.size - masses.shape, size)

@@ -20,18 +20,25 @@ from functools import cache
 from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fhat.stats.intervals.bonferroni import box_bound
 from fhat.stats.intervals.category_covariance import Covariance
-from fhat.stats.intervals.evidence import SMALLEST_SIMULATED, Evidence, draws_needed, generator, quantile
-from fhat.stats.intervals.weighted_mean import WeightedMean, mean_value, weighted_bound
+from fhat.stats.intervals.evidence import (
+    SMALLEST_SIMULATED,
+    Draws,
+    Evidence,
+    draws_needed,
+    generator,
+    quantile,
+)
+from fhat.stats.intervals.summed_draws import SummedDraws
+from fhat.stats.intervals.weighted_mean import mean_value, weighted_bound
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import corners
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.progress import each_in_turn
 from fhat.stats.summary import Summary
-from fhat.stats.types import SIDES, SKIP, Floats, Pooling, Side
+from fhat.stats.types import SIDES, SKIP, Floats, Pooling
 
 _POOLINGS = get_args(Pooling)
 _LEAST_SKEW = 0.01
@@ -82,38 +89,6 @@ class Part:
         assert summary is not None
         share = np.where(summary.drawn > 0, summary.seen[:, SKIP] / np.maximum(summary.drawn, 1), 1)
         return float(summary.by_group(summary.size * share)[_AGREED].sum())
-
-
-class _Micro:
-    """The draws of a statistic of the summed counts.
-
-    In each draw, a category adds the variant that goes furthest along the statistic's slopes at the estimate.
-    """
-
-    def __init__(self, statistic: Statistic, counts: Floats, size: int, sort: bool) -> None:
-        self._statistic, self._slopes, self._sort = statistic, statistic.slopes(counts), sort
-        self._summed = np.zeros((2, len(self._slopes), size))
-        self._positions = np.arange(self._summed[0].size).reshape(-1, size)
-
-    def add(self, sums: Floats, side: Side) -> None:
-        """One category's `Draws.sums`."""
-        variants = self._statistic.extremes(sums).reshape(-1, *self._positions.shape)
-        chosen = variants[0]
-        if len(variants) > 1:
-            furthest = _first_largest(side * self._slopes @ variants)
-            chosen = variants.take(self._positions + furthest * np.intp(chosen.size))
-        self._summed[int(side > 0)] += chosen[:, np.argsort(self._slopes @ chosen)] if self._sort else chosen
-
-    def result(self) -> Floats:
-        """Those behind the lower bound, then those behind the upper."""
-        return self._statistic.of_sums(self._summed)
-
-
-def _first_largest(values: Floats) -> NDArray[np.unsignedinteger]:
-    """`argmax` along the first axis, which takes NumPy three times as long where that axis is short."""
-    falling = np.arange(len(values), 0, -1, dtype=np.min_scalar_type(len(values)))[:, None]
-    is_largest = (values == values.max(axis=0)).view(np.uint8)
-    return np.asarray(falling[0] - (is_largest * falling).max(axis=0))
 
 
 class Averages:
@@ -195,46 +170,49 @@ class Averages:
         """Shaped (pooling, statistic, lower or upper, draw)."""
         size, covariance = draws_needed(alpha), self._covariance()
         together = covariance is None
-        micro = [_Micro(each, self.counts, size, together) for each in self.statistics]
-        draws, positives = np.zeros((len(_POOLINGS), len(micro), 2, size)), np.zeros((2, size))
         estimates = [self.value(each, "weighted") or 0.0 for each in self.statistics]
-        weighted = WeightedMean(np.array(estimates)[:, None, None], np.array(SIDES)[:, None])
-        shares = self._defined / np.maximum(self._defined.sum(axis=0), 1)
-        values = np.empty(draws.shape[1:])
-        for part, defined in zip(each_in_turn(self.parts), self._defined.tolist(), strict=True):
-            own = part.evidence.draws_for(alpha)
-            weights = np.array([own.positives(len(self.counts) // 2, side) for side in SIDES])
-            positives += np.sort(weights) if together else weights
-            for (end, side), (at, statistic) in itertools.product(
-                enumerate(SIDES), enumerate(self.statistics)
-            ):
-                sums = own.sums(statistic, side)
-                values[at, end] = own.of(statistic, side, sums) if defined[at] else statistic.end(side)
-                if self._with_micro:
-                    micro[at].add(sums, side)
-            weighted.add(values, weights[0], weights[1], together)
-            for at, statistic in enumerate(self.statistics):
-                if not defined[at]:
-                    continue
-                if part.may_be_undefined(statistic):  # Left out, it would move the mean towards the others.
-                    draws[1, at] += np.array(statistic.range)[:, None]
-                else:
-                    draws[1, at] += np.sort(values[at]) if together else values[at]
-        draws[0] = [each.result() for each in micro]
-        draws[1] *= shares.max(axis=0)[:, None, None]
-        draws[2] = weighted.result(*positives)
+        summed = [
+            SummedDraws(statistic, side, self.counts, estimate, size, together)
+            for side in SIDES
+            for statistic, estimate in zip(self.statistics, estimates, strict=True)
+        ]
+        positives = np.zeros((2, size))
+        for part in each_in_turn(self.parts):
+            own = self._add(part, part.evidence.draws_for(alpha), summed)
+            positives += np.sort(own) if together else own
+        by_side = np.reshape([each.averages(*positives) for each in summed], (2, -1, len(_POOLINGS), size))
+        draws = by_side.transpose(2, 1, 0, 3)
         if covariance is not None and covariance.categories:
-            cumulants = covariance.cumulants(self._effects(shares, estimates)).T.tolist()
+            cumulants = covariance.cumulants(self._effects(estimates)).T.tolist()
             # Each has the same seed, so that asking for a further metric moves no other.
             noise = [
                 _skewed_noise(variance, third, generator(self.counts), size) for variance, third in cumulants
             ]
-            draws += np.reshape(noise, (len(_POOLINGS), len(micro), 1, size))
+            draws += np.reshape(noise, (len(_POOLINGS), -1, 1, size))
         return draws
 
-    def _effects(self, shares: Floats, weighted: Sequence[float]) -> Floats:
+    def _add(self, part: Part, draws: Draws, summed: Sequence[SummedDraws]) -> Floats:
+        """Add one category to each sum. Returns the draws behind the two bounds on its positives."""
+        least, most = (draws.positives(len(self.counts) // 2, side) for side in SIDES)
+        for each, value in zip(summed, [*part.values] * 2, strict=True):
+            statistic, side = each.statistic, each.side
+            sums = draws.sums(statistic, side)
+            if self._with_micro:
+                each.add_to_micro(sums)
+            if value is None:
+                each.add_to_weighted(np.full(len(least), statistic.end(side)), least, most)
+                continue
+            values = draws.of(statistic, side, sums)
+            each.add_to_weighted(values, least, most)
+            if part.may_be_undefined(statistic):  # Left out, it would move the mean towards the others.
+                values = np.full(len(least), statistic.end(side))
+            each.add_to_macro(values)
+        return np.array([least, most])
+
+    def _effects(self, weighted: Sequence[float]) -> Floats:
         """What one more item adds to an average, shaped (category, kind of item, average)."""
         total, is_positive = max(self._positives.sum(), 1), np.arange(len(self.counts)) % 2
+        shares = self._defined / np.maximum(self._defined.sum(axis=0), 1)
         counts = np.array([part.counts for part in self.parts])
         own = np.stack([each.gradient(counts) for each in self.statistics], axis=-1)
         micro = np.stack([each.gradient(self.counts) for each in self.statistics], axis=-1)

@@ -24,25 +24,25 @@ class WeightedMean:
 
     The mean lies Σ w·(θ − t) / Σ w from its estimate t. So a category counts with its most weight where it
     lies beyond t, and otherwise with its least, and the sum is divided by the least weight there can be.
-    Everything may be an array, whose last axis is the draws.
+    Values and weights may be arrays of draws.
     """
 
-    def __init__(self, estimate: Floats | float, side: Floats | Side) -> None:
+    def __init__(self, estimate: float, side: Side) -> None:
         self._estimate, self._side = estimate, side
-        self._beyond: Floats | float = 0.0
+        self._lead: Floats | float = 0.0
 
     def add(
         self, value: Floats | float, least: Floats | float, most: Floats | float, sort: bool = False
     ) -> None:
         """With `sort`, the draws that go furthest come first."""
-        gap = np.multiply(value - self._estimate, self._side)
-        beyond = np.maximum(gap * most, gap * least)
-        self._beyond += np.sort(beyond)[..., ::-1] if sort else beyond
+        gap, furthest = value - self._estimate, np.maximum if self._side > 0 else np.minimum
+        lead = furthest(gap * most, gap * least)
+        self._lead += np.sort(lead)[:: -self._side] if sort else lead
 
     def result(self, least: Floats | float, most: Floats | float) -> Floats:
         """Given the sums of all the least weights, and of the most."""
-        total = np.maximum(np.where(np.greater(self._beyond, 0), least, most), _NO_WEIGHT)
-        return np.asarray(self._estimate + self._side * self._beyond / total)
+        total = np.maximum(np.where(self._side * self._lead > 0, least, most), _NO_WEIGHT)
+        return np.asarray(self._estimate + self._lead / total)
 
 
 def weighted_bound(
