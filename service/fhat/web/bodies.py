@@ -28,7 +28,7 @@ from fhat.wire.tables.upload import read_trend_request
 _PACKED = (GZIP_MAGIC, PARQUET_MAGIC, ZIP_MAGIC)
 """The starts of bodies that may hold far more than their size."""
 _PIECE = 2**18
-"""Bytes that are read or parsed in one step, between which other threads can run."""
+"""Bytes that are parsed in one step, between which other threads can run."""
 _MAX_PARTS = 1000
 """Werkzeug's own default. A form needs a few dozen at most."""
 _MAX_PART_HEADERS = 2**16
@@ -121,9 +121,9 @@ def _check_headers(request: Request, limits: Limits) -> None:
 
 
 def _copy(stream: IO[bytes], body: io.BytesIO, size: int) -> None:
-    """Read on until `body` has `size` bytes or the stream ends."""
+    """Read on until `body` has `size` bytes or the stream ends. Smaller reads would be copied more often."""
     try:
-        while body.tell() < size and (piece := stream.read(min(_PIECE, size - body.tell()))):
+        while body.tell() < size and (piece := stream.read(size - body.tell())):
             body.write(piece)
     except TimeoutError:
         detail = "The upload stalled. Send it again, or raise FHAT_CLIENT_TIMEOUT_SECONDS."

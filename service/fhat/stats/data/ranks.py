@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.ids import rounded
 from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools, Floats, Ints
 
@@ -14,8 +13,6 @@ _LONG = 20_000
 """From about this many values, counting beats sorting."""
 _FEW_EDGES = 50
 """Up to about this many, comparing with each beats searching."""
-_DROPPED_BITS = 12
-"""Of a float32, which leaves a table of a million buckets."""
 _CACHED = 2**15
 """The values that are compared with every edge while they are in the processor's cache."""
 
@@ -69,20 +66,6 @@ def _below_by_comparing(values: Floats, edges: Floats) -> Floats:
     return np.asarray(np.sum(found, axis=0, dtype=np.float64))
 
 
-def _below_by_buckets(values: Floats, edges: Floats) -> Floats:
-    """Values are counted by their leading bits, and only those that share them with an edge are sorted."""
-    buckets = (rounded(values).view(np.uint32) >> _DROPPED_BITS).astype(np.intp)
-    split = np.zeros(2 ** (32 - _DROPPED_BITS), np.bool_)
-    split[rounded(edges).view(np.uint32) >> _DROPPED_BITS] = True
-    counts = np.bincount(buckets)
-    whole = np.flatnonzero((counts > 0) & ~split[: len(counts)])
-    starts = (whole.astype(np.uint32) << _DROPPED_BITS).view(np.float32).astype(np.float64)
-    near = np.sort(values.compress(split.take(buckets)))
-    return np.asarray(
-        Ranked(starts, counts[whole].astype(np.float64)).below(edges) + near.searchsorted(edges)
-    )
-
-
 class Ranked:
     """Values, each standing for `counts` items or for one.
 
@@ -121,7 +104,7 @@ class Ranked:
     @property
     def masses(self) -> Floats:
         """The items that each of `values` stands for."""
-        return np.ones(len(self._values)) if self.counts is None else self.counts
+        return np.ones(int(self.size)) if self.counts is None else self.counts
 
     def times(self, factors: Floats | float) -> "Ranked":
         """With each of `values` standing for that many times its items. Those with none are left out."""
@@ -142,10 +125,8 @@ class Ranked:
 
     def below(self, edges: Floats) -> Floats:
         """How many items lie strictly below each edge."""
-        if self._unsorted:
-            return (_below_by_comparing if len(edges) <= _FEW_EDGES else _below_by_buckets)(
-                self._values, edges
-            )
+        if self._unsorted and len(edges) <= _FEW_EDGES:
+            return _below_by_comparing(self._values, edges)
         rows = self.values.searchsorted(edges)
         return np.asarray(rows if self.counts is None else self._running[rows], np.float64)
 
@@ -167,7 +148,7 @@ class Ranked:
     def split(self, cut: float) -> tuple["Ranked", "Ranked"]:
         """The items below `cut`, and the others."""
         if self._unsorted:
-            return _Side(self._values, cut, is_above=False), _Side(self._values, cut, is_above=True)
+            return _Side(self, cut, is_above=False), _Side(self, cut, is_above=True)
         at = int(self.values.searchsorted(cut))
         low, high = (
             Ranked(self.values[part], None if self.counts is None else self.counts[part], rising=True)
@@ -197,16 +178,17 @@ class Ranked:
 
 
 class _Side(Ranked):
-    """One side of a long, unsorted column. Its size and its sum need no copy of it."""
+    """One side of a long, unsorted column. It makes no copy, and both sides share the whole's sort."""
 
-    def __init__(self, whole: Floats, cut: float, is_above: bool) -> None:
+    def __init__(self, whole: Ranked, cut: float, is_above: bool) -> None:
         self._whole, self._cut, self._is_above = whole, cut, is_above
-        self.counts, self._rising, self._histograms = None, False, {}
+        self.counts, self._histograms = None, {}
 
     def _pieces(self) -> Iterator[tuple[Floats, Bools]]:
         """Of the whole, each with its items that are on this side."""
-        for start in range(0, len(self._whole), _CACHED):
-            part = self._whole[start : start + _CACHED]
+        values = self._whole._values
+        for start in range(0, len(values), _CACHED):
+            part = values[start : start + _CACHED]
             yield part, part >= self._cut if self._is_above else part < self._cut
 
     @cached_property
@@ -214,13 +196,25 @@ class _Side(Ranked):
         found = [(np.count_nonzero(own), part @ own) for part, own in self._pieces()]
         return float(sum(size for size, _ in found)), math.fsum(total for _, total in found)
 
-    @cached_property
-    def _values(self) -> Floats:  # type: ignore[override]
-        return np.concatenate([part.compress(own) for part, own in self._pieces()])
+    @property
+    def values(self) -> Floats:
+        rising = self._whole.values
+        at = int(rising.searchsorted(self._cut))
+        return rising[at:] if self._is_above else rising[:at]
+
+    @property
+    def _unsorted(self) -> bool:
+        return False
 
     @property
     def size(self) -> float:
         return self._sums[0]
 
     def total(self, function: Callable[[Floats], Floats] | None = None) -> float:
-        return super().total(function) if function else self._sums[1]
+        if function is None:
+            return self._sums[1]
+        return math.fsum(function(part.compress(own)).sum() for part, own in self._pieces())
+
+    def below(self, edges: Floats) -> Floats:
+        before = self._whole.size - self.size if self._is_above else 0
+        return np.clip(self._whole.below(edges) - before, 0, self.size)
