@@ -71,8 +71,8 @@ MUTATIONS = {
         ],
         "stats/intervals/checkpoints.py": [
             ("(1 - reserve) * weights", "weights"),
-            ("low * share, high and", "low, high and"),
-            ("high and high * share", "high"),
+            ("alpha * self._share(at, statistic)", "alpha * self._share(at, statistic) ** (side > 0)"),
+            ("alpha * self._share(at, statistic)", "alpha * self._share(at, statistic) ** (side < 0)"),
             ("self._shares[at:].sum()", "self._shares.sum()"),
             ("group, alpha * share, side", "group, alpha, side"),
         ],

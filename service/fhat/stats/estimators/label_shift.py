@@ -59,7 +59,7 @@ class _Tilted(Evidence):
         tilted = positives * self._odds_ratio
         return np.asarray(tilted / (tilted + np.maximum(_POPULATION - positives, 0)))
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         """The rate and the items' binomial scatter about it share `alpha`."""
         rate = float(self._rate(np.array(self._population.positives(group, alpha / 2, side))))
         known, share = self._sizes[group] - self._unknown[group], rate if side > 0 else 1 - rate
@@ -104,7 +104,7 @@ class Widest(Evidence):
         highs = np.max([found[each][:, 1] for each in above], axis=0)
         return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         return side * max(side * each.positives(group, alpha, side) for each in self._readings(alpha))
 
     def draws(self, size: int) -> Draws:

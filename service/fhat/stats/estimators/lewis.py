@@ -55,7 +55,7 @@ class Multinomial(Evidence):
         counts = self._settled(self.counts, self._unknown, statistic.directions(side))
         return binomial_bound(statistic, counts, alpha, side)
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         return float(self.counts[2 * group + 1] + (side > 0) * self._unknown[group])
 
     def draws(self, size: int) -> Draws:
@@ -147,7 +147,7 @@ class PoissonBinomial(Evidence):
         self._sums, self._sizes = groups, np.array([each.size for each in groups])
         self.counts = counts_of(self._sizes, np.array([each.mean for each in self._sums]))
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         return float(self._sums[group].quantiles(np.array([alpha if side < 0 else 1 - alpha]))[0])
 
     def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:

@@ -90,7 +90,7 @@ class Betting(Evidence):
     def draws(self, size: int) -> Draws:
         return BatchBootstrap.of(self._summary).draws(size)
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         negative, positive = np.eye(len(self.counts))[2 * group : 2 * group + 2]
         share = self._ratio_bound(positive, negative + positive, (0, 1), alpha, side)
         return float(self._sizes[group]) * share

@@ -16,9 +16,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fhat.stats.intervals.cells import Cell
-from fhat.stats.intervals.evidence import Draws, Evidence, generator
+from fhat.stats.intervals.evidence import Draws, Evidence, FarBound, generator
 from fhat.stats.intervals.imaginary_label import label_masses
 from fhat.stats.intervals.placements import ImaginaryLabel, with_imaginary_label
+from fhat.stats.intervals.tilting import Source, Tilting
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.types import SKIP, Floats
 
@@ -69,9 +70,7 @@ class Masses:
     """That sum's."""
 
     @staticmethod
-    def draw(
-        cell: Cell, outcomes: list[int], shrinkage: float, rng: np.random.Generator, size: int
-    ) -> "Masses":
+    def draw(cell: Cell, outcomes: list[int], shrinkage: float, rng: Source, size: int) -> "Masses":
         """`shrinkage` makes the labels worth that share of their number."""
         masses, unweighted, total = np.zeros((len(outcomes), size)), np.zeros(size), 0.0
         for mass, outcome in zip(masses, outcomes, strict=True):
@@ -97,7 +96,7 @@ class Bootstrap(Evidence):
         """The sum of the beta's shapes that gives the draws the unbiased estimate of the variance."""
 
     @abstractmethod
-    def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
+    def _items(self, cell: Cell, masses: Masses | int, rng: Source, size: int) -> Floats:
         """Step 2, shaped (outcome, draw). In place of masses, an outcome says that all items have it.
 
         A batch's labelled items are known, and are left out.
@@ -122,7 +121,7 @@ class Bootstrap(Evidence):
         lacking = 1 - self._unbiased_shape(cell) / cell.effective_labels
         return max(1 - (1 - 1 / max(sampled, 1)) * lacking, _MOST_SHRUNK)
 
-    def _draw_group(self, cells: Sequence[Cell], rng: np.random.Generator, size: int) -> list[Floats]:
+    def _draw_group(self, cells: Sequence[Cell], rng: Source, size: int) -> list[Floats]:
         """Steps 1 and 2 for each cell. One with no label is drawn as wholly skipped."""
         sampled, drawn = sum(cell.is_random for cell in cells), []
         for cell in cells:
@@ -133,9 +132,19 @@ class Bootstrap(Evidence):
             drawn.append(self._items(cell, masses, rng, size))
         return drawn
 
+    @property
+    def _seed(self) -> list[float]:
+        return [n for cells in self._groups for c in cells for n in (c.size, *c.seen, *c.powers[0])]
+
     def draws(self, size: int) -> Draws:
-        groups = self._groups
-        rng = generator([n for cells in groups for c in cells for n in (c.size, *c.seen, *c.powers[0])])
+        return self._simulate(generator(self._seed), label_masses(size))
+
+    def far_bounds(self) -> FarBound:
+        return Tilting(self._simulate, self._seed).bound
+
+    def _simulate(self, rng: Source, masses: Floats) -> Draws:
+        """With these masses of the imaginary label."""
+        groups, size = self._groups, len(masses)
         drawn = [self._draw_group(cells, rng, size) for cells in groups]
         items = np.empty((len(groups), 3, size))
         for total, (first, *others) in zip(items, drawn, strict=True):
@@ -148,7 +157,7 @@ class Bootstrap(Evidence):
 
         is_whole = not any(cell.unlabelled for cells in groups for cell in cells)
         label = ImaginaryLabel(
-            label_masses(size),
+            masses,
             weights=[float(self.future)] * 2,
             turned=None if is_whole else turned,
             turns_whole_items=not self.future,

@@ -21,7 +21,7 @@ from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import hypergeometric_bound, skewed_quantile
 from fhat.stats.intervals.imaginary_label import Exposure
 from fhat.stats.intervals.placements import harmful_outcome
-from fhat.stats.lazy import cached_property
+from fhat.stats.intervals.tilting import Source
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Summary
 from fhat.stats.types import SKIP, TINY, Floats, Side
@@ -51,7 +51,7 @@ class BatchBootstrap(Bootstrap):
         labels, degrees = cell.effective_labels, degrees_of_freedom(cell)
         return (cell.unlabelled * (degrees - 1) - labels) / (cell.unlabelled + labels - degrees)
 
-    def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
+    def _items(self, cell: Cell, masses: Masses | int, rng: Source, size: int) -> Floats:
         items = np.zeros((3, size))
         if isinstance(masses, int):
             items[masses] = cell.unlabelled
@@ -72,16 +72,6 @@ class BatchBootstrap(Bootstrap):
         cells = self._bearing_on(statistic)
         is_one_sample = all(cell.plain for cell in cells) and sum(cell.is_random for cell in cells) <= 1
         return self.by_one_group(statistic, alpha, side) if is_one_sample and not statistic.paired else None
-
-    @cached_property
-    def _known_positives(self) -> dict[tuple[int, float, Side], float]:
-        """Each metric's bounds ask for the same."""
-        return {}
-
-    def positives(self, group: int, alpha: float, side: Side) -> float:
-        if (key := (group, alpha, side)) not in self._known_positives:
-            self._known_positives[key] = self._positives(*key)
-        return self._known_positives[key]
 
     def _positives(self, group: int, alpha: float, side: Side) -> float:
         cells, outcome = self._groups[group], harmful_outcome(side)

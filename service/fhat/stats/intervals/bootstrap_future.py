@@ -15,6 +15,7 @@ from fhat.stats.intervals.cells import Cell, merged_cells
 from fhat.stats.intervals.exact import binomial_bound
 from fhat.stats.intervals.imaginary_label import Exposure
 from fhat.stats.intervals.placements import harmful_outcome
+from fhat.stats.intervals.tilting import Source
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import group_sizes
 from fhat.stats.metrics.statistic import Statistic
@@ -46,7 +47,7 @@ class FutureBootstrap(Bootstrap):
         labels = cell.effective_labels
         return labels - (labels + 1 - degrees_of_freedom(cell)) * cell.unlabelled / max(cell.size, 1)
 
-    def _items(self, cell: Cell, masses: Masses | int, rng: np.random.Generator, size: int) -> Floats:
+    def _items(self, cell: Cell, masses: Masses | int, rng: Source, size: int) -> Floats:
         items = np.zeros((3, size))
         if isinstance(masses, int):
             items[masses] = rng.standard_gamma(cell.size, size)
@@ -98,7 +99,7 @@ class FutureBootstrap(Bootstrap):
     def _sizes(self) -> list[float]:
         return list(group_sizes(self.counts).tolist())
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         return self._in_batch.positives(group, alpha, side)
 
 

@@ -155,7 +155,7 @@ class UnitBootstrap(Evidence):
             found = self._beyond_draws(lambda draws: draws.of(statistic, side), alpha, side)
         return found
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         """The group's items, at a bound on its rate of positives."""
         sizes = group_sizes(self.counts)
         directions: Directions = tuple((side,) if at == group else () for at in range(len(sizes)))

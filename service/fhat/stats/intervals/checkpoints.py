@@ -5,6 +5,7 @@ bounds join the two in one variance, which takes far fewer labels, even after pa
 For this batch, they serve the metrics that are no single ratio, on which no one bet can be made.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -14,7 +15,7 @@ import numpy as np
 
 from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
 from fhat.stats.intervals.bootstrap_future import FutureBootstrap
-from fhat.stats.intervals.evidence import QUICK_LEVEL, SMALLEST_SIMULATED, Draws, Evidence
+from fhat.stats.intervals.evidence import QUICK_LEVEL, SMALLEST_SIMULATED, Bound, Draws, Evidence
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Queue
 from fhat.stats.types import Floats, Ints, Side
@@ -103,23 +104,24 @@ class Checkpoints(Evidence):
     def bounds(
         self, statistics: Sequence[Statistic], low: float, high: float | None
     ) -> list[tuple[float, float]]:
-        latest: dict[Statistic, tuple[float, float]] = {}
-        best = dict.fromkeys(statistics, (-np.inf, np.inf))
+        levels: list[tuple[Side, float]] = [(-1, low)] if high is None else [(-1, low), (1, high)]
+        found: dict[tuple[Statistic, Side], list[float]] = defaultdict(list)  # The latest look's comes first.
         is_strict = max(low, high or 0) < _STRICT
         for at, look in reversed(list(enumerate(self._looks))[-_RECENT * is_strict :]):
-            by_share: dict[float, list[Statistic]] = defaultdict(list)
-            for statistic in statistics:
-                by_share[self._share(at, statistic)].append(statistic)
-            for share, alike in by_share.items():
-                levels = low * share, high and high * share
-                tried = _promising(look, alike, best, *levels) if latest.keys() >= set(alike) else alike
-                for statistic, ends in zip(tried, look.bounds(tried, *levels), strict=True):
-                    latest.setdefault(statistic, ends)
-                    best[statistic] = max(best[statistic][0], ends[0]), min(best[statistic][1], ends[1])
-        # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
-        return [best[each] if best[each][0] <= best[each][1] else latest[each] for each in statistics]
+            bound = look.one_sided()
+            for (side, alpha), statistic in itertools.product(levels, dict.fromkeys(statistics)):
+                own, level = found[statistic, side], alpha * self._share(at, statistic)
+                if not own or _may_improve(bound, statistic, level, side, own):
+                    own.append(bound(statistic, level, side))
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+        def tightest(statistic: Statistic) -> tuple[float, float]:
+            lows, highs = found[statistic, -1], found[statistic, 1] or [statistic.end(1)]
+            # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
+            return (max(lows), min(highs)) if max(lows) <= min(highs) else (lows[0], highs[0])
+
+        return list(map(tightest, statistics))
+
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         ends = (
             look.positives(group, alpha * share, side)
             for look, share in list(zip(self._looks, self._shares.tolist(), strict=False))[-_RECENT:]
@@ -130,20 +132,9 @@ class Checkpoints(Evidence):
         return self._latest().draws(size)
 
 
-def _promising(
-    look: Evidence,
-    statistics: list[Statistic],
-    best: dict[Statistic, tuple[float, float]],
-    low: float,
-    high: float | None,
-) -> list[Statistic]:
-    """Those whose `best` bounds the look may improve, going by looser ones that take a tenth of the draws."""
-    if max(low, high or 0) < SMALLEST_SIMULATED:
-        return statistics
-    loose = [level and min(max(_LOOSER * level, QUICK_LEVEL), 0.5) for level in (low, high)]
-    found = look.bounds(statistics, loose[0] or low, loose[1])
-    return [
-        each
-        for each, ends in zip(statistics, found, strict=True)
-        if ends[0] > best[each][0] or ends[1] < best[each][1]
-    ]
+def _may_improve(bound: Bound, statistic: Statistic, alpha: float, side: Side, others: list[float]) -> bool:
+    """A look's bound may be tighter than the `others`, going by a looser one that takes fewer draws."""
+    if alpha < SMALLEST_SIMULATED:
+        return True
+    loose = bound(statistic, min(max(_LOOSER * alpha, QUICK_LEVEL), 0.5), side)
+    return all(side * loose < side * each for each in others)

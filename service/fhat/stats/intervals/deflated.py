@@ -27,7 +27,7 @@ class Deflated(Evidence):
     def draws_for(self, alpha: float) -> Draws:
         return self._in_items(self._units.draws_for(alpha))
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
         return self._units.positives(group, alpha, side) * self.unit_size
 
     def bounds(

@@ -5,6 +5,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -26,8 +27,15 @@ QUICK_LEVEL = _BEYOND / DRAWS
 """The strictest error rate that the fewest draws serve."""
 SMALLEST_SIMULATED = 5 / MOST_DRAWS
 """Below this error rate too few draws would lie beyond a bound, and `box_bound` takes over."""
+_FAR = 0.004
+"""Below this error rate, a thousand tilted draws for each bound cost less than 7,000 plain ones for all."""
 _KEPT = 128
 """The furthest draws, which are kept. They serve every error rate up to 6%, in a kilobyte."""
+
+Bound: TypeAlias = Callable[[Statistic, float, Side], float]
+"""A statistic's bound at an error rate."""
+FarBound: TypeAlias = Callable[[Statistic, float, Side], float | None]
+"""The same at a small error rate, or None where it has to be read from plain draws."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,7 @@ def draws_needed(alpha: float) -> int:
     return min(max(DRAWS, 1000 * math.ceil(_BEYOND / 1000 / alpha)), MOST_DRAWS)
 
 
-def _beyond(size: int, alpha: float) -> int:
+def rank_of_bound(size: int, alpha: float) -> int:
     """The rank, from the outermost in, of the draw that a further one passes with a little under `alpha`.
 
     The number of draws beyond the true quantile is binomial. One standard deviation is taken off it, so
@@ -83,7 +91,7 @@ def _beyond(size: int, alpha: float) -> int:
 
 def quantile(draws: Floats, alpha: float, side: Side) -> float:
     """The bound that these draws give."""
-    beyond = _beyond(len(draws), alpha)
+    beyond = rank_of_bound(len(draws), alpha)
     at = beyond - 1 if side < 0 else len(draws) - beyond
     return float(np.partition(draws, at)[at])
 
@@ -94,11 +102,13 @@ def generator(numbers: Sequence[float] | Floats) -> np.random.Generator:
 
 
 class _Notes:
-    """What is kept of the draws, so that an average, an estimate and a gate's checks simulate just once."""
+    """What is kept, so that an average, an estimate and a gate's checks work it out just once."""
 
     def __init__(self) -> None:
         self.tails: dict[tuple[Statistic, Side, int], Floats] = {}
         """The furthest of so many draws, from the outermost in."""
+        self.positives: dict[tuple[int, float, Side], float] = {}
+        """Each metric's bounds ask for the same."""
         self.met: dict[Requirement, dict[Side, Bools]] = {}
 
     def take(self, statistic: Statistic, side: Side, values: Floats) -> None:
@@ -126,8 +136,15 @@ class Evidence(ABC):
         """`size` simulated sets of counts, the same on every call."""
 
     @abstractmethod
+    def _positives(self, group: int, alpha: float, side: Side) -> float:
+        """`positives`, when it is first asked for."""
+
     def positives(self, group: int, alpha: float, side: Side) -> float:
         """A bound, without simulation, on the positives of one group of this batch."""
+        known = self._notes.positives
+        if (key := (group, alpha, side)) not in known:
+            known[key] = self._positives(*key)
+        return known[key]
 
     def is_complete(self, statistic: Statistic) -> bool:
         """Every item that bears on the statistic is known to have been drawn."""
@@ -160,6 +177,10 @@ class Evidence(ABC):
                 draws.of(statistic, side)
         return np.array([met[side] for side in SIDES])
 
+    def far_bounds(self) -> FarBound | None:
+        """A way to strict bounds that is quicker than plain draws, if there is one."""
+        return None
+
     def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         """The bound, where it needs no simulation."""
         return None
@@ -175,6 +196,18 @@ class Evidence(ABC):
         """One of `bounds`."""
         return self.bounds([statistic], alpha, alpha if side > 0 else None)[0][side > 0]
 
+    def one_sided(self) -> Bound:
+        """Gives any statistic's bound at any error rate and side. Its calls share their draws."""
+        simulation = _Simulation(self)
+
+        def bound(statistic: Statistic, alpha: float, side: Side) -> float:
+            found = self.closed_form(statistic, alpha, side)
+            if found is None and alpha < SMALLEST_SIMULATED:
+                found = box_bound([self], statistic, alpha, side)
+            return statistic.clipped(simulation.bound(statistic, alpha, side) if found is None else found)
+
+        return bound
+
     def bounds(
         self, statistics: Sequence[Statistic], low: float, high: float | None
     ) -> list[tuple[float, float]]:
@@ -182,24 +215,40 @@ class Evidence(ABC):
 
         None asks for no upper bound.
         """
-        drawn: dict[int, Draws] = {}
-
-        def bound(statistic: Statistic, alpha: float, side: Side) -> float:
-            found = self.closed_form(statistic, alpha, side)
-            if found is None and alpha < SMALLEST_SIMULATED:
-                found = box_bound([self], statistic, alpha, side)
-            elif found is None:
-                size = draws_needed(alpha)
-                tail, beyond = self._notes.tails.get((statistic, side, size), ()), _beyond(size, alpha)
-                if beyond <= len(tail):
-                    return statistic.clipped(float(tail[beyond - 1]))
-                check_in()
-                if size not in drawn:
-                    drawn[size] = self._noted(size)
-                found = quantile(drawn[size].of(statistic, side), alpha, side)
-            return statistic.clipped(found)
-
+        bound = self.one_sided()
         return [
             (bound(each, low, -1), each.end(1) if high is None else bound(each, high, 1))
             for each in statistics
         ]
+
+
+class _Simulation:
+    """Draws that are made when a bound first needs them, and serve the next bounds too."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._drawn: dict[int, Draws] = {}
+
+    @cached_property
+    def _far_bound(self) -> FarBound | None:
+        return self._evidence.far_bounds()
+
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float:
+        """One-sided, and wrong with probability `alpha`."""
+        check_in()
+        if (
+            alpha < _FAR
+            and self._far_bound
+            and (found := self._far_bound(statistic, alpha, side)) is not None
+        ):
+            return found
+        size = draws_needed(alpha)
+        tail, beyond = (
+            self._evidence._notes.tails.get((statistic, side, size), ()),
+            rank_of_bound(size, alpha),
+        )
+        if beyond <= len(tail):
+            return float(tail[beyond - 1])
+        if size not in self._drawn:
+            self._drawn[size] = self._evidence._noted(size)
+        return quantile(self._drawn[size].of(statistic, side), alpha, side)
