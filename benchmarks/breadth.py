@@ -47,11 +47,13 @@ def largest():
     scores, _, body = classes(50_000, 1000, np.float32)
     with server_process(FHAT_WORKERS=1) as server:
         (worker,) = server.workers()
+        client, path = Client(server), "/v1/gate?require=f1=0.5&over=micro&sampling=random"
+        client.timer(path, classes(1000, 3)[2], PARQUET)()  # A worker's first table loads some libraries.
         before = memory(worker)
-        seconds = Client(server).timer("/v1/gate?require=f1=0.5&over=micro&sampling=random", body, PARQUET)()
+        seconds = client.timer(path, body, PARQUET)()
         peak = memory(worker, "VmHWM") - before
     print(
-        f"\n50,000 × 1,000 float32: {seconds:.1f} s, {peak / MIB:.0f} MiB, {peak / scores.nbytes:.1f} × "
+        f"\n50,000 × 1,000 float32: {seconds:.1f} s, {peak / MIB:.0f} MiB, {peak / scores.nbytes:.2f} × "
         "the scores"
     )
 

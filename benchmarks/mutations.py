@@ -124,6 +124,14 @@ MUTATIONS = {
             ("chosen[:, np.argsort(self._slopes @ chosen)]", "chosen"),
         ],
     },
+    "test_tilting.py": {
+        "stats/intervals/tilting.py": [
+            ("rank_of_bound(plain, alpha) / plain", "alpha"),
+            ("shape * math.log1p(-tilt)", "-shape * tilt"),
+            ("trials * np.log1p(gained)", "trials * gained"),
+            ("found if error <= _MOST_ERROR else None", "found"),
+        ],
+    },
     "test_references.py": {
         "stats/calibration/prevalence.py": [
             ("float(-ndtri(alpha))", "1.96"),

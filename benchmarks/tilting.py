@@ -1,7 +1,7 @@
 """Tilted bounds against plain draws: `python -m benchmarks.tilting`.
 
-For random samples of cells, it counts how many plain draws lie beyond each tilted bound. Both kinds of draws aim
-at 0.6 to 0.8 of the error rate, and the last columns show how far plain draws scatter about that.
+For random samples of cells, it counts how many plain draws lie beyond each tilted bound, as a share of the
+error rate. Both kinds of draws aim at 0.6 to 0.8. The last columns show how far plain draws scatter.
 """
 
 import argparse

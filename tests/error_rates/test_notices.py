@@ -29,6 +29,12 @@ def test_the_test_of_calibration_corrects_for_its_zones_and_sides():
     assert found.p_value == approx(2 * 3 * stats.binom.sf(159, 200, 0.7))
 
 
+def test_zones_of_one_size_are_still_two_tests():
+    labels = np.concatenate([np.arange(200) < 60, np.arange(200) < 160]).astype(np.int8)
+    found = ask("estimate", scores=np.repeat([0.3, 0.7], 200), labels=labels, sampling="random")
+    assert found.categories[0].calibration.p_value == approx(2 * 3 * stats.binom.sf(159, 200, 0.7))
+
+
 def test_scores_are_called_miscalibrated_at_five_percent():
     errors = first_under(0.025, lambda count: stats.binom.sf(count - 1, 1000, 0.1))
     found = ["scores_miscalibrated" in codes(**flagged(1000 - each, 1000)) for each in (errors - 1, errors)]

@@ -106,14 +106,15 @@ class _Notes:
 
     def __init__(self) -> None:
         self.tails: dict[tuple[Statistic, Side, int], Floats] = {}
-        """The furthest of so many draws, from the outermost in."""
+        """The furthest of so many draws, in no order."""
         self.positives: dict[tuple[int, float, Side], float] = {}
         """Each metric's bounds ask for the same."""
         self.met: dict[Requirement, dict[Side, Bools]] = {}
 
     def take(self, statistic: Statistic, side: Side, values: Floats) -> None:
         """Note the draws behind one bound."""
-        self.tails[statistic, side, len(values)] = np.sort(values)[::-side][:_KEPT].copy()
+        outermost = np.partition(values, _KEPT)[:_KEPT] if side < 0 else np.partition(values, -_KEPT)[-_KEPT:]
+        self.tails[statistic, side, len(values)] = outermost.copy()
         for requirement, met in self.met.items() if len(values) == DRAWS else ():
             if requirement.statistic == statistic:
                 met[side] = requirement.is_met_by(values)
@@ -248,7 +249,7 @@ class _Simulation:
             rank_of_bound(size, alpha),
         )
         if beyond <= len(tail):
-            return float(tail[beyond - 1])
+            return float(np.sort(tail)[::-side][beyond - 1])
         if size not in self._drawn:
             self._drawn[size] = self._evidence._noted(size)
         return quantile(self._drawn[size].of(statistic, side), alpha, side)
