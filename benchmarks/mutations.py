@@ -129,6 +129,7 @@ MUTATIONS = {
             ("rank_of_bound(plain, alpha) / plain", "alpha"),
             ("shape * math.log1p(-tilt)", "-shape * tilt"),
             ("trials * np.log1p(gained)", "trials * gained"),
+            ("_RARE = 0.1", "_RARE = 0"),
             ("found if error <= _MOST_ERROR else None", "found"),
         ],
     },

@@ -6,7 +6,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from benchmarks import tilting
-from fhat.stats.intervals.cells import plain_cell
+from fhat.stats.intervals.cells import plain_cell, power_sums, weighted_cell
 from fhat.stats.intervals.evidence import draws_needed, quantile, rank_of_bound
 from fhat.stats.intervals.method_by_design import from_cells
 from fhat.stats.metrics.table import HEADLINE
@@ -60,6 +60,21 @@ def test_tilts_that_serve_badly_give_no_bound():
             tails += [] if high is None else [stats.beta.sf(high, right + 1, wrong)]
     assert len(tails) < asked
     assert max(tails, default=0) < 2 * _aim(0.00025)
+
+
+@pytest.mark.parametrize("future", [False, True])
+def test_an_event_too_rare_for_the_pilot_still_moves_the_bound(future):
+    """In the batch, the one open item is a miss. For the future, a rare but heavy label is."""
+    recall, alpha = HEADLINE["recall"], 0.00026
+    for size in range(1200, 1240):
+        evidence = _evidence([(0, size + 2, (size, 1)), (1, 101, (0, 100))], future=False)
+        if future:
+            powers = power_sums(np.array([[size, 0, 0], [0, 5, 0], [0, 0.002, 0]]), np.array([2, 2, 900]))
+            heavy = weighted_cell(0, 10**4, np.array([size, 5, 0.0]), powers, 900)
+            evidence = from_cells([heavy, plain_cell(1, 101, np.array([0, 100, 0.0]))], evidence.counts, True)
+        plain = quantile(evidence.draws(draws_needed(alpha)).of(recall, -1), alpha, -1)
+        assert evidence.bound(recall, alpha, -1) == plain
+        assert future or plain <= 101 / 103
 
 
 def test_without_a_tilted_bound_plain_draws_give_it():

@@ -79,6 +79,16 @@ def test_coxs_fit_on_levels_is_that_on_the_rows(center, spread, slope, digits, w
     assert found == approx([peer.intercept_[0], peer.coef_[0, 0]], abs=1e-4, rel=1e-4)
 
 
+def test_coxs_fit_on_two_close_scores_goes_through_both_rates():
+    """Both lie in one level, where the fit on levels has no optimum."""
+    scores = np.repeat([0.5, 0.52], [1500, 500])
+    labels = np.repeat([0, 1, 0, 1], [1490, 10, 50, 450])
+    found = ask("estimate", scores=scores, labels=labels, sampling="random")["categories"][0]["calibration"]
+    intercept = logit(10 / 1500)
+    slope = (logit(0.9) - intercept) / logit(0.52)
+    assert (found["intercept"], found["slope"]) == approx((intercept, slope), rel=1e-4)
+
+
 @pytest.mark.parametrize("mass", [0.3, 2, 6, 40])
 def test_the_imaginary_label_is_spread_where_an_optimiser_puts_it(mass):
     items, pool, labels = np.array([[900, 300, 3, 280.0], [910, 310, 30, 290], [60, 15, 1, 16]])

@@ -13,7 +13,8 @@ from fhat.stats.types import Floats
 _MANY_ROWS, _LEVEL_WIDTH = 1024, 0.1
 """From so many rows, the fit is on levels of this width in log odds."""
 _STEEPEST_BY_LEVEL = 2.5
-"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper fit goes on with the rows."""
+"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper one may have run off,
+and starts afresh on the rows."""
 _STEEPEST_START = 8
 """In log odds. From a start that is surer of any row, Newton's steps overshoot."""
 _NO_PRIOR = np.zeros(2)
@@ -27,7 +28,7 @@ def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float |
     found = dict(zip(fitted, logistic.fit_each(regressions), strict=True))
     for at, coefficients in found.items():
         if is_long[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
-            (found[at],) = logistic.fit_each([_by_row(fitted[at])._replace(means=coefficients)])
+            (found[at],) = logistic.fit_each([_by_row(fitted[at])])
     return [found[at].tolist() if at in found else (None, None) for at in range(len(seen))]
 
 

@@ -30,6 +30,8 @@ _SIZE = 1000
 _MOST_ERROR = 0.2
 """The standard error of a bound's tail, as a share of that tail. Plain draws have this much at best. At 0.3,
 tilts that had missed a part of the tail got through."""
+_RARE = 0.1
+"""A variate with less variance is 0 but for a rare jump. The pilot may miss that, and the tilts then too."""
 _NO_SPREAD = 1e-10
 """A smaller standard deviation may be rounding alone."""
 _LEAST_SCALE = 0.4
@@ -37,7 +39,7 @@ _LEAST_SCALE = 0.4
 _LABEL_SCALE = 1.5
 """The least for the imaginary label. Its masses are quantiles, which must reach beyond any bound's tail."""
 _RIDGE = 0.01
-"""Keeps a slope near 0 where the pilot hardly varied the variate, as for a gamma of a tiny shape."""
+"""Keeps the regression solvable where a variate is constant."""
 _STRENGTHS = np.geomspace(0.5, 16, 64)
 """The θ that are tried, in units of 1 over the statistic's deviation. For a normal statistic, θ is z."""
 _MOST_PULL = 0.95
@@ -141,7 +143,7 @@ class Tilting:
     def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         """None where tilted draws cannot tell it well enough."""
         values, plain = side * self._draws.of(statistic, side), draws_needed(alpha)
-        if values.std() < _NO_SPREAD:
+        if values.std() < _NO_SPREAD or ((self._variances > 0) & (self._variances < _RARE)).any():
             return None
         tilts, tail = self._tilts(values, alpha), rank_of_bound(plain, alpha) / plain
         found, error = self._attempt(statistic, side, tail, tilts, _SIZE)
