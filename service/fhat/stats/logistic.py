@@ -119,8 +119,8 @@ def _newton(stack: Regression, steps: int) -> Floats:
 
 
 def _padded(length: int) -> int:
-    """One of four lengths per doubling. Only its own length decides, so no other fit moves one's rounding."""
-    unit = 1 << max(length.bit_length() - 3, 0)
+    """One of two lengths per doubling. Only its own length decides, so no other fit moves one's rounding."""
+    unit = 1 << max(length.bit_length() - 2, 0)
     return length if length > _LONG else -(-length // unit) * unit
 
 

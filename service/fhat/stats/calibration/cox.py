@@ -13,8 +13,7 @@ from fhat.stats.types import Floats
 _MANY_ROWS, _LEVEL_WIDTH = 1024, 0.1
 """From so many rows, the fit is on levels of this width in log odds."""
 _STEEPEST_BY_LEVEL = 2.5
-"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper one may have run off,
-and starts afresh on the rows."""
+"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper one goes on with the rows."""
 _STEEPEST_START = 8
 """In log odds. From a start that is surer of any row, Newton's steps overshoot."""
 _NO_PRIOR = np.zeros(2)
@@ -28,7 +27,11 @@ def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float |
     found = dict(zip(fitted, logistic.fit_each(regressions), strict=True))
     for at, coefficients in found.items():
         if is_long[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
-            (found[at],) = logistic.fit_each([_by_row(fitted[at])])
+            exact = _by_row(fitted[at])
+            has_run_off = (
+                abs(coefficients[1]) * _LEVEL_WIDTH > 1
+            )  # It rises within a level, unchecked by rows.
+            (found[at],) = logistic.fit_each([exact if has_run_off else exact._replace(means=coefficients)])
     return [found[at].tolist() if at in found else (None, None) for at in range(len(seen))]
 
 
@@ -83,5 +86,5 @@ def _by_moments(prevalence: float, of_positives: float, mean: float, mean_square
     rest = max(1 - prevalence, logistic.CLIP)
     gap = (of_positives - mean) / rest
     variance = max(mean_square - mean**2 - prevalence * rest * gap**2, 0)
-    slope = min(max(gap / (variance + _LEVEL_WIDTH**2), -1.0), 1.0)
+    slope = min(max(gap / (variance + _LEVEL_WIDTH**2), -_STEEPEST_BY_LEVEL), _STEEPEST_BY_LEVEL)
     return np.array([math.log(prevalence / rest) - slope * (of_positives - gap / 2), slope])
