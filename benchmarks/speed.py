@@ -74,7 +74,7 @@ def against_nannyml(client, scores, rounds, python):
                 "1M scores, Parquet", ours, "NannyML's estimate", lambda: ask("estimate"), 1, rounds
             )
             ours, work = client.timer(ROUTE, *as_form(**tables)), "The same with a 10,000-row reference"
-            yield compare(work, ours, "NannyML's fit and estimate", lambda: ask("fit"), 0.25, rounds)
+            yield compare(work, ours, "NannyML's fit and estimate", lambda: ask("fit"), 0.2, rounds)
 
 
 def against_a_probe(client, rounds):
@@ -90,10 +90,10 @@ def against_a_probe(client, rounds):
 def growth(rounds, notes):
     scores, _ = calibrated(10**7)
     forms = {
-        "JSON": (lambda part: as_json(scores=part), JSON),
-        "Parquet": (lambda part: as_parquet(score=part), PARQUET),
+        "JSON": (lambda part: as_json(scores=part), JSON, 15),
+        "Parquet": (lambda part: as_parquet(score=part), PARQUET, 13),
     }
-    for name, (encode, headers) in forms.items():
+    for name, (encode, headers, target) in forms.items():
         body = encode(scores)
         with server_process(FHAT_WORKERS=1) as server:
             client, (worker,) = Client(server), server.workers()
@@ -106,7 +106,7 @@ def growth(rounds, notes):
             )
             yield extra <= 40
             tenth = client.timer(ROUTE, encode(scores[: 10**6]), headers)
-            yield compare(f"10M scores, {name}", ours, "1M scores", tenth, 15, rounds)
+            yield compare(f"10M scores, {name}", ours, "1M scores", tenth, target, rounds)
 
 
 def main():

@@ -161,7 +161,10 @@ class Category:
 
     @cached_property
     def ranked(self) -> Ranked:
-        """All the scores, sorted."""
+        """All the scores. A reference's bands will need them sorted, and then every count is quick."""
+        has_bands = self.reference or (self.calibrator and self.calibrator.basis == "reference")
+        if has_bands and self.counts is None and self.decisions is None:
+            return Ranked(np.sort(self.scores), rising=True)
         return Ranked(self.scores, self.counts)
 
     @cached_property

@@ -162,19 +162,19 @@ class Ranked:
         Tied values stay together, and no band has under half of `first` items.
         """
         size, reached, width = self.size, 0.0, first
-        edges: list[float] = []
+        ranks: list[float] = []
         while size - reached >= width + max(first, width / 2):
-            wanted = np.floor(reached + width)
-            tied = self.at(np.array([size - wanted if from_top else wanted]))
-            choices = np.concatenate([tied, just_above(tied)])
-            ends = size - self.below(choices) if from_top else self.below(choices)
-            fits = (ends - reached >= first / 2) & (size - ends >= first / 2)
-            if not fits.any():
+            wanted = math.floor(reached + width)
+            (tied,) = self.at(np.array([size - wanted if from_top else wanted])).tolist()
+            around = self.below(np.array([tied, math.nextafter(tied, math.inf)])).tolist()
+            rank_by_end = {size - rank if from_top else rank: rank for rank in around}
+            ends = [end for end in rank_by_end if min(end - reached, size - end) >= first / 2]
+            if not ends:
                 break
-            pick = int(np.where(fits, np.abs(ends - wanted), np.inf).argmin())
-            edges.append(float(self.at(self.below(choices[pick : pick + 1]))[0]))
-            reached, width = float(ends[pick]), min(width * growth, max(widest, first))
-        return np.array(sorted(edges))
+            reached = ends[0] if abs(ends[0] - wanted) <= abs(ends[-1] - wanted) else ends[-1]
+            ranks.append(rank_by_end[reached])
+            width = min(width * growth, max(widest, first))
+        return np.sort(self.at(np.array(ranks)))
 
 
 class _Side(Ranked):
