@@ -138,7 +138,7 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
             True,
         )
 
-    chances, before = Calibrated(source, batch, calibrator, design).chances_if(adjusted=False), None
+    chances = Calibrated(source, batch, calibrator, design).chances_if(adjusted=False)
     calibrated = Probabilities.of(source, chances, None if fitted else table)
     notices = [*category.notices, *design.notices, *of_calibrator(calibrator, category)]
     if source is not category and len(category.labels):
@@ -155,18 +155,18 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
                     "The labels are all of one class, so they show nothing of the other. Label more items.",
                 )
             )
-    (after,) = diagnose([calibrated], request.bins, alpha)
-    if source.probabilities is not None:
-        (found,) = diagnose([Probabilities.of(source, source.probabilities, table)], request.bins, alpha)
-        before = replace(found, biased=biased)
+    raw = [] if source.probabilities is None else [Probabilities.of(source, source.probabilities, table)]
+    after, *before = (
+        replace(each, biased=biased) for each in diagnose([calibrated, *raw], request.bins, alpha)
+    )
     probabilities = None
     if request.include_probabilities:
         probabilities = tuple(Calibrated(category, batch, calibrator, design).chances.tolist())
     return CategoryCalibration(
         name=category.name,
         calibrator=calibrator,
-        before=before,
-        after=replace(after, biased=biased),
+        before=before[0] if before else None,
+        after=after,
         notices=tuple(notices),
         probabilities=probabilities,
         positive_share=float(np.average(seen.labels, weights=seen.mass)) if seen else None,

@@ -86,6 +86,7 @@ class Betting(Evidence):
         negatives, positives = (summary.by_group(summary.seen[:, outcome]) for outcome in (0, 1))
         self._possible = corners(self._sizes, positives, self._sizes - negatives)
         self._negligible = max(2.0, _NEGLIGIBLE * float(self._sizes[1:].sum()))
+        self._tried: dict[tuple[bytes, Side, int], Floats] = {}
 
     def draws(self, size: int) -> Draws:
         return BatchBootstrap.of(self._summary).draws(size)
@@ -137,7 +138,7 @@ class Betting(Evidence):
             reached, stride = 0, _GRID
             while (stride := stride // _BRANCHES) > 0:
                 tried = theta(reached + stride * np.arange(1.0, _BRANCHES))
-                wealth = self._log_wealth(self._bets(top, bottom, tried, side), length)
+                wealth = self._log_wealth_at(top, bottom, tried, side, length)
                 rejected = (wealth >= enough) | (side * tried >= side * certain)
                 reached += stride * int(np.append(rejected, False).argmin())
             return reached
@@ -149,6 +150,13 @@ class Betting(Evidence):
             if path.max() < enough or (further := rejected_at(int(path.argmax()))) <= reached:
                 return float(np.clip(theta(np.array(float(reached))), possible.min(), possible.max()))
             reached = further
+
+    def _log_wealth_at(self, top: Floats, bottom: Floats, thetas: Floats, side: Side, length: int) -> Floats:
+        """Kept, since a category's and its averages' bounds try the same coarse θ at each error rate."""
+        key = (np.concatenate([top, bottom, thetas[[0, -1]]]).tobytes(), side, length)
+        if key not in self._tried:
+            self._tried[key] = self._log_wealth(self._bets(top, bottom, thetas, side), length)
+        return self._tried[key]
 
     def _log_wealth(self, bets: _Bets, length: int) -> Floats:
         """For each θ, just before the label that follows the first `length`."""
