@@ -28,9 +28,8 @@ def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float |
     for at, coefficients in found.items():
         if is_long[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
             exact = _by_row(fitted[at])
-            has_run_off = (
-                abs(coefficients[1]) * _LEVEL_WIDTH > 1
-            )  # It rises within a level, unchecked by rows.
+            # A curve that rises within one level is checked by no row, and is no start for them.
+            has_run_off = abs(coefficients[1]) * _LEVEL_WIDTH > 1
             (found[at],) = logistic.fit_each([exact if has_run_off else exact._replace(means=coefficients)])
     return [found[at].tolist() if at in found else (None, None) for at in range(len(seen))]
 

@@ -9,8 +9,8 @@ Plain draws seldom reach a far tail: of 20,000, five lie beyond a bound at 0.025
 3. Each draw counts with its likelihood ratio, so the estimate of the tail is unbiased, whatever the tilts.
 
 The bound leaves the same tail beyond it as plain draws would. Where the tilts serve badly, that tail's
-standard error shows it, and plain draws take over.
-`benchmarks/tilting.py` holds the bounds against millions of those.
+standard error shows it, and plain draws take over. `benchmarks/tilting.py` holds the bounds against a
+million of those.
 """
 
 import math
