@@ -79,14 +79,21 @@ def test_coxs_fit_on_levels_is_that_on_the_rows(center, spread, slope, digits, w
     assert found == approx([peer.intercept_[0], peer.coef_[0, 0]], abs=1e-4, rel=1e-4)
 
 
-def test_coxs_fit_on_two_close_scores_goes_through_both_rates():
-    """Both lie in one level, where the fit on levels has no optimum."""
-    scores = np.repeat([0.5, 0.52], [1500, 500])
-    labels = np.repeat([0, 1, 0, 1], [1490, 10, 50, 450])
-    found = ask("estimate", scores=scores, labels=labels, sampling="random")["categories"][0]["calibration"]
-    intercept = logit(10 / 1500)
-    slope = (logit(0.9) - intercept) / logit(0.52)
-    assert (found["intercept"], found["slope"]) == approx((intercept, slope), rel=1e-4)
+@pytest.mark.parametrize(
+    ("values", "sizes", "positives"),
+    [
+        ([0.5, 0.52], [1500, 500], [10, 450]),  # A fit on their one level has no optimum,
+        ([0.5, 0.52], [2700, 300], [1350, 160]),  # or a slightly wrong one.
+        *(([0.99, high], [500, 500], [45, 53]) for high in (0.9901, 0.992, 0.994)),  # Far from the labels.
+        *(([0.018, high], [500, 500], [480, 479]) for high in (0.0182, 0.02, 0.025)),
+    ],
+)
+def test_coxs_fit_on_two_close_scores_goes_through_both_rates(values, sizes, positives):
+    labels = np.concatenate([np.arange(size) < count for size, count in zip(sizes, positives, strict=True)])
+    answer = ask("estimate", scores=np.repeat(values, sizes), labels=labels * 1, sampling="random")
+    found = answer["categories"][0]["calibration"]
+    line = np.polyfit(logit(values), logit(np.divide(positives, sizes)), 1)
+    assert (found["slope"], found["intercept"]) == approx(line.tolist(), rel=1e-4, abs=1e-4)
 
 
 @pytest.mark.parametrize("mass", [0.3, 2, 6, 40])

@@ -12,21 +12,19 @@ from fhat.stats.types import Floats
 
 _MANY_ROWS, _LEVEL_WIDTH = 1024, 0.1
 """From so many rows, the fit is on levels of this width in log odds."""
-_STEEPEST_BY_LEVEL = 2.5
-"""Up to this slope, the fit lies within 0.0001 of that on the rows. A steeper one goes on with the rows."""
-_STEEPEST_START = 8
-"""In log odds. From a start that is surer of any row, Newton's steps overshoot."""
+_STEEPEST_BY_LEVEL, _NARROWEST_BY_LEVEL = 2.5, 4
+"""Up to this slope, and from this range of log odds, the fit lies within 0.001 of that on the rows."""
 _NO_PRIOR = np.zeros(2)
 
 
 def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float | None]]:
     """For each set of probabilities. Both are None where no finite fit exists."""
     fitted = {at: each for at, each in enumerate(seen) if _overlap(each)}
-    is_long = {at: len(each.scores) > _MANY_ROWS for at, each in fitted.items()}
-    regressions = [_by_level(each) if is_long[at] else _by_row(each) for at, each in fitted.items()]
+    by_level = {at: _suits_levels(each) for at, each in fitted.items()}
+    regressions = [_by_level(each) if by_level[at] else _by_row(each) for at, each in fitted.items()]
     found = dict(zip(fitted, logistic.fit_each(regressions), strict=True))
     for at, coefficients in found.items():
-        if is_long[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
+        if by_level[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
             exact = _by_row(fitted[at])
             # A curve that rises within one level is checked by no row, and is no start for them.
             has_run_off = abs(coefficients[1]) * _LEVEL_WIDTH > 1
@@ -45,10 +43,15 @@ def _overlap(seen: Observations) -> bool:
     )
 
 
+def _suits_levels(seen: Observations) -> bool:
+    is_long = len(seen.scores) > _MANY_ROWS
+    return is_long and bool(np.ptp(logistic.logit(seen.scores[[0, -1]])) >= _NARROWEST_BY_LEVEL)
+
+
 def _by_row(seen: Observations) -> Regression:
     odds = logistic.logit(seen.scores)
     weights = seen.mass * (seen.counts.sum() / seen.total)
-    start = np.array([0.0, min(1.0, _STEEPEST_START / max(-odds[0], odds[-1]))])
+    start = _by_moments(seen, odds)
     return Regression(np.array([np.ones(len(odds)), odds]), weights * seen.labels, weights, start, _NO_PRIOR)
 
 
@@ -71,17 +74,17 @@ def _by_level(seen: Observations) -> Regression:
     )
     unit = seen.counts.sum() / seen.total
     positives[0], weights[1:] = seen.positives * unit, np.concatenate([totals, totals]) * (unit / 2)
-    start = _by_moments(
-        seen.positives / seen.total, features[1, 0], sums.sum() / seen.total, squares.sum() / seen.total
-    )
-    return Regression(features, positives, weights, start, _NO_PRIOR)
+    return Regression(features, positives, weights, _by_moments(seen, odds), _NO_PRIOR)
 
 
-def _by_moments(prevalence: float, of_positives: float, mean: float, mean_square: float) -> Floats:
-    """The fit if each class's log odds were normal, with one variance.
+def _by_moments(seen: Observations, odds: Floats) -> Floats:
+    """The fit if each class's log `odds` were normal, with one variance.
 
-    Its slope is kept from overshooting.
+    Newton's method starts here, since it overshoots from a curve that is far from the labels.
     """
+    weighted, prevalence = seen.weighted(odds), seen.positives / seen.total
+    of_positives = float(weighted @ seen.labels) / seen.positives
+    mean, mean_square = float(weighted.sum()) / seen.total, float(weighted @ odds) / seen.total
     rest = max(1 - prevalence, logistic.CLIP)
     gap = (of_positives - mean) / rest
     variance = max(mean_square - mean**2 - prevalence * rest * gap**2, 0)
