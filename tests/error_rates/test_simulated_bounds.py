@@ -57,6 +57,15 @@ def test_60_right_labels_in_12_strata_prove_no_more_than_60_random_ones(confiden
     assert found.verdict == ("pass" if confidence == 0.8 else "undecided")
 
 
+@pytest.mark.parametrize("future", [False, True])
+def test_the_imaginary_label_goes_on_from_the_heaviest_stratum_to_the_next(future):
+    """Both strata may err at one rate, so 5 and 55 right labels prove no more than 60 random ones."""
+    cells = [plain_cell(1, size, np.array([0, right, 0.0])) for size, right in [(4000, 5), (42_000, 55)]]
+    evidence = from_cells([plain_cell(0, 0, np.zeros(3)), *cells], np.array([0, 0, 0, 46_000.0]), future)
+    low = evidence.bound(HEADLINE["precision"], 0.05, -1)
+    assert lower(60, 60, 0.05) - 0.004 < low <= lower(60, 60, 0.05) + 1e-4
+
+
 @pytest.mark.parametrize("scope", SCOPES)
 def test_the_imaginary_label_is_also_split_between_the_two_sides(scope):
     """Five right labels on each side prove no more than ten random ones."""
