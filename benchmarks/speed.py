@@ -106,7 +106,12 @@ def growth(rounds, notes):
             )
             yield extra <= 40
             tenth = client.timer(ROUTE, encode(scores[: 10**6]), headers)
-            yield compare(f"10M scores, {name}", ours, "1M scores", tenth, target, rounds)
+
+            def warm(tenth=tenth):
+                """Just after 10M, a request takes twice as long, which would flatter the ratio."""
+                return min(tenth() for _ in range(3))
+
+            yield compare(f"10M scores, {name}", ours, "1M scores", warm, target, rounds)
 
 
 def main():
