@@ -13,6 +13,8 @@ from pathlib import Path
 
 from tests.tables import parquet
 
+MAX_SERIES = 2000
+"""The service's limit. One case goes beyond it."""
 SIZE = 200
 IDS = [f"item-{at}" for at in range(SIZE)]
 SCORES = [round((at + 0.5) / 1000 + 0.8 * (at >= SIZE // 2), 4) for at in range(SIZE)]
@@ -28,7 +30,7 @@ ANIMALS = ["dog" if label else "cat" for label in LABELS]
 
 @dataclass(frozen=True)
 class Kept:
-    """The plan or calibrator that the release under test gives for this request."""
+    """The plan, calibrator or record that the release under test gives for this request."""
 
     route: str
     body: dict
@@ -64,6 +66,22 @@ TRAINING = {"scores": MARGINS, "labels": LABELS, "members": MEMBERS, "held_out":
 EASY = {"require": {"f1": 0.5}}
 QUEUE = BARE | EASY | {"ids": IDS, "budget": 61, "stopping": "anytime", "seed": 1}
 FIXED = BARE | {"budget": 40, "stopping": "fixed", "target": "recall", "items_per_label": 2}
+REGIONS = ["north", "south"] * 100
+USERS = [at // 2 for at in range(SIZE)]
+COSTS = {"false_positive": 1, "false_negative": 5}
+ANSWERS = ["dog" if flag else "cat" for flag in FLAGS]
+THREE = ["fox" if at % 4 == 0 and name == "cat" else name for at, name in enumerate(ANIMALS)]
+THREE_ANSWERS = {"decisions": THREE[1:] + THREE[:1], "labels": THREE, "sampling": "random"}
+SLICED = TEST_SET | EASY | {"slices": {"region": REGIONS}}
+BROKEN = TEST_SET | {"labels": [0, 1] * 100}
+
+
+def _records(*batches):
+    """A record of each batch, ten days apart."""
+    times = (f"2026-01-{1 + 10 * at:02}T00:00:00Z" for at in range(len(batches)))
+    pairs = zip(batches, times, strict=True)
+    return [Kept("estimate", batch | {"include_record": True, "time": time}) for batch, time in pairs]
+
 
 JSON_REQUESTS = {
     "estimate scores": {"probabilities": SCORES, "include_matrix": True, "bins": 100},
@@ -127,6 +145,48 @@ JSON_REQUESTS = {
     "backtest undefined": {"runs": [*_runs(trials=[1]), {"estimate": None, "truth": 0.5}]},
     "estimate refused": {"scores": [89.0]},
     "estimate too large": BARE | {"bins": 10**6},
+    "estimate only decisions": {"decisions": FLAGS, "float32": True},
+    "estimate named classes": THREE_ANSWERS | {"metrics": ["fpr", "mcc"]},
+    "estimate other names": {"decisions": ["a", "b"] * 100, "labels": ["a", "c"] * 100},
+    "estimate confidences": THREE_ANSWERS | {"scores": [0.9] * SIZE, "score_of": "decision"},
+    "estimate like confidences": {"scores": [0.9, 0.6] * 100, "decisions": FLAGS},
+    "estimate all flagged": {"scores": [1.0001, 0.9] * 100},
+    "estimate ignoring": TEST_SET | {"labels": [-100] * 4 + LABELS[4:], "ignore_label": -100},
+    "estimate baseline by default": TEST_SET | {"threshold": 0.4, "baseline": BARE},
+    "estimate one large cluster": TEST_SET | {"clusters": [0] * 150 + list(range(1, 51))},
+    "estimate weights of a batch": TEST_SET | {"weights": [1, 3] * 100, "scope": "batch"},
+    "estimate one of three": THREE_ANSWERS | {"sampling": "by_class", "positive": "dog", "prevalence": 0.1},
+    "estimate judged": SAMPLE | {"judge": [3 * each for each in LABELS], "judge_threshold": 2},
+    "estimate judged labels": SAMPLE | {"judge": [None if at % 3 else 3 * LABELS[at] for at in range(SIZE)]},
+    "estimate ranking": TEST_SET
+    | {"metrics": ["roc_auc", "average_precision", "recall_at_fpr:0.2"], "error_costs": COSTS},
+    "estimate record": TEST_SET | {"include_record": True, "time": "2026-01-31", "batch_id": "first"},
+    "estimate unfinished audit": BARE
+    | {"ids": IDS, "plan": Kept("plan", QUEUE), "include_record": True, "time": "2026-01-31"}
+    | {"labels": _sparse(range(1, SIZE, 2))},
+    "estimate with an account": TEST_SET
+    | {"input": {"tables": [], "thresholds": [], "notices": [], "doubts": []}},
+    "estimate too many series": {"categories": {str(at): {"scores": [0.9]} for at in range(MAX_SERIES // 20)}}
+    | {"model": "wide", "stage": "canary"},
+    "gate maximums": TEST_SET | {"at_most": {"fpr": 0.3, "cost": 1.0}, "error_costs": COSTS},
+    "gate slices": SLICED
+    | {"slice_require": {"recall": 0.5}, "slice_at_most": {"fnr": 0.5}, "max_gap": {"recall": 0.6}}
+    | {"min_slice_items": 10},
+    "gate strata": TEST_SET | EASY | {"strata": REGIONS},
+    "gate clusters": TEST_SET | EASY | {"clusters": USERS},
+    "gate weights": TEST_SET | EASY | {"weights": [1, 3] * 100},
+    "gate by class": KNOWN | EASY | {"sampling": "by_class", "prevalence": [0.3, 0.4]},
+    "gate confusion counts": EASY
+    | {"decisions": [1, 1, 0, 0], "labels": [1, 0, 1, 0], "counts": [95, 5, 5, 95], "sampling": "random"},
+    "gate decisions": EASY | {"decisions": ANSWERS, "labels": ANIMALS, "sampling": "random"},
+    "gate weighted average": TWO | EASY | {"over": "weighted"},
+    "plan small slices": BARE | {"require": {"f1": 0.7}, "slices": {"desk": ["few", *["many"] * 49] * 4}},
+    "plan judged": BARE | {"budget": 40, "judge": LABELS, "clusters": USERS},
+    "matrix costs": TEST_SET | {"max_fpr": 0.3, "error_costs": COSTS},
+    "trend sound": {"records": _records(TEST_SET, TEST_SET), "require": {"precision": 0.5}, "model": "spam"}
+    | {"period": "7d", "window": "30d", "false_alarm_every": "100d", "at_most": {"fpr": 0.5}},
+    "trend alarm": {"records": _records(TEST_SET, BROKEN), "require": {"precision": 0.85}},
+    "trend unaudited": {"records": _records(SOME, {"scores": [0.1] * SIZE}), "require": {"f1": 0.5}},
 }
 """Each goes to the route that its name begins with, and to the Python function of that name."""
 
@@ -152,6 +212,11 @@ COLUMNS = {"id": IDS, "score": SCORES, "label": LABELS}
 RUNS = {name: [run[name] for run in _runs()] for name in _runs()[0]}
 WORDS = ["applies" if label else "other" for label in LABELS]
 COMMITTEE = {"member_0": [row[0] for row in MEMBERS], "member_1": [row[1] for row in MEMBERS]}
+EXPORT = {"id": range(1, SIZE + 1), "label": LABELS} | {
+    name: [1] * SIZE for name in ("annotation_id", "annotator", "created_at", "updated_at", "lead_time")
+}
+"""As Label Studio writes a CSV file."""
+RECORDS = (Path(__file__).parents[1] / "formats" / "records-v1.jsonl").read_bytes()
 FILES = {
     "test.csv": _csv(**COLUMNS),
     "test.csv.gz": gzip.compress(_csv(**COLUMNS)),
@@ -175,6 +240,10 @@ FILES = {
     ),
     "tickets.csv": _csv(ticket=IDS, billing=SCORES, refunds=SCORES, label_billing=WORDS, label_refunds=WORDS),
     "runs.csv": _csv(**RUNS),
+    "users.csv": _csv(**COLUMNS, region=REGIONS, user=USERS, stands_for=[1, 3] * 100, second=LABELS),
+    "padded.csv": _csv(score=SCORES, label=[-100] * 4 + LABELS[4:]),
+    "confidences.csv": _csv(score=[0.9] * SIZE, decision=ANSWERS, label=ANIMALS),
+    "raters.csv": _csv(id=IDS * 2, who=["a"] * SIZE + ["b"] * SIZE, label=[*LABELS, 1, *LABELS[1:]]),
     "policy.toml": (Path(__file__).parents[1] / "cli" / "policy-v1.toml").read_bytes(),
 }
 
@@ -223,6 +292,34 @@ UPLOADS = {
         ),
         FORM,
     ),
+    "unused columns": Upload(
+        "/v1/estimate?sampling=random",
+        _csv(score=SCORES, label=LABELS, y_pred=LABELS, sample_weight=[1, 3] * 100),
+        CSV,
+    ),
+    "unused clusters": Upload(
+        "/v1/estimate?sampling=random",
+        _csv(score=SCORES, label=LABELS, user_id=[at % 20 for at in range(SIZE)]),
+        CSV,
+    ),
+    "joined in order": Upload(
+        "/v1/estimate", _form(scores=_csv(score=SCORES), labels=_csv(label=LABELS)), FORM
+    ),
+    "label studio": Upload(
+        "/v1/estimate",
+        _form(scores=_csv(id=range(1, SIZE + 1), score=SCORES), labels=_csv(**EXPORT)),
+        FORM,
+    ),
+    **{
+        f"raters {rule}": Upload(
+            f"/v1/estimate?columns=rater=who&raters={rule}",
+            _form(scores=FILES["scores.csv"], labels=FILES["raters.csv"]),
+            FORM,
+        )
+        for rule in ("unanimous", "majority")
+    },
+    "json lines": Upload("/v1/estimate", FILES["test.jsonl"], {"Content-Type": "application/jsonl"}),
+    "stored records": Upload("/v1/trend?window=all", RECORDS, {"Content-Type": "application/jsonl"}),
     "page": Upload("/v1/estimate", FILES["test.csv"], CSV | {"Accept": "text/html"}),
     "unreadable": Upload("/v1/estimate", b"{", JSON),
     "no token": Upload("/v1/estimate", b"{}", JSON | {"Authorization": ""}),
@@ -265,6 +362,25 @@ COMMANDS = {
     "matrix": "matrix old=scores.csv new=scores.csv --labels truth.csv --sampling random --trust labels"
     " --precision-levels 0.9,0.5 --recall-levels 0.5 --min-precision 0.6 --format json",
     "backtest": "backtest runs.csv --min 0.7 --min-levels 0.6,0.8 --format json",
+    "gate slices": "gate users.csv --sampling random --require f1=0.5 --at-most fpr=0.4 --by region"
+    " --slice-require recall=0.5 --slice-at-most fnr=0.5 --max-gap recall=0.6 --min-slice-items 10"
+    " --metrics roc_auc --error-costs false_positive=1,false_negative=5 --verbose",
+    "gate clusters": "gate users.csv --sampling random --require f1=0.5"
+    " --columns cluster=user,weight=stands_for --format json",
+    "gate by class": "gate test.csv --sampling by_class --prevalence 0.3,0.4 --require f1=0.5 --format json",
+    "gate ignoring": "gate padded.csv --sampling random --ignore-label -100 --require f1=0.5",
+    "gate confidences": "gate confidences.csv --sampling random --score-of decision --require f1=0.5",
+    "gate raters": "gate scores.csv --labels raters.csv --columns rater=who --raters majority"
+    " --sampling random --require f1=0.5 --format json",
+    "estimate judge": "estimate users.csv --columns judge=second --judge-threshold 1 --format json",
+    "estimate balanced reference": "estimate scores.csv --reference test.csv --reference-sampling by_class"
+    " --reference-prevalence 0.4 --format json",
+    "plan tasks": "plan scores.csv --budget 20 --work-list tasks.json",
+    "matrix rates": "matrix test.csv --sampling random --max-fpr 0.3 --format json",
+    "record and trend": "estimate test.csv --sampling random --time 2026-01-31 --batch-id first"
+    " --include-record --record records.jsonl"
+    " && trend records.jsonl --require precision=0.5 --period 7d --window 30d --false-alarm-every 100d"
+    " --report trend.html --format json",
     "bad input": "estimate runs.csv",
     "bad usage": "estimate",
     "service refuses": "estimate test.csv --url {url}/elsewhere --retries 0",

@@ -45,7 +45,7 @@ def service():
     environment = {name: value for name, value in os.environ.items() if not name.startswith("FHAT_")}
     with (
         mock.patch.dict(os.environ, environment | {"FHAT_API_TOKEN": TOKEN}, clear=True),
-        running_server(FHAT_WORKERS=1, FHAT_API_TOKEN=TOKEN) as url,
+        running_server(FHAT_WORKERS=1, FHAT_API_TOKEN=TOKEN, FHAT_MAX_SERIES=cases.MAX_SERIES) as url,
     ):
         yield Service(url)
 
@@ -60,13 +60,18 @@ class Service:
         return call(self.url + path, body, {"Authorization": f"Bearer {TOKEN}"} | (headers or {}))
 
     def body(self, name):
-        """A JSON request, with its plan or calibrator in place."""
+        """A JSON request, with its plan, calibrator or records in place."""
         body = dict(cases.JSON_REQUESTS[name])
         for key, value in body.items():
-            if isinstance(value, cases.Kept):
-                answer = json.loads(self._call(f"/v1/{value.route}", value.body)[2])
+            if key == "records":
+                body[key] = [self._answer(each)["record"] for each in value]
+            elif isinstance(value, cases.Kept):
+                answer = self._answer(value)
                 body[key] = answer["plan"] if key == "plan" else answer["categories"][0]["calibrator"]
         return body
+
+    def _answer(self, kept):
+        return json.loads(self._call(f"/v1/{kept.route}", kept.body)[2])
 
     def request(self, name):
         """The outcome of one of `JSON_REQUESTS` or `UPLOADS`."""
@@ -109,9 +114,11 @@ class Service:
         return operations, named
 
     def metrics(self):
-        """The type and the label names of each series' name, once a model has been estimated and gated."""
+        """The type and the label names of each series' name, once a model has had each kind of answer."""
         self.request("estimate with everything")
         self.request("gate pass")
+        self.request("trend sound")
+        self._call("/v1/gate", cases.JSON_REQUESTS["gate slices"] | {"model": "sliced", "metrics": ["fpr"]})
         families = text_string_to_metric_families(self._call("/metrics")[2].decode())
         return {
             sample.name: {"type": family.type, "labels": sorted(sample.labels)}

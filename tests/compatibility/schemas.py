@@ -5,8 +5,10 @@ Schemas are compared by structure, so their names and the way that they are spli
 
 import math
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 _TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string"}
+_TYPES |= {datetime: "string"}  # Python's answers have times, which JSON writes as text.
 _FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _CEILINGS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _OTHER_LIMITS = ("pattern", "multipleOf", "uniqueItems")

@@ -51,8 +51,8 @@ def assert_same_outcome(release, then, now):
         assert list(misfits(now.answer, answer_schema(release, now.schema), operator.getitem)) == []
 
 
-def test_the_first_release_is_recorded():
-    assert "9af203f" in RECORDS
+def test_every_release_is_recorded():
+    assert {"9af203f", "06b99bc"} <= RECORDS.keys()
 
 
 @each_of("requests")
