@@ -40,6 +40,13 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer}
+            blank_labels:
+              enum: [not_drawn, skip]
+              type: string
+            labels_per:
+              enum: [item, row]
+              type: string
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
@@ -220,6 +227,13 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer}
+            blank_labels:
+              enum: [not_drawn, skip]
+              type: string
+            labels_per:
+              enum: [item, row]
+              type: string
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
@@ -416,6 +430,13 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer}
+            blank_labels:
+              enum: [not_drawn, skip]
+              type: string
+            labels_per:
+              enum: [item, row]
+              type: string
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
@@ -613,6 +634,13 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer}
+            blank_labels:
+              enum: [not_drawn, skip]
+              type: string
+            labels_per:
+              enum: [item, row]
+              type: string
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
@@ -760,6 +788,13 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer}
+            blank_labels:
+              enum: [not_drawn, skip]
+              type: string
+            labels_per:
+              enum: [item, row]
+              type: string
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
@@ -1658,6 +1693,8 @@ components:
           - {type: 'null'}
           default: null
           description: In place of `scores` and `threshold`.
+        same_order: {default: false, description: 'Declares that it is in the order of the batch''s items, even
+            if it bears no relation to them.', type: boolean}
       title: Baseline
       type: object
     BatchRequest:
@@ -1927,7 +1964,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -2338,7 +2404,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -4069,7 +4164,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -4338,8 +4462,20 @@ components:
           description: What holds up a gate of several categories, the worst first. Empty for a pass.
           items: {$ref: '#/components/schemas/Blocker'}
           type: array
+        max_cluster_items:
+          anyOf:
+          - {type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'With clusters: the verdict holds for clusters of up to this many items.'
+        classes_seen:
+          default: []
+          description: 'Where `classes` was not given: those that appear in the items. The verdict covers no others.'
+          items: {type: string}
+          type: array
       required: [verdict, summary, model, stage, confidence, scope, trust, checks, probability_met, expected_loss,
-        categories, estimate, matrix, probability_basis, next_step, input, slices, record, notices, headline, blockers]
+        categories, estimate, matrix, probability_basis, next_step, input, slices, record, notices, headline, blockers,
+        max_cluster_items, classes_seen]
       title: GateAnswer
       type: object
     GateRequest:
@@ -4609,7 +4745,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -5091,6 +5256,14 @@ components:
         costs:
           $ref: '#/components/schemas/Costs'
           default: {bad_deploy: 1.0, missed_deploy: 1.0}
+        readings:
+          anyOf:
+          - additionalProperties: {$ref: '#/components/schemas/BatchRequest'}
+            maxProperties: 8
+            type: object
+          - {type: 'null'}
+          default: null
+          description: 'Filled in with `input`: for each of its doubts, the fields that differ under the other reading.'
         include_matrix: {default: false, description: Also return the P&R matrix at its default levels., type: boolean}
       title: GateRequest
       type: object
@@ -5098,7 +5271,7 @@ components:
       description: How the tables were read.
       properties:
         tables:
-          items: {$ref: '#/components/schemas/TableReading'}
+          items: {$ref: '#/components/schemas/TableReading-Input'}
           type: array
         thresholds:
           items: {$ref: '#/components/schemas/Cut-Input'}
@@ -5108,14 +5281,16 @@ components:
           items: {$ref: '#/components/schemas/Notice'}
           type: array
         doubts:
-          description: So it has these, and a gate gives no verdict until an option settles them.
-          items: {$ref: '#/components/schemas/Notice'}
+          description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
+          items: {$ref: '#/components/schemas/TableDoubt-Input'}
           type: array
         agreement:
           default: []
           description: For each category in which several raters have labelled one item.
           items: {$ref: '#/components/schemas/Agreement'}
           type: array
+        classes_seen: {default: false, description: 'The classes are those that appear in the decisions and the
+            labels, since nothing named them.', type: boolean}
       required: [tables, thresholds, notices, doubts]
       title: Input
       type: object
@@ -5123,7 +5298,7 @@ components:
       description: How the tables were read.
       properties:
         tables:
-          items: {$ref: '#/components/schemas/TableReading'}
+          items: {$ref: '#/components/schemas/TableReading-Output'}
           type: array
         thresholds:
           items: {$ref: '#/components/schemas/Cut-Output'}
@@ -5133,15 +5308,17 @@ components:
           items: {$ref: '#/components/schemas/Notice'}
           type: array
         doubts:
-          description: So it has these, and a gate gives no verdict until an option settles them.
-          items: {$ref: '#/components/schemas/Notice'}
+          description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
+          items: {$ref: '#/components/schemas/TableDoubt-Output'}
           type: array
         agreement:
           default: []
           description: For each category in which several raters have labelled one item.
           items: {$ref: '#/components/schemas/Agreement'}
           type: array
-      required: [tables, thresholds, notices, doubts, agreement]
+        classes_seen: {default: false, description: 'The classes are those that appear in the decisions and the
+            labels, since nothing named them.', type: boolean}
+      required: [tables, thresholds, notices, doubts, agreement, classes_seen]
       title: Input
       type: object
     Interval:
@@ -5564,7 +5741,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -6180,7 +6386,36 @@ components:
           - {minLength: 1, type: string}
           - {type: 'null'}
           default: null
-          description: Items with this label, such as -100, are left out.
+          description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
+            like
+
+            them.'
+        blank_labels:
+          anyOf:
+          - enum: [not_drawn, skip]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
+            Unless it is
+
+            given, a verdict must hold for both.'
+        labels_per:
+          anyOf:
+          - enum: [item, row]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
+            that it
+
+            stands for. Unless it is given or plain, a verdict must hold for both.'
+        max_cluster_items:
+          anyOf:
+          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {type: 'null'}
+          default: null
+          description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
         float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
             that precision.', type: boolean}
         sampling:
@@ -7366,7 +7601,45 @@ components:
         notices, name]
       title: SystemMatrix
       type: object
-    TableReading:
+    TableDoubt-Input:
+      description: A sign that a table may mean something other than what it was read as.
+      properties:
+        code: {type: string}
+        message: {description: It names the option that settles the doubt., type: string}
+        role:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
+          description: 'With `column`: the entry of the option `columns` that gives the other reading, if one does.'
+        column:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
+      required: [code, message]
+      title: TableDoubt
+      type: object
+    TableDoubt-Output:
+      description: A sign that a table may mean something other than what it was read as.
+      properties:
+        code: {type: string}
+        message: {description: It names the option that settles the doubt., type: string}
+        role:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
+          description: 'With `column`: the entry of the option `columns` that gives the other reading, if one does.'
+        column:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          default: null
+      required: [code, message, role, column]
+      title: TableDoubt
+      type: object
+    TableReading-Input:
       description: One table.
       properties:
         part: {description: 'What it is for, such as `scores` or `labels`.', type: string}
@@ -7387,7 +7660,35 @@ components:
             type: string
           - {type: 'null'}
           description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
+        join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
+            come, or by Label Studio''s own numbers.', type: boolean}
       required: [part, name, columns, unused, joined_by]
+      title: TableReading
+      type: object
+    TableReading-Output:
+      description: One table.
+      properties:
+        part: {description: 'What it is for, such as `scores` or `labels`.', type: string}
+        name: {description: 'Its file, or its part of a form.', type: string}
+        columns:
+          additionalProperties:
+            items: {type: string}
+            type: array
+          description: 'By role: its column, or its column for each class.'
+          type: object
+        unused:
+          description: The first hundred of the other columns.
+          items: {type: string}
+          type: array
+        joined_by:
+          anyOf:
+          - enum: [id, position, order]
+            type: string
+          - {type: 'null'}
+          description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
+        join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
+            come, or by Label Studio''s own numbers.', type: boolean}
+      required: [part, name, columns, unused, joined_by, join_assumed]
       title: TableReading
       type: object
     Training:

@@ -229,7 +229,7 @@ MUTATIONS = {
         ],
         "stats/data/batch.py": [
             ("np.arange(len(self.scores))) / self.unit_size", "np.arange(len(self.scores)))"),
-            ("codes, 0)), clusters.least_large)", "codes, 0)), 1)"),
+            (".max()), clusters.least_large)", ".max()), 1)"),
         ],
     },
     "test_alarm.py": {

@@ -38,7 +38,7 @@ def test_every_public_name_is_there():
     ],
 )
 def test_the_typed_keywords_are_the_requests_fields(keywords, request_):
-    positional = {"scores", "runs", "positive", "input"}
+    positional = {"scores", "runs", "positive", "input", "readings"}
     assert typing.get_type_hints(keywords).keys() - positional == request_.model_fields.keys() - positional
 
 

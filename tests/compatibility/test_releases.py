@@ -13,6 +13,8 @@ from tests.compatibility.record import RELEASES
 from tests.compatibility.schemas import answer_breaks, inlined, misfits, request_breaks
 
 RECORDS = {path.stem: yaml.safe_load(path.read_text(encoding="utf-8")) for path in RELEASES.glob("*.yaml")}
+EMPTIED = {f"matrix {name}": {"certified"} for name in ("no positives", "csv", "parquet", "form")}
+"""By case, the fields that are now null on purpose. Each has its step in CHANGELOG.md."""
 each_release = pytest.mark.parametrize("release", sorted(RECORDS))
 
 
@@ -43,10 +45,14 @@ def lost(then, now):
     return sorted(set(then) - set(now))
 
 
-def assert_same_outcome(release, then, now):
+def still_filled(name, then):
+    return set(then["filled"].split()) - EMPTIED.get(name, set())
+
+
+def assert_same_outcome(release, name, then, now):
     assert now.status == then["status"], now.answer
     assert lost(then["signs"], now.signs) == []
-    assert lost(then["filled"].split(), observing.filled_fields(now.answer)) == []
+    assert lost(still_filled(name, then), observing.filled_fields(now.answer)) == []
     if now.answer is not None:
         assert list(misfits(now.answer, answer_schema(release, now.schema), operator.getitem)) == []
 
@@ -57,12 +63,12 @@ def test_every_release_is_recorded():
 
 @each_of("requests")
 def test_a_request_gets_an_answer_of_the_same_shape(service, release, name):
-    assert_same_outcome(release, RECORDS[release]["requests"][name], service.request(name))
+    assert_same_outcome(release, name, RECORDS[release]["requests"][name], service.request(name))
 
 
 @each_of("commands")
 def test_a_command_ends_the_same_way(service, release, name):
-    assert_same_outcome(release, RECORDS[release]["commands"][name], service.command(name))
+    assert_same_outcome(release, name, RECORDS[release]["commands"][name], service.command(name))
 
 
 @each_of("operations")
@@ -131,7 +137,7 @@ def test_a_python_result_keeps_its_attributes(service, release, name):
     result = getattr(fhat, route)(**body)
     assert isinstance(result, getattr(fhat, f"{route.title()}Answer"))
     assert list(misfits(result, answer_schema(release, route), getattr)) == []
-    assert lost(then["filled"].split(), observing.filled_fields(json.loads(fhat.to_json(result)))) == []
+    assert lost(still_filled(name, then), observing.filled_fields(json.loads(fhat.to_json(result)))) == []
     assert route != "gate" or bool(result) == ("pass" in then["signs"])
 
 

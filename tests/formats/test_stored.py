@@ -99,3 +99,13 @@ def test_a_batch_keeps_its_id_so_that_late_labels_find_its_stored_record():
     stored = json.loads(Path(__file__).with_name("records-v1.jsonl").read_text().splitlines()[0])
     again = ask("estimate", scores=SCORES, include_record=True, time=stored["time"]).record
     assert again.batch_id == stored["batch_id"]
+
+
+def test_a_stored_plan_that_took_two_spellings_apart_has_the_same_items():
+    stored = json.loads(Path(__file__).with_name("plan-v2-spellings.json").read_text())
+    regions = [("North", "north", "south")[at % 3] for at in range(400)]
+    users = [("user-{}", "User-{}")[at % 2].format(at // 4) for at in range(400)]
+    again = ask(
+        "plan", scores=SCORES, slices={"region": regions}, clusters=users, plan=stored["plan"], budget=30
+    )
+    assert [item.id for item in again.items] == stored["items"]

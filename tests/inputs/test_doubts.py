@@ -241,7 +241,7 @@ def test_a_confidence_beside_decisions_decides_nothing_that_rests_on_scores():
     scores = TABLE["score"].to_numpy()
     batch = {"scores": np.maximum(scores, 1 - scores), "decisions": scores >= 0.5, "scope": "batch"}
     labelled = batch | {"labels": TABLE["label"]}
-    assert ask("gate", **batch, require={"precision": 0.5}, trust="scores")["verdict"] == "undecided"
+    assert ask("gate", **batch, require={"recall": 0.7}, trust="scores")["next_step"]["action"] == "options"
     assert ask("gate", **labelled, require={"precision": 0.5})["verdict"] == "pass"
     assert ask("gate", **labelled, require={"roc_auc": 0.9})["next_step"]["action"] == "options"
     verdicts = [

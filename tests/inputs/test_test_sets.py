@@ -52,8 +52,8 @@ def test_errors_that_cluster_by_an_unused_id_get_a_notice_whose_advice_works(nam
     table(**{name: USERS})
     answer = fhat("gate t.csv --sampling random --require f1=0.5 --format json").json
     (notice,) = (each for each in answer["categories"][0]["notices"] if each["code"] == "errors_cluster")
-    assert "`errors_cluster`" in answer["summary"]
-    found = category(ESTIMATE, "--columns", notice["message"].rpartition(": ")[2].removesuffix("."))
+    assert f"cluster={name}." in notice["message"]
+    found = category(ESTIMATE, "--columns", f"cluster={name}")
     assert (found["clusters"], "errors_cluster" in codes(found)) == (100, False)
 
 
@@ -188,7 +188,10 @@ def test_a_named_column_in_a_second_table_is_not_dropped(role, second):
     table(label=None, id=range(800))
     table("other.csv", id=range(800), extra=1 + np.arange(800) % 3)
     done = fhat(f"{ESTIMATE} --{second} other.csv --columns {role}=extra")
-    assert (done.status, "must stand in the table of scores" in done.err) == (2, True)
+    if second == "labels" and role in ("cluster", "weight"):
+        assert done.json["categories"][0]["effective_items"] < 800
+    else:
+        assert (done.status, "must stand in the table of scores" in done.err) == (2, True)
 
 
 def test_a_judges_odd_answer_gets_a_judges_advice():

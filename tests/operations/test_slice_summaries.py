@@ -77,7 +77,7 @@ def test_an_average_per_item_and_class_gates_no_multiclass_model(metric):
     ("column", "values"),
     [
         (["1.0", "2.0", "", "2.0"], ["", "1", "2"]),
-        (["1.0", "1", "1.1", "1"], ["1", "1.0", "1.1"]),
+        (["1.0", "1", "1.1", "1"], ["1", "1.1"]),
         (["en", " en", "en ", "de"], ["de", "en"]),
         (pd.Series(pd.to_datetime(["2026-01-02", None] * 2)).dt.date, ["", "2026-01-02"]),
     ],

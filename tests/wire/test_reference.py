@@ -24,6 +24,6 @@ def test_the_notice_codes_are_those_of_the_code():
         for path in Path(operations.__file__).parents[1].rglob("*.py")
         if "reports" not in path.parts
     )
-    given = re.findall(r'(?:Notice\(|_selected\(category,|_objection\("\w+",)\s*"(\w+)"', source)
+    given = re.findall(r'(?:Notice\(|TableDoubt\(|_selected\(category,|_objection\("\w+",)\s*"(\w+)"', source)
     section = REFERENCE.partition("\n## Notices")[2].partition("\n## ")[0]
     assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == set(given)

@@ -14,7 +14,7 @@ from fhat.operations.plan import PlanAnswer
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Basis, Sampling, Scale, Scope, Stopping
-from fhat.wire.requests import CalibrationMethod, Fit, Over, ScoreOf, Task
+from fhat.wire.requests import BlankLabels, CalibrationMethod, Fit, LabelsPer, Over, ScoreOf, Task
 
 
 class Array(Protocol):
@@ -46,6 +46,7 @@ class Baseline(TypedDict, total=False):
     scores: Column
     threshold: float
     decisions: Column
+    same_order: bool
 
 
 class Training(TypedDict, total=False):
@@ -91,6 +92,9 @@ class _Batch(_Items, total=False):
     scale: Scale
     score_of: ScoreOf
     ignore_label: int | str | None
+    blank_labels: BlankLabels | None
+    labels_per: LabelsPer | None
+    max_cluster_items: int | None
     float32: bool
     sampling: Sampling | None
     judge_threshold: float | None

@@ -16,7 +16,7 @@ from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.labels import BLANK, OTHER
 from fhat.wire.tables.piece import row_numbers
 from fhat.wire.tables.request import TableRequest
-from fhat.wire.tables.spelling import Finder, as_text
+from fhat.wire.tables.spelling import Guard, as_text
 
 _EXCEL_CELL = 32_767
 """The most characters that Excel keeps in a cell."""
@@ -31,7 +31,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 class WorkList:
     """A row per item and category, or per item for a multiclass model."""
 
-    keys: dict[str, tuple[list[str], Finder]]
+    keys: dict[str, tuple[list[str], Guard]]
     """The columns that find the item again, each with all the values that it could have."""
     roles: Sequence[str]
     """Of those columns."""
@@ -107,11 +107,11 @@ def make_work_list(
     ]
     at = batch.sheet.find("id")
     every_id = [] if at is None else batch.grid.column(at).unique().cast(pa.string()).to_pylist()
-    id_finder = Finder(map(str.strip, every_id), any_case=False)
+    id_finder = Guard(map(str.strip, every_id), any_case=False)
     roles = ["position" if at is None else "id", *["category"] * bool(batch.names)]
     keys = {_heading(batch, roles[0]): ([id_ for _, id_ in entries], id_finder)}
     if batch.names:
-        keys[_heading(batch, "category")] = [str(name) for name, _ in entries], Finder(batch.names)
+        keys[_heading(batch, "category")] = [str(name) for name, _ in entries], Guard(batch.names)
     heading = _heading(batch, "label")
     if folded(heading) in map(folded, keys):
         detail = f"The work list needs a name other than {shown(heading)} for its labels. Add label=NAME."

@@ -22,12 +22,10 @@ from fhat.stats.estimators.finding import Estimate, Interval, Method, Metrics
 from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.batches import read_batch
+from fhat.wire.class_doubts import of_sums
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest
-
-_SUM_TOLERANCE = 0.05
-"""Rounded probabilities may miss a sum of 1 by this much."""
 
 
 @dataclass(frozen=True)
@@ -140,13 +138,7 @@ def report(
             items, labeled, _ = np.max([_sizes(one.category) for one in own.categories], axis=0).tolist()
             slices.append(AveragedSlice(each.by, each.value, items, labeled, *_averages(own)))
     if batch.top_class and batch.categories[0].probabilities is not None:
-        total = sum(each.scores.mean() for each in batch.categories)
-        if abs(total - 1) > _SUM_TOLERANCE:
-            message = (
-                f"An item's probabilities sum to {total:.2f} on average, not 1. "
-                "If it may have several classes or none, set `task: multilabel`."
-            )
-            notices += (Notice("not_multiclass", message),)
+        notices += tuple(doubt.notice for doubt in of_sums(each.scores for each in batch.categories))
     accuracy = overall.precision if overall and batch.top_class else None
     trust = request.trust if isinstance(request, GateRequest) else "labels"
     matrix = default_matrix(assessed.categories, trust, limits) if request.include_matrix else None
@@ -182,7 +174,8 @@ def _averages(assessed: AssessedItems) -> list[Estimate | None]:
 def _sizes(category: Category) -> tuple[int, int, int]:
     """Its items, those with a 0 or a 1, and the skipped."""
     negatives, positives, skipped = map(int, category.unweighted.items_by_label)
-    return int(category.unweighted.items), negatives + positives, skipped
+    ignored = 0 if category.ignored is None else int(category.weight(np.flatnonzero(category.ignored)).sum())
+    return int(category.unweighted.items) - ignored, negatives + positives, skipped - ignored
 
 
 def _slice(slice: Slice, findings: Findings) -> SliceEstimate:

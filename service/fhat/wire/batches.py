@@ -1,26 +1,29 @@
 """A request in any of its three forms, as one validated `Batch`."""
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from fhat.stats.data.batch import Batch, Category, Doubt
 from fhat.stats.progress import announce, check_in
+from fhat.wire import doubts
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, unused_slices
+from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
-from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, class_names, is_one_share
+from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, are_classes_seen, class_names, is_one_share
 from fhat.wire.columns import require_all
 from fhat.wire.errors import InputError, path_of, pointer, within
 from fhat.wire.ignoring import with_marks, without_marked
 from fhat.wire.limits import Limits
 from fhat.wire.outputs import Rules, unused_options
-from fhat.wire.requests import SHARED, BatchRequest, CategoryFields
-from fhat.wire.weighting import as_drawn, check_names
+from fhat.wire.requests import SHARED, BatchRequest, CategoryFields, own_fields
+from fhat.wire.slices import with_one_spelling
+from fhat.wire.weighting import as_drawn, check_names, with_units
 from fhat.wire.work import work_of
 
 _INHERITED = ("threshold", "slices", "prevalence", *SHARED)
 """The top-level fields that serve each category that has none of its own."""
-_SETTINGS = [each.name for each in fields(Batch) if each.name not in ("categories", "top_class", "metrics")]
-"""Each is taken from the request's field of that name."""
+_SETTINGS = ("scope", "confidence", "sampling", "plan", "adjust_prevalence")
+"""The attributes of a batch that are taken from the request's fields of those names."""
 _MOST_UNSEEN = 10
 """Unlabelled items that a weighted sample may imply while there are none. More would hardly be chance."""
 
@@ -31,26 +34,58 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         metrics = further_metrics(request, limits)
         score_of = request.score_of if "score_of" in request.model_fields_set else None
         rules = Rules(request.scale, request.float32, limits, score_of, any(map(is_of_ranking, metrics)))
-        read = _as_drawn(request, _read_kept(request, rules))
+        read = _as_drawn(request, with_one_spelling(_read_kept(request, rules)))
         top_class = read.pop(TOP_CLASS, None)
-        _check_whole(request, tuple(read.values()), limits)
-        check_asked(request, metrics, tuple(read.values()), limits)
+        categories = tuple(read.values())
+        _check_whole(request, categories, limits)
+        check_asked(request, metrics, categories, limits)
+    for remark in doubts.of_request(request, categories):
+        if isinstance(remark, Doubt):
+            rules.doubts[remark.notice] = remark
+        else:
+            rules.notices[remark] = None
     notices = (*(request.input.notices if request.input else ()), *rules.notices)
-    notices += tuple(unused_slices(request, tuple(read.values())))
-    if not any(each.has_scores for each in read.values()) and request.baseline is None:
+    notices += tuple(unused_slices(request, categories))
+    if not any(each.has_scores for each in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
-    doubts = tuple(map(Doubt, (*(request.input.doubts if request.input else ()), *rules.doubts)))
+    found = _doubts(request, categories, rules)
     batch = Batch(
         categories=tuple(
-            replace(each, at=at + each.at, notices=notices + each.notices, doubts=doubts + each.doubts)
-            for each in read.values()
+            replace(
+                each,
+                at=at + each.at,
+                notices=(*notices, *each.notices, *(doubt.notice for doubt in found[each.name])),
+                doubts=found[each.name],
+            )
+            for each in categories
         ),
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metrics),
+        classes_seen=len(categories) > 1 and are_classes_seen(request),
         **{name: getattr(request, name) for name in _SETTINGS},
     )
     announce(work_of(batch, request))
     return batch
+
+
+def _doubts(
+    request: BatchRequest, categories: Sequence[Category], rules: Rules
+) -> dict[str, tuple[Doubt, ...]]:
+    """Return all the doubts that concern each category, by its name."""
+    shared = tuple(rules.doubts.values())
+    # Classes share their rows, and so does a table with a column for each category.
+    share_rows = not categories[0].at or _is_wide(request)
+    found: dict[str, tuple[Doubt, ...]] = {}
+    for group in [categories] if share_rows else [[category] for category in categories]:
+        of_order = tuple(doubts.of_order(request, group))
+        found |= {category.name: shared + of_order + category.doubts for category in group}
+    return found
+
+
+def _is_wide(request: BatchRequest) -> bool:
+    """Tell whether the categories came from a table that has a row for each item."""
+    tables = request.input.tables if request.input else ()
+    return any(table.part == "scores" and "category" not in table.columns for table in tables)
 
 
 def require_scores(batch: Batch, purpose: str) -> None:
@@ -81,23 +116,24 @@ def _as_drawn(request: BatchRequest, read: dict[str, Category]) -> dict[str, Cat
     found = {}
     for name, each in read.items():
         each = replace(each, judge_threshold=request.judge_threshold) if each.judge is not None else each
+        each = with_units(each, request)
         found[name] = as_drawn(each, request, None if name == TOP_CLASS else classes, len(read) > 1)
     return found
 
 
 def _read_kept(request: BatchRequest, rules: Rules) -> dict[str, Category]:
-    """Without the items that have `ignore_label`."""
-    if (ignored := request.ignore_label) is None:
-        return _read_categories(request, rules)
-    if getattr(request, "include_probabilities", False):
-        detail = (
-            "With `include_probabilities`, every row gets a probability. Send null in place of this label."
-        )
-        raise InputError("/ignore_label", detail)
-    request = with_marks(request, ignored)
-    own = {} if class_names(request) is not None else request.categories or {}
-    read = _read_categories(request, rules)
-    return {name: without_marked(each, own.get(name, request), ignored) for name, each in read.items()}
+    """Return the categories, in which blank and ignored labels mean what the request says."""
+    if request.ignore_label is not None:
+        if getattr(request, "include_probabilities", False):
+            cause = "With `include_probabilities`, every row gets a probability."
+            detail = f"{cause} Send null in place of this label."
+            raise InputError("/ignore_label", detail)
+        request = with_marks(request, request.ignore_label)
+    kept = {}
+    for name, category in _read_categories(request, rules).items():
+        holder = own_fields(request, category)
+        kept[name] = without_marked(with_blanks(category, holder, request), holder, request)
+    return kept
 
 
 def _read_categories(request: BatchRequest, rules: Rules) -> dict[str, Category]:

@@ -14,16 +14,16 @@ from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.data.batch import NO_LABELS, Category, Labels, Strata, Training
 from fhat.stats.data.ids import Ids, name_text
 from fhat.stats.data.units import Clusters
-from fhat.stats.types import Bools, Floats, Ints, Notice, Scale
+from fhat.stats.types import Bools, Floats, Ints, Scale
 from fhat.wire import requests
 from fhat.wire.columns import SentLabels, binary_labels, graded_opinions, require_all
-from fhat.wire.doubts import doubts_of
+from fhat.wire.doubts import of_outputs
 from fhat.wire.errors import InputError, entry_error, pointer, repeat_error, shown, within
 from fhat.wire.model import Model
+from fhat.wire.names import first_spellings
 from fhat.wire.outputs import (
     Rules,
     as_margins,
-    default_threshold,
     of_positive,
     read_decisions,
     read_output,
@@ -77,7 +77,11 @@ def _ids(sent: Any, rules: Rules) -> Ids:
     ids = Ids(len(sent), sent)
     if pair := _repeat(ids.codes):
         name = shown(ids.take(np.array(pair))[0])
-        raise repeat_error(f" have the same id, {name}. Give each its own.", pair[0], pair[1])
+        remedy = (
+            "If they are one item, scored more than once, they are not independent: send those names as "
+            "`clusters` instead, or for a table say so in `columns`: cluster=id. Otherwise give each its own."
+        )
+        raise repeat_error(f" have the same id, {name}. {remedy}", pair[0], pair[1])
     return ids
 
 
@@ -107,7 +111,7 @@ def _members(column: NDArray[Any], rules: Rules) -> Floats:
 
 
 def _clusters(sent: Any, rules: Rules) -> Clusters:
-    """7, "7" and "7.0" are one cluster, since a whole number beside a blank is often saved with a point."""
+    """Return the clusters of these names. All spellings of a name are one cluster."""
     if isinstance(sent, np.ndarray):
         return Clusters.of(Ids(len(sent), sent))
     texts = {each: name_text(each).strip() for each in dict.fromkeys(sent)}
@@ -118,7 +122,12 @@ def _clusters(sent: Any, rules: Rules) -> Clusters:
                 f" is {shown(each)}, which stands for a missing value. {remedy}", sent.index(each)
             )
         texts[each] = text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
-    return Clusters.of(Ids(len(sent), [texts[each] for each in sent]))
+    as_spelt = Ids(len(sent), [texts[each] for each in sent])
+    first = first_spellings(sorted(texts.values()))
+    if all(name == spelling for name, spelling in first.items()):
+        return Clusters.of(as_spelt)
+    merged = Clusters.of(Ids(len(sent), [first[texts[each]] for each in sent]))
+    return replace(merged, as_spelt=as_spelt.codes)
 
 
 def _weights(weights: Floats, rules: Rules) -> Floats:
@@ -262,19 +271,6 @@ def _planned_on(fields: requests.CategoryFields, own: Category, rules: Rules) ->
     return {"plan_scores": scores, "plan_decisions": decisions}
 
 
-def _baseline_notices(fields: requests.CategoryFields, scale: Scale) -> tuple[Notice, ...]:
-    baseline, default = fields.baseline, default_threshold(scale)
-    if not baseline or baseline.threshold is not None or baseline.decisions is not None:
-        return ()
-    if fields.threshold in (None, default):
-        return ()
-    message = (
-        f"The model is cut at {fields.threshold:g}, and the baseline at the default, {default:g}. If "
-        "production uses another threshold, send it as `baseline.threshold`."
-    )
-    return (Notice("baseline_threshold_assumed", message),)
-
-
 def read_category(name: str, fields: requests.CategoryFields, rules: Rules) -> Category:
     """A checked category."""
     output = read_output(*sent_scores(fields, rules.scale), fields.threshold, fields.decisions, rules)
@@ -296,12 +292,8 @@ def read_category(name: str, fields: requests.CategoryFields, rules: Rules) -> C
         training=_training(fields.training, rules) if fields.training else None,
         calibrator=fields.calibrator,
         sent_prevalence=sent_for(name, fields.prevalence),
-        notices=_baseline_notices(fields, rules.scale),
     )
     if category.calibrator is not None:
         _check_calibrator(category.calibrator, category)
-    return (
-        replace(category, doubts=doubts)
-        if (doubts := tuple(doubts_of(category, fields, rules)))
-        else category
-    )
+    doubts = tuple(of_outputs(category, fields, rules.score_of is not None))
+    return replace(category, doubts=doubts) if doubts else category

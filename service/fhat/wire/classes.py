@@ -3,25 +3,38 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from fhat.stats.data.batch import Labels
+from fhat.stats.data.batch import Doubt, Labels
 from fhat.stats.data.ids import name_text, rounded
 from fhat.stats.lazy import cached_property
+from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import SKIP, Bools, Ints, Notice
+from fhat.wire import class_doubts
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.categories import read_labels
 from fhat.wire.columns import SentLabels
 from fhat.wire.errors import InputError, entry_error, pointer, shown, within
 from fhat.wire.model import Model
-from fhat.wire.names import listed, nearest
+from fhat.wire.names import (
+    NO_WORDS,
+    YES_WORDS,
+    Finder,
+    first_spellings,
+    listed,
+    name_key,
+    nearest,
+    spelt_two_ways,
+    tidy,
+)
 from fhat.wire.outputs import Rules, read_scores, require_length, sent_scores
 from fhat.wire.requests import ROLES, SHARED, BatchRequest, CategoryFields, Reference
-from fhat.wire.weighting import class_shares, refusal_of_weights
+from fhat.wire.weighting import class_shares, refusal_of_weights, sent_for
 
 PER_CLASS = ("threshold", "require", "at_most", "calibrator", "prevalence")
 """What `categories` may give a class."""
@@ -43,8 +56,8 @@ _SPREAD = Notice(
 )
 _MIX_ASSUMED = Notice(
     "class_mix_assumed",
-    "The other classes are taken to be mixed in production as they are in this set. If it was balanced among "
-    "them too, give each class its own `prevalence`.",
+    "The other classes are taken to be mixed in production as they are in this set, which may have been "
+    "balanced among them too. Give each class its own `prevalence`.",
 )
 
 
@@ -90,7 +103,15 @@ def class_names(request: BatchRequest) -> Any:
     decided = _names_in(part.decisions for part in parts if part and part.decisions is not None)
     labelled = _names_in(part.labels.values for part in (request, request.reference) if part and part.labels)
     # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
-    return sorted(decided | {name for name in labelled if not _MARK.fullmatch(name)})
+    names = [*decided, *(name for name in labelled if not _MARK.fullmatch(name))]
+    return sorted(set(first_spellings(map(tidy, names)).values()))
+
+
+def are_classes_seen(request: BatchRequest) -> bool:
+    """Tell whether the request's classes, if it has any, are just those that appear in its items."""
+    if request.input and request.input.classes_seen:
+        return True
+    return request.classes is None and request.decisions is not None
 
 
 def is_one_share(holder: BatchRequest | Reference) -> bool:
@@ -98,10 +119,14 @@ def is_one_share(holder: BatchRequest | Reference) -> bool:
     return isinstance(holder.prevalence, float | list)
 
 
-def _names_in(columns: Iterable[Any]) -> set[str]:
+def _names_in(columns: Iterable[Any]) -> list[str]:
+    """Return the different names in these columns, in the order in which they first appear."""
     entries = (entry for column in columns for entry in _as_list(column))
-    names = {name for entry in entries for name in (entry if isinstance(entry, list) else [entry])}
-    return {name_text(name) for name in names if name is not None and name == name} - {"skip"}
+    names = dict.fromkeys(
+        name for entry in entries for name in (entry if isinstance(entry, list) else [entry])
+    )
+    texts = (name_text(name) for name in names if name is not None and name == name)
+    return [text for text in texts if name_key(text) != "skip"]
 
 
 def _are_binary(decisions: Any) -> bool:
@@ -121,12 +146,33 @@ class Classes:
         if len(self.columns) < max(len(names), 1 + self.single) or TOP_CLASS in self.columns:
             detail = "Send a different, non-empty name for each column. Multiclass needs two or more."
             raise InputError("/classes", detail)
+        self._finder = Finder(self.columns)
+        self.request = request = self._with_own_spellings(request)
         self._check_fields()
         self._sent_rules = rules
         self.rules = replace(rules, score_of="positive")
         """For the classes' own scores, which have been through the softmax if they were logits."""
         if self.single and rules.scale == "logit":
             self.rules = replace(self.rules, scale="probability")
+
+    def _spelling(self, name: str) -> str:
+        """Return a class's name as `classes` has it, or any other text as it is."""
+        at = self._finder.find(name)
+        return name if at is None else self._names[at]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(self.columns)
+
+    def _with_own_spellings(self, request: BatchRequest) -> BatchRequest:
+        """Return the request with the classes that its settings name spelt as `classes` has them."""
+        changes: dict[str, Any] = {"positive": request.positive and self._spelling(request.positive)}
+        for field in ("categories", "prevalence"):
+            if isinstance(by_name := getattr(request, field), dict):
+                changes[field] = {self._spelling(name): own for name, own in by_name.items()}
+                if len(changes[field]) < len(by_name):
+                    raise InputError(pointer(field), "Two of these names are of one class. Keep one.")
+        return request.model_copy(update=changes)
 
     def categories(self) -> dict[str, CategoryFields]:
         """The fields of each class and, for multiclass, of `TOP_CLASS`."""
@@ -138,12 +184,16 @@ class Classes:
             planned = self._matrix("plan_scores", request.plan_scores, request.plan_decisions)
         with within("/baseline"):
             old = request.baseline
-            baseline = old and self._matrix("scores", old.scores, old.decisions)
+            baseline = self._matrix("scores", old.scores, old.decisions) if old else None
         with within("/reference"):
             sent = request.reference
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
+        if are_classes_seen(request):
+            self._doubt_names(matrix, baseline)
         if request.decisions is not None:
             self._check_overlap(matrix)
+        elif request.task is None and self.rules.scale == "probability" and matrix.scores is not None:
+            self._doubt(class_doubts.of_sums(matrix.scores.T))
         own_shares = {name: own.prevalence for name, own in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
@@ -196,7 +246,7 @@ class Classes:
             raise InputError("/sampling", detail)
         if positive and (not self.single or is_one_share(holder)):
             if self.single and len(self.columns) > 2:
-                self.rules.notices[_MIX_ASSUMED] = None
+                self._doubt_mix(holder, matrix)
             return lambda at: {}
         shares, labels = class_shares(holder.prevalence, list(self.columns), own), matrix.labels
         if shares is None or labels is None:
@@ -215,35 +265,64 @@ class Classes:
         mix[labels.index] = (shares / sizes)[true]
         return lambda at: {"weights": mix, "prevalence": None if at is None else shares[at]}
 
+    def _doubt(self, doubts: Iterable[Doubt]) -> None:
+        self.rules.doubts.update({doubt.notice: doubt for doubt in doubts})
+
+    def _doubt_mix(self, holder: BatchRequest | Reference, matrix: _Matrix) -> None:
+        """Raise the doubt that one `prevalence` leaves: how the negatives are shared among their classes."""
+        if matrix.decided is None or matrix.labels is None:
+            return
+        positive = self.columns[str(self.request.positive)]
+        ends = sent_for("", holder.prevalence) or ()
+        mixes = class_doubts.mixes_of_others(
+            list(self.columns), positive, ends, matrix.decided, matrix.labels
+        )
+        readings: dict[str, dict[str, Any]] = {name: {"prevalence": mix} for name, mix in mixes.items()}
+        if isinstance(holder, Reference):
+            readings = {name: {"reference": holder.model_copy(update=own)} for name, own in readings.items()}
+        if readings:
+            self._doubt([Doubt(_MIX_ASSUMED, readings, _needs_negatives, is_of_sample=True)])
+
+    def _doubt_names(self, matrix: _Matrix, baseline: _Matrix | None) -> None:
+        """Raise the doubts about classes that are known only from the items."""
+        request, names = self.request, list(self.columns)
+        if matrix.labels is None or request.labels is None:
+            return
+        if twice := spelt_two_ways(_names_in([request.decisions]), _names_in([request.labels.values])):
+            self._doubt([Doubt(class_doubts.of_two_spellings(twice))])
+        for model in filter(None, (matrix, baseline)):
+            if model.decided is not None and len(model.decided) > matrix.labels.index.max(initial=0):
+                self._doubt(class_doubts.of_synonyms(names, model.decided, matrix.labels, model is baseline))
+        if self.single and not request.positive and len(matrix.labels):
+            labelled = list(compress(names, (matrix.labels.value == 1).any(axis=0)))
+            strays = [name for name in names if name_key(name) not in (*YES_WORDS, *NO_WORDS)]
+            self._doubt(class_doubts.of_strays(labelled, strays))
+
     def _check_overlap(self, matrix: _Matrix) -> None:
         """The model and the labellers may have different names for one class."""
         if matrix.labels is None or matrix.decided is None:
             return
-        names, decided, labelled = (
-            np.array(list(self.columns)),
-            matrix.decided.any(axis=0),
-            (matrix.labels.value == 1).any(axis=0),
-        )
-        if (decided & ~labelled).any() and (labelled & ~decided).any():
+        decided, labelled = matrix.decided.any(axis=0), (matrix.labels.value == 1).any(axis=0)
+        only_decided = list(compress(self.columns, decided & ~labelled))
+        only_labelled = list(compress(self.columns, labelled & ~decided))
+        if only_decided and only_labelled:
             message = (
-                f"Only the decisions name {listed(names[decided & ~labelled].tolist())}, and only the labels "
-                f"name {listed(names[labelled & ~decided].tolist())}. If those are the same classes, spell "
-                "them alike."
+                f"Only the decisions name {listed(only_decided)}, and only the labels name "
+                f"{listed(only_labelled)}. If those are the same classes, spell them alike."
             )
+            notice = Notice("classes_unmatched", message)
             if (decided & labelled).any():
-                self.rules.notices[Notice("classes_unmatched", message)] = None
+                self.rules.notices[notice] = None
             else:  # No model is wrong on every item.
-                self.rules.doubts.append(Notice("classes_unmatched", message))
-        elif (
-            (decided & ~labelled).any()
-            and len(matrix.labels) == len(matrix.decided)
-            and matrix.scores is None
-        ):
+                self._doubt([Doubt(notice)])
+        elif only_decided and len(matrix.labels) == len(matrix.decided) and matrix.scores is None:
+            if self.request.positive or self.rules.doubts:
+                return
             message = (
-                f"Only the decisions name {listed(names[decided & ~labelled].tolist())}, and each counts as "
-                "a category. If they are failed answers, they already count as misses of the true classes. "
-                "Then gate on an average, with `over: weighted`. Each true class can still have its own "
-                "minimum, in the request or the policy file."
+                f"Only the decisions name {listed(only_decided)}, and each counts as a category. If they are "
+                "failed answers, they already count as misses of the true classes. Then gate on an average, "
+                "with `over: weighted`. Each true class can still have its own minimum, in the request or "
+                "the policy file."
             )
             self.rules.notices[Notice("classes_unmatched", message)] = None
 
@@ -334,7 +413,7 @@ class Classes:
         drawn = [at for at, label in enumerate(labels) if label is not None and label == label]
         codes = np.zeros((len(drawn), len(self.columns)), np.int8, order="F")
         for row, at in enumerate(drawn):
-            if labels[at] == "skip" and "skip" not in self.columns:
+            if _is_skip(labels[at]) and self._finder.find("skip") is None:
                 codes[row] = SKIP
                 continue
             for name in self._named(labels[at], at):
@@ -343,6 +422,7 @@ class Classes:
 
     def _named(self, label: Any, at: int) -> list[str]:
         names = [name_text(name) for name in (label if isinstance(label, list) else [label])]
+        names = [name if name in self.columns else self._spelling(name) for name in names]
         if isinstance(label, bool) and names[0] not in self.columns:
             names = [name_text(int(label))]
         if unknown := [name for name in names if name not in self.columns]:
@@ -357,6 +437,15 @@ class Classes:
         else:
             return names
         raise entry_error(f": {fault}", at)
+
+
+def _is_skip(label: Any) -> bool:
+    return isinstance(label, str) and label.strip().lower() == "skip"
+
+
+def _needs_negatives(statistic: AnyStatistic) -> bool:
+    """Tell whether the statistic depends on the negatives, as all but recall and its complement do."""
+    return not is_within_classes(statistic.metric, (1,))
 
 
 def _top_class(scores: NDArray[Any]) -> Ints:

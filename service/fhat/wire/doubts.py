@@ -1,21 +1,38 @@
-"""Signs, in a category's own numbers, that they do not mean what they were read as."""
+"""Signs, in a request's own numbers, that they may mean something other than what they were read as.
 
-from collections.abc import Iterator
+Each doubt says which changes to the request give its other reading. Those are the options that its message
+names, so a request that has them raises the doubt no more.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
 
 from fhat.stats.data.batch import Category, Doubt
+from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.relation import are_ranked_alike, is_unrelated
 from fhat.stats.types import Notice
-from fhat.wire.outputs import Rules
-from fhat.wire.requests import CategoryFields
+from fhat.wire.errors import shown
+from fhat.wire.outputs import default_threshold
+from fhat.wire.requests import BatchRequest, CategoryFields, own_fields, sent_fields
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
 _AS_CONFIDENCE = "If a score is the confidence in the predicted class,"
+_OF_THE_SAMPLE = ("cluster", "weight")
+"""The roles of the columns that say how the items were drawn."""
+
+
+def is_paired(statistic: AnyStatistic) -> bool:
+    """Tell whether the statistic depends on the baseline."""
+    return statistic.paired
 
 
 def _needs_unflagged(statistic: AnyStatistic) -> bool:
-    """Precision does not, since flagged items alone show it."""
+    """Tell whether the statistic depends on the unflagged items, as all but precision do."""
     return not isinstance(statistic, Statistic) or 0 in Statistic(statistic.metric).groups
 
 
@@ -27,35 +44,182 @@ def _all_flagged(category: Category) -> Doubt:
     )
     if category.scale != "probability":
         remedy = "On this scale that default is 0. Send the model's own as `threshold`, even if it is 0."
-    return Doubt(Notice("all_flagged", f"{cause} {remedy}"), _needs_unflagged)
+    return Doubt(Notice("all_flagged", f"{cause} {remedy}"), affects=_needs_unflagged)
 
 
 def _looks_like_confidence(category: Category) -> bool:
-    """No score is under one half, not even an unflagged item's, and no threshold gives the decisions."""
+    """Tell whether no score is under one half, and yet no threshold gives the decisions."""
     scores, flagged = category.scores, category.flagged
     if category.scale != "probability" or scores[0] < 0.5 or scores.min() < 0.5:
         return False
     return bool(scores[~flagged].max(initial=0) > scores[flagged].min(initial=1))
 
 
-def doubts_of(category: Category, fields: CategoryFields, rules: Rules) -> Iterator[Doubt]:
-    """`fields` say which options the caller gave."""
+def _is_cut_by_default(fields: CategoryFields) -> bool:
+    """Tell whether there is a baseline whose threshold nobody gave."""
+    baseline = fields.baseline
+    return baseline is not None and baseline.threshold is None and baseline.decisions is None
+
+
+def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool) -> Iterator[Doubt]:
+    """Yield the doubts about what one category's scores are. `fields` are as the caller sent them."""
     if category.items <= _MOST_BY_CHANCE:
         return
-    scores, baseline = category.scores, fields.baseline
+    scores = category.scores
     if category.decisions is None:
         if fields.threshold is None and scores[0] >= category.cut and scores.min() >= category.cut:
             yield _all_flagged(category)
-    elif rules.score_of is None and _looks_like_confidence(category):
+    elif not knows_score_of and _looks_like_confidence(category):
         message = (
             f"Even the unflagged items score 0.5 or more. {_AS_CONFIDENCE} set `score_of: decision`. If it "
             "is the probability of a positive, say so with `score_of: positive`."
         )
-        yield Doubt(Notice("score_of_assumed", message), lambda each: not isinstance(each, Statistic), True)
-    is_cut_by_default = baseline and baseline.threshold is None and baseline.decisions is None
-    if is_cut_by_default and category.baseline is not None and category.baseline.all():
+        yield Doubt(Notice("score_of_assumed", message), {"confidences": {"score_of": "decision"}})
+    if _is_cut_by_default(fields) and category.baseline is not None and category.baseline.all():
         message = (
             f"Every score of the baseline reaches the default threshold. {_AS_CONFIDENCE} send that class as "
             "the baseline's decisions. Otherwise send its threshold as `baseline.threshold`."
         )
-        yield Doubt(Notice("all_flagged", message), lambda each: each.paired)
+        yield Doubt(Notice("all_flagged", message), affects=is_paired)
+
+
+def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
+    """Yield the doubts that reading the tables left, with the other readings that came with them."""
+    sent = getattr(request, "readings", None) or {}
+    for doubt in request.input.doubts if request.input else ():
+        readings = {doubt.reading: sent_fields(sent[doubt.reading])} if doubt.reading in sent else {}
+        yield Doubt(Notice(doubt.code, doubt.message), readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
+
+
+def _as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
+    """Return changes to some categories' own fields as changes to the request."""
+    first = next(iter(own))
+    return {"categories": {category.name: own[category] for category in own}} if first.at else own[first]
+
+
+def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubt whether a baseline without a threshold has that of the model."""
+    default = default_threshold(request.scale)
+    changes = {}
+    for category in categories:
+        fields = own_fields(request, category)
+        if fields.baseline and _is_cut_by_default(fields) and category.threshold not in (None, default):
+            changes[category] = {
+                "baseline": fields.baseline.model_copy(update={"threshold": category.threshold})
+            }
+    if not changes:
+        return
+    first = next(iter(changes))
+    message = (
+        f"The model is cut at {first.threshold:g}, and the baseline at the default, {default:g}. Send the "
+        "threshold that production uses as `baseline.threshold`, even if it is the default."
+    )
+    # Classes share one baseline, which cannot take a different threshold for each.
+    is_computable = first.at or len({category.threshold for category in categories}) == 1
+    readings = {"baseline at the model's threshold": _as_changes(changes)} if is_computable else {}
+    yield Doubt(Notice("baseline_threshold_assumed", message), readings, is_paired)
+
+
+def _assumed_joins(request: BatchRequest) -> dict[str, str]:
+    """Return the parts whose match with the items nothing vouches for, each with how to vouch for it."""
+    tables = request.input.tables if request.input else ()
+    assumed = {
+        table.part: f"Give {shown(table.name)} the items' ids. If its rows do match, say so in `columns`: "
+        + ("id=." if table.joined_by == "order" else "id=id.")
+        for table in tables
+        if table.join_assumed
+    }
+    if not any(table.part in ("scores", "baseline") for table in tables):
+        assumed["baseline"] = "If it is in their order, say so with `baseline.same_order: true`."
+    return assumed
+
+
+def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether the baseline is unrelated to the items, or was sorted by its own score as they were."""
+    baseline = own_fields(request, categories[0]).baseline
+    if baseline is None or baseline.same_order:
+        return False
+    first = categories[0]
+    if baseline.scores is not None and first.has_scores and are_ranked_alike(first.scores, baseline.scores):
+        return True
+    decided = [(own, own.baseline) for own in categories if own.baseline is not None]
+    with_model = [(flags, own.scores) for own, flags in decided]
+    with_labels = [(flags[own.labels.index], own.labels.value == 1) for own, flags in decided]
+    return is_unrelated(with_model, with_labels)
+
+
+def of_order(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubts whether the baseline and the labels are in the items' order.
+
+    The `categories` are those that share their rows. No other order can be guessed, so these have no reading.
+    """
+    assumed = _assumed_joins(request)
+    if "baseline" in assumed and _is_baseline_out_of_order(request, categories):
+        cause = "The baseline seems to be in another order than the items, which would misjudge it."
+        yield Doubt(Notice("rows_unrelated", f"{cause} {assumed['baseline']}"), affects=is_paired)
+    if "labels" in assumed:
+        pairs = [(own.labels.value == 1, own.scores[own.labels.index]) for own in categories]
+        if is_unrelated(pairs):
+            cause = "The labels bear no relation to the model's output, as if they were of other items."
+            yield Doubt(Notice("rows_unrelated", f"{cause} {assumed['labels']}"), is_of_sample=True)
+
+
+def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
+    """Yield the doubts whether a labelled row stands for items that nobody has labelled.
+
+    Rows that are plainly a tally of labelled items get only the notice.
+    """
+    if request.labels_per == "item":
+        return
+    if request.scope == "batch" and any(category.weights for category in categories):
+        message = (
+            "With `scope: batch` the weighted values are those of these very rows, and exact. If a weight is "
+            "how many items a reviewed one stands for, ask with `scope: future`. If it is only how much the "
+            "item matters, say so with `labels_per: item`."
+        )
+        yield Doubt(Notice("weights_exact", message), {"future": {"scope": "future"}}, is_of_sample=True)
+    samples = [*categories, *(category.reference for category in categories if category.reference)]
+    counted = [sample.unweighted for sample in samples if _has_counted_labels(sample.unweighted)]
+    if request.labels_per is None and counted:
+        message = (
+            "A labelled row with a count above 1 is taken as that many items, each of which got this label. "
+            "If so, say `labels_per: item`. If each row was labelled once, say `labels_per: row`."
+        )
+        readings = {"labelled once": {"labels_per": "row"}}
+        notice = Notice("counts_labelled", message)
+        yield notice if all(map(is_tally, counted)) else Doubt(notice, readings, is_of_sample=True)
+
+
+def _has_counted_labels(category: Category) -> bool:
+    """Tell whether a labelled row stands for several items, which no cluster holds together."""
+    if category.counts is None or category.clusters:
+        return False
+    return bool(category.counts[category.labels.index].max(initial=1) > 1)
+
+
+def _of_ignored(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubt whether ignored items were drawn. Only within strata does nothing else show that."""
+    changes = {}
+    for category in categories if request.sampling == "stratified" else ():
+        if category.ignored is None or category.strata is None:
+            continue
+        codes = category.strata.codes
+        if np.isin(codes[~category.ignored], codes[category.ignored]).any():
+            changes[category] = {"strata": np.where(category.ignored, -1, codes)}
+    if changes:
+        message = (
+            "The items with `ignore_label` are taken to have been drawn like the other labelled ones. If "
+            "they were marked before the draw, remove their rows. If not, say so with `sampling: weighted`, "
+            "and each stratum's share of drawn items as `inclusion_probabilities`."
+        )
+        yield Doubt(
+            Notice("items_ignored", message), {"marked first": _as_changes(changes)}, is_of_sample=True
+        )
+
+
+def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
+    """Yield the doubts that one option settles for all the categories, or just their notices."""
+    yield from _of_tables(request)
+    yield from _of_baseline_threshold(request, categories)
+    yield from _of_rows(request, categories)
+    yield from _of_ignored(request, categories)

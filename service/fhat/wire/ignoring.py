@@ -1,6 +1,8 @@
 """Leaves out the items that have `ignore_label`.
 
-They are first read as unlabelled and then taken out, so that an error names an item by its place as sent.
+They are first read as unlabelled, so that an error names an item by its place as sent. Then their rows are
+taken out, unless they are part of a sample. There they stand for unlabelled items which cannot be told from
+the others, so they stay as a third outcome.
 """
 
 from dataclasses import replace
@@ -10,10 +12,13 @@ import numpy as np
 
 from fhat.stats.data.batch import Category
 from fhat.stats.data.ids import name_text
-from fhat.stats.types import Notice
+from fhat.stats.designs.random import looks_random
+from fhat.stats.designs.weighted import fits_chances
+from fhat.stats.types import Ints, Notice
 from fhat.wire.columns import LEFT_OUT, SentLabels
 from fhat.wire.errors import InputError, shown
 from fhat.wire.model import Model
+from fhat.wire.requests import BatchRequest, Reference
 
 Holder = TypeVar("Holder", bound=Model)
 
@@ -42,20 +47,53 @@ def with_marks(holder: Holder, ignored: int | str) -> Holder:
     return holder.model_copy(update=changes)
 
 
-def without_marked(category: Category, holder: Any, ignored: int | str) -> Category:
-    """`holder` has the labels that the category was read from."""
-    if category.reference:
-        category = replace(category, reference=without_marked(category.reference, holder.reference, ignored))
-    if holder.labels is None or holder.labels.ignored is None:
+def _as_drawn(category: Category, marked: Ints) -> Category:
+    """Return the category in which the marked rows are drawn items, with an outcome that adds to no count."""
+    ignored = np.zeros(len(category.scores), np.bool_)
+    ignored[marked] = True
+    return replace(category.with_skips(ignored), ignored=ignored)
+
+
+def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
+    """Tell whether the labellers found the ignored items in a sample, so that unlabelled ones are like them.
+
+    The other case is padding, which is marked in every row that has it before any item is drawn. `drawn` is
+    the category with the ignored items, and `rest` without.
+    """
+    if request.plan and (own := request.plan.by_name.get(drawn.name)):
+        if len(rest.scores) < sum(own.sizes) < len(drawn.scores):
+            detail = (
+                "Some items had this label when the plan was drawn, and others got it later. Remove the rows "
+                "of the former, or mark the latter as skipped."
+            )
+            raise InputError("/ignore_label", detail)
+        return sum(own.sizes) == len(drawn.scores)
+    if rest.fully_labelled or not len(rest.labels):
+        return False
+    if request.sampling == "random":
+        return looks_random(drawn, drawn.cluster_size) or not looks_random(rest, rest.cluster_size)
+    if request.sampling == "weighted" and drawn.inclusion is not None:
+        return bool(drawn.inclusion[drawn.labels.index].min() > 0) and fits_chances(drawn)
+    return request.sampling == "stratified"
+
+
+def without_marked(category: Category, holder: Any, request: BatchRequest) -> Category:
+    """`holder` has the labels that the category was read from: it is the request, or a part of it."""
+    label = shown(request.ignore_label)
+    if request.ignore_label is None:
         return category
-    if not len(holder.labels.ignored):
-        notice = Notice(
-            "option_unused", f"No label is {shown(ignored)}, so `ignore_label` leaves out no item."
-        )
+    if category.reference:
+        category = replace(category, reference=without_marked(category.reference, holder.reference, request))
+    if holder.labels is None or (marked := holder.labels.ignored) is None:
+        return category
+    if not len(marked):
+        notice = Notice("option_unused", f"No label is {label}, so `ignore_label` leaves out no item.")
         return replace(category, notices=(*category.notices, notice))
-    rows = np.delete(np.arange(len(category.scores)), holder.labels.ignored)
+    rows = np.delete(np.arange(len(category.scores)), marked)
     if not len(rows):
-        raise InputError("/ignore_label", f"Every item has the label {shown(ignored)}, so none is left.")
-    items = category.weight(holder.labels.ignored).sum()
-    notice = Notice("items_ignored", f"Items with the label {shown(ignored)} are left out: {items:,.0f}.")
-    return replace(category.only(rows), sent_rows=rows, notices=(*category.notices, notice))
+        raise InputError("/ignore_label", f"Every item has the label {label}, so none is left.")
+    message = f"Items with the label {label} are left out: {category.weight(marked).sum():,.0f}."
+    kept, drawn = replace(category.only(rows), sent_rows=rows), _as_drawn(category, marked)
+    if not isinstance(holder, Reference) and _were_drawn(drawn, kept, request):
+        kept, message = drawn, f"{message} So are the unlabelled items like them, by their estimated share."
+    return replace(kept, notices=(*category.notices, Notice("items_ignored", message)))

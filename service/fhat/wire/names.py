@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from fhat.wire.errors import shown
 
@@ -12,6 +12,24 @@ LIKE_DECISIONS = re.compile(rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdic
 """The names of a model's own answers, and not of another model's."""
 LIKE_LABELS = re.compile(r"y|class|outcome|expected|.*(label|truth|true|gold|actual|target).*")
 """The names of the right answers."""
+YES_WORDS = (
+    "1",
+    "+1",
+    "true",
+    "t",
+    "yes",
+    "y",
+    "positive",
+    "pos",
+    "wahr",
+    "ja",
+    "vrai",
+    "oui",
+    "verdadero",
+    "sí",
+)
+NO_WORDS = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux", "non", "falso")
+_NOUGHTS = re.compile(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$")
 _LONGEST_HEADING = 500
 """Only so much of a heading is compared. In a table without a header, it may be a whole document."""
 _LONGEST_GUESS = 200
@@ -25,9 +43,54 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
+def name_key(text: str) -> str:
+    """Return what all spellings of a name have in common: the one rule for classes, slices and clusters.
+
+    Beside what `folded` drops, a whole number is the same as 7, 7.0 and 7E+00, as spreadsheets save it.
+    """
+    return _NOUGHTS.sub("", folded(text)).replace("−", "-")
+
+
+def first_spellings(names: Iterable[str]) -> dict[str, str]:
+    """Return, for each name, the first of `names` that is a spelling of it."""
+    first: dict[str, str] = {}
+    return {name: first.setdefault(name_key(name), name) for name in names}
+
+
+def spelt_two_ways(decided: Iterable[str], labelled: Iterable[str]) -> list[str]:
+    """Return spellings of one name that the model and the labellers both use, and so may tell apart."""
+    shared = sorted(set(map(tidy, decided)) & set(map(tidy, labelled)))
+    return next(([first, name] for name, first in first_spellings(shared).items() if name != first), [])
+
+
 def tidy(text: str) -> str:
     """A name in the one spelling that fhat keeps."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def as_number(text: str) -> str:
+    """What is left of 007 or 7.0 once it has been a number."""
+    match = re.fullmatch(r"(\d+)(?:[.,]0+)?", text.strip(), re.ASCII)
+    return (match[1].lstrip("0") or "0") if match else tidy(text)
+
+
+class Finder:
+    """Finds known names as they come back: exactly, or else changed in a way that fits only one."""
+
+    def __init__(self, known: Iterable[str], any_case: bool = True) -> None:
+        names = list(known)
+        self._exact = {name: at for at, name in enumerate(names)}
+        self._key: Callable[[str], str] = (lambda text: as_number(name_key(text))) if any_case else as_number
+        self._near: dict[str, int | None] = {}
+        for name, at in self._exact.items():
+            key = self._key(name)
+            self._near[key] = None if key in self._near else at
+
+    def find(self, text: str) -> int | None:
+        """The position of the name that `text` stands for."""
+        forms = (text, tidy(text), text.strip().removeprefix("'"))
+        exact = next((self._exact[form] for form in forms if form in self._exact), None)
+        return self._near.get(self._key(forms[2])) if exact is None else exact
 
 
 def heading_key(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.batch import Category, Doubt
 from fhat.stats.data.ids import Ids, rounded
 from fhat.stats.types import Bools, Notice, Scale
 from fhat.wire import requests
@@ -34,8 +34,8 @@ class Rules:
     """What categories share. It is read once, and is one object, so that it is also hashed once."""
     notices: dict[Notice, None] = field(default_factory=dict)
     """On the request as a whole, each once and in order."""
-    doubts: list[Notice] = field(default_factory=list)
-    """Those that keep every category from a verdict."""
+    doubts: dict[Notice, Doubt] = field(default_factory=dict)
+    """Those that concern every category, each once and in order."""
 
     def on_any_scale(self) -> "Rules":
         """For scores that only rank."""

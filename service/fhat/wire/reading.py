@@ -9,7 +9,7 @@ from pydantic import ConfigDict, PlainValidator, with_config
 from fhat.stats.types import Notice
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TableReading:
     """One table."""
 
@@ -23,6 +23,8 @@ class TableReading:
     """The first hundred of the other columns."""
     joined_by: Literal["id", "position", "order"] | None
     """How its rows were matched to the scores': by one of those two columns, or as they come."""
+    join_assumed: bool = False
+    """Nothing vouches for that match: the rows were taken as they come, or by Label Studio's own numbers."""
 
 
 @dataclass(frozen=True, slots=True)  # Without slots, msgspec drops a default between reading and writing.
@@ -57,6 +59,23 @@ class Agreement:
     """Those of them that no table without raters gives a label. They need a second look."""
 
 
+@dataclass(frozen=True, slots=True)
+class TableDoubt:
+    """A sign that a table may mean something other than what it was read as."""
+
+    code: str
+    message: str
+    """It names the option that settles the doubt."""
+    role: str | None = None
+    """With `column`: the entry of the option `columns` that gives the other reading, if one does."""
+    column: str | None = None
+
+    @property
+    def reading(self) -> str:
+        """The key of the other reading in a gate's `readings`."""
+        return f"{self.role}={self.column}"
+
+
 @with_config(ConfigDict(extra="ignore", use_attribute_docstrings=True))  # As `_read` does.
 @dataclass(frozen=True, slots=True)
 class Input:
@@ -66,10 +85,12 @@ class Input:
     thresholds: tuple[Cut, ...]
     notices: tuple[Notice, ...]
     """Each category has these too."""
-    doubts: tuple[Notice, ...]
-    """So it has these, and a gate gives no verdict until an option settles them."""
+    doubts: tuple[TableDoubt, ...]
+    """Each category has these as notices. A gate gives only the verdicts that hold under both readings."""
     agreement: tuple[Agreement, ...] = ()
     """For each category in which several raters have labelled one item."""
+    classes_seen: bool = False
+    """The classes are those that appear in the decisions and the labels, since nothing named them."""
 
 
 def _read(value: Any) -> Input:

@@ -4,10 +4,12 @@ Each field is declared here once. Its type checks it and gives its schema, and i
 reference. A `Role` makes it a column of tables, and `InPolicy` a key of the policy file.
 """
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from fhat.stats.data.batch import Category
 from fhat.stats.metrics.table import AnyMetric, metric_named
 from fhat.stats.types import Basis, Sampling, Scale, Scope, Stopping
 from fhat.wire.backtest import BacktestRequest
@@ -42,6 +44,8 @@ from fhat.wire.trend import TrendRequest
 
 Task = Literal["multiclass", "multilabel"]
 ScoreOf = Literal["positive", "decision"]
+LabelsPer = Literal["item", "row"]
+BlankLabels = Literal["not_drawn", "skip"]
 Over = Literal["each", "micro", "macro", "weighted"]
 CalibrationMethod = Literal[
     "auto", "isotonic", "platt", "beta", "simple", "simple_mixed", "committee", "committee_mixed"
@@ -51,6 +55,8 @@ LIMIT_FIELDS = ("require", "at_most", "max_drop", "slice_require", "slice_at_mos
 """Those that give a number for each of some metrics."""
 _MOST_NAMES = 1000
 """Bounds the faults of one list. `max_metrics` is the limit that callers meet."""
+_MOST_READINGS = 8
+"""Tables raise fewer doubts than this."""
 MOST_SLICE_COLUMNS = 8
 """To restore a plan, every choice among them may have to be tried."""
 
@@ -88,6 +94,8 @@ class Baseline(Model):
     """Default: 0.5 on the scale `probability`, otherwise 0."""
     decisions: DecisionColumn | None = None
     """In place of `scores` and `threshold`."""
+    same_order: bool = False
+    """Declares that it is in the order of the batch's items, even if it bears no relation to them."""
 
 
 class Training(Model):
@@ -172,7 +180,16 @@ class BatchRequest(CategoryFields):
     positive: Name | None = None
     """With `classes`: judge only this one, against all the others."""
     ignore_label: Annotated[int | Name | None, InPolicy()] = None
-    """Items with this label, such as -100, are left out."""
+    """Items with this label, such as -100, are left out. In a sample, so are the unlabelled items like
+    them."""
+    blank_labels: Annotated[BlankLabels | None, InPolicy()] = None
+    """What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`. Unless it is
+    given, a verdict must hold for both."""
+    labels_per: Annotated[LabelsPer | None, InPolicy()] = None
+    """With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all that it
+    stands for. Unless it is given or plain, a verdict must hold for both."""
+    max_cluster_items: Annotated[Annotated[int, Field(ge=1, le=2**53)] | None, InPolicy()] = None
+    """The largest cluster that the verdict should allow for. Default: the largest seen."""
     float32: bool = False
     """The scores were 32-bit floats, so compare them with thresholds at that precision."""
     sampling: Annotated[
@@ -200,6 +217,9 @@ class BatchRequest(CategoryFields):
     """For `/metrics`. Default: `production` on estimate, `candidate` on gate."""
     input: SentInput | None = None
     """Filled in where the request is made from tables, and returned in the answer."""
+
+
+Batched = TypeVar("Batched", bound=BatchRequest)
 
 
 class MeasuringRequest(BatchRequest):
@@ -275,6 +295,8 @@ class GateRequest(RequiringRequest, RecordingRequest):
     min_categories: Annotated[Annotated[int, Field(ge=1)] | None, InPolicy()] = None
     """Pass when at least this many categories do."""
     costs: Annotated[Costs, InPolicy()] = Costs()
+    readings: Annotated[dict[str, BatchRequest], Field(max_length=_MOST_READINGS)] | None = None
+    """Filled in with `input`: for each of its doubts, the fields that differ under the other reading."""
     include_matrix: bool = False
     """Also return the P&R matrix at its default levels."""
 
@@ -325,6 +347,31 @@ class MatrixRequest(BatchRequest):
     """The weakest basis that may certify."""
     systems: dict[Name, BatchRequest] | None = None
     """Several batches on the same categories, by name. Top-level fields are the default for each."""
+
+
+def own_fields(request: BatchRequest, category: Category) -> CategoryFields:
+    """Return the part of the request that holds the category's columns."""
+    return request.categories[category.name] if request.categories and category.at else request
+
+
+def sent_fields(part: Model) -> dict[str, Any]:
+    """Return the fields that a request, or a part of one, was given. Its categories give theirs likewise."""
+    sent = {name: getattr(part, name) for name in part.model_fields_set}
+    if sent.get("categories"):
+        sent["categories"] = {name: sent_fields(own) for name, own in sent["categories"].items()}
+    return sent
+
+
+def changed(request: Batched, changes: Mapping[str, Any]) -> Batched:
+    """Return the request with these fields replaced. Under `categories`, each one's own fields are."""
+    fields = dict(changes)
+    if changes.get("categories") is not None:
+        fields["categories"] = dict(request.categories or {})
+        for name, own in changes["categories"].items():
+            fields["categories"][name] = (
+                fields["categories"].get(name, CategoryFields()).model_copy(update=own)
+            )
+    return request.model_copy(update=fields)
 
 
 REQUESTS: dict[str, type[Model]] = {

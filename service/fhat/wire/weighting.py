@@ -1,4 +1,4 @@
-"""`weights` and `sampling: by_class`: checked against the rest of a request, and turned into weights."""
+"""Weights, clusters and a draw by class: checked against the rest of a request, and turned into units."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from fhat.stats.data.batch import Category
-from fhat.stats.data.units import ByClass
+from fhat.stats.data.units import ByClass, size_biased_mean
 from fhat.stats.designs.reweighted import by_class, reweighted
+from fhat.stats.designs.tallied import labelled_once
 from fhat.stats.types import SKIP, Notice
 from fhat.wire.errors import InputError, pointer, shown, within
 from fhat.wire.names import listed, nearest
@@ -155,6 +156,25 @@ def _drawn(
     if category.sent_weights is not None and not classes:
         raise refusal_of_weights("by_class")
     return _by_class(category, ByClass(category.sent_prevalence, has_one_negative=classes <= 2), shared)
+
+
+def with_units(category: Category, request: BatchRequest) -> Category:
+    """Return the category with the clusters that `labels_per` and `max_cluster_items` speak of."""
+    if request.labels_per == "row":
+        reference = category.reference and labelled_once(category.reference)
+        category = replace(labelled_once(category), reference=reference)
+    if (most := request.max_cluster_items) is None:
+        return category
+    if category.clusters is None:
+        raise InputError("/max_cluster_items", "`max_cluster_items` needs `clusters`. Send both, or neither.")
+    sizes = category.tally(category.clusters.codes, 0)
+    if most < sizes.max():
+        detail = f"A cluster here has {sizes.max():,.0f} items. Allow for at least that many."
+        raise InputError("/max_cluster_items", detail)
+    if most == sizes.max():
+        return category
+    least_size = size_biased_mean(np.append(sizes, most))
+    return replace(category, clusters=replace(category.clusters, least_size=least_size, least_large=most))
 
 
 def as_drawn(category: Category, request: BatchRequest, classes: int | None, shared: bool) -> Category:

@@ -15,7 +15,7 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.power import POWER, Power, Prospect
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import SKIP, Basis, Slice
+from fhat.stats.types import Basis, Slice
 from fhat.wire.errors import shown
 
 Remedy: TypeAlias = Literal[
@@ -153,9 +153,6 @@ def obstacle(
     `pooled` are the requirements of an average, and `alpha` is the error rate of the next look.
     """
     category, plan = assessment.category, assessment.batch.plan
-    for doubt in category.doubts:
-        if any(doubt.affects(each.statistic) for each in (*requirements, *pooled)):
-            return Need("options", reason=doubt.notice.message)
     if assessment.design.objection:
         return Need("sampling", reason="No label helps until the set is known to be a random sample.")
     best = assessment.best
@@ -168,7 +165,7 @@ def obstacle(
     for each in requirements:
         if need := _none_flagged(assessment.within(each.slice).category, each):
             return need
-    if category.fully_labelled and SKIP in category.labels.value:
+    if category.fully_labelled and len(category.skipped_rows):
         return Need("missing_labels", reason="Every item has been drawn. Label the skipped ones.")
     if category.fully_labelled and assessment.has_units and assessment.future and not plan:
         return _larger_set(assessment, requirements, alpha)
@@ -191,8 +188,7 @@ def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
     cheap, dear = (each.labels_for(aim) or math.inf for each in (unskipped, power))
     if dear <= _SKIPS_BLOCK * cheap:
         return None
-    labels = table.labels
-    skipped = np.flatnonzero(labels.value == SKIP)
+    labels, skipped = table.labels, table.skips
     heaviest = labels.index[skipped[np.argsort(-table.label_weight[skipped], kind="stable")[:_NAMED]]]
     reason = (
         f"More labels will help little while so many have no answer. Label the {len(skipped):,} drawn items "

@@ -10,7 +10,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.calibration.training import leave_one_out
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.designs.by_rank import expected_roc
-from fhat.stats.designs.by_unit import has_units, shown_by, shown_design_effect
+from fhat.stats.designs.by_unit import has_units, shown_by, shown_design_effect, unit_summary
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.assisted import Recalibration, recalibrated
@@ -37,6 +37,9 @@ class Assessment:
         self.category, self.batch = category, batch
         self.design = design or design_of(category, batch)
         self.future = batch.scope == "future"
+        if category.ignored is not None and batch.plan is None:
+            # Were the ignored items marked before the draw, the labels would be a smaller share of the batch.
+            self.future = True
         self.alpha = (1 - batch.confidence) / 2
         """The error rate of each end of a two-sided interval."""
         self._tables: dict[bool, Crosstab] = {}
@@ -169,6 +172,8 @@ class Assessment:
     @cached_property
     def best_counts(self) -> Floats:
         """The counts that `chances` imply."""
+        if self.category.ignored is not None and self.sampled:
+            return unit_summary(self.sampled, self.future).counts
         if self.is_complete and self.sampled:
             return self.sampled.summary.by_outcome[:, :SKIP].ravel()
         assert self.chances is not None
@@ -226,7 +231,7 @@ class Assessment:
             return dict.fromkeys(("plain", "weighted", "assisted"), weighted)
         chances = self.chances
         # The chances follow the model's own scores, and would favour it over the baseline.
-        if chances is None or paired:
+        if chances is None or paired or category.ignored is not None:
             return {"weighted": weighted, "assisted": weighted}
         return {
             "plain": Ranking(evidence, lambda: evidence.labels.rocs(weighted=False)),
@@ -247,7 +252,8 @@ class Assessment:
             counts = counts * (self.category.items / max(counts.sum(), 1))
             yield Finding("sample", "labels", plain, counts, ranking=rankings.get("plain"))
         blind = tuple(summary.blind_groups)
-        yield Finding(method, "labels", evidence, summary.counts, blind, rankings.get("weighted"))
+        counts = summary.counts if self.category.ignored is None else self.best_counts
+        yield Finding(method, "labels", evidence, counts, blind, rankings.get("weighted"))
         yield Finding("assisted", "labels", evidence, self.best_counts, ranking=rankings.get("assisted"))
 
     @cached_property
@@ -302,6 +308,8 @@ class Assessment:
         counts = (
             table.summary.counts if self.chances is None else self.category.expected(self.chances, paired)
         )
+        if self.category.ignored is not None:
+            counts = unit_summary(table, self.future).counts
         ranking = self._rankings(paired).get("assisted")
         evidence = self._from_labels(table)
         return Finding(

@@ -22,8 +22,8 @@ from fhat.wire.errors import InputError, shown
 _UNDECLARED = Objection(None, "Nothing says that the labelled set is a random sample.")
 _ASSUMED = {
     None: "Every item is labelled, so they are taken as a random sample. A balanced or hand-picked set says "
-    "little about the future, so no gate on the future passes until you say `sampling: random`, or for a "
-    "balanced one `sampling: by_class` with the `prevalence` in production.",
+    "little about the future, so nothing on the future passes or is certified until you say "
+    "`sampling: random`, or for a balanced one `sampling: by_class` with the `prevalence` in production.",
     "stratified": "Every item is labelled, so each stratum is taken to be as large as it is here. Send the "
     "unlabelled items too. No gate on the future passes without them.",
 }
@@ -78,14 +78,11 @@ def design_of(category: Category, batch: Batch) -> Design:
     if _is_judge_leaking(category, batch, design):
         plain = design_of(replace(category, judge=None), batch)
         return replace(plain, notices=(*plain.notices, _JUDGE_UNUSED), ignores_judge=True)
-    notices, labels, category = list(design.notices), design.sample.labels, category.unweighted
-    if category.counts is not None and category.counts[labels.index].max(initial=1) > 1:
-        message = (
-            "A labelled row with a count above 1 is taken as that many items, each of which got this label. "
-            "If just one was labelled, give it a row of its own: counts are not weights."
-        )
-        notices.append(Notice("counts_labelled", message))
-    if design.method and (skipped := category.weight(labels.index[labels.value == SKIP]).sum()):
+    notices, labels = list(design.notices), design.sample.labels
+    skips = labels.index[labels.value == SKIP]
+    if category.ignored is not None:
+        skips = skips[~category.ignored[skips]]
+    if design.method and (skipped := category.unweighted.weight(skips).sum()):
         message = (
             f"{skipped:,.0f} drawn items were skipped or have no label. People skip the hard ones, "
             "so they count as errors in lower bounds and as right in upper ones. "

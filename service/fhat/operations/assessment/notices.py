@@ -80,13 +80,7 @@ def of_drift(calibrated: Calibrated) -> Iterator[Notice]:
 
 
 def of_units(category: Category, future: bool) -> Iterator[Notice]:
-    """Where a few clusters or items hold most of the weight, or weights might be meant otherwise."""
-    if category.weights and not future:
-        message = (
-            "With `scope: batch` the weighted values are those of these very rows, and exact. If a weight is "
-            "how many items a reviewed one stands for, ask with `scope: future`."
-        )
-        yield Notice("weights_exact", message)
+    """Where a few clusters or items hold most of the weight."""
     if category.unit_size == 1 or not future or (category.by_class and category.cluster_size == 1):
         return
     is_clustered = category.clusters is not None and category.cluster_size > 1
@@ -103,8 +97,10 @@ def of_units(category: Category, future: bool) -> Iterator[Notice]:
         message = (
             f"{few:,} of the {copies.sum():,.0f} {'clusters' if is_clustered else 'items'} "
             f"hold{'s' * (few == 1)} half of the {'weight' if category.weights else 'items'}. The bounds "
-            "assume that unseen ones are not much larger than these, which so few cannot show."
+            "assume that no unseen one is larger than the largest here, which so few cannot show."
         )
+        if is_clustered:
+            message += " To allow for larger ones, send `max_cluster_items`."
         yield Notice("few_units", message)
 
 

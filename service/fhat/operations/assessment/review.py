@@ -124,11 +124,6 @@ class Review(Findings):
     def _remarks(self) -> Iterator[Notice | Objection]:
         assessment, category, design = self.assessment, self.assessment.category, self.assessment.design
         yield from category.notices
-        for doubt in category.doubts:
-            reason = f"The input may have been misread: see the notice `{doubt.notice.code}`."
-            yield Objection(None, reason, doubt.notice, doubt.affects)
-            if doubt.is_of_scores:
-                yield Objection("lewis", reason)
         yield from design.notices
         yield from notices.of_units(category, assessment.future)
         yield from notices.of_judge(category)

@@ -18,6 +18,7 @@ from fhat.operations.gate.checks import Check, Levels, combine, probability_met
 from fhat.operations.gate.goals import Outcome, Subject
 from fhat.operations.gate.labelling_options import Question
 from fhat.operations.gate.next_step import NextStep, advise
+from fhat.operations.gate.readings import Readings
 from fhat.operations.requirements import Goal, goal_of, shared_goal
 from fhat.stats.data.batch import Category
 from fhat.stats.intervals.exact import at_least
@@ -58,9 +59,10 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     estimates = report(assessed, request, request.stage or "candidate", limits)
     average = Subject(assessed, request.over)
     subjects = [Subject(assessed, "each", each.name) for each in batch.categories]
-    of_average = average.judge(pooled, batch.slice_sizes if pooled else {}, levels)
+    readings = Readings(request, assessed, limits)
+    of_average = average.judge(pooled, batch.slice_sizes if pooled else {}, levels, readings)
     outcomes = [
-        subject.judge(goal, category.slice_sizes if goal else {}, levels)
+        subject.judge(goal, category.slice_sizes if goal else {}, levels, readings)
         for subject, goal, category in zip(subjects, own, batch.categories, strict=True)
     ]
     categories = [
@@ -91,6 +93,7 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
             checks=[{asked: each.check for asked, each in found.judged.items()} for found in outcomes],
             planned=[_planned(request, *each) for each in zip(batch.categories, subjects, strict=True)],
             verdicts=[each.verdict for each in categories],
+            doubts=[found.doubt or of_average.doubt for found in outcomes],
             pooled=pooled.for_forecasts(average.value),
             over=request.over,
             wanted=wanted,
@@ -128,6 +131,8 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
         probability_basis=None if chance is None else basis,
         next_step=step if verdict == "undecided" else None,
         slices=of_average.slices,
+        max_cluster_items=batch.max_cluster_items,
+        classes_seen=tuple(batch.by_name) if batch.classes_seen else (),
     )
 
 

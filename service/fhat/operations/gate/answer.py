@@ -107,6 +107,10 @@ class GateAnswer:
     """The start of `summary`, without the verdict's word and without advice."""
     blockers: tuple[Blocker, ...] = ()
     """What holds up a gate of several categories, the worst first. Empty for a pass."""
+    max_cluster_items: int | None = None
+    """With clusters: the verdict holds for clusters of up to this many items."""
+    classes_seen: tuple[str, ...] = ()
+    """Where `classes` was not given: those that appear in the items. The verdict covers no others."""
 
     def __bool__(self) -> bool:
         """True for a pass alone, so that `assert fhat.gate(...)` cannot ship a model that failed."""

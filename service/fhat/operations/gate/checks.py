@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from fhat.operations.gate.averages import AverageSource
-from fhat.stats.estimators.finding import Finding, Interval, Objection
+from fhat.stats.data.batch import Doubt
+from fhat.stats.estimators.finding import Finding, Interval
 from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Basis, Bools, Floats, MetricName, Verdict, is_trusted
 from fhat.wire.requests import Over
@@ -130,19 +130,14 @@ class Judged:
 
     check: Check
     meets: Callable[[], Bools] | None = None
+    doubt: Doubt | None = None
+    """The doubt about the input that keeps the check undecided, if one does."""
 
 
-def objection_to(source: Source, statistic: AnyStatistic) -> Objection | None:
-    """The first that stands against the source's view of that statistic."""
-    return next((each for each in source.objections if each.affects(statistic)), None)
-
-
-def _why_not(
-    source: Source, statistic: AnyStatistic, found: Interval, stronger: Sequence[Interval], trust: Basis
-) -> str | None:
+def _why_not(source: Source, found: Interval, stronger: Sequence[Interval], trust: Basis) -> str | None:
     """The first reason why the source may not decide."""
-    if objection := objection_to(source, statistic):
-        return objection.reason
+    if source.objections:
+        return source.objections[0].reason
     if not is_trusted(source.basis, trust):
         return f"The {source.basis} may not decide without `trust: {source.basis}`."
     if found.value is not None and not all(
@@ -184,7 +179,7 @@ def judge(requirement: Requirement, sources: Iterable[Source], over: Over, level
         found = source.bounded(statistic, *levels.of_bounds(requirement))
         reading, why_not = (
             read(found, requirement),
-            _why_not(source, statistic, found, stronger, levels.trust),
+            _why_not(source, found, stronger, levels.trust),
         )
         rival = None
         if source.rival and found.value is not None:

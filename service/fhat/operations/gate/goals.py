@@ -1,7 +1,7 @@
 """A goal against the evidence: on all the items, on each slice, and on the gaps between slices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,10 +16,11 @@ from fhat.operations.gate.checks import (
     blank_check,
     combine,
     judge,
-    objection_to,
     read,
 )
+from fhat.operations.gate.readings import Readings
 from fhat.operations.requirements import Goal
+from fhat.stats.data.batch import Batch, Category, Doubt
 from fhat.stats.estimators.finding import Interval
 from fhat.stats.intervals.gaps import least_gap, most_gap
 from fhat.stats.metrics.ranking import OperatingPoint
@@ -57,6 +58,11 @@ class Outcome:
     def every_check(self) -> list[Check]:
         """With the slices'."""
         return [each.check for each in self.judged.values()]
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """The first doubt about the input that keeps a check undecided."""
+        return next((judged.doubt for judged in self.judged.values() if judged.doubt), None)
 
     @property
     def verdict(self) -> Verdict:
@@ -101,7 +107,7 @@ class Subject:
 
     def _deciding(self, statistic: AnyStatistic, slice: Slice) -> Source | None:
         source = next(iter(next(self._sources(statistic, slice))), None)
-        return source if source and source.basis == "labels" and not objection_to(source, statistic) else None
+        return source if source and source.basis == "labels" and not source.objections else None
 
     def _intervals(self, gap: Gap, alpha: float) -> list[Interval]:
         """Each slice's. One on which no labels may decide has no value, and could be anywhere."""
@@ -133,12 +139,47 @@ class Subject:
         check = replace(check, value=value, low=low, high=high, basis="labels", between=(lowest, highest))
         return Judged(replace(check, verdict=read(Interval(value, low, high), requirement)))
 
-    def judge(self, goal: Goal, sizes: Mapping[Slice, float], levels: Levels) -> Outcome:
+    def _as_read(self, asked: Requirement | Gap, levels: Levels) -> Judged:
+        return self._gap(asked, levels) if isinstance(asked, Gap) else self._requirement(asked, levels)
+
+    def _categories(self, batch: Batch) -> Sequence[Category]:
+        """Return those of the batch's categories that this subject is made of."""
+        if self.over != "each":
+            return batch.categories
+        return [batch.by_name[self.name]] if self.name in batch.by_name else []
+
+    def _has_items_for(self, asked: Requirement | Gap) -> bool:
+        """Tell whether the category and the slices exist here, which another reading may have changed."""
+        categories = self._categories(self.assessed.batch)
+        slices = asked.slices if isinstance(asked, Gap) else filter(None, [asked.slice])
+        present = {slice for category in categories for slice in category.slice_sizes}
+        return bool(categories) and present.issuperset(slices)
+
+    def _under_every_reading(self, asked: Requirement | Gap, levels: Levels, readings: Readings) -> Judged:
+        """Return the check as it was read, but undecided unless every other reading has its verdict."""
+        judged = self._as_read(asked, levels)
+        verdict = judged.check.verdict
+
+        def doubts_in(batch: Batch) -> list[Doubt]:
+            doubts = dict.fromkeys(doubt for own in self._categories(batch) for doubt in own.doubts)
+            return [doubt for doubt in doubts if doubt.affects(asked.statistic)]
+
+        def agrees(assessed: AssessedBatch) -> bool:
+            other = replace(self, assessed=assessed)
+            return other._has_items_for(asked) and other._as_read(asked, levels).check.verdict == verdict
+
+        if (doubt := readings.dissent(doubts_in, agrees)) is None:
+            return judged
+        check = judged.check
+        if verdict != "undecided":
+            reason = f"That depends on how the input is meant: see the notice `{doubt.notice.code}`."
+            check = replace(check, verdict="undecided", suggests=verdict, reason=reason)
+        return replace(judged, check=check, doubt=doubt)
+
+    def judge(self, goal: Goal, sizes: Mapping[Slice, float], levels: Levels, readings: Readings) -> Outcome:
         """`sizes` are those of the slices to show."""
-        judged: dict[Requirement | Gap, Judged] = {
-            each: self._requirement(each, levels) for each in goal.requirements
-        }
-        judged |= {each: self._gap(each, levels) for each in goal.gaps}
+        limits: list[Requirement | Gap] = [*goal.requirements, *goal.gaps]
+        judged = {asked: self._under_every_reading(asked, levels, readings) for asked in limits}
         checks: dict[Slice | None, list[Check]] = defaultdict(list)
         for asked, each in judged.items():
             checks[asked.slice if isinstance(asked, Requirement) else None].append(each.check)

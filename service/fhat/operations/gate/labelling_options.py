@@ -10,6 +10,7 @@ from fhat.operations.advice.drafts import Beliefs, draft, forecast_basis, is_pai
 from fhat.operations.advice.needs import Need
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels
+from fhat.stats.data.batch import Doubt
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.exact import at_least
@@ -17,7 +18,7 @@ from fhat.stats.lazy import cached_property
 from fhat.stats.planning.forecast import Outlook
 from fhat.stats.planning.power import POWER, Power, Prospect, power_of_average
 from fhat.stats.requirement import Gap, Requirement
-from fhat.stats.types import SKIP, Stopping, Verdict
+from fhat.stats.types import Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest
 
 
@@ -34,6 +35,8 @@ class Question:
     """Those that a plan would be drawn for, which include an average's."""
     verdicts: Sequence[Verdict]
     """Each category's, or the average's where it has no requirements."""
+    doubts: Sequence[Doubt | None]
+    """For each category, the doubt about the input that keeps it or its average undecided."""
     pooled: Sequence[Requirement]
     over: Over
     wanted: int | None
@@ -92,11 +95,13 @@ class Way:
     def _need(self, at: int) -> Need | None:
         assessment, power = self.question.assessments[at], self.powers[at]
         category = assessment.category
+        if doubt := self.question.doubts[at]:
+            return Need("options", reason=doubt.notice.message)
         if found := needs.obstacle(assessment, self.question.own[at], self.question.pooled, self.alpha):
             return found
         if power is None or category.fully_labelled:
             return None
-        if (table := assessment.sampled) and table.seen[:, SKIP].any():
+        if (table := assessment.sampled) and len(table.skips):
             unskipped = self.unskipped.powers[at]
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fhat.operations.advice.needs import named
+from fhat.operations.advice.needs import listing, named
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.design import Design
 from fhat.operations.gate.answer import CategoryVerdict
@@ -30,7 +30,6 @@ _CAVEATS = {
     "sampling_undeclared": "The labels speak for no other items, since their `sampling` is not declared.",
     "sample_not_random": _HINDRANCES["sample_not_random"],
     "labels_reused": "It takes the model never to have learnt from those labels.",
-    "errors_cluster": "But errors cluster by a column that was not used: see the notice `errors_cluster`.",
 }
 
 
@@ -65,10 +64,15 @@ def _grounds(situations: Sequence[Situation], checks: Sequence[Check], batch: Ba
     basis = weakest(check.basis for check in checks) or "labels"
     scope = "this batch" if batch.scope == "batch" else "future items"
     if batch.scope == "future" and any(each.cluster_size > 1 for each in batch.categories):
-        scope = "future clusters"
+        scope = f"future clusters of up to {batch.max_cluster_items:,} items"
     if any(each.by_class and each.by_class.prevalence for each in batch.categories):
         scope += " with the declared prevalence,"
     text = f"This holds for {scope} at {100 * batch.confidence:g}% confidence, and rests {_RESTS_ON[basis]}."
+    if batch.classes_seen:
+        text += f" It covers only the classes that appear here: {named(batch.by_name)}."
+    doubts = (doubt for category in batch.categories for doubt in category.doubts if doubt.readings)
+    if harmless := list(dict.fromkeys(f"`{doubt.notice.code}`" for doubt in doubts)):
+        text += f" It stands whichever way the input is meant, so {listing(harmless)} does not change it."
     fragile = [each for check in checks if (each := check.unseen_positives_to_overturn)]
     if fragile:
         text += f" {min(fragile):,} unseen positive{'s' if min(fragile) > 1 else ''} would overturn it."

@@ -19,7 +19,7 @@ from fhat.wire.batches import read_batch, require_scores, rows_of
 from fhat.wire.errors import InputError, pointer, shown
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
-from fhat.wire.requests import BatchRequest, MatrixRequest
+from fhat.wire.requests import MatrixRequest, changed, sent_fields
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -91,7 +91,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     batches: dict[str, Batch] = {}
     for name, own in request.systems.items():
         at = pointer("systems", name)
-        batches[name] = read_batch(_with_defaults(own, request), limits, at)
+        batches[name] = read_batch(changed(request, sent_fields(own)), limits, at)
         everything = tuple(each for batch in batches.values() for each in batch.categories)
         limits.check("max_categories", len(everything), "categories in all systems", at)
         limits.check("max_rows", rows_of(everything), "scores in all systems", at)
@@ -118,23 +118,6 @@ def default_matrix(assessments: Sequence[Assessment], trust: Basis, limits: Limi
     ):
         return None
     return _answer({"": assessments}, MatrixRequest(trust=trust), limits)
-
-
-def _overlaid(own: Any, defaults: Any) -> Any:
-    return defaults.model_copy(update={field: getattr(own, field) for field in own.model_fields_set})
-
-
-def _with_defaults(own: BatchRequest, request: MatrixRequest) -> BatchRequest:
-    """A system's fields over the request's, category by category, so that shared labels are sent once."""
-    merged: BatchRequest = _overlaid(own, request)
-    if own.categories is None or request.categories is None:
-        return merged
-    shared = request.categories
-    categories = {
-        name: _overlaid(each, shared[name]) if name in shared else each
-        for name, each in own.categories.items()
-    }
-    return merged.model_copy(update={"categories": shared | categories})
 
 
 def _grid(counts: Any) -> Grid:
@@ -217,7 +200,7 @@ def _matrix(
         members=tuple(tuple(tuple(names[cell]) for cell in row) for row in inside),
         unusable=tuple(names[~inside[precisions > 0].any(axis=(0, 1))]),
         categories=found,
-        notices=_notices(found, request.trust),
+        notices=_notices(found, assessments, request.trust),
     )
 
 
@@ -225,7 +208,9 @@ def _some(count: int, found: Sequence[CategoryReach]) -> str:
     return "the category" if len(found) == 1 else f"{count} of the {len(found)} categories"
 
 
-def _notices(found: Sequence[CategoryReach], trust: Basis) -> tuple[Notice, ...]:
+def _notices(
+    found: Sequence[CategoryReach], assessments: Sequence[Assessment], trust: Basis
+) -> tuple[Notice, ...]:
     notices = []
     tally = {basis: sum(each.basis == basis for each in found) for basis in BASES}
     if max(tally.values()) < len(found):
@@ -237,12 +222,16 @@ def _notices(found: Sequence[CategoryReach], trust: Basis) -> tuple[Notice, ...]
             "Send randomly drawn labels, or ask /v1/matrix with a weaker `trust`."
         )
         notices.append(Notice("not_certified", message))
-    if any(notice.code == "sampling_assumed" for each in found for notice in each.notices):
+    if undeclared := sum(assessment.design.objection is not None for assessment in assessments):
         message = (
-            "Fully labelled categories are taken as random samples. "
-            "If a set was balanced or hand-picked, its cells say little about the future."
+            f"Nothing is certified for {_some(undeclared, found)}, since a balanced or hand-picked set says "
+            "little about the future. If it is a random sample, say so with `sampling: random`."
         )
         notices.append(Notice("sampling_assumed", message))
+    doubts = (doubt for own in assessments for doubt in own.category.doubts if doubt.is_of_sample)
+    if doubt := next(doubts, None):
+        message = f"Nothing is certified while the input is in doubt. {doubt.notice.message}"
+        notices.append(Notice("not_certified", message))
     if not all(each.exact for each in found):
         message = "Without every label, `counts` come from expected values, which seldom reach exactly 1."
         notices.append(Notice("matrix_estimated", message))

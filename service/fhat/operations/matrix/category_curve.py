@@ -115,9 +115,11 @@ def category_curve(
         curve = curves.expected_curve(category, assessment.chances)
     wanted = np.append(levels, request.min_precision)
     floor = curves.EMPTY
-    if exact and not assessment.future:
+    is_in_doubt = any(doubt.is_of_sample for doubt in category.doubts)
+    may_certify = is_trusted(basis, request.trust) and not (is_in_doubt or assessment.design.objection)
+    if may_certify and exact and not assessment.future:
         floor = curve
-    elif len(curve.recall) and is_trusted(basis, request.trust):
+    elif len(curve.recall) and may_certify:
         floor = _floor(
             assessment, basis, curve, float(wanted[wanted > 0].min(initial=1)), alpha
         ).finding_any()
@@ -125,7 +127,7 @@ def category_curve(
     *certified, promised = floor.points(floor.most_recall(wanted))
     recalls = tuple(point.recall if point else 0.0 if len(curve.recall) else None for point in points)
     advice = Advice(curve.best_f1(), most_recall, promised)
-    certifying = alpha if is_trusted(basis, request.trust) else None
+    certifying = alpha if may_certify else None
     if request.error_costs:
         cheapest, certified_cost = least_cost(assessment, Statistic(request.error_costs.metric()), certifying)
         advice = replace(advice, least_cost=cheapest, certified_cost=certified_cost)

@@ -207,7 +207,6 @@ class Planner:
         notices = (
             *category.notices,
             *of_judge(category),
-            *(each.notice for each in category.doubts),
             *self._verdict_notices(),
             *self._notices(draws),
         )

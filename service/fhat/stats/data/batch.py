@@ -1,6 +1,6 @@
 """A validated batch. Nothing behind the edge checks it again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from fhat.stats.data.constant import constant
 from fhat.stats.data.ids import Ids
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
-from fhat.stats.data.units import ByClass, Clusters, Weights, large_size, size_biased_mean
+from fhat.stats.data.units import ByClass, Clusters, Weights, size_biased_mean
 from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit
 from fhat.stats.metrics.counts import counts_of
@@ -63,6 +63,8 @@ class Strata:
 
     names: tuple[str, ...]
     codes: Ints
+    as_spelt: "Strata | None" = None
+    """Where spellings of one name were merged, the column with each apart. A stored plan may rest on that."""
 
     @cached_property
     def rows(self) -> dict[str, Ints]:
@@ -74,7 +76,7 @@ class Strata:
 
     def only(self, rows: Ints) -> "Strata":
         """Of these rows."""
-        return Strata(self.names, self.codes[rows])
+        return Strata(self.names, self.codes[rows], self.as_spelt and self.as_spelt.only(rows))
 
 
 @dataclass(frozen=True)
@@ -87,16 +89,19 @@ class Training:
     held_out: Floats | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Doubt:
-    """A sign that the input does not mean what it was read as. It stands in the way of a verdict."""
+    """A sign that the input may mean something other than what it was read as."""
 
     notice: Notice
-    """Its message names the options that settle it."""
+    """Its message names the option that settles the doubt."""
+    readings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The changes to the request that give each other reading, by a name that stands for those changes.
+    There are none where the other reading cannot be computed."""
     affects: Callable[[AnyStatistic], bool] = lambda statistic: True
-    """Whether a statistic is in doubt, whatever it rests on."""
-    is_of_scores: bool = False
-    """All that the scores claim is in doubt too."""
+    """Whether a statistic depends on the reading."""
+    is_of_sample: bool = False
+    """The doubt is about how the items or the labels were drawn, and so holds at every threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +148,8 @@ class Category:
     """The category's own minimums."""
     at_most: dict[MetricName, float] = field(default_factory=dict)
     """Its own maximums."""
+    ignored: Bools | None = None
+    """The rows of a sample that got `ignore_label`. Their label is `SKIP`, but they add to no count."""
     sent_rows: Ints | None = None
     """Each row's position in the request, where some were left out."""
     has_scores: bool = True
@@ -204,10 +211,10 @@ class Category:
 
     @cached_property
     def large_cluster(self) -> float:
-        """What a large cluster weighs."""
+        """What the largest cluster that a bound allows for weighs."""
         if (clusters := self.clusters) is None:
             return 1.0
-        return max(large_size(self.tally(clusters.codes, 0)), clusters.least_large)
+        return max(float(self.tally(clusters.codes, 0).max()), clusters.least_large)
 
     @cached_property
     def unit_size(self) -> float:
@@ -233,6 +240,12 @@ class Category:
     def fully_labelled(self) -> bool:
         """Every row has a label or was skipped."""
         return len(self.labels) == len(self.scores)
+
+    @property
+    def skipped_rows(self) -> Ints:
+        """The rows that were drawn, and that nobody could judge."""
+        rows: Ints = self.labels.index[self.labels.value == SKIP]
+        return rows if self.ignored is None else rows[~self.ignored[rows]]
 
     @property
     def is_labelled(self) -> Bools:
@@ -280,6 +293,13 @@ class Category:
             slices={by: each.only(rows) for by, each in self.slices.items()},
         )
 
+    def with_skips(self, is_skipped: Bools) -> "Category":
+        """Return the category in which these unlabelled rows were drawn too, and got no answer."""
+        values = np.full(len(is_skipped), SKIP, np.int8)
+        values[self.labels.index] = self.labels.value
+        rows = np.flatnonzero(is_skipped | self.is_labelled)
+        return replace(self, labels=Labels(rows, values[rows]))
+
     def sliced(self, rows: Ints) -> "Category":
         """`only`, as a part of the same population."""
         part = self.only(rows)
@@ -290,8 +310,8 @@ class Category:
             for each, clusters in ((part, part.clusters), (self, self.clusters))
         )
         share = float(own.sum() / whole[own > 0].sum())
-        least = (max(share * each, 1.0) for each in (self.cluster_size, self.unweighted.large_cluster))
-        return replace(part, clusters=Clusters(part.clusters.keys, part.clusters.codes, *least))
+        size, large = (max(share * each, 1.0) for each in (self.cluster_size, self.unweighted.large_cluster))
+        return replace(part, clusters=replace(part.clusters, least_size=size, least_large=large))
 
     def by_side(self, values: Floats) -> tuple[Ranked, Ranked]:
         """A number per row, sorted, for the unflagged items and for the flagged."""
@@ -347,6 +367,13 @@ class Batch:
     """The further metrics that were asked for."""
     top_class: Category | None = None
     """For a multiclass batch: every item is flagged, and is positive if its top class is right."""
+    classes_seen: bool = False
+    """The categories are the classes that appear in the items, so production may have others."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Category]:
+        """The categories, by their names."""
+        return {category.name: category for category in self.categories}
 
     @cached_property
     def slice_sizes(self) -> dict[Slice, float]:
@@ -356,6 +383,12 @@ class Batch:
             sizes |= {each: max(size, sizes.get(each, 0)) for each, size in category.slice_sizes.items()}
         shared = set.intersection(*(set(each.slices) for each in self.categories))
         return {each: size for each, size in sizes.items() if each.by in shared}
+
+    @property
+    def max_cluster_items(self) -> int | None:
+        """The largest cluster that the bounds of every category allow for. None without clusters."""
+        sizes = (category.unweighted.large_cluster for category in self.categories if category.clusters)
+        return min(map(round, sizes), default=None)
 
     def statistics(self, paired: bool = False) -> list[AnyStatistic]:
         """The headline metrics and then the further ones, each once."""

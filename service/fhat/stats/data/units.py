@@ -24,10 +24,7 @@ def size_biased_mean(sizes: Floats | Ints) -> float:
 
 
 def large_size(sizes: Floats) -> float:
-    """Σm³/Σm²: the mean size, with each unit counted by what it adds to a variance.
-
-    With the size-biased mean, a few large clusters with the errors made a 1% bound miss 2.4% of the time.
-    """
+    """Σm³/Σm²: the mean size, with each unit counted by what it adds to a variance."""
     return float(sizes**2 @ sizes / (sizes @ sizes))
 
 
@@ -41,8 +38,10 @@ class Clusters:
     """Each row's position among them."""
     least_size: float = 1.0
     least_large: float = 1.0
-    """For a slice, the two sizes that the whole set's clusters would have in it. Its own may by chance all be
-    small."""
+    """The least that a random item's cluster, and the largest, are taken to hold. The caller may expect
+    larger clusters than these, and those of a slice may by chance all be small."""
+    as_spelt: Hashes | None = None
+    """Where spellings of one name were merged, each row's own key. A plan's fingerprint rests on those."""
 
     @staticmethod
     def of(names: Ids) -> "Clusters":
@@ -51,7 +50,8 @@ class Clusters:
 
     def only(self, rows: Ints) -> "Clusters":
         """Of these rows. The codes stay, so that a cluster is the same unit in every slice."""
-        return replace(self, codes=self.codes[rows])
+        as_spelt = None if self.as_spelt is None else self.as_spelt[rows]
+        return replace(self, codes=self.codes[rows], as_spelt=as_spelt)
 
     @property
     def dealt(self) -> Ints:

@@ -19,6 +19,7 @@ from fhat.stats.intervals.bootstrap_future import future_exposure
 from fhat.stats.intervals.bootstrap_units import ClusteredQueue, UnitSummary
 from fhat.stats.intervals.cells import FEW_LABELS, merged_cells
 from fhat.stats.intervals.imaginary_label import Exposure
+from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.summary import Queue, Summary
 from fhat.stats.types import SKIP, TINY, Floats
@@ -41,7 +42,7 @@ def has_units(table: Crosstab, future: bool) -> bool:
     A batch's clusters are given, so they matter only where the labels were drawn by cluster.
     """
     category = table.category
-    if category.weights or category.by_class:
+    if category.weights or category.by_class or category.ignored is not None:
         return True
     return category.cluster_size > 1 and (future or table.sample.by_cluster)
 
@@ -116,15 +117,17 @@ def _residuals(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Float
     is_apart = (units >= FEW_LABELS) & ~table.by_chance
     pool = np.where(is_apart, summary.groups + np.arange(len(units)), summary.group)
     mass = np.zeros((summary.groups + len(units), 3))
-    np.add.at(mass, pool, table.by_outcome(table.label_count * weight))
-    rates = (mass / np.maximum(mass.sum(axis=1, keepdims=True), TINY))[pool]
-    is_unknown = (rates.sum(axis=1) == 0) | ((units == 0) & ~table.by_chance & ~summary.unequal)
+    np.add.at(mass, pool, table.by_outcome(table.label_count * weight * table.is_kept))
+    drawn = np.bincount(pool[cell], table.label_count * weight, len(mass))
+    rates = (mass / np.maximum(drawn, TINY)[:, None])[pool]
+    is_unknown = (drawn[pool] == 0) | ((units == 0) & ~table.by_chance & ~summary.unequal)
     rates[is_unknown] = np.eye(3)[SKIP]
 
     shown = np.bincount(np.unique(pool[pairs // MOST_UNITS] * MOST_UNITS + pairs % MOST_UNITS) // MOST_UNITS)
     widened = np.sqrt(shown / np.maximum(shown - _LOST_DEGREES, np.maximum(shown, 1) / 2))[pool[cell]]
     factor = 1 + (weight - 1) * widened if future else np.sqrt(weight * (weight - 1)) * widened
-    return rates, (table.label_count * factor)[:, None] * (np.eye(3)[table.labels.value] - rates[cell])
+    outcomes = np.eye(3)[table.labels.value] * table.is_kept[:, None]
+    return rates, (table.label_count * factor)[:, None] * (outcomes - rates[cell])
 
 
 def _of_sample(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Floats, Floats]:
@@ -136,8 +139,9 @@ def _of_sample(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Float
     np.add.at(vectors, place[index], residuals)
     for outcome in range(3) if future else ():
         vectors[:, outcome] += table.category.tally(place, len(vectors), rates[table.cell, outcome])
-    mass = table.by_outcome(table.label_count * table.chance_weights(index))
-    by_cell = mass + (table.size - mass.sum(axis=1))[:, None] * rates
+    mass = table.label_count * table.chance_weights(index)
+    unspoken = table.size - table.by_outcome(mass).sum(axis=1)
+    by_cell = table.by_outcome(mass * table.is_kept) + unspoken[:, None] * rates
     totals = np.maximum([summary.by_group(each) for each in by_cell.T], 0).T
     return totals, vectors.reshape(MOST_UNITS, groups, 3)
 
@@ -170,15 +174,19 @@ def _exposures(summary: Summary, future: bool) -> dict[tuple[int, int], Exposure
 def unit_summary(table: Crosstab, future: bool) -> UnitSummary:
     """For a table that `has_units`."""
     category, summary, copies = table.category, table.summary, None
-    seen = np.array([summary.by_group(each) for each in table.seen.T]).T
-    if is_whole := len(table.labels) == len(table.cell):
+    kept = table.by_outcome(table.label_count * table.is_kept)
+    seen = np.array([summary.by_group(each) for each in kept.T]).T
+    is_whole, counts = len(table.labels) == len(table.cell), summary.counts
+    if is_whole and category.ignored is None:
         totals, (vectors, copies) = seen, _of_whole(table)
     else:
-        assert category.clusters is not None
-        totals, vectors = _of_sample(table, category.clusters, future)
+        totals, vectors = _of_sample(table, category.clusters or Clusters.of(category.ids), future)
+    if category.ignored is not None:
+        answered = np.maximum(totals[:, :SKIP].sum(axis=1), TINY)
+        counts = counts_of(totals.sum(axis=1), totals.sum(axis=1) * (totals[:, 1] / answered))
     by_class, plain = category.by_class, (1,)
     return UnitSummary(
-        counts=summary.counts,
+        counts=counts,
         totals=totals,
         certain=seen * (not future),
         vectors=vectors * (future or not is_whole),

@@ -1,6 +1,7 @@
 """Signs of clusters: in how the labels were drawn, and in the errors."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
@@ -9,10 +10,11 @@ from fhat.stats.types import Bools, Ints
 
 _BEYOND_CHANCE = 4.0
 """Standard deviations, which chance gives less than once in ten thousand times."""
-_PLAINLY = 6.0
-"""Standard deviations, for a notice. Rare errors meet by chance far more often than a normal tail says."""
-_LEAST_EFFECT = 1.3
-"""A smaller design effect turns an error rate of 5% into under 7.5%."""
+_FALSE_DOUBTS = 0.005
+"""The normal tail at which errors are taken to cluster. The true tail is heavier, but a false doubt costs
+only the verdicts that clusters would change."""
+_LEAST_EFFECT = 1.15
+"""A smaller design effect turns an error rate of 5% into under 6.3%."""
 _SHUFFLES, _MOST_ITEMS = 30, 50_000
 """Enough for a standard deviation, in a few milliseconds."""
 
@@ -58,16 +60,25 @@ def looks_self_weighting(category: Category) -> bool:
     return bool(terms.sum() ** 2 <= _BEYOND_CHANCE**2 * variance)
 
 
-def errors_cluster(errors: Bools, clusters: Ints) -> bool:
-    """Whether the clusters' numbers of errors vary much more than when the errors are shuffled."""
+def design_effect_of_errors(errors: Bools, clusters: Ints, tests: int = 1) -> float:
+    """Return Kish's (1965) design effect of the errors if they cluster beyond chance, and otherwise 1.
+
+    It is the sum of the clusters' squared residuals, over its mean when the errors are shuffled. Shuffles
+    give its spread too. `tests` is the number of categories that are tried alike.
+    """
     if len(errors) > _MOST_ITEMS:
         is_kept = clusters % -(-len(errors) // _MOST_ITEMS) == 0
         errors, clusters = errors[is_kept], clusters[is_kept]
-    if not errors.any():
-        return False
-    residuals, rng = errors - errors.mean(), generator([len(errors)])
-    orders = [residuals, *(rng.permutation(residuals) for _ in range(_SHUFFLES))]
-    found, *shuffled = (np.square(np.bincount(clusters, each)).sum() for each in orders)
-    mean = np.mean(shuffled)
+    if not errors.any() or errors.all():
+        return 1.0
+    residuals, sizes, count = errors - errors.mean(), np.bincount(clusters), len(errors)
+    # A cluster of m of the n items has the hypergeometric variance s²·m·(n − m)/n.
+    expected = float(residuals.var(ddof=1) * (sizes @ (count - sizes)) / count)
+    found = float(np.square(np.bincount(clusters, residuals)).sum())
+    if found <= _LEAST_EFFECT * expected or not expected:
+        return 1.0
+    rng = generator([count])
+    shuffled = [np.square(np.bincount(clusters, rng.permutation(residuals))).sum() for _ in range(_SHUFFLES)]
+    level = -float(ndtri(_FALSE_DOUBTS / tests))
     # One more pair of errors in a cluster adds 2, and is never plain.
-    return bool(found > _LEAST_EFFECT * mean and found > mean + _PLAINLY * max(np.std(shuffled), 2))
+    return found / expected if found > expected + level * max(float(np.std(shuffled)), 2) else 1.0

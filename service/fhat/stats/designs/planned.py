@@ -79,7 +79,10 @@ def _possible_cuts(category: Category, own: CategoryPlan) -> Iterator[Sequence[S
     """A plan does not name its columns, and a gate may send more. The layout's fingerprint tells which."""
     columns = cutting_columns(category)
     sizes = range(len(columns), 0, -1) if own.by_strata else [0]
-    return itertools.chain.from_iterable(itertools.combinations(columns, size) for size in sizes)
+    as_spelt = [column.as_spelt or column for column in columns]
+    for spelt in [columns, as_spelt] if any(column.as_spelt for column in columns) else [columns]:
+        for size in sizes:
+            yield from itertools.combinations(spelt, size)
 
 
 def lay_out(
@@ -109,7 +112,11 @@ def lay_out(
 def cluster_fingerprint(category: Category) -> str | None:
     """None without clusters."""
     clusters = category.clusters
-    return category.ids.fingerprint(clusters.keys[clusters.codes]) if clusters else None
+    if clusters is None:
+        return None
+    return category.ids.fingerprint(
+        clusters.keys[clusters.codes] if clusters.as_spelt is None else clusters.as_spelt
+    )
 
 
 def _levels(category: Category, own: CategoryPlan2) -> Ints | None:

@@ -102,7 +102,6 @@ class Objection:
     reason: str
     notice: Notice | None = None
     """What was seen."""
-    affects: Callable[[AnyStatistic], bool] = lambda statistic: True
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from fhat.stats.types import Notice
 from fhat.wire.errors import shown
 from fhat.wire.formats.label_studio import may_be_task_numbers
-from fhat.wire.names import is_row_index
+from fhat.wire.names import is_row_index, name_key
 from fhat.wire.outputs import default_threshold
-from fhat.wire.reading import Cut, Input, TableReading
+from fhat.wire.reading import Cut, Input, TableDoubt, TableReading
 from fhat.wire.tables import labels, own_decisions, raters
 from fhat.wire.tables.sheet import Sheet
 
@@ -22,8 +22,10 @@ def account_of(
     document: Mapping[str, Any],
     unused_options: Sequence[str],
     more: Sequence[Notice],
+    doubts: Sequence[TableDoubt],
+    classes_seen: bool,
 ) -> Input:
-    """`document` is the request that was made of `sheets`."""
+    """`document` is the request that was made of `sheets`. `more` and `doubts` are those found so far."""
     batches = [document | each for each in document.get("systems", {}).values()] or [document]
     cuts = dict.fromkeys(cut for batch in batches for cut in _cuts(batch))
     unused = [*unused_options, *_unused_positive(sheets, batches)]
@@ -36,9 +38,9 @@ def account_of(
         notices.append(Notice("joined_in_order", message))
     agreement = tuple(dict.fromkeys(each for sheet in sheets for each in sheet.agreement))
     notices += [*_by_task_number(sheets), *raters.notices(sheets, agreement), *dict.fromkeys(more)]
-    doubts = (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut))
-    first = tuple(islice(doubts, 1))
-    return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), first, agreement)
+    of_decisions = (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut))
+    found = tuple(dict.fromkeys([*islice(of_decisions, 1), *doubts]))
+    return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), found, agreement, classes_seen)
 
 
 def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[str]:
@@ -46,9 +48,9 @@ def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any
     positive = sheets[0].layout.positive
     if positive is None or any("positive" in each for each in batches):
         return
-    word = labels.word_of(positive)
-    categories = {labels.word_of(name) for each in batches for name in each.get("categories", ())}
-    said = set(map(labels.word_of, _answers(sheets)))
+    word = name_key(positive)
+    categories = {name_key(name) for each in batches for name in each.get("categories", ())}
+    said = set(map(name_key, _answers(sheets)))
     is_usual = labels.is_yes(positive) or labels.is_no(positive)
     if word in categories:
         yield "`positive` picks a class only of a multiclass model, so every category is judged."
@@ -64,9 +66,13 @@ def _answers(sheets: Sequence[Sheet]) -> Iterator[str]:
                 yield from labels.classes_in(sheet.grid, at, as_lists=True)
 
 
+def _is_by_task_number(sheet: Sheet) -> bool:
+    return sheet.joined_by == "id" and bool(sheet.read(may_be_task_numbers, sheet.require("id")))
+
+
 def _by_task_number(sheets: Sequence[Sheet]) -> Iterator[Notice]:
     for sheet in sheets:
-        if sheet.joined_by == "id" and sheet.read(may_be_task_numbers, sheet.require("id")):
+        if _is_by_task_number(sheet):
             message = (
                 f"The id in {shown(sheet.grid.source.name)} may be Label Studio's own number for the task. "
                 "Unless that is the item's id too, all is wrong. Its JSON export keeps the ids that the "
@@ -79,7 +85,10 @@ def _reading(sheet: Sheet) -> TableReading:
     source, names = sheet.grid.source, [name[: sheet.limits.max_name_length] for name in sheet.grid.names]
     columns = {role: tuple(names[at] for at in found) for role, found in sheet.roles().items()}
     unused = [name for at, name in enumerate(names) if at not in sheet.used and not is_row_index(name)]
-    return TableReading(source.part, source.name, columns, tuple(unused[:_MOST_UNUSED]), sheet.joined_by)
+    is_unvouched = sheet.joined_by == "order" or _is_by_task_number(sheet)
+    is_assumed = is_unvouched and "id" not in sheet.layout.columns
+    shown_unused = tuple(unused[:_MOST_UNUSED])
+    return TableReading(source.part, source.name, columns, shown_unused, sheet.joined_by, is_assumed)
 
 
 def _cuts(batch: Mapping[str, Any]) -> Iterator[Cut]:

@@ -1,7 +1,7 @@
 """A column's cells as numbers or as names."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fhat.wire.errors import shown
+from fhat.stats.data.ids import text_code
+from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.limits import Limits
+from fhat.wire.names import name_key
 
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}%s\d{3}$"
 _PLAIN_INTEGER = r"^(0|-?[1-9]\d{0,18})$"
@@ -60,6 +62,16 @@ def numbers(grid: Grid, at: int, whole: bool = False) -> NDArray[Any]:
         row = int(finite.argmin())
         raise grid.error(f"{values[row]} is not a finite number. Every row needs one.", row, at)
     return values
+
+
+def has_numbers(grid: Grid, at: int) -> bool:
+    """Tell whether some of the column's cells are numbers and the others are empty."""
+    try:
+        text = pc.utf8_trim_whitespace(expanded(grid, at).cast(pa.string())).drop_null()
+    except InputError:
+        return False
+    filled = text.filter(pc.not_equal(text, ""))
+    return len(filled) > 0 and _floats(pc.replace_substring(filled, ",", ".")) is not None
 
 
 def _parsed(grid: Grid, at: int, text: Cells, whole: bool) -> Cells:
@@ -163,6 +175,16 @@ def names(grid: Grid, at: int) -> NDArray[Any]:
         coded = column.dictionary_encode()
         return np.asarray(coded.dictionary.to_numpy(zero_copy_only=False)[coded.indices.to_numpy()])
     return np.asarray(column.to_numpy())
+
+
+def clusters(grid: Grid, at: int) -> NDArray[Any]:
+    """Return `names`, with a digest for each that is too long for a name, as a repeated prompt may be."""
+    column, longest = expanded(grid, at), grid.source.limits.max_name_length
+    if not is_text(column) or (pc.max(pc.utf8_length(column)).as_py() or 0) <= longest:
+        return names(grid, at)
+    texts = (text.strip() if text else "" for text in column.to_pylist())
+    short = pa.array([text if len(text) <= longest else str(text_code(name_key(text))) for text in texts])
+    return names(replace(grid, column=lambda _: short), at)
 
 
 def matrix(grid: Grid, columns: tuple[int, ...]) -> NDArray[Any]:

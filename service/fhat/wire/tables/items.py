@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Cells, Grid
-from fhat.wire.names import folded, nearest, tidy
+from fhat.wire.names import Finder, first_spellings, name_key, nearest, spelt_two_ways, tidy
 from fhat.wire.tables import cells, labels, opinions
 from fhat.wire.tables.parts import Column
 from fhat.wire.tables.piece import ALL, Piece, Rows, row_numbers, take
 from fhat.wire.tables.proposal import no_scores
 from fhat.wire.tables.sheet import Sheet
-from fhat.wire.tables.spelling import Finder
 
 CategoryName: TypeAlias = str | None
 """None is a batch's only category, or all the classes of a multiclass model."""
@@ -51,7 +50,7 @@ def split(
         if not (name := tidy(value)):
             raise grid.error("The cell is empty. Every row needs a name here.", row_of(code), at)
         if known is None:
-            first, first_code = spellings.setdefault(folded(name), (name, code))
+            first, first_code = spellings.setdefault(name_key(name), (name, code))
             if first != name:
                 detail = f"Is {shown(name)} the same as {shown(first)} ({grid.place(row_of(first_code))})?"
                 raise grid.error(f"{detail} Spell them alike, or rename one.", row_of(code), at)
@@ -85,6 +84,10 @@ class Items:
         self.names = [name for name in groups if name is not None]
         self.is_wide = bool(self.names) and sheet.find("category") is None
         """Whether every category has every row."""
+        self.named_twice: list[str] = []
+        """Spellings that were taken as one class, although the decisions and the labels both use each."""
+        self.classes_seen = False
+        """The classes are those that appear in the decisions and the labels, since nothing named them."""
         self._by_class: dict[str, dict[str, int]] = {}
 
     @classmethod
@@ -109,9 +112,17 @@ class Items:
             raise sheet.grid.error(detail + "say so in `columns`: label=category.", None, category)
         sheet.limits.check("max_categories", len(classes), "classes in a table")
         sheet.limits.check("max_class_scores", len(classes) * len(sheet.grid), "scores in a table")
-        return (
+        items = (
             cls(sheet, dict.fromkeys(classes, rows)) if is_multilabel else cls(sheet, {None: rows}, classes)
         )
+        has_score_per_class = sheet.find("score") is None and sheet.family("score")
+        if sheet.find("decision") is not None and not (sheet.layout.classes or has_score_per_class):
+            items.classes_seen = True
+            decided, labelled = (
+                _named([sheet, *others], role, is_multilabel) for role in ("decision", "label")
+            )
+            items.named_twice = spelt_two_ways(decided, labelled)
+        return items
 
     def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
         """A second table, by this one's categories. If `strict`, it may have no others."""
@@ -165,7 +176,8 @@ class Items:
             )
             raise self.grid.error(detail + f"write its name in one column, {column.role}.", None, found[0])
         if len(found) == 1:
-            return self._piece(name, _READERS[column.cells], found[0])
+            reader = cells.clusters if column.role == "cluster" else _READERS[column.cells]
+            return self._piece(name, reader, found[0])
         matrix = self.sheet.read(cells.matrix, tuple(found))
         return Piece(matrix[rows], self.grid, rows, {str(step): at for step, at in enumerate(found)})
 
@@ -255,19 +267,21 @@ def _classes(sheet: Sheet, settings: Mapping[str, Any], others: Sequence[Sheet])
     return _named_classes([sheet, *others], as_lists=task == "multilabel")
 
 
+def _named(sheets: Sequence[Sheet], role: str, as_lists: bool) -> list[str]:
+    """Return the classes that the tables name in the columns of one role, in each of their spellings."""
+    names = []
+    for sheet in sheets:
+        is_work_list = sheet.find("category") is not None and as_lists  # Its rows say yes or no to one class.
+        if not is_work_list and (at := sheet.find(role)) is not None:
+            names += labels.classes_in(sheet.grid, at, as_lists)
+    return [name for name in names if role != "label" or not labels.is_mark(name)]
+
+
 def _named_classes(sheets: Sequence[Sheet], as_lists: bool) -> list[str]:
     """All that the decisions and the labels name, each in its first spelling."""
-    spellings: dict[str, str] = {}
-    for sheet in sheets:
-        if sheet.find("category") is not None and as_lists:
-            continue  # Such as a work list, whose rows say yes or no to one class each.
-        for role in ("decision", "baseline_decision", "label"):
-            if (at := sheet.find(role)) is None:
-                continue
-            for name in labels.classes_in(sheet.grid, at, as_lists):
-                if role != "label" or not labels.is_mark(name):
-                    spellings.setdefault(labels.word_of(name), name)
-    classes = sorted(spellings.values())
+    roles = ("decision", "baseline_decision", "label")
+    names = (name for sheet in sheets for role in roles for name in _named([sheet], role, as_lists))
+    classes = sorted(set(first_spellings(names).values()))
     if (several := labels.first_list(classes)) is not None:
         remedy = "Put ; between them." if as_lists else "For several per item, set `task: multilabel`."
         detail = f"{shown(several)} looks like several classes. {remedy} If it is one, name all in `classes`."

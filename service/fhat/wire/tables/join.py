@@ -11,13 +11,12 @@ import pyarrow.compute as pc
 from fhat.wire.errors import MAX_FAULTS, Flaw, InputError, shown
 from fhat.wire.formats import label_studio
 from fhat.wire.formats.grid import Cells
-from fhat.wire.names import heading_key, is_row_index
+from fhat.wire.names import Finder, heading_key, is_row_index
 from fhat.wire.tables.cells import expanded, first_true
 from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.labels import BLANK, SKIPPED, Codes
 from fhat.wire.tables.piece import Piece, Positions, row_numbers, take
 from fhat.wire.tables.sheet import Sheet
-from fhat.wire.tables.spelling import Finder
 
 _TASK_NUMBERS = (
     "Label Studio's id is its own number for the task. If the tasks had your ids, export as JSON, which "
@@ -187,14 +186,14 @@ def _repeats(keys: Piece, places: Positions, name: CategoryName) -> Iterator[Fla
         yield keys.flaw(f"The id {id_} is a duplicate of {earlier}{_within(name)}. {remedy}", row)
 
 
-def aligned(piece: Piece, places: Positions, batch: Items, name: CategoryName) -> Piece:
-    """A second table's values in the batch's order. Every item needs one."""
+def aligned(piece: Piece, places: Positions, batch: Items, name: CategoryName, remedy: str) -> Piece:
+    """A second table's values in the batch's order. Every item needs one, or else `remedy` applies."""
     order = np.full(batch.size(name), -1)
     order[places] = np.arange(len(places))
     if order.min() < 0:
         raise piece.grid.error(
             f"It lacks {int((order < 0).sum()):,} of the items{_within(name)}, first "
-            f"{_item(batch, name, int(order.argmin()))}. Score the same items with both models."
+            f"{_item(batch, name, int(order.argmin()))}. {remedy}"
         )
     return replace(piece, values=piece.values[order], rows=row_numbers(piece.grid, piece.rows)[order])
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from fhat.wire.columns import LEFT_OUT, Checked
 from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Grid
-from fhat.wire.names import closest, folded, nearest, tidy
+from fhat.wire.names import NO_WORDS, YES_WORDS, Finder, closest, name_key, nearest, tidy
 from fhat.wire.tables.cells import Words, is_text, words
-from fhat.wire.tables.spelling import Finder
+from fhat.wire.tables.piece import Positions
 
 Codes: TypeAlias = NDArray[np.signedinteger[Any]]
 """Per row 0 or 1, or a class's position, or one of the three below."""
@@ -24,9 +24,7 @@ IGNORED = -3
 OTHER = "other"
 """A work list's word for what is not `positive`. The user's own word may stand beside it."""
 
-_YES = ("1", "+1", "true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí")
-_NO = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux", "non", "falso")
-_BINARY = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+_BINARY = dict.fromkeys(YES_WORDS, 1) | dict.fromkeys(NO_WORDS, 0)
 _UNJUDGED = dict.fromkeys(("", "na", "nan", "null", "<na>", "\\n"), BLANK) | {"skip": SKIPPED, "?": SKIPPED}
 NO_ANSWER = tuple(_UNJUDGED)
 _BITS = {"0": 0, "false": 0, "1": 1, "true": 1}
@@ -41,36 +39,31 @@ _COMBINATIONS = 100
 """The lists of classes that a column may have, for each class."""
 
 
-def word_of(text: str) -> str:
-    """What all spellings of a label have in common."""
-    return re.sub(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$", "", folded(text)).replace("−", "-")
-
-
 def _unjudged(grid: Grid) -> dict[str, int]:
     """The words that are no answer, and their codes."""
     ignored = grid.source.layout.ignore_label
-    return _UNJUDGED if ignored is None else _UNJUDGED | {word_of(str(ignored)): IGNORED}
+    return _UNJUDGED if ignored is None else _UNJUDGED | {name_key(str(ignored)): IGNORED}
 
 
 def is_mark(text: str) -> bool:
     """A negative number mostly marks the rows to leave out."""
-    return re.fullmatch(r"-\d+", word_of(text)) is not None
+    return re.fullmatch(r"-\d+", name_key(text)) is not None
 
 
 def is_yes(text: str) -> bool:
     """Whether this is a usual word for yes."""
-    return word_of(text) in _YES
+    return name_key(text) in YES_WORDS
 
 
 def is_no(text: str) -> bool:
     """Whether this is a usual word for no."""
-    return word_of(text) in _NO
+    return name_key(text) in NO_WORDS
 
 
 def _or_ignore(text: str, remedy: str) -> str:
     if not is_mark(text):
         return remedy
-    return f"If it marks rows to leave out, set `ignore_label: {word_of(text)}`. {_MORE_CLASSES}"
+    return f"If it marks rows to leave out, set `ignore_label: {name_key(text)}`. {_MORE_CLASSES}"
 
 
 def _coded(grid: Grid, at: int, found: Words, code: Callable[[str], int | str], kind: type[Any]) -> Codes:
@@ -99,17 +92,17 @@ def binary(grid: Grid, at: int, refusal: str | None = None) -> Codes:
     ):
         return plain
     found = words(column, grid.source.limits, "different labels", _SPELLINGS)
-    said = [word_of(value) for value in found.values]
+    said = [name_key(value) for value in found.values]
     meanings = _BINARY | {"-1": 0} | unjudged
     remedy = "Write 1 or 0, yes or no, skip, or nothing. For two other words, name the `positive` one."
-    if positive is not None and word_of(positive) in _BITS and set(said) <= {*_BITS, *unjudged}:
-        meanings = {word: int(bit == _BITS[word_of(positive)]) for word, bit in _BITS.items()} | unjudged
-    elif positive is not None and (word_of(positive) in said or not set(said) <= set(meanings)):
-        others = [word for word in said if word not in (*unjudged, OTHER, word_of(positive))]
-        if word_of(positive) not in said and closest(positive, others) is not None:
+    if positive is not None and name_key(positive) in _BITS and set(said) <= {*_BITS, *unjudged}:
+        meanings = {word: int(bit == _BITS[name_key(positive)]) for word, bit in _BITS.items()} | unjudged
+    elif positive is not None and (name_key(positive) in said or not set(said) <= set(meanings)):
+        others = [word for word in said if word not in (*unjudged, OTHER, name_key(positive))]
+        if name_key(positive) not in said and closest(positive, others) is not None:
             detail = f"No label is {shown(positive)} (`positive`). {nearest(positive, others)}"
             raise grid.error(detail, None, at)
-        meanings = unjudged | dict.fromkeys([OTHER, *others[:1]], 0) | {word_of(positive): 1}
+        meanings = unjudged | dict.fromkeys([OTHER, *others[:1]], 0) | {name_key(positive): 1}
         remedy = f"It is a third word, beside {shown(positive)} (`positive`) and {shown([*others, ''][0])}."
     elif "-1" in said and "-1" not in unjudged and 0 in (known := [_BINARY.get(word) for word in said]):
         zero = known.index(0)
@@ -121,7 +114,7 @@ def binary(grid: Grid, at: int, refusal: str | None = None) -> Codes:
 
     def code(text: str) -> int | str:
         advice = _or_ignore(text, f"{remedy} {_MORE_CLASSES}")
-        return meanings.get(word_of(text), refusal or f"is not a label. {advice}")
+        return meanings.get(name_key(text), refusal or f"is not a label. {advice}")
 
     return _coded(grid, at, found, code, np.int8)
 
@@ -154,7 +147,7 @@ def are_yes_or_no(grid: Grid, at: int) -> bool:
     if not is_text(grid.column(at)) and _zeros_and_ones(grid.column(at)) is not None:
         return True
     said = set(
-        map(word_of, words(grid.column(at), grid.source.limits, "different labels", _SPELLINGS).values)
+        map(name_key, words(grid.column(at), grid.source.limits, "different labels", _SPELLINGS).values)
     )
     said -= set(_UNJUDGED)
     return said <= {*_BINARY, "-1"} or (grid.source.layout.positive is not None and len(said) <= 2)
@@ -165,7 +158,7 @@ def classes_in(grid: Grid, at: int, as_lists: bool) -> list[str]:
     found = words(
         grid.column(at), grid.source.limits, "different labels", _COMBINATIONS if as_lists else _SPELLINGS
     )
-    texts = [text for text in found.values if word_of(text) not in (*_unjudged(grid), *_NO_CLASS * as_lists)]
+    texts = [text for text in found.values if name_key(text) not in (*_unjudged(grid), *_NO_CLASS * as_lists)]
     return [tidy(name) for text in texts for name in (_listed(text) if as_lists else [text])]
 
 
@@ -181,19 +174,13 @@ def _listed(text: str) -> list[str]:
 
 def first_list(names: Sequence[str]) -> str | None:
     """The first of these classes that is rather a list of them: one in brackets, or made of the others."""
-    known = set(map(word_of, names))
+    known = set(map(name_key, names))
     for name in names:
         is_bracketed = _BRACKETED.fullmatch(name) and len(_listed(name)) > 1
         pieces = re.split(r"[\s;|,]+", name)
-        if is_bracketed or (len(pieces) > 1 and set(map(word_of, pieces)) <= known):
+        if is_bracketed or (len(pieces) > 1 and set(map(name_key, pieces)) <= known):
             return name
     return None
-
-
-def _place(finder: Finder, text: str) -> int | None:
-    """Of the class that a cell names. A number may have been saved as 1E+00."""
-    found = finder.find(text)
-    return finder.find(word_of(text)) if found is None else found
 
 
 def decided_classes(grid: Grid, at: int, classes: Sequence[str]) -> NDArray[Any]:
@@ -201,7 +188,7 @@ def decided_classes(grid: Grid, at: int, classes: Sequence[str]) -> NDArray[Any]
     finder = Finder(classes)
 
     def code(text: str) -> int | str:
-        if (found := _place(finder, text)) is not None:
+        if (found := finder.find(text)) is not None:
             return found
         if not text.strip():
             return "is empty. Every row needs a decision: the name of a class."
@@ -228,12 +215,12 @@ def one_class(grid: Grid, at: int, classes: Sequence[str], advice: str | None = 
     finder, unjudged = Finder(classes), _unjudged(grid)
 
     def code(text: str) -> int | str:
-        if unjudged.get(word_of(text)) != IGNORED and (found := _place(finder, text)) is not None:
+        if unjudged.get(name_key(text)) != IGNORED and (found := finder.find(text)) is not None:
             return found
         remedy = _or_ignore(text, "A list of classes needs `task` set to multilabel.")
         if all(map(str.isdecimal, classes)) and len(_listed(text)) == 1 and not is_mark(text):
             remedy = "If those are places in a list of scores, give their names in `classes`, in order."
-        return unjudged.get(word_of(text), f"is not a class. {nearest(text, classes)} {advice or remedy}")
+        return unjudged.get(name_key(text), f"is not a class. {nearest(text, classes)} {advice or remedy}")
 
     found = words(grid.column(at), grid.source.limits, "different labels", _SPELLINGS)
     return _coded(grid, at, found, code, np.int32)
@@ -249,7 +236,7 @@ class ClassLists:
         self._holders: dict[str, list[int]] = {name: [] for name in classes}
         self._seen, self._unjudged = 0, _unjudged(grid)
         self._absent = _coded(grid, at, self._found, self._read, np.int8)
-        said = [word_of(value) for value in self._found.values]
+        said = [name_key(value) for value in self._found.values]
         if every_row:
             self._absent[self._found.codes == (said.index("") if "" in said else -1)] = 0
             if self._absent.min() < 0:
@@ -266,11 +253,11 @@ class ClassLists:
         value, self._seen = self._seen, self._seen + 1
         if self._finder.find(text) is not None:
             names = [text]
-        elif word_of(text) in self._unjudged or word_of(text) in _NO_CLASS:
-            return self._unjudged.get(word_of(text), 0)
+        elif name_key(text) in self._unjudged or name_key(text) in _NO_CLASS:
+            return self._unjudged.get(name_key(text), 0)
         else:
             names = _listed(text)
-        bits = [_BITS.get(word_of(name)) for name in names]
+        bits = [_BITS.get(name_key(name)) for name in names]
         if None not in bits and len(set(bits)) < len(bits):
             return "has a 0 or 1 for each class. List the names of the item's classes, or give each a column."
         for name in names:
@@ -292,15 +279,22 @@ def spelt(codes: Codes, classes: Sequence[str] | None = None) -> Checked:
     return Checked(np.array([*(classes or (0, 1)), LEFT_OUT, "skip", None], dtype=object)[codes])
 
 
-def for_request(codes: Codes, classes: Sequence[str] | None = None) -> Any:
-    """`codes` as a request's `labels`, or None if there are none."""
+def for_request(codes: Codes, classes: Sequence[str] | None = None, listed: Sequence[Positions] = ()) -> Any:
+    """Return `codes` as a request's `labels`, or None if there are none.
+
+    The items that are `listed` in tables of labels stay in it even if blank, since they may have been drawn.
+    """
     index = None
     if codes.min() < 0:
-        index = np.flatnonzero(codes != BLANK)
+        is_sent = codes != BLANK
+        if not is_sent.any():
+            return None
+        # A table that lists every item says nothing of which were drawn.
+        for places in (places for places in listed if len(places) < len(codes)):
+            is_sent[places] = True
+        index = np.flatnonzero(is_sent)
         codes = codes[index]
-    if not len(codes):
-        return None
     values: Any = codes
-    if classes is not None or (index is not None and codes.min() <= SKIPPED):
+    if classes is not None or codes.min() < 0:
         values = spelt(codes, classes)
     return values if index is None else {"index": index, "value": values}

@@ -22,6 +22,9 @@ OPTION_NAMES = {
 }
 """The inner fields that have an option of their own."""
 
+FROM_TABLES = ("input", "readings")
+"""The fields that reading the tables fills in, and that are no options."""
+
 _OF_LAYOUT = {field.name: field.type for field in fields(Layout)}
 _TRUTHS = {"true": True, "1": True, "yes": True, "": True, "false": False, "0": False, "no": False}
 _OF_METRICS = ("target", "metrics")
@@ -33,7 +36,8 @@ _PAIR_END = re.compile(r",(?=\s*[\w.:]+\s*[=><])")
 
 def known_options(route: str) -> dict[str, Any]:
     """The type of each option of the route, by name: the request's fields, and those that tables need."""
-    own = {name: field.annotation for name, field in REQUESTS[route].model_fields.items() if name != "input"}
+    declared = REQUESTS[route].model_fields
+    own = {name: field.annotation for name, field in declared.items() if name not in FROM_TABLES}
     if "records" in own:
         return own | {"encoding": _OF_LAYOUT["encoding"]}
     if "scores" not in own:

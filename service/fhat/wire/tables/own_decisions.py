@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.types import Notice
 from fhat.wire.errors import InputError, shown
-from fhat.wire.names import LIKE_DECISIONS, heading_key
-from fhat.wire.reading import Cut
+from fhat.wire.names import LIKE_DECISIONS, heading_key, name_key
+from fhat.wire.reading import Cut, TableDoubt
 from fhat.wire.tables import cells, labels
 from fhat.wire.tables.sheet import Sheet
 
@@ -25,7 +24,7 @@ _THRESHOLD = {"scores": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""
 
 
-def doubts(sheet: Sheet, cut: Cut) -> Iterator[Notice]:
+def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
     """On a table of the model that `cut` is about, where no option has said how it decides."""
     if sheet.grid.source.part != cut.model:
         return
@@ -36,13 +35,13 @@ def doubts(sheet: Sheet, cut: Cut) -> Iterator[Notice]:
         yield from _against_threshold(sheet, cut.threshold)
 
 
-def _doubt(name: str, rival: str, rows: int, column: str, otherwise: str) -> Notice:
+def _doubt(name: str, rival: str, rows: int, column: str, otherwise: str) -> TableDoubt:
     message = (
         f"The column {shown(name)} looks like the model's own decisions, and differs from the {rival} "
         f"in {rows:,} rows. To judge those, say so in `columns`: decision={column}. "
         f"To judge the scores, {otherwise}."
     )
-    return Notice("decisions_unused", message)
+    return TableDoubt("decisions_unused", message, "decision", column)
 
 
 def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
@@ -52,7 +51,7 @@ def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
             yield at, name, LIKE_DECISIONS.fullmatch(heading_key(name)) is not None
 
 
-def _against_top_class(sheet: Sheet) -> Iterator[Notice]:
+def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
     columns = sheet.family("score")
     for at, name, is_named in _unused(sheet):
         if not is_named or len(columns) < 2:
@@ -67,7 +66,7 @@ def _against_top_class(sheet: Sheet) -> Iterator[Notice]:
             yield _doubt(name, "highest score's class", differing, name, "say so in `columns`: decision=")
 
 
-def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[Notice]:
+def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
     otherwise = f"set `{_THRESHOLD[sheet.grid.source.part]}: {threshold:g}`"
     for at, name, is_named in _unused(sheet):
         if (found := _scores_for(sheet, name, is_named)) is None:
@@ -109,7 +108,7 @@ def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bo
 
 
 def _two_words(sheet: Sheet, at: int) -> labels.Codes:
-    said = {labels.word_of(each): each for each in labels.classes_in(sheet.grid, at, as_lists=False)}
+    said = {name_key(each): each for each in labels.classes_in(sheet.grid, at, as_lists=False)}
     if len(said) != 2:
         raise sheet.grid.error("These are not two words.")
     return labels.one_class(sheet.grid, at, list(said.values()))

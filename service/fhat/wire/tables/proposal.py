@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Grid
 from fhat.wire.layout import RUN_ROLES, USUAL_NAMES
-from fhat.wire.names import LIKE_DECISIONS, LIKE_LABELS, heading_key, is_row_index
+from fhat.wire.names import LIKE_DECISIONS, LIKE_LABELS, heading_key, is_row_index, name_key
 from fhat.wire.tables import cells, labels
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.vectors import holds_vectors, sum_to_one
@@ -87,7 +87,7 @@ class _Columns:
                     self.shares[name] = values
                 return
         with suppress(InputError):
-            self.words[name] = set(map(labels.word_of, labels.classes_in(grid, at, as_lists=False)))
+            self.words[name] = set(map(name_key, labels.classes_in(grid, at, as_lists=False)))
 
     def said(self, name: str | None) -> set[str]:
         """The words in a column, if it has any."""
@@ -171,7 +171,7 @@ def _pattern(found: _Columns, classes: set[str]) -> str | None:
     first = next(iter(found.shares), "") if len(classes) > 1 else ""
     for prefix in (first[:length] for length in range(1, len(first))):
         family = [name for name in found.shares if name.startswith(prefix)]
-        by_class = {labels.word_of(name.removeprefix(prefix)): name for name in family}
+        by_class = {name_key(name.removeprefix(prefix)): name for name in family}
         if not classes <= by_class.keys():
             continue
         yes = _only(list(filter(labels.is_yes, by_class)))
@@ -183,9 +183,9 @@ def _pattern(found: _Columns, classes: set[str]) -> str | None:
 def _classes(found: _Columns, label: str | None, decision: str | None) -> list[str]:
     """The columns of scores, if there is one per class."""
     said = found.said(label)
-    names = [name for name in found.numbers if name in found.shares or labels.word_of(name) in said]
+    names = [name for name in found.numbers if name in found.shares or name_key(name) in said]
     if len(names) < 2:
         return []
     if said:
-        return names if said <= set(map(labels.word_of, names)) else []
+        return names if said <= set(map(name_key, names)) else []
     return names if not decision or sum_to_one(found.shares.values()) else []

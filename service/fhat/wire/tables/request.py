@@ -1,17 +1,20 @@
 """Tables and settings as one request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
+from fhat.wire.class_doubts import of_two_spellings
 from fhat.wire.errors import InputError, pointer, shown
 from fhat.wire.formats.grid import Grid
 from fhat.wire.formats.label_studio import as_labels
-from fhat.wire.names import LIKE_LABELS, listed, nearest, tidy
+from fhat.wire.names import LIKE_LABELS, Finder, listed, nearest, tidy
+from fhat.wire.reading import Input, TableDoubt
 from fhat.wire.stored import calibrators_in, plan_in
-from fhat.wire.tables import join, raters, unused
+from fhat.wire.tables import clustering, join, raters, unused
 from fhat.wire.tables.account import account_of
 from fhat.wire.tables.document import Document, Path
 from fhat.wire.tables.items import CategoryName, Items, split
@@ -19,14 +22,16 @@ from fhat.wire.tables.labels import BLANK, Codes, for_request
 from fhat.wire.tables.options import OPTION_NAMES
 from fhat.wire.tables.parts import BASELINE_SCORE, ID, PARTS
 from fhat.wire.tables.piece import ALL, Piece, Positions, Rows, take
+from fhat.wire.tables.rereading import changes_between, with_role
 from fhat.wire.tables.runs import read_runs
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import slice_values
-from fhat.wire.tables.spelling import Finder
 
 TABLE_PARTS = tuple(PARTS)
 _SAME_ITEMS = ("baseline", "plan_scores")
 _OTHER_ITEMS = ("reference", "training")
+_WITH_THE_TRUTH = ("cluster", "weight")
+"""The roles that describe a test set, and so may stand beside its labels."""
 _OF_REFERENCE = ("sampling", "prevalence")
 _NAMING = ("labels", "baseline", "reference")
 """The second tables that may name a class which the first does not."""
@@ -44,7 +49,10 @@ class TableRequest:
         """Each grid's `source.part` says what it is for. Several of scores are several systems."""
         self.document = Document()
         self.labels: dict[CategoryName, Codes] = {}
-        self._settings = dict(settings)
+        self._grids, self._given, self._settings = grids, settings, dict(settings)
+        self._joined: dict[CategoryName, list[tuple[Items, Positions]]] = {}
+        self._doubts: list[TableDoubt] = []
+        self._classes_seen = False
         self._system: str | None = None
         self._scores = 0
         self._has_baseline_scores = False
@@ -54,13 +62,32 @@ class TableRequest:
             if not len(grid):
                 raise grid.error("There are no rows below the header.")
             self._sheets[grid.source.part].append(Sheet(as_labels(grid, grids[0], settings)))
+        for sheet in (*self._sheets["scores"], *self._sheets["labels"], *self._sheets["reference"]):
+            unused.refuse_question_as_label(sheet)
 
     def build(self, route: str) -> Self:
         """Make the route's request of the tables alone."""
+        self._build(route)
+        self._account()
+        if route == "gate" and (readings := dict(self._other_readings())):
+            self.document["readings"] = readings
+        return self
+
+    def _other_readings(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield what changes under each doubt's other reading, unless the tables cannot be read that way."""
+        account: Input = self.document["input"]
+        for doubt in (doubt for doubt in account.doubts if doubt.role):
+            with suppress(InputError):
+                other = TableRequest([with_role(grid, doubt) for grid in self._grids], self._given)
+                other._build("gate")
+                yield doubt.reading, changes_between(self.document, other.document)
+
+    def _build(self, route: str) -> None:
         first = self._sheets["scores"][0]
         if route == "backtest":
             self.document.put_piece(("runs",), read_runs(first))
-            return self._finish()
+            self._finish()
+            return
         systems = self._systems() if route == "matrix" else {}
         first.limits.check("max_systems", len(systems), "systems")
         for name, (sheet, rows) in (systems or {None: (first, ALL)}).items():
@@ -69,19 +96,20 @@ class TableRequest:
         if systems:
             self._spread("systems", (), list(map(str, systems)), first.grid)
             self._settings.pop("systems", None)
-        return self._finish(without=("task", *_SPREAD), before_labelling=route == "plan")
+        self._finish(without=("task", *_SPREAD), before_labelling=route == "plan")
 
     def extend(self, whole: Mapping[str, Any], outline: Items | None) -> Self:
         """Join the tables to the `outline` of a whole request's items. The settings override its own."""
         kept = [key for key in whole if key == "categories" or key not in self._settings]
         self.document.update({key: whole[key] for key in kept})
-        if outline is None:
-            return self._finish()
-        self.batch = outline
-        self._add_others()
-        return self._finish(without=_SPREAD)
+        if outline is not None:
+            self.batch = outline
+            self._add_others()
+        self._finish(without=() if outline is None else _SPREAD)
+        self._account()
+        return self
 
-    def _finish(self, without: Sequence[str] = (), before_labelling: bool = False) -> Self:
+    def _finish(self, without: Sequence[str] = (), before_labelling: bool = False) -> None:
         sheets = [sheet for part in self._sheets.values() for sheet in part]
         for role, name in sheets[0].layout.columns.items() if sheets else ():
             found = (sheet.family(role) if "*" in name else sheet.named(name) is not None for sheet in sheets)
@@ -93,12 +121,20 @@ class TableRequest:
                 self.document.put((name,), plan_in(value) if name == "plan" else value)
         if sheets and sheets[0].layout.ignore_label is not None:
             self.document["ignore_label"] = sheets[0].layout.ignore_label
-        if sheets and "input" not in self.document:
-            notices = [each for sheet in sheets for each in unused.unnamed(sheet)]
-            if self.labels and self._sheets["scores"]:
-                notices += unused.clustering(self.batch, self.labels, self.document)
-            self.document["input"] = account_of(sheets, self.document, self._unused_options, notices)
-        return self
+
+    def _account(self) -> None:
+        """Add how the tables were read, with the doubts that their unused columns raise."""
+        sheets = [sheet for part in self._sheets.values() for sheet in part]
+        if not sheets or "input" in self.document:
+            return
+        notices = [notice for sheet in sheets for notice in unused.notices(sheet)]
+        doubts = [*self._doubts, *(doubt for sheet in sheets for doubt in unused.doubts(sheet))]
+        if self.labels and self._sheets["scores"]:
+            own = self.document | self.document.get("systems", {}).get(self._system, {})
+            doubts += clustering.doubts(self.batch, self.labels, self._joined, own)
+        self.document["input"] = account_of(
+            sheets, self.document, self._unused_options, notices, doubts, self._classes_seen
+        )
 
     def _systems(self) -> dict[str | None, tuple[Sheet, Rows]]:
         found: dict[str | None, tuple[Sheet, Rows]] = {}
@@ -138,6 +174,10 @@ class TableRequest:
             step()
             if self._system is None:  # Otherwise the next system needs the same columns.
                 sheet.forget()
+        self._classes_seen |= batch.classes_seen
+        if batch.named_twice:
+            notice = of_two_spellings(batch.named_twice)
+            self._doubts.append(TableDoubt(notice.code, notice.message))
         is_settled = self.labels or "label" in sheet.layout.columns
         if not is_settled and (near := sheet.unused(LIKE_LABELS)):
             sheet.grid.source.note(
@@ -196,7 +236,10 @@ class TableRequest:
                 raise items.sheet.missing("score")
             if part in _SAME_ITEMS:
                 places = join.match(batch, items, name)
-                pieces = {path: join.aligned(piece, places, batch, name) for path, piece in pieces.items()}
+                remedy = "Score the same items with both models."
+                pieces = {
+                    path: join.aligned(piece, places, batch, name, remedy) for path, piece in pieces.items()
+                }
             for path, piece in pieces.items():
                 self.document.put_piece((*self._path(name), *path), piece)
             if BASELINE_SCORE.path in pieces and "baseline_threshold" in self._settings:
@@ -216,17 +259,34 @@ class TableRequest:
                     if other not in places or not (batch.is_wide and other.is_wide):
                         places[other] = join.match(batch, other, name)
                     given.append((other, piece, places[other]))
+            self._joined[name] = [(other, where) for other, _, where in given]
             if given:
+                self._borrow_columns(name)
                 first = [(batch, own, np.arange(batch.size(name)))] if own else []
                 self.labels[name] = raters.one_label_each(batch, name, first + given)
             elif own:
                 raters.refuse_among_scores(batch)
                 self.labels[name] = own.values
-            if (own or given) and (sent := for_request(self.labels[name], batch.classes)) is not None:
+            listed = [where for _, _, where in given]
+            if (own or given) and (sent := for_request(self.labels[name], batch.classes, listed)) is not None:
                 self.document.put((*self._path(name), "labels"), sent)
         for other in others:
             if other not in places:
                 raise other.sheet.missing("label")
+
+    def _borrow_columns(self, name: CategoryName) -> None:
+        """Take the clusters and the weights from a table of labels, where that of the scores lacks them."""
+        batch = self.batch
+        for column in PARTS["scores"]:
+            if column.role not in _WITH_THE_TRUTH or batch.sheet.find(column.role) is not None:
+                continue
+            for other, places in self._joined[name]:
+                if piece := other.piece(column, name):
+                    remedy = f"Move the column of the {column.role} to the table of scores."
+                    whole = join.aligned(piece, places, batch, name, remedy)
+                    self.document.put_piece((*self._path(name), *column.path), whole)
+                    batch.sheet.borrowed.add(column.role)
+                    break
 
     def _add_sample(self, items: Items) -> None:
         """A labelled table of other items."""

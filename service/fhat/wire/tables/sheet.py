@@ -14,6 +14,8 @@ from fhat.wire.reading import Agreement
 from fhat.wire.tables import cells, labels
 from fhat.wire.tables.vectors import holds_vectors, spread, sum_to_one
 
+ROW_INDEX = "index"
+"""What `columns` calls a data frame's row numbers, which have no name of their own."""
 _MANY_ROWS = 2_000_000
 """Below this, the memory that Arrow keeps is not worth the time that it takes to give it back."""
 
@@ -26,11 +28,15 @@ class Sheet:
         self.used: set[int] = set()
         """The columns that have been found to have a role."""
         self.joined_by: Literal["id", "position", "order"] | None = None
+        self.borrowed: set[str] = set()
+        """The roles for which a table of labels has the column that this one lacks."""
         self.agreement: list[Agreement] = []
         self._is_first = grid.source.part == "scores"
         self._by_key: dict[str, list[int]] = {}
         for at, name in enumerate(grid.names):
             self._by_key.setdefault(heading_key(name), []).append(at)
+        if indexes := [at for at, name in enumerate(grid.names) if is_row_index(name)]:
+            self._by_key.setdefault(ROW_INDEX, indexes[:1])
         self._families: dict[str, dict[str, int]] = {}
         self._roles: dict[str, int | None] = {}
         self._read: dict[object, Any] = {}

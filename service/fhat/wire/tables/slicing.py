@@ -6,10 +6,9 @@ import pyarrow.compute as pc
 from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import nearest
+from fhat.wire.slices import CROSS
 from fhat.wire.tables.cells import expanded, is_text
 from fhat.wire.tables.sheet import Sheet
-
-_CROSS = "+"
 
 
 def _texts(grid: Grid, at: int) -> Cells:
@@ -27,7 +26,7 @@ def _quoted(texts: Cells) -> Cells:
 
 def _values(grid: Grid, columns: tuple[int, ...]) -> Cells:
     if len(columns) > 1:
-        return pc.binary_join_element_wise(*(_quoted(_texts(grid, at)) for at in columns), _CROSS)
+        return pc.binary_join_element_wise(*(_quoted(_texts(grid, at)) for at in columns), CROSS)
     column = expanded(grid, columns[0])
     return _texts(grid, columns[0]) if is_text(column) else column
 
@@ -38,7 +37,7 @@ def slice_values(sheet: Sheet, by: str) -> tuple[Cells, int]:
     A column's own name may have a plus in it.
     """
     columns = []
-    for name in [by] if sheet.named(by) is not None else by.split(_CROSS):
+    for name in [by] if sheet.named(by) is not None else by.split(CROSS):
         if (at := sheet.named(name.strip())) is None:
             raise sheet.grid.error(
                 f"No column is named {shown(name)} (`by`). {nearest(name, sheet.grid.names)}"

@@ -1,45 +1,39 @@
-"""Unused columns that may say how the items were drawn. None is used until `columns` names it."""
+"""Unused columns whose names suggest a role. None is used until `columns` names it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-import pyarrow.compute as pc
-
-from fhat.stats.designs.clustered import errors_cluster
-from fhat.stats.types import Bools, Notice
+from fhat.stats.types import Notice
 from fhat.wire.errors import InputError, shown
-from fhat.wire.outputs import default_threshold
-from fhat.wire.tables import cells
-from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.labels import Codes
+from fhat.wire.names import heading_key, name_key
+from fhat.wire.reading import TableDoubt
+from fhat.wire.tables import cells, labels
 from fhat.wire.tables.sheet import Sheet
 
-_BY_NAME = {
+_OF_THE_SAMPLE = {
     "cluster": (re.compile("clusters?"), "Items with one value then belong together."),
-    "weight": (re.compile("(sample_)?weights?"), "Each item then counts by its weight."),
-    "judge": (re.compile("judge"), "It then guides the labelling, and is never believed."),
+    "weight": (
+        re.compile("((sample|sampling|survey|case|row|item|instance|example|design|importance)_?)?weights?"),
+        "Each item then counts by its weight.",
+    ),
 }
-"""For each role: the names that suggest it, and what it does."""
+"""For each role that changes a verdict: the names that suggest it, and what it does."""
+_LIKE_A_JUDGE = re.compile("judge")
+_LIKE_ANSWERS = re.compile("answers?")
 _WITHOUT = {"cluster": "are taken as independent", "weight": "count alike"}
-_OF_THE_ITEMS = (*_BY_NAME, "count", "stratum", "inclusion_probability")
-_LIKE_CLUSTERS = re.compile(
-    r"(.*_)?(user|author|customer|account|patient|speaker|subject|sender|doc|document|page|file|video|"
-    r"conversation|conv|dialog(ue)?|chat|thread|session|query|topic|group|cluster)(_?(id|key|name|no))?"
-    r"|.+_(id|uuid|key)|[uq]id"
-)
-_MOST_TRIED = 10
-"""Columns, and categories for each. Errors that plainly cluster do so in the first few."""
+_BESIDE_THE_SCORES = ("judge", "count", "stratum", "inclusion_probability")
 
 
 def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
-    """A column that describes the items counts only beside the scores. `others` are of the same items."""
-    for role in _OF_THE_ITEMS:
+    """A column that describes the items counts only beside the scores, or clusters and weights
+    beside the labels. `others` are tables of the same items."""
+    for role in (*_OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
         if not (name := scores.layout.columns.get(role)) or "*" in name or scores.named(name) is not None:
             continue
-        for sheet in (each for each in others if each.named(name) is not None):
+        holders = [sheet for sheet in others if sheet.named(name) is not None]
+        if role in _OF_THE_SAMPLE and any(sheet.grid.source.part == "labels" for sheet in holders):
+            continue
+        for sheet in holders:
             detail = (
                 f"The column {shown(name)} is the {role}, which must stand in the table of scores, "
                 f"{shown(scores.grid.source.name)}. Move it there."
@@ -47,56 +41,72 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
             raise sheet.grid.error(detail)
 
 
-def unnamed(sheet: Sheet) -> Iterator[Notice]:
-    """On columns that have a role's name, and on a table that lacks the clusters or weights of another."""
-    part, columns = sheet.grid.source.part, sheet.layout.columns
-    for role, (pattern, effect) in _BY_NAME.items() if part in ("scores", "reference", "labels") else ():
-        if role not in columns and (names := sheet.unused(pattern)):
-            message = (
-                f"The column {shown(names[0])} is not used. If it is the {role}, "
-                f"{'move it to the table of scores, and ' * (part == 'labels')}say so in `columns`: "
-                f"{role}={names[0]}. {effect}"
+def refuse_question_as_label(sheet: Sheet) -> None:
+    """Refuse labels that are all one word beside a column of answers, as Prodigy writes its questions."""
+    if "label" in sheet.layout.columns or (at := sheet.find("label")) is None:
+        return
+    for name in sheet.unused(_LIKE_ANSWERS):
+        if heading_key(name) in sheet.layout.chosen:
+            continue
+        try:
+            asked, answered = (
+                set(map(name_key, labels.classes_in(sheet.grid, column, as_lists=False)))
+                for column in (at, sheet.grid.names.index(name))
             )
-            yield Notice("column_unused", message)
+        except InputError:  # They are free text.
+            continue
+        if "reject" in answered or (len(asked) == 1 and len(answered) == 2):
+            detail = (
+                f"This may be the question that was asked, with the truth under {shown(name)}. If so, say "
+                f"`columns`: label={name} and name its yes as `positive`. If not, say so in `columns`: "
+                f"label={sheet.grid.names[at]}."
+            )
+            raise sheet.grid.error(detail, None, at)
+
+
+def _could_be_weights(sheet: Sheet, at: int) -> bool:
+    """Tell whether the column holds different numbers from 0 up, perhaps with gaps."""
+    try:
+        weights = cells.numbers(sheet.grid, at)
+    except InputError:
+        return cells.has_numbers(sheet.grid, at)
+    return bool(0 <= weights.min() < weights.max())
+
+
+def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
+    """Yield a doubt for each unused column that is named like clusters or weights."""
+    if sheet.grid.source.part not in ("scores", "reference", "labels"):
+        return
+    for role, (pattern, effect) in _OF_THE_SAMPLE.items():
+        names = [] if role in sheet.layout.columns else sheet.unused(pattern)
+        if role == "weight":
+            names = [name for name in names if _could_be_weights(sheet, sheet.grid.names.index(name))]
+        for name in names[:1]:
+            message = (
+                f"The column {shown(name)} is not used. If it is the {role}, say so in `columns`: "
+                f"{role}={name}. {effect} If it is not, say so in `columns`: {role}=."
+            )
+            yield TableDoubt("column_unused", message, role, name)
+
+
+def notices(sheet: Sheet) -> Iterator[Notice]:
+    """Yield notices on a column named like a judge, and on a table without another's clusters or weights."""
+    part, columns = sheet.grid.source.part, sheet.layout.columns
+    is_of_items = part in ("scores", "reference", "labels")
+    if is_of_items and "judge" not in columns and (names := sheet.unused(_LIKE_A_JUDGE)):
+        move = "move it to the table of scores, and " if part == "labels" else ""
+        message = (
+            f"The column {shown(names[0])} is not used. If it is the judge, {move}say so in `columns`: "
+            f"judge={names[0]}. It then guides the labelling, and is never believed."
+        )
+        yield Notice("column_unused", message)
     for role, taken in _WITHOUT.items() if part in ("scores", "reference") else ():
         is_of_use = role == "cluster" or sheet.find("label") is not None
-        if (name := columns.get(role)) and is_of_use and sheet.find(role) is None:
+        if (
+            (name := columns.get(role))
+            and is_of_use
+            and sheet.find(role) is None
+            and role not in sheet.borrowed
+        ):
             message = f"{shown(sheet.grid.source.name)} has no column {shown(name)}, so its items {taken}."
             yield Notice("option_unused", message)
-
-
-def _errors(fields: Mapping[str, Any], labels: Codes, classes: Any, threshold: Any) -> Bools | None:
-    """Whether each row's decision differs from its label. None where the request will be refused."""
-    scores, decided = fields.get("scores"), fields.get("decisions")
-    if decided is not None and classes:
-        decided = np.array(decided, dtype=object)
-        return np.asarray(decided != np.array(classes, dtype=object)[labels.clip(0)])
-    if decided is None and isinstance(scores, np.ndarray) and isinstance(threshold, int | float):
-        decided = scores.argmax(axis=1) if scores.ndim > 1 else scores >= threshold
-    return np.asarray(decided != labels) if isinstance(decided, np.ndarray) else None
-
-
-def clustering(
-    batch: Items, labels: Mapping[CategoryName, Codes], document: Mapping[str, Any]
-) -> Iterator[Notice]:
-    """On a column that looks like the id of a user or a document, where errors cluster by it."""
-    sheet = batch.sheet
-    if "cluster" in sheet.layout.columns or document.get("scope") == "batch" or "systems" in document:
-        return
-    default = document.get("threshold", default_threshold(document.get("scale", "probability")))
-    for column in sheet.unused(_LIKE_CLUSTERS)[:_MOST_TRIED] if labels else ():
-        try:
-            coded = pc.dictionary_encode(cells.expanded(sheet.grid, sheet.grid.names.index(column)), "encode")
-        except InputError:  # It holds something else.
-            continue
-        for name, codes in islice(labels.items(), _MOST_TRIED):
-            own = document if name is None else document["categories"][name]
-            errors = _errors(own, codes, batch.classes, own.get("threshold", default))
-            clusters = coded.indices.to_numpy()[batch.groups[name]]
-            if errors is not None and errors_cluster(errors[codes >= 0], clusters[codes >= 0]):
-                message = (
-                    f"Errors cluster by the column {shown(column)}, so these bounds are too narrow for new "
-                    f"values of it. To allow for that, say so in `columns`: cluster={column}."
-                )
-                yield Notice("errors_cluster", message)
-                return

@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text
-from fhat.wire.names import listed, tidy
+from fhat.wire.names import heading_key, listed, tidy
 from fhat.wire.tables.cells import check_length, expanded, is_text
 
 _PLAIN_LIST = re.compile(r"\[[^\[{]*\]")
 _ENTRY = re.compile(r"[^\s,'\"\[\]]+")
 """Of a plain list, which NumPy writes with spaces and others with commas."""
+_LIKE_CLASS_NAMES = re.compile(r"(.*[_.])?(display|class|label)_?names|(.*[_.])?classes")
 _SPARK = {"type", "size", "indices", "values"}
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities of all the classes may miss a sum of 1 by this much."""
@@ -63,6 +64,19 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
     return value if isinstance(value, dict) else dict(enumerate(value))
 
 
+def _names_beside(grid: Grid, at: int) -> list[str] | None:
+    """Return the cells of the column that names each row's scores, whose order may differ from row to row."""
+    for other, heading in enumerate(grid.names):
+        if other != at and _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) and holds_vectors(grid, other):
+            return [text or "" for text in expanded(grid, other).to_pylist()]
+    return None
+
+
+def _listed_names(text: str) -> list[str]:
+    """Return the names in a list as JSON or Python writes it."""
+    return list(map(str, ast.literal_eval(text.strip())))
+
+
 def _entry_type(grid: Grid, at: int) -> Any:
     """A list of narrow floats keeps their type, so that its 0.7 reaches the threshold 0.7."""
     kind = getattr(grid.types[at], "value_type", None) if grid.types else None
@@ -81,9 +95,12 @@ def spread(grid: Grid, at: int, classes: Sequence[str]) -> tuple[Grid, dict[str,
     `classes` name a list's positions.
     """
     limits, columns = grid.source.limits, dict[Any, list[bytes]]()
+    own_names = _names_beside(grid, at)
     for row, text in enumerate(expanded(grid, at).to_pylist()):
         try:
             scores = _by_class(text or "", grid)
+            if own_names and list(scores) == list(range(len(scores))):
+                scores = dict(zip(_listed_names(own_names[row]), scores.values(), strict=True))
         except InputError:
             raise
         except (ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):

@@ -1,0 +1,80 @@
+"""The one rule for doubts: a verdict stands only if every plausible reading of the input gives it.
+
+The true reading is among those tried, and its verdict is wrong no more often than promised. A verdict that
+needs them all is then wrong no more often either, so the readings share no error rate (Berger, 1982).
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fhat.operations.assessment.batch import AssessedBatch
+from fhat.stats.data.batch import Batch, Doubt
+from fhat.wire.batches import read_batch
+from fhat.wire.errors import InputError
+from fhat.wire.limits import Limits
+from fhat.wire.requests import GateRequest, changed
+
+_MOST_READINGS = 16
+"""Four doubts have this many combinations. Input with more is better settled by its options."""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The request as it is read under some of its doubts' other readings, which are `taken`."""
+
+    request: GateRequest
+    assessed: AssessedBatch
+    taken: frozenset[str]
+
+
+class Readings:
+    """The other readings of a gate's request. Each is worked out when a check first needs it."""
+
+    def __init__(self, request: GateRequest, assessed: AssessedBatch, limits: Limits) -> None:
+        self._first = _Reading(request, assessed, frozenset())
+        self._limits = limits
+        self._others: dict[frozenset[str], _Reading | None] = {}
+
+    def dissent(
+        self, doubts_in: Callable[[Batch], Sequence[Doubt]], agrees: Callable[[AssessedBatch], bool]
+    ) -> Doubt | None:
+        """Return a doubt whose other reading disagrees or cannot be computed, if there is one.
+
+        Doubts that are harmless alone may not be so together, so their combinations are tried too. The search
+        is breadth first, which names a doubt that is to blame by itself before any other.
+        """
+        waiting, tried = deque([self._first]), set()
+        while waiting:
+            reading = waiting.popleft()
+            for doubt in doubts_in(reading.assessed.batch):
+                if not doubt.readings:
+                    return doubt
+                if reading.taken & doubt.readings.keys():
+                    continue
+                for name, changes in doubt.readings.items():
+                    taken = reading.taken | {name}
+                    if taken in tried:
+                        continue
+                    tried.add(taken)
+                    if taken not in self._others:
+                        self._others[taken] = self._read(reading.request, changes, taken)
+                    other = self._others[taken]
+                    if other is None or not agrees(other.assessed):
+                        return doubt
+                    waiting.append(other)
+        return None
+
+    def _read(
+        self, request: GateRequest, changes: Mapping[str, Any], taken: frozenset[str]
+    ) -> _Reading | None:
+        """Return the reading with these changes, or None if fhat would refuse it as a request."""
+        if len(self._others) >= _MOST_READINGS:
+            return None
+        request = changed(request, changes)
+        try:
+            assessed = AssessedBatch(read_batch(request, self._limits), request.bins)
+        except InputError:
+            return None
+        return _Reading(request, assessed, taken)

@@ -1,0 +1,54 @@
+"""Whether columns that were matched by position can be about the same items."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pairs: TypeAlias = Sequence[tuple[NDArray[Any], NDArray[Any]]]
+"""For each of some categories on the same rows, two columns that should rise together."""
+
+_RELATED = 3.0
+"""Standard deviations. Shuffled rows look related about once in 700 times."""
+_FEWEST_ROWS = 30
+"""With fewer, even a correlation of 0.55 would not reach that level."""
+
+
+def _z_score(pairs: Pairs) -> float | None:
+    """Return how far the covariances lie above those of shuffled rows, or None if order makes no difference.
+
+    Over all orders, Σ (x − x̄)(y − ȳ) has the mean 0 and the variance Σ (x − x̄)² · Σ (y − ȳ)² / (n − 1)
+    (Pitman, 1937). The categories share their rows, so their standard deviations are added as if they erred
+    together.
+    """
+    covariance = deviation = 0.0
+    for columns in pairs:
+        if len(columns[0]) < _FEWEST_ROWS or any(column.min() == column.max() for column in columns):
+            continue
+        scaled = (column / float(np.abs(column).max()) for column in columns)
+        x, y = (column - column.mean() for column in scaled)
+        covariance += float(x @ y)
+        deviation += float(np.sqrt((x @ x) * (y @ y) / (len(x) - 1)))
+    return covariance / deviation if deviation else None
+
+
+def is_unrelated(*comparisons: Pairs) -> bool:
+    """Tell whether some of these comparisons could show a relation, and none does."""
+    scores = [score for score in map(_z_score, comparisons) if score is not None]
+    return bool(scores) and max(scores) < _RELATED
+
+
+def _is_sorted(scores: NDArray[Any]) -> bool:
+    return bool((scores[1:] >= scores[:-1]).all() or (scores[1:] <= scores[:-1]).all())
+
+
+def are_ranked_alike(scores: NDArray[Any], others: NDArray[Any]) -> bool:
+    """Tell whether two models' different scores both stand in sorted order, as when each file was sorted.
+
+    Two models hardly ever rank many items alike. Scores with few values may, so those do not count.
+    """
+    if scores.shape != others.shape or not (_is_sorted(scores) and _is_sorted(others)):
+        return False
+    fewest_values = min(np.count_nonzero(np.diff(column)) for column in (scores, others))
+    return bool(fewest_values >= _FEWEST_ROWS and not np.allclose(scores, others))

@@ -1,0 +1,77 @@
+"""A few blank labels among many: items that were not drawn, or that nobody could judge.
+
+People leave the hard items blank, and the model gets those wrong, so the others would flatter it.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fhat.stats.data.batch import Category, Doubt
+from fhat.stats.types import Bools, Ints, Notice
+from fhat.wire.columns import SentLabels
+from fhat.wire.requests import BatchRequest, CategoryFields, Reference
+
+_FEW = 1 / 3
+"""Of the items. Hardly anyone draws a sample of over two thirds, and hardly anyone skips over a third."""
+_DOUBT = Doubt(
+    Notice(
+        "labels_blank",
+        "A few labels are blank, and their items are taken as not drawn. If chance alone left them out, say "
+        "so with `blank_labels: not_drawn`. If nobody could judge them, label them or say `blank_labels: "
+        "skip`, since those tend to be the model's errors.",
+    ),
+    {"blanks skipped": {"blank_labels": "skip"}},
+    is_of_sample=True,
+)
+
+
+def _among_few(is_blank: Bools, is_labelled: Bools, groups: Ints, category: Category) -> Bools:
+    """Return the blank rows of those groups in which few of the blank and labelled items are blank."""
+    if not is_blank.any():
+        return is_blank
+    blank, labelled = (category.tally(groups, 0, rows.astype(np.float64)) for rows in (is_blank, is_labelled))
+    is_few: Bools = blank < _FEW * (blank + labelled)
+    return is_blank & is_few[groups]
+
+
+def _blanks(category: Category, sent: SentLabels, by_stratum: bool, is_sure: bool) -> Bools:
+    """Return the rows that may have been drawn and left blank.
+
+    Those are the few among all the rows of a stratum, or among those that sparse labels list. Where none are
+    few and yet the caller `is_sure` of skips, they are all that are listed, or else all that there are.
+    """
+    is_labelled = category.is_labelled
+    is_blank = ~is_labelled
+    is_blank[[] if sent.ignored is None else sent.ignored] = False
+    is_listed_blank = np.zeros(len(is_blank), np.bool_)
+    if sent.index is not None:
+        is_listed_blank[sent.index] = is_blank[sent.index]
+    groups = category.strata.codes if by_stratum and category.strata else np.zeros(len(is_blank), np.int64)
+    few = _among_few(is_blank, is_labelled, groups, category)
+    few = few | _among_few(is_listed_blank, is_labelled, groups, category)
+    if few.any() or not is_sure:
+        return few
+    return is_listed_blank if is_listed_blank.any() else is_blank
+
+
+def with_blanks(category: Category, holder: CategoryFields | Reference, request: BatchRequest) -> Category:
+    """Return the category with skips for its blanks if the request says so, or else with a doubt about them.
+
+    `holder` has the labels that the category was read from: it is the request, or a part of it.
+    """
+    if category.reference and (sent := getattr(holder, "reference", None)):
+        reference = with_blanks(category.reference, sent, request)
+        category = replace(category, reference=reference, doubts=category.doubts + reference.doubts)
+    if holder.labels is None or category.fully_labelled or request.blank_labels == "not_drawn":
+        return category
+    is_reference, is_sure = isinstance(holder, Reference), request.blank_labels == "skip"
+    # A plan and inclusion probabilities say themselves which items were drawn.
+    if not is_reference and request.sampling not in ("random", "stratified"):
+        return category
+    is_blank = _blanks(category, holder.labels, request.sampling == "stratified", is_sure)
+    if not is_blank.any():
+        return category
+    if is_sure:
+        return category.with_skips(is_blank)
+    return replace(category, doubts=tuple(dict.fromkeys((*category.doubts, _DOUBT))))

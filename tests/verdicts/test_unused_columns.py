@@ -1,0 +1,178 @@
+"""A column that could change the verdict holds it back, and one that could not does not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.command import fhat
+from tests.inputs.scoring import codes
+from tests.server import running_server
+from tests.verdicts.gating import FAIL, PASS, UNDECIDED, assert_in_doubt, gate, is_wrong, outcomes
+
+
+def repeated(name, wrong=4, items=20, times=10):
+    """Return items that were each scored many times, as in repeated cross-validation."""
+    half = (items - wrong) // 2
+    table = outcomes(half, wrong // 2, wrong // 2, half)
+    return pd.concat([table.assign(**{name: table.index})] * times, ignore_index=True)
+
+
+@pytest.mark.parametrize("name", ["user_id", "rowIndex", "Fall Nr"])
+def test_errors_that_cluster_hold_a_pass_back_whatever_the_column_is_called(name):
+    table = repeated(name)
+    result = gate(table, "--require f1=0.7")
+    assert result.status == UNDECIDED
+    assert_in_doubt(result.json, "errors_cluster")
+    assert [doubt["column"] for doubt in result.json["input"]["doubts"]] == [name]
+    assert result.json["categories"][0]["checks"][0]["suggests"] == "pass"
+
+    assert gate(table, "--require f1=0.7 --columns cluster=").status == PASS
+    declared = fhat(
+        "gate scores.csv --sampling random --require f1=0.7 --format json --columns", f"cluster={name}"
+    )
+    assert (declared.status, declared.json["max_cluster_items"]) == (UNDECIDED, 10)
+
+
+def test_a_clear_verdict_stands_although_errors_cluster():
+    table = repeated("item", wrong=8, items=400, times=5)
+    passed = gate(table, "--require f1=0.9")
+    assert (passed.status, "errors_cluster" in codes(passed.json)) == (PASS, True)
+    assert gate(table, "--require f1=0.999").status == FAIL
+
+
+def test_a_repeated_index_is_a_cluster_that_the_advice_can_name():
+    repeated("item").set_index("item").rename_axis(None).to_csv("scores.csv")
+    line = "gate scores.csv --sampling random --require f1=0.7 --format json"
+    (doubt,) = fhat(line).json["input"]["doubts"]
+    assert (
+        fhat(f"{line} --columns cluster={doubt['column']}").json["estimate"]["categories"][0]["clusters"]
+        == 20
+    )
+
+
+def test_a_repeated_id_is_refused_with_advice_that_makes_it_the_cluster():
+    refused = gate(repeated("id"), "--require f1=0.7")
+    assert (refused.status, "cluster=id" in refused.err) == (2, True)
+    assert gate(repeated("id"), "--require f1=0.7 --columns cluster=id").status == UNDECIDED
+
+
+def test_long_texts_can_name_the_clusters():
+    table = repeated("prompt")
+    table["prompt"] = "Is this spam? " * 100 + table["prompt"].astype(str)
+    assert gate(table, "--require f1=0.3").status == PASS
+    declared = gate(table, "--require f1=0.7 --columns cluster=prompt")
+    assert (declared.status, declared.json["estimate"]["categories"][0]["clusters"]) == (UNDECIDED, 20)
+
+
+def test_clusters_beside_the_labels_count_as_those_beside_the_scores():
+    table = repeated("author").reset_index(names="id")
+    scores, truth = table[["id", "score"]], table[["id", "label", "author"]].iloc[::-1]
+    assert_in_doubt(gate(scores, "--require f1=0.7", labels=truth).json, "errors_cluster")
+    assert gate(scores, "--require f1=0.3", labels=truth).status == PASS
+    apart = gate(scores, "--require f1=0.7 --columns cluster=author", labels=truth).json
+    together = gate(table, "--require f1=0.7 --columns cluster=author").json
+    assert apart["categories"] == together["categories"]
+
+
+def test_a_baselines_errors_may_cluster_alone():
+    table = repeated("item", wrong=6, items=40).rename(columns={"score": "baseline_score"})
+    noise = np.random.default_rng(0).random(len(table)) < 0.1
+    table["score"] = np.where(noise, 1 - table["label"], table["label"]) * 0.8 + 0.1
+    assert gate(table, "--max-drop f1=0.01 --columns cluster=").status == PASS
+    assert_in_doubt(gate(table, "--max-drop f1=0.01").json, "errors_cluster")
+
+
+def test_kinds_of_item_and_bands_of_the_score_are_no_clusters():
+    table = outcomes(450, 50, 50, 450)
+    table["language"] = np.where(is_wrong(table) | (table.index % 3 == 0), "de", "en")
+    table.loc[is_wrong(table), "score"] = np.where(table["score"] < 0.5, 0.49, 0.51)[is_wrong(table)]
+    table["percent"] = (100 * table["score"]).round().astype(int)
+    assert gate(table, "--require f1=0.88").json["input"]["doubts"] == []
+
+
+def weighted(heavy):
+    """Return a table whose false positives weigh `heavy`, and all else 1."""
+    table = outcomes(290, 10, 10, 290)
+    return table.assign(sample_weight=np.where((table["score"] > 0.5) & (table["label"] == 0), heavy, 1))
+
+
+def test_unused_weights_hold_back_only_the_verdict_that_they_would_change():
+    assert_in_doubt(gate(weighted(30), "--require precision=0.8").json, "column_unused")
+    assert gate(weighted(30), "--require precision=0.8 --columns weight=sample_weight").status == FAIL
+    assert gate(weighted(30), "--require precision=0.8 --columns weight=").status == PASS
+    assert gate(weighted(1.5), "--require precision=0.8").status == PASS
+    assert gate(weighted(1).assign(weight="light"), "--require precision=0.8").json["input"]["doubts"] == []
+
+
+def test_weights_that_cannot_be_used_leave_no_verdict():
+    table = weighted(1.5)
+    table.loc[3, "sample_weight"] = None
+    assert_in_doubt(gate(table, "--require precision=0.5").json, "column_unused")
+
+
+def test_doubts_that_are_harmless_alone_must_be_so_together():
+    table = repeated("item", wrong=16, items=200, times=5)
+    table["sample_weight"] = np.where(is_wrong(table), 2, 1)
+
+    def lower_bound(columns):
+        return gate(table, f"--require f1=0.5 --columns {columns}").json["categories"][0]["checks"][0]["low"]
+
+    alone = min(map(lower_bound, ("cluster=item,weight=", "cluster=,weight=sample_weight")))
+    together = lower_bound("cluster=item,weight=sample_weight")
+    assert together < alone - 0.02
+    assert gate(table, f"--require f1={together + 0.01}").status == UNDECIDED
+    assert gate(table, f"--require f1={together - 0.01}").status == PASS
+
+
+@pytest.mark.parametrize("options", ["", "--over macro", "--min-categories 2", "--by half"])
+def test_the_rule_holds_for_categories_averages_and_slices(options):
+    table = pd.concat([weighted(30).assign(category=name) for name in "ab"])
+    table["half"] = table.index % 2
+    assert_in_doubt(gate(table, f"--require precision=0.8 {options}").json, "column_unused")
+    assert gate(table, f"--require precision=0.1 {options}").status == PASS
+
+
+def test_unused_decisions_hold_back_only_the_verdict_that_they_would_change():
+    table = outcomes(290, 10, 10, 290)
+    table["y_pred"] = (table["score"] > 0.6) * 1
+    assert_in_doubt(gate(table, "--require recall=0.9").json, "decisions_unused")
+    assert gate(table, "--require recall=0.7").status == PASS
+
+
+def test_a_service_works_out_the_same_readings():
+    table = repeated("email", wrong=8, items=400, times=5)
+    table["email"] = table["email"].astype(str) + "@example.org"
+    with running_server(FHAT_WORKERS=1) as url:
+        for minimum, status in ((0.9, PASS), (0.97, UNDECIDED)):
+            asked = gate(table, f"--require f1={minimum} --url {url}")
+            assert asked.status == status
+            assert asked.json == gate(table, f"--require f1={minimum}").json
+
+
+def test_a_question_is_not_taken_for_the_truth():
+    table = outcomes(50, 50, 10, 90).reset_index(names="id")
+    truth = table[["id"]].assign(label="POSITIVE", answer=np.where(table["label"], "accept", "reject"))
+    refused = gate(table[["id", "score"]], "--require precision=0.8", labels=truth)
+    assert (refused.status, "label=answer" in refused.err) == (2, True)
+    options = "--require precision=0.8 --columns label=answer --positive accept"
+    assert gate(table[["id", "score"]], options, labels=truth).status == FAIL
+    assert gate(outcomes(100, 0, 2, 0), "--require recall=0.8").status == PASS
+
+
+def test_the_matrix_certifies_nothing_on_a_sample_in_doubt():
+    def certified(table, options):
+        table.to_csv("scores.csv", index=False)
+        answer = fhat(f"matrix scores.csv --max-fpr 0.2 --format json {options}").json
+        advice = answer["categories"][0]["advice"]
+        return [
+            np.any(answer["certified_counts"][:-1]),
+            bool(advice["certified"]),
+            bool(advice["certified_at_fpr"]),
+        ]
+
+    balanced = outcomes(490, 10, 10, 490)
+    assert not any(certified(balanced, ""))
+    assert all(certified(balanced, "--sampling random"))
+    assert all(certified(balanced, "--scope batch"))
+    assert not any(certified(weighted(30), "--sampling random"))
+    assert all(certified(weighted(30), "--sampling random --columns weight="))
