@@ -36,7 +36,9 @@ class SharedFile:
             self._connection = None
         if self._connection is None:
             self._path.parent.mkdir(mode=0o700, exist_ok=True)
-            connection = sqlite3.connect(self._path, wait, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(
+                self._path, timeout=wait, isolation_level=None, check_same_thread=False
+            )
             connection.executescript(_SETUP + self._schema)
             self._connection, self._inode = connection, self._path.stat().st_ino
         self._connection.execute(f"PRAGMA busy_timeout = {1000 * wait:.0f}")
