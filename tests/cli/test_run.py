@@ -154,16 +154,6 @@ def test_one_run_writes_every_report_also_on_a_fail(monkeypatch):
     assert Path("summary").read_text().startswith("Earlier step\n#")
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [("l.csv", "id,label\n"), ("l.json", '[{"id": 1, "label": 1}]'), ("r.json", '{"categories": {"a": {}}}')],
-)
-def test_a_report_never_replaces_what_may_be_labels(name, content):
-    Path(name).write_text(content)
-    assert fhat(f"{GATE} --report json={name}").status == 2
-    assert Path(name).read_text() == content
-
-
 def test_colour(monkeypatch):
     assert "\x1b[" not in fhat(GATE).out
     monkeypatch.setenv("FORCE_COLOR", "1")

@@ -1,36 +1,34 @@
-"""The file of records that `--record` adds to."""
+"""The line that `--record` adds to a file of records."""
 
 import os
-from pathlib import Path
+from dataclasses import replace
+from io import FileIO
 
 import msgspec
 
-from fhat.cli import outputs
-from fhat.wire.errors import InputError, pointer
+from fhat.cli.destinations import Destination
+from fhat.cli.kinds import is_cut_record
+from fhat.cli.writing import Output
 
 
 class _Recorded(msgspec.Struct):
     record: msgspec.Raw
 
 
-def check(path: Path) -> None:
-    """A record is added only to other records."""
-    if path.is_file():
-        with path.open("rb") as file:
-            first = file.readline(2**20)
-        if first.strip() and not (
-            first.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") and b'"batch_id"' in first
-        ):
-            raise InputError(
-                pointer("record"), f"{path} is there, and holds no records. Choose another name."
-            )
+def addition(destination: Destination, answer: bytes, notes: list[str]) -> Output:
+    """Return the answer's record as a line to add to the file."""
 
+    def drop_cut_record(file: FileIO) -> None:
+        """Remove the half line of a job that was killed as it wrote, which would block every trend."""
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        if file.read(1) == b"\n":
+            return
+        file.seek(0)
+        content = file.readall()
+        start = content.rfind(b"\n") + 1
+        if is_cut_record(content[start:]):
+            file.truncate(start)
+            notes.append(f"{destination.path}: removed a record that was cut short. Record its batch again.")
 
-def append(path: Path, answer: bytes) -> None:
-    """In one write, so that jobs which share the file do not mix their lines."""
     line = bytes(msgspec.json.decode(answer, type=_Recorded).record) + b"\n"
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            file.seek(-1, os.SEEK_END)
-            line = line if file.read() == b"\n" else b"\n" + line
-    outputs.write(path, line, "record", "ab")
+    return replace(destination.output(line), mend=drop_cut_record)

@@ -11,10 +11,12 @@ from pydantic import ValidationError
 
 from fhat import operations
 from fhat.api.service import RETRIES, TIMEOUT, Service, ServiceError
-from fhat.cli import Exit, keeping, next_commands, outputs, records
+from fhat.cli import Exit, destinations, keeping, next_commands, outputs, records, writing
 from fhat.cli.arguments import Arguments
+from fhat.cli.destinations import Destination
 from fhat.cli.flags import with_flags
 from fhat.cli.inputs import Inputs
+from fhat.cli.kinds import Kind
 from fhat.cli.messages import explained, progress, say
 from fhat.reports import check_format
 from fhat.wire.errors import InputError, TooLarge, pointer, shown
@@ -56,12 +58,11 @@ def _answer(inputs: Inputs) -> Exit:
     route, quiet, format = arguments.route, arguments.has("quiet"), arguments.one("format") or "text"
     service, kept = _service(arguments), keeping.destinations(arguments)
     reports = [outputs.Report.parse(text) for text in arguments.all("report")]
-    recorded = [Path(each) for each in filter(None, [arguments.one("record")])]
-    outputs.require_apart([*kept.values(), *recorded, *(each.path for each in reports)], arguments.inputs())
-    for path in recorded:
-        records.check(path)
-    for report in reports:
-        report.check("report")
+    reported = [report.destination(route) for report in reports]
+    recorded = [
+        Destination("record", Path(path), Kind.RECORDS) for path in filter(None, [arguments.one("record")])
+    ]
+    destinations.check([*kept.values(), *recorded, *reported], arguments.inputs())
     formats = {format, *(report.format for report in reports)}
     for each in formats - {"json"}:
         check_format(route, each)
@@ -76,15 +77,16 @@ def _answer(inputs: Inputs) -> Exit:
             answer = operations.to_json(operations.run(route, document, inputs.limits))
         else:
             answer = _ask(service, route, document, inputs.limits)
-    advice = keeping.keep(arguments, kept, request, answer, inputs.notes) if kept else ""
-    for path in recorded:
-        records.append(path, answer)
+    files, advice = keeping.to_keep(arguments, kept, request, answer, inputs.notes) if kept else ([], "")
+    files += [records.addition(destination, answer, inputs.notes) for destination in recorded]
     if route == "gate":
         advice = next_commands.after_gate(arguments, answer, document)
     asked = _without_matrix(answer) if for_the_page and not arguments.has("include_matrix") else answer
     steps = advice.splitlines()
-    for report in reports:
-        report.write(route, answer if report.format == "html" else asked, steps)
+    for report, destination in zip(reports, reported, strict=True):
+        content = report.content(route, answer if report.format == "html" else asked, steps)
+        files.append(destination.output(content))
+    writing.write_all(files)
     outputs.show(route, answer if format == "html" else asked, format, arguments.has("verbose"), steps)
     _tell_notes(inputs)
     for line in [] if quiet else steps:
