@@ -265,10 +265,32 @@ def test_a_folder_for_missing_values():
     assert best(estimate("out --sampling random")) == approx(best(estimate("t.csv --sampling random")))
 
 
-def test_a_delta_table_is_refused():
-    in_parts(TABLE)
-    Path("out/_delta_log").mkdir()
-    assert "deleted rows" in fhat("estimate out").err
+@pytest.mark.parametrize(
+    "mark", ["_delta_log/00000.json", "metadata/snap-1-0-a.avro", ".hoodie/hoodie.properties"]
+)
+def test_no_part_of_a_table_with_deleted_rows_is_read(mark, monkeypatch):
+    Path("lake/table/data/day=1").mkdir(parents=True)
+    TABLE.to_parquet("lake/table/data/day=1/part-0.parquet")
+    TABLE.to_csv("lake/table/notes.csv")
+    Path("link").symlink_to("lake/table/data/day=1")
+    paths = [
+        "lake",
+        "lake/table",
+        "lake/table/data/day=1",
+        "lake/*/data/*/*.parquet",
+        "link",
+        "link/part-0.parquet",
+    ]
+    assert {fhat("estimate", path).status for path in paths} == {0}
+    Path("lake/table", mark).parent.mkdir()
+    Path("lake/table", mark).touch()
+    assert {fhat("estimate", path).status for path in paths} == {2}
+    assert fhat("estimate lake/table/notes.csv --reference link").status == 2
+    assert fhat("estimate lake/table/notes.csv").status == 0
+    monkeypatch.chdir("lake/table/data/day=1")
+    assert fhat("estimate .").status == 2
+    TABLE.to_parquet("../../../plain.parquet")
+    assert fhat("estimate ../../../plain.parquet").status == 0
 
 
 def test_lines_that_are_only_a_list_of_classes_claim_an_accuracy():

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from fhat.cli import managed_tables
 from fhat.cli.arguments import STORED, Arguments, name_of
 from fhat.cli.whole_request import outline, request_body
 from fhat.wire.compression import GZIP_MAGIC, gunzip
 from fhat.wire.errors import InputError
 from fhat.wire.formats import read_grid
 from fhat.wire.formats.grid import Grid, Source
+from fhat.wire.formats.parquet import PARQUET_MAGIC
 from fhat.wire.formats.parts import joined_parts
 from fhat.wire.formats.records import read_records
 from fhat.wire.formats.text import decode
@@ -39,9 +41,6 @@ def _parts_of(path: str) -> _Parts:
     else:
         found = list(map(Path, glob.glob(path, recursive=True)))
         root = next((each for each in root.parents if glob.escape(str(each)) == str(each)), Path())
-    if found and (root / "_delta_log").is_dir():
-        detail = "This is a Delta table, whose files also hold deleted rows. Save it as plain Parquet."
-        raise InputError("", f"{path}: {detail}")
     parts = {}
     for file in sorted(found, key=_in_counting_order):
         steps = file.relative_to(root).parts
@@ -146,6 +145,9 @@ class Inputs:
             raise source.error(f"This is a folder with no Parquet files. {remedy}") from None
         except OSError as error:
             raise source.error(f"{error.strerror}.") from None
+        is_parquet_file = path != "-" and data.startswith(PARQUET_MAGIC)
+        if is_parquet_file and (refusal := managed_tables.refusal(Path(path))):
+            raise source.error(refusal)
         try:
             return gunzip(data, self.limits) if data.startswith(GZIP_MAGIC) else data, source
         except InputError as error:
