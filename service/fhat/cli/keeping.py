@@ -16,6 +16,7 @@ from fhat.cli.work_list import WorkList, make_work_list
 from fhat.cli.writing import Output, errors_of
 from fhat.reports.words import counted
 from fhat.wire.errors import InputError, pointer
+from fhat.wire.escapes import without_controls
 from fhat.wire.requests import LIMIT_FIELDS
 from fhat.wire.tables.request import TableRequest
 
@@ -86,10 +87,10 @@ def _instructions(work: WorkList, path: Path, has_classes: bool) -> tuple[str, P
             f"labelling config:\n  {tasks.labelling_config(work)}\n"
             f"Label in order, export as JSON to {export}, and run:"
         ), export
-    choices = "a class's name" if has_classes else ", ".join(work.choices)
+    choices = "a class's name" if has_classes else ", ".join(map(without_controls, work.choices))
     return (
         f"Fill in the column {work.label_heading} of {path} from the top "
-        f"({amount}): {choices}, or skip if you cannot tell. Then run:"
+        f"({amount}): {choices}, or {work.skip} if you cannot tell. Then run:"
     ), path
 
 

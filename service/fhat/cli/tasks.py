@@ -5,7 +5,10 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
+from fhat.cli import spelling
+from fhat.cli.hotkeys import hotkeys
 from fhat.cli.work_list import WorkList
+from fhat.reports import plain
 from fhat.wire.formats.label_studio import CONTROL, KEYS, ORDER, field_names
 
 ENDING = ".json"
@@ -19,7 +22,9 @@ def export_of(tasks: Path) -> Path:
 
 
 def _fields(work: WorkList) -> dict[str, list[Any]]:
-    keys = {KEYS[role]: cells for role, (cells, _) in zip(work.roles, work.keys.values(), strict=True)}
+    keys = {
+        KEYS[role]: cells for role, cells in zip(work.roles, work.spelt_keys(spelling.for_tasks), strict=True)
+    }
     names = field_names(name for name, _ in work.shown)
     shown = {name: cells for name, (_, cells) in zip(names, work.shown, strict=True)}
     return {**keys, ORDER: list(range(1, len(work.labels) + 1)), **shown}
@@ -28,6 +33,7 @@ def _fields(work: WorkList) -> dict[str, list[Any]]:
 def as_tasks(work: WorkList) -> bytes:
     """A task per row. A label that is there already is the task's annotation."""
     fields, lines = _fields(work), []
+    spelt = work.spelt_labels(spelling.for_tasks)
     for row, label in enumerate(work.labels):
         task: dict[str, Any] = {"data": {name: cells[row] for name, cells in fields.items()}}
         if label:
@@ -35,7 +41,7 @@ def as_tasks(work: WorkList) -> bytes:
                 "from_name": CONTROL,
                 "to_name": _ITEM,
                 "type": "choices",
-                "value": {"choices": [label]},
+                "value": {"choices": [spelt[label]]},
             }
             task["annotations"] = [{"result": [result]}]
         lines.append(json.dumps(task, ensure_ascii=False))
@@ -49,6 +55,26 @@ def labelling_config(work: WorkList) -> str:
     for name in others:
         title = "category" if name == KEYS["category"] else name
         tags.append(f'<Header value="{title}"/><Text name="show_{name}" value="${name}"/>')
-    choices = "".join(f"<Choice value={quoteattr(each)}/>" for each in (*work.choices, "skip"))
+    keys = hotkeys(work.choices, work.skip)
+    choices = ""
+    for label, stored in work.spelt_labels(spelling.for_tasks).items():
+        # Label Studio reads $name as a field of the task, wherever it stands. A wide sign looks alike.
+        caption = stored.replace("$", "＄")
+        if label == work.skip != "skip":
+            caption = f"{stored} (cannot tell)"
+        choices += _choice(caption, stored, keys.get(label))
     tags.append(f'<Choices name="{CONTROL}" toName="{_ITEM}" required="true">{choices}</Choices>')
     return f"<View>{''.join(tags)}</View>"
+
+
+def _choice(caption: str, stored: str, key: str | None) -> str:
+    """Return the tag of a choice for which a labeller sees `caption`, and an export has `stored`."""
+    attributes = {"value": caption, "alias": None if stored == caption else stored, "hotkey": key}
+    return f"<Choice {' '.join(f'{name}={_quoted(text)}' for name, text in attributes.items() if text)}/>"
+
+
+def _quoted(text: str) -> str:
+    """Return an XML attribute's value that stays the same when it is printed as a message."""
+    if plain(text) == text:
+        return quoteattr(text)
+    return '"' + "".join(f"&#{ord(character)};" for character in text) + '"'

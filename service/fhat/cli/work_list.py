@@ -3,20 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
+from fhat.cli import spelling
 from fhat.cli.shown import shown_columns, texts
+from fhat.wire.columns import skip_word
 from fhat.wire.errors import InputError, pointer, shown
-from fhat.wire.names import folded
+from fhat.wire.escapes import as_text, as_workbook_text, without_controls
+from fhat.wire.names import Finder, folded, name_key
 from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.labels import BLANK, OTHER
 from fhat.wire.tables.piece import row_numbers
 from fhat.wire.tables.request import TableRequest
-from fhat.wire.tables.spelling import Guard, as_text
 
 _EXCEL_CELL = 32_767
 """The most characters that Excel keeps in a cell."""
@@ -25,13 +27,14 @@ _EXCEL_LIST = 250
 _NARROWEST, _WIDEST, _MARGIN = 8, 100, 4
 """Of a column, in characters: room to type a label, and a text that still fits the screen."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_OTHER_SEPARATOR = re.compile(r"[;\t]")
 
 
 @dataclass(frozen=True)
 class WorkList:
     """A row per item and category, or per item for a multiclass model."""
 
-    keys: dict[str, tuple[list[str], Guard]]
+    keys: dict[str, tuple[list[str], Finder]]
     """The columns that find the item again, each with all the values that it could have."""
     roles: Sequence[str]
     """Of those columns."""
@@ -42,20 +45,40 @@ class WorkList:
     """Of the rows' numbers, by which a sort can be undone."""
     shown: list[tuple[str, list[str]]]
 
-    def header(self) -> list[str]:
-        return [*self.keys, self.label_heading, self.order_heading, *(name for name, _ in self.shown)]
+    @property
+    def skip(self) -> str:
+        """The label for an item that the labeller cannot judge."""
+        return skip_word(self.choices)
 
-    def _after_keys(self) -> list[list[str]]:
-        order = [str(at + 1) for at in range(len(self.labels))]
-        return [self.labels, order, *(cells for _, cells in self.shown)]
+    def spelt_keys(self, spell: Callable[[str, Finder], str]) -> list[list[str]]:
+        """Return the columns that find the item again, as `spell` writes them."""
+        return [[spell(cell, finder) for cell in cells] for cells, finder in self.keys.values()]
+
+    def spelt_labels(self, spell: Callable[[str, Finder], str]) -> dict[str, str]:
+        """Return each label that may be given, with the text that `spell` writes for it."""
+        finder = Finder(self.choices)
+        return {name: spell(name, finder) for name in self.choices} | {self.skip: self.skip}
+
+    def _columns(self, spell: Callable[[str, Finder], str], protect: Callable[[str], str]) -> list[list[str]]:
+        """Return the columns with headings. `spell` is for what is read back, `protect` for the rest."""
+        headings = [*self.keys, self.label_heading, self.order_heading, *(name for name, _ in self.shown)]
+        spelt = self.spelt_labels(spell)
+        columns = [
+            *self.spelt_keys(spell),
+            [spelt[label] if label else "" for label in self.labels],
+            [str(at + 1) for at in range(len(self.labels))],
+            *(list(map(protect, cells)) for _, cells in self.shown),
+        ]
+        return [[protect(heading), *cells] for heading, cells in zip(headings, columns, strict=True)]
 
     def as_csv(self) -> bytes:
-        """With a byte-order mark only where Excel needs one."""
-        columns = [list(map(finder.guarded, cells)) for cells, finder in self.keys.values()]
-        columns += [list(map(as_text, cells)) for cells in self._after_keys()]
+        """Return the list as CSV, with a byte-order mark only where Excel needs one."""
+        columns = self._columns(spelling.for_csv, as_text)
+        # LibreOffice splits at all three separators at once, except within quotes.
+        needs_quotes = any(_OTHER_SEPARATOR.search(cell) for cells in columns for cell in cells)
         file = io.StringIO()
-        writer = csv.writer(file)
-        writer.writerows([map(as_text, self.header()), *zip(*columns, strict=True)])
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL)
+        writer.writerows(zip(*columns, strict=True))
         return file.getvalue().encode("ascii" if file.getvalue().isascii() else "utf-8-sig")
 
     def as_xlsx(self) -> bytes:
@@ -68,18 +91,17 @@ class WorkList:
         book = openpyxl.Workbook()
         sheet = book.active
         sheet.title, sheet.freeze_panes = "Labels", "A2"
-        columns = [*(cells for cells, _ in self.keys.values()), *self._after_keys()]
         wrapped = Alignment(wrap_text=True, vertical="top")
-        for at, (name, cells) in enumerate(zip(self.header(), columns, strict=True), 1):
-            for row, text in enumerate((name, *cells), 1):
+        for at, cells in enumerate(self._columns(spelling.for_workbook, as_workbook_text), 1):
+            for row, text in enumerate(cells, 1):
                 cell = sheet.cell(row, at, _NOT_IN_XML.sub("\ufffd", text)[:_EXCEL_CELL] or None)
                 cell.data_type, cell.number_format, cell.alignment = "s", "@", wrapped
             sheet.cell(1, at).font = Font(bold=True)
-            width = _MARGIN + max(_NARROWEST, *map(len, (name, *cells)))
+            width = _MARGIN + max(_NARROWEST, *map(len, cells))
             sheet.column_dimensions[get_column_letter(at)].width = min(width, _WIDEST)
         for number in range(1, len(self.labels) + 1):  # As text, 10 would sort before 2.
             sheet.cell(number + 1, len(self.keys) + 2, number).number_format = "0"
-        choices = ",".join((*self.choices, "skip"))
+        choices = ",".join(self.spelt_labels(spelling.for_workbook).values())
         if len(choices) < _EXCEL_LIST and '"' not in choices and choices.count(",") == len(self.choices):
             label = get_column_letter(len(self.keys) + 1)
             where = f"{label}2:{label}{len(self.labels) + 1}"
@@ -107,11 +129,11 @@ def make_work_list(
     ]
     at = batch.sheet.find("id")
     every_id = [] if at is None else batch.grid.column(at).unique().cast(pa.string()).to_pylist()
-    id_finder = Guard(map(str.strip, every_id), any_case=False)
+    id_finder = Finder(map(str.strip, every_id), any_case=False)
     roles = ["position" if at is None else "id", *["category"] * bool(batch.names)]
     keys = {_heading(batch, roles[0]): ([id_ for _, id_ in entries], id_finder)}
     if batch.names:
-        keys[_heading(batch, "category")] = [str(name) for name, _ in entries], Guard(batch.names)
+        keys[_heading(batch, "category")] = [str(name) for name, _ in entries], Finder(batch.names)
     heading = _heading(batch, "label")
     if folded(heading) in map(folded, keys):
         detail = f"The work list needs a name other than {shown(heading)} for its labels. Add label=NAME."
@@ -119,8 +141,8 @@ def make_work_list(
     if "label" in batch.sheet.layout.chosen and "label" not in batch.sheet.layout.columns:
         heading = "labels"  # The other usual name, since the model's answers have this one.
     positive = batch.sheet.layout.positive
-    choices = batch.classes or (("0", "1") if positive is None else (OTHER, positive))
-    words = [*choices, "skip", ""]
+    choices = batch.classes or _no_and_yes(positive)
+    words = [*choices, skip_word(choices), ""]
     labels = [
         words[request.labels[name][places[name, id_][0]] if name in request.labels else BLANK]
         for name, id_ in entries
@@ -132,7 +154,14 @@ def make_work_list(
     return WorkList(keys, roles, heading, labels, choices if batch.classes else choices[::-1], order, carried)
 
 
+def _no_and_yes(positive: str | None) -> tuple[str, str]:
+    if positive is None:
+        return "0", "1"
+    return "rest" if name_key(positive) == OTHER else OTHER, positive
+
+
 def _heading(batch: Items, role: str) -> str:
-    """The user's own name for the column, so that the same options read the list back."""
+    """Return the user's own name for the column, unless it is a pattern or would need protection."""
     own = batch.sheet.layout.columns.get(role)
-    return own if own and "*" not in own else role
+    is_usable = own and "*" not in own and own == as_workbook_text(as_text(without_controls(own)))
+    return own if own and is_usable else role

@@ -18,7 +18,7 @@ from fhat.stats.types import SKIP, Bools, Ints, Notice
 from fhat.wire import class_doubts
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.categories import read_labels
-from fhat.wire.columns import SentLabels
+from fhat.wire.columns import SentLabels, skip_word
 from fhat.wire.errors import InputError, entry_error, pointer, shown, within
 from fhat.wire.model import Model
 from fhat.wire.names import (
@@ -412,8 +412,9 @@ class Classes:
         labels = _as_list(labels)
         drawn = [at for at, label in enumerate(labels) if label is not None and label == label]
         codes = np.zeros((len(drawn), len(self.columns)), np.int8, order="F")
+        skips = [word for word in ("skip", skip_word(self.columns)) if self._finder.find(word) is None]
         for row, at in enumerate(drawn):
-            if _is_skip(labels[at]) and self._finder.find("skip") is None:
+            if isinstance(labels[at], str) and labels[at].strip().lower() in skips:
                 codes[row] = SKIP
                 continue
             for name in self._named(labels[at], at):
@@ -427,7 +428,8 @@ class Classes:
             names = [name_text(int(label))]
         if unknown := [name for name in names if name not in self.columns]:
             wanted = "a class name" if self.single else "a list of the names of the item's classes"
-            fault = f'{shown(unknown[0])} is not one of `classes`. Send {wanted}, null or "skip".'
+            skip = skip_word(self.columns)
+            fault = f'{shown(unknown[0])} is not one of `classes`. Send {wanted}, null or "{skip}".'
             if _MARK.fullmatch(unknown[0]):
                 fault += f" If it marks items to leave out, set `ignore_label: {unknown[0]}`."
         elif self.single and len(names) != 1:
@@ -437,10 +439,6 @@ class Classes:
         else:
             return names
         raise entry_error(f": {fault}", at)
-
-
-def _is_skip(label: Any) -> bool:
-    return isinstance(label, str) and label.strip().lower() == "skip"
 
 
 def _needs_negatives(statistic: AnyStatistic) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -18,6 +18,7 @@ from fhat.stats.data.ids import name_text
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 from fhat.wire.errors import InputError, entry_error, shown, within
 from fhat.wire.limits import Limits
+from fhat.wire.names import folded
 
 _SLICE = 256 * 1024
 """Bytes of JSON decoded at once: a few milliseconds of the GIL, and a few megabytes of Python objects."""
@@ -37,6 +38,8 @@ _NAMES = msgspec.json.Decoder(list[int | float | str])
 _LABELS = msgspec.json.Decoder(list[bool | float | int | str | list[int | str] | None])
 _SLICE_VALUES = msgspec.json.Decoder(list[bool | int | float | str | None])
 _FINITE = "Send a finite number for every item; none may be missing."
+SKIP_WORDS = ("skip", "?", "<skip>")
+"""The labels of an item that nobody could judge. The later ones serve where a class has an earlier name."""
 LEFT_OUT = "(left out)"
 """How a table passes on `ignore_label`, in whichever spelling it had it."""
 _OPINIONS = {"yes": 1, "true": 1, "no": 0, "false": 0, "skip": None, "": None}
@@ -206,6 +209,12 @@ def _slices(value: Any, limits: Limits) -> Strata:
     names = sorted(set(texts), key=lambda text: (len(text) * text.isdecimal(), text))
     positions = {name: at for at, name in enumerate(names)}
     return Strata(tuple(names), np.array([positions[text] for text in texts], np.int64)[codes])
+
+
+def skip_word(classes: Iterable[str]) -> str:
+    """Return the label for a skip that is not also the name of a class."""
+    taken = set(map(folded, classes))
+    return next((word for word in SKIP_WORDS if word not in taken), SKIP_WORDS[-1])
 
 
 def _label_values(value: Any, limits: Limits) -> list[Any] | NDArray[Any]:

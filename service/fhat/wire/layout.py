@@ -90,12 +90,16 @@ class Layout:
         return sum(key in known or (key.startswith(families) and not re.search("[,;|]", key)) for key in keys)
 
     def header_among(self, rows: Iterable[Sequence[str]]) -> int:
-        """Which of `rows` is the header: the first with most of our names, then with most cells."""
+        """Return which of `rows` is the header: the first with most of our names, then with most cells.
 
-        def rank(row: Sequence[str]) -> tuple[int, int]:
+        Several roles' names outrank any number of classes' names, which a row of labels has too.
+        """
+
+        def rank(row: Sequence[str]) -> tuple[bool, int, int]:
             cells = [cell for cell in row if cell.strip()]
             ours = self.recognised(cells)
-            return (ours, len(cells)) if ours else (0, min(len(cells), 2))
+            has_roles = len(self.taken.intersection(map(heading_key, cells))) > 1
+            return (has_roles, ours, len(cells)) if ours else (False, 0, min(len(cells), 2))
 
         ranks = [rank(row) for row in rows]
         return ranks.index(max(ranks))

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
 from fhat.wire.errors import shown
+from fhat.wire.escapes import unescaped
 
 _SOMEONE_ELSES = r"(.*_)?(baseline|old|prev|previous|prod|production|human|manual|expert|gold|true)(_|$)"
 LIKE_DECISIONS = re.compile(rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdict).*|y_?hat|output)")
@@ -48,7 +49,7 @@ def name_key(text: str) -> str:
 
     Beside what `folded` drops, a whole number is the same as 7, 7.0 and 7E+00, as spreadsheets save it.
     """
-    return _NOUGHTS.sub("", folded(text)).replace("−", "-")
+    return _NOUGHTS.sub("", folded(unescaped(text))).replace("−", "-")
 
 
 def first_spellings(names: Iterable[str]) -> dict[str, str]:
@@ -88,7 +89,7 @@ class Finder:
 
     def find(self, text: str) -> int | None:
         """The position of the name that `text` stands for."""
-        forms = (text, tidy(text), text.strip().removeprefix("'"))
+        forms = (text, tidy(text), text.strip().removeprefix("'"), unescaped(text.strip()))
         exact = next((self._exact[form] for form in forms if form in self._exact), None)
         return self._near.get(self._key(forms[2])) if exact is None else exact
 

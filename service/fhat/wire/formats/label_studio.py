@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from fhat.wire.columns import SKIP_WORDS
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text, grid_of_rows
 from fhat.wire.names import heading_key, is_row_index, listed
@@ -28,6 +29,8 @@ _DATA, _CHOICES = "data_", "_choices"
 """What the JSON reader makes of a task's `data`, and of JSON-MIN's {"choices": [...]}."""
 _ANY_QUESTION = ""
 """The key of a cancelled annotation's skip, which holds for whichever question is asked."""
+_SKIPPED = SKIP_WORDS[-1]
+"""A plain "skip" could be a class."""
 _UNLABELLED = "<NA>"
 """An empty cell could mean "no class", and NA could be a class."""
 
@@ -202,7 +205,7 @@ def _answers(annotations: Sequence[Mapping[str, Any]]) -> list[dict[str, Any] | 
         return [None]
     done = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
     if not done:
-        return [_author(annotations[0]) | {_ANY_QUESTION: "skip"}]
+        return [_author(annotations[0]) | {_ANY_QUESTION: _SKIPPED}]
     return [_author(each) | _chosen(each) for each in done]
 
 
@@ -273,9 +276,10 @@ def _labels(grid: Grid, name: str, multilabel: bool) -> Cells:
             f"If you have typed labels in here yourself, delete the column {_ANNOTATION}."
         )
         raise grid.error(detail, stray, grid.names.index(name))
-    nothing = "none" if multilabel or any(len(each) > 1 for each in chosen.values()) else "skip"
+    may_be_several = multilabel or any(len(each) > 1 for each in chosen.values())
+    nothing, meaning = ("none", "none") if may_be_several else (_SKIPPED, "skip")
     if empty := sum(not each for each in chosen.values()):
-        grid.source.note(f"{empty:,} annotation(s) with nothing chosen are read as {nothing}.")
+        grid.source.note(f"{empty:,} annotation(s) with nothing chosen are read as {meaning}.")
     labels: list[Any] = [_UNLABELLED] * len(grid)
     for row, each in chosen.items():
         labels[row] = each[0] if len(each) == 1 else each or nothing

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fhat.wire.columns import LEFT_OUT, Checked
+from fhat.wire.columns import LEFT_OUT, SKIP_WORDS, Checked, skip_word
 from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Grid
 from fhat.wire.names import NO_WORDS, YES_WORDS, Finder, closest, name_key, nearest, tidy
@@ -25,7 +25,8 @@ OTHER = "other"
 """A work list's word for what is not `positive`. The user's own word may stand beside it."""
 
 _BINARY = dict.fromkeys(YES_WORDS, 1) | dict.fromkeys(NO_WORDS, 0)
-_UNJUDGED = dict.fromkeys(("", "na", "nan", "null", "<na>", "\\n"), BLANK) | {"skip": SKIPPED, "?": SKIPPED}
+_UNJUDGED = dict.fromkeys(("", "na", "nan", "null", "<na>", "\\n"), BLANK)
+_UNJUDGED |= dict.fromkeys(SKIP_WORDS, SKIPPED)
 NO_ANSWER = tuple(_UNJUDGED)
 _BITS = {"0": 0, "false": 0, "1": 1, "true": 1}
 """Two spellings of the same values, so `positive` may name either."""
@@ -276,7 +277,9 @@ class ClassLists:
 
 def spelt(codes: Codes, classes: Sequence[str] | None = None) -> Checked:
     """Each code as JSON has it: 0 or 1 or a class's name, "skip" or None."""
-    return Checked(np.array([*(classes or (0, 1)), LEFT_OUT, "skip", None], dtype=object)[codes])
+    return Checked(
+        np.array([*(classes or (0, 1)), LEFT_OUT, skip_word(classes or ()), None], dtype=object)[codes]
+    )
 
 
 def for_request(codes: Codes, classes: Sequence[str] | None = None, listed: Sequence[Positions] = ()) -> Any:
