@@ -133,10 +133,11 @@ def test_no_cell_is_a_formula_whatever_separator_a_spreadsheet_expects(separator
     assert [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))] == []
 
 
-def test_a_workbook_has_nothing_that_excel_would_decode_into_another_id():
-    plan(pd.DataFrame({"id": ["tile_x0100_y"], "score": 0.5}), "xlsx")
+@pytest.mark.parametrize("id_", ["tile_x0100_y", "tile_x12_x3_"])
+def test_a_workbook_has_nothing_that_a_spreadsheet_would_decode_into_another_id(id_):
+    plan(pd.DataFrame({"id": [id_], "score": 0.5}), "xlsx")
     stored = openpyxl.load_workbook("list.xlsx").active["A2"].value
-    assert openpyxl.utils.escape.unescape(stored) == "tile_x0100_y"
+    assert re.sub("_x([0-9A-F]{1,4})_", lambda code: chr(int(code[1], 16)), stored) == id_
 
 
 def test_a_heading_that_looks_like_a_formula_is_read_back():

@@ -18,8 +18,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 """Characters that XML cannot hold, or that programs drop or turn into other line ends."""
 _ASCII = re.compile(r"[ -~]")
 _CODE = re.compile(r"\\u(00[0-9a-f]{2}|202[89]|fff[ef])")
-_EXCEL_CODE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
-"""In a workbook, _x0041_ stands for A."""
+_EXCEL_CODE = re.compile(r"_(?=x[0-9A-Fa-f]{1,4}_)")
+"""In a workbook, _x0041_ stands for A. LibreOffice reads fewer digits too, as in tile_x12_y3."""
 _EXCEL_UNDERSCORE = "_x005F_"
 
 
