@@ -77,7 +77,7 @@ def test_a_closed_pipe_does_not_change_the_verdict():
     model(100).to_csv("scores.csv")
     reader, writer = os.pipe()
     os.close(reader)
-    command = [INSTALLED, "gate", "scores.csv", "--require", "f1=0.5"]
+    command = [INSTALLED, "gate", "scores.csv", "--require", "f1=0.5", "--quiet"]
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment())
     os.close(writer)
     assert (done.returncode, done.stderr) == (3, b"")
