@@ -277,9 +277,8 @@ class ClassLists:
 
 def spelt(codes: Codes, classes: Sequence[str] | None = None) -> Checked:
     """Each code as JSON has it: 0 or 1 or a class's name, "skip" or None."""
-    return Checked(
-        np.array([*(classes or (0, 1)), LEFT_OUT, skip_word(classes or ()), None], dtype=object)[codes]
-    )
+    entries = [*(classes or (0, 1)), LEFT_OUT, skip_word(classes or ()), None]
+    return Checked(np.array(entries, dtype=object)[codes])
 
 
 def for_request(codes: Codes, classes: Sequence[str] | None = None, listed: Sequence[Positions] = ()) -> Any:
