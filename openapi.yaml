@@ -2016,6 +2016,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
@@ -2456,6 +2457,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
@@ -3361,6 +3363,119 @@ components:
         guesses, draws, clusters, judge, judge_edges, moves]
       title: CategoryPlan2
       type: object
+    CategoryPlan3-Input:
+      additionalProperties: false
+      description: One category's strata, in format 3.
+      properties:
+        name: {type: string}
+        ids: {type: string}
+        scores: {type: string}
+        layout: {type: string}
+        threshold:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        by_strata: {type: boolean}
+        by_baseline: {type: boolean}
+        budget: {type: integer}
+        focus: {type: integer}
+        edges:
+          items: {type: number}
+          type: array
+        sizes:
+          items: {type: integer}
+          type: array
+        rates:
+          items: {type: number}
+          type: array
+        guesses:
+          items: {type: number}
+          type: array
+        draws:
+          items: {type: integer}
+          type: array
+        clusters:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        judge:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        judge_edges:
+          items: {type: number}
+          type: array
+        moves:
+          items: {type: integer}
+          type: array
+        named_budget: {description: 'The `budget` that the caller named for a new queue, or 0. Extending the queue
+            does not change it.', type: integer}
+        confidence:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Where it is stricter than the default, that for which the plan was made. Later answers keep
+            to it.
+      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
+        guesses, draws, clusters, judge, judge_edges, moves, named_budget, confidence]
+      title: CategoryPlan3
+      type: object
+    CategoryPlan3-Output:
+      description: One category's strata, in format 3.
+      properties:
+        name: {type: string}
+        ids: {type: string}
+        scores: {type: string}
+        layout: {type: string}
+        threshold:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        by_strata: {type: boolean}
+        by_baseline: {type: boolean}
+        budget: {type: integer}
+        focus: {type: integer}
+        edges:
+          items: {type: number}
+          type: array
+        sizes:
+          items: {type: integer}
+          type: array
+        rates:
+          items: {type: number}
+          type: array
+        guesses:
+          items: {type: number}
+          type: array
+        draws:
+          items: {type: integer}
+          type: array
+        clusters:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        judge:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        judge_edges:
+          items: {type: number}
+          type: array
+        moves:
+          items: {type: integer}
+          type: array
+        named_budget: {description: 'The `budget` that the caller named for a new queue, or 0. Extending the queue
+            does not change it.', type: integer}
+        confidence:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Where it is stricter than the default, that for which the plan was made. Later answers keep
+            to it.
+      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
+        guesses, draws, clusters, judge, judge_edges, moves, named_budget, confidence]
+      title: CategoryPlan3
+      type: object
     CategoryReach:
       description: 'The lists have an entry per precision level.
 
@@ -3785,8 +3900,8 @@ components:
       description: Store it as it is, and send it as `plan` with the same items and their labels.
       properties:
         version:
-          description: 2 if it rests on a judge or on clusters.
-          enum: [1, 2]
+          description: 2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence.
+          enum: [1, 2, 3]
           type: integer
         seed: {type: integer}
         stopping:
@@ -3797,6 +3912,7 @@ components:
             anyOf:
             - {$ref: '#/components/schemas/CategoryPlan-Output'}
             - {$ref: '#/components/schemas/CategoryPlan2-Output'}
+            - {$ref: '#/components/schemas/CategoryPlan3-Output'}
           type: array
         checksum: {type: string}
       required: [version, seed, stopping, categories, checksum]
@@ -4216,6 +4332,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
@@ -4797,6 +4914,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
@@ -5793,6 +5911,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
@@ -6097,6 +6216,22 @@ components:
         checksum: {type: string}
       required: [version, seed, stopping, categories, checksum]
       title: Plan2
+      type: object
+    Plan3:
+      additionalProperties: false
+      description: A queue with a budget that the caller named, or a plan with a strict confidence.
+      properties:
+        version: {const: 3, type: integer}
+        seed: {type: integer}
+        stopping:
+          enum: [fixed, anytime]
+          type: string
+        categories:
+          items: {$ref: '#/components/schemas/CategoryPlan3-Input'}
+          type: array
+        checksum: {type: string}
+      required: [version, seed, stopping, categories, checksum]
+      title: Plan3
       type: object
     PlanAnswer:
       description: The items to label, and the plan to send back with their labels.
@@ -6438,6 +6573,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Plan'}
           - {$ref: '#/components/schemas/Plan2'}
+          - {$ref: '#/components/schemas/Plan3'}
           - {type: 'null'}
           default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.

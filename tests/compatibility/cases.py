@@ -181,6 +181,7 @@ JSON_REQUESTS = {
     "gate decisions": EASY | {"decisions": ANSWERS, "labels": ANIMALS, "sampling": "random"},
     "gate weighted average": TWO | EASY | {"over": "weighted"},
     "plan small slices": BARE | {"require": {"f1": 0.7}, "slices": {"desk": ["few", *["many"] * 49] * 4}},
+    "plan extended queue": QUEUE | {"budget": 81, "plan": Kept("plan", QUEUE)},
     "plan judged": BARE | {"budget": 40, "judge": LABELS, "clusters": USERS},
     "matrix costs": TEST_SET | {"max_fpr": 0.3, "error_costs": COSTS},
     "trend sound": {"records": _records(TEST_SET, TEST_SET), "require": {"precision": 0.5}, "model": "spam"}

@@ -58,7 +58,7 @@ def test_a_queues_slices_are_read_at_the_wholes_checkpoints_and_halve_a_gaps_rat
     evidence = [whole.within(Slice("s", str(each))).best.evidence for each in range(3)]
     lows = [each.bound(HEADLINE["precision"], 0.025, -1) for each in evidence]
     assert ask("gate", **request).categories[0].checks[0].high == approx(1 - min(lows))
-    looks = zip((10, 15, 20, 30, 50, 70), shares(300, plan.categories[0].focus), strict=False)
+    looks = zip((10, 15, 20, 30, 50, 70, 75), shares(300, plan.categories[0].focus, 75), strict=False)
     seen = [(int((drawn[:length] < 100).sum()), share) for length, share in looks]
     assert lows[0] == approx(max(lower(n, n, 0.025 * share) for n, share in seen if n), abs=0.01)
 

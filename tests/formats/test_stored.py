@@ -21,6 +21,7 @@ PLANS, CALIBRATORS = (
     json.loads(Path(__file__).with_name(f"{each}-v1.json").read_text()) for each in ("plans", "calibrators")
 )
 PLANS_2 = json.loads(Path(__file__).with_name("plans-v2.json").read_text())
+PLANS_3 = json.loads(Path(__file__).with_name("plans-v3.json").read_text())
 SCORES = [((at * 37) % 400 / 400) ** 3 for at in range(400)]
 LABELS = [int((at * 61) % 100 < 100 * score**0.5) for at, score in enumerate(SCORES)]
 IDS = [f"doc-{at:03}" if at % 2 else at for at in range(400)]
@@ -31,7 +32,7 @@ OF_FORMAT_2 = {
 }
 
 
-@pytest.mark.parametrize("stored", [*PLANS.values(), *PLANS_2.values()])
+@pytest.mark.parametrize("stored", [*PLANS.values(), *PLANS_2.values(), *PLANS_3.values()])
 def test_a_stored_plan_has_the_same_items_and_uses_their_labels(stored):
     batch = {"scores": SCORES, "ids": IDS, "plan": stored["plan"]}
     batch |= {"strata": STRATA} if stored["plan"]["version"] == 1 else OF_FORMAT_2

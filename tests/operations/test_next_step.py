@@ -118,7 +118,7 @@ def test_a_queue_for_precision_gives_way_to_a_new_plan_for_f1():
 
 def test_a_queue_that_has_labelled_all_that_bears_on_its_metric_is_not_sent_on():
     scores, labels = np.where(np.arange(3000) < 97, 0.9, 0.01), (np.arange(3000) < 97).astype(int)
-    batch = {"scores": scores, "require": {"precision": 0.965}}
+    batch = {"scores": scores, "require": {"precision": 0.975}}
     plan = ask("plan", **batch, budget=100)
     answer = ask("gate", **batch, plan=plan.plan, labels=sparse(plan.categories[0].indices, labels))
     assert answer.next_step.action == "more_items"

@@ -69,7 +69,9 @@ def test_a_larger_budget_keeps_the_earlier_items(goal):
 def test_an_extended_plan_keeps_its_items_and_its_design(stopping):
     plan, indices = planned(stopping=stopping, seed=7, **REQUIRE)
     longer, more = planned(plan=plan, budget=400, labels=labelled(TRUTH, indices))
-    assert (longer, more) == planned(stopping=stopping, seed=7, budget=400, **REQUIRE)
+    anew, its_items = planned(stopping=stopping, seed=7, budget=400, **REQUIRE)
+    assert more == its_items
+    assert all(longer["categories"][0][key] == anew["categories"][0][key] for key in ("rates", "draws"))
     assert set(indices) < set(more)
     assert ("one_look" in codes(only("plan", scores=SCORES, plan=plan))) == (stopping == "fixed")
 
@@ -209,7 +211,7 @@ def test_a_plan_used_with_other_items_is_refused_with_the_cause(route, drawn, us
         (lambda plan: plan["categories"][0]["draws"].pop(), "not a valid plan"),
         (lambda plan: plan["categories"][0].update(note=""), "'note'"),
         (lambda plan: plan.update(version=2), "not a valid plan"),
-        (lambda plan: plan.update(version=3), "newer release"),
+        (lambda plan: plan.update(version=4), "newer release"),
         (lambda plan: plan.update(plan=copy.deepcopy(plan)), "'plan'"),
         (dict.clear, "unchanged"),
     ],

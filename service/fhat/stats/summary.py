@@ -179,6 +179,8 @@ class Queue:
     """When each label came, and then when the next is due."""
     whole: "Queue | None" = None
     """If these items are a slice, the queue of all the items."""
+    favoured: int = 0
+    """The length at which it spends most of its error rate, if any."""
 
     @property
     def length(self) -> int:

@@ -22,7 +22,7 @@ from fhat.wire.work import work_of
 
 _INHERITED = ("threshold", "slices", "prevalence", *SHARED)
 """The top-level fields that serve each category that has none of its own."""
-_SETTINGS = ("scope", "confidence", "sampling", "plan", "adjust_prevalence")
+_SETTINGS = ("scope", "sampling", "plan", "adjust_prevalence")
 """The attributes of a batch that are taken from the request's fields of those names."""
 _MOST_UNSEEN = 10
 """Unlabelled items that a weighted sample may imply while there are none. More would hardly be chance."""
@@ -61,6 +61,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         ),
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metrics),
+        confidence=max(request.confidence, request.plan.least_confidence if request.plan else 0),
         classes_seen=len(categories) > 1 and are_classes_seen(request),
         **{name: getattr(request, name) for name in _SETTINGS},
     )

@@ -9,7 +9,7 @@ import msgspec
 from pydantic import PlainValidator
 
 from fhat.stats.calibration.calibrator import Calibrator
-from fhat.stats.planning.plan import Plan, Plan2
+from fhat.stats.planning.plan import FORMATS, Plan
 from fhat.wire.errors import InputError, shown
 from fhat.wire.names import listed
 
@@ -39,7 +39,9 @@ def _stored(formats: Sequence[type], route: str) -> PlainValidator:
                 f"This {name} has format version {version}, which needs a newer release of fhat."
             )
         try:
-            stored: Any = msgspec.convert(value, formats[-1] if version == len(formats) else kind)
+            stored: Any = msgspec.convert(
+                value, formats[version - 1] if isinstance(version, int) and version > 0 else kind
+            )
         except (msgspec.ValidationError, OverflowError) as error:
             raise ValueError(f"This is not a valid {name}: {error}. {remedy}") from None
         if (key := _unknown_key(value, msgspec.to_builtins(stored))) is not None:
@@ -49,7 +51,7 @@ def _stored(formats: Sequence[type], route: str) -> PlainValidator:
     return PlainValidator(read, json_schema_input_type=reduce(or_, formats))
 
 
-StoredPlan: TypeAlias = Annotated[Plan, _stored([Plan, Plan2], "/v1/plan")]
+StoredPlan: TypeAlias = Annotated[Plan, _stored(FORMATS, "/v1/plan")]
 StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], "/v1/calibrate")]
 
 

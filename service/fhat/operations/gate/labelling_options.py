@@ -224,6 +224,7 @@ def along_the_queue(question: Question) -> Way:
                 queue.focus,
                 done[-1],
                 bounds,
+                favoured=queue.favoured,
             )
         )
     return Way(question, prospects, done, question.levels.passing)

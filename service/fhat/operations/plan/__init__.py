@@ -16,7 +16,7 @@ from fhat.operations.requirements import Goal, goal_of
 from fhat.stats.data.batch import NO_LABELS, Batch, Category
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import AnyStatistic, statistic_of
-from fhat.stats.planning.plan import CategoryPlan, CategoryPlan2, Plan, Plan2, sealed
+from fhat.stats.planning.plan import FORMATS, CategoryPlan, CategoryPlan2, CategoryPlan3, Plan, sealed
 from fhat.stats.types import Slice, Stopping
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.batches import read_batch
@@ -39,11 +39,11 @@ class Item:
 class EitherPlan:
     """Store it as it is, and send it as `plan` with the same items and their labels."""
 
-    version: Literal[1, 2]
-    """2 if it rests on a judge or on clusters."""
+    version: Literal[1, 2, 3]
+    """2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence."""
     seed: int
     stopping: Stopping
-    categories: tuple[CategoryPlan | CategoryPlan2, ...]
+    categories: tuple[CategoryPlan | CategoryPlan2 | CategoryPlan3, ...]
     checksum: str
 
 
@@ -60,17 +60,11 @@ class PlanAnswer:
     """How the tables were read, if there were any."""
 
 
-@dataclass(frozen=True)
-class _WithFormat2(PlanAnswer):
-    plan: Plan2
-
-
 def decoded(reply: bytes) -> PlanAnswer:
-    """A service's answer, with its plan in either format."""
-    try:
-        return msgspec.json.decode(reply, type=PlanAnswer)
-    except msgspec.ValidationError:
-        return PlanAnswer(**vars(msgspec.json.decode(reply, type=_WithFormat2)))
+    """Return a service's answer, with its plan in whichever format it has."""
+    answer = msgspec.json.decode(reply)
+    stored = msgspec.convert(answer["plan"], FORMATS[answer["plan"]["version"] - 1])
+    return msgspec.convert(answer | {"plan": stored}, PlanAnswer)
 
 
 def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
@@ -102,15 +96,12 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     ]
     limits.check("max_budget", sum(each.budget for each in planners), "labels in a plan", "/budget")
     keys = {ids: ids.keys(seed) for ids in {each.ids for each in batch.categories}}
-    is_format_2 = any(each.clusters or each.judge is not None for each in batch.categories)
-    drawn = [
-        each.draw(keys[each.category.ids], own, is_format_2)
-        for each, own in zip(planners, prints, strict=True)
-    ]
+    drawn = [each.draw(keys[each.category.ids], own) for each, own in zip(planners, prints, strict=True)]
     plans, categories = [each[0] for each in drawn], [each[1] for each in drawn]
     work = _merge(batch, categories)
     categories = [_as_sent(*each) for each in zip(categories, batch.categories, strict=True)]
-    stored = sealed(seed, stopping, tuple(plans))
+    is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
+    stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
     return PlanAnswer(_summary(categories, len(work), stopping, batch), stored, tuple(categories), work)
 
 

@@ -25,7 +25,7 @@ from fhat.stats.designs import planned
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic, statistic_of
 from fhat.stats.planning import allocation
-from fhat.stats.planning.plan import CategoryPlan, CategoryPlan2
+from fhat.stats.planning.plan import CategoryPlan, CategoryPlan3
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
@@ -111,6 +111,10 @@ class Planner:
         self.category, self.draft, self.goal, self.asked, self.most = category, draft, goal, asked, most
         self.outlook, self.rates, self.earlier = draft.outlook, draft.rates, draft.earlier
         self.basis = forecast_basis(draft.assessment)
+        self.favoured = min(asked or 0, len(category.scores)) if self.outlook.has_checkpoints else 0
+        """The length at which the queue spends most of its error rate. It is set before any label is seen."""
+        if self.earlier:
+            self.favoured = self.earlier.favoured_length
         self.requirements: Sequence[Requirement] = ()
         self.power: Power | None = None
         self._of_slices: dict[Slice, Power] = {}
@@ -126,7 +130,7 @@ class Planner:
         """Enough for all but the slices that are too small."""
         most = max(self.most, self.asked or 0)
         self.requirements, self.focus = requirements, self.draft.focus(requirements)
-        self.prospect = replace(self.draft.prospect(fail_alpha), focus=self.focus)
+        self.prospect = replace(self.draft.prospect(fail_alpha), focus=self.focus, favoured=self.favoured)
         self.power = power = self.prospect.power(requirements, most)
         for slice in dict.fromkeys(each.slice for each in requirements if each.slice):
             self._of_slices[slice] = self.prospect.power(
@@ -164,17 +168,7 @@ class Planner:
         labels = int(np.ceil(fractions[narrow.argmax()] @ few.items)) if narrow.any() else most
         return min(max(labels, 2 * len(self.rates), 30), most)
 
-    def _in_format_2(self, own: CategoryPlan) -> CategoryPlan2:
-        judged = self.draft.strata.layout.judged
-        return CategoryPlan2(
-            **vars(own),
-            clusters=planned.cluster_fingerprint(self.category),
-            judge=self.category.ids.fingerprint(judged.level) if judged else None,
-            judge_edges=judged.edges if judged else (),
-            moves=tuple(judged.moves.tolist()) if judged else (),
-        )
-
-    def draw(self, keys: Floats, fingerprint: str, is_format_2: bool) -> tuple[CategoryPlan, CategoryItems]:
+    def draw(self, keys: Floats, fingerprint: str) -> tuple[CategoryPlan, CategoryItems]:
         check_in()
         category, layout = self.category, self.draft.strata.layout
         if self.outlook.anytime:
@@ -186,7 +180,7 @@ class Planner:
         else:
             draws = allocation.share_out(layout.sizes, self.rates, self.budget)
             indices, fractions = planned.lowest_keys(layout, keys, draws), draws / layout.sizes
-        own = self.earlier or CategoryPlan(
+        own = self.earlier or CategoryPlan3(
             name=category.name,
             ids=category.ids.fingerprint(),
             scores=fingerprint,
@@ -201,9 +195,13 @@ class Planner:
             rates=tuple(self.rates.tolist()),
             guesses=tuple(shortened(self.draft.strata.cautious).tolist()),
             draws=(0,) * len(draws),
+            clusters=planned.cluster_fingerprint(category),
+            judge=category.ids.fingerprint(layout.judged.level) if layout.judged else None,
+            judge_edges=layout.judged.edges if layout.judged else (),
+            moves=tuple(layout.judged.moves.tolist()) if layout.judged else (),
+            named_budget=self.favoured,
+            confidence=None,
         )
-        if is_format_2 and not self.earlier:
-            own = self._in_format_2(own)
         notices = (
             *category.notices,
             *of_judge(category),
@@ -326,7 +324,7 @@ class Planner:
                 "or use fewer `strata`."
             )
             notices.append(Notice("strata_unsampled", message))
-        if (usable := self.outlook.usable(self.budget)) > self.budget:
+        if self.budget != self.favoured and (usable := self.outlook.usable(self.budget)) > self.budget:
             message = f"This queue's bounds move at round lengths. The next after this budget is {usable:,}."
             notices.append(Notice("between_checkpoints", message))
         if self.basis is None:

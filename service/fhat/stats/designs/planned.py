@@ -248,7 +248,7 @@ class QueueSample(Sample):
         plan, order = self.plan, np.argsort(self.arrivals)
         kinds, times = table.label_kind[order], np.append(self.arrivals[order], self.clock)
         rates, guesses = np.array(plan.rates), np.array(plan.guesses)
-        return Queue(table.size, rates, guesses, plan.focus, kinds, times, self.whole)
+        return Queue(table.size, rates, guesses, plan.focus, kinds, times, self.whole, plan.favoured_length)
 
     def summary(self, table: Crosstab) -> Summary:
         assert table.queue is not None

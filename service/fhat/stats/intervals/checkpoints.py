@@ -28,6 +28,9 @@ _LENGTHS = (np.array([10, 15, 20, 30, 50, 70]) * 10 ** np.arange(15)[:, None]).r
 _RESERVE = 0.4
 """Kept for the whole batch, where no more labels can help. Its bounds then lie about 1.25 times as far out as
 a single look's, and the other checkpoints' 1.07 times as far as they would without it."""
+_FAVOUR, _FAVOUR_BEFORE_FOCUS = 0.5, 0.8
+"""The shares of the budget that the caller named: where a verdict is expected before it, and where none is.
+Flat scores make a plan no better than a random sample, and with only half it then passed less often."""
 _FINISHABLE = 5000
 """A larger batch is ever less likely to be labelled to its end, so it keeps less."""
 _LOOSER = 2.0
@@ -39,9 +42,9 @@ TYPICAL_SHARE = 0.15
 """About the share of the error rate that a checkpoint near the plan's focus gets."""
 
 
-def checkpoints(items: int) -> Ints:
-    """The lengths at which the bounds move. The last is the whole batch."""
-    return np.append(_LENGTHS[items > _LENGTHS], items)
+def checkpoints(items: int, favoured: int = 0) -> Ints:
+    """Return the lengths at which the bounds move, with any `favoured` one. The last is the whole batch."""
+    return np.union1d(_LENGTHS[items > _LENGTHS], [favoured or items, items])
 
 
 def next_checkpoint(length: int, items: int) -> int:
@@ -50,14 +53,21 @@ def next_checkpoint(length: int, items: int) -> int:
     return int(lengths[lengths.searchsorted(min(length, items))])
 
 
-def shares(items: int, focus: int) -> Floats:
-    """Each checkpoint's share of the error rate: a Cauchy density in doublings from the plan's focus, and a
-    reserve for the end.
+def shares(items: int, focus: int, favoured: int = 0) -> Floats:
+    """Return each checkpoint's share of the error rate.
+
+    The shares follow a Cauchy density in doublings from the plan's focus, with a reserve for the end. A focus
+    that rests on unverified scores may lie far beyond what the caller will ever label, so a `favoured` length
+    gets its part first.
     """
-    weights = 1 / (1 + np.log2(checkpoints(items) / focus) ** 2)
+    lengths = checkpoints(items, favoured)
+    weights = 1 / (1 + np.log2(lengths / focus) ** 2)
     reserve = _RESERVE * min(_FINISHABLE / items, 1)
     found = (1 - reserve) * weights / weights.sum()
     found[-1] += reserve
+    if favoured:
+        favour = _FAVOUR if focus < favoured else _FAVOUR_BEFORE_FOCUS
+        found = (1 - favour) * found + favour * (lengths == favoured)
     return np.asarray(found)
 
 
@@ -68,8 +78,9 @@ def looks_of(queue: Queue) -> tuple[list[float], Floats]:
     """
     whole = queue.whole or queue
     items = round(whole.size.sum())
-    passed = [length for length in checkpoints(items).tolist() if length <= whole.length] or [0]
-    return whole.times[passed].tolist(), shares(items, whole.focus)
+    lengths = checkpoints(items, whole.favoured).tolist()
+    passed = [length for length in lengths if length <= whole.length] or [0]
+    return whole.times[passed].tolist(), shares(items, whole.focus, whole.favoured)
 
 
 class Checkpoints(Evidence):

@@ -1,13 +1,15 @@
 """The plan that callers store. It lists no items; they follow from the seed and the ids.
 
-It has format 2 if it rests on a judge or on clusters, and otherwise format 1, which every release reads.
+It has the oldest format that holds it, so that as many releases as possible can read it. Format 2 adds a
+judge and clusters. Format 3 adds a queue's named budget, and a confidence stricter than the default.
 """
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from hashlib import blake2b
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from fhat.stats.lazy import cached_property
 from fhat.stats.planning.judge import LEVELS
@@ -72,6 +74,11 @@ class CategoryPlan:
         """The fingerprint of its judge, if it has one."""
         return None
 
+    @property
+    def favoured_length(self) -> int:
+        """The length at which a queue spends most of its error rate, or 0 if there is none."""
+        return 0
+
     def covered(self) -> tuple[Any, ...]:
         """What the checksum covers."""
         return tuple(_FIELDS_OF_FORMAT_1(self))
@@ -109,6 +116,28 @@ class CategoryPlan2(CategoryPlan):
         return (*super().covered(), *_FURTHER_IN_FORMAT_2(self))
 
 
+@dataclass(frozen=True)
+class CategoryPlan3(CategoryPlan2):
+    """One category's strata, in format 3."""
+
+    named_budget: int
+    """The `budget` that the caller named for a new queue, or 0. Extending the queue does not change it."""
+    confidence: float | None
+    """Where it is stricter than the default, that for which the plan was made. Later answers keep to it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (0 <= self.named_budget <= sum(self.sizes) and 0 <= (self.confidence or 0) <= 0.9999):
+            raise ValueError("its named budget or its confidence is out of range")
+
+    @property
+    def favoured_length(self) -> int:
+        return self.named_budget
+
+    def covered(self) -> tuple[Any, ...]:
+        return (*super().covered(), self.named_budget, self.confidence)
+
+
 def checksum(seed: int, stopping: Stopping, categories: tuple[CategoryPlan, ...]) -> str:
     """Shows that a plan was edited. Strata or sizes changed after a look at labels would bias the answer."""
     text = json.dumps([seed, stopping, [each.covered() for each in categories]])
@@ -129,6 +158,11 @@ class Plan:
         if not 0 <= self.seed < 2**53 or self.checksum != checksum(self.seed, self.stopping, self.categories):
             raise ValueError("it was changed after it was made")
 
+    @property
+    def least_confidence(self) -> float:
+        """The confidence below which no answer on this plan's labels is given."""
+        return 0.0
+
     @cached_property
     def by_name(self) -> dict[str, CategoryPlan]:
         """Each category's plan."""
@@ -143,9 +177,38 @@ class Plan2(Plan):
     categories: tuple[CategoryPlan2, ...]
 
 
-def sealed(seed: int, stopping: Stopping, categories: tuple[CategoryPlan, ...]) -> Plan:
-    """With its checksum, in the format of its categories."""
-    newer = tuple(each for each in categories if isinstance(each, CategoryPlan2))
-    if newer:
-        return Plan2(2, seed, stopping, newer, checksum(seed, stopping, categories))
-    return Plan(1, seed, stopping, categories, checksum(seed, stopping, categories))
+@dataclass(frozen=True)
+class Plan3(Plan):
+    """A queue with a budget that the caller named, or a plan with a strict confidence."""
+
+    version: Literal[3]  # type: ignore[assignment]
+    categories: tuple[CategoryPlan3, ...]
+
+    @property
+    def least_confidence(self) -> float:
+        return max((category.confidence or 0.0 for category in self.categories), default=0.0)
+
+
+FORMATS = (Plan, Plan2, Plan3)
+_UNUSED: dict[str, Any] = {"clusters": None, "judge": None, "judge_edges": (), "moves": (), "named_budget": 0}
+"""What the fields of the later formats hold in a plan that has no use for them."""
+_Format = TypeVar("_Format", bound=CategoryPlan)
+
+
+def _in_format(kind: type[_Format], categories: Sequence[dict[str, Any]]) -> tuple[_Format, ...]:
+    return tuple(kind(**{field.name: own[field.name] for field in fields(kind)}) for own in categories)
+
+
+def sealed(
+    seed: int, stopping: Stopping, categories: Sequence[CategoryPlan], confidence: float | None
+) -> Plan:
+    """Return the plan with its checksum, in the oldest format that holds all of it."""
+    known = [_UNUSED | vars(category) | {"confidence": confidence} for category in categories]
+    if confidence or any(own["named_budget"] for own in known):
+        third = _in_format(CategoryPlan3, known)
+        return Plan3(3, seed, stopping, third, checksum(seed, stopping, third))
+    if any(own["clusters"] or own["judge"] for own in known):
+        second = _in_format(CategoryPlan2, known)
+        return Plan2(2, seed, stopping, second, checksum(seed, stopping, second))
+    first = _in_format(CategoryPlan, known)
+    return Plan(1, seed, stopping, first, checksum(seed, stopping, first))

@@ -116,12 +116,14 @@ class Prospect:
     """That of the bound that fails."""
     domains: Domains = lambda slice: None
     focus: int | None = None
-    """Where a queue for the future spends most of its error rate. None takes it to be well placed."""
+    """The length around which a queue for the future spreads its error rate. None takes it as well placed."""
     done: int = 0
     bounds: Mapping[Requirement, tuple[float, float]] = field(default_factory=dict)
     """Those that a queue has reached with the `done` labels so far."""
     with_skips: bool = True
     """Labellers go on skipping as they have."""
+    favoured: int = 0
+    """The length at which such a queue spends most of its error rate, if any."""
 
     def about(self, slice: Slice | None) -> tuple[Outlook, Belief, Ints | EllipsisType] | None:
         """The outlook of those items, what may be true of them, and their strata among the whole's."""
@@ -146,7 +148,7 @@ class Prospect:
         items = int(self.outlook.sizes.sum())
         lengths = np.append(_ROUND[items > _ROUND], items)
         if self.outlook.has_checkpoints:
-            lengths = checkpoints.checkpoints(items)
+            lengths = checkpoints.checkpoints(items, self.favoured)
         return lengths[lengths <= most] if lengths[0] <= most else np.array([most])
 
     def _shares(
@@ -156,8 +158,8 @@ class Prospect:
         if not (outlook.has_checkpoints and self.focus):
             return outlook.share
         items = round(self.outlook.sizes.sum())
-        at = checkpoints.checkpoints(items).searchsorted(lengths)
-        shares = checkpoints.shares(items, self.focus)
+        at = checkpoints.checkpoints(items, self.favoured).searchsorted(lengths)
+        shares = checkpoints.shares(items, self.focus, self.favoured)
         _, negative, positive = outlook.linear(requirement)
         # Once all that bears on the metric is labelled, the later checkpoints' shares are added.
         complete = (1 - fractions) @ (outlook.items * (negative != positive)) < 0.5
