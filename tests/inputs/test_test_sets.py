@@ -188,7 +188,7 @@ def test_a_named_column_in_a_second_table_is_not_dropped(role, second):
     table(label=None, id=range(800))
     table("other.csv", id=range(800), extra=1 + np.arange(800) % 3)
     done = fhat(f"{ESTIMATE} --{second} other.csv --columns {role}=extra")
-    if second == "labels" and role in ("cluster", "weight"):
+    if second != "plan-scores" and role in ("cluster", "weight"):
         assert done.json["categories"][0]["effective_items"] < 800
     else:
         assert (done.status, "must stand in the table of scores" in done.err) == (2, True)

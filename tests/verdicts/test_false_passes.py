@@ -38,6 +38,14 @@ def test_with_clusters_in_an_unused_column(shape):
     assert passes(lambda rng: clustered(rng, *shape)) <= MOST_PASSES
 
 
+def test_with_a_few_users_whose_items_are_all_wrong():
+    def make(rng):
+        table = table_with(np.repeat(rng.random(20) < ERROR_RATE, 50), rng)
+        return table.assign(user_id=np.repeat(np.arange(20), 50))
+
+    assert passes(make) <= MOST_PASSES
+
+
 def test_with_some_errors_left_blank():
     def make(rng):
         is_wrong = rng.random(500) < ERROR_RATE

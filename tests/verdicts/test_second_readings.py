@@ -35,6 +35,24 @@ def test_a_baseline_without_a_threshold_may_have_the_models(in_categories):
     assert answer(two_models(0))["verdict"] == "pass"
 
 
+def test_a_models_decisions_show_the_threshold_that_the_baseline_may_share():
+    def answer(batch):
+        decided = batch | {"threshold": None, "decisions": batch["scores"] >= 0.8}
+        return ask("gate", **decided, sampling="random", max_drop={"f1": 0.02})
+
+    assert_in_doubt(answer(two_models(0.15)), "baseline_threshold_assumed")
+    assert answer(two_models(0))["verdict"] == "pass"
+
+
+def test_a_baselines_scores_may_be_confidences():
+    worse, better = worse_and_better()
+    scores = better["score"].to_numpy()
+    baseline = {"scores": np.maximum(scores, 1 - scores), "decisions": scores >= 0.5}
+    asked = fields(worse) | {"baseline": baseline}
+    assert_in_doubt(ask("gate", **asked, max_drop={"roc_auc": 0.02}), "score_of_assumed")
+    assert ask("gate", **asked, max_drop={"f1": 0.4}, metrics=["roc_auc"])["verdict"] == "pass"
+
+
 def worse_and_better():
     better = outcomes(480, 20, 20, 480)
     worse = better.assign(score=np.where(better.index % 5, better["score"], 1 - better["score"]))
@@ -52,6 +70,28 @@ def test_a_baseline_in_another_order_lets_no_drop_pass(order):
     assert gate(model, "--require f1=0.5", baseline=baseline[["score"]]).status == PASS
     sent = fields(model) | {"baseline": {"scores": baseline["score"].to_numpy()}, "max_drop": {"f1": 0.08}}
     assert_in_doubt(ask("gate", **sent), "rows_unrelated")
+
+
+def test_ids_that_only_count_the_rows_vouch_for_no_order():
+    model, baseline = worse_and_better()
+    renumbered = baseline[["score"]].sample(frac=1, random_state=1).assign(id=range(len(model)))
+    model = model.reset_index(names="id")
+    assert_in_doubt(gate(model, "--max-drop f1=0.08", baseline=renumbered).json, "rows_unrelated")
+    assert gate(model, "--max-drop f1=0.08 --columns id=id", baseline=renumbered).status == PASS
+
+
+def test_lists_that_are_each_sorted_by_score_are_not_taken_for_independent():
+    def lower_bound(table, with_ids):
+        rng, categories = np.random.default_rng(0), {}
+        for name in "abcdef":
+            own = table.assign(score=np.where(table["score"] > 0.5, 0.5, 0) + rng.uniform(0, 0.4, len(table)))
+            own = own.sort_values("score")
+            categories[name] = {"scores": own["score"].to_numpy(), "labels": own["label"].to_numpy()}
+            categories[name] |= {"ids": own.index.to_numpy()} if with_ids else {}
+        return ask("estimate", categories=categories, sampling="random")["macro"]["f1"]["low"]
+
+    table = outcomes(200, 50, 50, 200)
+    assert lower_bound(table, with_ids=False) == pytest.approx(lower_bound(table, with_ids=True), abs=0.008)
 
 
 def test_a_baseline_in_order_decides_and_a_useless_one_can_be_vouched_for():
@@ -107,6 +147,12 @@ def test_a_tally_of_labelled_items_is_in_no_doubt():
     assert grouped["verdict"] == "pass"
 
 
+def test_a_confusion_matrix_of_classes_is_a_tally():
+    labels, decisions = np.repeat(["a", "b", "c"], 3), np.tile(["a", "b", "c"], 3)
+    matrix = {"labels": labels, "decisions": decisions, "counts": np.where(labels == decisions, 300, 4)}
+    assert ask("gate", **matrix, sampling="random", require={"f1": 0.9})["verdict"] == "pass"
+
+
 def test_weights_in_scope_batch_may_stand_for_unreviewed_items():
     table = outcomes(40, 2, 0, 20)
     asked = fields(table) | {"weights": np.where(table["score"] > 0.5, 1, 50), "scope": "batch"}
@@ -146,6 +192,15 @@ def test_blanks_in_a_stratum_that_was_all_but_wholly_labelled_may_be_skips():
     table.loc[~table["stratum"] & (table.index % 10 > 0), "label"] = None
     assert_in_doubt(gate(table, "--sampling stratified --require precision=0.9").json, "labels_blank")
     assert gate(table, "--sampling stratified --require precision=0.7").status == PASS
+
+
+def test_blanks_in_a_weighted_list_may_be_skips():
+    table = outcomes(1700, 300, 0, 2000).reset_index(names="id").assign(inclusion_probability=0.125)
+    drawn = with_errors_blank(table[:500], 0.8)[["id", "label"]]
+    scores, asked = table.drop(columns="label"), "--sampling weighted --require precision"
+    assert_in_doubt(gate(scores, f"{asked}=0.9", labels=drawn).json, "labels_blank")
+    assert gate(scores, f"{asked}=0.9 --blank-labels skip", labels=drawn).status != PASS
+    assert gate(scores, f"{asked}=0.7", labels=drawn).status == PASS
 
 
 def test_blank_classes_may_be_skips():

@@ -59,6 +59,20 @@ def test_classes_that_differ_only_in_case_must_be_named(answer):
     assert_in_doubt(answer(["A", "a", "b"] * 100, labels, labels), "classes_unmatched")
 
 
+def test_a_table_with_lists_of_classes_is_held_back_likewise():
+    baseline = [name.replace("refund", "refunds") for name in LABELS]
+    table = pd.DataFrame({"decision": WORSE, "label": LABELS, "baseline_decision": baseline})
+    answer = gate(table, "--max-drop f1=0.02 --over micro --task multilabel").json
+    assert_in_doubt(answer, "classes_unmatched")
+
+
+def test_a_frames_columns_find_their_classes_in_any_spelling():
+    scores = pd.DataFrame(np.eye(3)[np.arange(600) % 3], columns=LABELS[:3])
+    respelt = scores.rename(columns=RESPELT).iloc[:, ::-1]
+    answer = fhat.estimate(scores, labels=LABELS, baseline=respelt, sampling="random")
+    assert [category.difference.f1.value for category in answer.categories] == [0, 0, 0]
+
+
 def test_named_classes_may_differ_only_in_case():
     labels = ["a", "A", "b"] * 100
     swapped = request(["A", "a", "b"] * 100, labels, labels)
@@ -108,6 +122,13 @@ def test_a_slice_in_two_spellings_is_one(spellings):
             (600, "pass"),
         ]
         assert "names_merged" in codes(category)
+
+
+@pytest.mark.parametrize("names", [("no", "NO"), ("2.1", "2.1.0"), ("1", "1,000")])
+def test_a_bad_slice_does_not_vanish_in_one_with_a_like_name(names):
+    table = pd.concat([outcomes(500, 0, 0, 500), outcomes(10, 0, 10, 10)], ignore_index=True)
+    table["region"] = np.repeat(names, [1000, 30])
+    assert gate(table, "--require recall=0.9 --by region").json["verdict"] != "pass"
 
 
 def test_a_slice_has_one_spelling_in_all_categories():

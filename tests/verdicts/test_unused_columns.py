@@ -82,6 +82,30 @@ def test_a_baselines_errors_may_cluster_alone():
     assert_in_doubt(gate(table, "--max-drop f1=0.01").json, "errors_cluster")
 
 
+@pytest.mark.parametrize("name", ["user_id", "Durchlauf"])
+def test_repeats_hold_a_pass_back_although_the_sample_has_no_bad_cluster(name):
+    flawless = repeated(name, wrong=0, items=40)
+    assert_in_doubt(gate(flawless, "--require recall=0.97").json, "column_unused")
+    assert gate(flawless, "--require recall=0.8").status == PASS
+
+
+def test_errors_in_the_ranking_may_cluster_where_no_item_is_flagged():
+    table = repeated("origin", wrong=10, items=60)
+    table["score"] = table["score"] / 10 + np.random.default_rng(0).uniform(0, 0.001, len(table))
+    table = table.assign(origin=table["origin"] % 30)
+    assert gate(table, "--require roc_auc=0.75 --columns cluster=").status == PASS
+    assert_in_doubt(gate(table, "--require roc_auc=0.75").json, "errors_cluster")
+
+
+def test_columns_that_restate_the_outcome_are_no_clusters():
+    labels = np.arange(2000) % 10
+    decisions = np.where((labels == 3) & (np.arange(2000) < 400), 5, labels)
+    table = pd.DataFrame({"decision": decisions, "label": labels, "label_id": labels + 100})
+    table["error_type"] = np.where(decisions == labels, "", "confused")
+    result = gate(table, "--require f1=0.85 --over macro")
+    assert (result.status, result.json["input"]["doubts"]) == (PASS, [])
+
+
 def test_kinds_of_item_and_bands_of_the_score_are_no_clusters():
     table = outcomes(450, 50, 50, 450)
     table["language"] = np.where(is_wrong(table) | (table.index % 3 == 0), "de", "en")
@@ -102,6 +126,21 @@ def test_unused_weights_hold_back_only_the_verdict_that_they_would_change():
     assert gate(weighted(30), "--require precision=0.8 --columns weight=").status == PASS
     assert gate(weighted(1.5), "--require precision=0.8").status == PASS
     assert gate(weighted(1).assign(weight="light"), "--require precision=0.8").json["input"]["doubts"] == []
+
+
+def test_every_column_that_is_named_like_weights_is_tried():
+    table = weighted(30)
+    table.insert(0, "weight", 70 + table.index % 5)
+    assert gate(table, "--require precision=0.8").status == UNDECIDED
+
+
+def test_a_baselines_unused_decisions_beside_its_scores():
+    table = outcomes(240, 10, 60, 290)
+    table["baseline_score"] = np.where((table["label"] == 1) & (table["score"] < 0.5), 0.48, table["score"])
+    table["baseline_pred"] = (table["baseline_score"] > 0.46) * 1
+    assert_in_doubt(gate(table, "--max-drop recall=0.05").json, "decisions_unused")
+    assert gate(table, "--max-drop recall=0.05 --columns baseline_decision=baseline_pred").status == FAIL
+    assert gate(table, "--max-drop recall=0.4").status == PASS
 
 
 def test_weights_that_cannot_be_used_leave_no_verdict():

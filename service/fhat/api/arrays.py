@@ -1,6 +1,6 @@
 """Arrays and data-frame columns as a request's document. pandas is never imported."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -16,7 +16,7 @@ from fhat.wire.fields import marked, plain_types
 from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.layout import Layout
 from fhat.wire.limits import Limits
-from fhat.wire.names import folded, listed
+from fhat.wire.names import Finder, folded, listed
 from fhat.wire.precision import one_precision
 from fhat.wire.requests import REQUESTS, CategoryFields
 from fhat.wire.tables.labels import are_yes_or_no, binary, spelt
@@ -232,7 +232,7 @@ def _require_order(column: Any, order: Any, path: tuple[str, ...]) -> None:
 
 def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
     if classes is not None and hasattr(value, "columns"):
-        columns = [_plain(_by_class(value, name, path)) for name in classes]
+        columns = list(map(_plain, _by_class(value, classes, path)))
         if all(isinstance(each, np.ndarray) and each.ndim == 1 for each in columns):
             value = np.stack(columns, axis=1)
         else:  # As objects, the cells stay what they are, and the checks name the first that is wrong.
@@ -246,13 +246,16 @@ def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
         return _class_lists(value, classes)
 
 
-def _by_class(frame: Any, name: Any, path: tuple[str, ...]) -> Any:
+def _by_class(frame: Any, classes: list[Any], path: tuple[str, ...]) -> Iterator[Any]:
+    """Yield the frame's column for each class, which is named after it with or without the role in front."""
     names = _names(frame)
-    spellings = [each for each in (f"{path[-1].removesuffix('s')}_{name}", name, str(name)) if each in names]
-    if not spellings:
-        remedy = "Name the columns after the classes, or pass `.to_numpy()` to match them by position."
-        raise InputError(pointer(*path), f"The class {shown(name)} has no column here. {remedy}")
-    return frame[spellings[0]]
+    finder, role = Finder(map(str, names)), path[-1].removesuffix("s")
+    for name in classes:
+        places = [at for at in map(finder.find, (f"{role}_{name}", str(name))) if at is not None]
+        if not places:
+            remedy = "Name the columns after the classes, or pass `.to_numpy()` to match them by position."
+            raise InputError(pointer(*path), f"The class {shown(name)} has no column here. {remedy}")
+        yield frame[names[places[0]]]
 
 
 def _classes(value: Any) -> Any:

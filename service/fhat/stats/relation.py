@@ -43,12 +43,16 @@ def _is_sorted(scores: NDArray[Any]) -> bool:
     return bool((scores[1:] >= scores[:-1]).all() or (scores[1:] <= scores[:-1]).all())
 
 
-def are_ranked_alike(scores: NDArray[Any], others: NDArray[Any]) -> bool:
-    """Tell whether two models' different scores both stand in sorted order, as when each file was sorted.
+def is_sorted_by_score(scores: NDArray[Any]) -> bool:
+    """Tell whether many different scores stand in rising or falling order."""
+    return _is_sorted(scores) and bool(np.count_nonzero(np.diff(scores)) >= _FEWEST_ROWS)
 
-    Two models hardly ever rank many items alike. Scores with few values may, so those do not count.
+
+def are_ranked_alike(scores: NDArray[Any], other: NDArray[Any]) -> bool:
+    """Tell whether a model's scores and another's different output both stand in sorted order.
+
+    Two models hardly ever rank many items alike, so each file was likely sorted by itself.
     """
-    if scores.shape != others.shape or not (_is_sorted(scores) and _is_sorted(others)):
+    if scores.shape != other.shape or not (is_sorted_by_score(scores) and _is_sorted(other)):
         return False
-    fewest_values = min(np.count_nonzero(np.diff(column)) for column in (scores, others))
-    return bool(fewest_values >= _FEWEST_ROWS and not np.allclose(scores, others))
+    return bool(other[0] != other[-1] and not np.allclose(scores, other))

@@ -9,6 +9,7 @@ from fhat.wire import doubts
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, unused_slices
 from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
+from fhat.wire.class_doubts import of_listed_classes
 from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, are_classes_seen, class_names, is_one_share
 from fhat.wire.columns import require_all
 from fhat.wire.errors import InputError, path_of, pointer, within
@@ -74,19 +75,14 @@ def _doubts(
 ) -> dict[str, tuple[Doubt, ...]]:
     """Return all the doubts that concern each category, by its name."""
     shared = tuple(rules.doubts.values())
-    # Classes share their rows, and so does a table with a column for each category.
-    share_rows = not categories[0].at or _is_wide(request)
+    if request.categories and categories[0].at and are_classes_seen(request):
+        shared += tuple(of_listed_classes(categories))
+    share_rows = doubts.share_rows(request, categories)
     found: dict[str, tuple[Doubt, ...]] = {}
     for group in [categories] if share_rows else [[category] for category in categories]:
         of_order = tuple(doubts.of_order(request, group))
         found |= {category.name: shared + of_order + category.doubts for category in group}
     return found
-
-
-def _is_wide(request: BatchRequest) -> bool:
-    """Tell whether the categories came from a table that has a row for each item."""
-    tables = request.input.tables if request.input else ()
-    return any(table.part == "scores" and "category" not in table.columns for table in tables)
 
 
 def require_scores(batch: Batch, purpose: str) -> None:

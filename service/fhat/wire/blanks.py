@@ -35,7 +35,7 @@ def _among_few(is_blank: Bools, is_labelled: Bools, groups: Ints, category: Cate
     return is_blank & is_few[groups]
 
 
-def _blanks(category: Category, sent: SentLabels, by_stratum: bool, is_sure: bool) -> Bools:
+def _blanks(category: Category, sent: SentLabels, sampling: str | None, is_sure: bool) -> Bools:
     """Return the rows that may have been drawn and left blank.
 
     Those are the few among all the rows of a stratum, or among those that sparse labels list. Where none are
@@ -47,7 +47,13 @@ def _blanks(category: Category, sent: SentLabels, by_stratum: bool, is_sure: boo
     is_listed_blank = np.zeros(len(is_blank), np.bool_)
     if sent.index is not None:
         is_listed_blank[sent.index] = is_blank[sent.index]
-    groups = category.strata.codes if by_stratum and category.strata else np.zeros(len(is_blank), np.int64)
+    if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
+        is_blank = is_listed_blank
+    groups = (
+        category.strata.codes
+        if sampling == "stratified" and category.strata
+        else np.zeros(len(is_blank), np.int64)
+    )
     few = _among_few(is_blank, is_labelled, groups, category)
     few = few | _among_few(is_listed_blank, is_labelled, groups, category)
     if few.any() or not is_sure:
@@ -66,10 +72,10 @@ def with_blanks(category: Category, holder: CategoryFields | Reference, request:
     if holder.labels is None or category.fully_labelled or request.blank_labels == "not_drawn":
         return category
     is_reference, is_sure = isinstance(holder, Reference), request.blank_labels == "skip"
-    # A plan and inclusion probabilities say themselves which items were drawn.
-    if not is_reference and request.sampling not in ("random", "stratified"):
+    sampling = "random" if is_reference else request.sampling
+    if sampling not in ("random", "stratified", "weighted"):  # A plan knows which items it drew.
         return category
-    is_blank = _blanks(category, holder.labels, request.sampling == "stratified", is_sure)
+    is_blank = _blanks(category, holder.labels, sampling, is_sure)
     if not is_blank.any():
         return category
     if is_sure:

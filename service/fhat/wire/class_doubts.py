@@ -1,19 +1,24 @@
 """Signs that a request's classes mean something other than what they were read as."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Doubt, Labels
+from fhat.stats.data.batch import Category, Doubt, Labels
 from fhat.stats.types import Bools, Notice
 from fhat.wire.doubts import is_paired
 from fhat.wire.errors import shown
-from fhat.wire.names import NO_WORDS, YES_WORDS, listed, name_key
+from fhat.wire.names import listed
 
 _FEWEST_ALIKE = 5
-"""Of a class's labelled items that get one name which no label has. Fewer may be stray answers."""
+"""Of a class's labelled items that get one other name. Fewer may be stray answers."""
+_HARDLY = 0.1
+"""A name that the labels have under this share as often as the decisions is hardly one of theirs."""
+_FEWEST_LABELS = 30
+"""With fewer, a third class may well lack a label by chance."""
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities may miss a sum of 1 by this much."""
 _TRACE = 1e-6
@@ -30,16 +35,14 @@ def of_two_spellings(spellings: Sequence[str]) -> Notice:
 
 
 def _synonyms(names: Sequence[str], decided: Bools, labels: Labels) -> tuple[str, str] | None:
-    """Return a name that only the decisions have, and the class for which they plainly use it."""
-    positive = labels.value == 1
-    only_decided = np.flatnonzero(decided.any(axis=0) & ~positive.any(axis=0))
-    for true in (
-        np.flatnonzero(positive.any(axis=0) & ~decided.any(axis=0)).tolist() if len(only_decided) else ()
-    ):
-        answers = decided[np.ix_(labels.index[positive[:, true]], only_decided)]
-        counts = answers.sum(axis=0)
-        if counts.max() >= max(len(answers) / 2, _FEWEST_ALIKE):
-            return names[only_decided[counts.argmax()]], names[true]
+    """Return a name that the labels hardly have, and the class for which the decisions plainly use it."""
+    positive, answers = labels.value == 1, decided[labels.index]
+    sizes, said = positive.sum(axis=0), answers.sum(axis=0)
+    for name in np.flatnonzero((said >= _FEWEST_ALIKE) & (sizes < _HARDLY * said)).tolist():
+        counts = positive[answers[:, name]].sum(axis=0)
+        is_meant = (counts >= np.maximum(sizes / 2, _FEWEST_ALIKE)) & (said < counts)
+        if is_meant.any():
+            return names[name], names[int(is_meant.argmax())]
     return None
 
 
@@ -48,24 +51,38 @@ def of_synonyms(names: Sequence[str], decided: Bools, labels: Labels, is_baselin
     if (pair := _synonyms(names, decided, labels)) is None:
         return
     message = (
-        f"The {'baseline' if is_baseline else 'model'} never says {shown(pair[1])}, and calls most such "
-        f"items {shown(pair[0])}, which no label does. If those are one class, give them one name. If they "
-        "are two, name all the classes in `classes`."
+        f"The {'baseline' if is_baseline else 'model'} calls most items of the class {shown(pair[1])} "
+        f"{shown(pair[0])}, which the labels hardly ever do. If those are one class, give them one name. If "
+        "they are two, name all the classes in `classes`."
     )
     notice = Notice("classes_unmatched", message)
     yield Doubt(notice, affects=is_paired) if is_baseline else Doubt(notice)
 
 
-def of_strays(labelled: Sequence[str], strays: Sequence[str]) -> Iterator[Doubt]:
+def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield `of_synonyms` for a table's lists of classes, which became categories on the same rows."""
+    values = np.zeros((len(categories[0].scores), len(categories)), np.int8)
+    for at, category in enumerate(categories):
+        values[category.labels.index, at] = category.labels.value
+    rows = np.unique(np.concatenate([category.labels.index for category in categories]))
+    names, labels = [category.name for category in categories], Labels(rows, values[rows])
+    yield from of_synonyms(names, np.column_stack([own.flagged for own in categories]), labels, False)
+    if baselines := [own.baseline for own in categories if own.baseline is not None]:
+        yield from of_synonyms(names, np.column_stack(baselines), labels, True)
+
+
+def of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[Doubt]:
     """Yield the doubt whether a yes-or-no model's stray answers have made classes of its yes and its no.
 
     An average over those would count each right no as a hit.
     """
-    if strays and all(name_key(name) in (*YES_WORDS, *NO_WORDS) for name in labelled):
+    is_labelled = (labels.value == 1).any(axis=0)
+    strays = list(compress(names, decided[labels.index].any(axis=0) & ~is_labelled))
+    if strays and is_labelled.sum() == 2 and len(labels) >= _FEWEST_LABELS:
         message = (
-            f"The labels say only yes or no, and the decisions also {listed(strays)}, so each is taken as a "
-            "class. To judge the yes against all else, name it as `positive`. To judge each as a class, name "
-            "them all in `classes`."
+            f"The labels say only {listed(compress(names, is_labelled))}, and the decisions also "
+            f"{listed(strays)}, so each is taken as a class. To judge one against all else, name it as "
+            "`positive`. To judge each as a class, name them all in `classes`."
         )
         yield Doubt(Notice("classes_unmatched", message))
 

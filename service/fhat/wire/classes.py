@@ -22,8 +22,6 @@ from fhat.wire.columns import SentLabels, skip_word
 from fhat.wire.errors import InputError, entry_error, pointer, shown, within
 from fhat.wire.model import Model
 from fhat.wire.names import (
-    NO_WORDS,
-    YES_WORDS,
     Finder,
     first_spellings,
     listed,
@@ -293,10 +291,8 @@ class Classes:
         for model in filter(None, (matrix, baseline)):
             if model.decided is not None and len(model.decided) > matrix.labels.index.max(initial=0):
                 self._doubt(class_doubts.of_synonyms(names, model.decided, matrix.labels, model is baseline))
-        if self.single and not request.positive and len(matrix.labels):
-            labelled = list(compress(names, (matrix.labels.value == 1).any(axis=0)))
-            strays = [name for name in names if name_key(name) not in (*YES_WORDS, *NO_WORDS)]
-            self._doubt(class_doubts.of_strays(labelled, strays))
+        if self.single and not request.positive and matrix.decided is not None:
+            self._doubt(class_doubts.of_strays(names, matrix.decided, matrix.labels))
 
     def _check_overlap(self, matrix: _Matrix) -> None:
         """The model and the labellers may have different names for one class."""

@@ -8,13 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fhat.stats.data.batch import Category, Doubt
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.relation import are_ranked_alike, is_unrelated
-from fhat.stats.types import Notice
+from fhat.stats.types import Bools, Notice
 from fhat.wire.errors import shown
 from fhat.wire.outputs import default_threshold
 from fhat.wire.requests import BatchRequest, CategoryFields, own_fields, sent_fields
@@ -26,9 +27,20 @@ _OF_THE_SAMPLE = ("cluster", "weight")
 """The roles of the columns that say how the items were drawn."""
 
 
+def share_rows(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether a row is the same item in all the categories, as for classes or a table in wide form."""
+    tables = request.input.tables if request.input else ()
+    is_wide = any(table.part == "scores" and "category" not in table.columns for table in tables)
+    return is_wide or not categories[0].at
+
+
 def is_paired(statistic: AnyStatistic) -> bool:
     """Tell whether the statistic depends on the baseline."""
     return statistic.paired
+
+
+def _ranks_baseline(statistic: AnyStatistic) -> bool:
+    return statistic.paired and not isinstance(statistic, Statistic)
 
 
 def _needs_unflagged(statistic: AnyStatistic) -> bool:
@@ -47,10 +59,9 @@ def _all_flagged(category: Category) -> Doubt:
     return Doubt(Notice("all_flagged", f"{cause} {remedy}"), affects=_needs_unflagged)
 
 
-def _looks_like_confidence(category: Category) -> bool:
+def _looks_like_confidence(scores: NDArray[Any], flagged: Bools) -> bool:
     """Tell whether no score is under one half, and yet no threshold gives the decisions."""
-    scores, flagged = category.scores, category.flagged
-    if category.scale != "probability" or scores[0] < 0.5 or scores.min() < 0.5:
+    if scores[0] < 0.5 or scores.min() < 0.5 or scores.max() > 1:
         return False
     return bool(scores[~flagged].max(initial=0) > scores[flagged].min(initial=1))
 
@@ -69,12 +80,30 @@ def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool)
     if category.decisions is None:
         if fields.threshold is None and scores[0] >= category.cut and scores.min() >= category.cut:
             yield _all_flagged(category)
-    elif not knows_score_of and _looks_like_confidence(category):
+    elif (
+        not knows_score_of
+        and category.scale == "probability"
+        and _looks_like_confidence(scores, category.flagged)
+    ):
         message = (
             f"Even the unflagged items score 0.5 or more. {_AS_CONFIDENCE} set `score_of: decision`. If it "
             "is the probability of a positive, say so with `score_of: positive`."
         )
         yield Doubt(Notice("score_of_assumed", message), {"confidences": {"score_of": "decision"}})
+    ranked, decided = category.baseline_scores, category.baseline
+    if (
+        not knows_score_of
+        and ranked is not None
+        and decided is not None
+        and _looks_like_confidence(ranked, decided)
+    ):
+        message = (
+            f"Even the baseline's unflagged items score 0.5 or more. {_AS_CONFIDENCE} send both models' "
+            "decisions and confidences with `score_of: decision`. If it is the probability of a positive, "
+            "say so with `score_of: positive`."
+        )
+        readings = {"confidences": {"score_of": "decision"}}
+        yield Doubt(Notice("score_of_assumed", message), readings, _ranks_baseline)
     if _is_cut_by_default(fields) and category.baseline is not None and category.baseline.all():
         message = (
             f"Every score of the baseline reaches the default threshold. {_AS_CONFIDENCE} send that class as "
@@ -97,25 +126,38 @@ def _as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
     return {"categories": {category.name: own[category] for category in own}} if first.at else own[first]
 
 
+def _own_threshold(category: Category, fields: CategoryFields, default: float) -> float | None:
+    """Return the model's threshold, as given or as its decisions show it, unless that may be the default."""
+    if category.threshold is not None:
+        return None if category.threshold == default else category.threshold
+    scores, flagged = category.scores, category.flagged
+    if fields.decisions is None or not category.has_scores or flagged.all() or not flagged.any():
+        return None
+    below, above = float(scores[~flagged].max()), float(scores[flagged].min())
+    return above if below <= above and not below <= default <= above else None
+
+
 def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
     """Yield the doubt whether a baseline without a threshold has that of the model."""
     default = default_threshold(request.scale)
-    changes = {}
+    if request.classes is not None and request.task != "multilabel":
+        return
+    thresholds, changes = {}, {}
     for category in categories:
         fields = own_fields(request, category)
-        if fields.baseline and _is_cut_by_default(fields) and category.threshold not in (None, default):
-            changes[category] = {
-                "baseline": fields.baseline.model_copy(update={"threshold": category.threshold})
-            }
+        if fields.baseline and _is_cut_by_default(fields):
+            thresholds[category] = threshold = _own_threshold(category, fields, default)
+            if threshold is not None:
+                changes[category] = {"baseline": fields.baseline.model_copy(update={"threshold": threshold})}
     if not changes:
         return
     first = next(iter(changes))
     message = (
-        f"The model is cut at {first.threshold:g}, and the baseline at the default, {default:g}. Send the "
+        f"The model is cut at {thresholds[first]:g}, and the baseline at the default, {default:g}. Send the "
         "threshold that production uses as `baseline.threshold`, even if it is the default."
     )
     # Classes share one baseline, which cannot take a different threshold for each.
-    is_computable = first.at or len({category.threshold for category in categories}) == 1
+    is_computable = first.at or len(set(thresholds.values())) == 1
     readings = {"baseline at the model's threshold": _as_changes(changes)} if is_computable else {}
     yield Doubt(Notice("baseline_threshold_assumed", message), readings, is_paired)
 
@@ -125,7 +167,7 @@ def _assumed_joins(request: BatchRequest) -> dict[str, str]:
     tables = request.input.tables if request.input else ()
     assumed = {
         table.part: f"Give {shown(table.name)} the items' ids. If its rows do match, say so in `columns`: "
-        + ("id=." if table.joined_by == "order" else "id=id.")
+        + ("id=id." if table.joined_by == "id" else "id=.")
         for table in tables
         if table.join_assumed
     }
@@ -140,7 +182,8 @@ def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Catego
     if baseline is None or baseline.same_order:
         return False
     first = categories[0]
-    if baseline.scores is not None and first.has_scores and are_ranked_alike(first.scores, baseline.scores):
+    output = first.baseline if baseline.scores is None else baseline.scores
+    if output is not None and first.has_scores and are_ranked_alike(first.scores, output):
         return True
     decided = [(own, own.baseline) for own in categories if own.baseline is not None]
     with_model = [(flags, own.scores) for own, flags in decided]
@@ -178,8 +221,11 @@ def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[
             "item matters, say so with `labels_per: item`."
         )
         yield Doubt(Notice("weights_exact", message), {"future": {"scope": "future"}}, is_of_sample=True)
-    samples = [*categories, *(category.reference for category in categories if category.reference)]
-    counted = [sample.unweighted for sample in samples if _has_counted_labels(sample.unweighted)]
+    references = [category.reference for category in categories if category.reference]
+    counted = []
+    for samples in (categories, references):
+        found = [sample.unweighted for sample in samples if _has_counted_labels(sample.unweighted)]
+        counted += [found] if found and share_rows(request, categories) else [[sample] for sample in found]
     if request.labels_per is None and counted:
         message = (
             "A labelled row with a count above 1 is taken as that many items, each of which got this label. "

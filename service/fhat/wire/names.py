@@ -30,7 +30,8 @@ YES_WORDS = (
     "sí",
 )
 NO_WORDS = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux", "non", "falso")
-_NOUGHTS = re.compile(r"(?<=\d)([.,]0+)?(e[+-]?0+)?$")
+_NOUGHTS = re.compile(r"^([+−-]?\d+)(?!,000$)([.,]0+)?(e[+-]?0+)?$")
+"""A whole number with needless noughts. The version 2.1.0 is none, and 1,000 may be a thousand."""
 _LONGEST_HEADING = 500
 """Only so much of a heading is compared. In a table without a header, it may be a whole document."""
 _LONGEST_GUESS = 200
@@ -49,7 +50,7 @@ def name_key(text: str) -> str:
 
     Beside what `folded` drops, a whole number is the same as 7, 7.0 and 7E+00, as spreadsheets save it.
     """
-    return _NOUGHTS.sub("", folded(unescaped(text))).replace("−", "-")
+    return _NOUGHTS.sub(r"\1", folded(unescaped(text))).replace("−", "-")
 
 
 def first_spellings(names: Iterable[str]) -> dict[str, str]:

@@ -24,7 +24,7 @@ class TableReading:
     joined_by: Literal["id", "position", "order"] | None
     """How its rows were matched to the scores': by one of those two columns, or as they come."""
     join_assumed: bool = False
-    """Nothing vouches for that match: the rows were taken as they come, or by Label Studio's own numbers."""
+    """Nothing vouches for that match: the rows were taken as they come, or by numbers that count them."""
 
 
 @dataclass(frozen=True, slots=True)  # Without slots, msgspec drops a default between reading and writing.

@@ -55,8 +55,8 @@ LIMIT_FIELDS = ("require", "at_most", "max_drop", "slice_require", "slice_at_mos
 """Those that give a number for each of some metrics."""
 _MOST_NAMES = 1000
 """Bounds the faults of one list. `max_metrics` is the limit that callers meet."""
-_MOST_READINGS = 8
-"""Tables raise fewer doubts than this."""
+MOST_READINGS = 8
+"""A gate could not try the combinations of more doubts anyway."""
 MOST_SLICE_COLUMNS = 8
 """To restore a plan, every choice among them may have to be tried."""
 
@@ -295,7 +295,7 @@ class GateRequest(RequiringRequest, RecordingRequest):
     min_categories: Annotated[Annotated[int, Field(ge=1)] | None, InPolicy()] = None
     """Pass when at least this many categories do."""
     costs: Annotated[Costs, InPolicy()] = Costs()
-    readings: Annotated[dict[str, BatchRequest], Field(max_length=_MOST_READINGS)] | None = None
+    readings: Annotated[dict[str, BatchRequest], Field(max_length=MOST_READINGS)] | None = None
     """Filled in with `input`: for each of its doubts, the fields that differ under the other reading."""
     include_matrix: bool = False
     """Also return the P&R matrix at its default levels."""

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import bdtrc
 
-from fhat.stats.data.batch import Category, Strata
+from fhat.stats.data.batch import Category, Doubt, Strata
 from fhat.stats.types import Notice
 from fhat.wire.errors import shown
 from fhat.wire.names import listed, name_key
 
 CROSS = "+"
 """It stands between the values of crossed columns."""
+_BEYOND_CHANCE = 0.01
+"""The p-value at which spellings may be different slices. A false doubt costs only respelling them."""
 
 
 def _spellings(categories: Mapping[str, Category], by: str) -> dict[str, str]:
@@ -31,6 +34,22 @@ def _merged(column: Strata, spellings: Mapping[str, str]) -> Strata:
     return Strata(tuple(names), codes[column.codes], as_spelt=column)
 
 
+def _spellings_differ(category: Category, column: Strata) -> bool:
+    """Tell whether the model errs more often under one spelling than under the others of its slice.
+
+    Then the merged slice may hide a bad one. Each spelling's errors are held against the binomial at its
+    slice's rate, among the negatives and among the positives.
+    """
+    assert column.as_spelt is not None
+    labels = category.labels.answered()
+    is_wrong = category.flagged[labels.index] != labels.value
+    slices, spellings = (2 * own.codes[labels.index] + labels.value for own in (column, column.as_spelt))
+    rates = np.bincount(slices, is_wrong) / np.maximum(np.bincount(slices), 1)
+    _, first, places = np.unique(spellings, return_index=True, return_inverse=True)
+    errors, sizes = np.bincount(places, is_wrong), np.bincount(places)
+    return bool(bdtrc(errors - 1, sizes, rates[slices[first]]).min(initial=1) < _BEYOND_CHANCE)
+
+
 def with_one_spelling(categories: Mapping[str, Category]) -> dict[str, Category]:
     """Return the categories with the same spelling of each slice in all, and a notice where any differed."""
     found = dict(categories)
@@ -42,11 +61,15 @@ def with_one_spelling(categories: Mapping[str, Category]) -> dict[str, Category]
         kept = dict.fromkeys(spellings[value] for value in others)
         message = (
             f"Under {shown(by)}, {listed(others)} count as {listed(kept)}, which differ only in spelling. If "
-            "they are slices of their own, give them other names."
+            "they are slices of their own, give them other names, and otherwise spell them alike."
         )
         notice = Notice("names_merged", message)
         for name, category in found.items():
             if by in category.slices:
                 slices = category.slices | {by: _merged(category.slices[by], spellings)}
-                found[name] = replace(category, slices=slices, notices=(*category.notices, notice))
+                merged = replace(category, slices=slices)
+                if _spellings_differ(merged, slices[by]):
+                    found[name] = replace(merged, doubts=(*category.doubts, Doubt(notice)))
+                else:
+                    found[name] = replace(merged, notices=(*category.notices, notice))
     return found

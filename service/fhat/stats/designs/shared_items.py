@@ -9,6 +9,7 @@ from fhat.stats.data.ids import Ids
 from fhat.stats.designs.by_unit import has_units, units_of
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.category_covariance import Covariance, Items, SharedItems
+from fhat.stats.relation import is_sorted_by_score
 from fhat.stats.types import Ints
 
 _SUBSAMPLE = 10_000
@@ -56,7 +57,10 @@ def covariance_of(tables: Sequence[Crosstab], future: bool) -> Covariance | None
     if any(has_units(table, future) for table in tables):
         return Covariance((), future) if _share_masses(tables, future) else None
     ids = [table.category.ids for table in tables]
-    can_match = _are_same(ids) or all(each.sent is not None for each in ids)
+    # In lists that are each sorted by their own score, one position holds different items.
+    can_match = all(each.sent is not None for each in ids) or (
+        _are_same(ids) and sum(is_sorted_by_score(table.category.scores) for table in tables) < 2
+    )
     if not can_match or any(table.category.counts is not None for table in tables):
         return None
     numbers = _numbered(ids, [table.labels.index for table in tables])

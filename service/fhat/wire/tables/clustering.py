@@ -1,16 +1,18 @@
-"""Unused columns by which a model's errors cluster, so that its items may not be independent."""
+"""Unused columns that may name clusters, so that a table's items may not be independent."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
-from fhat.stats.types import Bools, Ints
+from fhat.stats.types import Floats, Ints
 from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Cells
 from fhat.wire.names import heading_key, is_row_index
@@ -22,32 +24,103 @@ from fhat.wire.tables.piece import Positions, row_numbers
 from fhat.wire.tables.sheet import ROW_INDEX, Sheet
 
 Joined: TypeAlias = Mapping[CategoryName, Sequence[tuple[Items, Positions]]]
-"""For each category, its tables of labels, each with the places of its rows among the category's items."""
+"""For each category, its second tables, each with the places of its rows among the category's items."""
 
-_LIKE_CLUSTERS = re.compile(
-    r"(.*_)?(user|author|customer|account|patient|speaker|subject|sender|doc|document|page|file|video|"
-    r"conversation|conv|dialog(ue)?|chat|thread|session|query|topic|group|cluster|site|hospital|clinic|"
-    r"school|store|device|camera)(_?(id|key|name|no))?|.+_(id|uuid|key)|[uq]id"
+_LIKE_UNITS = re.compile(
+    r"(.*_)?(user|author|customer|account|patient|speaker|subject|sender|doc|document|video|conversation|conv|"
+    r"dialog(ue)?|chat|thread|session|query|sample|item|image|question)(_?(id|uuid|key|name|no))?|[uq]id"
 )
+"""The names of things that are drawn whole, and of which the future will have others."""
+_LIKE_GROUPS = re.compile(
+    r"(.*_)?(page|file|topic|group|cluster|site|hospital|clinic|school|store|device|camera)"
+    r"(_?(id|key|name|no))?|.+_(id|uuid|key)"
+)
+"""The names of what may be such things, or just kinds of item."""
 _FEWEST_VALUES = 8
 """A column with fewer values, such as a language, lists kinds of item that the future will have too, unless
 its name says otherwise. Errors differ between kinds without making the items depend on each other."""
+_FEWEST_REPEATED = 20
+"""Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
+_LEAST_SIZE = 1.5
+"""Of a labelled item's group, on average. Smaller groups could hardly widen a bound."""
 _MOST_DOUBTED = 2
 """Of the columns. Those with the largest design effects widen the bounds most."""
 _FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
 _GLANCE = 100
 """The cells that show whether a column holds fractions."""
+_EMPTY = -1
 
 
-def _errors(model: Mapping[str, Any], labels: Codes, classes: Any, threshold: Any) -> Bools | None:
-    """Return whether each row's decision differs from its label, or None if the request will be refused."""
+@dataclass(frozen=True)
+class _Outcomes:
+    """Some labelled items of one category."""
+
+    labels: Ints
+    decided: Sequence[Ints]
+    """The model's decisions and any baseline's, numbered as the labels are."""
+    scores: Floats | None
+
+    def only(self, places: Positions) -> "_Outcomes":
+        """Return those at these places."""
+        scores = None if self.scores is None else self.scores[places]
+        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores)
+
+    def design_effect(self, groups: Ints, tests: int) -> float:
+        """Return the largest design effect of either model's errors, and of the errors in the ranking.
+
+        For the last, the model flags as many of its highest scores as there are positives.
+        """
+        decided = list(self.decided)
+        if self.scores is not None and (positives := int(self.labels.sum())):
+            decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
+        effects = (design_effect_of_errors(own != self.labels, groups, tests) for own in decided)
+        return max(effects, default=1.0)
+
+    def are_restated_by(self, values: Ints) -> bool:
+        """Tell whether the values follow from the label and the decisions, or are bands of the score."""
+        known = [self.labels, *self.decided]
+        if _distinct(*known, values) == _distinct(*known):
+            return True
+        if self.scores is None:
+            return False
+        bands = 1 + np.count_nonzero(np.diff(values[np.argsort(self.scores, kind="stable")]))
+        return bool(bands == _distinct(values) < len(np.unique(self.scores)))
+
+    def are_repeats(self, groups: Ints) -> bool:
+        """Tell whether each of many groups has one label and one decision, as the repeats of an item have."""
+        count = _distinct(groups)
+        return count >= _FEWEST_REPEATED and _distinct(groups, self.labels, *self.decided[:1]) == count
+
+
+def _distinct(*columns: Ints) -> int:
+    """Return the number of different rows in these columns of small whole numbers."""
+    kinds = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        kinds = np.unique(kinds * (int(column.max()) + 2) + column, return_inverse=True)[1]
+    return int(kinds.max()) + 1
+
+
+def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold: Any) -> Ints | None:
+    """Return a model's decisions, or None if it has none or the request will be refused."""
     scores, decided = model.get("scores"), model.get("decisions")
     if decided is not None and classes:
-        decided = np.array(decided, dtype=object)
-        return np.asarray(decided != np.array(classes, dtype=object)[labels.clip(0)])
+        decided = pc.index_in(pa.array(decided), pa.array(classes)).to_numpy()
+    threshold = model.get("threshold", threshold)
     if decided is None and isinstance(scores, np.ndarray) and isinstance(threshold, int | float):
         decided = scores.argmax(axis=1) if scores.ndim > 1 else scores >= threshold
-    return np.asarray(decided != labels) if isinstance(decided, np.ndarray) else None
+    return decided.astype(np.int64) if isinstance(decided, np.ndarray) else None
+
+
+def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping[str, Any]) -> _Outcomes:
+    """Return the outcomes of all the category's items, from the request that was made of them."""
+    own = document if name is None else document["categories"][name]
+    default = default_threshold(document.get("scale", "probability"))
+    models = ((own, document.get("threshold", default)), (own.get("baseline") or {}, default))
+    decided = (_decided(model, batch.classes, threshold) for model, threshold in models)
+    scores = own.get("scores")
+    is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
+    found = [decisions for decisions in decided if decisions is not None]
+    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None)
 
 
 def _is_measurement(column: Cells) -> bool:
@@ -56,94 +129,79 @@ def _is_measurement(column: Cells) -> bool:
     return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
 
 
-def _groups(column: Cells, rows: Positions) -> Ints:
-    """Return a number for the value in each of these rows. An empty cell is in a group of its own."""
-    coded = pc.dictionary_encode(column.take(rows))
-    codes: Ints = coded.indices.fill_null(-1).to_numpy().astype(np.int64)
-    is_empty = (codes < 0) | (codes == pc.index(coded.dictionary.cast(pa.string()), "").as_py())
-    codes[is_empty] = len(coded.dictionary) + np.arange(np.count_nonzero(is_empty))
-    return codes
-
-
-def _restates(groups: Ints, scores: Any) -> bool:
-    """Tell whether the groups are just bands of the score, such as its deciles."""
-    if not isinstance(scores, np.ndarray) or scores.ndim > 1:
-        return False
-    bands = 1 + np.count_nonzero(np.diff(groups[np.argsort(scores, kind="stable")]))
-    return bool(bands == len(np.unique(groups)) < len(np.unique(scores)))
-
-
 def _candidates(sheet: Sheet) -> Iterator[tuple[str, Cells]]:
-    """Yield the unused columns that could name clusters, each under the name that `columns` would give it."""
+    """Yield the columns that could name clusters, each under the name that `columns` would give it."""
+    slices = sheet.roles().get("slice", ())
     for at, name in enumerate(sheet.grid.names):
-        if at in sheet.used:
+        if at in sheet.used and not (at in slices and _LIKE_UNITS.fullmatch(heading_key(name))):
             continue
-        try:
-            column = sheet.grid.column(at)
-        except InputError:  # It holds lists or records.
-            continue
-        if not _is_measurement(column):
-            yield ROW_INDEX if is_row_index(name) else name, column
+        with suppress(InputError):  # It holds lists or records.
+            if not _is_measurement(column := sheet.grid.column(at)):
+                yield ROW_INDEX if is_row_index(name) else name, column
 
 
-def _design_effects(
-    own: Mapping[str, Any],
-    labels: Codes,
-    tables: Sequence[tuple[Items, Positions, Positions]],
-    columns: Mapping[Items, Sequence[tuple[str, Cells]]],
-    thresholds: Sequence[Any],
-    tests: int,
-) -> Iterator[tuple[float, str]]:
-    """Yield the design effect and the name of each column by which one category's errors cluster.
+def _values(column: Cells) -> Ints:
+    """Return a number from 0 up for each cell's value, or `_EMPTY`."""
+    coded = pc.dictionary_encode(column)
+    values: Ints = coded.indices.fill_null(_EMPTY).to_numpy().astype(np.int64)
+    values[values == pc.index(coded.dictionary.cast(pa.string()), "").as_py()] = _EMPTY
+    return values
 
-    Each of the `tables` comes with its rows of the category, and with their places among its items.
+
+def _suspicion(name: str, values: Ints, outcomes: _Outcomes, tests: int) -> float | None:
+    """Return the design effect that a column shows, or None if nothing suggests that it names clusters.
+
+    The effect is 1 where only its name or its repeats do. The errors may then lie in the few bad clusters
+    that the sample happens to lack.
     """
-    models = zip((own, own.get("baseline") or {}), thresholds, strict=True)
-    classes = tables[0][0].classes
-    found = (_errors(model, labels, classes, model.get("threshold", cut)) for model, cut in models)
-    of_models = [errors for errors in found if errors is not None]
-    for items, rows, places in tables:
-        is_labelled = labels[places] >= 0
-        rows, places = rows[is_labelled], places[is_labelled]
-        for name, column in columns[items] if len(rows) else ():
-            groups = _groups(column, rows)
-            if groups.max() + 1 < _FEWEST_VALUES and not _LIKE_CLUSTERS.fullmatch(heading_key(name)):
-                continue
-            effects = [design_effect_of_errors(errors[places], groups, tests) for errors in of_models]
-            scores = own["scores"][places] if isinstance(own.get("scores"), np.ndarray) else None
-            if max(effects, default=1) > 1 and not _restates(groups, scores):
-                yield max(effects), name
+    groups, is_empty = values.copy(), values == _EMPTY
+    groups[is_empty] = values.max() + 1 + np.arange(np.count_nonzero(is_empty))
+    sizes = np.bincount(groups)
+    is_unit, is_group = (bool(names.fullmatch(heading_key(name))) for names in (_LIKE_UNITS, _LIKE_GROUPS))
+    has_many = np.count_nonzero(np.bincount(values[~is_empty])) >= _FEWEST_VALUES
+    if sizes.max() == 1 or not (has_many or is_unit or is_group):
+        return None
+    effect = outcomes.design_effect(groups, tests)
+    is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
+    if effect > 1 or (is_repeated and (is_unit or outcomes.are_repeats(groups))):
+        return None if outcomes.are_restated_by(values) else effect
+    return None
+
+
+def _doubt(column: str, effect: float) -> TableDoubt:
+    remedy = (
+        "Bounds that take the items as independent may be too narrow for new values of it. To allow for "
+        f"that, say so in `columns`: cluster={column}. If the items were drawn one by one, say so in "
+        "`columns`: cluster=."
+    )
+    if effect > 1:
+        return TableDoubt("errors_cluster", f"Errors cluster by {shown(column)}. {remedy}", "cluster", column)
+    return TableDoubt("column_unused", f"Items repeat by {shown(column)}. {remedy}", "cluster", column)
 
 
 def doubts(
     batch: Items, labels: Mapping[CategoryName, Codes], joined: Joined, document: Mapping[str, Any]
 ) -> Iterator[TableDoubt]:
-    """Yield a doubt for the columns by which errors cluster most, unless `columns` has settled that."""
+    """Yield a doubt for the columns that most likely name clusters, unless `columns` has settled that."""
     if "cluster" in batch.sheet.layout.columns:
         return
     # A batch's own clusters matter only where its labels may have been drawn a cluster at a time.
-    is_whole = all(codes.min() >= 0 for codes in labels.values())
-    if document.get("scope") == "batch" and (is_whole or "plan" in document):
+    if document.get("scope") == "batch" and (
+        "plan" in document or all(own.min() >= 0 for own in labels.values())
+    ):
         return
-    others = {other for own in joined.values() for other, _ in own if other.sheet.find("rater") is None}
-    columns = {items: list(_candidates(items.sheet)) for items in (batch, *others)}
-    default = default_threshold(document.get("scale", "probability"))
-    thresholds = (document.get("threshold", default), default)
+    tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
+    columns = {items: list(_candidates(items.sheet)) for items in tables}
     effects: dict[str, float] = {}
     for name, codes in labels.items() if any(columns.values()) else ():
-        own = document if name is None else document["categories"][name]
-        placed = chain([(batch, np.arange(len(codes)))], joined.get(name, ()))
-        tables = [
-            (items, row_numbers(items.grid, items.groups[name]), places)
-            for items, places in placed
-            if items in columns
-        ]
-        for effect, column in _design_effects(own, codes, tables, columns, thresholds, len(labels)):
-            effects[column] = max(effect, effects.get(column, 1))
-    for column in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
-        message = (
-            f"Errors cluster by the column {shown(column)}, so bounds that take the items as independent are "
-            f"too narrow for new values of it. To allow for that, say so in `columns`: cluster={column}. If "
-            "the items were drawn one by one, say so in `columns`: cluster=."
-        )
-        yield TableDoubt("errors_cluster", message, "cluster", column)
+        every = _outcomes(batch, name, codes, document)
+        for items, places in [(batch, np.arange(len(codes))), *joined.get(name, ())]:
+            labelled = np.flatnonzero(codes[places] >= 0)
+            # Several raters give an item several rows, of which the first is taken.
+            places, first = np.unique(places[labelled], return_index=True)
+            rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
+            for heading, column in columns[items] if len(rows) else ():
+                if effect := _suspicion(heading, _values(column.take(rows)), outcomes, len(labels)):
+                    effects[heading] = max(effect, effects.get(heading, 1))
+    for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
+        yield _doubt(heading, effects[heading])

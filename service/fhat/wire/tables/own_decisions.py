@@ -20,12 +20,16 @@ _FEWEST_OF_EACH = 10
 """With so many yeses and noes, a column is not sorted by the score by chance."""
 _LEAST_GAP = 0.5
 """Between the mean scores of a model's yeses and noes, in standard deviations. A cut gives over 1.5."""
+_LIKE_BASELINE_DECISIONS = re.compile(r"(?=.*(base|old|prev|prod))(?=.*(pred|decision|flag|verdict)).*")
 _THRESHOLD = {"scores": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""
 
 
 def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
     """On a table of the model that `cut` is about, where no option has said how it decides."""
+    if (sheet.grid.source.part, cut.model, cut.source) == ("scores", "baseline", "default"):
+        assert cut.threshold is not None
+        yield from _against_baselines_threshold(sheet, cut.threshold)
     if sheet.grid.source.part != cut.model:
         return
     if cut.source == "top_class" and "decision" not in sheet.layout.columns:
@@ -35,13 +39,15 @@ def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
         yield from _against_threshold(sheet, cut.threshold)
 
 
-def _doubt(name: str, rival: str, rows: int, column: str, otherwise: str) -> TableDoubt:
+def _doubt(
+    name: str, rival: str, rows: int, column: str, otherwise: str, role: str = "decision"
+) -> TableDoubt:
     message = (
-        f"The column {shown(name)} looks like the model's own decisions, and differs from the {rival} "
-        f"in {rows:,} rows. To judge those, say so in `columns`: decision={column}. "
+        f"The column {shown(name)} looks like a model's own decisions, and differs from the {rival} "
+        f"in {rows:,} rows. To judge those, say so in `columns`: {role}={column}. "
         f"To judge the scores, {otherwise}."
     )
-    return TableDoubt("decisions_unused", message, "decision", column)
+    return TableDoubt("decisions_unused", message, role, column)
 
 
 def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
@@ -75,6 +81,17 @@ def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
         with suppress(InputError):  # It holds something else.
             if differing := _differing(sheet, at, score, threshold, is_named):
                 yield _doubt(name, "default threshold's", differing, column, otherwise)
+
+
+def _against_baselines_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
+    """Yield a doubt for the decisions of a baseline whose scores stand beside the model's."""
+    if (score := sheet.find("baseline_score")) is None:
+        return
+    otherwise = f"set `baseline_threshold: {threshold:g}`"
+    for name in sheet.unused(_LIKE_BASELINE_DECISIONS):
+        with suppress(InputError):  # It holds something else.
+            if differing := _differing(sheet, sheet.grid.names.index(name), score, threshold, is_named=True):
+                yield _doubt(name, "default threshold's", differing, name, otherwise, "baseline_decision")
 
 
 def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | None:

@@ -13,6 +13,7 @@ from fhat.wire.formats.grid import Grid
 from fhat.wire.formats.label_studio import as_labels
 from fhat.wire.names import LIKE_LABELS, Finder, listed, nearest, tidy
 from fhat.wire.reading import Input, TableDoubt
+from fhat.wire.requests import MOST_READINGS
 from fhat.wire.stored import calibrators_in, plan_in
 from fhat.wire.tables import clustering, join, raters, unused
 from fhat.wire.tables.account import account_of
@@ -76,7 +77,7 @@ class TableRequest:
     def _other_readings(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Yield what changes under each doubt's other reading, unless the tables cannot be read that way."""
         account: Input = self.document["input"]
-        for doubt in (doubt for doubt in account.doubts if doubt.role):
+        for doubt in [doubt for doubt in account.doubts if doubt.role][:MOST_READINGS]:
             with suppress(InputError):
                 other = TableRequest([with_role(grid, doubt) for grid in self._grids], self._given)
                 other._build("gate")
@@ -202,10 +203,13 @@ class TableRequest:
 
     def _add_others(self) -> None:
         """Add the labels, the second tables and each category's settings."""
+        self._joined = {name: [] for name in self.batch.groups}
         self._add_labels(self._views("labels"))
         for part in _SAME_ITEMS:
             for other in self._views(part):
                 self._add_columns(other)
+        for name in self.batch.groups:
+            self._borrow_columns(name)
         for part in _OTHER_ITEMS:
             for other in self._views(part):
                 self._add_sample(other)
@@ -236,6 +240,8 @@ class TableRequest:
                 raise items.sheet.missing("score")
             if part in _SAME_ITEMS:
                 places = join.match(batch, items, name)
+                if part == "baseline":
+                    self._joined[name].append((items, places))
                 remedy = "Score the same items with both models."
                 pieces = {
                     path: join.aligned(piece, places, batch, name, remedy) for path, piece in pieces.items()
@@ -259,9 +265,8 @@ class TableRequest:
                     if other not in places or not (batch.is_wide and other.is_wide):
                         places[other] = join.match(batch, other, name)
                     given.append((other, piece, places[other]))
-            self._joined[name] = [(other, where) for other, _, where in given]
+            self._joined[name] += [(other, where) for other, _, where in given]
             if given:
-                self._borrow_columns(name)
                 first = [(batch, own, np.arange(batch.size(name)))] if own else []
                 self.labels[name] = raters.one_label_each(batch, name, first + given)
             elif own:
@@ -275,7 +280,7 @@ class TableRequest:
                 raise other.sheet.missing("label")
 
     def _borrow_columns(self, name: CategoryName) -> None:
-        """Take the clusters and the weights from a table of labels, where that of the scores lacks them."""
+        """Take the clusters and the weights from a second table, where that of the scores lacks them."""
         batch = self.batch
         for column in PARTS["scores"]:
             if column.role not in _WITH_THE_TRUTH or batch.sheet.find(column.role) is not None:

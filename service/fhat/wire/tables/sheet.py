@@ -29,7 +29,7 @@ class Sheet:
         """The columns that have been found to have a role."""
         self.joined_by: Literal["id", "position", "order"] | None = None
         self.borrowed: set[str] = set()
-        """The roles for which a table of labels has the column that this one lacks."""
+        """The roles for which a second table has the column that this one lacks."""
         self.agreement: list[Agreement] = []
         self._is_first = grid.source.part == "scores"
         self._by_key: dict[str, list[int]] = {}

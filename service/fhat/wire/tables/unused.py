@@ -13,25 +13,30 @@ from fhat.wire.tables.sheet import Sheet
 _OF_THE_SAMPLE = {
     "cluster": (re.compile("clusters?"), "Items with one value then belong together."),
     "weight": (
-        re.compile("((sample|sampling|survey|case|row|item|instance|example|design|importance)_?)?weights?"),
+        re.compile(
+            "((sample|sampling|survey|case|row|item|instance|example|design|importance|final|person)[_.]?)?"
+            "(weights?|wg?t)|ipw"
+        ),
         "Each item then counts by its weight.",
     ),
 }
 """For each role that changes a verdict: the names that suggest it, and what it does."""
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
+_MOST_ANSWERS = 3
+"""To a yes-or-no question: those two, and a word for not knowing."""
 _WITHOUT = {"cluster": "are taken as independent", "weight": "count alike"}
 _BESIDE_THE_SCORES = ("judge", "count", "stratum", "inclusion_probability")
 
 
 def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
     """A column that describes the items counts only beside the scores, or clusters and weights
-    beside the labels. `others` are tables of the same items."""
+    in a table of labels or of the baseline. `others` are tables of the same items."""
     for role in (*_OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
         if not (name := scores.layout.columns.get(role)) or "*" in name or scores.named(name) is not None:
             continue
         holders = [sheet for sheet in others if sheet.named(name) is not None]
-        if role in _OF_THE_SAMPLE and any(sheet.grid.source.part == "labels" for sheet in holders):
+        if role in _OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet in holders):
             continue
         for sheet in holders:
             detail = (
@@ -55,7 +60,7 @@ def refuse_question_as_label(sheet: Sheet) -> None:
             )
         except InputError:  # They are free text.
             continue
-        if "reject" in answered or (len(asked) == 1 and len(answered) == 2):
+        if "reject" in answered or (len(asked) == 1 and 2 <= len(answered) <= _MOST_ANSWERS):
             detail = (
                 f"This may be the question that was asked, with the truth under {shown(name)}. If so, say "
                 f"`columns`: label={name} and name its yes as `positive`. If not, say so in `columns`: "
@@ -75,13 +80,13 @@ def _could_be_weights(sheet: Sheet, at: int) -> bool:
 
 def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
     """Yield a doubt for each unused column that is named like clusters or weights."""
-    if sheet.grid.source.part not in ("scores", "reference", "labels"):
+    if sheet.grid.source.part not in ("scores", "reference", "labels", "baseline"):
         return
     for role, (pattern, effect) in _OF_THE_SAMPLE.items():
         names = [] if role in sheet.layout.columns else sheet.unused(pattern)
         if role == "weight":
             names = [name for name in names if _could_be_weights(sheet, sheet.grid.names.index(name))]
-        for name in names[:1]:
+        for name in names:
             message = (
                 f"The column {shown(name)} is not used. If it is the {role}, say so in `columns`: "
                 f"{role}={name}. {effect} If it is not, say so in `columns`: {role}=."
