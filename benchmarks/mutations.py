@@ -234,15 +234,30 @@ MUTATIONS = {
     },
     "test_alarm.py": {
         "stats/records/alarm.py": [
-            ("_AMPLE)) >= 1", "_AMPLE)) >= 0.9"),
+            ("(_PRIOR, wealth) >= 1", "(_PRIOR, wealth) >= 0.9"),
             ("evidence.max() >= _LEAST_EVIDENCE and ", ""),
             ("added.ravel() / most)", "(added.ravel() - 0.1) / most)"),
             ("cell.size / drawn / (1 - _STAKES)", "cell.size / drawn / (1 - _STAKES) * 1.1"),
             ("else -_STAKES * expected", "else -_STAKES * expected * 0.9"),
         ],
+        "operations/trend/alarms.py": [("self.seconds, _MOST_SHARE)", "self.seconds, 1)")],
         "operations/trend/__init__.py": [
-            ("min(each / seconds, _MOST_SHARE)", "each / seconds"),
-            ("len(each.requirements) for each in limited.values()", "1 for each in limited.values()"),
+            ("len(own.requirements) for own in limited.values()", "1 for own in limited.values()"),
+        ],
+    },
+    "test_recovery.py": {
+        "stats/records/alarm.py": [
+            ("_RECOVERED = 20", "_RECOVERED = 10"),
+            ("if under_peak < 0:", "if under_peak < 1:"),
+            ("if under_peak < 0:", "if False:"),
+            ("min(under_peak, _RELAPSE)", "under_peak"),
+            ("_log(rounds[at].years)", "-np.inf"),
+        ],
+        "stats/records/recovery.py": [
+            ("[own, own.min(axis=1)]", "[own, own.mean(axis=1)]"),
+            ("(sizes * worst)[risks > most_risk].sum()", "0"),
+            ("own[at] / chances[at]", "own[at] / chances.max()"),
+            ("if cell.others:", "if False:"),
         ],
     },
     "test_notices.py": {

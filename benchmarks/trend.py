@@ -1,6 +1,7 @@
-"""How soon the alarm comes, how seldom it is false, and what pooling small audits costs."""
+"""How soon the alarm comes and ends, how seldom either is wrong, and what pooling small audits costs."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -9,6 +10,7 @@ from scipy.optimize import brentq
 
 from benchmarks.worlds import LIMITS, Tally, World, arguments, ask, best_times, real, row, sparse, synthetic
 from fhat import operations
+from fhat.stats.records.record import Record
 from fhat.wire.json_body import read_json
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -28,7 +30,7 @@ def with_metric(world, metric, value):
 
 @dataclass(frozen=True)
 class Routine:
-    """How each day's batch is audited. `drawn` is `plan`, `flagged`, `random` or `weighted`."""
+    """How each day's batch is audited. `drawn` is `plan`, `queue`, `flagged`, `random` or `weighted`."""
 
     drawn: str
     metric: str = "precision"
@@ -37,8 +39,9 @@ class Routine:
 
     def audit(self, rng, scores, labels, minimum=0.85):
         """The fields of the request that brings the labels."""
-        if self.drawn == "plan":
-            goal = {"require": {self.metric: minimum}, "budget": self.labels, "stopping": "fixed"}
+        if self.drawn in ("plan", "queue"):
+            stopping = "fixed" if self.drawn == "plan" else "anytime"
+            goal = {"require": {self.metric: minimum}, "budget": self.labels, "stopping": stopping}
             made = ask("plan", scores=scores, **goal, seed=int(rng.integers(2**32)))
             return {"plan": made.plan, "labels": sparse(made.categories[0].indices, labels)}
         if self.drawn == "weighted":
@@ -66,23 +69,25 @@ def dealt(rng, *spells):
     """The records of a run: so many days from each stock in turn."""
     days = [stock[at] for stock, length in spells for at in rng.integers(len(stock), size=length)]
     return [
-        type(each)(1, START + timedelta(days=day), str(day), None, each.categories)
+        Record(1, START + timedelta(days=day), str(day), None, each.categories)
         for day, each in enumerate(days)
     ]
 
 
-def first_alarm(records, metric, minimum=0.85, every="365d"):
-    """Its day, from 0, or None. A later alarm may follow one that ended, so the first is searched for."""
-    request = {"require": {metric: minimum}, "false_alarm_every": every, "period": "100y", "window": "1d"}
+def first_episode(records, metric, every="365d"):
+    """Return the first alarm against a minimum of 0.85, or None. A trend gives only the newest."""
+    request = {"require": {metric: 0.85}, "false_alarm_every": every, "period": "100y", "window": "1d"}
     alarm = ask("trend", records=records, **request).categories[0].alarm
-    if alarm.raised:
-        day = (alarm.at - START).days
-    elif alarm.cleared_at:
-        day = (alarm.cleared_at - START).days
-    else:
+    if alarm.at is None:
         return None
-    earlier = first_alarm(records[:day], metric, minimum, every) if day else None
-    return day if earlier is None else earlier
+    before = records[: (alarm.at - START).days]
+    return (first_episode(before, metric, every) if before else None) or alarm
+
+
+def first_alarm(records, metric, every="365d"):
+    """Return the day of the first alarm, from 0, or None."""
+    alarm = first_episode(records, metric, every)
+    return alarm and (alarm.at - START).days
 
 
 ROUTINES = {
@@ -123,6 +128,67 @@ def alarm(options):
             np.mean([each is not None for each in monthly]),
             watched / max(sum(each is not None for each in runs), 1),
         )
+
+
+def days_to_end(rng, metric, spells, trials):
+    """Return the days of the last spell until the first alarm ends, in the runs that had one before it.
+
+    `spells` are as for `dealt`. An alarm that never ends gives infinity.
+    """
+    repaired_on = sum(length for _, length in spells[:-1])
+    alarms = [first_episode(dealt(rng, *spells), metric) for _ in range(trials)]
+    timely = [alarm for alarm in alarms if alarm and (alarm.at - START).days < repaired_on]
+    ends = [(alarm.cleared_at - START).days + 1 if alarm.cleared_at else np.inf for alarm in timely]
+    return np.array(ends) - repaired_on
+
+
+def recovery(options):
+    """A model falls from 0.93 to 0.20 for five days, and is then repaired to each level for 90."""
+    unmet, met = (0.72, 0.84), (0.93, 0.97)
+    heads = [f"{level}: still on" for level in unmet] + [f"{level}: median, by day 14" for level in met]
+    row("Audits", *heads)
+    for name, routine in (ROUTINES | {"Precision, a queue of 10": Routine("queue")}).items():
+        rng = np.random.default_rng(1)
+        stocks = {
+            level: routine.stock(rng, with_metric(CALIBRATED, routine.metric, level), count)
+            for level, count in {0.2: 30, 0.72: 200, 0.84: 1000, 0.93: 1000, 0.97: 200}.items()
+        }
+        fall = [(stocks[0.93], 5), (stocks[0.2], 5)]
+        days = {
+            level: days_to_end(rng, routine.metric, [*fall, (stocks[level], 90)], options.trials)
+            for level in unmet + met
+        }
+        cells = [np.mean(np.isinf(days[level])) for level in unmet]
+        cells += [f"{np.median(days[level]):g}, {np.mean(days[level] <= 14):.2f}" for level in met]
+        row(name, *cells)
+
+
+def with_categories(rng, stock, count, days):
+    """Return the records of a run in which each of so many categories is dealt from the stock."""
+    records = []
+    for day in range(days):
+        drawn = rng.integers(len(stock), size=count)
+        parts = [replace(stock[at].categories[0], name=str(number)) for number, at in enumerate(drawn)]
+        records.append(Record(1, START + timedelta(days=day), str(day), None, tuple(parts)))
+    return records
+
+
+def statuses(rng, stock, categories, trials):
+    """Count the statuses of trends that are asked on a random day of the first two months."""
+    request = {"require": {"precision": 0.85}, "period": "100y"}
+    runs = (with_categories(rng, stock, categories, rng.integers(1, 61)) for _ in range(trials))
+    return Counter(ask("trend", records=records, **request).status for records in runs)
+
+
+def quiet(options):
+    """How often the trend of a sound model, with a plan of ten labels a day, does not exit with 0."""
+    row("Precision", "Categories", "Undecided", "Alarm")
+    for level in (0.93, 0.87):
+        rng = np.random.default_rng(1)
+        stock = Routine("plan").stock(rng, with_metric(CALIBRATED, "precision", level), 1000)
+        for categories in (1, 20):
+            found = statuses(rng, stock, categories, options.trials)
+            row(level, categories, found["undecided"] / options.trials, found["alarm"] / options.trials)
 
 
 def pooling_of(world, routine, rng, trials):
@@ -176,4 +242,4 @@ def speed(_options):
 
 
 if __name__ == "__main__":
-    arguments(__doc__, 200, {each.__name__: each for each in (alarm, pooling, speed)})
+    arguments(__doc__, 200, {each.__name__: each for each in (alarm, recovery, quiet, pooling, speed)})

@@ -38,7 +38,8 @@ def main(report):
         (found,) = trend.categories
         claimed, pooled = found.claimed.precision, found.pooled.precision
         audited = f"{pooled.value:.2f} by {found.labeled} labels" if found.labeled else "no labels yet"
-        print(f"Day {number:2}: {claimed.value:.2f} by the scores, {audited}{'  ALARM' * found.alarm.raised}")
+        status = "" if trend.status == "quiet" else f"  {trend.status.upper()}"
+        print(f"Day {number:2}: {claimed.value:.2f} by the scores, {audited}{status}")
     report.write_text(fhat.render(trend, "html"), encoding="utf-8")
     print(f"\n{trend.summary}\nThe picture is in {report}.")
 

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -73,6 +74,22 @@ def test_the_reports_show_the_alarm(format):
     assert "RAISED" in fhat(f"trend r.jsonl --require precision=0.85 --format {format}").out
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_doubt_exits_with_3_and_the_reports_show_it(format):
+    Path("r.jsonl").write_text("".join(json.dumps(record) + "\n" for record in audits([9, 10])))
+    command = f"trend r.jsonl --require precision=0.85 --format {format} --as-of 2026-01-20"
+    stale, fresh = fhat(command), fhat(f"{command} --stale-after 30d")
+    assert (stale.status, "UNDECIDED" in stale.out) == (3, True)
+    assert (fresh.status, "UNDECIDED" in fresh.out) == (0, False)
+
+
+def test_a_label_is_corrected_by_recording_its_batch_again():
+    for label, status in ((0, 1), (1, 0)):
+        Path("s.csv").write_text("score,label\n" + f"0.9,{label}\n" * 10)
+        fhat("estimate s.csv --sampling random --time 2026-01-01 --record r.jsonl")
+        assert fhat("trend r.jsonl --require precision=0.85").status == status
+
+
 def test_the_daily_script_takes_late_and_corrected_labels(url):
     def run():
         return installed(f"sh {ROOT}/deploy/recipes/daily_audit.sh", FHAT_URL=url)
@@ -92,11 +109,14 @@ def test_the_daily_script_takes_late_and_corrected_labels(url):
     Path("scores").mkdir()
     Path("fhat.toml").write_text('model = "digits"\nrequire.precision = 0.85\n')
     shutil.copy(ROOT / "examples/data/scores-retrained.csv", "scores/2026-01-01.csv")
-    assert (run().status, alarm()) == (0, ["0"])
+    assert (run().status, alarm()) == (3, ["0"])
     label(0)
     Path("scores/2026-01-01.csv").unlink()
     assert (run().status, alarm()) == (1, ["1"])
     label(1)
+    assert (run().status, alarm()) == (0, ["0"])
+    os.utime("records/2026-01-01.jsonl", (0, 0))  # Nothing has come since.
+    assert (run().status, alarm()) == (3, ["0"])
     Path("scores/2026-01-02.csv").write_text("no,scores\n")
     assert (run().status, alarm()) == (2, ["0"])
     assert "10 labels" in Path("trend.html").read_text()

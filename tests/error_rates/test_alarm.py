@@ -8,9 +8,10 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from benchmarks.trend import CALIBRATED, Routine, delays, pooling_of
-from fhat.operations import trend
+from fhat.operations.trend import alarms
 from fhat.stats.metrics.table import HEADLINE
-from fhat.stats.records.alarm import episodes, log_factors
+from fhat.stats.records import alarm
+from fhat.stats.records.alarm import Round, last_episode, log_factors
 from fhat.stats.records.audits import Audited
 from fhat.stats.records.record import AuditCell
 from fhat.stats.requirement import Requirement
@@ -65,17 +66,19 @@ def test_a_weighted_audits_factor_has_a_mean_of_at_most_1_on_the_line():
 
 
 @pytest.mark.parametrize(("factor", "is_raised"), [(99, False), (101, True)])
-def test_one_audit_must_outweigh_its_share_of_the_promised_time(factor, is_raised):
-    assert bool(episodes([np.full(6, np.log(factor))], [0.01], None)) == is_raised
+def test_one_audit_must_outweigh_its_share_of_the_promised_time(factor, is_raised, monkeypatch):
+    monkeypatch.setattr(alarm, "log_factors", lambda *_: np.full(6, np.log(factor)))
+    assert bool(last_episode([Round([None], 0.01, 0)], F1)) == is_raised
 
 
 def test_audits_that_say_nothing_never_raise_it():
-    assert episodes([np.zeros(6)] * 1000, [0.01] * 1000, lambda at: np.zeros(6)) == []
+    true_negatives = Audited("random", (AuditCell("all", False, 100, (10, 0, 0), 0.1),), ())
+    assert last_episode([Round([true_negatives], 0.01, 0)] * 1000, F1) is None
 
 
 def test_the_requirements_share_the_rate_and_a_pause_saves_little(monkeypatch):
     spent = []
-    monkeypatch.setattr(trend, "episodes", lambda _, shares, __: spent.append(shares) or [])
+    monkeypatch.setattr(alarms, "last_episode", lambda rounds, _: spent.append([own.share for own in rounds]))
     records = [*audits([9, 9]), *audits([9], first=5), *audits([9], first=300)]
     ask("trend", records=records, require={"precision": 0.8, "f1": 0.8}, false_alarm_every="100d")
     assert spent == [approx([0.005, 0.005, 0.015, 0.1])] * 2

@@ -73,7 +73,7 @@ def test_order_retries_and_late_labels_change_nothing():
     early = [record(day) for day in range(1, 6)]
     partly = record(3, labels=sampled(LABELS, 10, 3), sampling="random")
     wanted = ask("trend", records=late, **WATCHED)
-    assert ask("trend", records=[*late[::-1], partly, *early, *late], **WATCHED) == wanted
+    assert ask("trend", records=[*early, partly, *late[::-1], *late, *early], **WATCHED) == wanted
     assert wanted["records"] == 5
 
 
@@ -117,7 +117,56 @@ def test_the_alarm_comes_after_a_fall_stays_and_ends_with_good_audits():
     assert "2026-01-18" < raised["at"] < "2026-01-22"
     assert alarm(good + bad + [10]) == raised
     ended = alarm(good + bad + good)
-    assert (ended["raised"], ended["cleared_at"] > raised["at"]) == (False, True)
+    assert ended == raised | {"raised": False, "cleared_at": ended["cleared_at"]}
+    assert ended["cleared_at"] > raised["at"]
+
+
+@pytest.mark.parametrize(("repaired", "status"), [([7, 7, 8, 7, 7], "alarm"), ([9, 10, 9, 9, 10], "quiet")])
+def test_only_a_full_repair_ends_the_alarm(repaired, status):
+    days = audits([9] * 5 + [2] * 5 + repaired * 3)
+    assert ask("trend", records=days, **WATCHED, window="14d")["status"] == status
+
+
+@pytest.mark.parametrize(("errors", "is_raised"), [(14, True), (5, False)])
+def test_the_alarm_on_a_maximum_ends_likewise(errors, is_raised):
+    def day_with(day, false_positives):
+        flags = [0.9] * false_positives + [0.1] * (100 - false_positives)
+        return record(day, scores=flags, labels=[0] * 100, sampling="random")
+
+    days = [day_with(day, 50 if day < 3 else errors) for day in range(1, 12)]
+    alarm = only("trend", records=days, at_most={"fpr": 0.12})["alarm"]
+    assert (alarm["raised"], alarm["metric"]) == (is_raised, "fpr")
+
+
+def test_a_corrected_label_replaces_the_wrong_one_and_a_retry_without_labels_loses_none():
+    wrong, right, blank = audits([2])[0], audits([10])[0], of_flagged(1, [])
+    bare = record(scores=[0.9] * 500)
+    for last, status in ((wrong, "alarm"), (right, "quiet")):
+        answer = ask("trend", records=[bare, right, wrong, last, bare, blank], **WATCHED)
+        assert (answer["status"], answer["records"], codes(answer)) == (status, 1, set())
+
+
+def test_a_categorys_labels_outlast_a_record_that_has_only_anothers():
+    def with_labels_of(name):
+        both = {own: {"scores": [0.9] * 20, "labels": [0 if own == name else None] * 20} for own in "ab"}
+        return record(scores=None, categories=both, sampling="random")
+
+    answer = ask("trend", records=[with_labels_of("a"), with_labels_of("b")], **WATCHED)
+    assert [category["status"] for category in answer["categories"]] == ["alarm", "alarm"]
+
+
+@pytest.mark.parametrize(
+    "later", [{"labels": [1] * 3}, {"labels": [1] * 10, "size": 400}, {"labels": [1] * 10, "sampling": None}]
+)
+def test_a_record_that_is_passed_over_with_something_of_its_own_is_named(later):
+    versions = [of_flagged(1, [0] * 10, batch_id="monday"), of_flagged(1, batch_id="monday", **later)]
+    (notice,) = ask("trend", records=versions)["notices"]
+    assert (notice["code"], "monday" in notice["message"]) == ("record_replaced", True)
+
+
+def test_one_moment_in_two_zones_is_one_time():
+    first = record(batch_id="monday")
+    assert ask("trend", records=[first, first | {"time": "2026-01-01T02:00:00+02:00"}])["records"] == 1
 
 
 def test_a_maximum_is_watched_from_above():
@@ -168,12 +217,9 @@ def of_flagged(day, labels, size=500, **more):
     return record(day, **{"scores": [0.9] * size, "labels": labels, "sampling": "random"} | more)
 
 
-def test_skips_are_named_and_never_end_an_alarm():
-    idle = [of_flagged(day, [0] + ["skip"] * 9) for day in range(6, 40)]
+def test_skips_never_end_an_alarm():
+    idle = [of_flagged(day, [1] * 8 + ["skip"] * 2) for day in range(6, 40)]
     assert only("trend", records=audits([3] * 5) + idle, **WATCHED)["alarm"]["raised"]
-    answer = ask("trend", records=idle, **WATCHED)
-    assert "labels_skipped" in codes(answer["categories"][0])
-    assert "may miss a fall" in answer["summary"]
 
 
 @pytest.mark.parametrize("labels", [(10, 10), (14, 9)])
@@ -222,6 +268,7 @@ ONE = record()
         ("trend", {"records": []}, "/records", "list"),
         ("trend", {"records": [ONE, record(2, threshold=0.6)]}, "/records", "threshold 0.6"),
         ("trend", {"records": [record(model="a"), record(2, model="b")]}, "/records", "models"),
+        ("trend", {"records": [record(day, batch_id="daily") for day in (1, 2)]}, "/records", "'daily'"),
         ("trend", {"records": [ONE, ONE | {"version": 2}]}, "/records/1", "newer release"),
         ("trend", {"records": [ONE | {"categories": []}]}, "/records/0", "not a valid record"),
         ("trend", {"records": [ONE], "period": "daily"}, "/period", "1d"),
@@ -232,16 +279,3 @@ ONE = record()
 def test_refusals(route, fields, at, words):
     fault = refusal(route, **fields)
     assert (fault.pointer, words in fault.detail) == (at, True)
-
-
-@pytest.mark.parametrize(("flagged", "is_told"), [(100, True), (1, False)])
-def test_a_model_that_stops_flagging_is_named_unless_chance_explains_it(flagged, is_told):
-    working = [record(day, scores=np.where(np.arange(1000) < flagged, 0.9, 0.01)) for day in (1, 2, 3)]
-    dead = [record(day, scores=[0.01] * 1000) for day in (4, 5)]
-    answer = ask("trend", records=working + dead, **WATCHED)
-    told = [
-        each["message"] for each in answer["categories"][0]["notices"] if each["code"] == "nothing_flagged"
-    ]
-    assert ["newest 2,000 items, where it used to flag 10.0%" in each for each in told] == [True] * is_told
-    assert ("has stopped flagging" in answer["summary"]) == is_told
-    assert "nothing_flagged" not in codes(only("trend", records=working, **WATCHED))

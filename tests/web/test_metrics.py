@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from fhat.web.shared_file import SharedFile
 from tests.asking import codes
-from tests.operations.test_trend import audits
+from tests.operations.test_trend import audits, of_flagged
 
 BATCH = {"scores": [0.9, 0.8, 0.3], "model": "spam"}
 TEST_SET = {"scores": [0.9, 0.9, 0.2, 0.2], "labels": [1, 0, 1, 0], "counts": [180, 20, 40, 760]}
@@ -80,6 +80,16 @@ def test_counters_add_up_over_requests_and_workers(make_client):
         assert [scrape(client, f"fhat_{name}_total", basis=basis)[0] for name in names] == pytest.approx(
             wanted
         )
+
+
+def test_a_trend_that_cannot_vouch_says_so_once_its_first_labels_are_overdue(client):
+    def undecided(records):
+        client.post("/v1/trend", json={"records": records, "model": "spam", "require": {"precision": 0.85}})
+        return scrape(client, "fhat_undecided", category="default")[0]
+
+    assert math.isnan(undecided([of_flagged(1, [])]))
+    assert undecided([of_flagged(1, []), of_flagged(9, [])]) == 1
+    assert undecided(audits([9] * 5)) == 0
 
 
 def test_a_trend_sets_the_alarm_and_one_that_watches_nothing_leaves_it(client):

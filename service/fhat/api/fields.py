@@ -184,6 +184,8 @@ class Trend(TypedDict, total=False):
     at_most: PerMetric | None
     categories: Mapping[str, Mapping[str, PerMetric]] | None
     false_alarm_every: str
+    stale_after: str
+    as_of: str | date | None
     metrics: Sequence[str]
     error_costs: Mapping[str, float] | None
     scope: Scope

@@ -60,7 +60,9 @@ and `high`.
 """,
     "trend": """How is it doing over time? Exits with 1 on an alarm.
 
-Each FILE holds records, as `fhat estimate --record` writes them.
+It exits with 3 if there is no alarm but it cannot vouch for the model, as when audits have stopped. Each FILE
+holds records, as `fhat estimate --record` writes them. Name older files first: a batch's later labels replace
+its earlier ones.
 
 \b
   fhat estimate scores.csv --time 2026-01-31 --record records.jsonl

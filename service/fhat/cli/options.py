@@ -144,6 +144,8 @@ SECTIONS: dict[str, list[Option]] = {
         Option("period", "LENGTH", "The step of the series, such as 6h.  [default: 1d]", _TREND),
         Option("window", "LENGTH", "How far back the pooled estimate reaches.  [default: all]", _TREND),
         Option("false_alarm_every", "LENGTH", "The least mean time between those.  [default: 365d]", _TREND),
+        Option("stale_after", "LENGTH", "How old the newest audit may be.  [default: 7d]", _TREND),
+        Option("as_of", "TIME", "The present.  [default: the newest record's time]", _TREND),
     ],
     "The output": [
         _own("work_list", "FILE",

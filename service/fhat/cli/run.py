@@ -96,8 +96,8 @@ def _answer(inputs: Inputs) -> Exit:
 
 def _status(route: str, answer: bytes) -> Exit:
     if route == "trend":
-        is_raised = any(each["alarm"]["raised"] for each in msgspec.json.decode(answer)["categories"])
-        return Exit.FAIL if is_raised else Exit.DONE
+        exits = {"quiet": Exit.DONE, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
+        return exits[msgspec.json.decode(answer)["status"]]
     return _VERDICTS[msgspec.json.decode(answer, type=_Verdict).verdict] if route == "gate" else Exit.DONE
 
 

@@ -190,7 +190,8 @@ class Report:
     cases: Sequence[Case] = ()
     steps: Sequence[str] = ()
     """The command line's files to fill in, and its next commands, which are indented."""
-    has_alarm: bool = False
+    tone: str = "neutral"
+    """The style of the page's head where there is no verdict: `alarm`, `undecided` or `neutral`."""
 
     def tables(self, *ranks: str) -> list[Table]:
         """Those of the sections with these ranks."""

@@ -69,7 +69,9 @@ HELP = {
     "fhat_pooled_items": "Items in the latest trend's window.",
     "fhat_pooled_labeled_items": "Random labels in the latest trend's window.",
     "fhat_trend_timestamp_seconds": "When the latest trend was made.",
-    "fhat_alarm": "1 while the audits show that a limit is no longer met, else 0.",
+    "fhat_alarm": "1 from when audits show that a limit is missed until they show that it is met, else 0.",
+    "fhat_undecided": "1 if the trend has no alarm but cannot vouch for the category, else 0. NaN if it only "
+    "awaits its first labels.",
     "fhat_last_audit_time_seconds": "The time of the newest audited batch or, without any, of the first.",
     "fhat_alarm_timestamp_seconds": "When a trend last set the alarm.",
 }
@@ -120,8 +122,10 @@ def _alarms(answer: TrendAnswer, model: dict[str, str]) -> Iterator[Group]:
     """A trend that watches nothing leaves the alarm as it is."""
     for category in (each for each in answer.categories if each.require or each.at_most):
         audited = category.last_audit or category.periods[0].start
+        is_new = category.doubts == ("audits_awaited",)
         gauges = {
             "fhat_alarm": int(category.alarm.raised),
+            "fhat_undecided": None if is_new else int(category.status == "undecided"),
             "fhat_last_audit_time_seconds": audited.timestamp(),
         }
         yield Group("fhat_alarm_timestamp_seconds", model | {"category": category.name}, {}, gauges)

@@ -11,7 +11,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.fields import InPolicy
 from fhat.wire.metric_fields import ErrorCosts, KnownMetric, Maximums, Minimums
 from fhat.wire.model import Model, Name
-from fhat.wire.times import Duration, Window
+from fhat.wire.times import Duration, Time, Window
 
 _RECORD = msgspec.json.Decoder(Record)
 _LIST = msgspec.json.Decoder(list[msgspec.Raw])
@@ -69,7 +69,8 @@ class TrendRequest(Model):
     """How is it doing over time, and has it broken?"""
 
     records: Records
-    """In any order. Of those with one `batch_id`, the one with most labels counts."""
+    """Those with one `batch_id` are one batch, and need one `time`. The last of them that has random labels
+    counts, or else the last. Otherwise their order does not matter."""
     period: Annotated[Duration, InPolicy("The step of a trend's series.")] = "1d"
     """The step of the series. Periods begin at midnight UTC, and weeks on Monday."""
     window: Annotated[Window, InPolicy()] = "all"
@@ -81,6 +82,10 @@ class TrendRequest(Model):
     categories: dict[Name, CategoryLimits] | None = None
     false_alarm_every: Annotated[Duration, InPolicy()] = "365d"
     """A model that meets its limits raises an alarm no more often than this, on average."""
+    stale_after: Annotated[Duration, InPolicy()] = "7d"
+    """How old the newest audited batch may be before the trend cannot vouch for the model."""
+    as_of: Time | None = None
+    """The present, so that records which have stopped coming show. By default, the newest record's time."""
     metrics: Annotated[list[KnownMetric], Field(max_length=1000)] = []  # noqa: RUF012
     """Further metrics of the counts to report. Those that a limit names are added."""
     error_costs: ErrorCosts | None = None

@@ -1,27 +1,23 @@
 """POST /v1/trend: how is it doing over time, and has it broken?"""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import partial
-from itertools import groupby, pairwise
-
-import numpy as np
+from itertools import groupby
 
 from fhat.operations.trend import words
-from fhat.operations.trend.answer import Alarm, CategoryTrend, Period, TrendAnswer
+from fhat.operations.trend.alarms import Watch
+from fhat.operations.trend.answer import CategoryTrend, Period, TrendAnswer, status_of
+from fhat.operations.trend.doubts import doubts_of
 from fhat.operations.trend.history import Moment, distinct, histories
 from fhat.operations.trend.watched import Limited, further_metrics, limits_of
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, disagree
 from fhat.stats.intervals.method_by_design import from_cells
-from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, statistic_of
 from fhat.stats.progress import check_in
-from fhat.stats.records.alarm import episodes, log_factors, log_factors_at_worst
 from fhat.stats.records.audits import Audited, pooled
 from fhat.stats.records.claims import claim_of
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import Floats, MetricName, Notice
+from fhat.stats.types import MetricName, Notice
 from fhat.wire.limits import Limits
 from fhat.wire.times import seconds_in
 from fhat.wire.trend import TrendRequest
@@ -29,12 +25,6 @@ from fhat.wire.trend import TrendRequest
 __all__ = ["TrendAnswer", "trend"]
 
 _A_MONDAY = datetime(1969, 12, 29, tzinfo=UTC)
-_FIRST_GAP = 86_400
-"""Seconds that are taken to have passed before the first audit."""
-_MOST_SHARE = 0.1
-"""Of the time between false alarms, that one audit may spend. After a long pause, chance would do."""
-_NEWEST = 14
-"""The audits whose skips are counted: about as many as an alarm rests on."""
 _GAP_ALPHA = 0.002
 """Of each end of the intervals that show a gap. It is strict, since a trend is asked for every day."""
 
@@ -96,86 +86,48 @@ def _by_period(moments: Sequence[Moment], seconds: int) -> Iterator[tuple[dateti
         yield _A_MONDAY + number * step, list(own)
 
 
-def _factors(
-    of_audit: Callable[[Audited, Requirement], Floats], moments: Sequence[Moment], limit: Requirement, at: int
-) -> Floats:
-    return np.asarray(sum(of_audit(each, limit) for each in moments[at].audits))
-
-
-def _last_audit(moments: Sequence[Moment], groups: Sequence[int] = ()) -> datetime | None:
-    """Of those with labels, and that could draw them from these groups."""
-    for moment in reversed(moments):
-        if any(each.labeled and all(map(each.covers, groups)) for each in moment.audits):
-            return moment.time
-    return None
-
-
-def _alarm(moments: Sequence[Moment], requirements: Sequence[Requirement], seconds: float) -> Alarm:
-    """Each requirement may raise a false alarm once in so many `seconds`."""
-    audited = [each for each in moments if each.audits]
-    times = [each.time for each in audited]
-    gaps = [_FIRST_GAP, *((later - earlier).total_seconds() for earlier, later in pairwise(times))]
-    shares = [min(each / seconds, _MOST_SHARE) for each in gaps[: len(times)]]
-    raised, cleared = [], []
-    for requirement in requirements:
-        factors = [_factors(log_factors, audited, requirement, at) for at in range(len(audited))]
-        at_worst = partial(_factors, log_factors_at_worst, audited, requirement)
-        for episode in episodes(factors, shares, at_worst)[-1:]:
-            if episode.last is None:
-                raised.append((times[episode.first], requirement.statistic.metric.name))
-            else:
-                cleared.append(times[episode.last])
-    return Alarm(True, *min(raised), None) if raised else Alarm(False, None, None, max(cleared, default=None))
+def _since(newest: datetime, window: str) -> datetime:
+    if window == "all":
+        return _A_MONDAY
+    return newest - min(timedelta(seconds=seconds_in(window)), newest - _A_MONDAY)
 
 
 def _category(
-    name: str,
-    moments: Sequence[Moment],
-    since: datetime,
-    limited: Limited,
-    alarm: Alarm,
-    reader: _Reader,
-    step: int,
+    name: str, watch: Watch, limited: Limited, since: datetime, reader: _Reader, step: int
 ) -> CategoryTrend:
-    recent = [each for each in moments if each.time > since]
+    recent = [moment for moment in watch.moments if moment.time > since]
     whole, audits = reader.period(since, recent), _audits(recent)
     gap, outdated = reader.gap(audits)
-    periods = tuple(reader.period(*each) for each in _by_period(moments, step))
-    watched = {
-        each.statistic.title: _last_audit(moments, each.statistic.groups)
-        for each in limited.requirements
-        if isinstance(each.statistic, Statistic)
-    }
-    newest = [audit for each in [own for own in moments if own.audits][-_NEWEST:] for audit in each.audits]
-    unused = sum(part.labeled for each in moments for part in each.parts if not part.audit)
-    notices: list[Notice] = [
-        *words.of_flagging([each.parts for each in moments]),
-        *words.of_audits(watched, moments[-1].time, unused),
-        *words.of_skips(sum(each.skipped for each in newest), sum(each.labeled for each in newest)),
-        *words.of_claims(periods[-1].drift, outdated, gap),
-    ]
+    periods = tuple(reader.period(*period) for period in _by_period(watch.moments, step))
+    alarm = watch.alarm()
+    doubts = doubts_of(watch, alarm, whole.best)
+    notices = [Notice(code, message) for code, message in doubts.items()]
+    if "labels_not_pooled" not in doubts and (unused := sum(moment.unused for moment in watch.moments)):
+        notices.append(Notice("labels_not_pooled", words.of_unused_labels(unused)))
     return CategoryTrend(
         name=name,
         items=whole.items,
         labeled=whole.labeled,
-        audited_items=int(sum(part.items for each in audits for part in each.parts)),
+        audited_items=int(sum(part.items for audit in audits for part in audit.parts)),
         pooled=whole.best,
         claimed=whole.claimed,
         gap=gap,
         drift=whole.drift,
         periods=periods,
-        last_audit=_last_audit(moments),
+        last_audit=watch.last_audit(),
         require=limited.require,
         at_most=limited.at_most,
         alarm=alarm,
-        notices=tuple(notices),
+        doubts=tuple(doubts),
+        status=status_of(alarm.raised, bool(doubts)),
+        notices=(*notices, *words.of_claims(periods[-1].drift, outdated, gap)),
     )
 
 
 def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
-    """Each category's series, its pooled estimate and its alarm."""
-    records = distinct(request.records)
-    found, step = histories(records, request.model), seconds_in(request.period)
+    """Return each category's series, its pooled estimate, its alarm and its doubts."""
+    records, notices = distinct(request.records, request.model)
+    found, step = histories(records), seconds_in(request.period)
     limits.check("max_categories", len(found), "categories", "/records")
     periods = sum(1 for own in found.values() for _ in _by_period(own, step))
     limits.check("max_periods", periods, "periods over all the categories", "/period")
@@ -183,26 +135,19 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     reader = _Reader(
         request.scope == "future", (1 - request.confidence) / 2, further_metrics(request, limits)
     )
-    since = _A_MONDAY
-    if request.window != "all":
-        since = records[-1].time - min(
-            timedelta(seconds=seconds_in(request.window)), records[-1].time - since
-        )
+    newest = records[-1].time
+    since = _since(newest, request.window)
+    now = max(newest, datetime.fromisoformat(request.as_of)) if request.as_of else newest
+    stale_after = timedelta(seconds=seconds_in(request.stale_after))
     # The model raises an alarm when any requirement does, so they share the rate.
-    seconds = seconds_in(request.false_alarm_every) * sum(len(each.requirements) for each in limited.values())
-    categories = tuple(
-        _category(
-            name,
-            own,
-            since,
-            limited[name],
-            _alarm(own, limited[name].requirements, seconds or 1),
-            reader,
-            step,
-        )
-        for name, own in found.items()
-    )
+    seconds = seconds_in(request.false_alarm_every) * sum(len(own.requirements) for own in limited.values())
+    categories = []
+    for name, moments in found.items():
+        watch = Watch(moments, limited[name].requirements, seconds, now, stale_after)
+        categories.append(_category(name, watch, limited[name], since, reader, step))
+    statuses = {category.status for category in categories}
     return TrendAnswer(
+        status=status_of("alarm" in statuses, "undecided" in statuses),
         summary=words.summary(categories, request.window, request.false_alarm_every),
         model=request.model,
         stage=request.stage,
@@ -211,6 +156,8 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
         period=request.period,
         window=request.window,
         false_alarm_every=request.false_alarm_every,
+        stale_after=request.stale_after,
         records=len(records),
-        categories=categories,
+        categories=tuple(categories),
+        notices=notices,
     )

@@ -2,10 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal, TypeAlias
 
 from fhat.stats.calibration.drift import Drift
-from fhat.stats.estimators.finding import Estimate
+from fhat.stats.estimators.finding import Estimate, Interval
 from fhat.stats.types import MetricName, Notice, Scope
+
+Status: TypeAlias = Literal["alarm", "undecided", "quiet"]
+Doubt: TypeAlias = Literal[
+    "limit_missed",
+    "nothing_flagged",
+    "records_missing",
+    "audits_missing",
+    "audits_awaited",
+    "metric_undefined",
+    "labels_skipped",
+    "labels_not_pooled",
+]
 
 
 @dataclass(frozen=True)
@@ -30,10 +43,11 @@ class Alarm:
 
     raised: bool
     at: datetime | None
-    """The time of the batch whose labels raised it."""
+    """The time of the batch whose labels raised it. An alarm that has ended keeps it."""
     metric: MetricName | None
+    """The metric whose limit was missed. An alarm that has ended keeps it."""
     cleared_at: datetime | None
-    """If none is raised now: when labels ended the last one."""
+    """If none is raised now: the time of the batch whose labels showed that the limit is met again."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,10 @@ class CategoryTrend:
     require: dict[MetricName, float]
     at_most: dict[MetricName, float]
     alarm: Alarm
+    doubts: tuple[Doubt, ...]
+    """Why the trend cannot vouch for this category. The notice of the same code says what to do."""
+    status: Status
+    """As the answer's, for this category."""
     notices: tuple[Notice, ...]
 
 
@@ -66,6 +84,9 @@ class CategoryTrend:
 class TrendAnswer:
     """Each category over time, and whether it has broken."""
 
+    status: Status
+    """`alarm`: some category's is raised. `undecided`: none is, but some category has `doubts`. `quiet`:
+    neither, which is no pass."""
     summary: str
     model: str | None
     stage: str
@@ -74,7 +95,21 @@ class TrendAnswer:
     period: str
     window: str
     false_alarm_every: str
+    stale_after: str
     records: int
     """Those that count: one for each `batch_id`."""
     categories: tuple[CategoryTrend, ...]
     notices: tuple[Notice, ...] = ()
+
+
+def interval_of(estimate: Estimate, name: MetricName) -> Interval:
+    """Return the interval of a headline metric, or of a further one."""
+    found: Interval = estimate.metrics.get(name) or getattr(estimate, name)
+    return found
+
+
+def status_of(is_raised: bool, is_doubted: bool) -> Status:
+    """Return the status of a category or of an answer. An alarm outranks a doubt."""
+    if is_raised:
+        return "alarm"
+    return "undecided" if is_doubted else "quiet"

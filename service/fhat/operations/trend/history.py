@@ -1,14 +1,13 @@
 """Records that can be added, by category and time."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-
-import msgspec
 
 from fhat.stats.records.audits import Audited, audits_of
 from fhat.stats.records.record import CategoryRecord, Record
+from fhat.stats.types import SKIP, Notice
 from fhat.wire.errors import InputError, shown
 from fhat.wire.names import listed
 
@@ -21,48 +20,100 @@ class Moment:
     parts: Sequence[CategoryRecord]
     audits: Sequence[Audited]
 
-
-def _rank(record: Record) -> tuple[float, int, int, bytes]:
-    """Most labels first. The rest only makes the choice the same in any order."""
-    audited = sum(bool(each.audit) for each in record.categories)
-    calibrated = sum(bool(each.reference) for each in record.categories)
-    return record.labeled, audited, calibrated, msgspec.json.encode(record)
+    @property
+    def unused(self) -> float:
+        """The number of its labels that are part of no audit."""
+        return sum(part.labeled for part in self.parts if not part.audit)
 
 
-def distinct(records: Sequence[Record]) -> list[Record]:
-    """One for each `batch_id`, in order of time."""
-    by_id = defaultdict(list)
+def when(time: datetime) -> str:
+    """Return the time as messages write it: in UTC, and as a bare date at midnight."""
+    text = f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return text.replace(" 00:00:00 UTC", "").replace(":00 UTC", " UTC")
+
+
+def _has_random_labels(part: CategoryRecord) -> bool:
+    return part.audit is not None and any(any(cell.seen[:SKIP]) for cell in part.audit.cells)
+
+
+def _latest(versions: Sequence[Record]) -> Record:
+    """Return one batch's record, in which each category is its last with random labels, or else its last."""
+    first = versions[0]
+    parts: dict[str, CategoryRecord] = {}
+    for record in versions:
+        if record.time != first.time:
+            detail = (
+                f"The `batch_id` {shown(first.batch_id)} has records at {when(first.time)} and at "
+                f"{when(record.time)}, but a batch has one time. Make these records again: give each batch "
+                "an id of its own, or none, and send late labels under their batch's first time."
+            )
+            raise InputError("/records", detail)
+        for part in record.categories:
+            if _has_random_labels(part) or not _has_random_labels(parts.get(part.name, part)):
+                parts[part.name] = part
+    return replace(versions[-1], categories=tuple(parts.values()))
+
+
+def _loses_something(versions: Sequence[Record], kept: Record) -> bool:
+    """Tell whether a record that does not count has other items, more labels, or the batch's last labels."""
+    counted = {part.name: part for part in kept.categories}
+    parts = [part for record in versions for part in record.categories]
+    if any(part.items != counted[part.name].items for part in parts):
+        return True
+    if any(part.labeled > counted[part.name].labeled for part in parts):
+        return True
+    return any(part.labeled and part != counted[part.name] for part in versions[-1].categories)
+
+
+def _of_replaced(ids: Sequence[str]) -> Iterator[Notice]:
+    if ids:
+        message = (
+            f"Only the last record with random labels counts for the batch {listed(ids)}, though another of "
+            "its records has other items, more labels or later ones. Send a batch again with all its labels "
+            "and the way they were drawn, and give each part of a table its own `batch_id`."
+        )
+        yield Notice("record_replaced", message)
+
+
+def distinct(records: Sequence[Record], model: str | None) -> tuple[list[Record], tuple[Notice, ...]]:
+    """Return one record for each `batch_id`, in order of time, and a notice of what that leaves out."""
+    _check_models(records, model)
+    by_id: dict[str, list[Record]] = defaultdict(list)
     for record in records:
         by_id[record.batch_id].append(record)
-    kept = (own[0] if len(own) == 1 else max(own, key=_rank) for own in by_id.values())
-    return sorted(kept, key=lambda each: (each.time, each.batch_id))
+    kept = sorted(map(_latest, by_id.values()), key=lambda record: (record.time, record.batch_id))
+    _check_thresholds(kept)
+    replaced = [record.batch_id for record in kept if _loses_something(by_id[record.batch_id], record)]
+    return kept, tuple(_of_replaced(replaced))
 
 
 def _cut(threshold: float | None) -> str:
     return "its own decisions" if threshold is None else f"the threshold {threshold:g}"
 
 
-def _check(records: Sequence[Record], model: str | None) -> None:
+def _check_models(records: Sequence[Record], model: str | None) -> None:
     models = sorted({each for each in (model, *(record.model for record in records)) if each})
     if len(models) > 1:
         detail = (
             f"The models {listed(models)} cannot be added. Keep each one's records apart, under its name."
         )
         raise InputError("/records", detail)
+
+
+def _check_thresholds(records: Sequence[Record]) -> None:
     first: dict[str, float | None] = {}
     for record in records:
         for each in record.categories:
             if (earlier := first.setdefault(each.name, each.threshold)) != each.threshold:
                 detail = (
                     f"{shown(each.name)} goes by {_cut(earlier)} at first, and by {_cut(each.threshold)} at "
-                    f"{record.time:%Y-%m-%d %H:%M}. Those cannot be added: send the records of one of them."
+                    f"{when(record.time)}. Those cannot be added: send the records of one of them."
                 )
                 raise InputError("/records", detail)
 
 
-def histories(records: Sequence[Record], model: str | None) -> dict[str, list[Moment]]:
+def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
     """By category, in the order of their names. `records` must be `distinct`."""
-    _check(records, model)
     found: dict[str, dict[datetime, list[CategoryRecord]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         for each in record.categories:

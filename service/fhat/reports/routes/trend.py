@@ -12,14 +12,18 @@ from fhat.reports.words import counted, decimal, heading, level
 _MOST_PERIODS = 14
 """In a table. The chart and the JSON have all."""
 _LIMITS = {"require": "Minimum", "at_most": "Maximum"}
+_STATUSES = ("alarm", "undecided", "quiet")
+"""In the order in which their categories are listed."""
+_TONES = {"alarm": "alarm", "undecided": "undecided", "quiet": "neutral"}
 _AFTER_AN_ALARM = (
-    "Read the newest audits' errors, and roll back or retrain. The alarm ends by itself once audits are good "
-    "again. A new model starts afresh, without this one's scores, labels and records."
+    "Read the newest audits' errors, and roll back or retrain. The alarm ends once audits show that the "
+    "limit is met, and more labels show that sooner. A new model starts afresh, without this one's scores, "
+    "labels and records."
 )
 
 
 def report(answer: Json) -> Report:
-    categories = sorted(answer["categories"], key=lambda each: not each["alarm"]["raised"])
+    categories = sorted(answer["categories"], key=lambda category: _STATUSES.index(category["status"]))
     first = categories[0]
 
     def folds() -> Iterator[Fold]:
@@ -32,8 +36,8 @@ def report(answer: Json) -> Report:
     return Report(
         title=parts.titled("Trend", answer),
         summary=answer["summary"],
-        has_alarm=first["alarm"]["raised"],
-        next_step=_AFTER_AN_ALARM if first["alarm"]["raised"] else "",
+        tone=_TONES[answer["status"]],
+        next_step=_AFTER_AN_ALARM if answer["status"] == "alarm" else "",
         facts=[counted(answer["records"], "record"), f"periods of {answer['period']}", *parts.terms(answer)],
         notices=parts.notices(answer["notices"], categories),
         sections=[Section("Pooled", [_pooled(answer, categories)]), series],
@@ -52,8 +56,13 @@ def _alarm(category: Json) -> Cell:
     alarm = category["alarm"]
     if alarm["raised"]:
         return Cell("RAISED", f"{_when(alarm['at'])}, {alarm['metric']}")
+    ended = ""
     if alarm["cleared_at"]:
-        return Cell("ended", _when(alarm["cleared_at"]))
+        ended = f"{_when(alarm['at'])} to {_when(alarm['cleared_at'])}, {alarm['metric']}"
+    if category["status"] == "undecided":
+        return Cell("UNDECIDED", ended and f"ended: {ended}")
+    if ended:
+        return Cell("ended", ended)
     return Cell("none" if category["require"] or category["at_most"] else "")
 
 
@@ -114,7 +123,9 @@ def _periods(category: Json, answer: Json) -> Table:
 def _charts(category: Json) -> Iterator[Block]:
     periods, alarm = category["periods"], category["alarm"]
     times = [datetime.fromisoformat(each["start"]) for each in periods]
-    last = max(times[-1], datetime.fromisoformat(alarm["at"])) if alarm["raised"] else times[-1]
+    events = {"Alarm": alarm["at"], "Ended": alarm["cleared_at"]}
+    events = {event: time for event, time in events.items() if time}
+    last = max([times[-1], *map(datetime.fromisoformat, events.values())])
     # Whole days or hours, so that a tick stands at the time that it names.
     unit, form = (
         (timedelta(days=1), "%m-%d") if (last - times[0]).days >= 3 else (timedelta(hours=1), "%d. %H:%M")
@@ -143,8 +154,10 @@ def _charts(category: Json) -> Iterator[Block]:
             for kind, each in limits.items()
         ]
         if alarm["metric"] == name:
-            x = along(datetime.fromisoformat(alarm["at"]))
-            series.append(Series(f"Alarm, {_when(alarm['at'])}", "rule", [Point(x, 0), Point(x, top)]))
+            for event, time in events.items():
+                x = along(datetime.fromisoformat(time))
+                rule = [Point(x, 0), Point(x, top)]
+                series.append(Series(f"{event}, {_when(time)}", "rule", rule, faint=event == "Ended"))
         note = "One period's few labels say little. The alarm adds them up."
         shown = [each for each in series if each.points]
         yield Chart(heading(name), "Time (UTC)", heading(name), shown, note, top, ticks=ticks)

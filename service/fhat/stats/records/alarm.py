@@ -10,17 +10,31 @@ where Δ is the time since the last audit over the time that is promised between
 sum of the Δ is a supermartingale, so R takes at least that time, on average, to reach 1. That is proved for a
 model that meets the requirement on each audited batch's scores. Where their mix varies by chance too,
 `benchmarks/trend.py` measures it.
+
+An alarm ends only when the opposite bet, of `recovery.py`, shows that the requirement is met. Its factor f
+has a mean of at most 1 while the requirement is unmet. A try begins with the wealth W = 1, and goes on by
+
+    W ← (W + Y)·f,
+
+where Y is the time since the last audit, in years. W less the sum of the Y is a supermartingale, so by
+Ville's (1939) inequality a try of y years reaches 20, and ends the alarm wrongly, with a chance of at most
+(1 + y)/20. The Y keep a long spell just under the limit from holding up a later repair for ever.
+
+A new try begins whenever the labels make the case against the model stronger than it has been since the
+alarm, or show a relapse, so that a repair need not first make up for the bad days. No rule that ends soon
+after any repair can bound the chance over all tries. But a model near its limit gets few tries, and one far
+from it has next to no chance in any. `benchmarks/trend.py` measures the total.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.records import recovery
 from fhat.stats.records.audits import Audited
-from fhat.stats.records.record import AuditCell
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import SKIP, Floats
 
@@ -33,8 +47,14 @@ a smaller one takes large audits, and a collapse shows at any stake."""
 _LEAST_EVIDENCE = math.log(20)
 """Audits that say next to nothing would in time bring R to 1 by the Δ alone. So some run of them must also
 have multiplied a stake this much."""
-_RECOVERY = math.log(1000)
-"""An alarm ends once the bet that raised it has lost this much since its peak."""
+_RECOVERED = 20
+"""The wealth that ends an alarm. It gives a try the gate's usual 5% chance of a wrong pass."""
+_STILL_BROKEN = 2
+"""The position of the stake whose every new peak begins a new try. That of 0.11 keeps rising for a model
+well under its limit, and soon falls for one near it."""
+_RELAPSE = math.log(100)
+"""A rise of that bet by this much begins a new try too, however far under its peak. A model at its limit
+takes years to give one by chance."""
 _AMPLE = 100
 """A logarithm of wealth that is far above any threshold, and far below overflow."""
 _LEAST_ROOM = 1e-6
@@ -76,57 +96,88 @@ def _of_cells(audit: Audited, margins: Floats) -> Floats:
     return np.asarray(found)
 
 
-def log_factors(audit: Audited, requirement: Requirement) -> Floats:
-    """log e, for each stake. The requirement must be on one ratio of the counts."""
+def _margins(requirement: Requirement) -> Floats:
+    """Return what an item adds to the good side of the limit, by its decision and then its label."""
     assert isinstance(requirement.statistic, Statistic)
-    margins = (requirement.sign * requirement.statistic.margin(requirement.limit)).reshape(2, SKIP)
+    return (requirement.sign * requirement.statistic.margin(requirement.limit)).reshape(2, SKIP)
+
+
+def log_factors(audit: Audited, requirement: Requirement) -> Floats:
+    """Return log e for each stake. The requirement must be on one ratio of the counts."""
+    margins = _margins(requirement)
     if margins.min() >= 0:  # Any model meets it.
         return np.zeros(len(_STAKES))
     return (_of_simple_sample if audit.drawn == "random" else _of_cells)(audit, margins)
 
 
-def log_factors_at_worst(audit: Audited, requirement: Requirement) -> Floats:
-    """With each skip as an error, and nothing for a batch without labels. Only these may end an alarm."""
-    if not audit.skipped:
-        return log_factors(audit, requirement) * bool(audit.labeled)
-    assert isinstance(requirement.statistic, Statistic)
-    errors = (
-        (requirement.sign * requirement.statistic.margin(requirement.limit)).reshape(2, SKIP).argmin(axis=1)
-    )
+def skips_as_errors(audit: Audited, requirement: Requirement) -> Audited:
+    """Return the audit as it would be if every skipped item had the label that harms the requirement."""
+    return audit.with_skips_as(_margins(requirement).argmin(axis=1).tolist())
 
-    def at_worst(cell: AuditCell) -> AuditCell:
-        sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
-        sums[:, errors[int(cell.flagged)]] += sums[:, SKIP]
-        sums[:, SKIP] = 0
-        return replace(cell, seen=tuple(sums[0].tolist()), others=tuple(sums[1:].ravel().tolist()))
 
-    return log_factors(replace(audit, cells=tuple(map(at_worst, audit.cells))), requirement)
+@dataclass(frozen=True)
+class Round:
+    """The audits of one time, which are bet on together."""
+
+    audits: Sequence[Audited]
+    share: float
+    """Δ: the time since the last round, as a share of the time that is promised between false alarms."""
+    years: float
+    """Y: the same time, in years."""
 
 
 @dataclass(frozen=True)
 class Episode:
-    """An alarm, by the positions of the audits that began it and that ended it."""
+    """An alarm, by the positions of the rounds that began it and that ended it."""
 
     first: int
-    last: int | None = None
+    last: int | None
 
 
-def episodes(
-    factors: Sequence[Floats], shares: Sequence[float], at_worst: Callable[[int], Floats]
-) -> list[Episode]:
-    """From each audit's `log_factors` and its Δ, in order of time. `at_worst` takes an audit's position."""
-    found: list[Episode] = []
-    wealth, evidence, leading, lost = np.full(len(_STAKES), -np.inf), np.zeros(len(_STAKES)), 0, 0.0
-    for at, (factor, share) in enumerate(zip(factors, shares, strict=True)):
-        if found and found[-1].last is None:
-            lost = max(lost - at_worst(at)[leading], 0.0)
-            if lost > _RECOVERY:
-                found[-1] = Episode(found[-1].first, at)
-                wealth, evidence = np.full(len(_STAKES), -np.inf), np.zeros(len(_STAKES))
-            continue
-        wealth = np.logaddexp(wealth, math.log(share) if share else -np.inf) + factor
+def _log(value: float) -> float:
+    return math.log(value) if value else -math.inf
+
+
+def _mean_wealth(prior: Floats, log_wealth: Floats) -> float:
+    return float(prior @ np.exp(np.minimum(log_wealth, _AMPLE)))
+
+
+def _raised_at(rounds: Sequence[Round], start: int, requirement: Requirement) -> int | None:
+    """Return the position of the first round from `start` on that raises an alarm."""
+    wealth, evidence = np.full(len(_STAKES), -np.inf), np.zeros(len(_STAKES))
+    for at in range(start, len(rounds)):
+        factor = sum(log_factors(audit, requirement) for audit in rounds[at].audits)
+        wealth = np.logaddexp(wealth, _log(rounds[at].share)) + factor
         evidence = np.maximum(evidence, 0) + factor
-        if evidence.max() >= _LEAST_EVIDENCE and _PRIOR @ np.exp(np.minimum(wealth, _AMPLE)) >= 1:
-            found.append(Episode(at))
-            leading, lost = int(wealth.argmax()), 0.0
+        if evidence.max() >= _LEAST_EVIDENCE and _mean_wealth(_PRIOR, wealth) >= 1:
+            return at
+    return None
+
+
+def _ended_at(rounds: Sequence[Round], start: int, requirement: Requirement) -> int | None:
+    """Return the position of the first round from `start` on that ends an alarm."""
+    margins = _margins(requirement)
+    fresh = np.zeros(len(recovery.STAKES))
+    wealth, under_peak = fresh, 0.0
+    for at in range(start, len(rounds)):
+        wealth = np.logaddexp(wealth, _log(rounds[at].years))
+        for audit in rounds[at].audits:
+            wealth += recovery.log_factors(audit, margins)
+            under_peak -= log_factors(skips_as_errors(audit, requirement), requirement)[_STILL_BROKEN]
+        under_peak = min(under_peak, _RELAPSE)
+        if under_peak < 0:
+            wealth, under_peak = fresh, 0.0
+        elif _mean_wealth(recovery.PRIOR, wealth) >= _RECOVERED:
+            return at
+    return None
+
+
+def last_episode(rounds: Sequence[Round], requirement: Requirement) -> Episode | None:
+    """Return the requirement's newest alarm, if it has had any. The rounds are in order of time."""
+    found, start = None, 0
+    while (first := _raised_at(rounds, start, requirement)) is not None:
+        found = Episode(first, _ended_at(rounds, first + 1, requirement))
+        if found.last is None:
+            break
+        start = found.last + 1
     return found

@@ -58,6 +58,22 @@ class Audited:
         own = [each for each in self.cells if each.flagged == group]
         return sum(each.size * (1 if each.chance else -1) for each in own) >= 0
 
+    def bears_on(self, groups: Sequence[int]) -> bool:
+        """Tell whether the audit covers all these groups, and has a label of 0 or 1 in any of them."""
+        has_label = any(any(cell.seen[:SKIP]) for cell in self.cells if cell.flagged in groups)
+        return has_label and all(map(self.covers, groups))
+
+    def with_skips_as(self, labels: Sequence[int]) -> "Audited":
+        """Return the audit with its unflagged skips labelled `labels[0]`, and its flagged `labels[1]`."""
+
+        def filled(cell: AuditCell) -> AuditCell:
+            sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
+            sums[:, labels[cell.flagged]] += sums[:, SKIP]
+            sums[:, SKIP] = 0
+            return replace(cell, seen=tuple(sums[0].tolist()), others=tuple(sums[1:].ravel().tolist()))
+
+        return replace(self, cells=tuple(map(filled, self.cells))) if self.skipped else self
+
 
 def _cells_of(part: CategoryRecord) -> tuple[AuditCell, ...]:
     return part.audit.cells if part.audit else ()
