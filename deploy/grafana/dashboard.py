@@ -132,12 +132,16 @@ def states(title, description, span, names, queries):
 
 def model_panels():
     raised = newest("fhat_alarm", "fhat_alarm_timestamp_seconds", MODEL)
+    undecided = newest("fhat_undecided", "fhat_alarm_timestamp_seconds", MODEL)
+    # NaN, for a model that awaits its first labels, is undecided too.
+    doubt = f"0.5 * max((fhat:undecided:newest{{{MODEL}}} or {undecided}) != bool 0)"
     yield states(
         "Alarm",
-        "Whether random labels show that any category no longer meets a limit. It comes from /v1/trend.",
+        "Whether random labels show that any category no longer meets a limit, or the trend cannot vouch "
+        "for one. It comes from /v1/trend.",
         8,
-        {"0": ("none", "green"), "1": ("raised", "red")},
-        {"alarm": f"max(fhat:alarm:newest{{{MODEL}}} or {raised})"},
+        {"0": ("none", "green"), "0.5": ("undecided", "yellow"), "1": ("raised", "red")},
+        {"alarm": f"max(fhat:alarm:newest{{{MODEL}}} or {raised}) == 1 or {doubt}"},
     )
     verdicts = {"1": ("pass", "green"), "0": ("undecided", "yellow"), "-1": ("fail", "red")}
     whole = newest("fhat_verdict", "fhat_verdict_timestamp_seconds", 'model="$model"', "model, stage")

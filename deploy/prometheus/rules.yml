@@ -128,7 +128,7 @@ groups:
             and ignoring (metric) topk by (model, category) (1, fhat:gate_timestamp_seconds:max)
           ) >= 0
 
-      # So is the alarm, for two weeks after the last trend.
+      # So are the alarm and the doubt, for two weeks after the last trend.
       - record: fhat:alarm_timestamp_seconds:max
         expr: |
           max by (model, stage, category) (
@@ -145,12 +145,29 @@ groups:
           )
           or last_over_time(fhat:alarm:newest[1d]) and fhat:alarm_timestamp_seconds:max
 
+      - record: fhat:undecided:newest
+        expr: |
+          max by (model, stage, category) (
+            last_over_time(fhat_undecided[1h])
+            and last_over_time(fhat_alarm_timestamp_seconds[1h])
+            == on (model, stage, category) group_left () fhat:alarm_timestamp_seconds:max
+          )
+          or last_over_time(fhat:undecided:newest[1d]) and fhat:alarm_timestamp_seconds:max
+
       - alert: FhatAlarm
         expr: fhat:alarm:newest{stage=~"production|audit"} == 1
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.model }}, {{ $labels.category }}: random labels show that a limit is no longer met. `fhat trend` has which, and since when."
+
+      # The gauge is NaN in a model's first days, while its first labels are on their way.
+      - alert: FhatUndecided
+        expr: fhat:undecided:newest{stage=~"production|audit"} == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.model }}, {{ $labels.category }}: the trend has no alarm, but cannot vouch for the model. `fhat trend` has why."
 
       # A week lets labels come some days late.
       - alert: FhatAuditsStale

@@ -140,6 +140,26 @@ tests:
           - exp_labels: {severity: warning, model: m, stage: production, category: c}
             exp_annotations: {summary: "m, c: no trend has had fresh labels for a week, so FhatAlarm cannot fire."}
 
+  - name: a doubt spares the first days, outlasts its replica, and ends with a newer trend
+    interval: 1h
+    input_series:
+      - series: fhat_undecided{instance="a", model="m", stage="production", category="c"}
+        values: NaN NaN 1 stale
+      - series: fhat_alarm_timestamp_seconds{instance="a", model="m", stage="production", category="c"}
+        values: 0 0 7200 stale
+      - series: fhat_undecided{instance="b", model="m", stage="production", category="c"}
+        values: _x30 0x10
+      - series: fhat_alarm_timestamp_seconds{instance="b", model="m", stage="production", category="c"}
+        values: _x30 108000x10
+    alert_rule_test:
+      - {eval_time: 90m, alertname: FhatUndecided, exp_alerts: []}
+      - eval_time: 29h
+        alertname: FhatUndecided
+        exp_alerts:
+          - exp_labels: {severity: warning, model: m, stage: production, category: c}
+            exp_annotations: {summary: "m, c: the trend has no alarm, but cannot vouch for the model. `fhat trend` has why."}
+      - {eval_time: 31h, alertname: FhatUndecided, exp_alerts: []}
+
   - name: staleness outlasts the replica
     interval: 1h
     input_series:

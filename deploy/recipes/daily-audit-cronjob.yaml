@@ -9,7 +9,7 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
-      backoffLimit: 0  # An alarm exits with 1, and would again.
+      backoffLimit: 0  # An alarm exits with 1 and a doubt with 3, and either would again.
       template:
         spec:
           restartPolicy: Never

@@ -8,12 +8,14 @@
 #   labelled/DAY.csv   the same file, filled in, whenever it is ready
 #
 # FHAT_URL names the service, and FHAT_AUDIT_LABELS the labels a day per category. Exits as `fhat trend` does: with 1 on an
-# alarm. If a day's files could not be used, the other days go on, and it exits with 2.
+# alarm, and with 3 if it cannot vouch for the model, as before the first labels. If a day's files could not be used, the
+# other days go on, and it exits with 2 unless there is an alarm.
 set -eu
 mkdir -p sent to-label labelled records
 if [ -f calibrator.json ]; then calibrator="--calibrator calibrator.json"; else calibrator=""; fi
 service=${FHAT_URL:+--url $FHAT_URL}
 status=0
+trend=0
 
 complain() {
     echo "$1" >&2
@@ -55,7 +57,15 @@ done
 
 set -- records/*.jsonl
 if [ -f "$1" ]; then
-    fhat trend "$@" $service --stage production --report trend.html
+    # While records come, their own times stand for the present, so that past days can be replayed. Otherwise the clock does.
+    present=""
+    if [ -z "$(find records -name '*.jsonl' -mtime -1)" ]; then present="--as-of $(date -u +%Y-%m-%dT%H:%M:%SZ)"; fi
+    fhat trend "$@" $service $present --stage production --report trend.html || trend=$?
+    case $trend in
+        0) ;;
+        3) [ "$status" -ne 0 ] || status=3 ;;  # A file that could not be used is the likelier cause.
+        *) status=$trend ;;
+    esac
 else
     complain "There are no records yet. Put a day's scores in scores/, as 2026-01-31.csv."
 fi
