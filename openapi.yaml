@@ -1020,6 +1020,10 @@ paths:
               type: [string, object]
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             false_alarm_every: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+            stale_after: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+            as_of:
+              examples: ['2026-01-31T14:00:00Z']
+              type: string
             error_costs:
               type: [string, object]
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
@@ -1423,16 +1427,17 @@ components:
           anyOf:
           - {format: date-time, type: string}
           - {type: 'null'}
-          description: The time of the batch whose labels raised it.
+          description: The time of the batch whose labels raised it. An alarm that has ended keeps it.
         metric:
           anyOf:
           - {type: string}
           - {type: 'null'}
+          description: The metric whose limit was missed. An alarm that has ended keeps it.
         cleared_at:
           anyOf:
           - {format: date-time, type: string}
           - {type: 'null'}
-          description: 'If none is raised now: when labels ended the last one.'
+          description: 'If none is raised now: the time of the batch whose labels showed that the limit is met again.'
       required: [raised, at, metric, cleared_at]
       title: Alarm
       type: object
@@ -3601,11 +3606,22 @@ components:
           additionalProperties: {type: number}
           type: object
         alarm: {$ref: '#/components/schemas/Alarm'}
+        doubts:
+          description: Why the trend cannot vouch for this category. The notice of the same code says what to do.
+          items:
+            enum: [limit_missed, nothing_flagged, records_missing, audits_missing, audits_awaited, metric_undefined,
+              labels_skipped, labels_not_pooled]
+            type: string
+          type: array
+        status:
+          description: As the answer's, for this category.
+          enum: [alarm, undecided, quiet]
+          type: string
         notices:
           items: {$ref: '#/components/schemas/Notice'}
           type: array
       required: [name, items, labeled, audited_items, pooled, claimed, gap, drift, periods, last_audit, require,
-        at_most, alarm, notices]
+        at_most, alarm, doubts, status, notices]
       title: CategoryTrend
       type: object
     CategoryVerdict:
@@ -7886,6 +7902,13 @@ components:
     TrendAnswer:
       description: Each category over time, and whether it has broken.
       properties:
+        status:
+          description: '`alarm`: some category''s is raised. `undecided`: none is, but some category has `doubts`.
+            `quiet`:
+
+            neither, which is no pass.'
+          enum: [alarm, undecided, quiet]
+          type: string
         summary: {type: string}
         model:
           anyOf:
@@ -7899,6 +7922,7 @@ components:
         period: {type: string}
         window: {type: string}
         false_alarm_every: {type: string}
+        stale_after: {type: string}
         records: {description: 'Those that count: one for each `batch_id`.', type: integer}
         categories:
           items: {$ref: '#/components/schemas/CategoryTrend'}
@@ -7907,8 +7931,8 @@ components:
           default: []
           items: {$ref: '#/components/schemas/Notice'}
           type: array
-      required: [summary, model, stage, confidence, scope, period, window, false_alarm_every, records, categories,
-        notices]
+      required: [status, summary, model, stage, confidence, scope, period, window, false_alarm_every, stale_after,
+        records, categories, notices]
       title: TrendAnswer
       type: object
     TrendRequest:
@@ -7916,7 +7940,10 @@ components:
       description: How is it doing over time, and has it broken?
       properties:
         records:
-          description: In any order. Of those with one `batch_id`, the one with most labels counts.
+          description: 'Those with one `batch_id` are one batch, and need one `time`. The last of them that has
+            random labels
+
+            counts, or else the last. Otherwise their order does not matter.'
           items: {$ref: '#/components/schemas/Record-Input'}
           type: array
         period: {default: 1d, description: 'The step of the series. Periods begin at midnight UTC, and weeks on
@@ -8034,6 +8061,16 @@ components:
           default: null
         false_alarm_every: {default: 365d, description: 'A model that meets its limits raises an alarm no more often
             than this, on average.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        stale_after: {default: 7d, description: How old the newest audited batch may be before the trend cannot
+            vouch for the model., pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        as_of:
+          anyOf:
+          - examples: ['2026-01-31T14:00:00Z']
+            type: string
+          - {type: 'null'}
+          default: null
+          description: The present, so that records which have stopped coming show. By default, the newest record's
+            time.
         metrics:
           default: []
           description: Further metrics of the counts to report. Those that a limit names are added.
