@@ -87,6 +87,8 @@ def test_the_newest_value_wins_on_every_panel(stack):
     live = {**LABELLED, "sampling": "random", "stage": "production", "reference": LABELLED}
     check(post(one, "gate", {**live, "require": require | {"f1": 0.99}})["estimate"], basis=3)
     assert (shown("F1", "minimum"), shown("Verdicts", "{{category}}")) == ([0.99], [-1])
+    post(one, "trend", {"records": audits([9] * 5), "require": {"precision": 0.85}, "as_of": "2026-03-01"})
+    wait_for(lambda: shown("Alarm", "alarm") == [0.5])
     post(other, "trend", {"records": audits([4] * 5), "require": {"precision": 0.85}})
     wait_for(lambda: shown("Alarm", "alarm") == [1])
     assert shown("Precision, pooled", "estimate") == [pytest.approx(0.4)]

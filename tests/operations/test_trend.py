@@ -127,6 +127,10 @@ def test_only_a_full_repair_ends_the_alarm(repaired, status):
     assert ask("trend", records=days, **WATCHED, window="14d")["status"] == status
 
 
+def test_time_alone_does_not_end_the_alarm():
+    assert ask("trend", records=audits([2] * 3) + audits([9], first=20_000), **WATCHED)["status"] == "alarm"
+
+
 @pytest.mark.parametrize(("errors", "is_raised"), [(14, True), (5, False)])
 def test_the_alarm_on_a_maximum_ends_likewise(errors, is_raised):
     def day_with(day, false_positives):

@@ -13,7 +13,7 @@ _FIRST_GAP = timedelta(days=1)
 """The time that is taken to have passed before the first audit."""
 _YEAR = timedelta(days=365)
 _MOST_SHARE = 0.1
-"""Of the time between false alarms, that one audit may spend. After a long pause, chance would do."""
+"""The most Δ or Y that one audit may spend. After a long pause, chance would raise or end an alarm."""
 
 
 @dataclass(frozen=True)
@@ -80,5 +80,5 @@ class Watch:
                 gap = moment.time - times[-1] if times else _FIRST_GAP
                 share = min(gap.total_seconds() / self.seconds, _MOST_SHARE)
                 times.append(moment.time)
-                rounds.append(Round(moment.audits, share, gap / _YEAR))
+                rounds.append(Round(moment.audits, share, min(gap / _YEAR, _MOST_SHARE)))
         return times, rounds

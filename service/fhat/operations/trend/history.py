@@ -44,8 +44,9 @@ def _latest(versions: Sequence[Record]) -> Record:
         if record.time != first.time:
             detail = (
                 f"The `batch_id` {shown(first.batch_id)} has records at {when(first.time)} and at "
-                f"{when(record.time)}, but a batch has one time. Make these records again: give each batch "
-                "an id of its own, or none, and send late labels under their batch's first time."
+                f"{when(record.time)}, but a batch has one time. Replace these records: give each batch "
+                "an id of its own, or none, and send its late labels under its first time. In a stored "
+                "record, you may edit the id or the time."
             )
             raise InputError("/records", detail)
         for part in record.categories:
@@ -55,12 +56,12 @@ def _latest(versions: Sequence[Record]) -> Record:
 
 
 def _loses_something(versions: Sequence[Record], kept: Record) -> bool:
-    """Tell whether a record that does not count has other items, more labels, or the batch's last labels."""
+    """Tell whether a record that does not count has other items, a larger audit, or the last labels."""
     counted = {part.name: part for part in kept.categories}
     parts = [part for record in versions for part in record.categories]
     if any(part.items != counted[part.name].items for part in parts):
         return True
-    if any(part.labeled > counted[part.name].labeled for part in parts):
+    if any(part.audit and part.labeled > counted[part.name].labeled for part in parts):
         return True
     return any(part.labeled and part != counted[part.name] for part in versions[-1].categories)
 

@@ -13,7 +13,7 @@ from fhat.wire.digits import Digits
 _RESTS_ON = {"labels": "{:,} labels", "reference": "the reference", "scores": "the scores alone"}
 _REASONS: dict[Doubt, str] = {
     "limit_missed": "the whole pooled interval misses a limit",
-    "nothing_flagged": "the model has stopped flagging items, or all but",
+    "nothing_flagged": "it has stopped flagging, or nearly",
     "records_missing": "records have stopped coming",
     "audits_missing": "a limit has no fresh random labels",
     "audits_awaited": "the first random labels have yet to come",
