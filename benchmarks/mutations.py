@@ -254,7 +254,7 @@ MUTATIONS = {
             ("_log(rounds[at].years)", "-np.inf"),
         ],
         "stats/records/recovery.py": [
-            ("[own, own.min(axis=1)]", "[own, own.mean(axis=1)]"),
+            (" @ labels", "[:, :SKIP] @ labels[:SKIP]"),
             ("(sizes * worst)[risks > most_risk].sum()", "0"),
             ("own[at] / chances[at]", "own[at] / chances.max()"),
             ("if cell.others:", "if False:"),

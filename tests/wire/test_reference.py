@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from fhat import operations
+from fhat.operations.trend.answer import Doubt
 from tests.asking import ROUTES
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
@@ -26,4 +28,4 @@ def test_the_notice_codes_are_those_of_the_code():
     )
     given = re.findall(r'(?:Notice\(|TableDoubt\(|_selected\(category,|_objection\("\w+",)\s*"(\w+)"', source)
     section = REFERENCE.partition("\n## Notices")[2].partition("\n## ")[0]
-    assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == set(given)
+    assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == {*given, *get_args(Doubt)}
