@@ -7813,7 +7813,7 @@ components:
           - {type: 'null'}
           description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
         join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
-            come, or by Label Studio''s own numbers.', type: boolean}
+            come, or by numbers that count them.', type: boolean}
       required: [part, name, columns, unused, joined_by]
       title: TableReading
       type: object
@@ -7839,7 +7839,7 @@ components:
           - {type: 'null'}
           description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
         join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
-            come, or by Label Studio''s own numbers.', type: boolean}
+            come, or by numbers that count them.', type: boolean}
       required: [part, name, columns, unused, joined_by, join_assumed]
       title: TableReading
       type: object
