@@ -106,14 +106,15 @@ def test_the_skipped_vary_as_much_as_any_outcome():
 
 
 def test_a_queue_reads_an_area_at_its_checkpoints_share():
-    plan = ask("plan", scores=SCORES, require={"roc_auc": 0.8}, budget=320)
+    first = ask("plan", scores=SCORES, require={"roc_auc": 0.8}, budget=300)
+    plan = ask("plan", scores=SCORES, require={"roc_auc": 0.8}, budget=320, plan=first.plan)
     drawn = plan.categories[0].indices
     found = [
         assessed({"scores": SCORES, "plan": plan.plan, "labels": sparse(drawn[:n], LABELS)})
         for n in (300, 320)
     ]
     evidence = found[0].at_any_threshold
-    bootstrap, share = AreaBootstrap(evidence.summary[0]), shares(2000, plan.plan.categories[0].focus)[9]
+    bootstrap, share = AreaBootstrap(evidence.summary[0]), shares(2000, plan.plan.categories[0].focus, 300)[9]
     distance = bootstrap.bound(AUC.metric, 0.05 * share, -1) - bootstrap.centre(AUC.metric)
     right = evidence.rocs[0].value(AUC.metric) + distance
     assert [each.at_any_threshold.bound(AUC, 0.05, -1) for each in found] == approx([right, right])

@@ -185,7 +185,7 @@ def test_python_takes_series_and_a_service_returns_a_plan_of_format_2():
 @pytest.mark.parametrize("role", ["cluster", "weight", "judge", "count", "stratum"])
 @pytest.mark.parametrize("second", ["labels", "baseline"])
 def test_a_named_column_in_a_second_table_is_not_dropped(role, second):
-    table(label=None, id=range(800))
+    table(id=range(800))
     table("other.csv", id=range(800), extra=1 + np.arange(800) % 3)
     done = fhat(f"{ESTIMATE} --{second} other.csv --columns {role}=extra")
     if second != "plan-scores" and role in ("cluster", "weight"):

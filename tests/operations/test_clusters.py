@@ -157,7 +157,7 @@ def test_a_plan_remembers_its_clusters(stopping):
     answer = ask("plan", **FIELDS, budget=300, require={"f1": 0.6}, stopping=stopping)
     request = {"scores": SCORES, "plan": answer["plan"], "require": {"f1": 0.6}}
     request["labels"] = labelled(LABELS, answer["categories"][0]["indices"])
-    assert answer["plan"]["version"] == 2
+    assert answer["plan"]["version"] == {"fixed": 2, "anytime": 3}[stopping]
     assert ask("gate", **request, clusters=CLUSTERS)["verdict"] == "pass"
     assert refusal("gate", **request).pointer == "/clusters"
     assert refusal("gate", **request, clusters=np.arange(2000)).pointer == "/clusters"

@@ -72,26 +72,23 @@ def test_a_baseline_in_another_order_lets_no_drop_pass(order):
     assert_in_doubt(ask("gate", **sent), "rows_unrelated")
 
 
-def test_ids_that_only_count_the_rows_vouch_for_no_order():
+def test_positions_that_only_count_the_rows_vouch_for_no_order():
     model, baseline = worse_and_better()
-    renumbered = baseline[["score"]].sample(frac=1, random_state=1).assign(id=range(len(model)))
-    model = model.reset_index(names="id")
+    renumbered = baseline[["score"]].sample(frac=1, random_state=1).assign(position=range(len(model)))
     assert_in_doubt(gate(model, "--max-drop f1=0.08", baseline=renumbered).json, "rows_unrelated")
-    assert gate(model, "--max-drop f1=0.08 --columns id=id", baseline=renumbered).status == PASS
+    assert gate(model, "--max-drop f1=0.08 --columns id=", baseline=renumbered).status == PASS
 
 
 def test_lists_that_are_each_sorted_by_score_are_not_taken_for_independent():
-    def lower_bound(table, with_ids):
-        rng, categories = np.random.default_rng(0), {}
-        for name in "abcdef":
-            own = table.assign(score=np.where(table["score"] > 0.5, 0.5, 0) + rng.uniform(0, 0.4, len(table)))
-            own = own.sort_values("score")
-            categories[name] = {"scores": own["score"].to_numpy(), "labels": own["label"].to_numpy()}
-            categories[name] |= {"ids": own.index.to_numpy()} if with_ids else {}
-        return ask("estimate", categories=categories, sampling="random")["macro"]["f1"]["low"]
-
-    table = outcomes(200, 50, 50, 200)
-    assert lower_bound(table, with_ids=False) == pytest.approx(lower_bound(table, with_ids=True), abs=0.008)
+    table, rng, categories = outcomes(200, 50, 50, 200), np.random.default_rng(0), {}
+    for name in "abcdef":  # All err on the same items, in another order of score.
+        own = table.assign(score=np.where(table["score"] > 0.5, 0.5, 0) + rng.uniform(0, 0.4, len(table)))
+        own = own.sort_values("score")
+        categories[name] = {"scores": own["score"].to_numpy(), "labels": own["label"].to_numpy()}
+    answer = ask("estimate", categories=categories, sampling="random")
+    assert answer["macro"]["f1"]["low"] == pytest.approx(
+        answer["categories"][0]["best"]["f1"]["low"], abs=0.005
+    )
 
 
 def test_a_baseline_in_order_decides_and_a_useless_one_can_be_vouched_for():

@@ -99,10 +99,12 @@ def test_scores_that_come_with_their_classes_are_matched_by_name():
 
 
 def test_stray_answers_make_no_classes_of_a_yes_and_a_no():
-    labels = ["yes"] * 15 + ["no"] * 585
-    table = pd.DataFrame({"decision": ["yes"] * 6 + ["unsure"] * 9 + ["no"] * 585, "label": labels})
+    labels = ["yes"] * 45 + ["no"] * 1755
+    table = pd.DataFrame({"decision": ["yes"] * 18 + ["unsure"] * 27 + ["no"] * 1755, "label": labels})
     assert_in_doubt(gate(table, "--require f1=0.9 --over weighted").json, "classes_unmatched")
     assert gate(table, "--require f1=0.9 --positive yes").json["verdict"] == "fail"
+    assert gate(table, "--require f1=0.3 --over weighted").json["verdict"] == "pass"
+    assert_in_doubt(gate(table, "--require f1=0.3").json, "classes_unmatched")
 
 
 @pytest.mark.parametrize(

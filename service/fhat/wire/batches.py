@@ -81,7 +81,9 @@ def _doubts(
     found: dict[str, tuple[Doubt, ...]] = {}
     for group in [categories] if share_rows else [[category] for category in categories]:
         of_order = tuple(doubts.of_order(request, group))
-        found |= {category.name: shared + of_order + category.doubts for category in group}
+        for category in group:
+            own = (doubt for doubt in shared if not doubt.categories or category.name in doubt.categories)
+            found[category.name] = (*own, *of_order, *category.doubts)
     return found
 
 

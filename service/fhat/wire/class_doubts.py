@@ -34,13 +34,16 @@ def of_two_spellings(spellings: Sequence[str]) -> Notice:
     return Notice("classes_unmatched", message)
 
 
-def _synonyms(names: Sequence[str], decided: Bools, labels: Labels) -> tuple[str, str] | None:
-    """Return a name that the labels hardly have, and the class for which the decisions plainly use it."""
+def _synonyms(names: Sequence[str], decided: Bools, labels: Labels, in_part: bool) -> tuple[str, str] | None:
+    """Return a name that the labels hardly have, and the class for which the decisions plainly use it.
+
+    If `in_part`, they may now and then use the class's own name too.
+    """
     positive, answers = labels.value == 1, decided[labels.index]
     sizes, said = positive.sum(axis=0), answers.sum(axis=0)
     for name in np.flatnonzero((said >= _FEWEST_ALIKE) & (sizes < _HARDLY * said)).tolist():
         counts = positive[answers[:, name]].sum(axis=0)
-        is_meant = (counts >= np.maximum(sizes / 2, _FEWEST_ALIKE)) & (said < counts)
+        is_meant = (counts >= np.maximum(sizes / 2, _FEWEST_ALIKE)) & (said < (counts if in_part else 1))
         if is_meant.any():
             return names[name], names[int(is_meant.argmax())]
     return None
@@ -48,7 +51,8 @@ def _synonyms(names: Sequence[str], decided: Bools, labels: Labels) -> tuple[str
 
 def of_synonyms(names: Sequence[str], decided: Bools, labels: Labels, is_baseline: bool) -> Iterator[Doubt]:
     """Yield the doubt whether a model has another name for a class. It would seem to miss all of that."""
-    if (pair := _synonyms(names, decided, labels)) is None:
+    # A baseline that scores too little lets a worse model pass. A model's own vague answers are just misses.
+    if (pair := _synonyms(names, decided, labels, in_part=is_baseline)) is None:
         return
     message = (
         f"The {'baseline' if is_baseline else 'model'} calls most items of the class {shown(pair[1])} "
@@ -74,7 +78,7 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
 def of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[Doubt]:
     """Yield the doubt whether a yes-or-no model's stray answers have made classes of its yes and its no.
 
-    An average over those would count each right no as a hit.
+    An average over those would count each right no as a hit, and a stray would fail as a class of its own.
     """
     is_labelled = (labels.value == 1).any(axis=0)
     strays = list(compress(names, decided[labels.index].any(axis=0) & ~is_labelled))
@@ -84,7 +88,8 @@ def of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[
             f"{listed(strays)}, so each is taken as a class. To judge one against all else, name it as "
             "`positive`. To judge each as a class, name them all in `classes`."
         )
-        yield Doubt(Notice("classes_unmatched", message))
+        readings = {f"positive {name}": {"positive": name} for name in compress(names, is_labelled)}
+        yield Doubt(Notice("classes_unmatched", message), readings, categories=strays)
 
 
 def of_sums(by_class: Iterable[NDArray[Any]]) -> Iterator[Doubt]:

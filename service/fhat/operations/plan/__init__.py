@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -60,11 +60,16 @@ class PlanAnswer:
     """How the tables were read, if there were any."""
 
 
+@dataclass(frozen=True)
+class _WithAnyPlan(PlanAnswer):
+    plan: Any
+
+
 def decoded(reply: bytes) -> PlanAnswer:
     """Return a service's answer, with its plan in whichever format it has."""
-    answer = msgspec.json.decode(reply)
-    stored = msgspec.convert(answer["plan"], FORMATS[answer["plan"]["version"] - 1])
-    return msgspec.convert(answer | {"plan": stored}, PlanAnswer)
+    answer = msgspec.json.decode(reply, type=_WithAnyPlan)
+    stored: Any = msgspec.convert(answer.plan, FORMATS[answer.plan["version"] - 1])
+    return PlanAnswer(**vars(answer) | {"plan": stored})
 
 
 def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:

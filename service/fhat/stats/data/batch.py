@@ -1,6 +1,6 @@
 """A validated batch. Nothing behind the edge checks it again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -102,6 +102,8 @@ class Doubt:
     """Whether a statistic depends on the reading."""
     is_of_sample: bool = False
     """The doubt is about how the items or the labels were drawn, and so holds at every threshold."""
+    categories: Collection[str] = ()
+    """The categories that it concerns, with the averages over them. By default, all."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,15 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal
 
-import numpy as np
-
 from fhat.stats.types import Notice
 from fhat.wire.errors import shown
 from fhat.wire.formats.label_studio import may_be_task_numbers
 from fhat.wire.names import is_row_index, name_key
 from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import Cut, Input, TableDoubt, TableReading
-from fhat.wire.tables import cells, labels, own_decisions, raters
+from fhat.wire.tables import labels, own_decisions, raters
 from fhat.wire.tables.sheet import Sheet
 
 _MOST_UNUSED = 100
@@ -72,14 +70,6 @@ def _is_by_task_number(sheet: Sheet) -> bool:
     return sheet.joined_by == "id" and bool(sheet.read(may_be_task_numbers, sheet.require("id")))
 
 
-def _is_by_row_number(sheet: Sheet) -> bool:
-    """Tell whether a baseline's ids just count its rows, as they do when it was numbered after a sort."""
-    if sheet.grid.source.part != "baseline" or sheet.joined_by not in ("id", "position"):
-        return False
-    ids = sheet.read(cells.identifiers, sheet.require(sheet.joined_by))
-    return not cells.is_text(ids) and ids[0].as_py() in (0, 1) and bool((np.diff(ids.to_numpy()) == 1).all())
-
-
 def _by_task_number(sheets: Sequence[Sheet]) -> Iterator[Notice]:
     for sheet in sheets:
         if _is_by_task_number(sheet):
@@ -95,7 +85,9 @@ def _reading(sheet: Sheet) -> TableReading:
     source, names = sheet.grid.source, [name[: sheet.limits.max_name_length] for name in sheet.grid.names]
     columns = {role: tuple(names[at] for at in found) for role, found in sheet.roles().items()}
     unused = [name for at, name in enumerate(names) if at not in sheet.used and not is_row_index(name)]
-    is_unvouched = sheet.joined_by == "order" or _is_by_task_number(sheet) or _is_by_row_number(sheet)
+    # A work list gives its labels their positions, but a baseline may have been numbered after a sort.
+    is_numbered = (source.part, sheet.joined_by) == ("baseline", "position")
+    is_unvouched = sheet.joined_by == "order" or is_numbered or _is_by_task_number(sheet)
     is_assumed = is_unvouched and "id" not in sheet.layout.columns
     shown_unused = tuple(unused[:_MOST_UNUSED])
     return TableReading(source.part, source.name, columns, shown_unused, sheet.joined_by, is_assumed)
