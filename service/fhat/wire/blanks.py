@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category, Doubt
-from fhat.stats.types import Bools, Ints, Notice
+from fhat.stats.data.batch import Category, Doubt, Strata
+from fhat.stats.types import Bools, Notice
 from fhat.wire.columns import SentLabels
 from fhat.wire.requests import BatchRequest, CategoryFields, Reference
 
@@ -26,12 +26,14 @@ _DOUBT = Doubt(
 )
 
 
-def _among_few(is_blank: Bools, is_labelled: Bools, groups: Ints, category: Category) -> Bools:
-    """Return the blank rows of those groups in which few of the blank and labelled items are blank."""
-    if not is_blank.any():
-        return is_blank
-    blank, labelled = (category.tally(groups, 0, rows.astype(np.float64)) for rows in (is_blank, is_labelled))
-    is_few: Bools = blank < _FEW * (blank + labelled)
+def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: Strata | None) -> Bools:
+    """Return the blank rows if few of the blank and labelled items are blank, in each of any `strata`."""
+    if strata is None and category.counts is None:
+        blank, labelled = np.count_nonzero(is_blank), np.count_nonzero(is_labelled)
+        return is_blank & bool(blank < _FEW * (blank + labelled))
+    groups = strata.codes if strata else np.zeros(len(is_blank), np.int64)
+    blanks, labels = (category.tally(groups, 0, rows.astype(np.float64)) for rows in (is_blank, is_labelled))
+    is_few: Bools = blanks < _FEW * (blanks + labels)
     return is_blank & is_few[groups]
 
 
@@ -49,13 +51,9 @@ def _blanks(category: Category, sent: SentLabels, sampling: str | None, is_sure:
         is_listed_blank[sent.index] = is_blank[sent.index]
     if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
         is_blank = is_listed_blank
-    groups = (
-        category.strata.codes
-        if sampling == "stratified" and category.strata
-        else np.zeros(len(is_blank), np.int64)
-    )
-    few = _among_few(is_blank, is_labelled, groups, category)
-    few = few | _among_few(is_listed_blank, is_labelled, groups, category)
+    strata = category.strata if sampling == "stratified" else None
+    few = _among_few(is_blank, is_labelled, category, strata)
+    few |= _among_few(is_listed_blank, is_labelled, category, strata)
     if few.any() or not is_sure:
         return few
     return is_listed_blank if is_listed_blank.any() else is_blank

@@ -1,22 +1,20 @@
 """Signs of clusters: in how the labels were drawn, and in the errors."""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtrc
 
 from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.intervals.evidence import generator
 from fhat.stats.types import Bools, Ints
 
 _BEYOND_CHANCE = 4.0
 """Standard deviations, which chance gives less than once in ten thousand times."""
-_FALSE_DOUBTS = 0.005
-"""The normal tail at which errors are taken to cluster. The true tail is heavier, but a false doubt costs
-only the verdicts that clusters would change."""
+_FALSE_DOUBTS = 0.02
+"""The level of the test of errors. A false doubt costs only the verdicts that clusters would change."""
 _LEAST_EFFECT = 1.15
 """A smaller design effect turns an error rate of 5% into under 6.3%."""
-_SHUFFLES, _MOST_ITEMS = 30, 50_000
-"""Enough for a standard deviation, in a few milliseconds."""
+_ONE_PAIR = 2.0
+"""What one more pair of errors in a cluster adds. It is the least spread, since one pair is never plain."""
 
 
 def is_by_cluster(table: Crosstab) -> bool:
@@ -63,22 +61,19 @@ def looks_self_weighting(category: Category) -> bool:
 def design_effect_of_errors(errors: Bools, clusters: Ints, tests: int = 1) -> float:
     """Return Kish's (1965) design effect of the errors if they cluster beyond chance, and otherwise 1.
 
-    It is the sum of the clusters' squared residuals, over its mean when the errors are shuffled. Shuffles
-    give its spread too. `tests` is the number of categories that are tried alike.
+    It is the sum of the clusters' squared residuals, over its mean when the errors are shuffled. That sum is
+    taken as a scaled χ² of the same mean and variance (Satterthwaite, 1946), with Bonferroni's correction for
+    the number of `tests`.
     """
-    if len(errors) > _MOST_ITEMS:
-        is_kept = clusters % -(-len(errors) // _MOST_ITEMS) == 0
-        errors, clusters = errors[is_kept], clusters[is_kept]
     if not errors.any() or errors.all():
         return 1.0
-    residuals, sizes, count = errors - errors.mean(), np.bincount(clusters), len(errors)
-    # A cluster of m of the n items has the hypergeometric variance s²·m·(n − m)/n.
-    expected = float(residuals.var(ddof=1) * (sizes @ (count - sizes)) / count)
+    residuals, sizes = errors - errors.mean(), np.bincount(clusters)
+    variance, outside = float(residuals.var(ddof=1)), 1 - sizes / len(errors)
+    # A cluster of m items adds the hypergeometric variance s²·m·(1 − m/n). Each pair varies by 2s².
+    expected = variance * float(sizes @ outside)
+    spread = max(variance * float(np.sqrt(2 * (sizes * (sizes - 1.0)) @ outside)), _ONE_PAIR)
     found = float(np.square(np.bincount(clusters, residuals)).sum())
     if found <= _LEAST_EFFECT * expected or not expected:
         return 1.0
-    rng = generator([count])
-    shuffled = [np.square(np.bincount(clusters, rng.permutation(residuals))).sum() for _ in range(_SHUFFLES)]
-    level = -float(ndtri(_FALSE_DOUBTS / tests))
-    # One more pair of errors in a cluster adds 2, and is never plain.
-    return found / expected if found > expected + level * max(float(np.std(shuffled)), 2) else 1.0
+    degrees = 2 * (expected / spread) ** 2
+    return found / expected if chdtrc(degrees, degrees * found / expected) < _FALSE_DOUBTS / tests else 1.0

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
-from fhat.stats.types import Floats, Ints
+from fhat.stats.lazy import cached_property
+from fhat.stats.types import Bools, Floats, Ints
 from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Cells
 from fhat.wire.names import heading_key, is_row_index
@@ -65,16 +66,17 @@ class _Outcomes:
         scores = None if self.scores is None else self.scores[places]
         return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores)
 
-    def design_effect(self, groups: Ints, tests: int) -> float:
-        """Return the largest design effect of either model's errors, and of the errors in the ranking.
-
-        For the last, the model flags as many of its highest scores as there are positives.
-        """
+    @cached_property
+    def _errors(self) -> list[Bools]:
+        """Each model's errors, and those of the ranking: where as many are flagged as there are positives."""
         decided = list(self.decided)
         if self.scores is not None and (positives := int(self.labels.sum())):
             decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
-        effects = (design_effect_of_errors(own != self.labels, groups, tests) for own in decided)
-        return max(effects, default=1.0)
+        return [own != self.labels for own in decided]
+
+    def design_effect(self, groups: Ints, tests: int) -> float:
+        """Return the largest design effect of any kind of error."""
+        return max((design_effect_of_errors(errors, groups, tests) for errors in self._errors), default=1.0)
 
     def are_restated_by(self, values: Ints) -> bool:
         """Tell whether the values follow from the label and the decisions, or are bands of the score."""
@@ -88,8 +90,12 @@ class _Outcomes:
 
     def are_repeats(self, groups: Ints) -> bool:
         """Tell whether each of many groups has one label and one decision, as the repeats of an item have."""
-        count = _distinct(groups)
-        return count >= _FEWEST_REPEATED and _distinct(groups, self.labels, *self.decided[:1]) == count
+        member = np.zeros(groups.max() + 1, np.int64)
+        member[groups] = np.arange(len(groups))
+        is_alike = all(
+            (column == column[member[groups]]).all() for column in (self.labels, *self.decided[:1])
+        )
+        return is_alike and _distinct(groups) >= _FEWEST_REPEATED
 
 
 def _distinct(*columns: Ints) -> int:
@@ -192,6 +198,7 @@ def doubts(
         return
     tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
     columns = {items: list(_candidates(items.sheet)) for items in tables}
+    tests = len(labels) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
     for name, codes in labels.items() if any(columns.values()) else ():
         every = _outcomes(batch, name, codes, document)
@@ -201,7 +208,7 @@ def doubts(
             places, first = np.unique(places[labelled], return_index=True)
             rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
             for heading, column in columns[items] if len(rows) else ():
-                if effect := _suspicion(heading, _values(column.take(rows)), outcomes, len(labels)):
+                if effect := _suspicion(heading, _values(column.take(rows)), outcomes, tests):
                     effects[heading] = max(effect, effects.get(heading, 1))
     for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
         yield _doubt(heading, effects[heading])
