@@ -136,7 +136,7 @@ def by_chance(rng, seed, batch, labels, budget):
 
 def first_pass(batch, labels, seed, looks):
     """The first of these lengths at which an anytime queue passes, or infinity."""
-    answer = ask("plan", **batch, seed=seed, budget=max(looks))
+    answer = ask("plan", **batch, plan=ask("plan", **batch, seed=seed).plan, budget=max(looks))
     gate, queue = Gate(plan=answer.plan, **batch), np.array(answer.categories[0].indices)
     return next((length for length in looks if gate.passes(queue[:length], labels)), np.inf)
 

@@ -188,6 +188,14 @@ def test_a_service_works_out_the_same_readings():
             assert asked.json == gate(table, f"--require f1={minimum}").json
 
 
+def test_unused_columns_use_up_none_of_the_limits_that_a_second_reading_needs(monkeypatch):
+    table = repeated("user_id", wrong=8, items=400, times=5)
+    features = pd.DataFrame(np.zeros((len(table), 20))).add_prefix("feature_")
+    pd.concat([table, features], axis=1).to_parquet("scores.parquet")
+    monkeypatch.setenv("FHAT_MAX_ROWS", str(len(table)))
+    assert fhat("gate scores.parquet --sampling random --require f1=0.9").status == PASS
+
+
 def test_a_question_is_not_taken_for_the_truth():
     table = outcomes(50, 50, 10, 90).reset_index(names="id")
     truth = table[["id"]].assign(label="POSITIVE", answer=np.where(table["label"], "accept", "reject"))

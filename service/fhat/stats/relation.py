@@ -18,9 +18,9 @@ _FEWEST_ROWS = 30
 def _z_score(pairs: Pairs) -> float | None:
     """Return how far the covariances lie above those of shuffled rows, or None if order makes no difference.
 
-    Over all orders, Σ (x − x̄)(y − ȳ) has the mean 0 and the variance Σ (x − x̄)² · Σ (y − ȳ)² / (n − 1)
-    (Pitman, 1937). The categories share their rows, so their standard deviations are added as if they erred
-    together.
+    Over all orders, Σ (x − x̄)(y − ȳ) has the mean 0 and the variance Σ (x − x̄)² · Σ (y − ȳ)² / (n − 1), as in
+    the permutation test of a correlation. The categories share their rows, so their standard deviations are
+    added as if they erred together.
     """
     covariance = deviation = 0.0
     for columns in pairs:

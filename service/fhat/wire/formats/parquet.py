@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -28,7 +29,7 @@ def read_parquet(data: bytes, source: Source) -> Grid:
         file = _File(data, source)
         ranges = _ranges(file)
     columns = [partial(file.column, at) for at in range(len(file.names))]
-    columns += [partial(pa.array, each, pa.int64()) for each in ranges.values()]
+    columns += [partial(_counting, numbers) for numbers in ranges.values()]
     types = [*(field.type for field in file.fields), *[pa.int64()] * len(ranges)]
     return Grid(
         source, [*file.names, *ranges], lambda at: columns[at](), range(1, file.rows + 1), "row", types
@@ -77,21 +78,28 @@ class _File:
         self.fields = list(self.file.schema_arrow)
         self.names = [field.name for field in self.fields]
         self.leaves = {self.metadata.schema.column(at).path: at for at in range(self.metadata.num_columns)}
-        self.values = self.text_bytes = 0
+        self.text_bytes = 0
+        self.read: dict[int, int] = {}
+        """The bytes of text in each column that has been read."""
 
     def _open(self, **options: Any) -> Any:
         return pq.ParquetFile(pa.BufferReader(self.buffer), pre_buffer=False, **options)
 
     def column(self, at: int) -> Cells:
         name, kind = self.names[at], self.fields[at].type
-        self.values += self.rows
-        self.limits.check("max_rows", self.values // CELLS_PER_SCORE, "rows' worth of cells")
+        # A column counts against the limits once, however often it is read, and not at all if it is refused.
+        others = [size for other, size in self.read.items() if other != at]
+        self.text_bytes = sum(others)
+        self.limits.check(
+            "max_rows", (len(others) + 1) * self.rows // CELLS_PER_SCORE, "rows' worth of cells"
+        )
         with _readable(self.source):
             chunks = (
                 list(self._as_json(name)) if pa.types.is_nested(kind) else self._chunks(self.leaves[name])
             )
             if sum(map(len, chunks)) != self.rows:
                 raise ValueError("its rows are not as many as its footer says")
+            self.read[at] = self.text_bytes - sum(others)
             return _plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
 
     def _as_json(self, name: str) -> Iterator[Cells]:
@@ -124,6 +132,10 @@ class _File:
                 self.limits.check("max_body_bytes", self.text_bytes, "bytes after decompression")
                 batch.validate(full=True)
             yield batch.column(0)
+
+
+def _counting(numbers: range) -> Cells:
+    return pa.array(np.arange(numbers.start, numbers.stop, numbers.step, np.int64))
 
 
 def _plain(column: Cells) -> Cells:

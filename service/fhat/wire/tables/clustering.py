@@ -135,6 +135,13 @@ def _is_measurement(column: Cells) -> bool:
     return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
 
 
+def _only_rises(column: Cells) -> bool:
+    """Tell whether the column counts the rows, which is quicker to see than that no value repeats."""
+    return pa.types.is_integer(column.type) and bool(
+        pc.all(pc.less(column[:-1], column[1:]), skip_nulls=False).as_py()
+    )
+
+
 def _candidates(sheet: Sheet) -> Iterator[tuple[str, Cells]]:
     """Yield the columns that could name clusters, each under the name that `columns` would give it."""
     slices = sheet.roles().get("slice", ())
@@ -142,7 +149,8 @@ def _candidates(sheet: Sheet) -> Iterator[tuple[str, Cells]]:
         if at in sheet.used and not (at in slices and _LIKE_UNITS.fullmatch(heading_key(name))):
             continue
         with suppress(InputError):  # It holds lists or records.
-            if not _is_measurement(column := sheet.grid.column(at)):
+            column = sheet.grid.column(at)
+            if not (_is_measurement(column) or _only_rises(column)):
                 yield ROW_INDEX if is_row_index(name) else name, column
 
 
