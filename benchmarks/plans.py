@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy.special import expit, logit
 
 from benchmarks.worlds import (
     LIMITS,
@@ -351,6 +352,25 @@ def speed(options):
         print(f"A plan for `{name}` over a million scores: {ours / sort:.2f} × argsort")
 
 
+def named_budget(options):
+    """Hold a default plan of 600 against a random sample of 600, where F1 is 0.08 above its minimum."""
+    row("Table", "Log odds times", "Passed: plan", "Random sample")
+    for table in ("reuters-supervised", "goemotions-supervised") if options.data else ():
+        worlds = sorted(real(options.data, table).values(), key=lambda world: -world.chances.mean())[:5]
+        for sharpness in (0.25, 1, 4):
+            rng, passes = np.random.default_rng(0), []
+            for trial in range(options.trials // 5):
+                world = worlds[trial % len(worlds)]
+                rows = rng.integers(len(world.scores), size=20_000)
+                scores, labels = expit(sharpness * logit(world.scores[rows])), world.chances[rows].astype(int)
+                flagged = world.scores >= world.threshold
+                true_f1 = 2 * (flagged @ world.chances) / (flagged.sum() + world.chances.sum())
+                batch = {"scores": scores, "require": {"f1": float(max(true_f1 - 0.08, 0.01))}}
+                samples = (planned(labels=labels, budget=600, **batch), randomly(rng, labels, 600))
+                passes.append([_passes(**batch, **sample) for sample in samples])
+            row(table, sharpness, *np.mean(passes, axis=0))
+
+
 if __name__ == "__main__":
-    parts = (error, certify_batch, certify_future, sharing, promise, forecasts, speed)
+    parts = (error, certify_batch, certify_future, named_budget, sharing, promise, forecasts, speed)
     arguments(__doc__, 300, {each.__name__: each for each in parts})

@@ -135,7 +135,7 @@ class _File:
 
 
 def _counting(numbers: range) -> Cells:
-    return pa.array(np.arange(numbers.start, numbers.stop, numbers.step, np.int64))
+    return pa.array(np.arange(numbers.start, numbers.stop, numbers.step, dtype=np.int64))
 
 
 def _plain(column: Cells) -> Cells:
