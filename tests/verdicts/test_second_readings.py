@@ -80,15 +80,15 @@ def test_positions_that_only_count_the_rows_vouch_for_no_order():
 
 
 def test_lists_that_are_each_sorted_by_score_are_not_taken_for_independent():
-    table, rng, categories = outcomes(200, 50, 50, 200), np.random.default_rng(0), {}
-    for name in "abcdef":  # All err on the same items, in another order of score.
-        own = table.assign(score=np.where(table["score"] > 0.5, 0.5, 0) + rng.uniform(0, 0.4, len(table)))
+    rng, categories = np.random.default_rng(0), {}
+    for at in range(6):  # Nothing shows that these err on different items.
+        own = outcomes(200 + at, 50, 50, 200 - at, seed=at)
+        own = own.assign(score=np.where(own["score"] > 0.5, 0.5, 0) + rng.uniform(0, 0.4, len(own)))
         own = own.sort_values("score")
-        categories[name] = {"scores": own["score"].to_numpy(), "labels": own["label"].to_numpy()}
+        categories[str(at)] = {"scores": own["score"].to_numpy(), "labels": own["label"].to_numpy()}
     answer = ask("estimate", categories=categories, sampling="random")
-    assert answer["macro"]["f1"]["low"] == pytest.approx(
-        answer["categories"][0]["best"]["f1"]["low"], abs=0.005
-    )
+    together = np.mean([category["best"]["f1"]["low"] for category in answer["categories"]])
+    assert answer["macro"]["f1"]["low"] == pytest.approx(together, abs=0.005)
 
 
 def test_a_baseline_in_order_decides_and_a_useless_one_can_be_vouched_for():
