@@ -110,3 +110,10 @@ def test_a_stored_plan_that_took_two_spellings_apart_has_the_same_items():
         "plan", scores=SCORES, slices={"region": regions}, clusters=users, plan=stored["plan"], budget=30
     )
     assert [item.id for item in again.items] == stored["items"]
+
+
+def test_a_stored_plan_that_took_two_spellings_for_two_classes_has_the_same_items():
+    stored = json.loads(Path(__file__).with_name("plan-v1-spellings.json").read_text())
+    decisions = [("Refund", "refund", " billing")[at % 3] for at in range(300)]
+    again = ask("plan", decisions=decisions, plan=stored["plan"], budget=10)
+    assert [item.id for item in again.items] == stored["items"]

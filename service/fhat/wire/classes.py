@@ -102,7 +102,10 @@ def class_names(request: BatchRequest) -> Any:
     labelled = _names_in(part.labels.values for part in (request, request.reference) if part and part.labels)
     # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
     names = [*decided, *(name for name in labelled if not _MARK.fullmatch(name))]
-    return sorted(set(first_spellings(map(tidy, names)).values()))
+    # A stored plan must draw the same items, so the classes that it names stay as it has them.
+    planned = [name for name in names if request.plan and name in request.plan.by_name]
+    first = first_spellings([*planned, *map(tidy, names)])
+    return sorted({*planned, *first.values()})
 
 
 def are_classes_seen(request: BatchRequest) -> bool:
