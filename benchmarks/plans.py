@@ -22,7 +22,7 @@ from benchmarks.worlds import (
 )
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.requirements import goal_of
-from fhat.stats.data.batch import Labels
+from fhat.stats.data.columns import Labels
 from fhat.stats.designs.by_unit import shown_by
 from fhat.stats.intervals.checkpoints import checkpoints
 from fhat.stats.intervals.method_by_design import from_labels

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from fhat.wire.classes import class_names
+from fhat.wire.class_names import class_names
 from fhat.wire.errors import InputError
 from fhat.wire.formats import JSON_TABLE, format_of
 from fhat.wire.formats.grid import Grid, Source

@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fhat.stats.data.batch import Batch, Category, Doubt
+from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.progress import announce, check_in
 from fhat.wire import doubts
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, unused_slices
 from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
 from fhat.wire.class_doubts import of_listed_classes
-from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, are_classes_seen, class_names, is_one_share
+from fhat.wire.class_names import are_classes_seen, class_names
+from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, is_one_share
 from fhat.wire.columns import require_all
 from fhat.wire.errors import InputError, path_of, pointer, within
 from fhat.wire.ignoring import with_marks, without_marked
@@ -40,11 +42,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         categories = tuple(read.values())
         _check_whole(request, categories, limits)
         check_asked(request, metrics, categories, limits)
-    for remark in doubts.of_request(request, categories):
-        if isinstance(remark, Doubt):
-            rules.doubts[remark.notice] = remark
-        else:
-            rules.notices[remark] = None
+    rules.add(doubts.of_request(request, categories))
     notices = (*(request.input.notices if request.input else ()), *rules.notices)
     notices += tuple(unused_slices(request, categories))
     if not any(each.has_scores for each in categories) and request.baseline is None:

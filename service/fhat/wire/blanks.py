@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category, Doubt, Strata
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Strata
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Bools, Notice
 from fhat.wire.columns import SentLabels
 from fhat.wire.requests import BatchRequest, CategoryFields, Reference

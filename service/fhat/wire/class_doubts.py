@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category, Doubt, Labels
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Labels
+from fhat.stats.data.doubt import Doubt
+from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import Bools, Notice
+from fhat.wire.class_names import names_in
 from fhat.wire.doubts import is_paired
 from fhat.wire.errors import shown
-from fhat.wire.names import listed
+from fhat.wire.names import listed, spelt_two_ways
+from fhat.wire.requests import BatchRequest, Reference
+from fhat.wire.weighting import sent_for
 
 _FEWEST_ALIKE = 5
 """Of a class's labelled items that get one other name. Fewer may be stray answers."""
@@ -23,6 +29,11 @@ _SUM_TOLERANCE = 0.05
 """Rounded probabilities may miss a sum of 1 by this much."""
 _TRACE = 1e-6
 """The share of the negatives that an extreme mix leaves to each other class, which must have some."""
+_MIX_ASSUMED = Notice(
+    "class_mix_assumed",
+    "The other classes are taken to be mixed in production as they are in this set, which may have been "
+    "balanced among them too. Give each class its own `prevalence`.",
+)
 
 
 def of_two_spellings(spellings: Sequence[str]) -> Notice:
@@ -75,7 +86,7 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
         yield from of_synonyms(names, np.column_stack(baselines), labels, True)
 
 
-def of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[Doubt]:
+def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[Doubt]:
     """Yield the doubt whether a yes-or-no model's stray answers have made classes of its yes and its no.
 
     An average over those would count each right no as a hit, and a stray would fail as a class of its own.
@@ -92,6 +103,48 @@ def of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[
         yield Doubt(Notice("classes_unmatched", message), readings, categories=strays)
 
 
+def of_seen_classes(
+    request: BatchRequest, names: Sequence[str], decided: Bools, baseline: Bools | None, labels: Labels
+) -> Iterator[Doubt]:
+    """Yield the doubts about classes that are known only from the items."""
+    assert request.labels is not None
+    if twice := spelt_two_ways(names_in([request.decisions]), names_in([request.labels.values])):
+        yield Doubt(of_two_spellings(twice))
+    yield from of_synonyms(names, decided, labels, is_baseline=False)
+    # A baseline of another length is refused later, with its own message.
+    if baseline is not None and len(baseline) > labels.index.max(initial=0):
+        yield from of_synonyms(names, baseline, labels, is_baseline=True)
+    if request.task != "multilabel" and not request.positive:
+        yield from _of_strays(names, decided, labels)
+
+
+def of_overlap(
+    names: Sequence[str], decided: Bools, labels: Labels, may_advise: bool
+) -> Iterator[Doubt | Notice]:
+    """Yield what there is to say of names that only the decisions have. Having none in common is a doubt.
+
+    An average is offered as a way round failed answers only if `may_advise`.
+    """
+    is_decided, is_labelled = decided.any(axis=0), (labels.value == 1).any(axis=0)
+    only_decided = list(compress(names, is_decided & ~is_labelled))
+    only_labelled = list(compress(names, is_labelled & ~is_decided))
+    if only_decided and only_labelled:
+        message = (
+            f"Only the decisions name {listed(only_decided)}, and only the labels name "
+            f"{listed(only_labelled)}. If those are the same classes, spell them alike."
+        )
+        notice = Notice("classes_unmatched", message)
+        yield notice if (is_decided & is_labelled).any() else Doubt(notice)  # No model is always wrong.
+    elif only_decided and len(labels) == len(decided) and may_advise:
+        message = (
+            f"Only the decisions name {listed(only_decided)}, and each counts as a category. If they are "
+            "failed answers, they already count as misses of the true classes. Then gate on an average, "
+            "with `over: weighted`. Each true class can still have its own minimum, in the request or "
+            "the policy file."
+        )
+        yield Notice("classes_unmatched", message)
+
+
 def of_sums(by_class: Iterable[NDArray[Any]]) -> Iterator[Doubt]:
     """Yield the doubt whether a model whose probabilities do not sum to 1 decides each class by itself."""
     total = sum(float(scores.mean(dtype=np.float64)) for scores in by_class)
@@ -103,7 +156,7 @@ def of_sums(by_class: Iterable[NDArray[Any]]) -> Iterator[Doubt]:
         yield Doubt(Notice("not_multiclass", message), {"multilabel": {"task": "multilabel"}})
 
 
-def mixes_of_others(
+def _mixes_of_others(
     names: Sequence[str], positive: int, prevalence: Sequence[float], decided: Bools, labels: Labels
 ) -> dict[str, dict[str, float]]:
     """Return each class's share under the extreme mixes of the negatives, by a name for the mix.
@@ -124,3 +177,20 @@ def mixes_of_others(
             shares[[positive, extreme]] = share, 1 - share
             mixes[f"{names[extreme]} beside {share}"] = dict(zip(names, shares.tolist(), strict=True))
     return mixes
+
+
+def _needs_negatives(statistic: AnyStatistic) -> bool:
+    """Tell whether the statistic depends on the negatives, as all but recall and its complement do."""
+    return not is_within_classes(statistic.metric, (1,))
+
+
+def of_mix(
+    holder: BatchRequest | Reference, names: Sequence[str], positive: int, decided: Bools, labels: Labels
+) -> Iterator[Doubt]:
+    """Yield the doubt that one `prevalence` leaves: how the negatives are shared among their classes."""
+    mixes = _mixes_of_others(names, positive, sent_for("", holder.prevalence) or (), decided, labels)
+    readings: dict[str, dict[str, Any]] = {name: {"prevalence": mix} for name, mix in mixes.items()}
+    if isinstance(holder, Reference):
+        readings = {name: {"reference": holder.model_copy(update=own)} for name, own in readings.items()}
+    if readings:
+        yield Doubt(_MIX_ASSUMED, readings, _needs_negatives, is_of_sample=True)

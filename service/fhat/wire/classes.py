@@ -1,38 +1,31 @@
 """Scores or decisions with class names, as the fields of one category per class."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from fhat.stats.data.batch import Doubt, Labels
+from fhat.stats.data.columns import Labels
 from fhat.stats.data.ids import name_text, rounded
 from fhat.stats.lazy import cached_property
-from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import SKIP, Bools, Ints, Notice
 from fhat.wire import class_doubts
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.categories import read_labels
+from fhat.wire.class_names import MARK, are_classes_seen, as_list
 from fhat.wire.columns import SentLabels, skip_word
 from fhat.wire.errors import InputError, entry_error, pointer, shown, within
 from fhat.wire.model import Model
 from fhat.wire.names import (
     Finder,
-    first_spellings,
-    listed,
-    name_key,
     nearest,
-    spelt_two_ways,
-    tidy,
 )
 from fhat.wire.outputs import Rules, read_scores, require_length, sent_scores
 from fhat.wire.requests import ROLES, SHARED, BatchRequest, CategoryFields, Reference
-from fhat.wire.weighting import class_shares, refusal_of_weights, sent_for
+from fhat.wire.weighting import class_shares, refusal_of_weights
 
 PER_CLASS = ("threshold", "require", "at_most", "calibrator", "prevalence")
 """What `categories` may give a class."""
@@ -42,7 +35,6 @@ TOP_CLASS = ""
 _SPLIT = ("scores", "decisions", "labels", "plan_scores", "plan_decisions", "judge")
 _UNSPLIT = {*ROLES, "training"} - {*SHARED, *_SPLIT}
 _OF_ONE_CATEGORY = [name for name in CategoryFields.model_fields if name in _UNSPLIT]
-_MARK = re.compile(r"-\d+")
 _PIECE = 2**16
 """Scores that fit in the processor's cache."""
 _LARGEST_LOGIT = 1e300
@@ -51,11 +43,6 @@ _SPREAD = Notice(
     "scores_spread",
     "Only the predicted class has a probability, so the rest is spread evenly over the others. Without "
     "labels, a class's recall and F1 rest on that too.",
-)
-_MIX_ASSUMED = Notice(
-    "class_mix_assumed",
-    "The other classes are taken to be mixed in production as they are in this set, which may have been "
-    "balanced among them too. Give each class its own `prevalence`.",
 )
 
 
@@ -88,53 +75,9 @@ class _Matrix:
         return _top_class(self.decided)
 
 
-def class_names(request: BatchRequest) -> Any:
-    """The request's `classes` or, where its decisions are names, all that they and the labels name."""
-    if request.classes is not None or request.decisions is None:
-        return request.classes
-    has_scores = request.scores is not None or request.probabilities is not None
-    if (has_scores and request.score_of == "positive") or (
-        request.task is None and _are_binary(request.decisions)
-    ):
-        return None
-    parts = [request, request.baseline, request.reference]
-    decided = _names_in(part.decisions for part in parts if part and part.decisions is not None)
-    labelled = _names_in(part.labels.values for part in (request, request.reference) if part and part.labels)
-    # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
-    names = [*decided, *(name for name in labelled if not _MARK.fullmatch(name))]
-    # A stored plan must draw the same items, so the classes that it names stay as it has them.
-    planned = [name for name in names if request.plan and name in request.plan.by_name]
-    first = first_spellings([*planned, *map(tidy, names)])
-    return sorted({*planned, *first.values()})
-
-
-def are_classes_seen(request: BatchRequest) -> bool:
-    """Tell whether the request's classes, if it has any, are just those that appear in its items."""
-    if request.input and request.input.classes_seen:
-        return True
-    return request.classes is None and request.decisions is not None
-
-
 def is_one_share(holder: BatchRequest | Reference) -> bool:
     """Its `prevalence` is that of the `positive` class, and says nothing of the others."""
     return isinstance(holder.prevalence, float | list)
-
-
-def _names_in(columns: Iterable[Any]) -> list[str]:
-    """Return the different names in these columns, in the order in which they first appear."""
-    entries = (entry for column in columns for entry in _as_list(column))
-    names = dict.fromkeys(
-        name for entry in entries for name in (entry if isinstance(entry, list) else [entry])
-    )
-    texts = (name_text(name) for name in names if name is not None and name == name)
-    return [text for text in texts if name_key(text) != "skip"]
-
-
-def _are_binary(decisions: Any) -> bool:
-    """A missing one is no class's name, and gets its own error."""
-    if isinstance(decisions, np.ndarray):
-        return bool((np.isin(decisions, (0, 1)) | (decisions % 1 != 0)).all())
-    return all(each in (0, 1, None) or (isinstance(each, float) and each % 1) for each in decisions)
 
 
 class Classes:
@@ -143,11 +86,11 @@ class Classes:
     def __init__(self, request: BatchRequest, names: Any, rules: Rules) -> None:
         self.request, self.single = request, request.task != "multilabel"
         rules.limits.check("max_categories", len(names), "classes", "/classes")
-        self.columns = {name_text(name): at for at, name in enumerate(_as_list(names))}
+        self.columns = {name_text(name): at for at, name in enumerate(as_list(names))}
         if len(self.columns) < max(len(names), 1 + self.single) or TOP_CLASS in self.columns:
             detail = "Send a different, non-empty name for each column. Multiclass needs two or more."
             raise InputError("/classes", detail)
-        self._finder = Finder(self.columns)
+        self._names, self._finder = list(self.columns), Finder(self.columns)
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
         self._sent_rules = rules
@@ -160,10 +103,6 @@ class Classes:
         """Return a class's name as `classes` has it, or any other text as it is."""
         at = self._finder.find(name)
         return name if at is None else self._names[at]
-
-    @cached_property
-    def _names(self) -> list[str]:
-        return list(self.columns)
 
     def _with_own_spellings(self, request: BatchRequest) -> BatchRequest:
         """Return the request with the classes that its settings name spelt as `classes` has them."""
@@ -189,12 +128,7 @@ class Classes:
         with within("/reference"):
             sent = request.reference
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
-        if are_classes_seen(request):
-            self._doubt_names(matrix, baseline)
-        if request.decisions is not None:
-            self._check_overlap(matrix)
-        elif request.task is None and self.rules.scale == "probability" and matrix.scores is not None:
-            self._doubt(class_doubts.of_sums(matrix.scores.T))
+        self._review(matrix, baseline)
         own_shares = {name: own.prevalence for name, own in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
@@ -246,8 +180,11 @@ class Classes:
             )
             raise InputError("/sampling", detail)
         if positive and (not self.single or is_one_share(holder)):
-            if self.single and len(self.columns) > 2:
-                self._doubt_mix(holder, matrix)
+            decided, labels = matrix.decided, matrix.labels
+            if self.single and len(self.columns) > 2 and decided is not None and labels is not None:
+                self.rules.add(
+                    class_doubts.of_mix(holder, self._names, self.columns[positive], decided, labels)
+                )
             return lambda at: {}
         shares, labels = class_shares(holder.prevalence, list(self.columns), own), matrix.labels
         if shares is None or labels is None:
@@ -266,64 +203,18 @@ class Classes:
         mix[labels.index] = (shares / sizes)[true]
         return lambda at: {"weights": mix, "prevalence": None if at is None else shares[at]}
 
-    def _doubt(self, doubts: Iterable[Doubt]) -> None:
-        self.rules.doubts.update({doubt.notice: doubt for doubt in doubts})
-
-    def _doubt_mix(self, holder: BatchRequest | Reference, matrix: _Matrix) -> None:
-        """Raise the doubt that one `prevalence` leaves: how the negatives are shared among their classes."""
-        if matrix.decided is None or matrix.labels is None:
-            return
-        positive = self.columns[str(self.request.positive)]
-        ends = sent_for("", holder.prevalence) or ()
-        mixes = class_doubts.mixes_of_others(
-            list(self.columns), positive, ends, matrix.decided, matrix.labels
-        )
-        readings: dict[str, dict[str, Any]] = {name: {"prevalence": mix} for name, mix in mixes.items()}
-        if isinstance(holder, Reference):
-            readings = {name: {"reference": holder.model_copy(update=own)} for name, own in readings.items()}
-        if readings:
-            self._doubt([Doubt(_MIX_ASSUMED, readings, _needs_negatives, is_of_sample=True)])
-
-    def _doubt_names(self, matrix: _Matrix, baseline: _Matrix | None) -> None:
-        """Raise the doubts about classes that are known only from the items."""
-        request, names = self.request, list(self.columns)
-        if matrix.labels is None or request.labels is None:
-            return
-        if twice := spelt_two_ways(_names_in([request.decisions]), _names_in([request.labels.values])):
-            self._doubt([Doubt(class_doubts.of_two_spellings(twice))])
-        for model in filter(None, (matrix, baseline)):
-            if model.decided is not None and len(model.decided) > matrix.labels.index.max(initial=0):
-                self._doubt(class_doubts.of_synonyms(names, model.decided, matrix.labels, model is baseline))
-        if self.single and not request.positive and matrix.decided is not None:
-            self._doubt(class_doubts.of_strays(names, matrix.decided, matrix.labels))
-
-    def _check_overlap(self, matrix: _Matrix) -> None:
-        """The model and the labellers may have different names for one class."""
-        if matrix.labels is None or matrix.decided is None:
-            return
-        decided, labelled = matrix.decided.any(axis=0), (matrix.labels.value == 1).any(axis=0)
-        only_decided = list(compress(self.columns, decided & ~labelled))
-        only_labelled = list(compress(self.columns, labelled & ~decided))
-        if only_decided and only_labelled:
-            message = (
-                f"Only the decisions name {listed(only_decided)}, and only the labels name "
-                f"{listed(only_labelled)}. If those are the same classes, spell them alike."
-            )
-            notice = Notice("classes_unmatched", message)
-            if (decided & labelled).any():
-                self.rules.notices[notice] = None
-            else:  # No model is wrong on every item.
-                self._doubt([Doubt(notice)])
-        elif only_decided and len(matrix.labels) == len(matrix.decided) and matrix.scores is None:
-            if self.request.positive or self.rules.doubts:
-                return
-            message = (
-                f"Only the decisions name {listed(only_decided)}, and each counts as a category. If they are "
-                "failed answers, they already count as misses of the true classes. Then gate on an average, "
-                "with `over: weighted`. Each true class can still have its own minimum, in the request or "
-                "the policy file."
-            )
-            self.rules.notices[Notice("classes_unmatched", message)] = None
+    def _review(self, matrix: _Matrix, baseline: _Matrix | None) -> None:
+        """Add the doubts and notices on whether these classes are what the caller means."""
+        request, rules, decided, labels = self.request, self.rules, matrix.decided, matrix.labels
+        if request.decisions is None:
+            if request.task is None and rules.scale == "probability" and matrix.scores is not None:
+                rules.add(class_doubts.of_sums(matrix.scores.T))
+        elif decided is not None and labels is not None:
+            if are_classes_seen(request):
+                of_baseline = baseline.decided if baseline else None
+                rules.add(class_doubts.of_seen_classes(request, self._names, decided, of_baseline, labels))
+            may_advise = matrix.scores is None and not (request.positive or rules.doubts)
+            rules.add(class_doubts.of_overlap(self._names, decided, labels, may_advise))
 
     def _check_fields(self) -> None:
         request = self.request
@@ -408,7 +299,7 @@ class Classes:
 
     def _labels(self, labels: Any) -> Labels:
         """Each label that is there, as a row with a code per class."""
-        labels = _as_list(labels)
+        labels = as_list(labels)
         drawn = [at for at, label in enumerate(labels) if label is not None and label == label]
         codes = np.zeros((len(drawn), len(self.columns)), np.int8, order="F")
         skips = [word for word in ("skip", skip_word(self.columns)) if self._finder.find(word) is None]
@@ -429,7 +320,7 @@ class Classes:
             wanted = "a class name" if self.single else "a list of the names of the item's classes"
             skip = skip_word(self.columns)
             fault = f'{shown(unknown[0])} is not one of `classes`. Send {wanted}, null or "{skip}".'
-            if _MARK.fullmatch(unknown[0]):
+            if MARK.fullmatch(unknown[0]):
                 fault += f" If it marks items to leave out, set `ignore_label: {unknown[0]}`."
         elif self.single and len(names) != 1:
             fault = "A multiclass item has exactly one class. For several or none, set `task: multilabel`."
@@ -438,11 +329,6 @@ class Classes:
         else:
             return names
         raise entry_error(f": {fault}", at)
-
-
-def _needs_negatives(statistic: AnyStatistic) -> bool:
-    """Tell whether the statistic depends on the negatives, as all but recall and its complement do."""
-    return not is_within_classes(statistic.metric, (1,))
 
 
 def _top_class(scores: NDArray[Any]) -> Ints:
@@ -463,7 +349,3 @@ def _by_column(scores: NDArray[Any]) -> NDArray[Any]:
     for at in range(0, len(scores), rows):
         found[at : at + rows] = scores[at : at + rows]
     return found
-
-
-def _as_list(column: Any) -> Any:
-    return column.tolist() if isinstance(column, np.ndarray) else column

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import GetCoreSchemaHandler, PlainValidator, ValidationInfo, WithJsonSchema
 from pydantic_core import CoreSchema
 
-from fhat.stats.data.batch import Labels, Strata
+from fhat.stats.data.columns import Labels, Strata
 from fhat.stats.data.ids import name_text
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 from fhat.wire.errors import InputError, entry_error, shown, within

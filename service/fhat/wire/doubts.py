@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category, Doubt
+from fhat.stats.data.batch import Category
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic

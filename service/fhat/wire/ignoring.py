@@ -79,9 +79,9 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
 
 def without_marked(category: Category, holder: Any, request: BatchRequest) -> Category:
     """`holder` has the labels that the category was read from: it is the request, or a part of it."""
-    label = shown(request.ignore_label)
     if request.ignore_label is None:
         return category
+    label = shown(request.ignore_label)
     if category.reference:
         category = replace(category, reference=without_marked(category.reference, holder.reference, request))
     if holder.labels is None or (marked := holder.labels.ignored) is None:

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 
 from fhat.wire.errors import shown
 from fhat.wire.escapes import unescaped
@@ -13,23 +13,6 @@ LIKE_DECISIONS = re.compile(rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdic
 """The names of a model's own answers, and not of another model's."""
 LIKE_LABELS = re.compile(r"y|class|outcome|expected|.*(label|truth|true|gold|actual|target).*")
 """The names of the right answers."""
-YES_WORDS = (
-    "1",
-    "+1",
-    "true",
-    "t",
-    "yes",
-    "y",
-    "positive",
-    "pos",
-    "wahr",
-    "ja",
-    "vrai",
-    "oui",
-    "verdadero",
-    "sí",
-)
-NO_WORDS = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux", "non", "falso")
 _NOUGHTS = re.compile(r"^([+−-]?\d+)(?!,000$)([.,]0+)?(e[+-]?0+)?$")
 """A whole number with needless noughts. The version 2.1.0 is none, and 1,000 may be a thousand."""
 _LONGEST_HEADING = 500
@@ -53,10 +36,10 @@ def name_key(text: str) -> str:
     return _NOUGHTS.sub(r"\1", folded(unescaped(text))).replace("−", "-")
 
 
-def first_spellings(names: Iterable[str]) -> dict[str, str]:
+def first_spellings(names: Iterable[str], key: Callable[[str], Hashable] = name_key) -> dict[str, str]:
     """Return, for each name, the first of `names` that is a spelling of it."""
-    first: dict[str, str] = {}
-    return {name: first.setdefault(name_key(name), name) for name in names}
+    first: dict[Hashable, str] = {}
+    return {name: first.setdefault(key(name), name) for name in names}
 
 
 def spelt_two_ways(decided: Iterable[str], labelled: Iterable[str]) -> list[str]:
@@ -70,7 +53,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def as_number(text: str) -> str:
+def _as_number(text: str) -> str:
     """What is left of 007 or 7.0 once it has been a number."""
     match = re.fullmatch(r"(\d+)(?:[.,]0+)?", text.strip(), re.ASCII)
     return (match[1].lstrip("0") or "0") if match else tidy(text)
@@ -82,7 +65,9 @@ class Finder:
     def __init__(self, known: Iterable[str], any_case: bool = True) -> None:
         names = list(known)
         self._exact = {name: at for at, name in enumerate(names)}
-        self._key: Callable[[str], str] = (lambda text: as_number(name_key(text))) if any_case else as_number
+        self._key: Callable[[str], str] = (
+            (lambda text: _as_number(name_key(text))) if any_case else _as_number
+        )
         self._near: dict[str, int | None] = {}
         for name, at in self._exact.items():
             key = self._key(name)

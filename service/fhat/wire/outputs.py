@@ -1,13 +1,14 @@
 """What a model gave for each item: a score, a decision, or both."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category, Doubt
+from fhat.stats.data.batch import Category
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import Ids, rounded
 from fhat.stats.types import Bools, Notice, Scale
 from fhat.wire import requests
@@ -36,6 +37,14 @@ class Rules:
     """On the request as a whole, each once and in order."""
     doubts: dict[Notice, Doubt] = field(default_factory=dict)
     """Those that concern every category, each once and in order."""
+
+    def add(self, remarks: Iterable[Doubt | Notice]) -> None:
+        """Keep these doubts and notices on the request as a whole."""
+        for remark in remarks:
+            if isinstance(remark, Doubt):
+                self.doubts[remark.notice] = remark
+            else:
+                self.notices[remark] = None
 
     def on_any_scale(self) -> "Rules":
         """For scores that only rank."""

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import bdtrc
 
-from fhat.stats.data.batch import Category, Doubt, Strata
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Strata
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Notice
 from fhat.wire.errors import shown
-from fhat.wire.names import listed, name_key
+from fhat.wire.names import first_spellings, listed, name_key
 
 CROSS = "+"
 """It stands between the values of crossed columns."""
@@ -20,11 +22,8 @@ _BEYOND_CHANCE = 0.01
 def _spellings(categories: Mapping[str, Category], by: str) -> dict[str, str]:
     """Return the spelling to keep for each value that the column has in any category."""
     values = {value for own in categories.values() if by in own.slices for value in own.slices[by].names}
-    first: dict[tuple[str, ...], str] = {}
-    return {
-        value: first.setdefault(tuple(map(name_key, value.split(CROSS))), value)
-        for value in sorted(values, key=lambda value: (len(value), value))
-    }
+    shortest_first = sorted(values, key=lambda value: (len(value), value))
+    return first_spellings(shortest_first, lambda value: tuple(map(name_key, value.split(CROSS))))
 
 
 def _merged(column: Strata, spellings: Mapping[str, str]) -> Strata:

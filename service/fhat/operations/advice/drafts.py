@@ -59,9 +59,7 @@ def _belief_in(assessment: Assessment, stratum: Ints, group: Ints, guesses: Floa
     expected = sizes * guesses if chances is None else category.tally(stratum, count, chances)
     seen, evidence = np.zeros((count, 3)), np.zeros(count)
     if labelled and (sample := assessment.design.sample):
-        labels = sample.labels
-        if category.ignored is not None:
-            labels = labels.only(~category.ignored[labels.index])
+        labels = sample.labels.only(category.is_kept(sample.labels.index))
         np.add.at(seen, (stratum[labels.index], labels.value), 1)
     if labelled and assessment.sampled:
         evidence += seen[:, 0] + seen[:, 1]

@@ -165,7 +165,7 @@ def obstacle(
     for each in requirements:
         if need := _none_flagged(assessment.within(each.slice).category, each):
             return need
-    if category.fully_labelled and len(category.skipped_rows):
+    if category.fully_labelled and len(category.skips_among(category.labels)):
         return Need("missing_labels", reason="Every item has been drawn. Label the skipped ones.")
     if category.fully_labelled and assessment.has_units and assessment.future and not plan:
         return _larger_set(assessment, requirements, alpha)
@@ -188,7 +188,7 @@ def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
     cheap, dear = (each.labels_for(aim) or math.inf for each in (unskipped, power))
     if dear <= _SKIPS_BLOCK * cheap:
         return None
-    labels, skipped = table.labels, table.skips
+    labels, skipped = table.labels, table.category.skips_among(table.labels)
     heaviest = labels.index[skipped[np.argsort(-table.label_weight[skipped], kind="stable")[:_NAMED]]]
     reason = (
         f"More labels will help little while so many have no answer. Label the {len(skipped):,} drawn items "

@@ -305,11 +305,12 @@ class Assessment:
         table = self.table(paired)
         if table is None or (self.design.is_selected and self.future):
             return None
-        counts = (
-            table.summary.counts if self.chances is None else self.category.expected(self.chances, paired)
-        )
         if self.category.ignored is not None:
             counts = unit_summary(table, self.future).counts
+        elif self.chances is None:
+            counts = table.summary.counts
+        else:
+            counts = self.category.expected(self.chances, paired)
         ranking = self._rankings(paired).get("assisted")
         evidence = self._from_labels(table)
         return Finding(

@@ -16,7 +16,7 @@ from fhat.stats.designs.stratified import stratified
 from fhat.stats.designs.weighted import fits_chances, weighted
 from fhat.stats.estimators.finding import Method, Objection
 from fhat.stats.planning.plan import Plan
-from fhat.stats.types import SKIP, Mismatch, Notice
+from fhat.stats.types import Mismatch, Notice
 from fhat.wire.errors import InputError, shown
 
 _UNDECLARED = Objection(None, "Nothing says that the labelled set is a random sample.")
@@ -79,9 +79,7 @@ def design_of(category: Category, batch: Batch) -> Design:
         plain = design_of(replace(category, judge=None), batch)
         return replace(plain, notices=(*plain.notices, _JUDGE_UNUSED), ignores_judge=True)
     notices, labels = list(design.notices), design.sample.labels
-    skips = labels.index[labels.value == SKIP]
-    if category.ignored is not None:
-        skips = skips[~category.ignored[skips]]
+    skips = labels.index[category.skips_among(labels)]
     if design.method and (skipped := category.unweighted.weight(skips).sum()):
         message = (
             f"{skipped:,.0f} drawn items were skipped or have no label. People skip the hard ones, "

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from fhat.operations.gate.averages import AverageSource
-from fhat.stats.data.batch import Doubt
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.estimators.finding import Finding, Interval
 from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic

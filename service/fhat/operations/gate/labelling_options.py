@@ -10,7 +10,7 @@ from fhat.operations.advice.drafts import Beliefs, draft, forecast_basis, is_pai
 from fhat.operations.advice.needs import Need
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels
-from fhat.stats.data.batch import Doubt
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.exact import at_least
@@ -101,7 +101,7 @@ class Way:
             return found
         if power is None or category.fully_labelled:
             return None
-        if (table := assessment.sampled) and len(table.skips):
+        if (table := assessment.sampled) and len(category.skips_among(table.labels)):
             unskipped = self.unskipped.powers[at]
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found

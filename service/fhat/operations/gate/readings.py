@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fhat.operations.assessment.batch import AssessedBatch
-from fhat.stats.data.batch import Batch, Doubt
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.doubt import Doubt
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits

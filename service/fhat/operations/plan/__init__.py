@@ -13,7 +13,8 @@ from fhat.operations.advice.needs import about
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.plan.planner import CategoryItems, Planner
 from fhat.operations.requirements import Goal, goal_of
-from fhat.stats.data.batch import NO_LABELS, Batch, Category
+from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import AnyStatistic, statistic_of
 from fhat.stats.planning.plan import FORMATS, CategoryPlan, CategoryPlan2, CategoryPlan3, Plan, sealed

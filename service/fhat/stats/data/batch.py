@@ -1,6 +1,5 @@
 """A validated batch. Nothing behind the edge checks it again."""
 
-from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -8,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhat.stats.calibration.calibrator import Calibrator
+from fhat.stats.data.columns import NO_LABELS, Labels, Strata, Training
 from fhat.stats.data.constant import constant
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import Ids
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
@@ -19,91 +20,6 @@ from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import SKIP, Bools, Floats, Ints, MetricName, Notice, Sampling, Scale, Scope, Slice
-
-
-@dataclass(frozen=True)
-class Labels:
-    """The rows that were drawn, in rising order, and 0, 1 or `SKIP` for each."""
-
-    index: Ints
-    value: NDArray[np.int8]
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def only(self, keep: Bools) -> "Labels":
-        """Those of these labels that `keep` marks."""
-        return Labels(self.index[keep], self.value[keep])
-
-    def among(self, rows: Ints, size: int) -> "Labels":
-        """Those of some rising rows out of `size`, by their positions among these rows."""
-        if len(self) == size:
-            return Labels(np.arange(len(rows)), self.value[rows])
-        at = self.places_among(rows)
-        return Labels(rows.searchsorted(self.index[at]), self.value[at])
-
-    def places_among(self, rows: Ints) -> Ints:
-        """Which of these labels belong to some rising rows. The shorter list is looked up in the longer."""
-        if len(rows) < len(self):
-            at = self.index.searchsorted(rows)
-            return at.compress(self.index.take(at, mode="clip") == rows)
-        return np.flatnonzero(rows.take(rows.searchsorted(self.index), mode="clip") == self.index)
-
-    def answered(self) -> "Labels":
-        """Without the skipped."""
-        return self.only(self.value != SKIP)
-
-
-NO_LABELS = Labels(np.empty(0, np.int64), np.empty(0, np.int8))
-
-
-@dataclass(frozen=True)
-class Strata:
-    """A column that sorts the items, into strata or slices: its values, sorted, and each row's among them."""
-
-    names: tuple[str, ...]
-    codes: Ints
-    as_spelt: "Strata | None" = None
-    """Where spellings of one name were merged, the column with each apart. A stored plan may rest on that."""
-
-    @cached_property
-    def rows(self) -> dict[str, Ints]:
-        """The rising rows of each value that has any."""
-        narrow = self.codes.astype(np.min_scalar_type(len(self.names)))  # NumPy sorts these by counting.
-        ends = np.bincount(self.codes, minlength=len(self.names)).cumsum()
-        parts = np.split(np.argsort(narrow, kind="stable"), ends[:-1])
-        return {name: rows for name, rows in zip(self.names, parts, strict=True) if len(rows)}
-
-    def only(self, rows: Ints) -> "Strata":
-        """Of these rows."""
-        return Strata(self.names, self.codes[rows], self.as_spelt and self.as_spelt.only(rows))
-
-
-@dataclass(frozen=True)
-class Training:
-    """A model's own, biased, training set."""
-
-    labels: Bools
-    scores: Floats | None
-    members: Floats | None
-    held_out: Floats | None
-
-
-@dataclass(frozen=True, eq=False)
-class Doubt:
-    """A sign that the input may mean something other than what it was read as."""
-
-    notice: Notice
-    """Its message names the option that settles the doubt."""
-    readings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The changes to the request that give each other reading, by a name that stands for those changes.
-    There are none where the other reading cannot be computed."""
-    affects: Callable[[AnyStatistic], bool] = lambda statistic: True
-    """Whether a statistic depends on the reading."""
-    is_of_sample: bool = False
-    """The doubt is about how the items or the labels were drawn, and so holds at every threshold."""
-    categories: Collection[str] = ()
-    """The categories that it concerns, with the averages over them. By default, all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,11 +159,14 @@ class Category:
         """Every row has a label or was skipped."""
         return len(self.labels) == len(self.scores)
 
-    @property
-    def skipped_rows(self) -> Ints:
-        """The rows that were drawn, and that nobody could judge."""
-        rows: Ints = self.labels.index[self.labels.value == SKIP]
-        return rows if self.ignored is None else rows[~self.ignored[rows]]
+    def is_kept(self, rows: Ints) -> Bools:
+        """Tell for each of these rows whether it counts, as all do but those that got `ignore_label`."""
+        return np.ones(len(rows), np.bool_) if self.ignored is None else ~self.ignored[rows]
+
+    def skips_among(self, labels: Labels) -> Ints:
+        """Return the positions, among these labels, of the items that nobody could judge."""
+        skips = np.flatnonzero(labels.value == SKIP)
+        return skips[self.is_kept(labels.index[skips])]
 
     @property
     def is_labelled(self) -> Bools:

@@ -79,9 +79,7 @@ class WeightedLabels:
         outcome[table.labels.index] = table.labels.value
         rest = np.flatnonzero(outcome >= SKIP)
         weight, is_skipped = table.chance_weights(rest), outcome[rest] == SKIP
-        unknown = category.weight(rest) * np.where(is_skipped, weight, weight == 0)
-        if category.ignored is not None:
-            unknown[category.ignored[rest]] = 0
+        unknown = category.weight(rest) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rest)
         unknown_scores = tuple(Ranked(each[rest[unknown > 0]], unknown[unknown > 0]) for each in self._scores)
         starts, of_answers, of_rest = self._cells(rocs, rest, unknown_scores)
         size = starts.shape[1]

@@ -116,8 +116,9 @@ def _residuals(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Float
     units = np.bincount(pairs // MOST_UNITS, minlength=len(table.size))
     is_apart = (units >= FEW_LABELS) & ~table.by_chance
     pool = np.where(is_apart, summary.groups + np.arange(len(units)), summary.group)
+    is_kept = table.category.is_kept(table.labels.index)
     mass = np.zeros((summary.groups + len(units), 3))
-    np.add.at(mass, pool, table.by_outcome(table.label_count * weight * table.is_kept))
+    np.add.at(mass, pool, table.by_outcome(table.label_count * weight * is_kept))
     drawn = np.bincount(pool[cell], table.label_count * weight, len(mass))
     rates = (mass / np.maximum(drawn, TINY)[:, None])[pool]
     is_unknown = (drawn[pool] == 0) | ((units == 0) & ~table.by_chance & ~summary.unequal)
@@ -126,7 +127,7 @@ def _residuals(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Float
     shown = np.bincount(np.unique(pool[pairs // MOST_UNITS] * MOST_UNITS + pairs % MOST_UNITS) // MOST_UNITS)
     widened = np.sqrt(shown / np.maximum(shown - _LOST_DEGREES, np.maximum(shown, 1) / 2))[pool[cell]]
     factor = 1 + (weight - 1) * widened if future else np.sqrt(weight * (weight - 1)) * widened
-    outcomes = np.eye(3)[table.labels.value] * table.is_kept[:, None]
+    outcomes = np.eye(3)[table.labels.value] * is_kept[:, None]
     return rates, (table.label_count * factor)[:, None] * (outcomes - rates[cell])
 
 
@@ -141,7 +142,7 @@ def _of_sample(table: Crosstab, clusters: Clusters, future: bool) -> tuple[Float
         vectors[:, outcome] += table.category.tally(place, len(vectors), rates[table.cell, outcome])
     mass = table.label_count * table.chance_weights(index)
     unspoken = table.size - table.by_outcome(mass).sum(axis=1)
-    by_cell = table.by_outcome(mass * table.is_kept) + unspoken[:, None] * rates
+    by_cell = table.by_outcome(mass * table.category.is_kept(index)) + unspoken[:, None] * rates
     totals = np.maximum([summary.by_group(each) for each in by_cell.T], 0).T
     return totals, vectors.reshape(MOST_UNITS, groups, 3)
 
@@ -174,7 +175,7 @@ def _exposures(summary: Summary, future: bool) -> dict[tuple[int, int], Exposure
 def unit_summary(table: Crosstab, future: bool) -> UnitSummary:
     """For a table that `has_units`."""
     category, summary, copies = table.category, table.summary, None
-    kept = table.by_outcome(table.label_count * table.is_kept)
+    kept = table.by_outcome(table.label_count * category.is_kept(table.labels.index))
     seen = np.array([summary.by_group(each) for each in kept.T]).T
     is_whole, counts = len(table.labels) == len(table.cell), summary.counts
     if is_whole and category.ignored is None:

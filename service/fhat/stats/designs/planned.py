@@ -13,7 +13,8 @@ from typing import Self
 
 import numpy as np
 
-from fhat.stats.data.batch import Category, Labels, Strata
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Labels, Strata
 from fhat.stats.data.ids import rounded
 from fhat.stats.data.ranks import band_of
 from fhat.stats.designs.sample import Crosstab, Sample

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category, Labels
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Labels
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order
 from fhat.stats.data.tally import tally
@@ -94,17 +95,6 @@ class Crosstab:
     def label_kind(self) -> Ints:
         """`3 * cell + outcome`, for each label."""
         return np.asarray(3 * self.label_cell + self.labels.value)
-
-    @property
-    def is_kept(self) -> Bools:
-        """For each label, whether its item counts: all do but those that got `ignore_label`."""
-        ignored = self.category.ignored
-        return np.ones(len(self.labels), np.bool_) if ignored is None else ~ignored[self.labels.index]
-
-    @property
-    def skips(self) -> Ints:
-        """The positions of the labels whose items nobody could judge."""
-        return np.flatnonzero((self.labels.value == SKIP) & self.is_kept)
 
     def by_outcome(self, per_label: Floats | None) -> Floats:
         """For each cell and outcome, the sum of a number per label, or else the labels."""

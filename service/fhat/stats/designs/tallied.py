@@ -1,13 +1,15 @@
 """Rows with counts: a tally of labelled items, or distinct items that were each labelled once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhat.stats.data.batch import Category
+from fhat.stats.data.tally import combined
 from fhat.stats.data.units import Clusters
 from fhat.stats.types import SKIP, Ints
 
@@ -18,10 +20,23 @@ _MANY_TIES = 10
 a chance of under one in a thousand."""
 
 
-def _split(kinds: Ints, column: NDArray[Any]) -> Ints:
-    """Return a number from 0 up for each row, shared by those that have one kind and one value."""
-    values = np.unique(column, return_inverse=True)[1]
-    return np.unique(kinds * len(kinds) + values, return_inverse=True)[1]
+def _outputs(categories: Sequence[Category]) -> Iterator[NDArray[Any]]:
+    """Yield each column by which a tally would group the items, except their labels."""
+    first = categories[0]
+    for column in filter(None, [first.strata, *first.slices.values()]):
+        yield column.codes
+    if first.inclusion is not None:
+        yield first.inclusion
+    for category in categories:
+        yield category.scores
+        yield category.groups(paired=True)
+
+
+def _outcomes(category: Category) -> Ints:
+    """Return each row's label, with a code of its own for none."""
+    outcomes = np.full(len(category.scores), SKIP + 1)
+    outcomes[category.labels.index] = category.labels.value
+    return outcomes
 
 
 def is_tally(categories: Sequence[Category]) -> bool:
@@ -30,22 +45,11 @@ def is_tally(categories: Sequence[Category]) -> bool:
     Such rows have no ids, no two of them are alike, and outputs come back with another label. The
     `categories` share their rows, as classes do.
     """
-    first = categories[0]
-    if first.ids.sent is not None:
+    if categories[0].ids.sent is not None:
         return False
-    kinds = np.zeros(len(first.scores), np.int64)
-    for column in filter(None, [first.strata, *first.slices.values()]):
-        kinds = _split(kinds, column.codes)
-    if first.inclusion is not None:
-        kinds = _split(kinds, first.inclusion)
-    for category in categories:
-        kinds = _split(_split(kinds, category.scores), category.groups(paired=True))
+    kinds = combined(_outputs(categories))
     outputs = int(kinds.max()) + 1
-    for category in categories:
-        outcomes = np.full(len(kinds), SKIP + 1)
-        outcomes[category.labels.index] = category.labels.value
-        kinds = _split(kinds, outcomes)
-    rows = int(kinds.max()) + 1
+    rows = int(combined(chain([kinds], map(_outcomes, categories))).max()) + 1
     if rows < len(kinds):
         return False
     return rows <= _CELLS or rows - outputs >= min(_MANY_TIES, rows / _CELLS)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
 from fhat.stats.lazy import cached_property
@@ -99,11 +100,8 @@ class _Outcomes:
 
 
 def _distinct(*columns: Ints) -> int:
-    """Return the number of different rows in these columns of small whole numbers."""
-    kinds = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        kinds = np.unique(kinds * (int(column.max()) + 2) + column, return_inverse=True)[1]
-    return int(kinds.max()) + 1
+    """Return the number of different rows in these columns."""
+    return int(combined(columns).max()) + 1
 
 
 def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold: Any) -> Ints | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fhat.wire.columns import LEFT_OUT, SKIP_WORDS, Checked, skip_word
 from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Grid
-from fhat.wire.names import NO_WORDS, YES_WORDS, Finder, closest, name_key, nearest, tidy
+from fhat.wire.names import Finder, closest, name_key, nearest, tidy
 from fhat.wire.tables.cells import Words, is_text, words
 from fhat.wire.tables.piece import Positions
 
@@ -24,7 +24,9 @@ IGNORED = -3
 OTHER = "other"
 """A work list's word for what is not `positive`. The user's own word may stand beside it."""
 
-_BINARY = dict.fromkeys(YES_WORDS, 1) | dict.fromkeys(NO_WORDS, 0)
+_YES = ("1", "+1", "true", "t", "yes", "y", "positive", "pos", "wahr", "ja", "vrai", "oui", "verdadero", "sí")
+_NO = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux", "non", "falso")
+_BINARY = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 _UNJUDGED = dict.fromkeys(("", "na", "nan", "null", "<na>", "\\n"), BLANK)
 _UNJUDGED |= dict.fromkeys(SKIP_WORDS, SKIPPED)
 NO_ANSWER = tuple(_UNJUDGED)
@@ -53,12 +55,12 @@ def is_mark(text: str) -> bool:
 
 def is_yes(text: str) -> bool:
     """Whether this is a usual word for yes."""
-    return name_key(text) in YES_WORDS
+    return name_key(text) in _YES
 
 
 def is_no(text: str) -> bool:
     """Whether this is a usual word for no."""
-    return name_key(text) in NO_WORDS
+    return name_key(text) in _NO
 
 
 def _or_ignore(text: str, remedy: str) -> str:
