@@ -94,7 +94,7 @@ def test_a_full_repair_need_not_make_up_for_the_days_before_it(spells, most_days
 
 @pytest.mark.slow
 @pytest.mark.parametrize("routine", [Routine("plan"), Routine("weighted", labels=20)])
-def test_a_partial_repair_keeps_the_alarm_on_and_a_full_one_ends_it_within_two_weeks(routine):
+def test_a_repair_to_72_percent_keeps_the_alarm_on_and_one_to_97_ends_it_within_two_weeks(routine):
     rng = np.random.default_rng(0)
     fallen, partial, full = (
         routine.stock(rng, with_metric(CALIBRATED, "precision", level), 100) for level in (0.2, 0.72, 0.97)

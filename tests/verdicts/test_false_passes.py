@@ -29,8 +29,9 @@ def clustered(rng, clusters, size, correlation):
     return table.assign(origin=np.repeat(np.arange(clusters), size))
 
 
-def passes(make):
-    return sum(gate(make(np.random.default_rng(seed)), MINIMUM).status == PASS for seed in range(TRIALS))
+def passes(make, options=""):
+    tables = (make(np.random.default_rng(seed)) for seed in range(TRIALS))
+    return sum(gate(table, f"{MINIMUM} {options}").status == PASS for table in tables)
 
 
 @pytest.mark.parametrize("shape", [(50, 20, 0.3), (200, 5, 0.6), (20, 50, 0.1), (100, 10, 0.05)], ids=str)
@@ -44,6 +45,20 @@ def test_with_a_few_users_whose_items_are_all_wrong():
         return table.assign(user_id=np.repeat(np.arange(20), 50))
 
     assert passes(make) <= MOST_PASSES
+
+
+def test_with_rare_large_clusters_that_hold_all_errors():
+    """A tenth of all items are in clusters of 100, and about one set in six has none of those."""
+    small, large = 4, 100
+    large_share = ERROR_RATE * small / (ERROR_RATE * small + (1 - ERROR_RATE) * large)
+
+    def make(rng):
+        is_large = rng.random(400) < large_share
+        sizes = np.where(is_large, large, small)
+        table = table_with(np.repeat(is_large, sizes), rng)
+        return table.assign(cluster=np.repeat(np.arange(400), sizes))
+
+    assert passes(make, f"--max-cluster-items {large}") <= MOST_PASSES
 
 
 def test_with_some_errors_left_blank():
