@@ -23,9 +23,8 @@ from benchmarks.worlds import (
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.requirements import goal_of
 from fhat.stats.data.columns import Labels
-from fhat.stats.designs.by_unit import shown_by
+from fhat.stats.designs.by_unit import ItemUnits, from_labels
 from fhat.stats.intervals.checkpoints import checkpoints
-from fhat.stats.intervals.method_by_design import from_labels
 from fhat.wire.batches import read_batch
 from fhat.wire.model import validate
 from fhat.wire.requests import GateRequest
@@ -100,8 +99,8 @@ class Gate:
         if table is None:
             return False
         future = self.batch.scope == "future"
-        evidence = from_labels(shown_by(table, future), future)
-        return evidence.bounds([statistic], 0.05, None)[0][0] >= self.requirement.limit
+        evidence = from_labels(ItemUnits(table, future))
+        return evidence.bound(statistic, 0.05, -1) >= self.requirement.limit
 
 
 def fixed_budget(world, require, scope, trials, passes):

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.adversary.designs import ENUMERATED, SIMULATED
 from benchmarks.adversary.label_shift import Shifted, race
-from benchmarks.adversary.search import LEVELS, allowed, worst
+from benchmarks.adversary.search import LEVELS, worst
 from benchmarks.adversary.units import BY_CLUSTER, FUTURE
 from benchmarks.adversary.wealth import shortfalls
 from benchmarks.worlds import arguments, row
@@ -21,7 +21,7 @@ def _report(name, scope, found):
         *(f"{100 * rate:.3g}" + f" ± {100 * error:.2g}" * (error > 0) for rate, error, _ in found),
     )
     for level, (rate, error, population) in zip(LEVELS, found, strict=True):
-        if rate - 2 * error > allowed(level):
+        if rate - 2 * error > level * (1 + 1e-9):
             print(f"    beyond chance at {100 * level:g}%: {population}")
 
 

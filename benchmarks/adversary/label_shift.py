@@ -43,8 +43,8 @@ class Shifted:
     def corrected_misses(self, rng, scope, levels):
         """Which bounds of `adjust_prevalence` missed, shaped (level, metric, lower or upper)."""
         request, true = self.trial(rng, scope)
-        bounds = Design("reference", (), metrics=_METRICS).bounds(
-            request | {"adjust_prevalence": True}, levels
+        (bounds,) = Design("reference", (), metrics=_METRICS).bounds(
+            [request | {"adjust_prevalence": True}], levels
         )
         return missed(bounds, np.array([true[each] for each in _METRICS]))
 

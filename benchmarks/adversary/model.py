@@ -14,9 +14,8 @@ from benchmarks.worlds import LIMITS, ask
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.ranking import ByLabels
-from fhat.stats.designs.by_unit import shown_by
-from fhat.stats.estimators.finding import Finding, Ranking
-from fhat.stats.intervals.method_by_design import from_labels
+from fhat.stats.designs.by_unit import from_labels
+from fhat.stats.estimators.finding import Finding, Ranking, bound_all
 from fhat.stats.metrics.table import HEADLINE, cost, metric_named, statistic_of
 from fhat.stats.types import Slice
 from fhat.wire.batches import read_batch
@@ -203,7 +202,11 @@ class Design:
         else:
             del request["scores"]
             request["categories"] = {
-                str(at): {"scores": self._scores(rng, cell), "labels": {"index": index, "value": own.copy()}}
+                str(at): {
+                    "scores": self._scores(rng, cell),
+                    "labels": {"index": index, "value": own.copy()},
+                    "ids": np.arange(len(cell)),
+                }
                 for at, own in enumerate(values.T)
             }
         return Outcome(request, labels, errors)
@@ -247,47 +250,65 @@ class Design:
         place = np.arange(len(cell)) - strata[order].searchsorted(strata[order])
         return order[place < np.rint(np.bincount(stratum, labels))[strata[order]]]
 
-    def bounds(self, request, levels):
-        """The one-sided bounds that a gate would read, shaped (level, metric, lower or upper).
+    def bounds(self, requests, levels):
+        """The one-sided bounds that a gate would read, shaped (request, level, metric, lower or upper).
 
         A queue is asked after each third of its labels, and its tightest bounds count.
         """
         if self.sampling != "anytime":
-            return self._bounds(request, levels)
-        labels = request["labels"]
-        lengths = np.linspace(0, len(labels["index"]), 4)[1:].astype(int)
-        heads = ({name: each[:length] for name, each in labels.items()} for length in lengths)
-        looks = np.array([self._bounds(request | {"labels": head}, levels) for head in heads])
+            return self._bounds(requests, levels)
+        looks = np.array(
+            [self._bounds([_head(request, third) for request in requests], levels) for third in (1, 2, 3)]
+        )
         return np.stack([looks[..., 0].max(axis=0), looks[..., 1].min(axis=0)], axis=-1)
 
-    def _bounds(self, request, levels):
-        statistics = [statistic_of(ROWS[each], self.paired) for each in self.metrics]
+    def _bounds(self, requests, levels):
+        statistics = [statistic_of(ROWS[name], self.paired) for name in self.metrics]
         if self.categories > 1:
-            average = AssessedBatch(_batch(request), bins=1).average
-            found = [
-                [average.interval(each, self.over, level, level) for each in statistics] for level in levels
-            ]
-            return np.array([[(each.low, each.high) for each in own] for own in found], float)
+            return np.array([self._of_average(request, statistics, levels) for request in requests], float)
+        findings = list(map(self._finding, requests))
+        for level in levels:
+            bound_all(findings, statistics, level, level)
+        ranges = [statistic.range for statistic in statistics]
+        found = [
+            [own.bounds(statistics, level, level) if own else ranges for level in levels] for own in findings
+        ]
+        return np.array(found, float)
+
+    def _of_average(self, request, statistics, levels):
+        average = AssessedBatch(batch_of(request), bins=1).average
+        found = (
+            [average.interval(statistic, self.over, level, level) for statistic in statistics]
+            for level in levels
+        )
+        return [[(interval.low, interval.high) for interval in own] for own in found]
+
+    def _finding(self, request):
+        """The finding without its value, which would take most of the time."""
         assessment = assessed(request).within(Slice("part", "true") if "slices" in request else None)
         if self.sampling == "reference":
-            finding = assessment.findings["calibrated"]
-        elif (table := assessment.table(self.paired)) is None:
-            return np.array([[each.range for each in statistics]] * len(levels), float)
-        else:  # The finding's value would take most of the time.
-            scores = [table.category.scores, table.category.baseline_scores][: 1 + self.paired]
-            ranking = Ranking(ByLabels(assessment.table(), scores, assessment.future))
-            evidence = from_labels(shown_by(table, assessment.future), assessment.future)
-            finding = Finding("stratified", "labels", evidence, evidence.counts, ranking=ranking)
-        return np.array([finding.bounds(statistics, level, level) for level in levels])
+            return assessment.findings["calibrated"]
+        if (table := assessment.table(self.paired)) is None:
+            return None
+        scores = [table.category.scores, table.category.baseline_scores][: 1 + self.paired]
+        ranking = Ranking(ByLabels(assessment.table(), scores, assessment.future))
+        evidence = from_labels(assessment.item_units(self.paired))
+        return Finding("stratified", "labels", evidence, evidence.counts, ranking=ranking)
 
 
-def _batch(request):
+def _head(request, thirds):
+    """The request with only the first thirds of its labels."""
+    length = len(request["labels"]["index"]) * thirds // 3
+    return request | {"labels": {name: column[:length] for name, column in request["labels"].items()}}
+
+
+def batch_of(request):
     return read_batch(validate(EstimateRequest, request, LIMITS), LIMITS)
 
 
 def assessed(request):
     """A request's one category, without the rest of an answer, which would take most of the time."""
-    batch = _batch(request)
+    batch = batch_of(request)
     return Assessment(batch.categories[0], batch)
 
 

@@ -1,5 +1,6 @@
 """Hill climbing over populations, on a bank of outcomes whose bounds are worked out once."""
 
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,16 +13,6 @@ LEVELS = (0.2, 0.05, 0.01, 0.0025, 0.0001)
 _MOST_OUTCOMES = 30_000
 _MOST_DISTINCT = 400
 _STEPS = 2000
-
-
-def allowed(level):
-    """The highest miss rate that chance explains.
-
-    A bound is a quantile of its own random draws. The search tries hundreds of outcomes, and finds the one
-    whose draws were unluckiest: up to three standard deviations, of which the bound allows for one.
-    """
-    draws = min(max(2000, 25 / level), 20_000)
-    return level + 2 * (level * (1 - level) / draws) ** 0.5 * (level >= 5 / draws)
 
 
 @dataclass(frozen=True)
@@ -50,6 +41,14 @@ def _with_few_errors(labels, most):
     return outcomes
 
 
+def _bounds_of(design, outcomes, levels):
+    """The outcomes' bounds, worked out for a few dozen at once."""
+    requests, found = (outcome.request for outcome in outcomes), []
+    while some := list(itertools.islice(requests, 50)):
+        found.append(design.bounds(some, levels))
+    return np.concatenate(found)
+
+
 class Enumerated:
     """Every outcome of a stratified design, or as many as there is room for, those with fewest errors first.
 
@@ -70,7 +69,7 @@ class Enumerated:
                 break
         rng = np.random.default_rng(0)
         outcomes = (design.outcome(rng, scope, lambda _, errors=errors: errors) for errors in distinct)
-        self.bounds = np.array([design.bounds(each.request, levels) for each in outcomes])
+        self.bounds = _bounds_of(design, outcomes, levels)
         self._entries = self.errors * len(self.labels) + np.arange(len(self.labels))
 
     def miss(self, rates):
@@ -100,13 +99,10 @@ class Simulated:
         def errors_of(labels):
             return rng.binomial(labels, rng.beta(wrong, right)[design.block])
 
-        labels, errors, bounds = [], [], []
-        for _ in range(trials):
-            outcome = design.outcome(rng, scope, errors_of, resized=scope == "future")
-            labels.append(outcome.labels)
-            errors.append(outcome.errors)
-            bounds.append(design.bounds(outcome.request, levels))
-        self.labels, self.errors, self.bounds = np.array(labels), np.array(errors), np.array(bounds)
+        outcomes = [design.outcome(rng, scope, errors_of, resized=scope == "future") for _ in range(trials)]
+        self.labels = np.array([outcome.labels for outcome in outcomes])
+        self.errors = np.array([outcome.errors for outcome in outcomes])
+        self.bounds = _bounds_of(design, outcomes, levels)
         self.members = design.block[:, None] == np.arange(len(design.blocks))
         seen, found = self.labels @ self.members, self.errors @ self.members
         self.log_proposal = log_choose(self.labels, self.errors).sum(axis=1)

@@ -24,7 +24,7 @@ def shortfalls(design, rng, alpha, steps=100):
     extremes = corners(sizes, positives, sizes - negatives)
     for statistic in HEADLINE.values():
         possible = statistic.of(extremes)
-        ends = evidence.bounds([statistic], alpha, alpha)[0]
+        ends = [evidence.bound(statistic, alpha, side) for side in (-1, 1)]
         for side, certain, bound in zip((-1, 1), (possible.min(), possible.max()), ends, strict=True):
             if abs(bound - certain) > 1e-3:
                 thetas = np.linspace(certain, bound, steps)[1:]

@@ -9,10 +9,8 @@ from benchmarks.adversary.model import ROWS, assessed
 from benchmarks.widths import queue_over_random
 from benchmarks.worlds import ask, sparse, synthetic
 from fhat.stats.intervals.betting import Betting
-from fhat.stats.intervals.checkpoints import Checkpoints
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE
-from tests.error_rates.exact import most_marked
 
 LENGTHS = [10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000]
 
@@ -57,13 +55,6 @@ def test_a_look_gets_the_later_ones_shares_once_nothing_is_left_that_bears_on_it
     assert queue.check(2000).low == queue.check(100).low
 
 
-def test_a_checkpoint_bounds_the_positives_at_its_own_share():
-    queue = uniform(1)
-    share = queue.check(100).low ** 100
-    least = Checkpoints(assessed(queue.after(100)).table().queue).positives(1, 0.05, -1)
-    assert least == 2000 - most_marked(0, 100, 2000, share)
-
-
 @pytest.mark.parametrize("metric", ["precision", "recall", "f1"])
 def test_a_queue_that_is_labelled_to_its_end_is_nearly_as_good_as_a_random_sample(metric):
     assert 1 < queue_over_random(synthetic("calibrated", 0.3), metric) < 1.3
@@ -86,15 +77,13 @@ def test_more_labels_never_loosen_a_bound(scope, lengths):
 @pytest.mark.parametrize("metric", list(HEADLINE))
 def test_a_batchs_bound_is_where_the_wealth_reaches_one_over_the_error_rate(metric, alpha):
     evidence = Betting(assessed(mixed(scope="batch").after(300)).table().queue)
-    for side, bound in zip((-1, 1), evidence.bounds([HEADLINE[metric]], alpha, alpha)[0], strict=True):
+    for side in (-1, 1):
+        bound = evidence.bound(HEADLINE[metric], alpha, side)
         at, within = (
             np.exp(evidence.log_wealth_path(*HEADLINE[metric].weights, theta, side).max())
             for theta in (bound, bound - side * 1e-4)
         )
         assert within < 1 / alpha <= at
-        if metric == "precision":
-            flagged = evidence.counts[2:].sum()
-            assert evidence.positives(1, alpha, side) == approx(bound * flagged)
 
 
 @pytest.mark.parametrize("length", [30, 100, 300])
@@ -111,7 +100,7 @@ def test_against_a_baseline_the_two_bets_spend_it_once(metric, monkeypatch):
     monkeypatch.setattr(
         evidence, "_ratio_bound", lambda top, bottom, within, alpha, side: spent.append(alpha) or 0.5
     )
-    evidence.bounds([Statistic(ROWS[metric], paired=True)], 0.05, None)
+    evidence.bound(Statistic(ROWS[metric], paired=True), 0.05, -1)
     assert len(spent) == 2
     assert sum(spent) == approx(0.05)
 

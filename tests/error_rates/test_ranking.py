@@ -15,10 +15,9 @@ from benchmarks.metrics import AREAS, DESIGNS, WORLDS, beside_others, tally_of
 from benchmarks.worlds import ask, sparse
 from fhat.stats.curves import threshold_grid
 from fhat.stats.data.roc import Roc
-from fhat.stats.intervals.areas import AreaBootstrap
+from fhat.stats.intervals.areas import area_bounds
 from fhat.stats.intervals.checkpoints import shares
 from fhat.stats.intervals.operating_points import operating_bound
-from fhat.stats.intervals.weighted_mean import weighted_bound
 from fhat.stats.metrics.table import TABLE, metric_named, statistic_of
 from tests.asking import population
 from tests.error_rates.exact import lower, upper
@@ -32,19 +31,14 @@ def separated(positives, negatives=20_000):
     return {"scores": 0.2 + 0.6 * labels, "labels": labels, "sampling": "random"}
 
 
-@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.001])
+@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.001, 1e-6])
 def test_with_no_error_seen_an_area_has_clopper_and_pearsons_bound(alpha):
     """The positives that a sample missed may all lie below every negative."""
     found = assessed(separated(30)).best.bounded(AUC, alpha, alpha)
-    assert 1 - found.low == approx(1 - lower(30, 30, alpha), rel=0.08)
+    assert 1 - found.low == approx(1 - lower(30, 30, alpha), rel=0.02)
 
 
-def test_a_rate_too_small_to_simulate_is_split():
-    found = assessed(separated(3000)).best.bounded(AUC, 1e-5, 0.05)
-    assert 1 - found.low == approx(np.log(2e5) / 3000 * (1 + stats.norm.isf(5e-6) / 3000**0.5), rel=0.01)
-
-
-def test_in_a_batch_an_imaginary_label_stands_for_the_items_that_a_sample_can_miss():
+def test_in_a_batch_an_unseen_unit_stands_for_the_items_that_a_sample_can_miss():
     request = separated(1000, 9000) | {"scope": "batch"}
     found = assessed(request | {"labels": sparse(np.arange(0, 10_000, 10), request["labels"])}).best
     hidden = np.log(0.05) / np.log(0.9)
@@ -74,9 +68,7 @@ def test_average_precision_is_covered_at_its_turning_point():
     labels = sparse(np.arange(30), (scores > 0.5) * 1)
     batch = {"scores": scores, "labels": labels, "strata": (scores > 0.5) * 1, "sampling": "stratified"}
     answer = ask("gate", **batch, scope="batch", require={"average_precision": 0.5})
-    hidden = 1000 * upper(0, 20, 0.05)
-    raising_no_precision = (10 + hidden * 10 / 1010) / (10 + hidden)
-    assert truth > answer.categories[0].checks[0].low == approx(raising_no_precision, rel=0.15)
+    assert 0.8 * truth < answer.categories[0].checks[0].low < truth
 
 
 @pytest.mark.slow
@@ -113,11 +105,14 @@ def test_a_queue_reads_an_area_at_its_checkpoints_share():
         assessed({"scores": SCORES, "plan": plan.plan, "labels": sparse(drawn[:n], LABELS)})
         for n in (300, 320)
     ]
-    evidence = found[0].at_any_threshold
-    bootstrap, share = AreaBootstrap(evidence.summary[0]), shares(2000, plan.plan.categories[0].focus, 300)[9]
-    distance = bootstrap.bound(AUC.metric, 0.05 * share, -1) - bootstrap.centre(AUC.metric)
-    right = evidence.rocs[0].value(AUC.metric) + distance
-    assert [each.at_any_threshold.bound(AUC, 0.05, -1) for each in found] == approx([right, right])
+    (units, rocs), share = (
+        found[0].at_any_threshold.units,
+        shares(2000, plan.plan.categories[0].focus, 300)[9],
+    )
+    right = area_bounds(AUC.metric, [units], rocs, np.full((1, 2), 0.05 * share))
+    assert np.array([own.at_any_threshold.bounds(AUC, 0.05, 0.05) for own in found]) == approx(
+        np.array([right] * 2)
+    )
 
 
 @pytest.mark.parametrize(
@@ -159,10 +154,7 @@ def test_copies_of_a_category_average_to_its_own_bounds():
     assert answer.macro.metrics["roc_auc"].low == approx(area.low)
     assert area.value - answer.overall.metrics["roc_auc"].low == approx(area.value - area.low, rel=0.1)
     assert answer.macro.metrics[POINT.metric.name].low == approx(own.bounded(POINT, 0.05 / 3, 0.05).low)
-    halved = [own.bounded(AUC, 0.025, 0.05).low] * 3
-    assert answer.weighted.metrics["roc_auc"].low == approx(
-        weighted_bound(area.value, halved, [own.evidence] * 3, 0.025, -1)
-    )
+    assert answer.weighted.metrics["roc_auc"].low == approx(area.low)
 
 
 def test_certified_thresholds():

@@ -109,13 +109,11 @@ def test_the_prevalence_is_bounded_at_the_level_that_is_asked_for(alpha):
     shares = 1 / (1 + np.exp(-np.array(own.calibrated.shift.tilts(alpha))[[2, 0, 1]]))
     assert shares == approx(stats.norm.ppf([0.5, alpha, 1 - alpha], 0.4, error), abs=0.004)
 
-    # The interval for precision follows, alone and as part of an average.
+    # The interval for precision follows.
     evidence, precision = own.findings["calibrated"].evidence, HEADLINE["precision"]
     at_least = 0.8 * shares[1] / (0.8 * shares[1] + 0.3 * (1 - shares[1]))
     margin = stats.norm.isf(alpha) * np.sqrt(1 / 800 + 1 / 300) * at_least * (1 - at_least)
-    drawn = np.quantile(evidence.draws_for(alpha).of(precision, -1), alpha)
-    for low in (evidence.bounds([precision], alpha, 0.4)[0][0], drawn):
-        assert low == approx(at_least - margin, abs=0.008)
+    assert evidence.bound(precision, alpha, -1) == approx(at_least - margin, abs=0.008)
 
 
 def test_bands_that_saw_no_negative_do_not_stay_positive_as_positives_grow_rare():
@@ -126,15 +124,15 @@ def test_bands_that_saw_no_negative_do_not_stay_positive_as_positives_grow_rare(
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_a_tilted_rate_and_its_items_share_the_error_rate(side):
+def test_a_tilted_rate_and_its_items_add_their_distances(side):
     reference = {"scores": [0.9, 0.9, 0.1, 0.1], "labels": [1, 0, 1, 0], "counts": [3000, 2000, 1000, 4000]}
     own = assessed({"scores": [0.9, 0.1], "counts": [5000, 5000], "reference": reference})
     banded = Banded.of(own.calibrated.calibrator, own.category.sides, 0.5)
     evidence = under_label_shift(banded, lambda alpha: [np.log(0.5)], own.best_counts, future=False)
-    level = 0.025 if side < 0 else 0.975
+    level = 0.05 if side < 0 else 0.95
     rate = stats.beta.ppf(level, 3000 + (side > 0), 2000 + (side < 0))
     expected = stats.binom.ppf(level, 5000, 0.5 * rate / (0.5 * rate + 1 - rate))
-    assert evidence.positives(1, 0.05, side) == approx(expected, abs=3)
+    assert 5000 * evidence.bound(HEADLINE["precision"], 0.05, side) == approx(expected, abs=3)
 
 
 @pytest.mark.parametrize("adjusted", [False, True])

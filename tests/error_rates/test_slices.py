@@ -8,15 +8,10 @@ from benchmarks.adversary.model import assessed
 from benchmarks.metrics import averaged
 from benchmarks.slices import worst_gap_miss, wrong_verdicts
 from benchmarks.worlds import ask, beyond_chance, sparse
-from fhat.stats.estimators.lewis import Multinomial
-from fhat.stats.intervals.bonferroni import box_bound, positives_bound
-from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
 from fhat.stats.intervals.checkpoints import shares
-from fhat.stats.intervals.weighted_mean import WeightedMean, weighted_bound
-from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import HEADLINE, TABLE
+from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import Slice
-from tests.error_rates.exact import flagged, lower, most_marked, upper
+from tests.error_rates.exact import lower, upper
 
 RIGHT = (90, 80, 70)
 THREE = {
@@ -67,41 +62,6 @@ def test_a_queues_slices_are_read_at_the_wholes_checkpoints_and_halve_a_gaps_rat
 @pytest.mark.slow
 def test_twenty_slices(is_one_bad):
     assert not beyond_chance(wrong_verdicts("random", "future", 60, is_one_bad), 60, 0.05)
-
-
-def in_batch(right):
-    return BatchBootstrap.of(assessed(flagged(right, 100, 1000) | {"sampling": "random"}).table().summary)
-
-
-def test_the_positives_are_bounded_group_by_group_and_then_for_the_future():
-    assert positives_bound(in_batch(30), 0.05, 1) == most_marked(30, 100, 1000, 0.025)
-    assert positives_bound(Multinomial(np.array([60.0, 10, 10, 20])), 0.05, 1) == approx(
-        100 * upper(30, 100, 0.025)
-    )
-
-
-def test_a_weighted_mean_takes_the_weights_that_do_most_harm():
-    mean = WeightedMean(0.6, -1)
-    mean.add(0.2, 10, 30)
-    mean.add(0.9, 20, 40)
-    worst = min((0.2 * one + 0.9 * other) / (one + other) for one in (10, 30) for other in (20, 40))
-    assert mean.result(30, 70) == approx(0.6 - (0.4 * 30 - 0.3 * 20) / 30)
-    assert mean.result(30, 70) <= worst
-
-
-def test_both_ends_of_every_weight_share_the_error_rate():
-    evidence = [in_batch(30), in_batch(60)]
-    (least, most), (fewest, _) = (
-        [positives_bound(each, 0.05 / 4, side) for side in (-1, 1)] for each in evidence
-    )
-    right = 0.5 - (0.4 * most - 0.1 * fewest) / (least + fewest)
-    assert weighted_bound(0.5, [0.1, 0.6], evidence, 0.05, -1) == approx(right)
-
-
-def test_a_compounds_ratios_share_a_tiny_error_rate():
-    evidence = Multinomial(np.array([600.0, 100, 100, 200]))
-    parts = [box_bound([evidence], Statistic(TABLE[name]), 5e-6, -1) for name in ("recall", "specificity")]
-    assert evidence.bound(Statistic(TABLE["balanced_accuracy"]), 1e-5, -1) == approx(np.mean(parts))
 
 
 def test_averages_of_categories_that_err_together():

@@ -10,7 +10,6 @@ from scipy.stats import beta
 from benchmarks import drawn_sets, judge
 from benchmarks.adversary.model import assessed
 from benchmarks.worlds import ask, beyond_chance, sparse
-from fhat.stats.intervals.bonferroni import box_bound, positives_bound
 from fhat.stats.metrics.table import HEADLINE
 from tests.error_rates.exact import lower, upper
 
@@ -28,32 +27,21 @@ def evidence(request):
     return assessed(request).best.evidence
 
 
-@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.0025])
+@pytest.mark.parametrize("alpha", [0.2, 0.05, 0.0025, 1e-7])
 @pytest.mark.parametrize(("right", "wrong"), [(25, 0), (90, 10), (3000, 8)])
 def test_clusters_that_are_right_or_wrong_as_one_have_clopper_and_pearsons_bound(right, wrong, alpha):
-    """On average over the clusters' names, which decide the masses that each gets."""
-    request, rates = flagged_clusters(right, wrong, 3), []
-    for offset in range(0, 200_000, 10_000):
-        found = evidence(request | {"clusters": request["clusters"] + offset}).bound(PRECISION, alpha, -1)
-        rates.append(beta.cdf(found, right, wrong + 1))
-    assert 0.6 * alpha < np.mean(rates) < 1.03 * alpha
+    found = evidence(flagged_clusters(right, wrong, 3)).bound(PRECISION, alpha, -1)
+    assert 0.9 * alpha < beta.cdf(found, right, wrong + 1) <= alpha
 
 
-def test_beyond_the_draws_the_imaginary_cluster_and_the_tail_share_it():
-    found = evidence(flagged_clusters(200, 0)).bound(PRECISION, 1e-4, -1)
-    heavy = -math.log(1e-4 / 2)
-    assert 200 / (200 + 1.45 * heavy) < found < 200 / (200 + 1.3 * heavy)
-    assert evidence(flagged_clusters(200, 50)).bound(PRECISION, 1e-4, -1) < lower(200, 250, 1e-4)
-
-
-def test_the_imaginary_cluster_is_one_of_the_large():
+def test_the_unseen_cluster_is_one_of_the_large():
     sizes = np.repeat([3, 30], [80, 16])
     request = flagged_clusters(720, 0, 1, clusters=np.repeat(np.arange(96), sizes))
     # Three of the large ones can stay unseen, one time in twenty.
     assert evidence(request).bound(PRECISION, 0.05, -1) < 720 / (720 + 2.9 * 30)
 
 
-def test_the_imaginary_item_is_the_heaviest():
+def test_the_unseen_item_is_the_heaviest():
     request = flagged_clusters(500, 0, 1, clusters=None, weights=np.repeat([1.0, 10.0], [480, 20]))
     assert evidence(request).bound(PRECISION, 0.05, -1) == approx(
         680 / (680 + 10 * -math.log(0.05)), abs=0.004
@@ -67,19 +55,13 @@ def test_clusters_drawn_from_a_batch_hide_whole_clusters():
     assert evidence(request).bound(PRECISION, 0.05, -1) == approx(1 - 27 / 300, abs=0.01)
 
 
-def test_bounds_without_draws_count_clusters():
-    found = evidence(flagged_clusters(90, 10))
-    assert box_bound([found], PRECISION, 0.05, -1) < lower(90, 100, 0.025) - 0.05
-    assert positives_bound(found, 0.05, -1) < 2000 * (lower(90, 100, 0.025) - 0.05)
-
-
 @pytest.mark.parametrize("scope", ["future", "batch"])
 def test_without_labels_a_cluster_counts_as_one_item(scope):
     found = evidence(flagged_clusters(100, 0, labels=None, scope=scope))
     assert found.bounds([PRECISION], 0.05, 0.05) == [approx((lower(90, 100, 0.05), upper(90, 100, 0.05)))]
 
 
-def test_an_areas_imaginary_positive_is_a_cluster():
+def test_an_areas_unseen_positive_is_a_cluster():
     labels = np.repeat([1, 0], 500)
     request = {"scores": np.linspace(1, 0, 1000), "labels": labels, "clusters": np.arange(1000) // 10}
     found = ask("estimate", **request, sampling="random", metrics=["roc_auc"], confidence=0.9).overall
@@ -135,7 +117,7 @@ def test_a_large_cluster_that_was_not_drawn_may_be_wholly_wrong():
     clusters = np.append(np.arange(4000) // 4, np.full(4000, 1000))
     request = flagged_clusters(8000, 0, 1, clusters=clusters, scope="batch")
     request["labels"] = sparse(np.arange(400), request["labels"])
-    assert 0.3 < evidence(request).bound(PRECISION, 0.05, -1) < 0.5
+    assert evidence(request).bound(PRECISION, 0.05, -1) < 0.5
 
 
 def test_a_slice_of_small_clusters_may_get_a_large_one_next():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 from scipy import stats
+from scipy.stats import binomtest
 
 from tests.asking import ask, assert_alike, codes, labelled, only, population, refusal, sampled
 
@@ -250,7 +251,10 @@ def test_hourly_weighted_audits_of_which_most_draw_no_label(precision, is_raised
     found = only("trend", records=hours, period="1y", **WATCHED)
     pooled = found["pooled"]["precision"]
     assert (found["alarm"]["raised"], found["alarm"]["cleared_at"]) == (is_raised, None)
-    assert precision - 0.15 < pooled["low"] < precision < pooled["high"] < precision + 0.15
+    # The weights differ by a factor of two at most, so the labels are worth nearly as many equal ones.
+    exact = binomtest(round(pooled["value"] * found["labeled"]), found["labeled"]).proportion_ci()
+    assert (pooled["low"], pooled["high"]) == approx(tuple(exact), abs=0.008)
+    assert pooled["value"] == approx(precision, abs=0.08)
 
 
 def test_a_limit_that_no_label_bears_on_is_not_called_watched():

@@ -33,10 +33,8 @@ def test_the_wealth_is_fair_on_the_line_however_bad_the_guesses(guesses, directi
 
 
 def test_the_bounds_close_in_on_the_truth():
-    found = [
-        head_at(clock, np.random.default_rng(0), (0.03, 0.3, 0.83)).bounds([HEADLINE["f1"]], 0.05, 0.05)[0]
-        for clock in (0.5, 3, 60)
-    ]
+    heads = (head_at(clock, np.random.default_rng(0), (0.03, 0.3, 0.83)) for clock in (0.5, 3, 60))
+    found = [tuple(head.bound(HEADLINE["f1"], 0.05, side) for side in (-1, 1)) for head in heads]
     assert all(low <= F1 <= high for low, high in found)
     assert np.diff(found).ravel().tolist() == sorted(np.diff(found).ravel(), reverse=True)
     assert found[-1] == (F1, F1)

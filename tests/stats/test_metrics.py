@@ -16,9 +16,9 @@ from scipy import stats
 import fhat
 from benchmarks.adversary.designs import ENUMERATED, SIMULATED
 from benchmarks.adversary.model import FURTHER, ROWS, missed
-from benchmarks.adversary.search import Enumerated, allowed, climb
+from benchmarks.adversary.search import Enumerated, climb
 from benchmarks.worlds import beyond_chance
-from fhat.stats.estimators.lewis import Multinomial
+from fhat.stats.estimators.lewis import as_sample
 from fhat.stats.metrics.statistic import Metric, Statistic
 from fhat.stats.metrics.table import HEADLINE
 
@@ -51,7 +51,7 @@ def test_a_row_that_the_bounds_cannot_serve_is_refused(weights, cause):
 
 
 def test_a_rate_gets_clopper_and_pearsons_bounds():
-    (found,) = Multinomial(np.array([190.0, 7, 10, 40])).bounds([Statistic(ROWS["fpr"])], 0.025, 0.025)
+    (found,) = as_sample(np.array([190.0, 7, 10, 40])).bounds([Statistic(ROWS["fpr"])], 0.025, 0.025)
     assert found == approx(tuple(stats.binomtest(10, 200).proportion_ci()))
 
 
@@ -59,7 +59,9 @@ def test_a_rate_gets_clopper_and_pearsons_bounds():
 def test_the_adversary_finds_no_population_on_which_a_new_rows_bound_misses_too_often(scope):
     design = replace(ENUMERATED["5 labels on each side"], metrics=FURTHER)
     for found in climb(Enumerated(design, scope, (0.2, 0.05, 0.0001)), np.random.default_rng(0)):
-        assert found.level / 10 * (found.level > 0.01) <= found.miss <= allowed(found.level), found.describe()
+        assert found.level / 10 * (found.level > 0.01) <= found.miss <= found.level * (1 + 1e-9), (
+            found.describe()
+        )
 
 
 @pytest.mark.parametrize("name", ["Queue", "Against a baseline, queue"])

@@ -1,11 +1,10 @@
 """Work that is shared or cut short for speed gives what the plain way gives."""
 
-from unittest.mock import patch
+import json
 
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
@@ -14,8 +13,6 @@ from fhat.stats.calibration.cox import intercepts_and_slopes
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.data.ranks import Ranked, labels_in_order
 from fhat.stats.data.tally import tally
-from fhat.stats.intervals.bootstrap import Bootstrap
-from fhat.stats.intervals.imaginary_label import Exposure
 from tests.asking import ask, population
 
 
@@ -30,23 +27,17 @@ def _categories(count):
     return found
 
 
+def _rounded(answer):
+    return json.loads(json.dumps(answer), parse_float=lambda number: round(float(number), 8))
+
+
 def test_a_category_gets_the_same_answer_among_many_as_alone():
     """They fill several blocks."""
     categories = _categories(70)
     together = ask("estimate", categories=categories, sampling="random")["categories"]
     for found, (name, own) in zip(together, categories.items(), strict=True):
-        assert [found] == ask("estimate", categories={name: own}, sampling="random")["categories"]
-
-
-def test_an_undecided_gate_draws_each_category_once():
-    categories = {name: own for name, own in _categories(4).items() if name in ("c1", "c2")}
-    request = {"categories": categories, "sampling": "random", "require": {"f1": 0.75, "recall": 0.6}}
-    with patch.object(Bootstrap, "draws", autospec=True, side_effect=Bootstrap.draws) as draws:
-        found = ask("gate", **request)["categories"]
-    assert draws.call_count == 2
-    for each, (name, own) in zip(found, categories.items(), strict=True):
-        alone = ask("gate", **request | {"categories": {name: own}})
-        assert 0 < each["probability_met"] == alone["probability_met"] < 1
+        (alone,) = ask("estimate", categories={name: own}, sampling="random")["categories"]
+        assert _rounded(found) == _rounded(alone)
 
 
 def test_stacked_regressions_match_scikit_learns():
@@ -94,21 +85,6 @@ def test_coxs_fit_on_two_close_scores_goes_through_both_rates(values, sizes, pos
     found = answer["categories"][0]["calibration"]
     line = np.polyfit(logit(values), logit(np.divide(positives, sizes)), 1)
     assert (found["slope"], found["intercept"]) == approx(line.tolist(), rel=1e-4, abs=1e-4)
-
-
-@pytest.mark.parametrize("mass", [0.3, 2, 6, 40])
-def test_the_imaginary_label_is_spread_where_an_optimiser_puts_it(mass):
-    items, pool, labels = np.array([[900, 300, 3, 280.0], [910, 310, 30, 290], [60, 15, 1, 16]])
-    exposure = Exposure([0, 1, 2, 3], items.tolist(), pool.tolist(), labels.tolist())
-    most = -labels * np.log1p(-items / pool)
-    best = minimize(
-        lambda parts: pool @ np.expm1(-parts / labels),
-        np.zeros(4),
-        bounds=[(0, each) for each in most],
-        constraints={"type": "ineq", "fun": lambda parts: mass - parts.sum()},
-        tol=1e-10,
-    )
-    assert exposure.tangents(np.array([0.1, mass, 1]))[0][1] == approx(-best.fun, rel=1e-5)
 
 
 def test_labels_follow_sorted_scores_with_negatives_first_among_ties():

@@ -17,8 +17,8 @@ from fhat.operations.record import record_of
 from fhat.stats.calibration.diagnostics import Calibration
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Category
-from fhat.stats.designs.by_unit import correlation, effective_items
-from fhat.stats.estimators.finding import Estimate, Interval, Method, Metrics
+from fhat.stats.designs.design_effect import correlation, effective_items
+from fhat.stats.estimators.finding import Estimate, Finding, Interval, Method, Metrics, bound_all
 from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.batches import read_batch
@@ -126,6 +126,7 @@ def report(
 ) -> EstimateAnswer:
     """The answer for a batch that has been assessed."""
     batch = assessed.batch
+    _bound_all(assessed)
     averages = _averages(assessed) if len(batch.categories) > 1 else None
     categories = tuple(_category(each, assessed) for each in assessed.reviews)
     overall, macro, weighted = averages or [categories[0].best] * 3
@@ -163,6 +164,15 @@ def report(
         slices=tuple(slices),
         record=record,
     )
+
+
+def _bound_all(assessed: AssessedBatch) -> None:
+    """Work out the bounds that an estimate shows, across its categories and their slices."""
+    batch, wholes, alpha = assessed.batch, assessed.categories, assessed.categories[0].alpha
+    findings: list[Finding | None] = [finding for whole in wholes for finding in whole.findings.values()]
+    findings += [whole.within(slice).best for whole in wholes for slice in whole.category.slice_sizes]
+    bound_all(findings, batch.statistics(), alpha, alpha)
+    bound_all((whole.difference for whole in wholes), batch.statistics(paired=True), alpha, alpha)
 
 
 def _averages(assessed: AssessedItems) -> list[Estimate | None]:

@@ -1,10 +1,10 @@
-"""What a sample showed, without its rows. Every design yields a summary, and every bound on labels reads one.
+"""What a sample showed, by its cells and without its rows. `designs/cells` makes pools of it.
 
 A cell is a stratum crossed with a group, and has the position `groups * stratum + group`. An outcome is
-0, 1 or `SKIP`. Apart from the chances, a summary holds only sums over items, so summaries add.
+0, 1 or `SKIP`.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -20,7 +20,7 @@ Draw: TypeAlias = Literal["simple", "quota", "poisson"]
 `poisson`: each item by its own chance."""
 
 POWERS = np.arange(1, 4)
-"""Sums of the weights, their squares and their cubes give an estimate's mean, variance and skew."""
+"""A record stores the sums of the weights, of their squares and of their cubes."""
 _IMPLAUSIBLE = 1e-4
 """The p-value at which the cells' numbers of labels reject the declared design."""
 
@@ -31,7 +31,7 @@ class Summary:
 
     draw: Draw
     strata: Sequence[str | int]
-    """Their names, by which the strata of two summaries are matched."""
+    """Their names."""
     size: Floats
     """The items, labelled or not."""
     seen: Floats
@@ -50,40 +50,6 @@ class Summary:
         each = np.divide(1 - chance, chance, np.zeros(len(size)), where=chance > 0)
         others = each[:, None, None] ** POWERS[:, None] * seen[:, None, :]
         return Summary(draw, strata, size, seen, chance, np.zeros(len(size), np.bool_), others)
-
-    def __add__(self, other: "Summary") -> "Summary":
-        """The summary of both batches, which must have no item in common.
-
-        Strata of one name merge, unless they were sampled at different rates. Then they stand side by side,
-        since their labels together would be no random sample of their items together.
-        """
-        if self.groups != other.groups:
-            raise ValueError("Only one of the two summaries is cut by a baseline's decisions.")
-        places: dict[tuple[str | int, Hashable], int] = {}
-        stratum = np.array([places.setdefault(key, len(places)) for key in (*self._keys(), *other._keys())])
-        cell = (self.groups * stratum[:, None] + np.arange(self.groups)).ravel()
-
-        def merged(field: str, operation: np.ufunc = np.add, start: float = 0) -> Floats:
-            both = np.concatenate([getattr(self, field), getattr(other, field)])
-            found = np.full((self.groups * len(places), *both.shape[1:]), start, np.float64)
-            operation.at(found, cell, both)
-            return found
-
-        return Summary(
-            draw=self.draw if self.draw == other.draw else "poisson",  # It assumes least.
-            strata=[name for name, _ in places],
-            size=merged("size"),
-            seen=merged("seen"),
-            chance=merged("chance", np.minimum, 1),
-            unequal=merged("unequal") > 0,
-            others=merged("others"),
-        )
-
-    def _keys(self) -> list[tuple[str | int, Hashable]]:
-        """Each stratum's name, and the rates at which its cells were sampled."""
-        rates = self.chance if self.drew_as_designed else self.drawn / np.maximum(self.size, 1)
-        rates = np.where(self.unequal, -1, rates)  # Labels that carry their own weights merge at any rate.
-        return list(zip(self.strata, map(tuple, rates.reshape(-1, self.groups).tolist()), strict=True))
 
     @cached_property
     def drew_as_designed(self) -> bool:
@@ -162,7 +128,7 @@ class Summary:
 class Queue:
     """The head of an anytime queue, in which each item is due at an exponential time.
 
-    Its bounds depend on the order of the labels and allow for when it was stopped, so queues do not add.
+    Its bounds depend on the order of the labels, and allow for when it was stopped.
     """
 
     size: Floats

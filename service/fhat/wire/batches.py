@@ -61,6 +61,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metrics),
         confidence=max(request.confidence, request.plan.least_confidence if request.plan else 0),
+        shares_rows=doubts.share_rows(request, categories),
         classes_seen=len(categories) > 1 and are_classes_seen(request),
         **{name: getattr(request, name) for name in _SETTINGS},
     )
@@ -114,7 +115,7 @@ def _as_drawn(request: BatchRequest, read: dict[str, Category]) -> dict[str, Cat
     for name, each in read.items():
         each = replace(each, judge_threshold=request.judge_threshold) if each.judge is not None else each
         each = with_units(each, request)
-        found[name] = as_drawn(each, request, None if name == TOP_CLASS else classes, len(read) > 1)
+        found[name] = as_drawn(each, request, None if name == TOP_CLASS else classes)
     return found
 
 

@@ -77,7 +77,7 @@ def _without_weightless(category: Category) -> Category:
     return replace(category.only(rows), notices=(*category.notices, notice))
 
 
-def _weighted(category: Category, shares_items: bool) -> Category:
+def _weighted(category: Category) -> Category:
     if not category.fully_labelled:
         detail = (
             "With `weights`, every row needs a label. Send only the labelled rows, each with the number of "
@@ -86,10 +86,10 @@ def _weighted(category: Category, shares_items: bool) -> Category:
         raise InputError("/weights", detail)
     category = _without_weightless(category)
     assert category.sent_weights is not None
-    return reweighted(category, category.sent_weights, shares_items)
+    return reweighted(category, category.sent_weights)
 
 
-def _by_class(category: Category, design: ByClass, shares_items: bool) -> Category:
+def _by_class(category: Category, design: ByClass) -> Category:
     values = category.labels.value
     if not category.fully_labelled or SKIP in values:
         detail = (
@@ -110,7 +110,7 @@ def _by_class(category: Category, design: ByClass, shares_items: bool) -> Catego
     if category.reference or category.calibrator:
         detail = "Every item has a label, so a `reference` or a `calibrator` adds nothing. Remove it."
         raise InputError("/sampling", detail)
-    return by_class(category, design, category.sent_weights, shares_items)
+    return by_class(category, design, category.sent_weights)
 
 
 def _check_weights(holder: BatchRequest | Reference, category: Category) -> None:
@@ -146,16 +146,14 @@ def refusal_of_weights(sampling: str | None) -> InputError:
     return InputError("/weights", detail)
 
 
-def _drawn(
-    category: Category, holder: BatchRequest | Reference, classes: int | None, shared: bool
-) -> Category:
+def _drawn(category: Category, holder: BatchRequest | Reference, classes: int | None) -> Category:
     """`holder` says how the category's rows were drawn."""
     _check_weights(holder, category)
     if holder.sampling != "by_class" or classes is None:
-        return category if category.sent_weights is None else _weighted(category, shared)
+        return category if category.sent_weights is None else _weighted(category)
     if category.sent_weights is not None and not classes:
         raise refusal_of_weights("by_class")
-    return _by_class(category, ByClass(category.sent_prevalence, has_one_negative=classes <= 2), shared)
+    return _by_class(category, ByClass(category.sent_prevalence, has_one_negative=classes <= 2))
 
 
 def with_units(category: Category, request: BatchRequest) -> Category:
@@ -177,11 +175,11 @@ def with_units(category: Category, request: BatchRequest) -> Category:
     return replace(category, clusters=replace(category.clusters, least_size=least_size, least_large=most))
 
 
-def as_drawn(category: Category, request: BatchRequest, classes: int | None, shared: bool) -> Category:
+def as_drawn(category: Category, request: BatchRequest, classes: int | None) -> Category:
     """With its weights, and its reference with its own.
 
     `classes` are those that a set may have been drawn by: 0 without any, and None for the question whether
-    the top class is right, whose labels are no classes. `shared` says that there are other categories.
+    the top class is right, whose labels are no classes.
     """
     own = (request.categories or {}).get(category.name)
     sent = own.reference if own and own.reference else request.reference
@@ -194,6 +192,6 @@ def as_drawn(category: Category, request: BatchRequest, classes: int | None, sha
                     "let `adjust_prevalence` estimate it from the batch's scores."
                 )
                 raise InputError("/prevalence", detail)
-            category = replace(category, reference=_drawn(reference, sent, classes, False))
+            category = replace(category, reference=_drawn(reference, sent, classes))
     with within(category.at):
-        return _drawn(category, request, classes, shared)
+        return _drawn(category, request, classes)

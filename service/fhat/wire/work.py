@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from fhat.stats.data.batch import Batch, Category
-from fhat.stats.intervals.evidence import DRAWS, draws_needed
 from fhat.stats.metrics.ranking import Area, OperatingPoint
 from fhat.stats.progress import Work
 from fhat.wire.requests import BatchRequest, EstimateRequest, GateRequest, MatrixRequest
@@ -17,15 +16,11 @@ from fhat.wire.requests import BatchRequest, EstimateRequest, GateRequest, Matri
 _PER_ROW, _PER_LABEL, _PER_STRATUM = 1e-8, 5e-8, 2e-6
 """Seconds, like those that follow."""
 _PER_CATEGORY, _PER_REFERENCE = 5e-4, 2e-3
-_PER_SIMULATION, _PER_METRIC = 2e-3, 1e-4
-_PER_AREA, _PER_POINT = 0.01, 0.03
+_PER_SAMPLE, _PER_METRIC = 5e-4, 1e-4
+_PER_AREA, _PER_POINT = 0.003, 0.03
 """Of the bounds on a metric of the ranking, in a category or a slice."""
 _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW, _BYTES_PER_STRATUM = 12, 40, 2000
 """What stays in memory for each, until the answer is made."""
-_BYTES_PER_AREA = 3e6
-"""The draws behind a category's or a slice's areas."""
-_BYTES_PER_AVERAGE = 48 * DRAWS
-"""Of one statistic: three averages with two bounds each."""
 _GRANTED_PER_CATEGORY, _GRANTED_PER_QUEUE = 0.1, 1.0
 """Seconds for a request whose work is mostly its many categories: about twice what an undecided gate takes.
 Such requests have always been answered, and must be on a slow machine too."""
@@ -36,15 +31,14 @@ def _seconds(category: Category, batch: Batch, has_bounds: bool) -> Iterator[tup
     rows, slices = len(category.scores), len(category.slice_sizes)
     yield "scores", (_PER_ROW * rows + _PER_LABEL * len(category.labels)) * (1 + len(category.slices))
     yield "`strata`", _PER_STRATUM * len(category.strata.names if category.strata else ()) * (1 + slices)
-    draws = draws_needed((1 - batch.confidence) / 2) / DRAWS * has_bounds
-    is_simulated = bool(len(category.labels) or category.reference or category.calibrator)
-    each = _PER_CATEGORY + _PER_SIMULATION * draws * is_simulated
+    has_sample = bool(len(category.labels) or category.reference or category.calibrator)
+    each = _PER_CATEGORY + _PER_SAMPLE * has_bounds * has_sample
     yield "categories", each + _PER_REFERENCE * bool(category.reference)
     yield "`slices`", each * slices
     kinds = Counter(type(metric) for metric in batch.metrics)
     of_counts = (len(batch.metrics) - kinds[Area] - kinds[OperatingPoint]) * _PER_METRIC
-    yield "`metrics`", of_counts * draws * (1 + slices)
-    is_sampled = is_simulated and not category.fully_labelled
+    yield "`metrics`", of_counts * has_bounds * (1 + slices)
+    is_sampled = has_sample and not category.fully_labelled
     of_ranking = kinds[Area] * _PER_AREA + kinds[OperatingPoint] * _PER_POINT * is_sampled
     yield "metrics of the ranking", of_ranking * has_bounds * (1 + slices)
 
@@ -52,9 +46,6 @@ def _seconds(category: Category, batch: Batch, has_bounds: bool) -> Iterator[tup
 def work_of(batch: Batch, request: BatchRequest) -> Work:
     """Of the batch that was read from this request."""
     has_bounds = isinstance(request, EstimateRequest | GateRequest)
-    has_areas = has_bounds and any(isinstance(each, Area) for each in batch.metrics)
-    models = 1 + any(each.baseline is not None for each in batch.categories)
-    kept = models * draws_needed((1 - batch.confidence) / 2) / DRAWS
     seconds: dict[str, float] = defaultdict(float)
     memory: dict[str, float] = defaultdict(float)
     for category in batch.categories:
@@ -63,11 +54,6 @@ def work_of(batch: Batch, request: BatchRequest) -> Work:
         is_lean = has_bounds and (category.fully_labelled or not len(category.labels))
         memory["scores"] += len(category.scores) * (_BYTES_PER_ROW if is_lean else _BYTES_PER_PLANNED_ROW)
         memory["`strata`"] += _BYTES_PER_STRATUM * len(category.strata.names if category.strata else ())
-        memory["metrics of the ranking"] += (
-            kept * _BYTES_PER_AREA * has_areas * (1 + len(category.slice_sizes))
-        )
-    if has_bounds and len(batch.categories) > 1:
-        memory["`slices`"] += kept * _BYTES_PER_AVERAGE * len(batch.statistics()) * len(batch.slice_sizes)
     is_taxonomy = seconds["categories"] > sum(seconds.values()) / 2 and not isinstance(request, MatrixRequest)
     each = _GRANTED_PER_QUEUE if batch.plan and batch.plan.stopping == "anytime" else _GRANTED_PER_CATEGORY
     return Work(dict(seconds), dict(memory), each * len(batch.categories) * is_taxonomy)

@@ -3,17 +3,17 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Category
-from fhat.stats.designs.by_unit import unit_summary
-from fhat.stats.intervals.bootstrap_units import UnitBootstrap
+from fhat.stats.intervals.evidence import Evidence, Look
+from fhat.stats.intervals.units import COLUMNS, Units
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import opposite
+from fhat.stats.types import Floats, opposite
 
 _GROWTHS = (1, 1.25, 1.5, 2, 3, 4, 6, 8, 12, 20, 30)
 """Those at which the bounds are tried. A model that needs more is too near its limit to be worth it."""
@@ -53,23 +53,36 @@ def size_of(category: Category, growth: Sequence[float] = (1, 1)) -> Size:
     return Size(_grown(plain.items, growth[0]), clusters and _grown(clusters, growth[0]))
 
 
+def _grown_units(units: Units, negatives: float, positives: float) -> Units:
+    """Return so many times the units of each class, each as much lighter, so that the estimate stays."""
+
+    def growth(vectors: Floats) -> Floats:
+        return np.where(vectors[:, 1::COLUMNS].any(axis=1), positives, negatives)
+
+    vectors, possible = (own / growth(own)[:, None] for own in (units.vectors, units.possible))
+    return replace(units, vectors=vectors, copies=units.copies * growth(units.vectors), possible=possible)
+
+
 def size_needed(assessment: Assessment, requirements: Sequence[Requirement], alpha: float) -> Size | None:
     """The smallest that is likely to pass at this error rate, if the rates stay as they are.
 
     None if there is no such size, or no forecast, as for a metric of the ranking.
     """
     category, tried = assessment.category, []
-    for each in requirements:
-        table = assessment.within(each.slice).table(each.statistic.paired)
-        if table is None or not isinstance(each.statistic, Statistic):
+    for asked in requirements:
+        own, statistic = assessment.within(asked.slice), asked.statistic
+        if own.table(statistic.paired) is None or not isinstance(statistic, Statistic):
             return None
-        tried.append((UnitBootstrap(unit_summary(table, future=True), future=True), each.statistic, each))
+        tried.append((own.item_units(statistic.paired).looks, statistic, asked))
 
     def passes(growth: Sequence[float]) -> bool:
-        return all(
-            asked.lead(evidence.grown(*growth).bound(statistic, alpha, opposite(asked.sign))) >= 0
-            for evidence, statistic, asked in tried
-        )
+        for looks, statistic, asked in tried:
+            evidence = Evidence.of(
+                np.empty(0), True, *(Look(_grown_units(look.units, *growth)) for look in looks)
+            )
+            if asked.lead(evidence.bound(statistic, alpha, opposite(asked.sign))) < 0:
+                return False
+        return True
 
     is_apart = size_of(category).negatives is not None
     growths = itertools.product(_GROWTHS, repeat=2) if is_apart else zip(_GROWTHS, _GROWTHS, strict=True)

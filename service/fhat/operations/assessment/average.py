@@ -5,13 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.designs.shared_items import covariance_of
+from fhat.stats.designs.shared_items import shared_units
 from fhat.stats.estimators.finding import NEEDS_PREVALENCE, Confusion, Estimate, Finding, Interval, Method
-from fhat.stats.intervals.category_averages import Averages, Part
-from fhat.stats.intervals.category_covariance import Covariance
-from fhat.stats.intervals.evidence import QUICK_LEVEL
-from fhat.stats.intervals.rank_averages import RankAverages
-from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.intervals.averages import (
+    Categories,
+    MeanQuestion,
+    Shared,
+    mean_bounds,
+    mean_value,
+    micro_bounds,
+)
+from fhat.stats.intervals.evidence import both_sides
+from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
+from fhat.stats.intervals.together import Together
+from fhat.stats.lazy import cached_property
+from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic
 from fhat.stats.types import Basis, Floats, Pooling, weakest
 
@@ -36,30 +44,72 @@ class Average:
         methods = {each.method for each in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
         self._findings, self._top = findings, top if top and top.basis == self.basis else None
-        self._future, self._alpha = assessments[0].future, max(assessments[0].alpha, QUICK_LEVEL)
-        self._tables = [
-            assessment.table(paired) if each.basis == "labels" else None
-            for assessment, each in zip(assessments, findings, strict=True)
-        ]
-        of_counts = [each for each in self.statistics if isinstance(each, Statistic)]
-        parts = [
-            Part(
-                each.evidence, each.counts, list(map(each.value, of_counts)), table.summary if table else None
-            )
-            for each, table in zip(findings, self._tables, strict=True)
-        ]
-        self._of_counts, self._of_ranking = (
-            Averages(parts, of_counts, self._covariance, with_micro=self._top is None),
-            RankAverages(findings),
-        )
-        self.counts = self._of_counts.counts
+        self._assessments, self._paired = assessments, paired
+        self._of_ranking = RankAverages(findings)
+        self._counts = np.array([finding.counts for finding in findings])
+        self.counts: Floats = self._counts.sum(axis=0)
+        self._values: dict[AnyStatistic, Floats] = {}
+        self._bounds: dict[tuple[Statistic, Pooling, float, float], tuple[float, float]] = {}
 
-    def _covariance(self) -> Covariance | None:
-        return covariance_of(list(filter(None, self._tables)), self._future) if all(self._tables) else None
+    @cached_property
+    def _categories(self) -> Categories:
+        """The categories on their shared units if labels show those, and otherwise as erring together."""
+        evidences, batch = [finding.evidence for finding in self._findings], self._assessments[0].batch
+        if self.basis == "labels" and not any(evidence.anytime for evidence in evidences):
+            items = [assessment.item_units(self._paired) for assessment in self._assessments]
+            if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
+                return Shared(units, [evidence.looks(0)[0].units for evidence in evidences])
+        return Together(evidences)
+
+    def _own_values(self, statistic: AnyStatistic) -> Floats:
+        """Return each category's value, which is NaN where it has none."""
+        if statistic not in self._values:
+            self._values[statistic] = np.array(
+                [finding.value(statistic) for finding in self._findings], np.float64
+            )
+        return self._values[statistic]
+
+    def _bound_all(
+        self, statistics: Sequence[Statistic], poolings: Sequence[Pooling], low: float, high: float
+    ) -> None:
+        """Work out these averages' bounds at once, which is quicker. They must be all micro, or all means."""
+        wanted = [(statistic, over) for over in poolings for statistic in statistics]
+        wanted = [
+            pair
+            for pair in wanted
+            if (*pair, low, high) not in self._bounds and self.value(*pair) is not None
+        ]
+        if not wanted:
+            return
+        questions = both_sides([statistic for statistic, _ in wanted], low, high)
+        if "micro" in poolings:
+            ends = micro_bounds(self._categories, questions)
+        elif any(finding.evidence.anytime for finding in self._findings):
+            # Each queue may have been stopped at a lucky moment, so they share the error rate.
+            share = 1 / len(self._findings)
+            ends = [
+                end
+                for pair in wanted
+                for end in mean_of_bounds(self._findings, *pair, share * low, share * high)
+            ]
+        else:
+            means = [
+                MeanQuestion(
+                    question,
+                    wanted[place // 2][1] == "weighted",
+                    ~np.isnan(self._own_values(question.statistic)),
+                )
+                for place, question in enumerate(questions)
+            ]
+            ends = mean_bounds(self._categories, means)
+        for (statistic, over), pair in zip(wanted, np.reshape(ends, (-1, 2)).tolist(), strict=True):
+            is_rounded = over != "micro" or statistic.paired
+            lower, upper = (statistic.clipped(round(end, DIGITS) if is_rounded else end) for end in pair)
+            self._bounds[statistic, over, low, high] = lower, upper
 
     def undefined(self, statistic: AnyStatistic) -> int:
         """The categories in which the statistic has no value."""
-        return sum(each.value(statistic) is None for each in self._findings)
+        return int(np.isnan(self._own_values(statistic)).sum())
 
     def defined_share(self, statistic: AnyStatistic) -> float:
         """Of the categories, those in which it has one."""
@@ -73,9 +123,11 @@ class Average:
         """None where it is undefined."""
         if self._lacks_prevalence(statistic, over):
             return None
-        if isinstance(statistic, Statistic):
-            return self._of_counts.value(statistic, over)
-        return self._of_ranking.value(statistic, over)
+        if not isinstance(statistic, Statistic):
+            return self._of_ranking.value(statistic, over)
+        if over == "micro":
+            return statistic.value(self.counts)
+        return mean_value(self._own_values(statistic), self._counts[:, 1::2].sum(axis=1), over)
 
     def interval(self, statistic: AnyStatistic, over: Pooling, low: float, high: float) -> Interval:
         """The average, with one-sided bounds that are wrong with probabilities `low` and `high`."""
@@ -88,14 +140,9 @@ class Average:
         if (value := self.value(statistic, over)) is None:
             return Interval(None, None, None, "It is undefined in every category.")
         if isinstance(statistic, Statistic):
-            return Interval.of(self.method, value, *self._of_counts.bounds(statistic, over, low, high))
+            self._bound_all([statistic], [over], low, high)
+            return Interval.of(self.method, value, *self._bounds[statistic, over, low, high])
         return Interval.of(self.method, value, *self._of_ranking.bounds(statistic, over, low, high))
-
-    def draws(self, statistic: Statistic, over: Pooling) -> Floats:
-        """The draws behind the lower bound, then those behind the upper."""
-        if over != "micro" or not self._top:
-            return self._of_counts.draws(statistic, over, self._alpha)
-        return np.sort([self._micro(statistic, each) for each in self._top.draws(_RIGHT)], axis=0)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
         """A micro metric, from the share of items whose top class is right.
@@ -113,5 +160,8 @@ class Average:
 
     def estimate(self, over: Pooling, alpha: float) -> Estimate:
         """Two-sided intervals. Every average reports the summed counts."""
+        of_counts = [statistic for statistic in self.statistics if isinstance(statistic, Statistic)]
+        if len(self._findings) > 1 and not (self._top and over == "micro"):
+            self._bound_all(of_counts, ["micro"] if over == "micro" else ["macro", "weighted"], alpha, alpha)
         found = {each.metric.name: self.interval(each, over, alpha, alpha) for each in self.statistics}
         return Estimate.of(self.method, self.basis, found, self._asked, confusion=Confusion.of(self.counts))

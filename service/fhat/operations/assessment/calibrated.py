@@ -9,11 +9,9 @@ from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.designs.reweighted import at_tilt
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.estimators.label_shift import Widest, under_label_shift
+from fhat.stats.estimators.label_shift import under_label_shift
 from fhat.stats.estimators.reference import Banded
-from fhat.stats.intervals.deflated import in_items
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.intervals.method_by_design import from_cells
 from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats
 
@@ -114,10 +112,10 @@ class Calibrated:
         def banded(calibrator: Calibrator) -> Banded:
             return Banded.of(calibrator, category.deflated.sides, category.threshold)
 
-        unshifted = [from_cells(banded(each).cells(future), counts, future) for each in self.at_prevalences]
+        unshifted = [banded(calibrator).look(future) for calibrator in self.at_prevalences]
         if both_readings or self.is_adjusted:
             others = unshifted * both_readings
             found = under_label_shift(banded(self.calibrator), self.shift.tilts, counts, future, others)
         else:
-            found = unshifted[0] if len(unshifted) == 1 else Widest(lambda _: unshifted, counts, future)
-        return in_items(found, size)
+            found = Evidence.of(counts, future, *unshifted)
+        return found.times(size)

@@ -10,14 +10,14 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.calibration.training import leave_one_out
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.designs.by_rank import expected_roc
-from fhat.stats.designs.by_unit import has_units, shown_by, shown_design_effect, unit_summary
+from fhat.stats.designs.by_unit import ItemUnits, from_labels, has_units
+from fhat.stats.designs.design_effect import shown_design_effect
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.assisted import Recalibration, recalibrated
 from fhat.stats.estimators.finding import Finding, Method, Ranking
-from fhat.stats.estimators.lewis import Multinomial, by_scores
+from fhat.stats.estimators.lewis import as_sample, by_scores
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.intervals.method_by_design import from_labels
 from fhat.stats.intervals.rank_evidence import RankEvidence
 from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit, logit
@@ -43,6 +43,7 @@ class Assessment:
         self.alpha = (1 - batch.confidence) / 2
         """The error rate of each end of a two-sided interval."""
         self._tables: dict[bool, Crosstab] = {}
+        self._item_units: dict[bool, ItemUnits] = {}
         self._slices: dict[Slice, Assessment] = {}
 
     def within(self, slice: Slice | None) -> "Assessment":
@@ -74,6 +75,14 @@ class Assessment:
         if paired not in self._tables:
             self._tables[paired] = Crosstab(self.category, self.design.sample, paired)
         return self._tables[paired]
+
+    def item_units(self, paired: bool = False) -> ItemUnits:
+        """Return the items of `table`, which must exist, as units."""
+        if paired not in self._item_units:
+            table = self.table(paired)
+            assert table is not None
+            self._item_units[paired] = ItemUnits(table, self.future)
+        return self._item_units[paired]
 
     @property
     def sampled(self) -> Crosstab | None:
@@ -173,7 +182,7 @@ class Assessment:
     def best_counts(self) -> Floats:
         """The counts that `chances` imply."""
         if self.category.ignored is not None and self.sampled:
-            return unit_summary(self.sampled, self.future).counts
+            return self.item_units().counts
         if self.is_complete and self.sampled:
             return self.sampled.summary.by_outcome[:, :SKIP].ravel()
         assert self.chances is not None
@@ -185,9 +194,6 @@ class Assessment:
             self.category.forget()
             for table in self._tables.values():
                 table.forget()
-
-    def _from_labels(self, table: Crosstab) -> Evidence:
-        return from_labels(shown_by(table, self.future), self.future)
 
     def _by_scores(self, method: Method, chances: Floats) -> Finding:
         category, chances = self.category, self._settled(chances)
@@ -240,20 +246,23 @@ class Assessment:
         }
 
     def _with_labels(self, table: Crosstab, method: Method) -> Iterator[Finding]:
-        summary, evidence, rankings = table.summary, self._from_labels(table), self._rankings(paired=False)
+        summary, evidence, rankings = (
+            table.summary,
+            from_labels(self.item_units()),
+            self._rankings(paired=False),
+        )
         if self.is_simple:
             seen = summary.by_outcome
             counts = seen[:, :SKIP].ravel()
-            plain: Evidence = Multinomial(counts, tuple(seen[:, SKIP].tolist()))
+            plain: Evidence = as_sample(counts, seen[:, SKIP])
             if self.is_complete:
                 plain = evidence
             elif not self.future:
-                plain = self._from_labels(Crosstab(self.category, one_stratum(self.category)))
+                plain = from_labels(ItemUnits(Crosstab(self.category, one_stratum(self.category)), False))
             counts = counts * (self.category.items / max(counts.sum(), 1))
             yield Finding("sample", "labels", plain, counts, ranking=rankings.get("plain"))
         blind = tuple(summary.blind_groups)
-        counts = summary.counts if self.category.ignored is None else self.best_counts
-        yield Finding(method, "labels", evidence, counts, blind, rankings.get("weighted"))
+        yield Finding(method, "labels", evidence, evidence.counts, blind, rankings.get("weighted"))
         yield Finding("assisted", "labels", evidence, self.best_counts, ranking=rankings.get("assisted"))
 
     @cached_property
@@ -305,14 +314,11 @@ class Assessment:
         table = self.table(paired)
         if table is None or (self.design.is_selected and self.future):
             return None
-        if self.category.ignored is not None:
-            counts = unit_summary(table, self.future).counts
-        elif self.chances is None:
-            counts = table.summary.counts
-        else:
+        evidence = from_labels(self.item_units(paired))
+        counts = evidence.counts
+        if self.chances is not None and self.category.ignored is None:
             counts = self.category.expected(self.chances, paired)
         ranking = self._rankings(paired).get("assisted")
-        evidence = self._from_labels(table)
         return Finding(
             "assisted", "labels", evidence, counts, ranking=ranking, by_class=self.category.by_class
         )

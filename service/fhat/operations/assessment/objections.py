@@ -11,7 +11,7 @@ from fhat.stats.calibration.reliability import LOW
 from fhat.stats.estimators.finding import Estimate, Method, Objection, disagree
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.metrics.table import HEADLINE
+from fhat.stats.metrics.table import HEADLINE, RATES_OF_POSITIVES
 from fhat.stats.types import Floats, Notice
 from fhat.wire.digits import Digits
 
@@ -106,10 +106,10 @@ def _surplus(assessment: Assessment, evidence: Evidence) -> str | None:
     """Where the labels found more of an outcome than `evidence` allows among all the items."""
     table = assessment.table()
     assert table is not None
-    summary = table.summary
+    summary, rates = table.summary, evidence.bounds(RATES_OF_POSITIVES, _SURPLUS, _SURPLUS)
     for group, name in enumerate(("unflagged", "flagged")):
-        most_positives = evidence.positives(group, _SURPLUS, 1)
-        most_negatives = summary.by_group(summary.size)[group] - evidence.positives(group, _SURPLUS, -1)
+        size, (low, high) = summary.by_group(summary.size)[group], rates[group]
+        most_positives, most_negatives = (np.floor(round(size * rate, 6)) for rate in (high, 1 - low))
         for outcome, most, kind in ((1, most_positives, "positives"), (0, most_negatives, "negatives")):
             if (found := summary.by_group(summary.seen[:, outcome])[group]) > most:
                 where = f"among the {name} items, where at most {most:,.0f} should be"

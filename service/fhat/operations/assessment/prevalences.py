@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.designs.by_unit import unit_summary
+from fhat.stats.designs.by_unit import ItemUnits, from_labels
 from fhat.stats.designs.reweighted import by_class
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.finding import Finding, Interval
-from fhat.stats.intervals.bootstrap_units import UnitBootstrap
 from fhat.stats.metrics.table import HEADLINE
 
 _SHOWN = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.5)
@@ -32,7 +31,7 @@ def by_prevalence(assessment: Assessment) -> tuple[AtPrevalence, ...]:
     found = []
     for share in np.union1d(_SHOWN, category.by_class.prevalence or ()).tolist():
         there = by_class(category.unweighted, replace(category.by_class, prevalence=(share, share)), None)
-        evidence = UnitBootstrap(unit_summary(Crosstab(there, sample), future=True), future=True)
+        evidence = from_labels(ItemUnits(Crosstab(there, sample), future=True))
         finding = Finding("weighted", "labels", evidence, evidence.counts)
         found.append(AtPrevalence(share, finding.bounded(HEADLINE["precision"], alpha, alpha)))
     return tuple(found)

@@ -8,19 +8,19 @@ import numpy as np
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.stats.data.batch import Category
 from fhat.stats.data.roc import Roc
-from fhat.stats.designs.by_rank import WeightedLabels, expected_roc, poisson_summary
-from fhat.stats.designs.by_unit import shown_by
+from fhat.stats.designs.by_rank import WeightedLabels, expected_roc, expected_units
+from fhat.stats.designs.by_unit import ItemUnits, from_labels
 from fhat.stats.designs.planned import QueueSample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.estimators.reference import reference_by_rank
-from fhat.stats.intervals.areas import RankSummary
 from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.intervals.method_by_design import from_labels
 from fhat.stats.intervals.rank_evidence import RankEvidence
+from fhat.stats.intervals.rank_units import RankUnits
+from fhat.stats.intervals.units import by_group
 from fhat.stats.lazy import cached_property
-from fhat.stats.types import Floats
+from fhat.stats.types import SKIP, Floats
 
 
 def cut_at(category: Category, scores: Floats, threshold: float) -> Category:
@@ -46,18 +46,18 @@ class ByLabels(RankEvidence):
         return self.labels.rocs()
 
     @cached_property
-    def summary(self) -> tuple[RankSummary, Sequence[Roc]]:
+    def units(self) -> tuple[RankUnits, Sequence[Roc]]:
         table, labels, rocs = self._table, self.labels, self.rocs
         if isinstance(table.sample, QueueSample) and table.queue:
             passed, shares = looks_of(table.queue)
             self.share = float(shares[len(passed) - 1])
             labels = WeightedLabels(Crosstab(table.category, table.sample.before(passed[-1])), self._scores)
             rocs = labels.rocs()
-        return labels.summary(rocs, self._future), rocs
+        return labels.units(rocs, self._future), rocs
 
     def at_threshold(self, model: int, threshold: float) -> Evidence:
         table = Crosstab(cut_at(self._table.category, self._scores[model], threshold), self._table.sample)
-        return from_labels(shown_by(table, self._future), self._future, quickly=True)
+        return from_labels(ItemUnits(table, self._future), quickly=True)
 
 
 class ByScores(RankEvidence):
@@ -73,10 +73,10 @@ class ByScores(RankEvidence):
         return [expected_roc(self._category, self._category.scores, self._chances)]
 
     @cached_property
-    def summary(self) -> tuple[RankSummary, Sequence[Roc]] | None:
+    def units(self) -> tuple[RankUnits, Sequence[Roc]] | None:
         units, size = self._category.deflated, self._category.unit_size
         roc = self.rocs[0] if size == 1 else expected_roc(units, units.scores, self._chances)
-        return poisson_summary(roc, self._future).times(size), self.rocs
+        return expected_units(roc, self._future).times(size), self.rocs
 
     def at_threshold(self, model: int, threshold: float) -> Evidence | None:
         moved = cut_at(self._category, self._category.scores, threshold)
@@ -94,17 +94,17 @@ class ByReference(ByScores):
         self._calibrated, self._both_readings = calibrated, both_readings
 
     @cached_property
-    def summary(self) -> tuple[RankSummary, Sequence[Roc]] | None:
+    def units(self) -> tuple[RankUnits, Sequence[Roc]] | None:
         calibrated = self._calibrated
         if calibrated.calibrator.threshold is None or calibrated.is_adjusted or self._both_readings:
             return None
         if len(calibrated.at_prevalences) > 1:
             return None
         bands, category = calibrated.calibrator.all_bands(), self._category
-        summary = reference_by_rank(bands, category.deflated.ranked, self._future).times(category.unit_size)
+        found = reference_by_rank(bands, category.deflated.ranked, self._future).times(category.unit_size)
         # The bounds rest on the bands' labels. The fitted curve, which may be wrong, only breaks their ties.
-        totals = summary.mean[:, : len(bands.items)]
-        return summary, [self.rocs[0].scaled_to(np.array(bands.edges), totals)]
+        totals = np.maximum(by_group(found.units.estimate)[: len(bands.items), :SKIP].T, 0)
+        return found, [self.rocs[0].scaled_to(np.array(bands.edges), totals)]
 
     def at_threshold(self, model: int, threshold: float) -> Evidence | None:
         if self._calibrated.calibrator.threshold is None:

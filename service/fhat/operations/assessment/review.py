@@ -7,7 +7,6 @@ from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, Method, Objection
-from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.progress import check_in
@@ -24,7 +23,6 @@ class Findings:
 
     def __init__(self, assessment: Assessment, objections: Sequence[Objection] = ()) -> None:
         self.assessment, self._objections = assessment, objections
-        self._bounds: dict[Evidence, list[tuple[float, float]]] = {}
 
     @property
     def objections(self) -> Sequence[Objection]:
@@ -35,9 +33,7 @@ class Findings:
         """With two-sided intervals."""
         batch, alpha = self.assessment.batch, self.assessment.alpha
         statistics = batch.statistics()
-        if finding.evidence not in self._bounds:
-            self._bounds[finding.evidence] = finding.bounds(statistics, alpha, alpha)
-        found = finding.intervals(statistics, self._bounds[finding.evidence])
+        found = finding.intervals(statistics, finding.bounds(statistics, alpha, alpha))
         asked = (each.name for each in batch.metrics)
         return Estimate.of(
             finding.method, finding.basis, found, asked, confusion=Confusion.of(finding.counts)
@@ -76,9 +72,7 @@ class Review(Findings):
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        """The diagnostics. On first use, so that an average can draw first, and leave the estimates their
-        bounds.
-        """
+        """The diagnostics, with the error of what the scores claim."""
         found = self._diagnostics
         if found is None or found.brier is None:
             return found

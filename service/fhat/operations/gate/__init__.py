@@ -1,6 +1,7 @@
 """POST /v1/gate: may it ship?"""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -21,7 +22,9 @@ from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.readings import Readings
 from fhat.operations.requirements import Goal, goal_of, shared_goal
 from fhat.stats.data.batch import Category
+from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.intervals.exact import at_least
+from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Notice, Verdict, is_trusted, weakest
 from fhat.wire.batches import read_batch
@@ -54,9 +57,8 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     alpha = (1 - batch.confidence) / max(1, *chances_to_pass)
     levels = Levels.shared(alpha, list(map(len, own)), len(pooled), wanted, request.trust)
 
-    for assessment, goal in zip(assessed.categories, own, strict=True):
-        _watch(assessment, goal)
     estimates = report(assessed, request, request.stage or "candidate", limits)
+    _bound_all(assessed, own, levels)
     average = Subject(assessed, request.over)
     subjects = [Subject(assessed, "each", each.name) for each in batch.categories]
     readings = Readings(request, assessed, limits)
@@ -136,12 +138,15 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     )
 
 
-def _watch(assessment: Assessment, goal: Goal) -> None:
-    """The averages' draws will then give `probability_met` too."""
-    for requirement in goal.requirements:
-        finding = assessment.difference if requirement.statistic.paired else assessment.best
-        if finding and requirement.slice is None:
-            finding.evidence.watch(requirement)
+def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -> None:
+    """Work out the bounds that the categories' requirements may read, across categories and slices."""
+    wanted: dict[tuple[AnyStatistic, tuple[float, float]], list[Finding]] = defaultdict(list)
+    for name, goal in zip(assessed.findings, goals, strict=True):
+        for asked in (*goal.requirements, *goal.waived):
+            findings = assessed.within(asked.slice).findings[name].findings_on(asked.statistic)
+            wanted[asked.statistic, levels.of_bounds(asked)] += findings
+    for (statistic, alphas), findings in wanted.items():
+        bound_all(findings, [statistic], *alphas)
 
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:

@@ -8,10 +8,8 @@ import numpy as np
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.batch import AssessedItems
 from fhat.stats.estimators.finding import Interval, Objection
-from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import BASES, Basis, Bools, Floats, Pooling
+from fhat.stats.types import BASES, Basis, Floats, Pooling
 
 
 @dataclass(frozen=True)
@@ -48,12 +46,6 @@ class AverageSource:
         if self.over == "macro" and (count := self.average.undefined(statistic)):
             reason = f"It is undefined in {count} of the categories, where it could be anything."
         return replace(found, low=low, high=high, reason=reason)
-
-    def meets(self, requirement: Requirement) -> Bools:
-        statistic = requirement.statistic
-        assert isinstance(statistic, Statistic)
-        draws = self.average.draws(statistic, self.over)
-        return requirement.is_met_by(self._with_undefined(statistic, draws))
 
 
 def average_sources(

@@ -1,11 +1,10 @@
 """One requirement against the evidence: strongest first, and never on a basis that the labels contradict."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal, TypeAlias
 
-import numpy as np
 from scipy.special import ndtr, ndtri
 
 from fhat.operations.gate.averages import AverageSource
@@ -14,7 +13,7 @@ from fhat.stats.estimators.finding import Finding, Interval
 from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import TINY, Basis, Bools, Floats, MetricName, Verdict, is_trusted
+from fhat.stats.types import TINY, Basis, Floats, MetricName, Verdict, is_trusted
 from fhat.wire.requests import Over
 
 Source: TypeAlias = Finding | AverageSource
@@ -126,10 +125,11 @@ def _fragility(requirement: Requirement, counts: Floats) -> int | None:
 
 @dataclass(frozen=True)
 class Judged:
-    """A check, and which of the draws behind its two bounds meet it, if it has any."""
+    """A check, and what stands against it."""
 
     check: Check
-    meets: Callable[[], Bools] | None = None
+    rival: Interval | None = None
+    """Bounds that cover both readings of a drift, if there are two."""
     doubt: Doubt | None = None
     """The doubt about the input that keeps the check undecided, if one does."""
 
@@ -191,14 +191,11 @@ def judge(requirement: Requirement, sources: Iterable[Source], over: Over, level
         )
         if source.basis != "labels" and source.counts is not None and found.value is not None:
             check = replace(check, unseen_positives_to_overturn=_fragility(requirement, source.counts))
-        meets = None
-        if isinstance(statistic, Statistic) and requirement.slice is None:
-            meets = partial((source.rival or source).meets, requirement)
         if why_not:
             check = replace(check, suggests=reading, reason=found.reason if found.value is None else why_not)
         elif reading != "undecided":
-            return Judged(replace(check, verdict=reading, reason=None), meets)
-        shown = shown or Judged(check, meets)
+            return Judged(replace(check, verdict=reading, reason=None), rival)
+        shown = shown or Judged(check, rival)
         # The scores' own claim rests on one of the two readings, so it cannot settle what they leave open.
         if found.value is None or (rival and read(rival, requirement) == "undecided"):
             break
@@ -212,8 +209,11 @@ def combine(verdicts: Iterable[Verdict]) -> Verdict:
     return "fail" if "fail" in found else "undecided" if "undecided" in found else "pass"
 
 
-def _chance_by_bounds(check: Check) -> float:
-    """That the check is met, for a normal error whose quantile is the bound towards the limit."""
+def _chance_met(check: Check) -> float:
+    """Return the chance that the check is met, for a normal error whose quantile is the bound at the limit.
+
+    So it reaches the check's confidence just where that bound reaches the limit.
+    """
     if check.value is None or check.low is None or check.high is None:
         return 0.0
     is_below = check.limit <= check.value
@@ -223,17 +223,13 @@ def _chance_by_bounds(check: Check) -> float:
     return float(ndtr(lead * ndtri(confidence) / max(abs(bound - check.value), TINY)))
 
 
-def probability_met(judged: Iterable[Judged]) -> float | None:
-    """The share of the draws behind both bounds that meet every requirement.
+def _chance_under_both(judged: Judged) -> float:
+    """Return the chance that a check is met under the less favourable reading of a drift."""
+    check, rival = judged.check, judged.rival
+    checks = [check, replace(check, value=rival.value, low=rival.low, high=rival.high)] if rival else [check]
+    return min(map(_chance_met, checks))
 
-    Checks without draws are taken as independent of the others.
-    """
-    met, of_others = np.array(True), 1.0
-    for each in judged:
-        if each.check.basis is None:
-            return None
-        if each.meets is None:
-            of_others *= _chance_by_bounds(each.check)
-        else:
-            met = met & each.meets() & (each.check.value is not None)
-    return float(met.mean()) * of_others
+
+def probability_met(judged: Collection[Judged]) -> float | None:
+    """Return the chance that every requirement is met, taking them as independent."""
+    return math.prod(map(_chance_under_both, judged)) if all(own.check.basis for own in judged) else None

@@ -8,6 +8,7 @@ from fhat.operations.assessment.category import Assessment
 from fhat.operations.matrix.threshold_advice import CostPoint, RatePoint, least_cost, most_recall_at_fpr
 from fhat.stats import curves
 from fhat.stats.curves import Curve, Point
+from fhat.stats.intervals.evidence import Question, bounds_of
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE
 from fhat.stats.types import Basis, Floats, Notice, is_trusted
@@ -93,9 +94,9 @@ def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, al
     # A threshold whose estimate misses the lowest level is not worth bounding.
     at = np.minimum((-curve.thresholds).searchsorted(-grid), len(curve.thresholds) - 1)
     grid = grid[curve.precision[at] >= lowest]
-    statistics = [HEADLINE["precision"], HEADLINE["recall"]]
-    evidence = filter(None, (assessment.at_any_threshold.at_threshold(0, each) for each in grid.tolist()))
-    lows = [[low for low, _ in each.bounds(statistics, alpha, None)] for each in evidence]
+    questions = [Question(HEADLINE[name], alpha, -1) for name in ("precision", "recall")]
+    evidences = (assessment.at_any_threshold.at_threshold(0, threshold) for threshold in grid.tolist())
+    lows = bounds_of(list(filter(None, evidences)), questions)
     return Curve(grid, *np.array(lows).reshape(-1, 2).T)
 
 

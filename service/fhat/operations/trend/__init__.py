@@ -11,12 +11,12 @@ from fhat.operations.trend.answer import CategoryTrend, Period, TrendAnswer, sta
 from fhat.operations.trend.doubts import doubts_of
 from fhat.operations.trend.history import Moment, distinct, histories
 from fhat.operations.trend.watched import Limited, further_metrics, limits_of
-from fhat.stats.estimators.finding import Confusion, Estimate, Finding, disagree
-from fhat.stats.intervals.method_by_design import from_cells
-from fhat.stats.metrics.table import HEADLINE, AnyMetric, statistic_of
-from fhat.stats.progress import check_in
-from fhat.stats.records.audits import Audited, pooled
+from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree
+from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
+from fhat.stats.progress import each_in_turn
+from fhat.stats.records.audits import Audited
 from fhat.stats.records.claims import claim_of
+from fhat.stats.records.pooling import pooled
 from fhat.stats.types import MetricName, Notice
 from fhat.wire.limits import Limits
 from fhat.wire.times import seconds_in
@@ -37,30 +37,40 @@ class _Reader:
     alpha: float
     further: Sequence[AnyMetric]
 
+    @property
+    def statistics(self) -> list[AnyStatistic]:
+        metrics = dict.fromkeys([*(statistic.metric for statistic in HEADLINE.values()), *self.further])
+        return list(map(statistic_of, metrics))
+
     def estimate(self, finding: Finding | None) -> Estimate | None:
         if finding is None:
             return None
-        metrics = dict.fromkeys([*(each.metric for each in HEADLINE.values()), *self.further])
-        statistics = list(map(statistic_of, metrics))
-        found = finding.intervals(statistics, finding.bounds(statistics, self.alpha, self.alpha))
-        asked = (each.name for each in self.further)
+        found = finding.intervals(self.statistics, finding.bounds(self.statistics, self.alpha, self.alpha))
+        asked = (metric.name for metric in self.further)
         return Estimate.of(
             finding.method, finding.basis, found, asked, confusion=Confusion.of(finding.counts)
         )
 
     def by_labels(self, audits: Sequence[Audited]) -> Finding | None:
-        if not any(each.labeled for each in audits):
-            return None
-        cells, counts, blind = pooled(audits, self.future)
-        return Finding("stratified", "labels", from_cells(cells, counts, self.future), counts, blind)
+        return pooled(audits, self.future) if any(audit.labeled for audit in audits) else None
 
-    def period(self, start: datetime, moments: Sequence[Moment]) -> Period:
-        check_in()
-        parts, audits = [part for each in moments for part in each.parts], _audits(moments)
-        claim, drift = claim_of(parts, self.future)
-        claimed, found = self.estimate(claim), self.estimate(self.by_labels(audits))
-        items, labeled = sum(each.items for each in parts), sum(each.labeled for each in audits)
-        return Period(start, int(items), int(labeled), found or claimed, claimed, drift)
+    def periods(self, spans: Sequence[tuple[datetime, Sequence[Moment]]]) -> list[Period]:
+        """Return the period of each start and its moments. Their bounds are worked out at once."""
+        parts = [[part for moment in moments for part in moment.parts] for _, moments in spans]
+        audits = [_audits(moments) for _, moments in spans]
+        claims = [claim_of(own, self.future) for own in each_in_turn(parts)]
+        findings = list(map(self.by_labels, each_in_turn(audits)))
+        bound_all([*findings, *(claim for claim, _ in claims)], self.statistics, self.alpha, self.alpha)
+        periods = []
+        for place, (start, _) in enumerate(spans):
+            items, labeled = (
+                sum(part.items for part in parts[place]),
+                sum(audit.labeled for audit in audits[place]),
+            )
+            claim, drift = claims[place]
+            claimed, found = self.estimate(claim), self.estimate(findings[place])
+            periods.append(Period(start, int(items), int(labeled), found or claimed, claimed, drift))
+        return periods
 
     def gap(self, audits: Sequence[Audited]) -> tuple[dict[MetricName, float], MetricName | None]:
         """Each metric's, and the first that is beyond chance."""
@@ -96,9 +106,9 @@ def _category(
     name: str, watch: Watch, limited: Limited, since: datetime, reader: _Reader, step: int
 ) -> CategoryTrend:
     recent = [moment for moment in watch.moments if moment.time > since]
-    whole, audits = reader.period(since, recent), _audits(recent)
+    whole, *periods = reader.periods([(since, recent), *_by_period(watch.moments, step)])
+    audits = _audits(recent)
     gap, outdated = reader.gap(audits)
-    periods = tuple(reader.period(*period) for period in _by_period(watch.moments, step))
     alarm = watch.alarm()
     doubts = doubts_of(watch, alarm, whole.best)
     notices = [Notice(code, message) for code, message in doubts.items()]
@@ -113,7 +123,7 @@ def _category(
         claimed=whole.claimed,
         gap=gap,
         drift=whole.drift,
-        periods=periods,
+        periods=tuple(periods),
         last_audit=watch.last_audit(),
         require=limited.require,
         at_most=limited.at_most,

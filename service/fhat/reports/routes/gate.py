@@ -10,7 +10,7 @@ from fhat.reports.rows import Basis, Cell, Json, Notice, Report, Row, Section, T
 from fhat.reports.words import BASES, decimal, percent
 
 _LEAST_CHANCE = 0.001
-"""A chance is a share of random draws, which can never show certainty. This shows as "<1%"."""
+"""A chance rests on an approximation, which can never show certainty. This shows as "<1%"."""
 _AFTER_A_FAIL = (
     "Do not ship it. Improve the model{}, and gate that on fresh labels. "
     "Each try has its own chance of a false pass, and they add up."

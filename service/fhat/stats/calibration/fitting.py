@@ -10,7 +10,7 @@ from fhat.stats.calibration.calibrator import Bands, Calibrator, FitMethod, feat
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.calibration.spline import fit_spline, least_probability
 from fhat.stats.data.ranks import Ranked, just_above
-from fhat.stats.designs.by_unit import imaginary_weights, labels_together
+from fhat.stats.designs.by_unit import labels_together, largest_weights
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import SKIP, TINY, Floats, Scale
 
@@ -140,7 +140,7 @@ def _unit_weights(table: Crosstab, mass: Floats) -> Floats:
     With negatives of the weight h₀ and positives of h₁, a rate r has the variance of labels that all weigh
     r·h₀ + (1 − r)·h₁ (the delta method).
     """
-    negative, positive = imaginary_weights(table.category)
+    negative, positive = largest_weights(table.category)
     rates = mass[:, 1] / np.maximum(mass.sum(axis=1), TINY)
     return np.asarray(positive + rates * (negative - positive))
 

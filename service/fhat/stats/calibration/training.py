@@ -12,7 +12,8 @@ from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod, featur
 from fhat.stats.calibration.fitting import is_separated, smoothed
 from fhat.stats.data.batch import Category
 from fhat.stats.data.columns import Training
-from fhat.stats.estimators.lewis import Multinomial
+from fhat.stats.estimators.lewis import as_sample
+from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.types import Floats
 
 _UNCERTAIN = 0.25
@@ -103,9 +104,9 @@ def fit_on_training(pool: Category, method: TrainingMethod, smooth: bool) -> Cal
     )
 
 
-def leave_one_out(training: Training, cut: float) -> Multinomial:
+def leave_one_out(training: Training, cut: float) -> Evidence:
     """The counts of the held-out decisions on the training items (section 4.1), as if they were a sample."""
     assert training.held_out is not None
-    return Multinomial(
+    return as_sample(
         np.bincount(2 * (training.held_out >= cut) + training.labels, minlength=4).astype(np.float64)
     )

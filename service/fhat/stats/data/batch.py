@@ -288,6 +288,8 @@ class Batch:
     """The further metrics that were asked for."""
     top_class: Category | None = None
     """For a multiclass batch: every item is flagged, and is positive if its top class is right."""
+    shares_rows: bool = False
+    """A position is the same item in all categories, as in a matrix or in a table's rows."""
     classes_seen: bool = False
     """The categories are the classes that appear in the items, so production may have others."""
 

@@ -11,9 +11,6 @@ import numpy as np
 from fhat.stats.data.ids import Ids
 from fhat.stats.types import Floats, Hashes, Ints
 
-MOST_UNITS = 512
-"""More units are dealt at random into this many, whose sums have the same variance and skew. That many
-degrees of freedom move a bound by 3% of its distance, as the draws' own noise does."""
 _PREVALENCES = 5
 """Those that are tried in a range. Most metrics are worst at an end, but MCC and differences may turn."""
 
@@ -53,11 +50,6 @@ class Clusters:
         as_spelt = None if self.as_spelt is None else self.as_spelt[rows]
         return replace(self, codes=self.codes[rows], as_spelt=as_spelt)
 
-    @property
-    def dealt(self) -> Ints:
-        """Each row's unit, out of `MOST_UNITS`."""
-        return self.codes % MOST_UNITS
-
 
 @dataclass(frozen=True, eq=False)
 class Weights:
@@ -68,12 +60,10 @@ class Weights:
     """In the whole set, of which these rows may be a slice. Heavy items that are rare on one side of the
     threshold, or in one slice, may be missing there by chance: a bound that took them as absent missed 37% of
     the time."""
-    items: Clusters | None
-    """The items as units, or None where so few kinds of item differ that each kind is drawn as one."""
 
     def only(self, rows: Ints) -> "Weights":
         """Of these rows."""
-        return Weights(self.each[rows], self.heaviest, self.items.only(rows) if self.items else None)
+        return Weights(self.each[rows], self.heaviest)
 
 
 @dataclass(frozen=True)

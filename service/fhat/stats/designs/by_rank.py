@@ -1,19 +1,20 @@
-"""From a sample, or from probabilities, to a summary by bands of score."""
+"""From a sample, or from probabilities, to units by bands of score."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from fhat.stats.data.batch import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.roc import Roc, band_edges
-from fhat.stats.data.units import MOST_UNITS
-from fhat.stats.designs.by_unit import has_units, imaginary_weights, labels_together
+from fhat.stats.designs.by_unit import has_units, is_clustered, labels_by_cluster, largest_weights
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.intervals.areas import RankSummary
-from fhat.stats.types import SKIP, Floats, Ints
+from fhat.stats.intervals.rank_units import Cells, RankUnits
+from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, distinct
+from fhat.stats.types import SKIP, TINY, Floats, Ints
 
 _UNLABELLED = SKIP + 1
 _PAIRED_BANDS = 64
@@ -29,13 +30,16 @@ def expected_roc(category: Category, scores: Floats, chances: Floats) -> Roc:
     return Roc.of(scores, masses if category.counts is None else masses * category.counts)
 
 
-def poisson_summary(roc: Roc, future: bool) -> RankSummary:
-    """Each count is taken as Poisson. For expected counts, that has at least the variance of their labels."""
+def _counted(roc: Roc) -> Cells:
+    """Return the cells of items that were all counted, each count of which is taken as Poisson."""
     edges = band_edges(roc.classes())
-    masses, starts = roc.banded(edges), np.append(-np.inf, edges)[::-1]
-    none = np.zeros_like(masses)
-    summary = RankSummary(starts[None], none, masses, masses, none, none[0])
-    return summary.with_ends() if future else summary
+    totals = np.pad(roc.banded(edges).T, [(0, 0), (0, 1)])
+    return Cells(np.append(-np.inf, edges)[None, ::-1], 0 * totals, totals, totals, np.zeros(len(totals)))
+
+
+def expected_units(roc: Roc, future: bool) -> RankUnits:
+    """Return the units of expected counts. A Poisson count has at least the variance of their labels."""
+    return RankUnits.of(_counted(roc), future)
 
 
 def _sums(place: Ints, values: Floats, shape: tuple[int, ...]) -> Floats:
@@ -61,74 +65,70 @@ class WeightedLabels:
         masses, (own, *baseline) = np.array([mass - positives, positives]), self._own
         return [Roc.of_falling(own, masses), *(Roc.of(each, masses) for each in baseline)]
 
-    def summary(self, rocs: Sequence[Roc], future: bool) -> RankSummary:
+    def units(self, rocs: Sequence[Roc], future: bool) -> RankUnits:
         """A label of weight w adds w² to a total's variance, or w·(w − 1) in a batch, which knows it.
 
         With a chance π of a label each, k items all stay unlabelled with the chance (1 − π)ᵏ. So there an
-        imaginary label weighs −1/log(1 − π).
+        unseen unit weighs −1/log(1 − π).
         """
         table, category = self._table, self._table.category
-        by_unit = has_units(table, future)
         # Clusters that were drawn from a batch vary less than those of the future, whose method is taken.
         future = future or table.sample.by_cluster
         is_counted = len(rocs) == 1 and len(self._index) == len(category.scores) and self._weight.max() == 1
-        if is_counted and not (by_unit and future):
-            counted = poisson_summary(rocs[0], future)
-            return counted if future else replace(counted, known=counted.mean, mean=counted.known)
+        if is_counted and not (future and has_units(table, future)):
+            cells = _counted(rocs[0])
+            return RankUnits.of(cells if future else cells._replace(variance=cells.known), future)
+
         outcome = np.full(len(category.scores), _UNLABELLED, np.int8)
         outcome[table.labels.index] = table.labels.value
         rest = np.flatnonzero(outcome >= SKIP)
         weight, is_skipped = table.chance_weights(rest), outcome[rest] == SKIP
         unknown = category.weight(rest) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rest)
-        unknown_scores = tuple(Ranked(each[rest[unknown > 0]], unknown[unknown > 0]) for each in self._scores)
+        unknown_scores = tuple(Ranked(own[rest[unknown > 0]], unknown[unknown > 0]) for own in self._scores)
         starts, of_answers, of_rest = self._cells(rocs, rest, unknown_scores)
-        size = starts.shape[1]
-        kind = of_answers + np.int64(size) * self._label
+        columns = np.append(COLUMNS * of_answers + self._label, COLUMNS * of_rest + SKIP)
 
-        def summed(per_label: Floats) -> Floats:
-            return _sums(kind, per_label, (2, size))
+        def summed(per_answer: Floats, per_other: Floats) -> Floats:
+            return _sums(columns, np.append(per_answer, per_other), (starts.shape[1], COLUMNS))[:, :SURPLUS]
 
-        heaviest = np.zeros(size)
+        heaviest, mass = np.zeros(starts.shape[1]), self._count * self._weight
         np.maximum.at(heaviest, of_rest, np.where(is_skipped, 0, weight))
-        doubted = self._count * (self._weight if future else self._weight - 1)
-        known = np.zeros((2, size)) if future else summed(self._count)
-        if future:
-            np.maximum.at(heaviest, of_answers, self._weight)
-        else:
-            is_open = heaviest > 1
-            heaviest[is_open], heaviest[~is_open] = -1 / np.log1p(-1 / heaviest[is_open]), 0
-        spread = np.where(is_skipped, weight, 1) - (not future)
-        missing = np.array(
-            [np.bincount(of_rest, each, size) for each in (unknown, unknown * spread)], np.float64
-        )
-        mean, variance = summed(doubted), summed(doubted * self._weight)
-        summary = RankSummary(starts, known, mean, variance, missing, heaviest, unknown_scores=unknown_scores)
-        if by_unit and future:
-            return self._by_unit(summary, of_answers)
-        return summary.with_ends() if future else summary
+        spread = np.where(is_skipped, weight, 1)
+        if not future:
+            hidden = (heaviest > 1) / np.log1p(1 / np.maximum(heaviest - 1, TINY))
+            known, variance = (
+                summed(self._count, 0 * unknown),
+                summed(mass * (self._weight - 1), unknown * (spread - 1)),
+            )
+            return RankUnits.of(
+                Cells(starts, known, summed(mass, unknown) - known, variance, hidden), False, unknown_scores
+            )
+        np.maximum.at(heaviest, of_answers, self._weight)
+        by_label = np.array(category.by_class.weights if category.by_class else (1.0, 1.0))
+        largest = float(largest_weights(category)[0] / by_label[0])
+        heaviest = np.maximum(heaviest - 1, 0) * labels_by_cluster(table).max() + largest
+        squares = mass * self._weight * (category.weights.each[self._index] if category.weights else 1)
+        mean, variance = summed(mass, unknown), summed(squares, unknown * spread * largest)
+        if is_clustered(table, future):
+            variance[:, :SKIP] = 0
+        found = RankUnits.of(Cells(starts, 0 * mean, mean, variance, heaviest), True, unknown_scores, largest)
+        if is_clustered(table, future):
+            found = replace(found, units=self._with_clusters(found.units, columns[: len(mass)], mass))
+        if not category.by_class:
+            return found
+        possible = found.units.possible * np.tile(by_label, found.scores.shape[1])[:, None]
+        negatives, positives = category.by_class.tilts.T
+        units = replace(found.units, possible=sparse.csr_array(possible))
+        return replace(found, units=units, odds=tuple((positives / negatives).tolist()))
 
-    def _by_unit(self, summary: RankSummary, cell: Ints) -> RankSummary:
-        """For clusters, weights or a draw by class. `cell` is each answer's."""
-        table, category, index = self._table, self._table.category, self._index
-        size, mass = summary.scores.shape[1], self._count * self._weight
-        by_class = category.by_class
-        unit = float(imaginary_weights(category)[0]) / (by_class.weights[0] if by_class else 1)
-        heaviest = np.maximum(summary.heaviest - 1, 0) * labels_together(table) + unit
-        squares = mass * self._weight * (category.weights.each[index] if category.weights else 1)
-        found = replace(
-            summary,
-            variance=_sums(cell + np.int64(size) * self._label, squares, (2, size)),
-            unknown=summary.unknown * [[1], [unit]],
-            heaviest=heaviest,
-        ).with_ends(unit)
-        if category.clusters and category.cluster_size > 1:
-            size = found.scores.shape[1]
-            place = (2 * category.clusters.dealt[index] + self._label) * size + cell
-            found = replace(found, units=_sums(place, mass, (MOST_UNITS, 2, size)))
-        if by_class:
-            negatives, positives = by_class.tilts.T
-            found = replace(found, by_label=by_class.weights, odds=tuple((positives / negatives).tolist()))
-        return found
+    def _with_clusters(self, units: Units, columns: Ints, mass: Floats) -> Units:
+        """Return the units with one for each cluster, which carries its answers in place of the constant."""
+        clusters = self._table.category.clusters
+        assert clusters is not None
+        shape = (len(clusters.keys), len(units.constant))
+        sums = sparse.csr_array((mass, (clusters.codes[self._index], columns)), shape)
+        vectors, copies = distinct(sums, np.ones(len(clusters.keys)))
+        return units + replace(units, vectors=vectors, copies=copies, constant=-copies @ vectors)
 
     def _cells(self, rocs: Sequence[Roc], rest: Ints, unknown: Sequence[Ranked]) -> tuple[Floats, Ints, Ints]:
         """Where each cell's bands start, by model; and the cell of each answer, and of each of the `rest`."""

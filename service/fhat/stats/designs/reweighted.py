@@ -9,36 +9,27 @@ from dataclasses import replace
 import numpy as np
 
 from fhat.stats.data.batch import Category
-from fhat.stats.data.units import ByClass, Clusters, Weights
+from fhat.stats.data.units import ByClass, Weights
 from fhat.stats.types import Floats
 
-_FEW_WEIGHTS = 32
-"""With no more different weights, the kinds of item are fewer than `MOST_UNITS`."""
 
-
-def reweighted(category: Category, weights: Floats, shares_items: bool = False) -> Category:
-    """With a weight above 0 for each row. Equal weights change nothing.
-
-    `shares_items`: other categories may be on the same items.
-    """
+def reweighted(category: Category, weights: Floats) -> Category:
+    """With a weight above 0 for each row. Equal weights change nothing."""
     category, is_equal = replace(category.unweighted, sent_weights=None), weights.min() == weights.max()
     if is_equal and not category.by_class:
         return category
     each = weights / weights.max()  # So that no sum overflows.
     each /= np.average(each, weights=category.counts)
-    is_few = len(np.unique(each)) <= _FEW_WEIGHTS
-    as_kinds = is_few and (category.counts is not None or not shares_items)
     counts = each if category.counts is None else each * category.counts
-    items = None if as_kinds else Clusters.of(category.ids)
-    return replace(category, counts=counts, weights=Weights(each, float(each.max()), items))
+    return replace(category, counts=counts, weights=Weights(each, float(each.max())))
 
 
-def by_class(category: Category, design: ByClass, mix: Floats | None, shares_items: bool = False) -> Category:
+def by_class(category: Category, design: ByClass, mix: Floats | None) -> Category:
     """At the middle of the design's prevalences. `mix` weighs the rows within each class."""
     labels, weights = category.labels.value, np.ones(len(category.scores)) if mix is None else mix
     if (share := design.middle) is not None:
         weights = weights * (np.array([1 - share, share]) / category.tally(labels, 2, weights))[labels]
-    return _with_heaviest(reweighted(replace(category, by_class=design), weights, shares_items))
+    return _with_heaviest(reweighted(replace(category, by_class=design), weights))
 
 
 def at_tilt(category: Category, tilt: Floats) -> Category:

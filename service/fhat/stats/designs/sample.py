@@ -12,7 +12,7 @@ from fhat.stats.data.columns import Labels
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order
 from fhat.stats.data.tally import tally
-from fhat.stats.intervals.cells import in_domains
+from fhat.stats.designs.cells import in_domains
 from fhat.stats.lazy import cached_property
 from fhat.stats.summary import Draw, Queue, Summary
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints

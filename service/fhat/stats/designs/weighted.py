@@ -7,9 +7,9 @@ import numpy as np
 
 from fhat.stats.data.batch import Category
 from fhat.stats.data.ranks import Ranked
+from fhat.stats.designs.cells import least_useful_chance
 from fhat.stats.designs.sample import Crosstab, Sample
 from fhat.stats.designs.selected import UNLABELLED_AND_LABELLED
-from fhat.stats.intervals.cells import least_useful_chance
 from fhat.stats.summary import POWERS, Summary
 from fhat.stats.types import Floats, Ints
 

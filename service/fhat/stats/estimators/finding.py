@@ -4,19 +4,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
 
-import numpy as np
-
 from fhat.stats.data.roc import Roc
 from fhat.stats.data.units import ByClass
-from fhat.stats.intervals.evidence import DRAWS, Evidence
+from fhat.stats.intervals.evidence import Evidence, both_sides, bounds_of
 from fhat.stats.intervals.rank_evidence import RankEvidence, rank_value
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import FN, FP, TN, TP
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import FPR, HEADLINE, AnyStatistic, is_within_classes
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import SIDES, Basis, Bools, Floats, MetricName, Notice
+from fhat.stats.types import Basis, Floats, MetricName, Notice
 
 Method: TypeAlias = Literal[
     "lewis", "calibrated", "leave_one_out", "sample", "stratified", "weighted", "assisted", "mixed", "judge"
@@ -150,6 +147,10 @@ class Finding:
             return statistic.value(self.counts)
         return rank_value(statistic, self.ranking.rocs) if self.ranking else None
 
+    def is_shown(self, statistic: AnyStatistic) -> bool:
+        """Tell whether the statistic is defined by the evidence itself, and not just by a model's counts."""
+        return not isinstance(statistic, Statistic) or statistic.value(self.evidence.counts) is not None
+
     def undefined(self, statistic: AnyStatistic) -> str | None:
         """Why the statistic has no value, if it has none."""
         if self.value(statistic) is None:
@@ -181,11 +182,7 @@ class Finding:
         found = iter(self.evidence.bounds(of_counts, low, high) if of_counts else ())
 
         def of_ranking(statistic: RankStatistic) -> tuple[float, float]:
-            if self.ranking is None:
-                return statistic.range
-            return self.ranking.evidence.bound(statistic, low, -1), self.ranking.evidence.bound(
-                statistic, high, 1
-            )
+            return self.ranking.evidence.bounds(statistic, low, high) if self.ranking else statistic.range
 
         return [next(found) if isinstance(each, Statistic) else of_ranking(each) for each in statistics]
 
@@ -201,21 +198,20 @@ class Finding:
         """The value, with one-sided bounds that are wrong with probabilities `low` and `high`."""
         return self.interval(statistic, *self.bounds([statistic], low, high)[0])
 
-    def draws(self, statistic: Statistic) -> Floats:
-        """The draws behind the lower bound, then those behind the upper."""
-        draws = self.evidence.draws(DRAWS)
-        return np.array([draws.of(statistic, side) for side in SIDES])
-
-    def meets(self, requirement: Requirement) -> Bools:
-        """For each of those."""
-        return self.evidence.meets(requirement)
-
     def intervals(
         self, statistics: Sequence[AnyStatistic], bounds: Sequence[tuple[float, float]]
     ) -> dict[MetricName, Interval]:
         """By name, given each statistic's bounds."""
         pairs = zip(statistics, bounds, strict=True)
         return {each.metric.name: self.interval(each, *ends) for each, ends in pairs}
+
+
+def bound_all(
+    findings: Iterable[Finding | None], statistics: Sequence[AnyStatistic], low: float, high: float
+) -> None:
+    """Work out these bounds for all the findings at once, which is far quicker. Each keeps its own."""
+    of_counts = [statistic for statistic in statistics if isinstance(statistic, Statistic)]
+    bounds_of([finding.evidence for finding in findings if finding], both_sides(of_counts, low, high))
 
 
 def disagree(one: Interval, other: Interval) -> bool:

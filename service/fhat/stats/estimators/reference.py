@@ -5,37 +5,61 @@ importance weighting under covariate shift (Shimodaira, 2000): it assumes that a
 it meant in the reference, and that scores within a narrow band mean the same.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from fhat.stats.calibration.calibrator import Bands, Calibrator
 from fhat.stats.data.ranks import Ranked, band_of
-from fhat.stats.intervals.areas import RankSummary
-from fhat.stats.intervals.cells import Cell, plain_cell, power_sums, weighted_cell
+from fhat.stats.designs.pools import LabelKinds, Pools
+from fhat.stats.intervals.evidence import Look
+from fhat.stats.intervals.rank_units import Cells, RankUnits
 from fhat.stats.types import SKIP, TINY, Floats
 
 _HALF_A_LABEL = 0.5
 """A band that expected fewer labels is unknown, whatever it got."""
 _STRAYS = 3
-"""The rule of three: the imaginary label allows for the items that three labels would stand for."""
+"""The rule of three: the unseen unit allows for the items that three labels would stand for."""
 
 
-def band_cells(group: int, bands: Bands, sizes: Floats, future: bool) -> list[Cell]:
-    """Each label stands for the `sizes` items in its band. A band with no label is unknown."""
-    labels = bands.labels
-    used = (sizes > 0) & (labels.sum(axis=1) > 0) & (np.array(bands.expected) > _HALF_A_LABEL)
-    if not used.any():
-        return [plain_cell(group, sizes.sum(), np.zeros(3))]
-    labels, weights = labels[used], sizes[used] / np.array(bands.expected)[used]
+def _stand_ins(bands: Bands, sizes: Floats, future: bool) -> tuple[Floats, Floats, float]:
+    """Return each band's labels by outcome, the items that each stands for, and the unknown items.
+
+    A band with no label is unknown. Some items fall beyond the labels by chance alone, and the unseen unit
+    allows for those.
+    """
+    labels, expected = bands.labels, np.array(bands.expected)
+    used = (sizes > 0) & (labels.sum(axis=1) > 0) & (expected > _HALF_A_LABEL)
+    labels, weights = labels[used], sizes[used] / expected[used]
     if future:
         # The batch's mix of scores is itself a sample, so a band is worth no more labels than it has items.
         labels, weights = labels * np.minimum(weights, 1)[:, None], np.maximum(weights, 1)
-    heaviest = np.minimum(weights, sizes[used]).max()
-    # Some items fall beyond the labels by chance alone, and the imaginary label stands for those.
-    unknown = max(sizes[~used].sum() - np.floor(_STRAYS * heaviest), 0)
-    known = weighted_cell(group, sizes.sum() - unknown, np.zeros(3), power_sums(labels, weights), heaviest)
-    return [plain_cell(group, unknown, np.zeros(3)), known] if unknown else [known]
+    strays = np.floor(_STRAYS * np.minimum(weights, sizes[used]).max(initial=0))
+    return labels, weights, max(float(sizes[~used].sum() - strays), 0.0)
+
+
+def reference_pools(sides: Sequence[tuple[int, Bands, Floats]], future: bool) -> Pools:
+    """Return the pools of a batch, given groups of its items, each with its bands and its items in them.
+
+    Each of those makes one pool of the items that the labels speak for, and one of the unknown. For the
+    future, the labels count as some of the batch's own.
+    """
+    unlabelled, heaviest, is_simple, kinds = [], [], [], []
+    for place, (_, bands, sizes) in enumerate(sides):
+        labels, weights, unknown = _stand_ins(bands, sizes, future)
+        known = sizes.sum() - unknown
+        if future:  # The labels stand for just the known items, and are no more than those.
+            weights = weights * known / max(weights @ labels.sum(axis=1), TINY)
+            labels, weights = labels * np.minimum(weights, 1)[:, None], np.maximum(weights - 1, 0)
+        band, outcome = np.nonzero(labels)
+        kinds.append((np.full(len(band), 2 * place), outcome, labels[band, outcome], weights[band]))
+        unlabelled += [max(known - future * labels.sum(), 0), unknown]
+        heaviest += [weights.max(initial=0), 0]
+        is_simple += [bool(np.allclose(weights, weights[:1])), False]
+    group = np.repeat([group for group, _, _ in sides], 2)
+    label_kinds = LabelKinds.of(*map(np.concatenate, zip(*kinds, strict=True)))
+    return Pools(2, group, np.array(unlabelled), np.array(heaviest), np.array(is_simple), label_kinds, future)
 
 
 @dataclass(frozen=True)
@@ -54,11 +78,6 @@ class Banded:
         low, high = (side.histogram(np.array(own.edges)) for side, own in zip(sides, bands, strict=True))
         return Banded(bands, (low, high), None if threshold == calibrator.threshold else threshold)
 
-    def __add__(self, other: "Banded") -> "Banded":
-        if (self.bands, self.threshold) != (other.bands, other.threshold):
-            raise ValueError("The two batches were counted in different bands.")
-        return replace(self, sizes=(self.sizes[0] + other.sizes[0], self.sizes[1] + other.sizes[1]))
-
     def reference_items(self, group: int) -> Floats:
         """The reference's own items on that side of the batch's threshold, by band.
 
@@ -74,12 +93,16 @@ class Banded:
         flagged[cut] = (self.sizes[1][cut] + 0.5) / (self.sizes[0][cut] + self.sizes[1][cut] + 1)
         return np.asarray(items * (flagged if group else 1 - flagged))
 
-    def cells(self, future: bool) -> list[Cell]:
-        """What the labels say if a score means in the batch what it meant in the reference."""
-        return [cell for g in (0, 1) for cell in band_cells(g, self.bands[g], self.sizes[g], future)]
+    def look(self, future: bool) -> Look:
+        """Return what the labels say if a score means in the batch what it meant in the reference."""
+        return reference_pools(list(zip((0, 1), self.bands, self.sizes, strict=True)), future).look(future)
+
+    def unknown(self, future: bool) -> Floats:
+        """Return each group's items for which no label speaks."""
+        return np.array([_stand_ins(*side, future)[2] for side in zip(self.bands, self.sizes, strict=True)])
 
 
-def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankSummary:
+def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankUnits:
     """For a batch's scores, in the bands of both sides.
 
     A label of weight w adds w² to the variance of its band's positives, and the items' own chance adds w.
@@ -91,13 +114,10 @@ def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankSummary
     mean = labels[:SKIP] * weight
     unknown = np.where(is_used, labels[SKIP] * weight, sizes)
     shares = unknown / np.maximum(sizes, TINY)
-    summary = RankSummary(
-        scores=np.append(-np.inf, edges)[None],
-        known=0 * mean,
-        mean=mean,
-        variance=mean * (weight + 1),
-        unknown=np.array([unknown, unknown * (weight + 1)]),
-        heaviest=np.minimum(np.maximum(weight, sizes / np.maximum(expected, 1)) + 1, sizes) * is_used,
-        unknown_scores=(scores.times(shares[band_of(edges, scores.values)]),) if unknown.any() else (),
+    totals = np.vstack([mean, unknown]).T
+    heaviest = np.minimum(np.maximum(weight, sizes / np.maximum(expected, 1)) + 1, sizes) * is_used
+    cells = Cells(
+        np.append(-np.inf, edges)[None], 0 * totals, totals, totals * (weight + 1)[:, None], heaviest
     )
-    return summary.with_ends() if future else summary
+    unknown_scores = (scores.times(shares[band_of(edges, scores.values)]),) if unknown.any() else ()
+    return RankUnits.of(cells, future, unknown_scores)

@@ -23,9 +23,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
-from fhat.stats.intervals.checkpoints import Checkpoints
-from fhat.stats.intervals.evidence import Draws, Evidence
 from fhat.stats.metrics.counts import corners, counts_of, group_sizes
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Queue
@@ -68,14 +65,12 @@ def _mixed(log_wealth: Floats) -> Floats:
     return np.asarray(np.logaddexp.reduce(log_wealth + np.log(_PRIOR), axis=-1))
 
 
-class Betting(Evidence):
-    """Its draws, which serve advice only, are those of a fixed sample."""
-
-    anytime, future = True, False
+class Betting:
+    """The bounds on a batch's ratios, and on their differences from a baseline's, from one queue."""
 
     def __init__(self, queue: Queue) -> None:
         self._summary = summary = queue.after(queue.length)
-        self._queue, self.counts = queue, summary.counts
+        self.counts = summary.counts
         used = summary.size > 0
         stratum = np.flatnonzero(used) // summary.groups
         self._group, self._size = summary.group[used], summary.size[used]
@@ -88,17 +83,10 @@ class Betting(Evidence):
         self._negligible = max(2.0, _NEGLIGIBLE * float(self._sizes[1:].sum()))
         self._tried: dict[tuple[bytes, Side, int], Floats] = {}
 
-    def draws(self, size: int) -> Draws:
-        return BatchBootstrap.of(self._summary).draws(size)
-
-    def _positives(self, group: int, alpha: float, side: Side) -> float:
-        negative, positive = np.eye(len(self.counts))[2 * group : 2 * group + 2]
-        share = self._ratio_bound(positive, negative + positive, (0, 1), alpha, side)
-        return float(self._sizes[group]) * share
-
-    def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float:
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
+        """Return a bound that holds at any stopping time, or None for a metric that is no single ratio."""
         if not statistic.is_ratio:
-            return Checkpoints(self._queue, future=False).bound(statistic, alpha, side)
+            return None
         if not statistic.paired:
             return self._metric_bound(statistic, 0, alpha, side)
         top, bottom, its_top, its_bottom = statistic.weights

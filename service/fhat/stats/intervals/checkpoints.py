@@ -5,23 +5,15 @@ bounds join the two in one variance, which takes far fewer labels, even after pa
 For this batch, they serve the metrics that are no single ratio, on which no one bet can be made.
 """
 
-import itertools
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
-from typing import TypeAlias
 
 import numpy as np
 
-from fhat.stats.intervals.bootstrap_batch import BatchBootstrap
-from fhat.stats.intervals.bootstrap_future import FutureBootstrap
-from fhat.stats.intervals.evidence import QUICK_LEVEL, SMALLEST_SIMULATED, Bound, Draws, Evidence
-from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.summary import Queue
-from fhat.stats.types import Floats, Ints, Side
-
-Look: TypeAlias = Callable[[float], Evidence]
-"""A fixed sample's evidence from the labels that came before a time."""
+from fhat.stats.types import Floats, Ints
 
 _LENGTHS = (np.array([10, 15, 20, 30, 50, 70]) * 10 ** np.arange(15)[:, None]).ravel()
 """Round numbers, so that most budgets end on one. Stored plans rest on these: never change them."""
@@ -33,11 +25,6 @@ _FAVOUR, _FAVOUR_BEFORE_FOCUS = 0.5, 0.8
 Flat scores make a plan no better than a random sample, and with only half it then passed less often."""
 _FINISHABLE = 5000
 """A larger batch is ever less likely to be labelled to its end, so it keeps less."""
-_LOOSER = 2.0
-"""Twice the error rate gives a tighter bound, beyond the noise of the draws."""
-_RECENT, _STRICT = 3, 0.002
-"""The looks that are read at error rates under that, as for each of many categories. An earlier one has under
-half of the labels, and at such a rate luck does not make up for that."""
 TYPICAL_SHARE = 0.15
 """About the share of the error rate that a checkpoint near the plan's focus gets."""
 
@@ -83,69 +70,20 @@ def looks_of(queue: Queue) -> tuple[list[float], Floats]:
     return whole.times[passed].tolist(), shares(items, whole.focus, whole.favoured)
 
 
-class Checkpoints(Evidence):
-    """The tightest bounds of any checkpoint that the queue's head has passed.
+def at_checkpoints(
+    queue: Queue, future: bool, look_before: Callable[[float], Look], only_last: bool = False
+) -> Evidence:
+    """Return the evidence of the checkpoints that the queue's head has passed.
 
-    By Bonferroni's inequality, the bounds of all the checkpoints hold together.
+    By Bonferroni's inequality their bounds all hold together, so the tightest counts. `look_before` gives the
+    labels that came before a time. `only_last` saves time, and gives up what an earlier look showed by luck.
     """
+    times, shares = looks_of(queue)
 
-    anytime = True
+    def look_at(place: int) -> Look:
+        later = float(shares[place + 1 :].sum())
+        return replace(look_before(times[place]), share=float(shares[place]), later_share=later)
 
-    def __init__(
-        self, queue: Queue, future: bool = True, only_last: bool = False, by_unit: Look | None = None
-    ) -> None:
-        """`only_last` saves time, and gives up what an earlier checkpoint may have shown by luck.
-
-        `by_unit` is for clustered items.
-        """
-        method = FutureBootstrap.of if future else BatchBootstrap.of
-        look: Look = by_unit or (lambda time: method(queue.before(time)))
-        passed, shares = looks_of(queue)
-        first = len(passed) - 1 if only_last else 0
-        self._looks, self._shares = [look(time) for time in passed[first:]], shares[first:]
-        self._latest = cache(lambda: look(float(queue.times[-1])))
-        self.counts, self.future = queue.after(queue.length).counts, future
-        self.unit_size = self._looks[0].unit_size
-
-    def _share(self, at: int, statistic: Statistic) -> float:
-        """Once all that bears on the statistic is labelled, later looks repeat this one, and add theirs."""
-        is_last = self._looks[at].is_complete(statistic)
-        return float(self._shares[at:].sum() if is_last else self._shares[at])
-
-    def bounds(
-        self, statistics: Sequence[Statistic], low: float, high: float | None
-    ) -> list[tuple[float, float]]:
-        levels: list[tuple[Side, float]] = [(-1, low)] if high is None else [(-1, low), (1, high)]
-        found: dict[tuple[Statistic, Side], list[float]] = defaultdict(list)  # The latest look's comes first.
-        is_strict = max(low, high or 0) < _STRICT
-        for at, look in reversed(list(enumerate(self._looks))[-_RECENT * is_strict :]):
-            bound = look.one_sided()
-            for (side, alpha), statistic in itertools.product(levels, dict.fromkeys(statistics)):
-                own, level = found[statistic, side], alpha * self._share(at, statistic)
-                if not own or _may_improve(bound, statistic, level, side, own):
-                    own.append(bound(statistic, level, side))
-
-        def tightest(statistic: Statistic) -> tuple[float, float]:
-            lows, highs = found[statistic, -1], found[statistic, 1] or [statistic.end(1)]
-            # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
-            return (max(lows), min(highs)) if max(lows) <= min(highs) else (lows[0], highs[0])
-
-        return list(map(tightest, statistics))
-
-    def _positives(self, group: int, alpha: float, side: Side) -> float:
-        ends = (
-            look.positives(group, alpha * share, side)
-            for look, share in list(zip(self._looks, self._shares.tolist(), strict=False))[-_RECENT:]
-        )
-        return side * min(side * end for end in ends)
-
-    def draws(self, size: int) -> Draws:
-        return self._latest().draws(size)
-
-
-def _may_improve(bound: Bound, statistic: Statistic, alpha: float, side: Side, others: list[float]) -> bool:
-    """A look's bound may be tighter than the `others`, going by a looser one that takes fewer draws."""
-    if alpha < SMALLEST_SIMULATED:
-        return True
-    loose = bound(statistic, min(max(_LOOSER * alpha, QUICK_LEVEL), 0.5), side)
-    return all(side * loose < side * each for each in others)
+    places = range(len(times) - 1 if only_last else 0, len(times))
+    looks = cache(lambda: list(map(look_at, places)))
+    return Evidence(queue.after(queue.length).counts, future, lambda _: looks(), anytime=True)

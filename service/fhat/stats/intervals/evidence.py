@@ -1,255 +1,194 @@
-"""What every estimator yields: expected counts, and draws of counts from which bounds are read."""
+"""What an estimator knows of a category's counts, and the bounds that follow, for many at once."""
 
-import math
-import zlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from fhat.stats.intervals.bonferroni import box_bound
-from fhat.stats.lazy import cached_property
-from fhat.stats.metrics.counts import counts_of, group_sizes
-from fhat.stats.metrics.statistic import Directions, Statistic
-from fhat.stats.progress import check_in
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import SIDES, Bools, Floats, Side
+from fhat.stats.intervals import gaffke
+from fhat.stats.intervals.units import Units
+from fhat.stats.metrics.statistic import DIGITS, Statistic
+from fhat.stats.types import Floats, Side
 
-DRAWS = 2000
-"""The fewest: a bound at 5% then has 100 beyond it."""
-MOST_DRAWS = 20_000
-"""More would take longer than all the rest of a request."""
-_BEYOND = 25
-"""The draws wanted beyond a bound. Its error rate is then known to a fifth."""
-QUICK_LEVEL = _BEYOND / DRAWS
-"""The strictest error rate that the fewest draws serve."""
-SMALLEST_SIMULATED = 5 / MOST_DRAWS
-"""Below this error rate too few draws would lie beyond a bound, and `box_bound` takes over."""
-_FAR = 0.004
-"""Below this error rate, a thousand tilted draws for each bound cost less than 7,000 plain ones for all."""
-_KEPT = 128
-"""The furthest draws, which are kept. They serve every error rate up to 6%, in a kilobyte."""
-
-Bound: TypeAlias = Callable[[Statistic, float, Side], float]
-"""A statistic's bound at an error rate."""
-FarBound: TypeAlias = Callable[[Statistic, float, Side], float | None]
-"""The same at a small error rate, or None where it has to be read from plain draws."""
+_MOST_VALUES = 2**16
+"""The kinds times the questions of one stack, so that its arrays stay in the processor's cache."""
 
 
-@dataclass(frozen=True)
-class Draws:
-    """Simulated counts. Each draw has several variants, and is read at the most extreme."""
+class Question(NamedTuple):
+    """A one-sided bound that is wanted."""
 
-    corners: Callable[[Directions], Floats]
-    """Shaped (corner, variant, count, draw), with all that is in doubt pushed in those directions. A corner
-    is a way to settle the unknown items, and a variant a place for the imaginary label."""
-    weighed: Callable[[Floats, Directions, bool], Floats] | None = None
-    """A quicker way to the product of some weights with `corners`. Told that they are a single ratio's, it
-    may give fewer variants."""
-    note: Callable[[Statistic, Side, Floats], None] | None = None
-    """Is shown all that `of` finds."""
-
-    def _sums(self, weights: Floats, directions: Directions, is_ratio: bool) -> Floats:
-        if self.weighed:
-            return self.weighed(weights, directions, is_ratio)
-        return weights @ self.corners(directions)
-
-    def sums(self, statistic: Statistic, side: Side) -> Floats:
-        """Those of the statistic's weights, in each corner and variant that bears on one bound."""
-        is_ratio = statistic.is_ratio and not statistic.paired
-        return self._sums(statistic.weights, statistic.directions(side), is_ratio)
-
-    def of(self, statistic: Statistic, side: Side, sums: Floats | None = None) -> Floats:
-        """The draws behind one bound. Its `sums` may be given, where they are at hand."""
-        values = statistic.furthest(self.sums(statistic, side) if sums is None else sums, side)
-        if self.note:
-            self.note(statistic, side, values)
-        return values
-
-    def positives(self, groups: int, side: Side) -> Floats:
-        """The draws behind one bound on the number of positives."""
-        found = self._sums(np.array([[0.0, 1.0] * groups]), ((side,),) * groups, is_ratio=True)[0, :, 0]
-        return np.asarray(found.min(axis=0) if side < 0 else found.max(axis=0))
+    statistic: Statistic
+    alpha: float
+    """The probability with which it may be wrong."""
+    side: Side
 
 
-def draws_needed(alpha: float) -> int:
-    """The draws for a bound at this error rate, in whole thousands."""
-    return min(max(DRAWS, 1000 * math.ceil(_BEYOND / 1000 / alpha)), MOST_DRAWS)
+class Formula(Protocol):
+    """An exact way to some bounds, which takes the place of the general one."""
+
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
+        """Return the bound, or None where the formula does not apply."""
 
 
-def rank_of_bound(size: int, alpha: float) -> int:
-    """The rank, from the outermost in, of the draw that a further one passes with a little under `alpha`.
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A fixed sample: all the labels, one reading of them, or those of a queue up to a checkpoint."""
 
-    The number of draws beyond the true quantile is binomial. One standard deviation is taken off it, so
-    that the draws' own noise seldom moves a bound inwards.
-    """
-    expected = alpha * size
-    return max(round(expected - math.sqrt(expected * (1 - alpha))), 1)
+    units: Units
+    formulas: Sequence[Formula] = ()
+    share: float = 1.0
+    """Its share of the error rate."""
+    open_groups: frozenset[int] = frozenset()
+    """The groups in which a later look has more labels."""
+    later_share: float = 0.0
+    """The share of all later looks. They repeat this one, and add it, if no open group bears on a metric."""
 
+    def alpha_for(self, question: Question) -> float:
+        """Return the error rate at which this look answers the question."""
+        is_last = self.open_groups.isdisjoint(question.statistic.groups)
+        return question.alpha * (self.share + self.later_share * is_last)
 
-def quantile(draws: Floats, alpha: float, side: Side) -> float:
-    """The bound that these draws give."""
-    beyond = rank_of_bound(len(draws), alpha)
-    at = beyond - 1 if side < 0 else len(draws) - beyond
-    return float(np.partition(draws, at)[at])
+    def by_formula(self, question: Question) -> float | None:
+        """Return the exact bound, if there is one."""
+        statistic, alpha, side = question.statistic, self.alpha_for(question), question.side
+        bounds = (formula.bound(statistic, alpha, side) for formula in self.formulas)
+        return next((bound for bound in bounds if bound is not None), None)
 
-
-def generator(numbers: Sequence[float] | Floats) -> np.random.Generator:
-    """Draws depend on the data alone, so the same request gets the same answer anywhere."""
-    return np.random.Generator(np.random.SFC64(zlib.crc32(np.asarray(numbers, np.float32).tobytes())))
-
-
-class _Notes:
-    """What is kept, so that an average, an estimate and a gate's checks work it out just once."""
-
-    def __init__(self) -> None:
-        self.tails: dict[tuple[Statistic, Side, int], Floats] = {}
-        """The furthest of so many draws, in no order."""
-        self.positives: dict[tuple[int, float, Side], float] = {}
-        """Each metric's bounds ask for the same."""
-        self.met: dict[Requirement, dict[Side, Bools]] = {}
-
-    def take(self, statistic: Statistic, side: Side, values: Floats) -> None:
-        """Note the draws behind one bound."""
-        outermost = np.partition(values, _KEPT)[:_KEPT] if side < 0 else np.partition(values, -_KEPT)[-_KEPT:]
-        self.tails[statistic, side, len(values)] = outermost.copy()
-        for requirement, met in self.met.items() if len(values) == DRAWS else ():
-            if requirement.statistic == statistic:
-                met[side] = requirement.is_met_by(values)
+    def times(self, items: float) -> Self:
+        """Return the look in which each item stands for so many that err as one."""
+        return replace(self, units=self.units.mapped(items * np.eye(len(self.units.constant))))
 
 
-class Evidence(ABC):
+@dataclass(frozen=True, eq=False)
+class Evidence:
     """Knowledge of one category's confusion counts."""
 
     counts: Floats
     """The expected counts."""
     future: bool
     """The bounds are for what the model will meet, not for these items."""
+    looks: Callable[[float], Sequence[Look]]
+    """The looks that a bound at an error rate rests on. They are readings of which any may be the true one,
+    so the widest bound counts."""
     anytime: bool = False
-    """The bounds hold at any stopping time, and the draws do not."""
-    unit_size: float = 1.0
-    """The items that may err as one."""
+    """The looks are a queue's instead. They share the error rate, so the tightest bound counts."""
+    formula: Formula | None = None
+    """A way to some bounds that needs no look, as a queue's bets are."""
+    answers: dict[Question, float] = field(default_factory=dict, init=False)
+    """The bounds that have been worked out."""
 
-    @abstractmethod
-    def draws(self, size: int) -> Draws:
-        """`size` simulated sets of counts, the same on every call."""
+    @staticmethod
+    def of(counts: Floats, future: bool, *looks: Look) -> "Evidence":
+        """Return the evidence of looks that are the same at every error rate."""
+        return Evidence(counts, future, lambda _: looks)
 
-    @abstractmethod
-    def _positives(self, group: int, alpha: float, side: Side) -> float:
-        """`positives`, when it is first asked for."""
+    def times(self, items: float) -> "Evidence":
+        """Return the evidence in which each item stands for so many that err as one."""
+        if items == 1:
+            return self
 
-    def positives(self, group: int, alpha: float, side: Side) -> float:
-        """A bound, without simulation, on the positives of one group of this batch."""
-        known = self._notes.positives
-        if (key := (group, alpha, side)) not in known:
-            known[key] = self._positives(*key)
-        return known[key]
+        def looks(alpha: float) -> list[Look]:
+            return [look.times(items) for look in self.looks(alpha)]
 
-    def is_complete(self, statistic: Statistic) -> bool:
-        """Every item that bears on the statistic is known to have been drawn."""
-        return False
-
-    def draws_for(self, alpha: float) -> Draws:
-        """Draws that serve a bound at this error rate."""
-        return self._noted(draws_needed(alpha))
-
-    @cached_property
-    def _notes(self) -> "_Notes":
-        return _Notes()
-
-    def _noted(self, size: int) -> Draws:
-        drawn = self.draws(size)
-        return Draws(drawn.corners, drawn.weighed, self._notes.take)
-
-    def watch(self, requirement: Requirement) -> None:
-        """`meets` will be asked, so any draws that are made before then may as well answer it."""
-        self._notes.met.setdefault(requirement, {})
-
-    def meets(self, requirement: Requirement) -> Bools:
-        """For each of `DRAWS` draws behind the lower bound, and behind the upper. It is one on the counts."""
-        self.watch(requirement)
-        met, statistic = self._notes.met[requirement], requirement.statistic
-        assert isinstance(statistic, Statistic)
-        if lacking := [side for side in SIDES if side not in met]:
-            draws = self._noted(DRAWS)
-            for side in lacking:
-                draws.of(statistic, side)
-        return np.array([met[side] for side in SIDES])
-
-    def far_bounds(self) -> FarBound | None:
-        """A way to strict bounds that is quicker than plain draws, if there is one."""
-        return None
-
-    def closed_form(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
-        """The bound, where it needs no simulation."""
-        return None
-
-    def by_one_group(self, statistic: Statistic, alpha: float, side: Side) -> float:
-        """The bound on a metric of this batch, if the positives of just one group are in doubt."""
-        directions = enumerate(statistic.directions(side))
-        ends = [self.positives(group, alpha, ways[0]) if ways else 0.0 for group, ways in directions]
-        value = statistic.value(counts_of(group_sizes(self.counts), np.array(ends)))
-        return statistic.if_undefined if value is None else value
+        return replace(self, counts=self.counts * items, looks=looks)
 
     def bound(self, statistic: Statistic, alpha: float, side: Side) -> float:
-        """One of `bounds`."""
-        return self.bounds([statistic], alpha, alpha if side > 0 else None)[0][side > 0]
+        """Return a one-sided bound that is wrong with probability `alpha`."""
+        return bounds_of([self], [Question(statistic, alpha, side)])[0][0]
 
-    def one_sided(self) -> Bound:
-        """Gives any statistic's bound at any error rate and side. Its calls share their draws."""
-        simulation = _Simulation(self)
-
-        def bound(statistic: Statistic, alpha: float, side: Side) -> float:
-            found = self.closed_form(statistic, alpha, side)
-            if found is None and alpha < SMALLEST_SIMULATED:
-                found = box_bound([self], statistic, alpha, side)
-            return statistic.clipped(simulation.bound(statistic, alpha, side) if found is None else found)
-
-        return bound
-
-    def bounds(
-        self, statistics: Sequence[Statistic], low: float, high: float | None
-    ) -> list[tuple[float, float]]:
-        """One-sided bounds of each statistic, wrong with probabilities `low` and `high`.
-
-        None asks for no upper bound.
-        """
-        bound = self.one_sided()
-        return [
-            (bound(each, low, -1), each.end(1) if high is None else bound(each, high, 1))
-            for each in statistics
-        ]
+    def bounds(self, statistics: Sequence[Statistic], low: float, high: float) -> list[tuple[float, float]]:
+        """Return each statistic's lower and upper bound, wrong with probabilities `low` and `high`."""
+        (found,) = bounds_of([self], both_sides(statistics, low, high))
+        pairs = list(zip(found[0::2], found[1::2], strict=True))
+        if not self.anytime or self.formula or all(lower <= upper for lower, upper in pairs):
+            return pairs
+        # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
+        latest = Evidence.of(self.counts, self.future, self.looks(low)[-1]).bounds(statistics, low, high)
+        return [pair if pair[0] <= pair[1] else last for pair, last in zip(pairs, latest, strict=True)]
 
 
-class _Simulation:
-    """Draws that are made when a bound first needs them, and serve the next bounds too."""
+def both_sides(statistics: Sequence[Statistic], low: float, high: float) -> list[Question]:
+    """Return the questions for each statistic's lower bound and then its upper."""
+    return [Question(statistic, *end) for statistic in statistics for end in ((low, -1), (high, 1))]
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        self._drawn: dict[int, Draws] = {}
 
-    @cached_property
-    def _far_bound(self) -> FarBound | None:
-        return self._evidence.far_bounds()
+def by_statistic(statistics: Sequence[Statistic]) -> dict[Statistic, list[int]]:
+    """Return the positions at which each statistic stands."""
+    places = defaultdict(list)
+    for place, statistic in enumerate(statistics):
+        places[statistic].append(place)
+    return places
 
-    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float:
-        """One-sided, and wrong with probability `alpha`."""
-        check_in()
-        if (
-            alpha < _FAR
-            and self._far_bound
-            and (found := self._far_bound(statistic, alpha, side)) is not None
-        ):
-            return found
-        size = draws_needed(alpha)
-        tail, beyond = (
-            self._evidence._notes.tails.get((statistic, side, size), ()),
-            rank_of_bound(size, alpha),
-        )
-        if beyond <= len(tail):
-            return float(np.sort(tail)[::-side][beyond - 1])
-        if size not in self._drawn:
-            self._drawn[size] = self._evidence._noted(size)
-        return quantile(self._drawn[size].of(statistic, side), alpha, side)
+
+def solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Floats:
+    """Return the bounds from units with one leading axis, at error rates shaped (sample, question)."""
+    signs = -np.array([question.side for question in questions], np.float64)
+    places = by_statistic([question.statistic for question in questions])
+
+    def tangent(counts: Floats) -> tuple[Floats, Floats]:
+        values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
+        for statistic, own in places.items():
+            values[:, own], gradients[:, own] = statistic.tangent(counts[:, own])
+        return signs * values, signs[:, None] * gradients
+
+    furthest = partial(gaffke.furthest, units, alpha=alpha)
+    estimate, certain = (
+        own[:, None].repeat(len(questions), axis=1) for own in (units.estimate, units.certain)
+    )
+    return np.asarray(
+        signs * gaffke.lower_bounds(tangent, furthest, estimate, certain, questions[0].statistic.paired)
+    )
+
+
+def stacks(looks: Sequence[Look], questions: int) -> Iterator[list[Look]]:
+    """Yield runs of looks with about equally many kinds, which are worked out together."""
+    by_size = defaultdict(list)
+    for look in looks:
+        by_size[max(len(look.units.copies), len(look.units.possible)).bit_length()].append(look)
+    for bits, alike in by_size.items():
+        length = max((_MOST_VALUES >> bits) // questions, 1)
+        yield from (alike[first : first + length] for first in range(0, len(alike), length))
+
+
+def _by_units(wanted: Sequence[tuple[Look, Question]]) -> dict[tuple[Look, Question], float]:
+    """Return these bounds by the general method."""
+    looks, questions = (list(dict.fromkeys(column)) for column in zip(*wanted, strict=True))
+    found = {}
+    for stack in stacks(looks, len(questions)):
+        alpha = np.array([[look.alpha_for(question) for question in questions] for look in stack])
+        bounds = solved(Units.stacked([look.units for look in stack]), questions, alpha)
+        for look, own in zip(stack, bounds.tolist(), strict=True):
+            found.update({(look, question): bound for question, bound in zip(questions, own, strict=True)})
+    return found
+
+
+def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> list[list[float]]:
+    """Return each evidence's answer to each question. Asking for many at once is far quicker.
+
+    The questions must be all on the model's own metrics, or all on its differences from the baseline.
+    """
+    looks: dict[tuple[Evidence, float], Sequence[Look]] = {}
+    unanswered, by_look = [], {}
+    for evidence in dict.fromkeys(evidences):
+        for question in questions:
+            if question in evidence.answers:
+                continue
+            if evidence.formula and (bound := evidence.formula.bound(*question)) is not None:
+                evidence.answers[question] = question.statistic.clipped(bound)
+                continue
+            if (key := (evidence, question.alpha)) not in looks:
+                looks[key] = evidence.looks(question.alpha)
+            unanswered.append((evidence, question))
+            by_look.update({(look, question): look.by_formula(question) for look in looks[key]})
+    if wanted := [key for key, bound in by_look.items() if bound is None]:
+        general = _by_units(wanted)
+        by_look.update({key: general[key] for key in wanted})
+    for evidence, question in unanswered:
+        statistic, alpha, side = question
+        outwards = [side * (by_look[look, question] or 0.0) for look in looks[evidence, alpha]]
+        bound = side * (min(outwards) if evidence.anytime else max(outwards)) + 0.0
+        evidence.answers[question] = statistic.clipped(round(bound, DIGITS) if statistic.paired else bound)
+    return [[evidence.answers[question] for question in questions] for evidence in evidences]

@@ -4,20 +4,20 @@
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import betainccinv, betaincinv, gammainccinv, ndtri
+from scipy.special import betainccinv, betaincinv
 
-from fhat.stats.metrics.counts import group_sizes
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.types import Floats, Side
+from fhat.stats.types import SKIP, Floats, Side
 
 _NEXT_TO_NONE = 1e-3
 """A count that is taken as 0. SciPy's beta quantiles underflow at smaller shapes."""
-_NO_SKEW = 1e-4
-"""A smaller skewness moves no quantile, and would make the gamma's shape overflow."""
+_EXACT_UP_TO = 1e5
+"""The number of rarer outcomes up to which a hypergeometric bound is quick to sum term by term."""
 
 
 def clopper_pearson(successes: float, failures: float, alpha: float, side: int) -> float:
@@ -49,6 +49,8 @@ class _Proportion:
         weights = np.array([top - self._least * bottom, self._most * bottom - top])
         self._a, self._b = weights.max(axis=1).tolist()
         self._trials = weights / [[self._a], [self._b]]
+        self.counts = frozenset(np.flatnonzero(bottom).tolist())
+        """The positions of the counts that the metric depends on."""
         self.is_exact = set(self._trials.ravel()) <= {0, 1}
         """Otherwise some items count as part of a trial, which overstates their variance."""
 
@@ -60,62 +62,79 @@ class _Proportion:
         share = self._a * rate / (self._b + (self._a - self._b) * rate)
         return float(self._least + share * (self._most - self._least))
 
-    def rate(self, metric: float) -> float:
-        share = (metric - self._least) / (self._most - self._least)
-        return float(self._b * share / (self._a + (self._b - self._a) * share))
-
 
 _proportion = lru_cache(maxsize=256)(_Proportion)
 
 
-def binomial_bound(statistic: Statistic, counts: Floats, alpha: float, side: int) -> float | None:
-    """The exact bound on a metric of the population that `counts` are a random sample of, if there is one."""
-    if not (statistic.is_ratio and (proportion := _proportion(statistic)).is_exact):
-        return None
-    successes, failures = proportion.trials(counts)
-    return proportion.metric(clopper_pearson(successes, failures, alpha, side))
+@dataclass(frozen=True, eq=False)
+class Binomial:
+    """Labels that are a simple random sample of a population, or of its items in some of the counts."""
+
+    seen: Floats
+    """The labels, shaped (group, outcome)."""
+    outside: Sequence[int] = ()
+    """The counts of which they are no such sample."""
+
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
+        """Return Clopper and Pearson's bound, if the statistic is a function of one rate of these labels."""
+        if statistic.paired or not statistic.is_ratio:
+            return None
+        proportion = _proportion(statistic)
+        if not (proportion.is_exact and proportion.counts.isdisjoint(self.outside)):
+            return None
+        successes, failures = proportion.trials(_with_harmful_skips(self.seen, statistic, side))
+        return proportion.metric(clopper_pearson(successes, failures, alpha, side))
 
 
-def future_bound(statistic: Statistic, bound: float, least: Floats, alpha: float, side: Side) -> float:
-    """Widen a bound for this batch into one for the population that the batch was drawn from.
+@dataclass(frozen=True, eq=False)
+class Hypergeometric:
+    """A batch in which the only items that labels speak for, in one group, are one simple random sample."""
 
-    `least` are counts with no more weight in the denominator than the batch has. For a difference, this is a
-    normal approximation with room for two more items.
-    """
-    if statistic.paired:
-        sizes = group_sizes(least)
-        denominator = float((statistic.weights[1::2] @ least).min())
-        if denominator <= 0:
-            return statistic.end(side)
-        # An item on which the two models disagree moves the difference by up to `step`, and any other by the
-        # difference itself over the denominator.
-        step = statistic.weights[0].max() / denominator
-        deviation = math.sqrt((sizes[1] + sizes[2] + 1) * step**2 + 2 * bound**2 / denominator)
-        return float(bound + side * (-ndtri(alpha) * deviation + 2 * step))
-    proportion = _proportion(statistic)
-    trials, rate = sum(proportion.trials(least)), proportion.rate(bound)
-    return proportion.metric(clopper_pearson(rate * trials, (1 - rate) * trials, alpha, side))
+    certain: Floats
+    """The batch's items, shaped (group, outcome), with all the unlabelled ones as unknown."""
+    group: int
+    seen: Floats
+    """The sample's labels, by outcome."""
+    unlabelled: float
+    """The other items that they were drawn from."""
+    others: Collection[int]
+    """The other groups in which labels speak for unlabelled items."""
 
-
-def skewed_quantile(mean: float, variance: float, third: float, alpha: float) -> float:
-    """The upper quantile of the shifted gamma with these cumulants (Pearson's type III).
-
-    A skew to the left is taken as none, which errs on the safe side.
-    """
-    if variance <= 0:
-        return mean
-    if third <= _NO_SKEW * variance**1.5:
-        return mean - float(ndtri(alpha)) * math.sqrt(variance)
-    scale = third / (2 * variance)
-    shape = variance / scale**2
-    return mean + scale * (float(gammainccinv(shape, alpha)) - shape)
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
+        """Return the exact bound, if this sample is the only one that bears on the statistic."""
+        if statistic.paired or self.group not in statistic.groups or {*self.others} & {*statistic.groups}:
+            return None
+        outcome = int(1 in statistic.directions(side)[self.group])
+        found, drawn = int(self.seen[outcome] + self.seen[SKIP]), int(self.seen.sum())
+        if min(found, drawn - found) > _EXACT_UP_TO:
+            return None
+        harmful = hypergeometric_bound(found, drawn, drawn + int(self.unlabelled), alpha) - found
+        items = self.certain.copy()
+        items[self.group, [1 - outcome, SKIP]] += (self.unlabelled - harmful) * np.array([1, -1])
+        return Known(items).bound(statistic, alpha, side)
 
 
-def tail_quantile(draws: Floats, alpha: float, side: Side) -> float:
-    """A quantile beyond all the draws, from their first three cumulants."""
-    deviations = side * (draws - draws.mean())
-    variance, third = (float(np.mean(deviations**power)) for power in (2, 3))
-    return side * skewed_quantile(side * float(draws.mean()), variance, third, alpha)
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A batch whose items were all drawn."""
+
+    items: Floats
+    """They are shaped (group, outcome)."""
+
+    def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
+        """Return the value at the skipped items' worst labels. A difference may turn between those."""
+        if statistic.paired:
+            return None
+        value = statistic.value(_with_harmful_skips(self.items, statistic, side))
+        return statistic.if_undefined if value is None else value
+
+
+def _with_harmful_skips(items: Floats, statistic: Statistic, side: Side) -> Floats:
+    """Return the counts in which the unknown items have the labels that move the statistic towards `side`."""
+    counts: list[float] = []
+    for (negatives, positives, unknown), ways in zip(items.tolist(), statistic.directions(side), strict=True):
+        counts += [negatives, positives + unknown] if 1 in ways else [negatives + unknown, positives]
+    return np.array(counts)
 
 
 def at_least(probabilities: Sequence[float], needed: int) -> float:

@@ -16,7 +16,8 @@ The walk takes a bound to be monotone between its steps. That, and precision's s
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -92,3 +93,25 @@ def operating_bound(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: 
     elif (threshold := _ruled_out(metric, roc, bound_at, alpha / 2)) is not None:
         threshold = math.nextafter(threshold, math.inf)
     return float(side > 0) if threshold is None else bound_at(threshold, _RECALL, alpha / 2, side)
+
+
+def operating_bounds(
+    metric: OperatingPoint,
+    rocs: Sequence[Roc],
+    bound_at: Callable[[int, float, Statistic, float, Side], float],
+    low: float,
+    high: float,
+) -> list[float]:
+    """Return both bounds of the model's metric, less the baseline's if it has a ranking too.
+
+    `bound_at` takes the model (0) or the baseline (1) first. The two share each error rate.
+    """
+
+    def one_sided(alpha: float, side: Side) -> float:
+        own, *baseline = (
+            operating_bound(metric, roc, partial(bound_at, model), alpha / len(rocs), own_side)
+            for model, (roc, own_side) in enumerate(zip(rocs, (side, opposite(side)), strict=False))
+        )
+        return own - sum(baseline)
+
+    return [one_sided(low, -1), one_sided(high, 1)]

@@ -11,24 +11,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fhat.stats.data.ranks import Ranked
-from fhat.stats.data.roc import Roc, band_edges
-from fhat.stats.estimators.finding import Finding, Ranking
-from fhat.stats.intervals.areas import AreaBootstrap, RankSummary, settled_area
-from fhat.stats.intervals.bonferroni import box_bound
-from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.intervals.operating_points import operating_bound
+from fhat.stats.data.roc import Roc
+from fhat.stats.estimators.finding import Finding, Ranking, bound_all
+from fhat.stats.intervals.areas import area_bounds
+from fhat.stats.intervals.averages import mean_value, micro_bounds, weighted_bounds
+from fhat.stats.intervals.evidence import Question
+from fhat.stats.intervals.operating_points import operating_bounds
 from fhat.stats.intervals.rank_evidence import rank_value
-from fhat.stats.intervals.weighted_mean import mean_value, weighted_bound
+from fhat.stats.intervals.together import Together
 from fhat.stats.lazy import cached_property
-from fhat.stats.metrics.ranking import Area, OperatingPoint, RankStatistic
+from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
-from fhat.stats.types import Pooling, Side, opposite
+from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.types import Pooling, Side
 
 
 def _pooled(rankings: Sequence[Sequence[Roc]]) -> list[Roc]:
     """For each model, all the categories' items together."""
     return [Roc.pooled(each) for each in zip(*rankings, strict=True)]
+
+
+def mean_of_bounds(
+    findings: Sequence[Finding], statistic: AnyStatistic, over: Pooling, low: float, high: float
+) -> list[float]:
+    """Return the mean of the categories' own bounds at these error rates.
+
+    A macro average leaves out those without a value. In a weighted one they may have any value, and the
+    weights, which are in doubt too, err together with the values.
+    """
+    bound_all(findings, [statistic], low, high)
+    is_defined = np.array([finding.value(statistic) is not None for finding in findings])
+    ends = np.array(
+        [
+            finding.bounds([statistic], low, high)[0]
+            if defined and finding.is_shown(statistic)
+            else statistic.range
+            for finding, defined in zip(findings, is_defined, strict=True)
+        ]
+    )
+    if over == "macro":
+        return list(ends[is_defined].mean(axis=0).tolist())
+    return weighted_bounds(Together([finding.evidence for finding in findings]), ends, low, high)
 
 
 class RankAverages:
@@ -58,66 +81,33 @@ class RankAverages:
 
     def bounds(self, statistic: RankStatistic, over: Pooling, low: float, high: float) -> tuple[float, float]:
         """One-sided bounds of that average, wrong with probabilities `low` and `high`."""
-        ends = self._bound(statistic, over, low, -1), self._bound(statistic, over, high, 1)
-        lower, upper = (statistic.clipped(round(each, DIGITS)) for each in ends)
+        if over == "micro":
+            ends = self._micro(statistic, low, high)
+        else:
+            share = 1 if isinstance(statistic.metric, Area) else 1 / len(self._rankings)
+            ends = mean_of_bounds(self._findings, statistic, over, share * low, share * high)
+        lower, upper = (statistic.clipped(round(end, DIGITS)) for end in ends)
         return lower, upper
 
-    def _bound(self, statistic: RankStatistic, over: Pooling, alpha: float, side: Side) -> float:
-        metric = statistic.metric
-        if over == "micro" and isinstance(metric, Area):
-            return self._micro_area(statistic, metric, alpha, side)
-        if over == "micro" and isinstance(metric, OperatingPoint):
-            return self._micro_point(metric, alpha, side)
-        share = alpha if isinstance(metric, Area) else alpha / len(self._rankings)
-        is_defined = [each.value(statistic) is not None for each in self._findings]
-        if over == "macro":
-            included = (each for each, defined in zip(self._rankings, is_defined, strict=True) if defined)
-            return float(np.mean([each.evidence.bound(statistic, share, side) for each in included]))
-        bounds = [
-            each.evidence.bound(statistic, share / 2, side) if defined else statistic.end(side)
-            for each, defined in zip(self._rankings, is_defined, strict=True)
-        ]
-        evidence = [each.evidence for each in self._findings]
-        return weighted_bound(self.value(statistic, over) or 0.0, bounds, evidence, alpha / 2, side)
-
-    def _micro_area(self, statistic: RankStatistic, area: Area, alpha: float, side: Side) -> float:
-        """The unknown items of all categories are made worst together, since they rank among each other.
-
-        Then each category in turn is drawn, beside the others at their estimate.
-        """
-        found = [own for each in self._rankings if (own := each.evidence.summary)]
+    def _micro(self, statistic: RankStatistic, low: float, high: float) -> Sequence[float]:
+        if not isinstance(statistic.metric, Area):
+            return operating_bounds(statistic.metric, self._rocs_of_evidence, self._bound_at, low, high)
+        evidences = [ranking.evidence for ranking in self._rankings]
+        found = [evidence.units for evidence in evidences if evidence.units]
         # Each category's prevalence moves all the others' ranks too, so a range of them gets no bound.
-        if len(found) < len(self._rankings) or any(len(summary.odds) > 1 for summary, _ in found):
-            return statistic.end(side)
+        if len(found) < len(evidences) or any(len(units.odds) > 1 for units, _ in found):
+            return statistic.range
         rocs = _pooled([own for _, own in found])
         if rank_value(statistic, rocs) is None:
+            return statistic.range
+        alphas = np.outer([evidence.share for evidence in evidences], [low, high])
+        return list(area_bounds(statistic.metric, [units for units, _ in found], rocs, alphas).tolist())
+
+    def _bound_at(
+        self, model: int, threshold: float, statistic: Statistic, alpha: float, side: Side
+    ) -> float:
+        """Return a bound on the micro average of a statistic of the counts at that threshold."""
+        found = [ranking.evidence.at_threshold(model, threshold) for ranking in self._rankings]
+        if not all(found):
             return statistic.end(side)
-        with_unknown = [summary.unknown_scores for summary, _ in found if summary.unknown_scores]
-        unknown = [Ranked.pooled(each) for each in zip(*with_unknown, strict=True)]
-        bound = settled_area(area, rocs, unknown, side)
-        edges = band_edges([*(each for roc in rocs for each in roc.classes()), *unknown])
-        summaries = [summary.on_edges(edges) for summary, _ in found]
-        everything = _side_by_side(summaries)
-        for summary, ranking in zip(summaries, self._rankings, strict=True):
-            bound += AreaBootstrap(summary, everything).distance(area, alpha * ranking.evidence.share, side)
-        return bound
-
-    def _micro_point(self, metric: OperatingPoint, alpha: float, side: Side) -> float:
-        def of_model(model: int, side: Side) -> float:
-            def bound_at(threshold: float, statistic: Statistic, alpha: float, side: Side) -> float:
-                found = [each.evidence.at_threshold(model, threshold) for each in self._rankings]
-                parts: list[Evidence] = [each for each in found if each]
-                return box_bound(parts, statistic, alpha, side) if all(found) else statistic.end(side)
-
-            return operating_bound(metric, rocs[model], bound_at, alpha / len(rocs), side)
-
-        rocs = self._rocs_of_evidence
-        return of_model(0, side) - (of_model(1, opposite(side)) if len(rocs) > 1 else 0)
-
-
-def _side_by_side(summaries: Sequence[RankSummary]) -> RankSummary:
-    by_cell = ("scores", "known", "mean", "variance", "unknown", "heaviest")
-    scores, known, mean, variance, unknown, heaviest = (
-        np.concatenate([getattr(each, name) for each in summaries], axis=-1) for name in by_cell
-    )
-    return RankSummary(scores, known, mean, variance, unknown, heaviest, summaries[0].future)
+        return micro_bounds(Together(list(filter(None, found))), [Question(statistic, alpha, side)])[0]

@@ -2,17 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import partial
+
+import numpy as np
 
 from fhat.stats.data.roc import Roc
-from fhat.stats.intervals.areas import AreaBootstrap, RankSummary, settled_area
+from fhat.stats.intervals.areas import area_bounds
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.intervals.operating_points import operating_bound
+from fhat.stats.intervals.operating_points import operating_bounds
+from fhat.stats.intervals.rank_units import RankUnits
 from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
-from fhat.stats.progress import check_in
-from fhat.stats.types import Side, opposite
+from fhat.stats.types import Side
 
 
 def rank_value(statistic: RankStatistic, rocs: Sequence[Roc]) -> float | None:
@@ -28,10 +29,10 @@ class RankEvidence(ABC):
     """Each part is worked out when it is first needed."""
 
     share = 1.0
-    """Of the error rate, which `summary` may be read at. A queue's checkpoints share it."""
+    """Of the error rate, which `units` may be read at. A queue's checkpoints share it."""
 
     def __init__(self) -> None:
-        self._bounds: dict[tuple[RankStatistic, float, Side], float] = {}
+        self._bounds: dict[tuple[RankStatistic, float, float], tuple[float, float]] = {}
 
     @cached_property
     @abstractmethod
@@ -40,38 +41,28 @@ class RankEvidence(ABC):
 
     @cached_property
     @abstractmethod
-    def summary(self) -> tuple[RankSummary, Sequence[Roc]] | None:
-        """The cells, and the same items without the cells' ties. None where no method is sound."""
+    def units(self) -> tuple[RankUnits, Sequence[Roc]] | None:
+        """The units, and the same items without their cells' ties. None where no method is sound."""
 
     @abstractmethod
     def at_threshold(self, model: int, threshold: float) -> Evidence | None:
         """On the counts of the model (0) or the baseline (1). None where no method is sound."""
 
-    @cached_property
-    def _bootstrap(self) -> AreaBootstrap | None:
-        return self.summary and AreaBootstrap(self.summary[0])
-
-    def bound(self, statistic: RankStatistic, alpha: float, side: Side) -> float:
-        """A one-sided bound that is wrong with probability `alpha`."""
-        if (key := (statistic, alpha, side)) not in self._bounds:
-            self._bounds[key] = statistic.clipped(round(self._bound(*key), DIGITS))
+    def bounds(self, statistic: RankStatistic, low: float, high: float) -> tuple[float, float]:
+        """Return the two one-sided bounds, which are wrong with probabilities `low` and `high`."""
+        if (key := (statistic, low, high)) not in self._bounds:
+            lower, upper = (statistic.clipped(round(end, DIGITS)) for end in self._ends(*key))
+            self._bounds[key] = lower, upper
         return self._bounds[key]
 
-    def _bound(self, statistic: RankStatistic, alpha: float, side: Side) -> float:
-        check_in()
+    def _ends(self, statistic: RankStatistic, low: float, high: float) -> Sequence[float]:
         metric = statistic.metric
-        if isinstance(metric, Area):
-            if not (self.summary and self._bootstrap) or rank_value(statistic, self.summary[1]) is None:
-                return statistic.end(side)
-            summary, rocs = self.summary
-            settled = settled_area(metric, rocs, summary.unknown_scores, side)
-            return settled + self._bootstrap.distance(metric, alpha * self.share, side)
-        sides = (side, opposite(side))
-        own, *baseline = (
-            operating_bound(metric, roc, partial(self.bound_at, model), alpha / len(self.rocs), sides[model])
-            for model, roc in enumerate(self.rocs)
-        )
-        return own - sum(baseline)
+        if not isinstance(metric, Area):
+            return operating_bounds(metric, self.rocs, self.bound_at, low, high)
+        if self.units is None or rank_value(statistic, self.units[1]) is None:
+            return statistic.range
+        units, rocs = self.units
+        return list(area_bounds(metric, [units], rocs, self.share * np.array([[low, high]])).tolist())
 
     def bound_at(self, model: int, threshold: float, statistic: Statistic, alpha: float, side: Side) -> float:
         """A bound on a statistic of the counts at that threshold."""

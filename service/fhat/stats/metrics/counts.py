@@ -15,7 +15,7 @@ AS_BASELINE = [TN, FN, TN, FN, FP, TP, FP, TP]
 
 
 def counts_of(sizes: Floats, positives: Floats) -> Floats:
-    """Counts from each group's items and positives. Both may have a last axis of draws."""
+    """Counts from each group's items and positives. Both may have a further, last axis."""
     counts = np.empty((2 * len(positives), *positives.shape[1:]))
     counts[0::2] = np.maximum(sizes - positives, 0)
     counts[1::2] = positives

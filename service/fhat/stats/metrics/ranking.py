@@ -13,6 +13,9 @@ from fhat.stats.metrics.counts import FP
 from fhat.stats.metrics.statistic import Quantity, Statistic
 from fhat.stats.types import TINY, Bools, Floats, Side
 
+_TRACE = 1e-9
+"""So few items stand in for an empty class, which keeps a gradient finite."""
+
 
 def _dot(one: Floats, other: Floats) -> Floats:
     return np.asarray(np.einsum("b...,b...->...", one, other))
@@ -26,33 +29,27 @@ def roc_auc(masses: Floats) -> Floats:
     return np.asarray((_dot(negatives, found) - _dot(negatives, positives) / 2) / np.maximum(pairs, TINY))
 
 
-def least_roc_auc(masses: Floats, imaginary: Floats) -> Floats:
-    """With imaginary items, for a lower bound."""
-    return roc_auc(masses + imaginary)
-
-
-def _mean_precision(negatives: Floats, positives: Floats, weights: Floats) -> Floats:
-    found = positives.cumsum(axis=0)
-    flagged = negatives.cumsum(axis=0)
-    flagged += found
-    flagged += TINY
-    return np.asarray(_dot(weights, found / flagged) / np.maximum(weights.sum(axis=0), TINY))
+def roc_auc_gradient(masses: Floats) -> Floats:
+    """Return what one more item adds: the share of the other class that it beats, less the area."""
+    totals = np.maximum(masses.sum(axis=1, keepdims=True), _TRACE)
+    above = (masses.cumsum(axis=1) - masses / 2) / totals
+    return np.asarray((np.array([above[1], 1 - above[0]]) - roc_auc(masses)) / totals)
 
 
 def average_precision(masses: Floats) -> Floats:
     """The mean, over the positives, of the precision at each one's own score."""
-    negatives, positives = masses
-    return _mean_precision(negatives, positives, positives)
+    positives, (wrong, found) = masses[1], masses.cumsum(axis=1)
+    return np.asarray(_dot(positives, found / (wrong + found + TINY)) / np.maximum(found[-1], TINY))
 
 
-def least_average_precision(masses: Floats, imaginary: Floats) -> Floats:
-    """With imaginary items, for a lower bound. Its positives count in the mean, and raise no precision.
-
-    A few low positives lower the metric, but many raise it with the prevalence. If they were let to, a bound
-    would miss a truth near that turning point twice as often as it says.
-    """
-    negatives, positives = masses
-    return _mean_precision(negatives + imaginary[0], positives, positives + imaginary[1])
+def average_precision_gradient(masses: Floats) -> Floats:
+    """Return what one more item adds. It moves the precision of the positives at its score and below it."""
+    wrong, found = masses.cumsum(axis=1)
+    flagged = wrong + found + TINY
+    moves = masses[1] / flagged * np.array([-found, wrong]) / flagged
+    gradient = moves[:, ::-1].cumsum(axis=1)[:, ::-1]
+    gradient[1] += 1 - wrong / flagged - average_precision(masses)
+    return np.asarray(gradient / np.maximum(found[-1], _TRACE))
 
 
 def counts_by_threshold(masses: Floats) -> Floats:
@@ -68,7 +65,8 @@ class Area:
     name: str
     title: str
     of: Callable[[Floats], Floats]
-    least: Callable[[Floats, Floats], Floats]
+    gradient: Callable[[Floats], Floats]
+    """It has the shape of the masses."""
     needs_negatives: bool
     range = (0.0, 1.0)
     better = 1

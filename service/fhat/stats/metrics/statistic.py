@@ -3,7 +3,6 @@
 Its range, which way is better, and the directions in which each group of items can harm it all follow.
 """
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeAlias, TypeVar
@@ -19,8 +18,10 @@ Directions: TypeAlias = tuple[tuple[Side, ...], ...]
 
 DIGITS = 12
 """Differences and means are rounded to this, so that 0.80 − 0.81 is a drop of exactly 0.01."""
-_NUDGE = 1e-6
-"""The step of a central difference, whose error is then about its square."""
+_TRACE = 1e-9
+"""So few items move a gradient by less than the search for a bound can tell."""
+_MODELS = np.eye(4)[[AS_CANDIDATE, AS_BASELINE]]
+"""The matrices that turn the eight counts beside a baseline into either model's four."""
 
 
 class Described(Protocol):
@@ -69,6 +70,16 @@ class Metric:
         """Its value from theirs, which are the first axis."""
         return np.asarray(parts[0])
 
+    def gradient(self, counts: Floats, least: float) -> Floats:
+        """Return the gradient at counts along the last axis, with a denominator of at least `least`."""
+        top, bottom = self._weights
+        size = np.maximum(counts @ bottom, least)[..., None]
+        return np.asarray((top - (counts @ top)[..., None] / size * bottom) / size)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return np.array([self.numerator, self.denominator], np.float64)
+
     @cached_property
     def range(self) -> tuple[float, float]:
         """A ratio of sums lies between the ratios of its terms."""
@@ -90,6 +101,8 @@ class Compound:
     title: str
     parts: tuple[Metric, ...]
     combine: Callable[[Floats], Floats]
+    gradient: Callable[[Floats, float], Floats]
+    """As `Metric.gradient`."""
 
     @cached_property
     def range(self) -> tuple[float, float]:
@@ -184,19 +197,6 @@ class Statistic(Quantity[Metric | Compound]):
         """No label changes it, as none changes the number of flagged items."""
         return not self._changes[1::2].any()
 
-    def shrinks_denominator(self, group: int) -> Side:
-        """The way in which the group's positives must move for that, in a ratio."""
-        return 1 if self._changes[1::2, group].sum() < 0 else -1
-
-    @cached_property
-    def can_turn(self) -> bool:
-        """It may rise and then fall as a group's items turn positive, as the change in F1 does.
-
-        That takes two different denominators that both move with the labels.
-        """
-        denominators = self.weights[1::2]
-        return self.paired and not self.has_known_denominator and (denominators != denominators[0]).any()
-
     def _by_model(self, ratios: Floats) -> list[Floats]:
         """The model's metric and, if paired, the baseline's.
 
@@ -214,20 +214,11 @@ class Statistic(Quantity[Metric | Compound]):
         """What an undefined ratio counts as in a bound: its worst value, so that it never passes."""
         return self.metric.range[1] if self.metric.better < 0 else 0.0
 
-    def _ratios(self, sums: Floats) -> Floats:
-        top, bottom = sums.swapaxes(0, -2)[0::2], sums.swapaxes(0, -2)[1::2]
-        if bottom.min(initial=1) >= TINY:
-            return top / bottom
-        ratios = top / np.maximum(bottom, TINY)
-        return np.where(bottom > 0, ratios, self.if_undefined) if self.if_undefined else ratios
-
-    def of_sums(self, sums: Floats) -> Floats:
-        """`of`, given the counts' product with `weights`."""
-        return self._of_ratios(self._ratios(sums))
-
     def of(self, counts: Floats) -> Floats:
-        """The statistic of counts shaped (cells, draws) or (any, cells, draws). See `if_undefined`."""
-        return self.of_sums(self.weights @ counts)
+        """Return the statistic of each column of counts. See `if_undefined`."""
+        sums = self.weights @ counts
+        top, bottom = sums[0::2], sums[1::2]
+        return self._of_ratios(np.where(bottom > 0, top / np.maximum(bottom, TINY), self.if_undefined))
 
     def value(self, counts: Floats) -> float | None:
         """The statistic of one vector of counts, or None where it is undefined."""
@@ -245,62 +236,30 @@ class Statistic(Quantity[Metric | Compound]):
         """The first ratio of the model's metric whose denominator is 0."""
         return self.metric.parts[int((self.weights[1::2] @ counts).argmin())]
 
-    def slopes(self, counts: Floats) -> Floats:
-        """What one more in each sum of `weights` adds to the statistic. The counts may have first axes."""
-        sums = counts @ self.weights.T
-        slopes = np.empty(sums.shape)
-        size = np.maximum(sums[..., 1::2], 1.0)
-        ratios = sums[..., 0::2] / size
-        if self.is_ratio:
-            by_ratio = np.array([1, -1])[: 1 + self.paired] / size
-        else:
-            nudges = _NUDGE * np.eye(ratios.shape[-1])
-            above, below = (np.moveaxis(ratios[..., None] + each, -2, 0) for each in (nudges, -nudges))
-            by_ratio = (self._of_ratios(above) - self._of_ratios(below)) / (2 * _NUDGE) / size
-        slopes[..., 0::2], slopes[..., 1::2] = by_ratio, -ratios * by_ratio
-        return slopes
+    def gradient(self, counts: Floats, least: float = 1.0) -> Floats:
+        """Return what one more item of each kind adds to the statistic, for counts along the last axis.
 
-    def gradient(self, counts: Floats) -> Floats:
-        """What one more item of each kind adds to the statistic."""
-        return self.slopes(counts) @ self.weights
+        A denominator is taken to be at least `least`.
+        """
+        if not self.paired:
+            return self.metric.gradient(counts, least)
+        own, baseline = (self.metric.gradient(counts @ model, least) @ model.T for model in _MODELS)
+        return np.asarray(own - baseline)
+
+    def tangent(self, counts: Floats, towards: Floats | float = 0.0) -> tuple[Floats, Floats]:
+        """Return the values and the gradients, for counts along the last axis that may be below 0.
+
+        Such a count is filled up from the other label of its group, and the value goes on along the tangent
+        there. The gradient is taken a trace further in, or that much `towards` the inside, so that an
+        undefined ratio has one and no label ties with the other.
+        """
+        lacking = np.minimum(counts, 0)
+        feasible = np.maximum(counts - lacking + lacking[..., np.arange(counts.shape[-1]) ^ 1], 0)
+        gradients = self.gradient(feasible + towards + _TRACE, TINY)
+        values = self.of(feasible.reshape(-1, counts.shape[-1]).T).reshape(counts.shape[:-1])
+        values = values + (gradients * (counts - feasible)).sum(axis=-1)
+        return values.clip(*self.range), gradients
 
     def margin(self, limit: float) -> Floats:
         """Weights whose sum over the counts is at least 0 just when the model's ratio reaches `limit`."""
         return np.asarray(self.weights[0] - limit * self.weights[1])
-
-    def furthest(self, corners: Floats, side: Side) -> Floats:
-        """For each draw, the furthest that the statistic goes towards `side` in any of some boxes of counts.
-
-        `corners` has the sums of `weights`, shaped (corner, box, sum, draw). A difference of compounds may
-        turn anywhere in a box, so each model's metric, which cannot, is taken at its own worst corner.
-        """
-        if self.is_ratio or not self.paired:
-            found = self.extremes(corners)
-            values = self.of_sums(found.reshape(-1, *found.shape[2:]))
-        else:
-            own, baseline = side * np.array(
-                [self._by_model(self._ratios(each)) for each in corners]
-            ).swapaxes(0, 1)
-            values = side * (own.max(axis=0) - baseline.min(axis=0)).round(DIGITS)
-        return np.asarray(values.min(axis=0) if side < 0 else values.max(axis=0))
-
-    def extremes(self, corners: Floats) -> Floats:
-        """The points of a box of counts at which a ratio, or a difference of two, may be most extreme.
-
-        `corners` is as for `furthest`, and neighbours differ in one bit of their position.
-        Where one ratio stays level the other is monotone, so an extreme of their difference lies on an edge.
-        A share s along an edge, a ratio is (a + s·da)/(b + s·db), with the slope (da·b − a·db)/(b + s·db)².
-        So a difference turns where the two ratios' slopes are equal, which is linear in s after a root.
-        """
-        if not (self.can_turn and self.is_ratio):
-            return corners
-        found = list(corners)
-        for one, other in itertools.combinations(range(len(corners)), 2):
-            if (one ^ other).bit_count() == 1:
-                start, step = corners[one], corners[other] - corners[one]
-                sums, moves = (np.moveaxis(each, -2, 0) for each in (start, step))
-                own, base = np.sqrt(np.abs(moves[0::2] * sums[1::2] - sums[0::2] * moves[1::2]))
-                gap, closing = own * sums[3] - base * sums[1], base * moves[1] - own * moves[3]
-                share = np.divide(gap, closing, np.zeros_like(gap), where=closing != 0)
-                found.append(start + np.clip(share, 0, 1)[..., None, :] * step)
-        return np.array(found)

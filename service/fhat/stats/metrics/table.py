@@ -12,9 +12,9 @@ from fhat.stats.metrics.ranking import (
     OperatingPoint,
     RankStatistic,
     average_precision,
-    least_average_precision,
-    least_roc_auc,
+    average_precision_gradient,
     roc_auc,
+    roc_auc_gradient,
 )
 from fhat.stats.metrics.statistic import Compound, Metric, Statistic
 from fhat.stats.types import Floats
@@ -45,6 +45,8 @@ _RATIOS = {each.name: each for each in (
     Metric("missed",      "share of missed positives",    (0, 1, 0, 0), (1, 1, 1, 1), *_NO_ITEMS),
 )}
 # fmt: on
+_MARGINS = np.array([_RATIOS[name].denominator for name in ("recall", "specificity", "precision", "npv")])
+"""The sums of the confusion matrix's rows and columns."""
 
 
 def _mean(parts: Floats) -> Floats:
@@ -57,19 +59,40 @@ def _matthews(parts: Floats) -> Floats:
     return np.asarray(np.sign(informedness) * np.sqrt(np.maximum(informedness * markedness, 0)))
 
 
+def _balanced_accuracy_gradient(counts: Floats, least: float) -> Floats:
+    return (_RATIOS["recall"].gradient(counts, least) + _RATIOS["specificity"].gradient(counts, least)) / 2
+
+
+def _matthews_gradient(counts: Floats, least: float) -> Floats:
+    """Differentiate (tp·tn − fp·fn) over the root of the product of the table's four margins."""
+    margins = np.maximum(counts @ _MARGINS.T, least)
+    root = np.sqrt(margins).prod(axis=-1, keepdims=True)
+    of_top = counts[..., ::-1] * np.array([1, -1, -1, 1])
+    top = (of_top * counts).sum(axis=-1, keepdims=True) / 2
+    return np.asarray((of_top - top / 2 * ((1 / margins) @ _MARGINS)) / root)
+
+
 def _ratios(*names: str) -> tuple[Metric, ...]:
     return tuple(_RATIOS[name] for name in names)
 
 
 _OTHERS: tuple[AnyMetric, ...] = (
-    Compound("balanced_accuracy", "balanced accuracy", _ratios("recall", "specificity"), _mean),
-    Compound("mcc", "MCC", _ratios("recall", "specificity", "precision", "npv"), _matthews),
-    Area("roc_auc", "ROC AUC", roc_auc, least_roc_auc, needs_negatives=True),
+    Compound(
+        "balanced_accuracy",
+        "balanced accuracy",
+        _ratios("recall", "specificity"),
+        _mean,
+        _balanced_accuracy_gradient,
+    ),
+    Compound(
+        "mcc", "MCC", _ratios("recall", "specificity", "precision", "npv"), _matthews, _matthews_gradient
+    ),
+    Area("roc_auc", "ROC AUC", roc_auc, roc_auc_gradient, needs_negatives=True),
     Area(
         "average_precision",
         "average precision",
         average_precision,
-        least_average_precision,
+        average_precision_gradient,
         needs_negatives=False,
     ),
 )
@@ -79,6 +102,11 @@ HEADLINE = {name: Statistic(_RATIOS[name]) for name in ("precision", "recall", "
 DIFFERENCES = {name: Statistic(each.metric, paired=True) for name, each in HEADLINE.items()}
 PREVALENCE = Statistic(_RATIOS["prevalence"])
 FPR = Statistic(_RATIOS["fpr"])
+RATES_OF_POSITIVES = (
+    Statistic(Metric("for", "false omission rate", (0, 1, 0, 0), (1, 1, 0, 0), *_ALL_FLAGGED)),
+    HEADLINE["precision"],
+)
+"""The share of positives among the unflagged items, and among the flagged."""
 
 
 @lru_cache(maxsize=256)

@@ -12,8 +12,6 @@ from fhat.stats.metrics.ranking import Area, OperatingPoint, RankStatistic, coun
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import TINY, Floats, Ints
 
-_NUDGE = 1e-4
-"""The step of a finite difference, in items."""
 _NEARBY = 1.3
 """The curve's slope at a threshold is its secant between this many times fewer flagged items, and more."""
 _WIDER = 1.8
@@ -28,11 +26,6 @@ class Slopes:
     value: float | None
     negative: Floats
     positive: Floats
-
-
-def _of_area(area: Area, masses: Floats) -> Floats:
-    nudged = masses[:, :, None] + _NUDGE * np.eye(masses.size).reshape(*masses.shape, -1)
-    return np.asarray((area.of(nudged) - area.of(masses)).reshape(masses.shape) / _NUDGE)
 
 
 def _of_point(point: OperatingPoint, masses: Floats) -> Floats:
@@ -59,7 +52,7 @@ def rank_slopes(category: Category, chances: Floats, stratum: Ints, statistic: R
         rocs.append(expected_roc(category, scores, chances))
         edges = band_edges(rocs[-1].classes())
         masses = rocs[-1].banded(edges)
-        by_band = _of_area(metric, masses) if isinstance(metric, Area) else _of_point(metric, masses)
+        by_band = metric.gradient(masses) if isinstance(metric, Area) else _of_point(metric, masses)
         slopes += sign * by_band[:, len(edges) - edges.searchsorted(scores, "right")]
     gain, sizes = slopes[1] - slopes[0], np.maximum(np.bincount(stratum), TINY)
     negative, mean, square = (np.bincount(stratum, each) / sizes for each in (slopes[0], gain, gain**2))

@@ -10,10 +10,9 @@ import numpy as np
 from fhat.stats.calibration.calibrator import Bands
 from fhat.stats.calibration.drift import Drift, drift_between
 from fhat.stats.estimators.finding import Finding
-from fhat.stats.estimators.lewis import Multinomial
-from fhat.stats.estimators.reference import band_cells
-from fhat.stats.intervals.cells import Cell
-from fhat.stats.intervals.method_by_design import from_cells
+from fhat.stats.estimators.lewis import as_sample
+from fhat.stats.estimators.reference import reference_pools
+from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.records.record import CategoryRecord, RecordedBands
 from fhat.stats.types import Floats
@@ -31,13 +30,10 @@ class _Banded:
     sizes: Floats
     flagged: float
 
-    def cells(self, future: bool) -> list[Cell]:
-        """The flagged items are the last so many."""
+    def sides(self) -> list[tuple[int, Bands, Floats]]:
+        """Return each group with the bands and its items in them. The flagged are the last so many."""
         high = np.diff(np.maximum(np.cumsum(self.sizes) - (self.sizes.sum() - self.flagged), 0), prepend=0)
-        sides = enumerate((self.sizes - high, high))
-        return [
-            cell for group, own in sides for cell in band_cells(group, _bands(self.reference), own, future)
-        ]
+        return [(0, _bands(self.reference), self.sizes - high), (1, _bands(self.reference), high)]
 
     def drift(self) -> Drift:
         return drift_between(np.array(self.reference.items), self.sizes, self.reference.unflagged_bands)
@@ -79,6 +75,7 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     )
     drift = max((each.drift() for each in banded), key=lambda own: (own.drifted, own.distance), default=None)
     if len(banded) > _MOST_REFERENCES or not all(each.reference for each in parts):
-        return Finding("lewis", "scores", Multinomial(counts), counts), drift
-    evidence = from_cells([cell for each in banded for cell in each.cells(future)], counts, future)
+        return Finding("lewis", "scores", as_sample(counts), counts), drift
+    pools = reference_pools([side for batches in banded for side in batches.sides()], future)
+    evidence = Evidence.of(counts, future, pools.look(future))
     return Finding("calibrated", "reference", evidence, counts), drift

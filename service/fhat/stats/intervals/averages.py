@@ -1,0 +1,215 @@
+"""Bounds on the micro, macro and weighted averages of categories, by `gaffke` on all their counts at once.
+
+A class's metric is biased where it has few items, and a mean does not shrink that as it shrinks the noise.
+
+- Where the unseen unit is wrong in every category, it outweighs the bias.
+- Among classes it is wrong in only a few. So a thin class, in which one unit weighs much, gets it as well.
+  The others' bias is estimated to second order (Quenouille, 1956), and widens the bound on its side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fhat.stats.intervals import gaffke
+from fhat.stats.intervals.evidence import Question, by_statistic
+from fhat.stats.intervals.shared import SharedUnits
+from fhat.stats.intervals.together import Together
+from fhat.stats.intervals.units import COLUMNS, Units, in_columns, worst
+from fhat.stats.metrics.statistic import DIGITS, Statistic
+from fhat.stats.types import Bools, Floats, Pooling
+
+_INSIDE = 0.02
+"""A category's gradient is taken this share of its estimate further in. Where its metric is all but
+undefined, it would otherwise be so steep that it hid all the others."""
+_THIN = 0.1
+"""A class is thin if one unit can move its metric by this share of the range. Up to there, the bias beyond
+the second order is a small part of even a thousand classes' noise."""
+_NUDGE = 0.25
+"""The share of a unit by which a second difference moves the counts."""
+_NO_WEIGHT = 1e-9
+"""Stands in for no positives at all."""
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Categories on the same units."""
+
+    units: SharedUnits
+    own: Sequence[Units]
+    """Each category's units by themselves."""
+
+    @property
+    def categories(self) -> int:
+        """The number of categories."""
+        return len(self.own)
+
+    def totals(self, alpha: float) -> tuple[Floats, Floats]:
+        """Return the estimate of the counts, and those that are certain."""
+        return self.units.estimate, self.units.certain
+
+    def furthest(self, gains: Floats, alpha: Floats) -> gaffke.Point:
+        """Return the likeliest counts at which each question's value by its gains is at its lower bound."""
+        return gaffke.furthest(self.units, gains, alpha)
+
+
+Categories: TypeAlias = Shared | Together
+
+
+class MeanQuestion(NamedTuple):
+    """A bound on a mean that is wanted."""
+
+    question: Question
+    is_weighted: bool
+    is_defined: Bools
+    """The categories that have a value. A macro average leaves the others out."""
+
+
+def mean_value(values: Floats, positives: Floats, over: Pooling) -> float | None:
+    """Return the macro or the weighted average of the values that are not NaN."""
+    weights = ~np.isnan(values) * (positives if over == "weighted" else 1.0)
+    return round(float(np.average(np.nan_to_num(values), weights=weights)), DIGITS) if weights.any() else None
+
+
+def _searched(
+    categories: Categories, tangent: gaffke.Tangent, alpha: Floats, signs: Floats, paired: bool
+) -> Floats:
+    """Return the bounds of a function of counts shaped (question, category, count)."""
+
+    def signed(counts: Floats) -> tuple[Floats, Floats]:
+        values, gradients = tangent(counts.reshape(len(counts), categories.categories, -1))
+        return signs * values, signs[:, None] * gradients.reshape(counts.shape)
+
+    furthest = partial(categories.furthest, alpha=alpha)
+    estimate, certain = (np.tile(own, (len(alpha), 1)) for own in categories.totals(float(alpha[0])))
+    return np.asarray(signs * gaffke.lower_bounds(signed, furthest, estimate, certain, paired))
+
+
+def _bounds(categories: Categories, tangent: gaffke.Tangent, questions: Sequence[Question]) -> Floats:
+    alpha, sides = np.array([(question.alpha, question.side) for question in questions]).T
+    return _searched(categories, tangent, alpha, -sides, questions[0].statistic.paired)
+
+
+def _tangents(
+    questions: Sequence[Question], counts: Floats, towards: Floats | float = 0.0
+) -> tuple[Floats, Floats]:
+    """Return the values and gradients of counts whose first axis is the question."""
+    values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
+    for statistic, own in by_statistic([question.statistic for question in questions]).items():
+        values[own], gradients[own] = statistic.tangent(counts[own], towards)
+    return values, gradients
+
+
+def micro_bounds(categories: Categories, questions: Sequence[Question]) -> list[float]:
+    """Return the bounds on statistics of the categories' summed counts."""
+
+    def tangent(counts: Floats) -> tuple[Floats, Floats]:
+        values, gradients = _tangents(questions, counts.sum(axis=1))
+        return values, np.repeat(gradients[:, None], counts.shape[1], axis=1)
+
+    return list(_bounds(categories, tangent, questions).tolist())
+
+
+def _mean(
+    values: Floats, gradients: Floats, counts: Floats, is_weighted: Bools, is_counted: Bools
+) -> tuple[Floats, Floats]:
+    """Return each question's mean of the categories' values, and its gradient.
+
+    A weighted mean is Σ P·θ / Σ P for the categories' positives P, so one more positive adds θ less the mean.
+    """
+    positives = np.maximum(counts[..., 1::2].sum(axis=-1), 0)
+    weights = np.where(is_weighted[:, None], positives, is_counted)
+    total = np.maximum(weights.sum(axis=-1, keepdims=True), _NO_WEIGHT)
+    mean = (weights * values).sum(axis=-1, keepdims=True) / total
+    gradients = gradients * (weights / total)[..., None]
+    gradients[..., 1::2] += (is_weighted[:, None] * (values - mean) / total)[..., None]
+    return mean[:, 0], gradients
+
+
+def weighted_bounds(categories: Categories, ends: Floats, low: float, high: float) -> list[float]:
+    """Return both bounds on the mean of the categories' own, shaped (category, side), by their positives."""
+    is_weighted = np.ones(2, np.bool_)
+
+    def tangent(counts: Floats) -> tuple[Floats, Floats]:
+        return _mean(ends.T, np.zeros(counts.shape), counts, is_weighted, is_weighted[:, None])
+
+    return list(_searched(categories, tangent, np.array([low, high]), np.array([1.0, -1.0]), False).tolist())
+
+
+def _is_surely_defined(statistic: Statistic, estimate: Floats) -> Bools:
+    """Tell for each category whether no labels of its unknown items would make a denominator 0."""
+    by_label = statistic.weights[1::2].reshape(-1, estimate.shape[-1] // COLUMNS, 2)
+    least = in_columns(np.concatenate([by_label, by_label.min(axis=-1, keepdims=True)], axis=-1))
+    return np.asarray((least @ estimate.T).min(axis=0) > _NO_WEIGHT)
+
+
+class _Means:
+    """Macro and weighted averages, as a function of counts shaped (question, category, count).
+
+    A category whose metric may be undefined, going by its answered items, could have any value. So it counts
+    with the end of the range.
+    """
+
+    def __init__(self, wanted: Sequence[MeanQuestion], estimate: Floats) -> None:
+        self.questions = [mean.question for mean in wanted]
+        self._is_weighted = np.array([mean.is_weighted for mean in wanted])
+        self._is_defined = np.array([mean.is_defined for mean in wanted])
+        self._ends = np.array([[question.statistic.end(question.side)] for question in self.questions])
+        self._estimate = gaffke.settled(estimate, np.array(0.5))
+        self._start = gaffke.counts_in(self._estimate)
+        defined = [_is_surely_defined(question.statistic, estimate) for question in self.questions]
+        self._is_free = self._is_defined & np.array(defined)
+
+    def _own(self, counts: Floats) -> tuple[Floats, Floats]:
+        values, gradients = _tangents(self.questions, counts, _INSIDE * np.maximum(self._start, 0))
+        return np.where(self._is_free, values, self._ends), gradients * self._is_free[..., None]
+
+    def tangent(self, counts: Floats) -> tuple[Floats, Floats]:
+        """Return each question's mean and its gradient."""
+        return _mean(*self._own(counts), counts, self._is_weighted, self._is_defined)
+
+    def thin(self, possible: Floats) -> Bools:
+        """Return the thin classes, shaped (category, question), given each one's possible units."""
+        _, gradients = self._own(np.repeat(self._start[None], len(self.questions), axis=0))
+        signs, spans = np.array([(-side, np.ptp(statistic.range)) for statistic, _, side in self.questions]).T
+        gains = gaffke.gains_at(
+            np.repeat(self._estimate[:, None], len(signs), axis=1),
+            (signs[:, None, None] * gradients).swapaxes(0, 1),
+        )
+        harms = -(worst(possible, gains) * gains).sum(axis=-1)
+        return np.asarray((harms > _THIN * spans) | ~self._is_free.T)
+
+    def bias(self, own: Sequence[Units], is_ample: Bools) -> Floats:
+        """Return each mean's bias from the ample classes: half its second difference along each unit."""
+        category = np.repeat(np.arange(len(own)), [len(units.copies) for units in own])
+        copies, vectors = (
+            np.concatenate(parts)
+            for parts in zip(*((units.copies, units.vectors) for units in own), strict=True)
+        )
+        steps = _NUDGE * gaffke.settled(vectors, np.array(0.5))
+        counts = gaffke.counts_in(self._estimate[category] + np.array([-1, 0, 1])[:, None, None] * steps)
+        means, _ = self.tangent(np.repeat(self._start[None], len(self.questions), axis=0))
+        positives, found = counts[..., 1::2].sum(axis=-1), np.zeros(len(means))
+        for statistic, places in by_statistic([question.statistic for question in self.questions]).items():
+            values, _ = statistic.tangent(counts)
+            for place in places:
+                terms = values / max(self._is_defined[place].sum(), 1)
+                if self._is_weighted[place]:
+                    terms = positives * (values - means[place]) / max(self._start[:, 1::2].sum(), _NO_WEIGHT)
+                found[place] = np.array([1, -2, 1]) @ terms @ (copies * is_ample[category, place])
+        return found / (2 * _NUDGE**2)
+
+
+def mean_bounds(categories: Categories, wanted: Sequence[MeanQuestion]) -> list[float]:
+    """Return the bounds on means of the categories' statistics."""
+    estimate = categories.totals(wanted[0].question.alpha)[0].reshape(categories.categories, -1)
+    means, shifts = _Means(wanted, estimate), np.zeros(len(wanted))
+    if isinstance(categories, Shared) and categories.units.are_classes:
+        is_thin = means.thin(categories.units.possible)
+        sides = np.array([question.side for question in means.questions])
+        shifts = sides * np.maximum(-sides * means.bias(categories.own, ~is_thin), 0)
+        categories = replace(categories, units=replace(categories.units, is_thin=is_thin))
+    return list((_bounds(categories, means.tangent, means.questions) + shifts).tolist())

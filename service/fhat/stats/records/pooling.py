@@ -1,0 +1,104 @@
+"""From many audits to the pools of one sample.
+
+Each audit is a sample of its own batch, so together they are a stratified sample of the audited batches. A
+few labels a day show nothing of a cell's variance, so like cells are merged, and each label keeps its weight
+(Cochran, 1977, section 5A.12). A cell that drew no label on one day is spoken for by its like on the others.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fhat.stats.data.ranks import Ranked
+from fhat.stats.data.tally import tally
+from fhat.stats.designs.cells import FEW_LABELS, least_useful_chance
+from fhat.stats.designs.pools import LabelKinds, Pools
+from fhat.stats.estimators.finding import Finding
+from fhat.stats.intervals.evidence import Evidence
+from fhat.stats.metrics.counts import counts_of
+from fhat.stats.records.audits import Audited
+from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
+
+_SPARSE, _UNKNOWN, _AMPLE = range(3)
+"""The kinds of pool. Each of the first two makes one in each group."""
+_NO_SUMS = (0.0,) * 9
+
+
+class _Cells:
+    """The cells of all the audits, as columns."""
+
+    def __init__(self, audits: Sequence[Audited]) -> None:
+        cells = [cell for audit in audits for cell in audit.cells]
+        names = [(audit.drawn, cell.kind, cell.flagged) for audit in audits for cell in audit.cells]
+        numbers = {name: number for number, name in enumerate(sorted(set(names)))}
+        self.kind = np.array([numbers[name] for name in names])
+        self.group = np.array([cell.flagged for cell in cells], np.int64)
+        self.size, self.chance = np.array([(cell.size, cell.chance) for cell in cells], np.float64).T
+        self.seen = np.array([cell.seen for cell in cells], np.float64)
+        self.is_unequal = np.array([bool(cell.others) for cell in cells])
+        self.sums = np.array([cell.others or _NO_SUMS for cell in cells]).reshape(-1, 3, 3)
+        self.heaviest = np.divide(1 - self.chance, self.chance, np.zeros(len(cells)), where=self.chance > 0)
+
+    def _of_kind(self, per_cell: Floats) -> Floats:
+        """Return for each cell the sum of a number over the cells of its kind."""
+        return np.asarray(np.bincount(self.kind, per_cell)[self.kind])
+
+    def pool_kinds(self) -> Ints:
+        """Return for each cell whether its kind has enough labels, too few, or hardly ever any."""
+        is_unsampled = self._of_kind(self.size * (self.chance == 0)) > self._of_kind(self.size) / 2
+        is_ample = ~is_unsampled & (self._of_kind(self.seen.sum(axis=1)) >= FEW_LABELS)
+        found = np.select([is_ample, is_unsampled & (self.chance == 0)], [_AMPLE, _UNKNOWN], _SPARSE)
+        for group in (0, 1):
+            # As in one sample, a few items with next to no chance would leave nothing known of the others.
+            if self.is_unequal[own := (found == _SPARSE) & (self.group == group)].any():
+                least = least_useful_chance(Ranked(self.chance[own], self.size[own]))
+                found[own & (self.chance < least)] = _UNKNOWN
+        return found
+
+    def labels(self, pool: Ints, is_used: Bools) -> LabelKinds:
+        """Return the labels of these cells.
+
+        Where their chances differ, a record has only the sums of their weights and of those squared. So half
+        of the labels lie a standard deviation above the mean weight, and half below.
+        """
+        cell, outcome = np.nonzero(self.seen * is_used[:, None])
+        copies, is_unequal = self.seen[cell, outcome], self.is_unequal[cell]
+        mean, square = (self.sums[cell, power, outcome] / copies for power in (0, 1))
+        deviation = np.sqrt(np.maximum(square - mean**2, 0))
+        mean = np.where(is_unequal, mean, self.heaviest[cell])
+        others = np.append(mean + np.minimum(deviation, mean), np.maximum(mean - deviation, 0))
+        halves = LabelKinds.of(np.tile(pool[cell], 2), np.tile(outcome, 2), np.tile(copies / 2, 2), others)
+        return halves.merged()[0]
+
+
+def _counts(pools: Pools, size: Floats) -> tuple[Floats, tuple[int, ...]]:
+    """Return the estimate of the counts by Hájek's (1971) ratio, and the groups with items and no answer."""
+    labels = pools.labels
+    weights = labels.copies * (1 + labels.others) * (labels.outcome < SKIP)
+    answered, positive = (
+        np.bincount(labels.pool, mass, len(size)) for mass in (weights, weights * labels.outcome)
+    )
+    rates = positive / np.maximum(answered, TINY)
+    sizes, known, positives = (
+        tally(pools.group, 2, items) for items in (size, size * (answered > 0), size * rates)
+    )
+    shares = np.where(known > 0, positives / np.maximum(known, TINY), 0.5)
+    return counts_of(sizes, sizes * shares), tuple(np.flatnonzero((sizes > 0) & (known == 0)).tolist())
+
+
+def pooled(audits: Sequence[Audited], future: bool) -> Finding:
+    """Return what the audits' labels say of the audited batches together."""
+    cells = _Cells(audits)
+    kind = cells.pool_kinds()
+    keys, pool = np.unique(2 * (kind + (kind == _AMPLE) * cells.kind) + cells.group, return_inverse=True)
+    is_used = kind != _UNKNOWN
+    size = np.bincount(pool, cells.size).astype(np.float64)
+    unlabelled = size - np.bincount(pool, cells.seen.sum(axis=1) * is_used)
+    heaviest = np.zeros(len(keys))
+    np.maximum.at(heaviest, pool, cells.heaviest)
+    is_odd = cells.is_unequal | ((cells.chance > 0) & (cells.heaviest < heaviest[pool]))
+    pools = Pools(
+        2, keys % 2, unlabelled, heaviest, np.bincount(pool, is_odd) == 0, cells.labels(pool, is_used)
+    )
+    counts, blind = _counts(pools, size)
+    return Finding("stratified", "labels", Evidence.of(counts, future, pools.look(future)), counts, blind)
