@@ -50,6 +50,8 @@ _MOST_DOUBTED = 2
 _FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
 _GLANCE = 100
 """The cells that show whether a column holds fractions."""
+_SAMPLE = 20_000
+"""The cells that show whether its fractions repeat. Of ten million rows in twos, they hold about 20 pairs."""
 _EMPTY = -1
 
 
@@ -89,6 +91,23 @@ class _Outcomes:
         bands = 1 + np.count_nonzero(np.diff(values[np.argsort(self.scores, kind="stable")]))
         return bool(bands == _distinct(values) < len(np.unique(self.scores)))
 
+    def are_rescaled_in(self, column: Cells) -> bool:
+        """Tell whether the column holds the score on another scale, such as a logit or a confidence.
+
+        Such fractions are equal where the scores are, and turn at most once as the scores rise.
+        """
+        if self.scores is None or not _has_fractions(column):
+            return False
+        try:
+            numbers = pc.replace_substring(column.cast(pa.string()), ",", ".").cast(pa.float64())
+        except pa.ArrowInvalid:
+            return False
+        order = np.argsort(self.scores)
+        ordered = numbers.to_numpy(zero_copy_only=False)[order]
+        changes = np.flatnonzero(ordered[1:] != ordered[:-1])
+        rises = ordered[changes + 1] > ordered[changes]
+        return bool(np.diff(self.scores[order])[changes].all() and np.count_nonzero(np.diff(rises)) <= 1)
+
     def are_repeats(self, groups: Ints) -> bool:
         """Tell whether each of many groups has one label and one decision, as the repeats of an item have."""
         member = np.zeros(groups.max() + 1, np.int64)
@@ -127,10 +146,29 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None)
 
 
-def _is_measurement(column: Cells) -> bool:
-    """Tell whether the column holds fractions, which measure an item and name nothing."""
-    fractions = pc.match_substring_regex(column[:_GLANCE].cast(pa.string()), _FRACTION)
+def _are_fractions(column: Cells) -> Cells:
+    return pc.match_substring_regex(column.cast(pa.string()), _FRACTION)
+
+
+def _has_fractions(column: Cells) -> bool:
+    """Tell whether most of the column's cells are fractional numbers."""
+    fractions = _are_fractions(column[:_GLANCE])
     return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
+
+
+def _is_measurement(column: Cells) -> bool:
+    """Tell whether the column holds fractions that hardly repeat, which measure an item and name nothing.
+
+    Gaps and whole numbers are not counted as repeats, since many measurements pile up at 0 or at a limit.
+    """
+    if len(column) < 2 or not _has_fractions(column):
+        return False
+    rows = np.random.default_rng(0).choice(len(column), min(len(column), _SAMPLE), replace=False)
+    values, counts = pc.value_counts(column.take(rows)).flatten()
+    is_repeated = pc.greater(counts, 1)
+    sizes = counts.filter(is_repeated).filter(_are_fractions(values.filter(is_repeated))).to_numpy()
+    chance_of_match = sizes @ (sizes - 1) / (len(rows) * (len(rows) - 1))
+    return bool(1 + chance_of_match * (len(column) - 1) < _LEAST_SIZE)
 
 
 def _only_rises(column: Cells) -> bool:
@@ -156,16 +194,19 @@ def _values(column: Cells) -> Ints:
     """Return a number from 0 up for each cell's value, or `_EMPTY`."""
     coded = pc.dictionary_encode(column)
     values: Ints = coded.indices.fill_null(_EMPTY).to_numpy().astype(np.int64)
-    values[values == pc.index(coded.dictionary.cast(pa.string()), "").as_py()] = _EMPTY
+    texts = coded.dictionary.cast(pa.string())
+    for gap in ("", "nan"):
+        values[values == pc.index(texts, gap).as_py()] = _EMPTY
     return values
 
 
-def _suspicion(name: str, values: Ints, outcomes: _Outcomes, tests: int) -> float | None:
+def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> float | None:
     """Return the design effect that a column shows, or None if nothing suggests that it names clusters.
 
     The effect is 1 where only its name or its repeats do. The errors may then lie in the few bad clusters
     that the sample happens to lack.
     """
+    values = _values(column)
     groups, is_empty = values.copy(), values == _EMPTY
     groups[is_empty] = values.max() + 1 + np.arange(np.count_nonzero(is_empty))
     sizes = np.bincount(groups)
@@ -176,7 +217,7 @@ def _suspicion(name: str, values: Ints, outcomes: _Outcomes, tests: int) -> floa
     effect = outcomes.design_effect(groups, tests)
     is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
     if effect > 1 or (is_repeated and (is_unit or outcomes.are_repeats(groups))):
-        return None if outcomes.are_restated_by(values) else effect
+        return None if outcomes.are_restated_by(values) or outcomes.are_rescaled_in(column) else effect
     return None
 
 
@@ -214,7 +255,7 @@ def doubts(
             places, first = np.unique(places[labelled], return_index=True)
             rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
             for heading, column in columns[items] if len(rows) else ():
-                if effect := _suspicion(heading, _values(column.take(rows)), outcomes, tests):
+                if effect := _suspicion(heading, column.take(rows), outcomes, tests):
                     effects[heading] = max(effect, effects.get(heading, 1))
     for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
         yield _doubt(heading, effects[heading])
