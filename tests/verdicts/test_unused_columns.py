@@ -33,6 +33,40 @@ def test_errors_that_cluster_hold_a_pass_back_whatever_the_column_is_called(name
     assert (declared.status, declared.json["max_cluster_items"]) == (UNDECIDED, 10)
 
 
+@pytest.mark.parametrize("first", [1041.5, 1767225600.125, 0.000731])
+def test_errors_may_cluster_by_fractions_that_repeat(first):
+    bad, good = repeated("stamp"), repeated("stamp", wrong=8, items=400, times=5)
+    for table in (bad, good):
+        table["stamp"] += first
+    assert_in_doubt(gate(bad, "--require f1=0.7").json, "errors_cluster")
+    assert gate(good, "--require f1=0.9").status == PASS
+    assert gate(bad, "--require f1=0.7 --columns cluster=stamp").json["max_cluster_items"] == 10
+
+
+def test_fractions_that_repeat_far_apart_in_a_long_table_are_seen():
+    table = repeated("stamp", wrong=600, items=6000, times=5)
+    table["stamp"] += 0.5
+    assert "errors_cluster" in codes(gate(table, "--require f1=0.8").json)
+
+
+@pytest.mark.parametrize("pile", [None, 0, np.nan])
+def test_a_measurement_that_goes_with_the_errors_is_no_cluster(pile):
+    table = outcomes(450, 50, 50, 450)
+    table["blur"] = (is_wrong(table) + np.random.default_rng(0).random(len(table))).round(4)
+    if pile is not None:
+        table.loc[table["blur"] < 0.3, "blur"] = pile
+    assert gate(table, "--require f1=0.87").json["input"]["doubts"] == []
+
+
+def test_a_rounded_score_on_another_scale_is_no_cluster():
+    rng = np.random.default_rng(0)
+    scores = rng.uniform(0.01, 0.99, 3000).round(2)
+    table = pd.DataFrame({"score": scores, "label": (rng.random(3000) < scores) * 1})
+    table = table.assign(p0=1 - scores, logit=np.log(scores / (1 - scores)))
+    table["sureness"] = np.maximum(scores, 1 - scores).round(2)
+    assert gate(table, "--require f1=0.7").json["input"]["doubts"] == []
+
+
 def test_a_clear_verdict_stands_although_errors_cluster():
     table = repeated("item", wrong=8, items=400, times=5)
     passed = gate(table, "--require f1=0.9")
@@ -126,6 +160,31 @@ def test_unused_weights_hold_back_only_the_verdict_that_they_would_change():
     assert gate(weighted(30), "--require precision=0.8 --columns weight=").status == PASS
     assert gate(weighted(1.5), "--require precision=0.8").status == PASS
     assert gate(weighted(1).assign(weight="light"), "--require precision=0.8").json["input"]["doubts"] == []
+
+
+@pytest.mark.parametrize("name", ["w", "wt", "n", "N", "freq", "Frequency", "cnt", "n_rows", "sample_w"])
+@pytest.mark.parametrize("unit", [1, 1.25])
+def test_weights_and_counts_may_have_short_names(name, unit):
+    def answer(heavy, options=""):
+        table = weighted(heavy)
+        table[name] = unit * table.pop("sample_weight")
+        return gate(table, f"--require precision=0.8 {options}")
+
+    doubted = answer(30).json
+    assert_in_doubt(doubted, "column_unused")
+    role = doubted["input"]["doubts"][0]["role"]
+    assert answer(30, f"--columns {role}={name}").status == FAIL
+    assert answer(30, f"--columns {role}=").status == PASS
+    assert answer(2).status == PASS
+
+
+@pytest.mark.parametrize("design", ["", "--scope batch", "--sampling by_class --prevalence 0.4", "partly"])
+def test_row_numbers_and_widths_with_such_names_let_a_good_model_pass(design):
+    table = outcomes(990, 10, 10, 990)
+    table = table.assign(n=table.index + 1, w=320 * (1 + table.index % 4), freq="daily")
+    if design == "partly":
+        table, design = table.assign(label=table["label"].where(table.index % 3 == 0)), ""
+    assert gate(table, f"--require precision=0.8 {design}").status == PASS
 
 
 def test_every_column_that_is_named_like_weights_is_tried():

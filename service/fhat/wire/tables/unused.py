@@ -10,17 +10,21 @@ from fhat.wire.reading import TableDoubt
 from fhat.wire.tables import cells, labels
 from fhat.wire.tables.sheet import Sheet
 
-_OF_THE_SAMPLE = {
-    "cluster": (re.compile("clusters?"), "Items with one value then belong together."),
-    "weight": (
-        re.compile(
-            "((sample|sampling|survey|case|row|item|instance|example|design|importance|final|person)[_.]?)?"
-            "(weights?|wg?t)|ipw"
-        ),
-        "Each item then counts by its weight.",
-    ),
+_OF_THE_SAMPLE = ("cluster", "weight")
+"""The roles that say how the items were drawn, and that a second table may hold."""
+_LIKE_CLUSTERS = re.compile("clusters?")
+_KIND = "((sample|sampling|survey|case|row|item|instance|example|design|importance|final|person|obs)[_.]?)?"
+_LIKE_WEIGHTS = re.compile(f"({_KIND}|[fp]|freq_)(weights?|wg?h?t)|wts|ipt?w")
+_LIKE_MULTIPLES = re.compile(
+    f"{_KIND}(w|freqs?|frequency|frequencies|cnt|counts?)|n|num|multiplicity|"
+    "(n|num)[_.]?(items|rows|obs|cases|samples|examples|copies)|((n|num)[_.]?)?(occurrences|repeats|duplicates)"
+)
+"""The names that counts and weights both go by."""
+_EFFECTS = {
+    "cluster": "Items with one value then belong together.",
+    "weight": "Each item then counts by its weight.",
+    "count": "Each row then stands for that many items.",
 }
-"""For each role that changes a verdict: the names that suggest it, and what it does."""
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
@@ -78,18 +82,40 @@ def _could_be_weights(sheet: Sheet, at: int) -> bool:
     return bool(0 <= weights.min() < weights.max())
 
 
+def _could_be_counts(sheet: Sheet, at: int) -> bool:
+    """Tell whether the column holds whole numbers, in a table that may have counts and has none."""
+    if sheet.grid.source.part not in ("scores", "reference") or sheet.find("count") is not None:
+        return False
+    try:
+        counts = cells.numbers(sheet.grid, at)
+    except InputError:
+        return False
+    return bool(counts.min() >= 1 and (counts % 1 == 0).all())
+
+
+def _suggested_roles(sheet: Sheet) -> Iterator[tuple[str, str]]:
+    """Yield the role and the name of each unused column that may say how the items were drawn.
+
+    Where either would fit, counts come before weights, which need a random sample that is fully labelled.
+    """
+    for name in sheet.unused(_LIKE_CLUSTERS):
+        yield "cluster", name
+    multiples = sheet.unused(_LIKE_MULTIPLES)
+    for name in (*sheet.unused(_LIKE_WEIGHTS), *multiples):
+        at = sheet.grid.names.index(name)
+        if _could_be_weights(sheet, at):
+            yield "count" if name in multiples and _could_be_counts(sheet, at) else "weight", name
+
+
 def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
-    """Yield a doubt for each unused column that is named like clusters or weights."""
+    """Yield a doubt for each unused column that is named like clusters, weights or counts."""
     if sheet.grid.source.part not in ("scores", "reference", "labels", "baseline"):
         return
-    for role, (pattern, effect) in _OF_THE_SAMPLE.items():
-        names = [] if role in sheet.layout.columns else sheet.unused(pattern)
-        if role == "weight":
-            names = [name for name in names if _could_be_weights(sheet, sheet.grid.names.index(name))]
-        for name in names:
+    for role, name in _suggested_roles(sheet):
+        if role not in sheet.layout.columns:
             message = (
                 f"The column {shown(name)} is not used. If it is the {role}, say so in `columns`: "
-                f"{role}={name}. {effect} If it is not, say so in `columns`: {role}=."
+                f"{role}={name}. {_EFFECTS[role]} If it is not, say so in `columns`: {role}=."
             )
             yield TableDoubt("column_unused", message, role, name)
 
