@@ -103,7 +103,7 @@ def test_a_plan_a_baseline_and_another_model_on_the_same_labels(multiclass):
     question = "--require f1=0.5 --scope batch --max-drop f1=0.01 --baseline old.csv"
     assert "calibrat" not in fhat(f"plan new.csv {question} --budget 300").out.lower()
     fill_in("labels.csv", table)
-    evidence = f"{question} --plan plan.json --labels labels.csv"
+    evidence = f"{question} --baseline-same-order --plan plan.json --labels labels.csv"
     assert fhat(f"gate new.csv {evidence}").status == 0
     assert fhat(f"gate perfect.csv {evidence} --plan-scores new.csv").status == 0
 

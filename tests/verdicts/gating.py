@@ -16,6 +16,17 @@ def outcomes(tp, fp, fn, tn, seed=0):
     return table.sample(frac=1, random_state=seed).reset_index(drop=True)
 
 
+def worse_and_better():
+    better = outcomes(480, 20, 20, 480)
+    worse = better.assign(score=np.where(better.index % 5, better["score"], 1 - better["score"]))
+    return worse, better
+
+
+def fields(table):
+    labels = table["label"].astype(object).where(table["label"].notna(), None)
+    return {"scores": table["score"].to_numpy(), "labels": labels.tolist(), "sampling": "random"}
+
+
 def is_wrong(table):
     return (table["score"] >= 0.5) != (table["label"] == 1)
 

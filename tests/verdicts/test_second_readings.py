@@ -5,12 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.asking import ask, refusal
-from tests.verdicts.gating import FAIL, PASS, assert_in_doubt, gate, is_wrong, outcomes
-
-
-def fields(table):
-    labels = table["label"].astype(object).where(table["label"].notna(), None)
-    return {"scores": table["score"].to_numpy(), "labels": labels.tolist(), "sampling": "random"}
+from tests.verdicts.gating import PASS, assert_in_doubt, fields, gate, is_wrong, outcomes, worse_and_better
 
 
 def two_models(worse_by):
@@ -53,32 +48,6 @@ def test_a_baselines_scores_may_be_confidences():
     assert ask("gate", **asked, max_drop={"f1": 0.4}, metrics=["roc_auc"])["verdict"] == "pass"
 
 
-def worse_and_better():
-    better = outcomes(480, 20, 20, 480)
-    worse = better.assign(score=np.where(better.index % 5, better["score"], 1 - better["score"]))
-    return worse, better
-
-
-@pytest.mark.parametrize("order", ["shuffled", "sorted", "both sorted"])
-def test_a_baseline_in_another_order_lets_no_drop_pass(order):
-    model, baseline = worse_and_better()
-    baseline = (
-        baseline.sample(frac=1, random_state=1) if order == "shuffled" else baseline.sort_values("score")
-    )
-    model = model.sort_values("score") if order == "both sorted" else model
-    assert_in_doubt(gate(model, "--max-drop f1=0.08", baseline=baseline[["score"]]).json, "rows_unrelated")
-    assert gate(model, "--require f1=0.5", baseline=baseline[["score"]]).status == PASS
-    sent = fields(model) | {"baseline": {"scores": baseline["score"].to_numpy()}, "max_drop": {"f1": 0.08}}
-    assert_in_doubt(ask("gate", **sent), "rows_unrelated")
-
-
-def test_positions_that_only_count_the_rows_vouch_for_no_order():
-    model, baseline = worse_and_better()
-    renumbered = baseline[["score"]].sample(frac=1, random_state=1).assign(position=range(len(model)))
-    assert_in_doubt(gate(model, "--max-drop f1=0.08", baseline=renumbered).json, "rows_unrelated")
-    assert gate(model, "--max-drop f1=0.08 --columns id=", baseline=renumbered).status == PASS
-
-
 def test_lists_that_are_each_sorted_by_score_are_not_taken_for_independent():
     rng, categories = np.random.default_rng(0), {}
     for at in range(6):  # Nothing shows that these err on different items.
@@ -89,25 +58,6 @@ def test_lists_that_are_each_sorted_by_score_are_not_taken_for_independent():
     answer = ask("estimate", categories=categories, sampling="random")
     together = np.mean([category["best"]["f1"]["low"] for category in answer["categories"]])
     assert answer["macro"]["f1"]["low"] == pytest.approx(together, abs=0.005)
-
-
-def test_a_baseline_in_order_decides_and_a_useless_one_can_be_vouched_for():
-    worse, better = worse_and_better()
-    assert gate(better, "--max-drop f1=0.02", baseline=worse[["score"]]).status == PASS
-    assert gate(worse, "--max-drop f1=0.02", baseline=better[["score"]]).status == FAIL
-    coin = pd.DataFrame({"score": np.random.default_rng(0).random(len(better))})
-    assert gate(better, "--max-drop f1=0.02 --columns id=", baseline=coin).status == PASS
-    assert gate(better.assign(baseline_score=coin["score"]), "--max-drop f1=0.02").status == PASS
-    baseline = {"scores": coin["score"].to_numpy(), "same_order": True}
-    assert ask("gate", **fields(better), baseline=baseline, max_drop={"f1": 0.02})["verdict"] == "pass"
-
-
-def test_labels_in_another_order_fail_no_model():
-    table = outcomes(480, 20, 20, 480)
-    shuffled = table[["label"]].sample(frac=1, random_state=1)
-    assert_in_doubt(gate(table[["score"]], "--require f1=0.9", labels=shuffled).json, "rows_unrelated")
-    assert gate(table[["score"]], "--require f1=0.9 --columns id=", labels=shuffled).status == FAIL
-    assert gate(table[["score"]], "--require f1=0.9", labels=table[["label"]]).status == PASS
 
 
 def balanced(wolves_called_dog):

@@ -119,6 +119,7 @@ SECTIONS: dict[str, list[Option]] = {
         Option("adjust_prevalence", None, "Correct for a changed share of positives."),
         _own("baseline", "FILE", "The production model's scores of the same items."),
         Option("baseline_threshold", "X", "The production model's threshold."),
+        Option("baseline_same_order", None, "Its rows match the items, however little it agrees with them."),
         _own("plan_scores", "FILE", "The scores that --plan was drawn on, if they were another model's."),
         _own("training", "FILE", "The model's training set, with its scores and labels."),
     ],

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.progress import announce, check_in
-from fhat.wire import doubts
+from fhat.wire import doubts, order
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, unused_slices
 from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
@@ -78,7 +78,7 @@ def _doubts(
     share_rows = doubts.share_rows(request, categories)
     found: dict[str, tuple[Doubt, ...]] = {}
     for group in [categories] if share_rows else [[category] for category in categories]:
-        of_order = tuple(doubts.of_order(request, group))
+        of_order = tuple(order.doubts(request, group))
         for category in group:
             own = (doubt for doubt in shared if not doubt.categories or category.name in doubt.categories)
             found[category.name] = (*own, *of_order, *category.doubts)

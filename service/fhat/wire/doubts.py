@@ -15,16 +15,14 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.relation import are_ranked_alike, is_unrelated
 from fhat.stats.types import Bools, Notice
-from fhat.wire.errors import shown
 from fhat.wire.outputs import default_threshold
 from fhat.wire.requests import BatchRequest, CategoryFields, own_fields, sent_fields
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
 _AS_CONFIDENCE = "If a score is the confidence in the predicted class,"
-_OF_THE_SAMPLE = ("cluster", "weight")
+_OF_THE_SAMPLE = ("cluster", "weight", "count")
 """The roles of the columns that say how the items were drawn."""
 
 
@@ -118,6 +116,8 @@ def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
     sent = getattr(request, "readings", None) or {}
     for doubt in request.input.doubts if request.input else ():
         readings = {doubt.reading: sent_fields(sent[doubt.reading])} if doubt.reading in sent else {}
+        if readings and doubt.role == "count":  # One label a row gives the wider bounds of the two ways.
+            readings[doubt.reading]["labels_per"] = request.labels_per or "row"
         yield Doubt(Notice(doubt.code, doubt.message), readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
 
 
@@ -161,51 +161,6 @@ def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]
     is_computable = first.at or len(set(thresholds.values())) == 1
     readings = {"baseline at the model's threshold": _as_changes(changes)} if is_computable else {}
     yield Doubt(Notice("baseline_threshold_assumed", message), readings, is_paired)
-
-
-def _assumed_joins(request: BatchRequest) -> dict[str, str]:
-    """Return the parts whose match with the items nothing vouches for, each with how to vouch for it."""
-    tables = request.input.tables if request.input else ()
-    assumed = {
-        table.part: f"Give {shown(table.name)} the items' ids. If its rows do match, say so in `columns`: "
-        + ("id=id." if table.joined_by == "id" else "id=.")
-        for table in tables
-        if table.join_assumed
-    }
-    if not any(table.part in ("scores", "baseline") for table in tables):
-        assumed["baseline"] = "If it is in their order, say so with `baseline.same_order: true`."
-    return assumed
-
-
-def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Category]) -> bool:
-    """Tell whether the baseline is unrelated to the items, or was sorted by its own score as they were."""
-    baseline = own_fields(request, categories[0]).baseline
-    if baseline is None or baseline.same_order:
-        return False
-    first = categories[0]
-    output = first.baseline if baseline.scores is None else baseline.scores
-    if output is not None and first.has_scores and are_ranked_alike(first.scores, output):
-        return True
-    decided = [(own, own.baseline) for own in categories if own.baseline is not None]
-    with_model = [(flags, own.scores) for own, flags in decided]
-    with_labels = [(flags[own.labels.index], own.labels.value == 1) for own, flags in decided]
-    return is_unrelated(with_model, with_labels)
-
-
-def of_order(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
-    """Yield the doubts whether the baseline and the labels are in the items' order.
-
-    The `categories` are those that share their rows. No other order can be guessed, so these have no reading.
-    """
-    assumed = _assumed_joins(request)
-    if "baseline" in assumed and _is_baseline_out_of_order(request, categories):
-        cause = "The baseline seems to be in another order than the items, which would misjudge it."
-        yield Doubt(Notice("rows_unrelated", f"{cause} {assumed['baseline']}"), affects=is_paired)
-    if "labels" in assumed:
-        pairs = [(own.labels.value == 1, own.scores[own.labels.index]) for own in categories]
-        if is_unrelated(pairs):
-            cause = "The labels bear no relation to the model's output, as if they were of other items."
-            yield Doubt(Notice("rows_unrelated", f"{cause} {assumed['labels']}"), is_of_sample=True)
 
 
 def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:

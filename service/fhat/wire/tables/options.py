@@ -17,6 +17,7 @@ from fhat.wire.requests import REQUESTS, ROLES, Reference
 
 OPTION_NAMES = {
     "baseline.threshold": "baseline_threshold",
+    "baseline.same_order": "baseline_same_order",
     "reference.sampling": "reference_sampling",
     "reference.prevalence": "reference_prevalence",
 }
@@ -45,6 +46,7 @@ def known_options(route: str) -> dict[str, Any]:
     shares = own["prevalence"]
     inner: dict[str, Any] = {
         "baseline_threshold": float,
+        "baseline_same_order": bool,
         "reference_sampling": Reference.model_fields["sampling"].annotation,
         "reference_prevalence": shares,
     }

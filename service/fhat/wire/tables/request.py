@@ -40,6 +40,17 @@ _SPREAD = ("categories", "calibrator", *OPTION_NAMES.values())
 """The settings that are handed to each category, and do not stand at the top of the request."""
 
 
+def _vouch_for_baselines(fields: Any) -> None:
+    """Set `same_order` for the baseline of a request, and for those of its systems and categories."""
+    if not isinstance(fields, dict):  # The request will be refused.
+        return
+    if isinstance(baseline := fields.get("baseline"), dict):
+        baseline["same_order"] = True
+    for parts in (fields.get("systems"), fields.get("categories")):
+        for part in parts.values() if isinstance(parts, dict) else ():
+            _vouch_for_baselines(part)
+
+
 class TableRequest:
     """A document in the making, and what a work list needs to know of its items."""
 
@@ -111,6 +122,8 @@ class TableRequest:
         return self
 
     def _finish(self, without: Sequence[str] = (), before_labelling: bool = False) -> None:
+        if self._settings.pop("baseline_same_order", False):
+            _vouch_for_baselines(self.document)
         sheets = [sheet for part in self._sheets.values() for sheet in part]
         for role, name in sheets[0].layout.columns.items() if sheets else ():
             found = (sheet.family(role) if "*" in name else sheet.named(name) is not None for sheet in sheets)

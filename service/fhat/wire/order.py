@@ -1,0 +1,103 @@
+"""Signs that a baseline, or the labels, are in another order than the items.
+
+No other order can be guessed, so these doubts have no second reading.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fhat.stats.data.batch import Category
+from fhat.stats.data.doubt import Doubt
+from fhat.stats.designs.tallied import is_tally
+from fhat.stats.relation import are_ranked_alike, is_unrelated
+from fhat.stats.types import Bools, Floats, Notice
+from fhat.wire.doubts import is_paired
+from fhat.wire.errors import shown
+from fhat.wire.requests import BatchRequest, own_fields
+
+_LEAST_AGREEMENT = 1 / 3
+"""Shuffling a share of the rows takes that share off the agreement, so no baseline keeps this much with two
+thirds of its rows out of order. An honest one has it from an accuracy of 67% on balanced classes."""
+_FEWEST_ITEMS = 30
+"""With fewer, chance alone moves the agreement by over 0.18, which is half of that limit."""
+
+
+def _agreement(pairs: Sequence[tuple[Bools, Bools, Floats | None]]) -> float | None:
+    """Return how well two columns of answers agree, from 0 for chance to 1, or None if nothing can show it.
+
+    Each category gives the two columns, and any counts of their rows. The measure is the larger of
+    informedness and markedness, so a baseline loses nothing by a cautious or an eager threshold.
+    """
+    covariance = variance = 0.0
+    for first, second, counts in pairs:
+        cells = np.bincount(first * np.int8(2) + second, counts, 4).reshape(2, 2)
+        if cells.sum() >= _FEWEST_ITEMS:
+            shares = cells / cells.sum()
+            covariance += shares[0, 0] * shares[1, 1] - shares[0, 1] * shares[1, 0]
+            variance += min(shares.sum(axis=0).prod(), shares.sum(axis=1).prod())
+    return covariance / variance if variance else None
+
+
+def _baseline_flags(category: Category) -> Bools | None:
+    """Return the baseline's decisions, or its top scores where it ranks items that it decides alike."""
+    flags, scores, labels = category.baseline, category.baseline_scores, category.labels.value
+    if flags is None or scores is None or flags.min() < flags.max() or not len(labels):
+        return flags
+    is_top: Bools = scores > np.quantile(scores, np.mean(labels != 1))
+    return is_top
+
+
+def _is_baseline_astray(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether the baseline's decisions have little to do with both the labels and the model."""
+    samples = [category.unweighted for category in categories]
+    is_tallied = samples[0].counts is not None and (request.labels_per == "item" or is_tally(samples))
+    decided = [(own, flags) for own in samples if (flags := _baseline_flags(own)) is not None]
+    with_model = [(flags, own.flagged, own.counts if is_tallied else None) for own, flags in decided]
+    with_labels = [
+        (flags[own.labels.index], own.labels.value == 1, own.weight(own.labels.index) if is_tallied else None)
+        for own, flags in decided
+    ]
+    agreements = [found for found in map(_agreement, (with_model, with_labels)) if found is not None]
+    if agreements and max(agreements) < _LEAST_AGREEMENT:
+        return True
+    # A small sample may reach that agreement by chance. The relation in a tally lies in its counts alone.
+    with_scores = [(flags, own.scores) for own, flags in decided]
+    return not is_tallied and is_unrelated(with_scores, [pair[:2] for pair in with_labels])
+
+
+def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether the baseline hardly fits the items, or was sorted by its own score as they were.
+
+    Ids and a shared table vouch for nothing, since either may have been added after a sort.
+    """
+    first = categories[0]
+    baseline = own_fields(request, first).baseline
+    if baseline is None or baseline.same_order:
+        return False
+    output = first.baseline if baseline.scores is None else baseline.scores
+    if output is not None and first.has_scores and are_ranked_alike(first.scores, output):
+        return True
+    return _is_baseline_astray(request, categories)
+
+
+def doubts(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubts about the order of the baseline and the labels. The `categories` share their rows."""
+    if _is_baseline_out_of_order(request, categories):
+        message = (
+            "Some or all of the baseline's rows seem to be of other items, which would misjudge it. Match "
+            "them by ids that the items had before any sort. If they do match, as those of a weak baseline "
+            "may, set `baseline.same_order`."
+        )
+        yield Doubt(Notice("rows_unrelated", message), affects=is_paired)
+    tables = request.input.tables if request.input else ()
+    assumed = [table for table in tables if table.part == "labels" and table.join_assumed]
+    if assumed and is_unrelated(
+        [(own.labels.value == 1, own.scores[own.labels.index]) for own in categories]
+    ):
+        message = (
+            "The labels bear no relation to the model's output, as if they were of other items. Give "
+            f"{shown(assumed[-1].name)} the items' ids. If its rows do match, say so in `columns`: "
+            + ("id=id." if assumed[-1].joined_by == "id" else "id=.")
+        )
+        yield Doubt(Notice("rows_unrelated", message), is_of_sample=True)
