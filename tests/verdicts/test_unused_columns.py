@@ -74,6 +74,48 @@ def test_a_clear_verdict_stands_although_errors_cluster():
     assert gate(table, "--require f1=0.999").status == FAIL
 
 
+def visits(bad_origins, origins=40):
+    """Return ten visits of four items from each origin. Half of a bad origin's items are wrong."""
+    rng, rows = np.random.default_rng(0), np.arange(origins * 40)
+    labels = rng.integers(0, 2, len(rows))
+    wrong = rng.random(len(rows)) < np.where(rows // 40 < bad_origins, 0.5, 0.01)
+    columns = {
+        "score": 0.1 + 0.8 * (labels ^ wrong),
+        "label": labels,
+        "visit": rows // 4,
+        "origin": rows // 40,
+    }
+    return pd.DataFrame(columns).sample(frac=1, random_state=0)
+
+
+def test_errors_may_cluster_by_a_coarser_column_than_the_named_one():
+    table, options = visits(6), "--require f1=0.87 --columns cluster=visit"
+    assert_in_doubt(gate(table, options).json, "errors_cluster")
+    assert gate(table.drop(columns="origin"), options).status == PASS
+    assert gate(visits(3, origins=200), options).status == PASS
+    assert gate(table, "--require f1=0.87 --columns cluster=origin").json["input"]["doubts"] == []
+
+
+def test_errors_that_cluster_only_by_the_named_column_leave_no_doubt():
+    table = repeated("visit", wrong=40, items=400, times=5)
+    table["origin"] = table["visit"] // 10
+    assert gate(table, "--require f1=0.8 --columns cluster=visit").json["input"]["doubts"] == []
+
+
+@pytest.mark.parametrize("spared", ["--slice-require=", "--min-slice-items 100"])
+def test_errors_may_cluster_by_a_column_of_many_slices(spared):
+    table, options = visits(6).drop(columns="visit"), f"--require f1=0.87 --by origin {spared}"
+    assert_in_doubt(gate(table, options).json, "errors_cluster")
+    assert gate(table, f"{options} --columns cluster=").status == PASS
+    assert gate(visits(3, origins=100).drop(columns="visit"), options).status == PASS
+    assert gate(table.assign(origin=table["origin"] // 4), options).json["input"]["doubts"] == []
+
+
+def test_many_slices_that_differ_are_in_no_doubt_if_each_meets_the_minimum():
+    table = visits(6).drop(columns="visit")
+    assert gate(table, "--require f1=0.1 --by origin").status == PASS
+
+
 def test_a_repeated_index_is_a_cluster_that_the_advice_can_name():
     repeated("item").set_index("item").rename_axis(None).to_csv("scores.csv")
     line = "gate scores.csv --sampling random --require f1=0.7 --format json"

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fhat.stats.data.ids import Ids
 from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
@@ -41,6 +42,13 @@ _LIKE_GROUPS = re.compile(
 _FEWEST_VALUES = 8
 """A column with fewer values, such as a language, lists kinds of item that the future will have too, unless
 its name says otherwise. Errors differ between kinds without making the items depend on each other."""
+_FEWEST_SLICES = 20
+"""The same for a column in `by`, whose values the caller expects to differ and to come back."""
+_SPARING_SLICES = ("slice_require", "slice_at_most", "min_slice_items")
+"""Without these settings every slice must meet the whole's limits, so no bad one can hide among the rest."""
+_NESTED = 0.9
+"""Of the items, those that must have their cluster's value in a coarser column. A few clusters may straddle
+two values, as a session does two days."""
 _FEWEST_REPEATED = 20
 """Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
 _LEAST_SIZE = 1.5
@@ -63,22 +71,38 @@ class _Outcomes:
     decided: Sequence[Ints]
     """The model's decisions and any baseline's, numbered as the labels are."""
     scores: Floats | None
+    clusters: Ints | None
+    """Each item's cluster, if `columns` names them."""
 
     def only(self, places: Positions) -> "_Outcomes":
         """Return those at these places."""
         scores = None if self.scores is None else self.scores[places]
-        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores)
+        clusters = None if self.clusters is None else np.unique(self.clusters[places], return_inverse=True)[1]
+        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores, clusters)
+
+    def of_units(self, groups: Ints) -> Ints | None:
+        """Return the group of each unit that is taken as independent, or None if the groups split those."""
+        if self.clusters is None:
+            return groups
+        of_clusters: Ints = groups[np.unique(self.clusters, return_index=True)[1]]
+        return of_clusters if np.mean(of_clusters[self.clusters] == groups) >= _NESTED else None
 
     @cached_property
     def _errors(self) -> list[Bools]:
-        """Each model's errors, and those of the ranking: where as many are flagged as there are positives."""
+        """Each model's errors, and those of the ranking: where as many are flagged as there are positives.
+
+        There is one for each unit. A cluster counts as wrong if it has more than its share of the errors.
+        """
         decided = list(self.decided)
         if self.scores is not None and (positives := int(self.labels.sum())):
             decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
-        return [own != self.labels for own in decided]
+        errors = [own != self.labels for own in decided]
+        if self.clusters is None:
+            return errors
+        return [np.bincount(self.clusters, wrong - wrong.mean()) > 0 for wrong in errors]
 
     def design_effect(self, groups: Ints, tests: int) -> float:
-        """Return the largest design effect of any kind of error."""
+        """Return the largest design effect of any kind of error, given the group of each unit."""
         return max((design_effect_of_errors(errors, groups, tests) for errors in self._errors), default=1.0)
 
     def are_restated_by(self, values: Ints) -> bool:
@@ -143,7 +167,9 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     scores = own.get("scores")
     is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
     found = [decisions for decisions in decided if decisions is not None]
-    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None)
+    names = own.get("clusters") if "cluster" in batch.sheet.layout.columns else None
+    clusters = None if names is None else Ids(len(names), names).codes.view(np.int64)
+    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
 
 def _are_fractions(column: Cells) -> Cells:
@@ -178,15 +204,19 @@ def _only_rises(column: Cells) -> bool:
     )
 
 
-def _candidates(sheet: Sheet) -> Iterator[tuple[str, Cells]]:
+def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]]:
     """Yield the columns that could name clusters, each under the name that `columns` would give it."""
-    slices = sheet.roles().get("slice", ())
+    roles = sheet.roles()
+    slices = set(roles.pop("slice", ()))
+    only_slices = slices.difference(*roles.values())
     for at, name in enumerate(sheet.grid.names):
-        if at in sheet.used and not (at in slices and _LIKE_UNITS.fullmatch(heading_key(name))):
+        is_unit = at in slices and _LIKE_UNITS.fullmatch(heading_key(name))
+        if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
         with suppress(InputError):  # It holds lists or records.
             column = sheet.grid.column(at)
-            if not (_is_measurement(column) or _only_rises(column)):
+            lists_kinds = at in slices and not is_unit and len(column.unique()) < _FEWEST_SLICES
+            if not (lists_kinds or _is_measurement(column) or _only_rises(column)):
                 yield ROW_INDEX if is_row_index(name) else name, column
 
 
@@ -209,23 +239,28 @@ def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> flo
     values = _values(column)
     groups, is_empty = values.copy(), values == _EMPTY
     groups[is_empty] = values.max() + 1 + np.arange(np.count_nonzero(is_empty))
-    sizes = np.bincount(groups)
+    if (of_units := outcomes.of_units(groups)) is None:
+        return None
+    sizes = np.bincount(of_units)
     is_unit, is_group = (bool(names.fullmatch(heading_key(name))) for names in (_LIKE_UNITS, _LIKE_GROUPS))
     has_many = np.count_nonzero(np.bincount(values[~is_empty])) >= _FEWEST_VALUES
     if sizes.max() == 1 or not (has_many or is_unit or is_group):
         return None
-    effect = outcomes.design_effect(groups, tests)
+    effect = outcomes.design_effect(of_units, tests)
     is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
     if effect > 1 or (is_repeated and (is_unit or outcomes.are_repeats(groups))):
         return None if outcomes.are_restated_by(values) or outcomes.are_rescaled_in(column) else effect
     return None
 
 
-def _doubt(column: str, effect: float) -> TableDoubt:
+def _doubt(column: str, effect: float, named: str | None) -> TableDoubt:
+    """Return the doubt about a column. `named` is the one that `columns` gives as the cluster."""
+    otherwise = "If the items were drawn one by one, say so in `columns`: cluster=."
+    if named:
+        otherwise = f"If the values of {shown(named)} were drawn one by one, remove {shown(column)}."
     remedy = (
-        "Bounds that take the items as independent may be too narrow for new values of it. To allow for "
-        f"that, say so in `columns`: cluster={column}. If the items were drawn one by one, say so in "
-        "`columns`: cluster=."
+        f"Bounds that take the {'clusters' if named else 'items'} as independent may be too narrow for new "
+        f"values of it. To allow for that, say so in `columns`: cluster={column}. {otherwise}"
     )
     if effect > 1:
         return TableDoubt("errors_cluster", f"Errors cluster by {shown(column)}. {remedy}", "cluster", column)
@@ -235,8 +270,9 @@ def _doubt(column: str, effect: float) -> TableDoubt:
 def doubts(
     batch: Items, labels: Mapping[CategoryName, Codes], joined: Joined, document: Mapping[str, Any]
 ) -> Iterator[TableDoubt]:
-    """Yield a doubt for the columns that most likely name clusters, unless `columns` has settled that."""
-    if "cluster" in batch.sheet.layout.columns:
+    """Yield a doubt for the columns that most likely name clusters, unless `columns` says there are none."""
+    named = batch.sheet.layout.columns.get("cluster")
+    if named == "":
         return
     # A batch's own clusters matter only where its labels may have been drawn a cluster at a time.
     if document.get("scope") == "batch" and (
@@ -244,7 +280,8 @@ def doubts(
     ):
         return
     tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
-    columns = {items: list(_candidates(items.sheet)) for items in tables}
+    spares_slices = any(document.get(setting) not in (None, 0) for setting in _SPARING_SLICES)
+    columns = {items: list(_candidates(items.sheet, spares_slices)) for items in tables}
     tests = len(labels) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
     for name, codes in labels.items() if any(columns.values()) else ():
@@ -258,4 +295,4 @@ def doubts(
                 if effect := _suspicion(heading, column.take(rows), outcomes, tests):
                     effects[heading] = max(effect, effects.get(heading, 1))
     for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
-        yield _doubt(heading, effects[heading])
+        yield _doubt(heading, effects[heading], named)
