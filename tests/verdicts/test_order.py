@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from tests.asking import ask
 from tests.command import fhat
@@ -75,6 +76,35 @@ def test_a_baseline_that_is_wholly_or_mostly_shuffled_lets_no_drop_pass(how, sha
     worse, better = worse_and_better()
     assert_in_doubt(compared(worse, shuffled(better["score"], share), how).json, "rows_unrelated")
     assert compared(better, worse["score"], how).status == PASS
+
+
+def probable(labels, separation, seed, boldness=1):
+    """Return probabilities for these labels, which are calibrated at a `boldness` of 1."""
+    margins = separation * (labels - 0.5) + np.random.default_rng(seed).normal(size=len(labels))
+    return expit(boldness * separation * margins)
+
+
+@pytest.mark.parametrize("form", ["one score", "two classes", "some ignored"])
+def test_a_baseline_that_is_half_shuffled_belies_its_scores(form):
+    labels = pd.Series(np.arange(2000) % 2)
+    table = pd.DataFrame({"label": labels, "score": probable(labels, 2.5, seed=0)})
+    options = "--max-drop f1=0.02"
+    if form == "some ignored":
+        table.loc[::7, "label"] = -100
+        options += " --ignore-label -100"
+
+    def answer(scores):
+        model, baseline = table, pd.DataFrame({"score": scores})
+        if form == "two classes":
+            model, baseline = (
+                own.assign(score_0=1 - own["score"]).rename(columns={"score": "score_1"}).sort_index(axis=1)
+                for own in (model, baseline)
+            )
+        return gate(model, options, baseline=baseline)
+
+    assert_in_doubt(answer(shuffled(probable(labels, 3.5, seed=1), 0.5)).json, "rows_unrelated")
+    assert answer(probable(labels, 1.2, seed=1)).status == PASS
+    assert answer(probable(labels, 1.5, seed=1, boldness=3)).status == PASS
 
 
 def test_a_shuffled_baseline_that_flags_nothing_lets_no_drop_in_the_ranking_pass():

@@ -4,6 +4,7 @@ No other order can be guessed, so these doubts have no second reading.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,9 +17,15 @@ from fhat.wire.doubts import is_paired
 from fhat.wire.errors import shown
 from fhat.wire.requests import BatchRequest, own_fields
 
+Decided: TypeAlias = Sequence[tuple[Category, Bools]]
+"""Categories on the same rows, each with its baseline's decisions."""
+
 _LEAST_AGREEMENT = 1 / 3
 """Shuffling a share of the rows takes that share off the agreement, so no baseline keeps this much with two
 thirds of its rows out of order. An honest one has it from an accuracy of 67% on balanced classes."""
+_LEAST_OF_CLAIM = 2 / 3
+"""Of the agreement that a baseline's probabilities claim on its surest rows. Shuffling spoils those as much
+as any, while even an overconfident model errs mostly on the others."""
 _FEWEST_ITEMS = 30
 """With fewer, chance alone moves the agreement by over 0.18, which is half of that limit."""
 
@@ -48,22 +55,66 @@ def _baseline_flags(category: Category) -> Bools | None:
     return is_top
 
 
+def _best_agreement(decided: Decided, weights: Sequence[Floats | None]) -> float:
+    """Return the baseline's agreement with the model or with the labels, whichever is larger.
+
+    Each category has a weight for each row, or None. The result is 1 if nothing can show an agreement.
+    """
+    with_model, with_labels = [], []
+    for (category, flags), own in zip(decided, weights, strict=True):
+        labelled = category.labels.index
+        with_model.append((flags, category.flagged, own))
+        with_labels.append(
+            (flags[labelled], category.labels.value == 1, None if own is None else own[labelled])
+        )
+    return max(
+        (found for found in map(_agreement, (with_model, with_labels)) if found is not None), default=1
+    )
+
+
+def _probabilities(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Floats]:
+    """Yield the baseline's scores for each category, as long as they may be the probability of a positive."""
+    for at, category in enumerate(categories):
+        baseline = own_fields(request, category).baseline
+        if baseline is None or baseline.scores is None or baseline.decisions is not None:
+            return
+        scores = baseline.scores
+        if scores.min() < 0 or scores.max() > 1 or scores.shape[1:] not in ((), (len(categories),)):
+            return
+        scores = scores[:, at] if scores.ndim > 1 else scores
+        yield scores if category.sent_rows is None else scores[category.sent_rows]
+
+
+def _belies_its_scores(decided: Decided, counts: Sequence[Floats | None], scores: Sequence[Floats]) -> bool:
+    """Tell whether the surer half of the baseline's yeses and of its noes are far worse than they claim."""
+    weights: list[Floats] = []
+    claims = []
+    for (_, flags), own, probabilities in zip(decided, counts, scores, strict=True):
+        is_sure = np.zeros(len(flags), np.bool_)
+        if flags.any() and not flags.all():
+            no, yes = np.median(probabilities[~flags]), np.median(probabilities[flags])
+            is_sure = (probabilities < no) | (probabilities > yes)
+            claims.append(yes - no)
+        weights.append(np.where(is_sure, 1.0 if own is None else own, 0.0))
+    return bool(claims and _best_agreement(decided, weights) < _LEAST_OF_CLAIM * np.mean(claims))
+
+
 def _is_baseline_astray(request: BatchRequest, categories: Sequence[Category]) -> bool:
-    """Tell whether the baseline's decisions have little to do with both the labels and the model."""
+    """Tell whether the baseline's decisions have too little to do with both the labels and the model."""
     samples = [category.unweighted for category in categories]
     is_tallied = samples[0].counts is not None and (request.labels_per == "item" or is_tally(samples))
     decided = [(own, flags) for own in samples if (flags := _baseline_flags(own)) is not None]
-    with_model = [(flags, own.flagged, own.counts if is_tallied else None) for own, flags in decided]
-    with_labels = [
-        (flags[own.labels.index], own.labels.value == 1, own.weight(own.labels.index) if is_tallied else None)
-        for own, flags in decided
-    ]
-    agreements = [found for found in map(_agreement, (with_model, with_labels)) if found is not None]
-    if agreements and max(agreements) < _LEAST_AGREEMENT:
+    counts = [own.counts if is_tallied else None for own, _ in decided]
+    agreement = _best_agreement(decided, counts)
+    if agreement < _LEAST_AGREEMENT:
         return True
-    # A small sample may reach that agreement by chance. The relation in a tally lies in its counts alone.
-    with_scores = [(flags, own.scores) for own, flags in decided]
-    return not is_tallied and is_unrelated(with_scores, [pair[:2] for pair in with_labels])
+    scores = list(_probabilities(request, categories)) if agreement < _LEAST_OF_CLAIM else []
+    if len(scores) == len(decided) and _belies_its_scores(decided, counts, scores):
+        return True
+    # A small sample may reach those agreements by chance. The relation in a tally lies in its counts alone.
+    with_model = [(flags, own.scores) for own, flags in decided]
+    with_labels = [(flags[own.labels.index], own.labels.value == 1) for own, flags in decided]
+    return not is_tallied and is_unrelated(with_model, with_labels)
 
 
 def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Category]) -> bool:
