@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fhat.stats.data.ids import Ids
 from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
@@ -41,6 +42,13 @@ _LIKE_GROUPS = re.compile(
 _FEWEST_VALUES = 8
 """A column with fewer values, such as a language, lists kinds of item that the future will have too, unless
 its name says otherwise. Errors differ between kinds without making the items depend on each other."""
+_FEWEST_SLICES = 20
+"""The same for a column in `by`, whose values the caller expects to differ and to come back."""
+_SPARING_SLICES = ("slice_require", "slice_at_most", "min_slice_items")
+"""Without these settings every slice must meet the whole's limits, so no bad one can hide among the rest."""
+_NESTED = 0.9
+"""Of the items, those that must have their cluster's value in a coarser column. A few clusters may straddle
+two values, as a session does two days."""
 _FEWEST_REPEATED = 20
 """Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
 _LEAST_SIZE = 1.5
@@ -50,6 +58,8 @@ _MOST_DOUBTED = 2
 _FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
 _GLANCE = 100
 """The cells that show whether a column holds fractions."""
+_SAMPLE = 20_000
+"""The cells that show whether its fractions repeat. Of ten million rows in twos, they hold about 20 pairs."""
 _EMPTY = -1
 
 
@@ -61,22 +71,38 @@ class _Outcomes:
     decided: Sequence[Ints]
     """The model's decisions and any baseline's, numbered as the labels are."""
     scores: Floats | None
+    clusters: Ints | None
+    """Each item's cluster, if `columns` names them."""
 
     def only(self, places: Positions) -> "_Outcomes":
         """Return those at these places."""
         scores = None if self.scores is None else self.scores[places]
-        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores)
+        clusters = None if self.clusters is None else np.unique(self.clusters[places], return_inverse=True)[1]
+        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores, clusters)
+
+    def of_units(self, groups: Ints) -> Ints | None:
+        """Return the group of each unit that is taken as independent, or None if the groups split those."""
+        if self.clusters is None:
+            return groups
+        of_clusters: Ints = groups[np.unique(self.clusters, return_index=True)[1]]
+        return of_clusters if np.mean(of_clusters[self.clusters] == groups) >= _NESTED else None
 
     @cached_property
     def _errors(self) -> list[Bools]:
-        """Each model's errors, and those of the ranking: where as many are flagged as there are positives."""
+        """Each model's errors, and those of the ranking: where as many are flagged as there are positives.
+
+        There is one for each unit. A cluster counts as wrong if it has more than its share of the errors.
+        """
         decided = list(self.decided)
         if self.scores is not None and (positives := int(self.labels.sum())):
             decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
-        return [own != self.labels for own in decided]
+        errors = [own != self.labels for own in decided]
+        if self.clusters is None:
+            return errors
+        return [np.bincount(self.clusters, wrong - wrong.mean()) > 0 for wrong in errors]
 
     def design_effect(self, groups: Ints, tests: int) -> float:
-        """Return the largest design effect of any kind of error."""
+        """Return the largest design effect of any kind of error, given the group of each unit."""
         return max((design_effect_of_errors(errors, groups, tests) for errors in self._errors), default=1.0)
 
     def are_restated_by(self, values: Ints) -> bool:
@@ -88,6 +114,23 @@ class _Outcomes:
             return False
         bands = 1 + np.count_nonzero(np.diff(values[np.argsort(self.scores, kind="stable")]))
         return bool(bands == _distinct(values) < len(np.unique(self.scores)))
+
+    def are_rescaled_in(self, column: Cells) -> bool:
+        """Tell whether the column holds the score on another scale, such as a logit or a confidence.
+
+        Such fractions are equal where the scores are, and turn at most once as the scores rise.
+        """
+        if self.scores is None or not _has_fractions(column):
+            return False
+        try:
+            numbers = pc.replace_substring(column.cast(pa.string()), ",", ".").cast(pa.float64())
+        except pa.ArrowInvalid:
+            return False
+        order = np.argsort(self.scores)
+        ordered = numbers.to_numpy(zero_copy_only=False)[order]
+        changes = np.flatnonzero(ordered[1:] != ordered[:-1])
+        rises = ordered[changes + 1] > ordered[changes]
+        return bool(np.diff(self.scores[order])[changes].all() and np.count_nonzero(np.diff(rises)) <= 1)
 
     def are_repeats(self, groups: Ints) -> bool:
         """Tell whether each of many groups has one label and one decision, as the repeats of an item have."""
@@ -124,13 +167,34 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     scores = own.get("scores")
     is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
     found = [decisions for decisions in decided if decisions is not None]
-    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None)
+    names = own.get("clusters") if "cluster" in batch.sheet.layout.columns else None
+    clusters = None if names is None else Ids(len(names), names).codes.view(np.int64)
+    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
+
+
+def _are_fractions(column: Cells) -> Cells:
+    return pc.match_substring_regex(column.cast(pa.string()), _FRACTION)
+
+
+def _has_fractions(column: Cells) -> bool:
+    """Tell whether most of the column's cells are fractional numbers."""
+    fractions = _are_fractions(column[:_GLANCE])
+    return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
 
 
 def _is_measurement(column: Cells) -> bool:
-    """Tell whether the column holds fractions, which measure an item and name nothing."""
-    fractions = pc.match_substring_regex(column[:_GLANCE].cast(pa.string()), _FRACTION)
-    return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
+    """Tell whether the column holds fractions that hardly repeat, which measure an item and name nothing.
+
+    Gaps and whole numbers are not counted as repeats, since many measurements pile up at 0 or at a limit.
+    """
+    if len(column) < 2 or not _has_fractions(column):
+        return False
+    rows = np.random.default_rng(0).choice(len(column), min(len(column), _SAMPLE), replace=False)
+    values, counts = pc.value_counts(column.take(rows)).flatten()
+    is_repeated = pc.greater(counts, 1)
+    sizes = counts.filter(is_repeated).filter(_are_fractions(values.filter(is_repeated))).to_numpy()
+    chance_of_match = sizes @ (sizes - 1) / (len(rows) * (len(rows) - 1))
+    return bool(1 + chance_of_match * (len(column) - 1) < _LEAST_SIZE)
 
 
 def _only_rises(column: Cells) -> bool:
@@ -140,15 +204,19 @@ def _only_rises(column: Cells) -> bool:
     )
 
 
-def _candidates(sheet: Sheet) -> Iterator[tuple[str, Cells]]:
+def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]]:
     """Yield the columns that could name clusters, each under the name that `columns` would give it."""
-    slices = sheet.roles().get("slice", ())
+    roles = sheet.roles()
+    slices = set(roles.pop("slice", ()))
+    only_slices = slices.difference(*roles.values())
     for at, name in enumerate(sheet.grid.names):
-        if at in sheet.used and not (at in slices and _LIKE_UNITS.fullmatch(heading_key(name))):
+        is_unit = at in slices and _LIKE_UNITS.fullmatch(heading_key(name))
+        if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
         with suppress(InputError):  # It holds lists or records.
             column = sheet.grid.column(at)
-            if not (_is_measurement(column) or _only_rises(column)):
+            lists_kinds = at in slices and not is_unit and len(column.unique()) < _FEWEST_SLICES
+            if not (lists_kinds or _is_measurement(column) or _only_rises(column)):
                 yield ROW_INDEX if is_row_index(name) else name, column
 
 
@@ -156,35 +224,43 @@ def _values(column: Cells) -> Ints:
     """Return a number from 0 up for each cell's value, or `_EMPTY`."""
     coded = pc.dictionary_encode(column)
     values: Ints = coded.indices.fill_null(_EMPTY).to_numpy().astype(np.int64)
-    values[values == pc.index(coded.dictionary.cast(pa.string()), "").as_py()] = _EMPTY
+    texts = coded.dictionary.cast(pa.string())
+    for gap in ("", "nan"):
+        values[values == pc.index(texts, gap).as_py()] = _EMPTY
     return values
 
 
-def _suspicion(name: str, values: Ints, outcomes: _Outcomes, tests: int) -> float | None:
+def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> float | None:
     """Return the design effect that a column shows, or None if nothing suggests that it names clusters.
 
     The effect is 1 where only its name or its repeats do. The errors may then lie in the few bad clusters
     that the sample happens to lack.
     """
+    values = _values(column)
     groups, is_empty = values.copy(), values == _EMPTY
     groups[is_empty] = values.max() + 1 + np.arange(np.count_nonzero(is_empty))
-    sizes = np.bincount(groups)
+    if (of_units := outcomes.of_units(groups)) is None:
+        return None
+    sizes = np.bincount(of_units)
     is_unit, is_group = (bool(names.fullmatch(heading_key(name))) for names in (_LIKE_UNITS, _LIKE_GROUPS))
     has_many = np.count_nonzero(np.bincount(values[~is_empty])) >= _FEWEST_VALUES
     if sizes.max() == 1 or not (has_many or is_unit or is_group):
         return None
-    effect = outcomes.design_effect(groups, tests)
+    effect = outcomes.design_effect(of_units, tests)
     is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
     if effect > 1 or (is_repeated and (is_unit or outcomes.are_repeats(groups))):
-        return None if outcomes.are_restated_by(values) else effect
+        return None if outcomes.are_restated_by(values) or outcomes.are_rescaled_in(column) else effect
     return None
 
 
-def _doubt(column: str, effect: float) -> TableDoubt:
+def _doubt(column: str, effect: float, named: str | None) -> TableDoubt:
+    """Return the doubt about a column. `named` is the one that `columns` gives as the cluster."""
+    otherwise = "If the items were drawn one by one, say so in `columns`: cluster=."
+    if named:
+        otherwise = f"If the values of {shown(named)} were drawn one by one, remove {shown(column)}."
     remedy = (
-        "Bounds that take the items as independent may be too narrow for new values of it. To allow for "
-        f"that, say so in `columns`: cluster={column}. If the items were drawn one by one, say so in "
-        "`columns`: cluster=."
+        f"Bounds that take the {'clusters' if named else 'items'} as independent may be too narrow for new "
+        f"values of it. To allow for that, say so in `columns`: cluster={column}. {otherwise}"
     )
     if effect > 1:
         return TableDoubt("errors_cluster", f"Errors cluster by {shown(column)}. {remedy}", "cluster", column)
@@ -194,8 +270,9 @@ def _doubt(column: str, effect: float) -> TableDoubt:
 def doubts(
     batch: Items, labels: Mapping[CategoryName, Codes], joined: Joined, document: Mapping[str, Any]
 ) -> Iterator[TableDoubt]:
-    """Yield a doubt for the columns that most likely name clusters, unless `columns` has settled that."""
-    if "cluster" in batch.sheet.layout.columns:
+    """Yield a doubt for the columns that most likely name clusters, unless `columns` says there are none."""
+    named = batch.sheet.layout.columns.get("cluster")
+    if named == "":
         return
     # A batch's own clusters matter only where its labels may have been drawn a cluster at a time.
     if document.get("scope") == "batch" and (
@@ -203,7 +280,8 @@ def doubts(
     ):
         return
     tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
-    columns = {items: list(_candidates(items.sheet)) for items in tables}
+    spares_slices = any(document.get(setting) not in (None, 0) for setting in _SPARING_SLICES)
+    columns = {items: list(_candidates(items.sheet, spares_slices)) for items in tables}
     tests = len(labels) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
     for name, codes in labels.items() if any(columns.values()) else ():
@@ -214,7 +292,7 @@ def doubts(
             places, first = np.unique(places[labelled], return_index=True)
             rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
             for heading, column in columns[items] if len(rows) else ():
-                if effect := _suspicion(heading, _values(column.take(rows)), outcomes, tests):
+                if effect := _suspicion(heading, column.take(rows), outcomes, tests):
                     effects[heading] = max(effect, effects.get(heading, 1))
     for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
-        yield _doubt(heading, effects[heading])
+        yield _doubt(heading, effects[heading], named)
