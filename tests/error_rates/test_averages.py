@@ -49,8 +49,13 @@ def test_a_class_that_was_not_seen_could_have_any_value():
 
 
 def test_an_item_with_several_labels_may_be_wrong_in_them_all():
-    request = {"decisions": np.ones((100, 8)), "labels": np.ones((100, 8)), "task": "multilabel"}
-    request |= {"classes": list("abcdefgh"), "sampling": "random", "require": {"precision": 0.9}}
+    request = {"scores": np.full((100, 8), 0.9), "labels": [list("abcdefgh")] * 100, "task": "multilabel"}
+    request |= {
+        "classes": list("abcdefgh"),
+        "sampling": "random",
+        "threshold": 0.5,
+        "require": {"precision": 0.9},
+    }
     for over in ("micro", "macro", "weighted"):
         assert ask("gate", **request, over=over).checks[0].low == approx(lower(100, 100, 0.05), abs=2e-4)
 
@@ -70,7 +75,7 @@ def test_copies_in_another_order_know_no_more_than_one(over, with_ids):
 
 
 def test_many_unlabelled_items_still_show_that_categories_share_their_batch():
-    """The scores settle every label, so the copies' average is known just as well as the batch's own value."""
+    """The scores settle every label, so the average is known as well as the batch's own value."""
     scores = np.repeat([0.9, 0.4, 0.01], [18_000, 18_000, 24_000])
     labels, ids = (scores > 0.1).astype(np.int8), np.arange(60_000)
     categories = {}

@@ -29,7 +29,7 @@ def post(client, shape, padding=0):
     [
         (Shape("estimate", 10, slices=900), "`slices`"),
         (Shape("gate", 30, ranking=30), "metrics of the ranking"),
-        (Shape("estimate", 1000, rows=10, labels=1, confidence=0.999), "categories"),
+        (Shape("estimate", 6000, rows=4, labels=1), "categories"),
     ],
 )
 def test_a_small_request_for_much_work_is_refused_by_name_before_it_starts(client, monkeypatch, shape, named):

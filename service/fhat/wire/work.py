@@ -16,7 +16,7 @@ from fhat.wire.requests import BatchRequest, EstimateRequest, GateRequest, Matri
 _PER_ROW, _PER_LABEL, _PER_STRATUM = 1e-8, 5e-8, 2e-6
 """Seconds, like those that follow."""
 _PER_CATEGORY, _PER_REFERENCE = 5e-4, 2e-3
-_PER_SAMPLE, _PER_METRIC = 5e-4, 1e-4
+_PER_SAMPLE, _PER_METRIC = 1e-3, 1e-4
 _PER_AREA, _PER_POINT = 0.003, 0.03
 """Of the bounds on a metric of the ranking, in a category or a slice."""
 _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW, _BYTES_PER_STRATUM = 12, 40, 2000

@@ -210,11 +210,6 @@ class _Side(Ranked):
     def size(self) -> float:
         return self._sums[0]
 
-    def total(self, function: Callable[[Floats], Floats] | None = None) -> float:
-        if function is None:
-            return self._sums[1]
-        return math.fsum(function(part.compress(own)).sum() for part, own in self._pieces())
-
     def below(self, edges: Floats) -> Floats:
         before = self._whole.size - self.size if self._is_above else 0
         return np.clip(self._whole.below(edges) - before, 0, self.size)

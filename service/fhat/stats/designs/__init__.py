@@ -1,1 +1,1 @@
-"""How labelled items were drawn. Each design turns a category's rows into a `Summary`."""
+"""How labelled items were drawn. A design makes a sample of the rows, and `by_unit` makes its units."""

@@ -8,7 +8,7 @@ i add the value gᵢ to that sum, and let g₀ be the worst value that a unit co
 and the lower bound is the θ at which it reaches the error rate α. For two values that is Clopper and
 Pearson's (1934) bound. The extra unit allows for the errors that a sample happened to miss.
 
-`_masses` finds the tail, `furthest` the counts that lie at its edge, and `lowest` the θ. Any other smooth
+`_masses` finds the tail, `furthest` the counts that lie at its edge, and `_lowest` the θ. Any other smooth
 metric is taken as linear where its bound lies, which is the usual saddlepoint method for a function of sums
 (Daniels and Young, 1991). Each function answers many questions at once, along the last axis but one.
 """
@@ -45,7 +45,7 @@ _PAIRED_STARTS = np.array([(first, 0.5, 0.5, last) for first in (0, 1) for last 
 _MOST_SECANTS = 4
 """Of one step. One is enough unless the metric is all but undefined at an end of the step."""
 _LEVEL = 0.3
-"""A step ends where its slope is within this share of that at its start (Wolfe, 1971)."""
+"""A step ends where its slope is within this share of that at its start (Wolfe, 1969)."""
 _MARGIN = 0.1
 """A secant keeps this share of the bracket from either end, so that a steep end does not stall it."""
 
