@@ -1,13 +1,13 @@
 """Scores in order: the answer to every question about bands, bins and ranks."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fhat.stats.lazy import cached_property
-from fhat.stats.types import Bools, Floats, Ints
+from fhat.stats.types import Floats, Ints
 
 _LONG = 20_000
 """From about this many values, counting beats sorting."""
@@ -184,17 +184,10 @@ class _Side(Ranked):
         self._whole, self._cut, self._is_above = whole, cut, is_above
         self.counts, self._histograms = None, {}
 
-    def _pieces(self) -> Iterator[tuple[Floats, Bools]]:
-        """Of the whole, each with its items that are on this side."""
-        values = self._whole._values
-        for start in range(0, len(values), _CACHED):
-            part = values[start : start + _CACHED]
-            yield part, part >= self._cut if self._is_above else part < self._cut
-
     @cached_property
-    def _sums(self) -> tuple[float, float]:
-        found = [(np.count_nonzero(own), part @ own) for part, own in self._pieces()]
-        return float(sum(size for size, _ in found)), math.fsum(total for _, total in found)
+    def _items(self) -> float:
+        above = float(np.count_nonzero(self._whole._values >= self._cut))
+        return above if self._is_above else self._whole.size - above
 
     @property
     def values(self) -> Floats:
@@ -208,7 +201,7 @@ class _Side(Ranked):
 
     @property
     def size(self) -> float:
-        return self._sums[0]
+        return self._items
 
     def below(self, edges: Floats) -> Floats:
         before = self._whole.size - self.size if self._is_above else 0

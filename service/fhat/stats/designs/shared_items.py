@@ -1,5 +1,6 @@
 """Matching the units of several categories: by their ids, by their clusters, or by their rows."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from fhat.stats.data.constant import constant
 from fhat.stats.designs.by_unit import ItemUnits
 from fhat.stats.intervals.shared import SharedUnits
-from fhat.stats.intervals.units import Units, distinct
+from fhat.stats.intervals.units import Units, Vectors, distinct
 from fhat.stats.types import Floats, Hashes, Ints
 
 _MOST_UNLABELLED = 10_000
@@ -28,76 +30,92 @@ def _names(items: ItemUnits) -> Hashes:
 def _can_match(categories: Sequence[ItemUnits], shares_rows: bool) -> bool:
     """Separate lists without ids may each have an order of its own. A row with `counts` is many items."""
     rows = [items.table.category.unweighted for items in categories]
-    if any(
-        items.table.queue or (own.by_class and own.by_class.is_range)
-        for items, own in zip(categories, rows, strict=True)
-    ):
+    if any(len(items.looks) > 1 for items in categories):
         return False
     if any(items.is_clustered for items in categories):
         return all(items.is_clustered for items in categories)
-    if shares_rows:
-        return True
-    return all(own.counts is None and own.ids.sent is not None for own in rows)
+    return shares_rows or all(own.counts is None and own.ids.sent is not None for own in rows)
 
 
-def _kept(names: Hashes, labelled: Hashes, step: int) -> tuple[Ints, Floats]:
+def _kept(names: Hashes, labelled: Hashes | None, step: int) -> tuple[Ints, Floats]:
     """Return the rows of labelled units and of one in `step` others, and the units that each stands for."""
+    if labelled is None:
+        return np.arange(len(names)), np.ones(len(names))
     is_labelled = np.isin(names, labelled)
     rows = np.flatnonzero(is_labelled | (names % np.uint64(step) == 0))
     return rows, np.where(is_labelled[rows], 1.0, step)
 
 
+class _Matching:
+    """Which unit each row of each category belongs to."""
+
+    def __init__(self, categories: Sequence[ItemUnits], shares_rows: bool) -> None:
+        self._categories, first = categories, categories[0]
+        names = [_names(first)] if shares_rows else list(map(_names, categories))
+        self.is_aligned = all(np.array_equal(own, names[0]) for own in names)
+        """All categories have the same rows, so the lists here have just one entry."""
+        self._names = names[:1] if self.is_aligned else names
+        step = 1 if first.is_clustered else math.ceil(max(map(len, names)) / _MOST_UNLABELLED)
+        labelled = self._labelled() if step > 1 else None
+        self._rows, stand_for = zip(*(_kept(own, labelled, step) for own in self._names), strict=True)
+        words = np.concatenate([own[rows] for own, rows in zip(self._names, self._rows, strict=True)])
+        _, first_rows, numbers = np.unique(words, return_index=True, return_inverse=True)
+        self._units = np.split(numbers, np.cumsum(list(map(len, self._rows)))[:-1])
+        self.copies: Floats = np.concatenate(stand_for)[first_rows]
+        """The number of units that each stands for."""
+        if self.is_aligned and not first.is_clustered:
+            self.copies *= first.table.category.unweighted.weight(self._rows[0][first_rows])
+
+    def _labelled(self) -> Hashes | None:
+        """Return the units that have a label in any category, or None if a category has all its labels."""
+        if any(items.table.category.fully_labelled for items in self._categories):
+            return None
+        by_category = zip(itertools.cycle(self._names), self._categories)
+        return np.unique(np.concatenate([names[items.table.labels.index] for names, items in by_category]))
+
+    def _of_category(self, place: int) -> tuple[Ints, Ints, Floats]:
+        """Return for each kept row its unit, its kind of item, and the items that it adds to its unit."""
+        items, own = self._categories[place], 0 if self.is_aligned else place
+        rows, kinds = self._rows[own], items.kinds()
+        counts = (
+            items.table.category.unweighted.weight(rows) if items.is_clustered else constant(len(rows), 1)
+        )
+        return self._units[own], kinds if len(rows) == len(kinds) else kinds[rows], counts
+
+    def members(self, usual: Ints, width: int) -> Vectors:
+        """Return `SharedUnits.members`, for categories that have `width` kinds of item each."""
+        entries = []
+        for place in range(len(usual)):
+            units, kinds, counts = self._of_category(place)
+            unusual = np.flatnonzero(kinds != usual[place])
+            entries.append((units[unusual], place * width + kinds[unusual].astype(np.int64), counts[unusual]))
+        if self.is_aligned:
+            units, _, counts = self._of_category(0)
+            entries.append((units, np.full(len(units), len(usual) * width), counts))
+        units, columns, counts = map(np.concatenate, zip(*entries, strict=True))
+        return sparse.csr_array((counts, (units, columns)), (len(self.copies), len(usual) * width + 1))
+
+
 def shared_units(categories: Sequence[ItemUnits], shares_rows: bool, are_classes: bool) -> SharedUnits | None:
-    """Return the units that these categories have in common, or None if nothing shows which those are."""
+    """Return the units that these fixed samples have in common, or None if nothing shows which those are."""
     if not _can_match(categories, shares_rows):
         return None
-    first, is_clustered = categories[0].table.category, categories[0].is_clustered
-    names = [_names(categories[0])] if shares_rows else list(map(_names, categories))
-    is_aligned = all(np.array_equal(own, names[0]) for own in names)
-    names = names[:1] if is_aligned else names
-    step = 1 if is_clustered else math.ceil(max(map(len, names)) / _MOST_UNLABELLED)
-    kept: list[tuple[Ints, Floats]] = [(np.arange(len(own)), np.ones(len(own))) for own in names]
-    if step > 1 and not any(items.table.category.fully_labelled for items in categories):
-        by_category = zip(names * len(categories) if is_aligned else names, categories, strict=True)
-        labelled = np.unique(np.concatenate([own[items.table.labels.index] for own, items in by_category]))
-        kept = [_kept(own, labelled, step) for own in names]
-    words = np.concatenate([own[rows] for own, (rows, _) in zip(names, kept, strict=True)])
-    units, numbers = np.unique(words, return_inverse=True)
-    copies = np.empty(len(units))
-    copies[numbers] = np.concatenate([stands_for for _, stands_for in kept])
-    sizes = np.ones(len(units))
-    if is_clustered and is_aligned:
-        sizes = first.unweighted.tally(numbers, len(units))
-    elif is_aligned:
-        copies[numbers] *= first.unweighted.weight(kept[0][0])
-
-    stack = Units.stacked([items.items for items in categories])
-    vectors = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)])  # The last kind is that of an absent item.
-    width = vectors.shape[1]
-    usual = stack.copies.argmax(axis=1) if is_aligned else np.full(len(categories), width - 1)
-    own_numbers = np.split(numbers, np.cumsum([len(rows) for rows, _ in kept])[:-1])
-    entries = [(np.arange(len(units)), np.full(len(units), len(categories) * width), sizes)]
-    for place, items in enumerate(categories):
-        rows, number = kept[0 if is_aligned else place][0], own_numbers[0 if is_aligned else place]
-        kinds = items.kinds() if len(rows) == len(items.table.cell) else items.kinds()[rows]
-        unusual = np.flatnonzero(kinds != usual[place])
-        weights = (
-            items.table.category.unweighted.weight(rows[unusual]) if is_clustered else np.ones(len(unusual))
-        )
-        entries.append((number[unusual], place * width + kinds[unusual].astype(np.int64), weights))
-    unit, column, weight = map(np.concatenate, zip(*entries, strict=True))
-    members = sparse.csr_array((weight, (unit, column)), (len(units), len(categories) * width + 1))
-    members, copies = distinct(members, copies)
-    is_certain = stack.certain.any(axis=1).all()
+    matching, stack = _Matching(categories, shares_rows), Units.stacked([items.items for items in categories])
+    # A last kind adds nothing. Where the categories' items differ, that of an absent item is the usual one.
+    vectors = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)])
+    usual = (
+        stack.copies.argmax(axis=1) if matching.is_aligned else np.full(len(vectors), stack.copies.shape[1])
+    )
+    members, copies = distinct(matching.members(usual, vectors.shape[1]), matching.copies)
     found = SharedUnits(
-        vectors,
-        copies,
-        stack.possible,
-        stack.estimate.ravel(),
-        stack.half_steps,
-        stack.certain.ravel() * is_certain,
-        members,
-        usual,
-        are_classes,
+        vectors=vectors,
+        copies=copies,
+        possible=stack.possible,
+        constant=stack.estimate.ravel(),
+        half_steps=stack.half_steps,
+        certain=stack.certain.ravel() * stack.certain.any(axis=1).all(),
+        members=members,
+        usual=usual,
+        are_classes=are_classes,
     )
     return replace(found, constant=found.constant - found.total(copies[None])[0])

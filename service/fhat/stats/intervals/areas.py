@@ -5,6 +5,7 @@
 2. The unseen unit is mostly a positive below all the others, or a negative above them.
 3. The items of a band count as tied. So the bands give only the distance to the bound, which is added to the
    area without those ties.
+4. On few positives an area is biased, which widens the bound on that side.
 
 Several categories may share their items, so in a micro average they are taken to err together.
 """
@@ -21,20 +22,16 @@ from fhat.stats.data.roc import Roc, band_edges
 from fhat.stats.intervals import gaffke
 from fhat.stats.intervals.gaffke import Point
 from fhat.stats.intervals.rank_units import RankUnits
-from fhat.stats.intervals.units import Units, by_group, in_columns
+from fhat.stats.intervals.search import Tangent, bias, bounds_by_search
+from fhat.stats.intervals.units import Units, by_group, counts_in, gains_at, in_columns
 from fhat.stats.metrics.ranking import Area
 from fhat.stats.types import SIDES, SKIP, Floats, Side, opposite
 
 _SPLITS = 129
 """The numbers of unknown positives that are tried: evenly spaced, and as many again towards each end."""
-_NUDGE = 0.25
-"""The share of a unit by which a second difference moves the counts."""
-_AROUND = np.array([[-1], [0], [1]])
-"""The steps of a second difference."""
-_MOST_NUDGED = 32
+_MOST_BIASING = 32
 """The kinds of unit whose bias is allowed for. Where more than these matter, it is next to none."""
-_SIGNS = -np.array(SIDES, np.float64)
-"""The lower bound is the lowest value of the area, and the upper bound that of its negative."""
+_SIDES = np.array(SIDES)
 
 
 def _split(unknown: Floats, tried: Floats, side: Side) -> Floats:
@@ -72,58 +69,57 @@ def _settled_difference(area: Area, rocs: Sequence[Roc], unknown: Sequence[Ranke
     return own - sum(baseline)
 
 
-def _start(area: Area, estimate: Floats, models: Sequence[slice], side: Side) -> Floats:
-    """Return the bands' counts after step 1. The baseline's unknown items go the other way."""
-    by_outcome, found = np.maximum(by_group(estimate).T, 0), []
-    for bands, own_side in zip(models, (side, opposite(side)), strict=False):
+def _starts(area: Area, parts: Sequence[Units], models: Sequence[slice]) -> Floats:
+    """Return the summed estimate after step 1 for each side. A baseline's unknown items go the other way."""
+    by_outcome = np.maximum(by_group(np.sum([units.estimate for units in parts], axis=0)).T, 0)
+
+    def labelled(bands: slice, side: Side) -> Floats:
         masses, unknown = by_outcome[:SKIP, bands], by_outcome[SKIP, bands]
-        found.append(in_columns((masses + _worst_labels(area, masses, unknown, own_side)).T))
-    return np.concatenate(found)
+        return in_columns((masses + _worst_labels(area, masses, unknown, side)).T)
+
+    return np.array([np.concatenate(list(map(labelled, models, (side, opposite(side))))) for side in SIDES])
 
 
 def _tangent(area: Area, models: Sequence[slice], counts: Floats) -> tuple[Floats, Floats]:
-    """Return the model's area less the baseline's, and its gradient, signed for each side's counts."""
-    masses = counts.reshape(len(counts), -1, 2).T
+    """Return the model's area less the baseline's, and its gradient, for each row of counts."""
+    masses = counts.reshape(len(counts), counts.shape[1] // 2, 2).T
     feasible = np.maximum(masses, 0)
     values, gradients = np.zeros(len(counts)), np.empty(masses.shape)
     for bands, sign in zip(models, (1, -1), strict=False):
         values += sign * area.of(feasible[:, bands])
         gradients[:, bands] = sign * area.gradient(feasible[:, bands])
     values += (gradients * (masses - feasible)).sum(axis=(0, 1))
-    return _SIGNS * values, _SIGNS[:, None] * gradients.T.reshape(counts.shape)
+    return values, gradients.T.reshape(counts.shape)
 
 
-def _bias(area: Area, models: Sequence[slice], units: Units, start: Floats) -> Floats:
-    """Return each side's signed bias, as half the second differences along the units (Quenouille, 1956).
-
-    It shrinks faster than the noise as the units grow in number, so only the weightiest kinds are tried.
-    """
-    gains = gaffke.gains_at(start, _tangent(area, models, gaffke.counts_in(start))[1])
-    largest = np.argsort(-units.copies * (units.values(gains) ** 2).sum(axis=0))[:_MOST_NUDGED]
-    steps = _NUDGE * by_group(units.vectors[largest].toarray())[..., :SKIP].T
-    masses = np.maximum(by_group(start)[..., :SKIP].T[..., None, None] + steps[:, :, None, None] * _AROUND, 0)
-    values = sum(sign * area.of(masses[:, bands]) for bands, sign in zip(models, (1, -1), strict=False))
-    return np.asarray(_SIGNS * (np.array([1, -2, 1]) @ values @ units.copies[largest]) / (2 * _NUDGE**2))
+def _bias(tangent: Tangent, units: Units, start: Floats) -> float:
+    """Return the area's bias. It shrinks faster than the noise, so only the weightiest kinds are tried."""
+    gains = gains_at(start[None], tangent(counts_in(start[None]))[1])
+    kinds = np.argsort(-units.copies * units.values(gains)[0] ** 2)[:_MOST_BIASING]
+    if not len(kinds):
+        return 0.0
+    return float(
+        units.copies[kinds] @ bias(lambda counts: tangent(counts)[0], start, units.vectors[kinds].toarray())
+    )
 
 
 def _banded_bounds(
     area: Area, parts: Sequence[Units], alphas: Floats, models: Sequence[slice], odds: float
 ) -> Floats:
-    """Return both signed bounds with the bands' ties, at so many times the odds of a positive."""
+    """Return both bounds with the bands' ties, at so many times the odds of a positive."""
     if odds != 1:
         tilt = sparse.diags_array(np.tile([1, odds, 1, 1], models[-1].stop), format="csr")
         parts = [units.mapped(tilt) for units in parts]
-    estimate = np.sum([units.estimate for units in parts], axis=0)
+    tangent, starts = partial(_tangent, area, models), _starts(area, parts, models)
 
     def furthest(gains: Floats) -> Point:
         points = [gaffke.furthest(units, gains, alpha) for units, alpha in zip(parts, alphas, strict=True)]
         seen, mass, unseen = np.swapaxes(points, 0, 1)
         return Point(seen.sum(axis=0), mass.mean(axis=0), (mass * unseen).sum(axis=0) / mass.mean(axis=0))
 
-    start = np.array([_start(area, estimate, models, side) for side in SIDES])
-    tangent = partial(_tangent, area, models)
-    bounds = gaffke.lower_bounds(tangent, furthest, start, np.zeros(1), paired=False)
-    return bounds - np.maximum(sum(_bias(area, models, units, start) for units in parts), 0)
+    bounds = bounds_by_search(tangent, furthest, _SIDES, starts, np.zeros(1))
+    biased = sum(_bias(tangent, units, starts.mean(axis=0)) for units in parts)
+    return np.asarray(bounds + _SIDES * np.maximum(-_SIDES * biased, 0))
 
 
 def area_bounds(area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc], alphas: Floats) -> Floats:
@@ -139,9 +135,8 @@ def area_bounds(area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc], alp
         edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
     models = [slice(*ends) for ends in pairwise(accumulate((len(own) + 1 for own in edges), initial=0))]
     banded = [part.in_bands(edges) for part in parts]
-    bounds = np.min([_banded_bounds(area, banded, alphas, models, odds) for odds in parts[0].odds], axis=0)
-    estimate = np.sum([units.estimate for units in banded], axis=0)
-    start = np.array([_start(area, estimate, models, side) for side in SIDES])
-    tied, _ = _tangent(area, models, gaffke.counts_in(start))
+    by_odds = np.array([_banded_bounds(area, banded, alphas, models, odds) for odds in parts[0].odds])
+    bounds = np.array([by_odds[:, 0].min(), by_odds[:, 1].max()])
+    tied, _ = _tangent(area, models, counts_in(_starts(area, banded, models)))
     untied = [_settled_difference(area, rocs, unknown, side) for side in SIDES]
-    return np.asarray(untied + _SIGNS * (bounds - tied))
+    return np.asarray(untied + (bounds - tied))

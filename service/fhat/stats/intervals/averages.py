@@ -4,7 +4,7 @@ A class's metric is biased where it has few items, and a mean does not shrink th
 
 - Where the unseen unit is wrong in every category, it outweighs the bias.
 - Among classes it is wrong in only a few. So a thin class, in which one unit weighs much, gets it as well.
-  The others' bias is estimated to second order (Quenouille, 1956), and widens the bound on its side.
+  The others' bias is estimated, and widens the bound on its side.
 """
 
 from collections.abc import Sequence
@@ -15,12 +15,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fhat.stats.intervals import gaffke
-from fhat.stats.intervals.evidence import Question, by_statistic
+from fhat.stats.intervals.evidence import Question, tangents
+from fhat.stats.intervals.search import Tangent, bias, bounds_by_search
 from fhat.stats.intervals.shared import SharedUnits
 from fhat.stats.intervals.together import Together
-from fhat.stats.intervals.units import COLUMNS, Units, in_columns, worst
+from fhat.stats.intervals.units import COLUMNS, Units, counts_in, gains_at, in_columns, settled, worst
 from fhat.stats.metrics.statistic import DIGITS, Statistic
-from fhat.stats.types import Bools, Floats, Pooling
+from fhat.stats.types import SIDES, Bools, Floats, Ints, Pooling
 
 _INSIDE = 0.02
 """A category's gradient is taken this share of its estimate further in. Where its metric is all but
@@ -28,8 +29,6 @@ undefined, it would otherwise be so steep that it hid all the others."""
 _THIN = 0.1
 """A class is thin if one unit can move its metric by this share of the range. Up to there, the bias beyond
 the second order is a small part of even a thousand classes' noise."""
-_NUDGE = 0.25
-"""The share of a unit by which a second difference moves the counts."""
 _NO_WEIGHT = 1e-9
 """Stands in for no positives at all."""
 
@@ -74,40 +73,27 @@ def mean_value(values: Floats, positives: Floats, over: Pooling) -> float | None
     return round(float(np.average(np.nan_to_num(values), weights=weights)), DIGITS) if weights.any() else None
 
 
-def _searched(
-    categories: Categories, tangent: gaffke.Tangent, alpha: Floats, signs: Floats, paired: bool
-) -> Floats:
+def _searched(categories: Categories, tangent: Tangent, alpha: Floats, sides: Ints, paired: bool) -> Floats:
     """Return the bounds of a function of counts shaped (question, category, count)."""
 
-    def signed(counts: Floats) -> tuple[Floats, Floats]:
+    def side_by_side(counts: Floats) -> tuple[Floats, Floats]:
         values, gradients = tangent(counts.reshape(len(counts), categories.categories, -1))
-        return signs * values, signs[:, None] * gradients.reshape(counts.shape)
+        return values, gradients.reshape(counts.shape)
 
     furthest = partial(categories.furthest, alpha=alpha)
-    estimate, certain = (np.tile(own, (len(alpha), 1)) for own in categories.totals(float(alpha[0])))
-    return np.asarray(signs * gaffke.lower_bounds(signed, furthest, estimate, certain, paired))
+    return bounds_by_search(side_by_side, furthest, sides, *categories.totals(float(alpha[0])), paired)
 
 
-def _bounds(categories: Categories, tangent: gaffke.Tangent, questions: Sequence[Question]) -> Floats:
-    alpha, sides = np.array([(question.alpha, question.side) for question in questions]).T
-    return _searched(categories, tangent, alpha, -sides, questions[0].statistic.paired)
-
-
-def _tangents(
-    questions: Sequence[Question], counts: Floats, towards: Floats | float = 0.0
-) -> tuple[Floats, Floats]:
-    """Return the values and gradients of counts whose first axis is the question."""
-    values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
-    for statistic, own in by_statistic([question.statistic for question in questions]).items():
-        values[own], gradients[own] = statistic.tangent(counts[own], towards)
-    return values, gradients
+def _bounds(categories: Categories, tangent: Tangent, questions: Sequence[Question]) -> Floats:
+    statistics, alpha, sides = zip(*questions, strict=True)
+    return _searched(categories, tangent, np.array(alpha), np.array(sides), statistics[0].paired)
 
 
 def micro_bounds(categories: Categories, questions: Sequence[Question]) -> list[float]:
     """Return the bounds on statistics of the categories' summed counts."""
 
     def tangent(counts: Floats) -> tuple[Floats, Floats]:
-        values, gradients = _tangents(questions, counts.sum(axis=1))
+        values, gradients = tangents(questions, counts.sum(axis=1))
         return values, np.repeat(gradients[:, None], counts.shape[1], axis=1)
 
     return list(_bounds(categories, tangent, questions).tolist())
@@ -136,7 +122,7 @@ def weighted_bounds(categories: Categories, ends: Floats, low: float, high: floa
     def tangent(counts: Floats) -> tuple[Floats, Floats]:
         return _mean(ends.T, np.zeros(counts.shape), counts, is_weighted, is_weighted[:, None])
 
-    return list(_searched(categories, tangent, np.array([low, high]), np.array([1.0, -1.0]), False).tolist())
+    return list(_searched(categories, tangent, np.array([low, high]), np.array(SIDES), False).tolist())
 
 
 def _is_surely_defined(statistic: Statistic, estimate: Floats) -> Bools:
@@ -158,13 +144,13 @@ class _Means:
         self._is_weighted = np.array([mean.is_weighted for mean in wanted])
         self._is_defined = np.array([mean.is_defined for mean in wanted])
         self._ends = np.array([[question.statistic.end(question.side)] for question in self.questions])
-        self._estimate = gaffke.settled(estimate, np.array(0.5))
-        self._start = gaffke.counts_in(self._estimate)
+        self._estimate = settled(estimate, np.array(0.5))
+        self._start = counts_in(self._estimate)
         defined = [_is_surely_defined(question.statistic, estimate) for question in self.questions]
         self._is_free = self._is_defined & np.array(defined)
 
     def _own(self, counts: Floats) -> tuple[Floats, Floats]:
-        values, gradients = _tangents(self.questions, counts, _INSIDE * np.maximum(self._start, 0))
+        values, gradients = tangents(self.questions, counts, _INSIDE * np.maximum(self._start, 0))
         return np.where(self._is_free, values, self._ends), gradients * self._is_free[..., None]
 
     def tangent(self, counts: Floats) -> tuple[Floats, Floats]:
@@ -175,7 +161,7 @@ class _Means:
         """Return the thin classes, shaped (category, question), given each one's possible units."""
         _, gradients = self._own(np.repeat(self._start[None], len(self.questions), axis=0))
         signs, spans = np.array([(-side, np.ptp(statistic.range)) for statistic, _, side in self.questions]).T
-        gains = gaffke.gains_at(
+        gains = gains_at(
             np.repeat(self._estimate[:, None], len(signs), axis=1),
             (signs[:, None, None] * gradients).swapaxes(0, 1),
         )
@@ -183,24 +169,21 @@ class _Means:
         return np.asarray((harms > _THIN * spans) | ~self._is_free.T)
 
     def bias(self, own: Sequence[Units], is_ample: Bools) -> Floats:
-        """Return each mean's bias from the ample classes: half its second difference along each unit."""
+        """Return each mean's bias from the ample classes, given each class's own units."""
         category = np.repeat(np.arange(len(own)), [len(units.copies) for units in own])
-        copies, vectors = (
-            np.concatenate(parts)
-            for parts in zip(*((units.copies, units.vectors) for units in own), strict=True)
-        )
-        steps = _NUDGE * gaffke.settled(vectors, np.array(0.5))
-        counts = gaffke.counts_in(self._estimate[category] + np.array([-1, 0, 1])[:, None, None] * steps)
+        copies = np.concatenate([units.copies for units in own])
+        vectors = np.concatenate([units.vectors for units in own])
         means, _ = self.tangent(np.repeat(self._start[None], len(self.questions), axis=0))
-        positives, found = counts[..., 1::2].sum(axis=-1), np.zeros(len(means))
-        for statistic, places in by_statistic([question.statistic for question in self.questions]).items():
-            values, _ = statistic.tangent(counts)
-            for place in places:
-                terms = values / max(self._is_defined[place].sum(), 1)
-                if self._is_weighted[place]:
-                    terms = positives * (values - means[place]) / max(self._start[:, 1::2].sum(), _NO_WEIGHT)
-                found[place] = np.array([1, -2, 1]) @ terms @ (copies * is_ample[category, place])
-        return found / (2 * _NUDGE**2)
+        share_of_macro = 1 / np.maximum(self._is_defined.sum(axis=1, keepdims=True), 1)
+        positives = max(self._start[:, 1::2].sum(), _NO_WEIGHT)
+
+        def terms(counts: Floats) -> Floats:
+            """Return what each unit's class adds to each mean. A weighted one is taken about its estimate."""
+            values, _ = tangents(self.questions, np.broadcast_to(counts, (len(means), *counts.shape)))
+            of_weighted = counts[:, 1::2].sum(axis=1) / positives * (values - means[:, None])
+            return np.asarray(np.where(self._is_weighted[:, None], of_weighted, share_of_macro * values))
+
+        return np.asarray((bias(terms, self._estimate[category], vectors) * is_ample[category].T) @ copies)
 
 
 def mean_bounds(categories: Categories, wanted: Sequence[MeanQuestion]) -> list[float]:

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from fhat.stats.intervals import gaffke
+from fhat.stats.intervals.search import bounds_by_search
 from fhat.stats.intervals.units import Units
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import Floats, Side
@@ -54,8 +55,10 @@ class Look:
     def by_formula(self, question: Question) -> float | None:
         """Return the exact bound, if there is one."""
         statistic, alpha, side = question.statistic, self.alpha_for(question), question.side
-        bounds = (formula.bound(statistic, alpha, side) for formula in self.formulas)
-        return next((bound for bound in bounds if bound is not None), None)
+        for formula in self.formulas:
+            if (bound := formula.bound(statistic, alpha, side)) is not None:
+                return bound
+        return None
 
     def times(self, items: float) -> Self:
         """Return the look in which each item stands for so many that err as one."""
@@ -90,6 +93,7 @@ class Evidence:
         if items == 1:
             return self
 
+        @cache
         def looks(alpha: float) -> list[Look]:
             return [look.times(items) for look in self.looks(alpha)]
 
@@ -115,7 +119,7 @@ def both_sides(statistics: Sequence[Statistic], low: float, high: float) -> list
     return [Question(statistic, *end) for statistic in statistics for end in ((low, -1), (high, 1))]
 
 
-def by_statistic(statistics: Sequence[Statistic]) -> dict[Statistic, list[int]]:
+def _by_statistic(statistics: Sequence[Statistic]) -> dict[Statistic, list[int]]:
     """Return the positions at which each statistic stands."""
     places = defaultdict(list)
     for place, statistic in enumerate(statistics):
@@ -123,24 +127,26 @@ def by_statistic(statistics: Sequence[Statistic]) -> dict[Statistic, list[int]]:
     return places
 
 
-def solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Floats:
+def tangents(
+    questions: Sequence[Question], counts: Floats, towards: Floats | float = 0.0
+) -> tuple[Floats, Floats]:
+    """Return the statistics' values and gradients, at counts whose first axis is the question."""
+    values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
+    for statistic, own in _by_statistic([question.statistic for question in questions]).items():
+        values[own], gradients[own] = statistic.tangent(counts[own], towards)
+    return values, gradients
+
+
+def _solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Floats:
     """Return the bounds from units with one leading axis, at error rates shaped (sample, question)."""
-    signs = -np.array([question.side for question in questions], np.float64)
-    places = by_statistic([question.statistic for question in questions])
 
     def tangent(counts: Floats) -> tuple[Floats, Floats]:
-        values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
-        for statistic, own in places.items():
-            values[:, own], gradients[:, own] = statistic.tangent(counts[:, own])
-        return signs * values, signs[:, None] * gradients
+        values, gradients = tangents(questions, counts.swapaxes(0, 1))
+        return values.T, gradients.swapaxes(0, 1)
 
+    sides, paired = np.array([question.side for question in questions]), questions[0].statistic.paired
     furthest = partial(gaffke.furthest, units, alpha=alpha)
-    estimate, certain = (
-        own[:, None].repeat(len(questions), axis=1) for own in (units.estimate, units.certain)
-    )
-    return np.asarray(
-        signs * gaffke.lower_bounds(tangent, furthest, estimate, certain, questions[0].statistic.paired)
-    )
+    return bounds_by_search(tangent, furthest, sides, units.estimate[:, None], units.certain[:, None], paired)
 
 
 def stacks(looks: Sequence[Look], questions: int) -> Iterator[list[Look]]:
@@ -155,11 +161,12 @@ def stacks(looks: Sequence[Look], questions: int) -> Iterator[list[Look]]:
 
 def _by_units(wanted: Sequence[tuple[Look, Question]]) -> dict[tuple[Look, Question], float]:
     """Return these bounds by the general method."""
-    looks, questions = (list(dict.fromkeys(column)) for column in zip(*wanted, strict=True))
+    looks = list(dict.fromkeys(look for look, _ in wanted))
+    questions = list(dict.fromkeys(question for _, question in wanted))
     found = {}
     for stack in stacks(looks, len(questions)):
         alpha = np.array([[look.alpha_for(question) for question in questions] for look in stack])
-        bounds = solved(Units.stacked([look.units for look in stack]), questions, alpha)
+        bounds = _solved(Units.stacked([look.units for look in stack]), questions, alpha)
         for look, own in zip(stack, bounds.tolist(), strict=True):
             found.update({(look, question): bound for question, bound in zip(questions, own, strict=True)})
     return found
@@ -170,25 +177,32 @@ def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> l
 
     The questions must be all on the model's own metrics, or all on its differences from the baseline.
     """
-    looks: dict[tuple[Evidence, float], Sequence[Look]] = {}
-    unanswered, by_look = [], {}
+    unanswered: list[tuple[Evidence, Question, Sequence[Look], list[float | None]]] = []
     for evidence in dict.fromkeys(evidences):
         for question in questions:
             if question in evidence.answers:
                 continue
             if evidence.formula and (bound := evidence.formula.bound(*question)) is not None:
                 evidence.answers[question] = question.statistic.clipped(bound)
-                continue
-            if (key := (evidence, question.alpha)) not in looks:
-                looks[key] = evidence.looks(question.alpha)
-            unanswered.append((evidence, question))
-            by_look.update({(look, question): look.by_formula(question) for look in looks[key]})
-    if wanted := [key for key, bound in by_look.items() if bound is None]:
-        general = _by_units(wanted)
-        by_look.update({key: general[key] for key in wanted})
-    for evidence, question in unanswered:
-        statistic, alpha, side = question
-        outwards = [side * (by_look[look, question] or 0.0) for look in looks[evidence, alpha]]
-        bound = side * (min(outwards) if evidence.anytime else max(outwards)) + 0.0
-        evidence.answers[question] = statistic.clipped(round(bound, DIGITS) if statistic.paired else bound)
+            else:
+                looks = evidence.looks(question.alpha)
+                unanswered.append((evidence, question, looks, [look.by_formula(question) for look in looks]))
+    general = _by_units(
+        [
+            (look, asked)
+            for _, asked, looks, exact in unanswered
+            for look, bound in zip(looks, exact, strict=True)
+            if bound is None
+        ]
+    )
+    for evidence, question, looks, exact in unanswered:
+        bounds = [
+            general[look, question] if bound is None else bound
+            for look, bound in zip(looks, exact, strict=True)
+        ]
+        outwards = sorted(bounds)[:: question.side]
+        bound = outwards[0 if evidence.anytime else -1] + 0.0
+        evidence.answers[question] = question.statistic.clipped(
+            round(bound, DIGITS) if question.statistic.paired else bound
+        )
     return [[evidence.answers[question] for question in questions] for evidence in evidences]

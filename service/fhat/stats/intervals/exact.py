@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import betainccinv, betaincinv
 
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.types import SKIP, Floats, Side
+from fhat.stats.types import SIDES, SKIP, Floats, Side
 
 _NEXT_TO_NONE = 1e-3
 """A count that is taken as 0. SciPy's beta quantiles underflow at smaller shapes."""
@@ -36,6 +36,14 @@ def lower_rates(successes: Floats, failures: Floats, alpha: float) -> Floats:
     return np.where(successes > _NEXT_TO_NONE, bounds, 0.0)
 
 
+@lru_cache(maxsize=256)
+def _harmful_skips(statistic: Statistic, side: Side) -> Floats:
+    """Return the matrix from items by group and outcome to counts, in which the unknown go towards `side`."""
+    ways = enumerate(statistic.directions(side))
+    counts = [(2 * group, 2 * group + 1, 2 * group + (1 in own)) for group, own in ways]
+    return np.eye(2 * len(counts))[:, np.ravel(counts)]
+
+
 class _Proportion:
     """A metric as a rising function of a binomial rate J.
 
@@ -48,15 +56,13 @@ class _Proportion:
         (top, bottom), (self._least, self._most) = statistic.weights, statistic.range
         weights = np.array([top - self._least * bottom, self._most * bottom - top])
         self._a, self._b = weights.max(axis=1).tolist()
-        self._trials = weights / [[self._a], [self._b]]
+        trials = weights / [[self._a], [self._b]]
+        self.trials = {side: trials @ _harmful_skips(statistic, side) for side in SIDES}
+        """For each side, the successes and the failures that an item of each group and outcome adds."""
         self.counts = frozenset(np.flatnonzero(bottom).tolist())
         """The positions of the counts that the metric depends on."""
-        self.is_exact = set(self._trials.ravel()) <= {0, 1}
+        self.is_exact = set(trials.ravel()) <= {0, 1}
         """Otherwise some items count as part of a trial, which overstates their variance."""
-
-    def trials(self, counts: Floats) -> list[float]:
-        """The successes and the failures."""
-        return list((self._trials @ counts).tolist())
 
     def metric(self, rate: float) -> float:
         share = self._a * rate / (self._b + (self._a - self._b) * rate)
@@ -82,7 +88,7 @@ class Binomial:
         proportion = _proportion(statistic)
         if not (proportion.is_exact and proportion.counts.isdisjoint(self.outside)):
             return None
-        successes, failures = proportion.trials(_with_harmful_skips(self.seen, statistic, side))
+        successes, failures = (proportion.trials[side] @ self.seen.ravel()).tolist()
         return proportion.metric(clopper_pearson(successes, failures, alpha, side))
 
 
@@ -125,16 +131,8 @@ class Known:
         """Return the value at the skipped items' worst labels. A difference may turn between those."""
         if statistic.paired:
             return None
-        value = statistic.value(_with_harmful_skips(self.items, statistic, side))
+        value = statistic.value(_harmful_skips(statistic, side) @ self.items.ravel())
         return statistic.if_undefined if value is None else value
-
-
-def _with_harmful_skips(items: Floats, statistic: Statistic, side: Side) -> Floats:
-    """Return the counts in which the unknown items have the labels that move the statistic towards `side`."""
-    counts: list[float] = []
-    for (negatives, positives, unknown), ways in zip(items.tolist(), statistic.directions(side), strict=True):
-        counts += [negatives, positives + unknown] if 1 in ways else [negatives + unknown, positives]
-    return np.array(counts)
 
 
 def at_least(probabilities: Sequence[float], needed: int) -> float:

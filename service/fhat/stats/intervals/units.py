@@ -16,7 +16,7 @@ import numpy as np
 from scipy import sparse
 
 from fhat.stats.data.ids import Ids
-from fhat.stats.types import Floats
+from fhat.stats.types import SKIP, TINY, Bools, Floats
 
 Vectors: TypeAlias = Any
 """An array shaped (..., row, column), or a sparse matrix where nearly all columns are 0."""
@@ -36,6 +36,47 @@ def in_columns(items: Floats) -> Floats:
 def by_group(vectors: Floats) -> Floats:
     """Return the vectors shaped (..., group, column)."""
     return vectors.reshape(*vectors.shape[:-1], vectors.shape[-1] // COLUMNS, COLUMNS)
+
+
+def settled(vectors: Floats, positive: Floats | Bools) -> Floats:
+    """Return the vectors with this share of each group's unknown items positive, and the rest negative."""
+    columns = by_group(vectors).copy()
+    columns[..., 1] += columns[..., SKIP] * positive
+    columns[..., 0] += columns[..., SKIP] * (1 - positive)
+    columns[..., SKIP] = 0
+    return columns.reshape(vectors.shape)
+
+
+def harmfully_settled(vectors: Floats, gains: Floats) -> Floats:
+    """Return the vectors in which each group's unknown items have the label that gains least."""
+    return settled(vectors, gains[..., 1::COLUMNS] < gains[..., 0::COLUMNS])
+
+
+def _rates_and_kept(vectors: Floats) -> tuple[Floats, Floats]:
+    """Return each group's shares of negatives and positives, and the share of it that is no surplus."""
+    columns = by_group(vectors)
+    total = columns[..., :1] + columns[..., 1:2]
+    total = np.where(total > TINY, total, np.inf)
+    return columns[..., :SKIP] / total, 1 - columns[..., SURPLUS:] / total
+
+
+def counts_in(vectors: Floats) -> Floats:
+    """Return the confusion counts of settled vectors: each group's rates times its size (Hájek, 1971)."""
+    counts = by_group(vectors)[..., :SKIP] * _rates_and_kept(vectors)[1]
+    return counts.reshape(*vectors.shape[:-1], -1)
+
+
+def gains_at(vectors: Floats, gradients: Floats) -> Floats:
+    """Return what each column gains at these settled vectors, given the gradients at their counts.
+
+    An unknown item gains as the worse label does.
+    """
+    rates, kept = _rates_and_kept(vectors)
+    by_label = gradients.reshape(rates.shape)
+    mean = by_label[..., :1] * rates[..., :1] + by_label[..., 1:] * rates[..., 1:]
+    by_label = kept * by_label + (1 - kept) * mean
+    unknown = np.minimum(by_label[..., :1], by_label[..., 1:])
+    return np.concatenate([by_label, unknown, -mean], axis=-1).reshape(vectors.shape)
 
 
 def _values(vectors: Vectors, gains: Floats) -> Floats:

@@ -150,6 +150,9 @@ class Quantity(Generic[Kind]):
 class Statistic(Quantity[Metric | Compound]):
     """A quantity that is a function of the counts."""
 
+    def __hash__(self) -> int:
+        return hash(self.metric.name)  # It is a key dozens of times per category.
+
     @property
     def is_ratio(self) -> bool:
         """Its metric is a single ratio."""

@@ -1,0 +1,143 @@
+"""From the tail of a sum, which `gaffke` gives, to the bound on a metric.
+
+At its bound, a ratio of plain sums has the gradient of the very sum that tests it. Any other smooth metric is
+taken as linear where its bound lies, which is the saddlepoint method for a function of sums (Daniels and
+Young, 1991). So the search follows the metric's gradient to the furthest sum, again and again.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fhat.stats.intervals.gaffke import Point
+from fhat.stats.intervals.units import COLUMNS, counts_in, gains_at, harmfully_settled, settled
+from fhat.stats.types import SKIP, Bools, Floats, Ints
+
+Tangent: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+"""A function from counts shaped (..., question, count) to each question's value and its gradient."""
+Search: TypeAlias = Callable[[Floats], Point]
+"""A function from each question's gains to its furthest point."""
+
+_MOST_TANGENTS = 12
+"""A ratio takes about four. A metric whose worst case lies between two places takes all."""
+_SETTLED = 1e-4
+"""A step that moves a bound by less than this share of its distance is the last."""
+_PAIRED_STARTS = np.array([(first, 0.5, 0.5, last) for first in (0, 1) for last in (0, 1)])
+"""Shares of positives among each group's unknown items. The models agree in the first group and the last."""
+_MOST_SECANTS = 4
+"""Of one step. One is enough unless the metric is all but undefined at an end of the step."""
+_LEVEL = 0.3
+"""A step ends where its slope is within this share of that at its start (Wolfe, 1969)."""
+_MARGIN = 0.1
+"""A secant keeps this share of the bracket from either end, so that a steep end does not stall it."""
+_NUDGE = 0.25
+"""The share of a unit by which a second difference moves the counts."""
+
+
+class _Place(NamedTuple):
+    """A point of the search, with each question's gains there and its lowest value so far."""
+
+    point: Point
+    values: Floats
+    gains: Floats
+
+    @staticmethod
+    def at(point: Point, tangent: Tangent) -> "_Place":
+        total = point.total
+        values, gradients = tangent(counts_in(total))
+        return _Place(point, values, gains_at(total, gradients))
+
+    def moved(self, target: Point, tangent: Tangent, is_open: Bools) -> tuple["_Place", Floats]:
+        """Return the lowest place on the way to the target, and about how far the value has fallen.
+
+        Where the target lies past the lowest place, secants of the slope narrow down where that is.
+        """
+        step = target.total - self.point.total
+        slope = np.minimum((self.gains * step).sum(axis=-1), 0) * is_open
+        if not (is_falling := slope < 0).any():
+            return self, slope
+        share, values = is_falling * 1.0, self.values
+        # Each end of the bracket is a share of the step, and the slope there.
+        near, far = np.array([0 * share, slope]), np.array([share, 0 * slope])
+        for _ in range(_MOST_SECANTS):
+            place = _Place.at(self.point.towards(target, share), tangent)
+            values = np.minimum(values, place.values)
+            here = np.array([share, (place.gains * step).sum(axis=-1)])
+            near, far = np.where(here[1] < 0, here, near), np.where(here[1] < 0, far, here)
+            is_falling &= (np.abs(here[1]) > -_LEVEL * slope) & (near[0] < 1)
+            if not is_falling.any():
+                break
+            root = np.divide(near[1], near[1] - far[1], 0 * share, where=is_falling)
+            within = near[0] + (far[0] - near[0]) * root.clip(_MARGIN, 1 - _MARGIN)
+            share = np.where(is_falling, within, share)
+        return place._replace(values=values), -slope * share
+
+
+def _lowest(tangent: Tangent, search: Search, start: Floats) -> Floats:
+    """Return each question's lowest value.
+
+    For a ratio of plain sums this is Dinkelbach's (1967) iteration, and otherwise Frank and Wolfe's (1956)
+    method. The unseen unit moves by steps of its own, since errors may do most harm when they are split
+    between several places.
+    """
+    estimate = _Place.at(Point(start, 0 * start, 0 * start), tangent)
+    place = _Place.at(search(estimate.gains), tangent)
+    is_open = np.ones(place.values.shape, np.bool_)
+    for _ in range(_MOST_TANGENTS):
+        target = search(place.gains)
+        place, by_unseen = place.moved(place.point._replace(unseen=target.unseen), tangent, is_open)
+        place, by_masses = place.moved(target._replace(unseen=place.point.unseen), tangent, is_open)
+        is_open &= by_unseen + by_masses > _SETTLED * np.abs(estimate.values - place.values)
+        if not is_open.any():
+            break
+    return place.values
+
+
+def _starts(vectors: Floats, paired: bool) -> list[Floats]:
+    """Return the settled vectors from which to search.
+
+    A difference may rise and then fall as the items on which both models agree turn positive. So where some
+    of those are unknown, the search starts from each way to label them.
+    """
+    unknown = vectors[..., SKIP::COLUMNS]
+    if not (paired and (unknown[..., 0::4].any() or unknown[..., 3::4].any())):
+        return [settled(vectors, np.array(0.5))]
+    return [settled(vectors, np.resize(shares, unknown.shape[-1])) for shares in _PAIRED_STARTS]
+
+
+def bounds_by_search(
+    tangent: Tangent, search: Search, sides: Ints, estimate: Floats, certain: Floats, paired: bool = False
+) -> Floats:
+    """Return each question's bound on its side. It lies no further out than the `certain` counts prove.
+
+    An upper bound is the lowest value of the metric's negative, for which `search` is then given the gains.
+    """
+
+    def signed(counts: Floats) -> tuple[Floats, Floats]:
+        values, gradients = tangent(counts)
+        return -sides * values, -sides[:, None] * gradients
+
+    def lowest(search: Search, vectors: Floats) -> Floats:
+        return np.asarray(
+            np.min([_lowest(signed, search, start) for start in _starts(vectors, paired)], axis=0)
+        )
+
+    def worst_case(gains: Floats) -> Point:
+        return Point(harmfully_settled(certain, gains), 0 * certain, 0 * certain)
+
+    estimate, certain, _ = np.broadcast_arrays(estimate, certain, sides[:, None])
+    bounds = lowest(search, estimate)
+    if certain.any():
+        bounds = np.where(certain.any(axis=-1), np.maximum(bounds, lowest(worst_case, certain)), bounds)
+    return np.asarray(-sides * bounds)
+
+
+def bias(metric: Callable[[Floats], Floats], estimate: Floats, vectors: Floats) -> Floats:
+    """Return what one unit of each of these vectors adds to the bias of a metric of the counts.
+
+    To second order, that is half of the metric's second difference along the unit (Quenouille, 1956).
+    """
+    step = _NUDGE * settled(vectors, np.array(0.5))
+    below, middle, above = (metric(counts_in(estimate + times * step)) for times in (-1, 0, 1))
+    return np.asarray((below - 2 * middle + above) / (2 * _NUDGE**2))
