@@ -85,3 +85,12 @@ def test_many_unlabelled_items_still_show_that_categories_share_their_batch():
         categories[str(seed)] = own | {"labels": sparse(np.arange(6000), labels[order])}
     recall = ask("estimate", categories=categories, sampling="stratified").overall.recall
     assert (recall.high - recall.low) / 2 == approx(1.96 * np.sqrt(0.25 / 36_000), rel=0.08)
+
+
+def test_an_upper_bound_next_to_one_lies_as_far_out_for_copies_as_for_one_of_them():
+    """With one miss, the bound at a strict level leaves a recall of 0.99999 possible."""
+    cluster = np.repeat(np.arange(50), 8)
+    copy = {"scores": np.where(cluster < 25, 0.9, 0.1), "labels": (cluster <= 25) * 1}
+    categories = dict.fromkeys("abcde", copy)
+    answer = ask("estimate", categories=categories, clusters=cluster, sampling="random", confidence=0.9998)
+    assert 1 - answer.macro.recall.high == approx(lower(1, 26, 1e-4), rel=0.2)

@@ -110,7 +110,7 @@ def test_an_average_of_copies_is_no_surer_than_one_of_them():
     copy = {"scores": SCORES, "labels": LABELS}
     answer = ask("estimate", categories=dict.fromkeys("abcd", copy), clusters=CLUSTERS, sampling="random")
     own = answer["categories"][0]["best"]["f1"]
-    assert [answer[each]["f1"] for each in ("overall", "macro")] == [approx(own, abs=1e-4)] * 2
+    assert [answer[each]["f1"] for each in ("overall", "macro")] == [approx(own, abs=1e-6)] * 2
 
 
 def test_an_average_of_independent_categories_is_surer():

@@ -23,9 +23,6 @@ from fhat.stats.intervals.units import COLUMNS, Units, counts_in, gains_at, in_c
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import SIDES, Bools, Floats, Ints, Pooling
 
-_INSIDE = 0.02
-"""A category's gradient is taken this share of its estimate further in. Where its metric is all but
-undefined, it would otherwise be so steep that it hid all the others."""
 _THIN = 0.1
 """A class is thin if one unit can move its metric by this share of the range. Up to there, the bias beyond
 the second order is a small part of even a thousand classes' noise."""
@@ -150,7 +147,7 @@ class _Means:
         self._is_free = self._is_defined & np.array(defined)
 
     def _own(self, counts: Floats) -> tuple[Floats, Floats]:
-        values, gradients = tangents(self.questions, counts, _INSIDE * np.maximum(self._start, 0))
+        values, gradients = tangents(self.questions, counts, np.maximum(self._start, 0))
         return np.where(self._is_free, values, self._ends), gradients * self._is_free[..., None]
 
     def tangent(self, counts: Floats) -> tuple[Floats, Floats]:

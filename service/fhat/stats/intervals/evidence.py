@@ -128,12 +128,12 @@ def _by_statistic(statistics: Sequence[Statistic]) -> dict[Statistic, list[int]]
 
 
 def tangents(
-    questions: Sequence[Question], counts: Floats, towards: Floats | float = 0.0
+    questions: Sequence[Question], counts: Floats, usual: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """Return the statistics' values and gradients, at counts whose first axis is the question."""
     values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
     for statistic, own in _by_statistic([question.statistic for question in questions]).items():
-        values[own], gradients[own] = statistic.tangent(counts[own], towards)
+        values[own], gradients[own] = statistic.tangent(counts[own], usual)
     return values, gradients
 
 

@@ -20,6 +20,9 @@ DIGITS = 12
 """Differences and means are rounded to this, so that 0.80 − 0.81 is a drop of exactly 0.01."""
 _TRACE = 1e-9
 """So few items move a gradient by less than the search for a bound can tell."""
+_INSIDE = 0.02
+"""Where a denominator is less than this share of the usual, a category's gradient is so steep that it would
+hide all the others in an average."""
 _MODELS = np.eye(4)[[AS_CANDIDATE, AS_BASELINE]]
 """The matrices that turn the eight counts beside a baseline into either model's four."""
 
@@ -249,16 +252,23 @@ class Statistic(Quantity[Metric | Compound]):
         own, baseline = (self.metric.gradient(counts @ model, least) @ model.T for model in _MODELS)
         return np.asarray(own - baseline)
 
-    def tangent(self, counts: Floats, towards: Floats | float = 0.0) -> tuple[Floats, Floats]:
+    def _inwards(self, counts: Floats, usual: Floats) -> Floats:
+        """Return as much of the usual counts as brings each denominator back to `_INSIDE` of its own."""
+        bottoms = self.weights[1::2].T
+        left = ((counts @ bottoms + _TRACE) / (usual @ bottoms + _TRACE)).min(axis=-1, keepdims=True)
+        return np.asarray(np.maximum(_INSIDE - left, 0) * usual)
+
+    def tangent(self, counts: Floats, usual: Floats | None = None) -> tuple[Floats, Floats]:
         """Return the values and the gradients, for counts along the last axis that may be below 0.
 
         Such a count is filled up from the other label of its group, and the value goes on along the tangent
-        there. The gradient is taken a trace further in, or that much `towards` the inside, so that an
-        undefined ratio has one and no label ties with the other.
+        there. The gradient is taken a trace further in, so that an undefined ratio has one and no label ties
+        with the other. Where a denominator has all but vanished, it is taken nearer to any `usual` counts.
         """
         lacking = np.minimum(counts, 0)
         feasible = np.maximum(counts - lacking + lacking[..., np.arange(counts.shape[-1]) ^ 1], 0)
-        gradients = self.gradient(feasible + towards + _TRACE, TINY)
+        inwards = 0.0 if usual is None else self._inwards(feasible, usual)
+        gradients = self.gradient(feasible + inwards + _TRACE, TINY)
         values = self.of(feasible.reshape(-1, counts.shape[-1]).T).reshape(counts.shape[:-1])
         values = values + (gradients * (counts - feasible)).sum(axis=-1)
         return values.clip(*self.range), gradients
