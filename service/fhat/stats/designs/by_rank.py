@@ -128,7 +128,8 @@ class WeightedLabels:
         shape = (len(clusters.keys), len(units.constant))
         sums = sparse.csr_array((mass, (clusters.codes[self._index], columns)), shape)
         vectors, copies = distinct(sums, np.ones(len(clusters.keys)))
-        return units + replace(units, vectors=vectors, copies=copies, constant=-copies @ vectors)
+        constant, possible = -copies @ vectors, units.possible[:0]
+        return units + replace(units, vectors=vectors, copies=copies, constant=constant, possible=possible)
 
     def _cells(self, rocs: Sequence[Roc], rest: Ints, unknown: Sequence[Ranked]) -> tuple[Floats, Ints, Ints]:
         """Where each cell's bands start, by model; and the cell of each answer, and of each of the `rest`."""

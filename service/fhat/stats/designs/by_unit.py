@@ -149,6 +149,8 @@ class ItemUnits:
             return self.looks[0].units
         category, together = self.table.category, float(labels_by_cluster(self.table).max())
         units = self._pools.units(self.future, largest_weights(category), together)
+        if category.ignored is not None:  # An unlabelled item may be neither a negative nor a positive.
+            units = replace(units, certain=0 * units.certain)
         if not (self._by_class and self._by_class.is_whole):
             return units
         drawn = np.array(category.unweighted.items_by_label[:SKIP]) / category.cluster_size

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from fhat.stats.data.batch import Category
 from fhat.stats.data.constant import constant
 from fhat.stats.designs.by_unit import ItemUnits
 from fhat.stats.intervals.shared import SharedUnits
@@ -27,13 +28,23 @@ def _names(items: ItemUnits) -> Hashes:
     return category.ids.codes
 
 
+def _have_same_clusters(rows: Sequence[Category]) -> bool:
+    """Tell whether an item's cluster has one name in all lists. Without ids, all must have the same names."""
+    names = [own.clusters.keys[own.clusters.codes] for own in rows if own.clusters]
+    if any(own.ids.sent is None for own in rows):
+        return all(np.array_equal(np.unique(own), np.unique(names[0])) for own in names)
+    ids, clusters = np.concatenate([own.ids.codes for own in rows]), np.concatenate(names)
+    _, first, place = np.unique(ids, return_index=True, return_inverse=True)
+    return np.array_equal(clusters, clusters[first][place])
+
+
 def _can_match(categories: Sequence[ItemUnits], shares_rows: bool) -> bool:
     """Separate lists without ids may each have an order of its own. A row with `counts` is many items."""
     rows = [items.table.category.unweighted for items in categories]
     if any(len(items.looks) > 1 for items in categories):
         return False
     if any(items.is_clustered for items in categories):
-        return all(items.is_clustered for items in categories)
+        return all(items.is_clustered for items in categories) and (shares_rows or _have_same_clusters(rows))
     return shares_rows or all(own.counts is None and own.ids.sent is not None for own in rows)
 
 
@@ -96,26 +107,41 @@ class _Matching:
         return sparse.csr_array((counts, (units, columns)), (len(self.copies), len(usual) * width + 1))
 
 
-def shared_units(categories: Sequence[ItemUnits], shares_rows: bool, are_classes: bool) -> SharedUnits | None:
-    """Return the units that these fixed samples have in common, or None if nothing shows which those are."""
+def _have_one_sample(categories: Sequence[ItemUnits]) -> bool:
+    """Tell whether the same items have labels in all the categories."""
+    drawn = (np.sort(items.table.category.ids.codes[items.table.labels.index]) for items in categories)
+    return all(itertools.starmap(np.array_equal, itertools.pairwise(drawn)))
+
+
+def shared_units(categories: Sequence[ItemUnits], shares_rows: bool, are_classes: bool) -> list[SharedUnits]:
+    """Return each reading of the units that these fixed samples have in common. It is none if nothing shows.
+
+    In a batch, only the draw varies. Where the categories drew different items, their errors then lie between
+    those of one draw and those of independent draws, so both are readings.
+    """
     if not _can_match(categories, shares_rows):
-        return None
+        return []
     matching, stack = _Matching(categories, shares_rows), Units.stacked([items.items for items in categories])
     # A last kind adds nothing. Where the categories' items differ, that of an absent item is the usual one.
-    vectors = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)])
-    usual = (
-        stack.copies.argmax(axis=1) if matching.is_aligned else np.full(len(vectors), stack.copies.shape[1])
-    )
-    members, copies = distinct(matching.members(usual, vectors.shape[1]), matching.copies)
-    found = SharedUnits(
-        vectors=vectors,
-        copies=copies,
-        possible=stack.possible,
-        constant=stack.estimate.ravel(),
-        half_steps=stack.half_steps,
-        certain=stack.certain.ravel() * stack.certain.any(axis=1).all(),
-        members=members,
-        usual=usual,
-        are_classes=are_classes,
-    )
-    return replace(found, constant=found.constant - found.total(copies[None])[0])
+    vectors, absent = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)]), np.full(*stack.copies.shape)
+
+    def reading(members: Vectors, copies: Floats, usual: Ints) -> SharedUnits:
+        found = SharedUnits(
+            vectors=vectors,
+            copies=copies,
+            possible=stack.possible,
+            constant=stack.estimate.ravel(),
+            half_steps=stack.half_steps,
+            certain=stack.certain.ravel() * stack.certain.any(axis=1).all(),
+            members=members,
+            usual=usual,
+            are_classes=are_classes,
+        )
+        return replace(found, constant=found.constant - found.total(copies[None])[0])
+
+    usual = stack.copies.argmax(axis=1) if matching.is_aligned else absent
+    as_one = reading(*distinct(matching.members(usual, vectors.shape[1]), matching.copies), usual)
+    if categories[0].future or _have_one_sample(categories):
+        return [as_one]
+    copies = np.pad(stack.copies, [(0, 0), (0, 1)]).ravel()
+    return [as_one, reading(sparse.eye_array(len(copies), len(copies) + 1, format="csr"), copies, absent)]

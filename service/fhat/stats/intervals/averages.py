@@ -15,8 +15,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fhat.stats.intervals import gaffke
-from fhat.stats.intervals.evidence import Question, tangents
-from fhat.stats.intervals.search import Tangent, bias, bounds_by_search
+from fhat.stats.intervals.evidence import Question, starts_for, tangents
+from fhat.stats.intervals.search import Starts, Tangent, bias, bounds_by_search, corners
 from fhat.stats.intervals.shared import SharedUnits
 from fhat.stats.intervals.together import Together
 from fhat.stats.intervals.units import COLUMNS, Units, counts_in, gains_at, in_columns, settled, worst
@@ -26,6 +26,8 @@ from fhat.stats.types import SIDES, Bools, Floats, Ints, Pooling
 _THIN = 0.1
 """A class is thin if one unit can move its metric by this share of the range. Up to there, the bias beyond
 the second order is a small part of even a thousand classes' noise."""
+_STEPS = 3
+"""Of Dinkelbach's, towards the worst corner. The search goes on from there."""
 _NO_WEIGHT = 1e-9
 """Stands in for no positives at all."""
 
@@ -34,7 +36,8 @@ _NO_WEIGHT = 1e-9
 class Shared:
     """Categories on the same units."""
 
-    units: SharedUnits
+    readings: Sequence[SharedUnits]
+    """Any of them may be the true one, so the widest counts."""
     own: Sequence[Units]
     """Each category's units by themselves."""
 
@@ -45,11 +48,13 @@ class Shared:
 
     def totals(self, alpha: float) -> tuple[Floats, Floats]:
         """Return the estimate of the counts, and those that are certain."""
-        return self.units.estimate, self.units.certain
+        return self.readings[0].estimate, self.readings[0].certain
 
     def furthest(self, gains: Floats, alpha: Floats) -> gaffke.Point:
         """Return the likeliest counts at which each question's value by its gains is at its lower bound."""
-        return gaffke.furthest(self.units, gains, alpha)
+        points = [gaffke.furthest(units, gains, alpha) for units in self.readings]
+        lowest = np.argmin([(point.total * gains).sum(axis=-1) for point in points], axis=0)
+        return gaffke.Point(*np.array(points)[lowest, :, np.arange(len(gains))].swapaxes(0, 1))
 
 
 Categories: TypeAlias = Shared | Together
@@ -70,7 +75,9 @@ def mean_value(values: Floats, positives: Floats, over: Pooling) -> float | None
     return round(float(np.average(np.nan_to_num(values), weights=weights)), DIGITS) if weights.any() else None
 
 
-def _searched(categories: Categories, tangent: Tangent, alpha: Floats, sides: Ints, paired: bool) -> Floats:
+def _searched(
+    categories: Categories, tangent: Tangent, alpha: Floats, sides: Ints, starts: Starts | None
+) -> Floats:
     """Return the bounds of a function of counts shaped (question, category, count)."""
 
     def side_by_side(counts: Floats) -> tuple[Floats, Floats]:
@@ -78,12 +85,14 @@ def _searched(categories: Categories, tangent: Tangent, alpha: Floats, sides: In
         return values, gradients.reshape(counts.shape)
 
     furthest = partial(categories.furthest, alpha=alpha)
-    return bounds_by_search(side_by_side, furthest, sides, *categories.totals(float(alpha[0])), paired)
+    return bounds_by_search(side_by_side, furthest, sides, *categories.totals(float(alpha[0])), starts)
 
 
-def _bounds(categories: Categories, tangent: Tangent, questions: Sequence[Question]) -> Floats:
-    statistics, alpha, sides = zip(*questions, strict=True)
-    return _searched(categories, tangent, np.array(alpha), np.array(sides), statistics[0].paired)
+def _bounds(
+    categories: Categories, tangent: Tangent, questions: Sequence[Question], starts: Starts | None
+) -> Floats:
+    _, alpha, sides = zip(*questions, strict=True)
+    return _searched(categories, tangent, np.array(alpha), np.array(sides), starts)
 
 
 def micro_bounds(categories: Categories, questions: Sequence[Question]) -> list[float]:
@@ -93,7 +102,7 @@ def micro_bounds(categories: Categories, questions: Sequence[Question]) -> list[
         values, gradients = tangents(questions, counts.sum(axis=1))
         return values, np.repeat(gradients[:, None], counts.shape[1], axis=1)
 
-    return list(_bounds(categories, tangent, questions).tolist())
+    return list(_bounds(categories, tangent, questions, starts_for(questions)).tolist())
 
 
 def _mean(
@@ -119,7 +128,7 @@ def weighted_bounds(categories: Categories, ends: Floats, low: float, high: floa
     def tangent(counts: Floats) -> tuple[Floats, Floats]:
         return _mean(ends.T, np.zeros(counts.shape), counts, is_weighted, is_weighted[:, None])
 
-    return list(_searched(categories, tangent, np.array([low, high]), np.array(SIDES), False).tolist())
+    return list(_searched(categories, tangent, np.array([low, high]), np.array(SIDES), None).tolist())
 
 
 def _is_surely_defined(statistic: Statistic, estimate: Floats) -> Bools:
@@ -154,6 +163,23 @@ class _Means:
         """Return each question's mean and its gradient."""
         return _mean(*self._own(counts), counts, self._is_weighted, self._is_defined)
 
+    def starts(self, vectors: Floats) -> list[Floats]:
+        """Return the vectors with each category's unknown items labelled as is worst for each mean.
+
+        A category's part of a weighted mean is P·(θ − the mean), so the mean is found by Dinkelbach's steps.
+        """
+        by_category = vectors.reshape(len(vectors), *self._estimate.shape)
+        options = np.array(corners(by_category, self._estimate.shape[-1] // COLUMNS))
+        counts = counts_in(options)
+        values = np.array([self._own(corner)[0] for corner in counts])
+        weights = np.where(self._is_weighted[:, None], counts[..., 1::2].sum(axis=-1), 1)
+        signs, start = np.array([[-question.side] for question in self.questions]), options[0]
+        for _ in range(_STEPS if self._is_weighted.any() else 1):
+            means, _ = self.tangent(counts_in(start))
+            best = (signs * weights * (values - means[:, None])).argmin(axis=0)
+            start = np.take_along_axis(options, best[None, ..., None], axis=0)[0]
+        return [start.reshape(vectors.shape)]
+
     def thin(self, possible: Floats) -> Bools:
         """Return the thin classes, shaped (category, question), given each one's possible units."""
         _, gradients = self._own(np.repeat(self._start[None], len(self.questions), axis=0))
@@ -187,9 +213,11 @@ def mean_bounds(categories: Categories, wanted: Sequence[MeanQuestion]) -> list[
     """Return the bounds on means of the categories' statistics."""
     estimate = categories.totals(wanted[0].question.alpha)[0].reshape(categories.categories, -1)
     means, shifts = _Means(wanted, estimate), np.zeros(len(wanted))
-    if isinstance(categories, Shared) and categories.units.are_classes:
-        is_thin = means.thin(categories.units.possible)
+    if isinstance(categories, Shared) and categories.readings[0].are_classes:
+        is_thin = means.thin(categories.readings[0].possible)
         sides = np.array([question.side for question in means.questions])
         shifts = sides * np.maximum(-sides * means.bias(categories.own, ~is_thin), 0)
-        categories = replace(categories, units=replace(categories.units, is_thin=is_thin))
-    return list((_bounds(categories, means.tangent, means.questions) + shifts).tolist())
+        categories = Shared(
+            [replace(units, is_thin=is_thin) for units in categories.readings], categories.own
+        )
+    return list((_bounds(categories, means.tangent, means.questions, means.starts) + shifts).tolist())

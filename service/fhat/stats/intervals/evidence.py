@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from fhat.stats.intervals import gaffke
-from fhat.stats.intervals.search import bounds_by_search
+from fhat.stats.intervals.search import Starts, bounds_by_search, corners
 from fhat.stats.intervals.units import Units
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import Floats, Side
@@ -137,6 +137,11 @@ def tangents(
     return values, gradients
 
 
+def starts_for(questions: Sequence[Question]) -> Starts | None:
+    """A difference may rise and then fall as a group's items turn positive, so each corner is a start."""
+    return partial(corners, groups=4) if questions[0].statistic.paired else None
+
+
 def _solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Floats:
     """Return the bounds from units with one leading axis, at error rates shaped (sample, question)."""
 
@@ -144,9 +149,9 @@ def _solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Float
         values, gradients = tangents(questions, counts.swapaxes(0, 1))
         return values.T, gradients.swapaxes(0, 1)
 
-    sides, paired = np.array([question.side for question in questions]), questions[0].statistic.paired
+    sides, starts = np.array([question.side for question in questions]), starts_for(questions)
     furthest = partial(gaffke.furthest, units, alpha=alpha)
-    return bounds_by_search(tangent, furthest, sides, units.estimate[:, None], units.certain[:, None], paired)
+    return bounds_by_search(tangent, furthest, sides, units.estimate[:, None], units.certain[:, None], starts)
 
 
 def stacks(looks: Sequence[Look], questions: int) -> Iterator[list[Look]]:

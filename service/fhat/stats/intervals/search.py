@@ -5,6 +5,7 @@ taken as linear where its bound lies, which is the saddlepoint method for a func
 Young, 1991). So the search follows the metric's gradient to the furthest sum, again and again.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -18,13 +19,15 @@ Tangent: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 """A function from counts shaped (..., question, count) to each question's value and its gradient."""
 Search: TypeAlias = Callable[[Floats], Point]
 """A function from each question's gains to its furthest point."""
+Starts: TypeAlias = Callable[[Floats], list[Floats]]
+"""A function from vectors with unknown items to ways of settling them, for a metric with several hollows."""
 
 _MOST_TANGENTS = 12
 """A ratio takes about four. A metric whose worst case lies between two places takes all."""
 _SETTLED = 1e-4
 """A step that moves a bound by less than this share of its distance is the last."""
-_PAIRED_STARTS = np.array([(first, 0.5, 0.5, last) for first in (0, 1) for last in (0, 1)])
-"""Shares of positives among each group's unknown items. The models agree in the first group and the last."""
+_MOST_STARTS = 3
+"""The lowest ones are searched from, since the noise can make a hollow deeper than the lowest."""
 _MOST_SECANTS = 4
 """Of one step. One is enough unless the metric is all but undefined at an end of the step."""
 _LEVEL = 0.3
@@ -91,25 +94,25 @@ def _lowest(tangent: Tangent, search: Search, start: Floats) -> Floats:
         is_open &= by_unseen + by_masses > _SETTLED * np.abs(estimate.values - place.values)
         if not is_open.any():
             break
-    return place.values
+    return np.minimum(place.values, estimate.values)
 
 
-def _starts(vectors: Floats, paired: bool) -> list[Floats]:
-    """Return the settled vectors from which to search.
-
-    A difference may rise and then fall as the items on which both models agree turn positive. So where some
-    of those are unknown, the search starts from each way to label them.
-    """
+def corners(vectors: Floats, groups: int) -> list[Floats]:
+    """Return each way to label the unknown items alike within each of so many groups, in all categories."""
     unknown = vectors[..., SKIP::COLUMNS]
-    if not (paired and (unknown[..., 0::4].any() or unknown[..., 3::4].any())):
-        return [settled(vectors, np.array(0.5))]
-    return [settled(vectors, np.resize(shares, unknown.shape[-1])) for shares in _PAIRED_STARTS]
+    labels = [(0, 1) if unknown[..., group::groups].any() else (0,) for group in range(groups)]
+    return [settled(vectors, np.resize(way, unknown.shape[-1])) for way in itertools.product(*labels)]
 
 
 def bounds_by_search(
-    tangent: Tangent, search: Search, sides: Ints, estimate: Floats, certain: Floats, paired: bool = False
+    tangent: Tangent,
+    search: Search,
+    sides: Ints,
+    estimate: Floats,
+    certain: Floats,
+    starts: Starts | None = None,
 ) -> Floats:
-    """Return each question's bound on its side. It lies no further out than the `certain` counts prove.
+    """Return each question's bound on its side. It lies no further out than the `certain` counts allow.
 
     An upper bound is the lowest value of the metric's negative, for which `search` is then given the gains.
     """
@@ -119,9 +122,12 @@ def bounds_by_search(
         return -sides * values, -sides[:, None] * gradients
 
     def lowest(search: Search, vectors: Floats) -> Floats:
-        return np.asarray(
-            np.min([_lowest(signed, search, start) for start in _starts(vectors, paired)], axis=0)
-        )
+        if starts is None or not vectors[..., SKIP::COLUMNS].any():
+            return _lowest(signed, search, settled(vectors, np.array(0.5)))
+        options = np.array(starts(vectors))
+        order = np.argsort([signed(counts_in(option))[0] for option in options], axis=0)[:_MOST_STARTS]
+        best = np.take_along_axis(options, order[..., None], axis=0)
+        return np.asarray(np.min([_lowest(signed, search, start) for start in best], axis=0))
 
     def worst_case(gains: Floats) -> Point:
         return Point(harmfully_settled(certain, gains), 0 * certain, 0 * certain)

@@ -1,4 +1,4 @@
-"""Categories that are judged on the same units. A unit carries their dependence, so none is estimated.
+"""Categories that are judged on the same units. A unit carries what they have in common.
 
 Their counts stand side by side as one vector. One unseen unit may be wrong in all of them. Where they are
 classes, it has one label and one decision by each model, and so harms at most three.

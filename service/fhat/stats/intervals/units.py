@@ -3,7 +3,8 @@
 A unit is what was drawn independently, such as an item or a cluster. It adds a vector to the counts, with
 four columns for each group: its negatives, its positives, its unknown items, and its surplus. The surplus is
 what those three add beyond the unit's part of the group's size, as when a label stands for items that are
-counted already. So the first three give the group's rates, and less the surplus they give its size.
+counted already. So the first three give the group's rates, and less the surplus they give its size. If 10 of
+100 flagged items have labels and one is wrong, they might hold 20, 180, 0 and 100: a tenth of 100 are wrong.
 
 The designs in `stats/designs` make the vectors, and nothing here knows how.
 """
