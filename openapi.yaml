@@ -1019,6 +1019,12 @@ paths:
             at_most:
               type: [string, object]
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
+            slice_require:
+              type: [string, object]
+              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
+            slice_at_most:
+              type: [string, object]
+              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             false_alarm_every: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             stale_after: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             as_of:
@@ -1438,7 +1444,13 @@ components:
           - {format: date-time, type: string}
           - {type: 'null'}
           description: 'If none is raised now: the time of the batch whose labels showed that the limit is met again.'
-      required: [raised, at, metric, cleared_at]
+        slice:
+          anyOf:
+          - {$ref: '#/components/schemas/Slice'}
+          - {type: 'null'}
+          default: null
+          description: The slice that missed the limit. Null if the whole category did.
+      required: [raised, at, metric, cleared_at, slice]
       title: Alarm
       type: object
     AtPrevalence:
@@ -1459,6 +1471,17 @@ components:
         cells:
           items: {$ref: '#/components/schemas/AuditCell-Input'}
           type: array
+        heaviest:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: The largest weight in the whole batch, if weights were sent.
+        clusters:
+          anyOf:
+          - {$ref: '#/components/schemas/AuditClusters-Input'}
+          - {type: 'null'}
+          default: null
       required: [drawn, cells]
       title: Audit
       type: object
@@ -1471,7 +1494,18 @@ components:
         cells:
           items: {$ref: '#/components/schemas/AuditCell-Output'}
           type: array
-      required: [drawn, cells]
+        heaviest:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: The largest weight in the whole batch, if weights were sent.
+        clusters:
+          anyOf:
+          - {$ref: '#/components/schemas/AuditClusters-Output'}
+          - {type: 'null'}
+          default: null
+      required: [drawn, cells, heaviest, clusters]
       title: Audit
       type: object
     AuditCell-Input:
@@ -1499,6 +1533,23 @@ components:
         others:
           default: []
           description: 'Where the chances π differ: Σ (1/π − 1)ᵏ over the labels, for k from 1 to 3 and each outcome.'
+          items: {type: number}
+          type: array
+        weight:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: That of each of its items, if weights were sent. Its items are then all labelled.
+        places:
+          default: []
+          description: 'With clusters: `4 * lot + outcome` for each of `amounts`, where the outcome 3 is no label.'
+          items: {type: integer}
+          type: array
+        amounts:
+          default: []
+          description: Its items in each of those places. Within an outcome, a label counts by how many it stands
+            for.
           items: {type: number}
           type: array
       required: [kind, flagged, size, seen]
@@ -1530,8 +1581,60 @@ components:
           description: 'Where the chances π differ: Σ (1/π − 1)ᵏ over the labels, for k from 1 to 3 and each outcome.'
           items: {type: number}
           type: array
-      required: [kind, flagged, size, seen, chance, others]
+        weight:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: That of each of its items, if weights were sent. Its items are then all labelled.
+        places:
+          default: []
+          description: 'With clusters: `4 * lot + outcome` for each of `amounts`, where the outcome 3 is no label.'
+          items: {type: integer}
+          type: array
+        amounts:
+          default: []
+          description: Its items in each of those places. Within an outcome, a label counts by how many it stands
+            for.
+          items: {type: number}
+          type: array
+      required: [kind, flagged, size, seen, chance, others, weight, places, amounts]
       title: AuditCell
+      type: object
+    AuditClusters-Input:
+      additionalProperties: false
+      description: What the bounds need to know of a batch's clusters, beside the lots.
+      properties:
+        largest: {description: What the largest cluster that the bounds allow for weighs., type: number}
+        keys:
+          description: Hashes of the largest clusters' names, which show one that comes back in other batches.
+          items: {type: integer}
+          type: array
+        sizes:
+          description: What each of those weighs.
+          items: {type: number}
+          type: array
+        together: {description: The labels that the largest cluster is expected to bring., type: number}
+        are_drawn: {description: The labels were drawn a cluster at a time., type: boolean}
+      required: [largest, keys, sizes, together, are_drawn]
+      title: AuditClusters
+      type: object
+    AuditClusters-Output:
+      description: What the bounds need to know of a batch's clusters, beside the lots.
+      properties:
+        largest: {description: What the largest cluster that the bounds allow for weighs., type: number}
+        keys:
+          description: Hashes of the largest clusters' names, which show one that comes back in other batches.
+          items: {type: integer}
+          type: array
+        sizes:
+          description: What each of those weighs.
+          items: {type: number}
+          type: array
+        together: {description: The labels that the largest cluster is expected to bring., type: number}
+        are_drawn: {description: The labels were drawn a cluster at a time., type: boolean}
+      required: [largest, keys, sizes, together, are_drawn]
+      title: AuditClusters
       type: object
     AveragedSlice:
       description: 'A slice of several categories.
@@ -3554,7 +3657,7 @@ components:
           - {type: 'null'}
           description: What that claim rests on. Null if on the scores alone.
         banded:
-          description: The batch's items in each of those bands.
+          description: The batch's items in each of those bands, in units of `unit_size`.
           items: {type: number}
           type: array
         audit:
@@ -3562,6 +3665,12 @@ components:
           - {$ref: '#/components/schemas/Audit-Input'}
           - {type: 'null'}
           description: Null unless a way of drawing labels at random was declared.
+        unit_size: {default: 1.0, description: 'The items that a claim takes to err as one, given the clusters and
+            the weights.', type: number}
+        slices:
+          default: []
+          items: {$ref: '#/components/schemas/SliceRecord-Input'}
+          type: array
       required: [name, threshold, items, flagged, labeled, claimed, reference, banded, audit]
       title: CategoryRecord
       type: object
@@ -3605,7 +3714,8 @@ components:
         at_most:
           additionalProperties: {type: number}
           type: object
-        alarm: {$ref: '#/components/schemas/Alarm'}
+        alarm: {$ref: '#/components/schemas/Alarm', description: 'The oldest that is raised, of the whole or of
+            a slice, or else the one that ended last.'}
         doubts:
           description: Why the trend cannot vouch for this category. The notice of the same code says what to do.
           items:
@@ -3620,8 +3730,12 @@ components:
         notices:
           items: {$ref: '#/components/schemas/Notice'}
           type: array
+        slices:
+          default: []
+          items: {$ref: '#/components/schemas/SliceTrend'}
+          type: array
       required: [name, items, labeled, audited_items, pooled, claimed, gap, drift, periods, last_audit, require,
-        at_most, alarm, doubts, status, notices]
+        at_most, alarm, doubts, status, notices, slices]
       title: CategoryTrend
       type: object
     CategoryVerdict:
@@ -7088,7 +7202,9 @@ components:
       additionalProperties: false
       description: Store it as it is, and send it with others to `/v1/trend`.
       properties:
-        version: {const: 1, type: integer}
+        version:
+          enum: [1, 2]
+          type: integer
         time: {description: When the batch was scored., format: date-time, type: string}
         batch_id: {type: string}
         model:
@@ -7104,7 +7220,9 @@ components:
     Record-Output:
       description: Store it as it is, and send it with others to `/v1/trend`.
       properties:
-        version: {const: 1, type: integer}
+        version:
+          enum: [1, 2]
+          type: integer
         time: {description: When the batch was scored., format: date-time, type: string}
         batch_id: {type: string}
         model:
@@ -7632,6 +7750,14 @@ components:
       required: [a, b, wins, losses, ties, unpaired, p_value]
       title: SignTest
       type: object
+    Slice:
+      description: The items that have one value in one column.
+      properties:
+        by: {type: string}
+        value: {type: string}
+      required: [by, value]
+      title: Slice
+      type: object
     SliceEstimate:
       description: The items that have one value in one column of `slices`.
       properties:
@@ -7667,6 +7793,57 @@ components:
         too_small: {description: 'Even with every label, a verdict is less likely than not.', type: boolean}
       required: [by, value, items, labels, chance_of_verdict, labels_needed, too_small]
       title: SliceForecast
+      type: object
+    SliceRecord-Input:
+      additionalProperties: false
+      description: The items of a category that have one value in one column of `slices`.
+      properties:
+        by: {type: string}
+        value: {type: string}
+        items: {type: number}
+        labeled: {type: number}
+        audit:
+          anyOf:
+          - {$ref: '#/components/schemas/Audit-Input'}
+          - {type: 'null'}
+      required: [by, value, items, labeled, audit]
+      title: SliceRecord
+      type: object
+    SliceRecord-Output:
+      description: The items of a category that have one value in one column of `slices`.
+      properties:
+        by: {type: string}
+        value: {type: string}
+        items: {type: number}
+        labeled: {type: number}
+        audit:
+          anyOf:
+          - {$ref: '#/components/schemas/Audit-Output'}
+          - {type: 'null'}
+      required: [by, value, items, labeled, audit]
+      title: SliceRecord
+      type: object
+    SliceTrend:
+      description: The items that have one value in one column of `slices`. Its sizes and estimate are the window's.
+      properties:
+        by: {type: string}
+        value: {type: string}
+        items: {type: integer}
+        labeled: {type: integer}
+        pooled:
+          anyOf:
+          - {$ref: '#/components/schemas/Estimate'}
+          - {type: 'null'}
+          description: From its random labels, if it has any.
+        require:
+          additionalProperties: {type: number}
+          type: object
+        at_most:
+          additionalProperties: {type: number}
+          type: object
+        alarm: {$ref: '#/components/schemas/Alarm'}
+      required: [by, value, items, labeled, pooled, require, at_most, alarm]
+      title: SliceTrend
       type: object
     SliceVerdict:
       description: The items that have one value in one column of `slices`.
@@ -8052,6 +8229,109 @@ components:
           - {type: 'null'}
           default: null
           description: The maximums, likewise.
+        slice_require:
+          anyOf:
+          - additionalProperties: false
+            patternProperties:
+              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+            properties:
+              precision:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              recall:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              f1:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              accuracy:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              specificity:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              npv:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              prevalence:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              balanced_accuracy:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              mcc:
+                anyOf:
+                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {type: 'null'}
+                default: null
+              roc_auc:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              average_precision:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+            type: object
+          - {type: 'null'}
+          default: null
+          description: Minimums for each recorded slice. Without this or `slice_at_most`, it must meet what the
+            whole must.
+        slice_at_most:
+          anyOf:
+          - additionalProperties: false
+            properties:
+              fpr:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              fnr:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              prevalence:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              missed:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              cost:
+                anyOf:
+                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
+            type: object
+          - {type: 'null'}
+          default: null
+          description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         categories:
           anyOf:
           - additionalProperties: {$ref: '#/components/schemas/CategoryLimits'}
@@ -8146,7 +8426,7 @@ components:
           - {type: 'null'}
           description: What that claim rests on. Null if on the scores alone.
         banded:
-          description: The batch's items in each of those bands.
+          description: The batch's items in each of those bands, in units of `unit_size`.
           items: {type: number}
           type: array
         audit:
@@ -8154,6 +8434,12 @@ components:
           - {$ref: '#/components/schemas/Audit-Output'}
           - {type: 'null'}
           description: Null unless a way of drawing labels at random was declared.
-      required: [name, threshold, items, flagged, labeled, claimed, reference, banded, audit]
+        unit_size: {default: 1.0, description: 'The items that a claim takes to err as one, given the clusters and
+            the weights.', type: number}
+        slices:
+          default: []
+          items: {$ref: '#/components/schemas/SliceRecord-Output'}
+          type: array
+      required: [name, threshold, items, flagged, labeled, claimed, reference, banded, audit, unit_size, slices]
       title: CategoryRecord
       type: object

@@ -277,7 +277,7 @@ ONE = record()
         ("trend", {"records": [ONE, record(2, threshold=0.6)]}, "/records", "threshold 0.6"),
         ("trend", {"records": [record(model="a"), record(2, model="b")]}, "/records", "models"),
         ("trend", {"records": [record(day, batch_id="daily") for day in (1, 2)]}, "/records", "'daily'"),
-        ("trend", {"records": [ONE, ONE | {"version": 2}]}, "/records/1", "newer release"),
+        ("trend", {"records": [ONE, ONE | {"version": 3}]}, "/records/1", "newer release"),
         ("trend", {"records": [ONE | {"categories": []}]}, "/records/0", "not a valid record"),
         ("trend", {"records": [ONE], "period": "daily"}, "/period", "1d"),
         ("trend", {"records": [ONE], "require": {"roc_auc": 0.8}}, "/require/roc_auc", "cannot watch"),

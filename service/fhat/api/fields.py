@@ -182,6 +182,8 @@ class Trend(TypedDict, total=False):
     window: str
     require: PerMetric | None
     at_most: PerMetric | None
+    slice_require: PerMetric | None
+    slice_at_most: PerMetric | None
     categories: Mapping[str, Mapping[str, PerMetric]] | None
     false_alarm_every: str
     stale_after: str

@@ -48,6 +48,7 @@ _own = partial(Option, is_field=False)
 _GATE, _PLAN, _CALIBRATE, _MATRIX = ("gate",), ("plan",), ("calibrate",), ("matrix",)
 _MEASURING = ("estimate", "gate", "plan")
 _RECORDING, _OR_TREND = ("estimate", "gate"), BATCH + _TREND
+_LIMITING = _GATE + _PLAN + _TREND
 _METHODS = "auto|isotonic|platt|beta|simple|simple_mixed|committee|committee_mixed"
 
 # fmt: off
@@ -93,8 +94,8 @@ SECTIONS: dict[str, list[Option]] = {
     "The slices": [
         Option("by", "COLUMN,...", "Slice by these columns. language+region crosses two."),
         Option("slice_require", "METRIC=MIN,...",
-               "Minimums for each slice, in place of all the whole's limits; '' for none.", _GATE + _PLAN),
-        Option("slice_at_most", "METRIC=MAX,...", "Maximums for each slice, likewise.", _GATE + _PLAN),
+               "Minimums for each slice, in place of all the whole's limits; '' for none.", _LIMITING),
+        Option("slice_at_most", "METRIC=MAX,...", "Maximums for each slice, likewise.", _LIMITING),
         Option("max_gap", "METRIC=GAP,...", "How far apart a column's slices may be.", _GATE + _PLAN),
         Option("min_slice_items", "N", "Smaller slices are only shown.  [default: 0]", _GATE + _PLAN),
     ],

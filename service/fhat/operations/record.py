@@ -16,7 +16,15 @@ from fhat.stats.designs.sample import Crosstab, Sample
 from fhat.stats.designs.stratified import stratified
 from fhat.stats.designs.weighted import by_chance
 from fhat.stats.logistic import logit
-from fhat.stats.records.record import Audit, AuditCell, CategoryRecord, Drawn, Record, RecordedBands
+from fhat.stats.records.auditing import audit_of
+from fhat.stats.records.record import (
+    Audit,
+    CategoryRecord,
+    Drawn,
+    Record,
+    RecordedBands,
+    SliceRecord,
+)
 from fhat.stats.types import Notice
 from fhat.wire.errors import InputError
 from fhat.wire.requests import EstimateRequest, GateRequest
@@ -39,7 +47,9 @@ def _fingerprint(category: Category) -> str:
     if not category.has_scores:
         return category.ids.fingerprint(category.flagged)
     words = mix(rounded(category.scores).view(np.uint32).astype(np.uint64))
-    return str((words * category.weight(np.arange(len(words))).astype(np.uint64)).sum(dtype=np.uint64))
+    return str(
+        (words * category.unweighted.weight(np.arange(len(words))).astype(np.uint64)).sum(dtype=np.uint64)
+    )
 
 
 def _declared(assessment: Assessment) -> tuple[Drawn, Sample, Sequence[str]] | None:
@@ -62,38 +72,46 @@ def _declared(assessment: Assessment) -> tuple[Drawn, Sample, Sequence[str]] | N
     return None
 
 
-def _audit(assessment: Assessment) -> Audit | None:
-    if (found := _declared(assessment)) is None:
-        return None
-    drawn, sample, kinds = found
-    summary = Crosstab(assessment.category, sample).summary
-    cells = (
-        AuditCell(
-            kind=kinds[at // 2],
-            flagged=bool(at % 2),
-            size=float(summary.size[at]),
-            seen=tuple(summary.seen[at].tolist()),
-            chance=float(summary.chance[at]) if drawn in ("weighted", "planned") else None,
-            others=tuple(summary.others[at].ravel().tolist()) if summary.unequal[at] else (),
+def _audits(assessment: Assessment) -> tuple[Audit | None, tuple[SliceRecord, ...]]:
+    """Return the category's audit, and the record of each of its slices."""
+    category, declared = assessment.category, _declared(assessment)
+    audit, audits = None, {}
+    if declared:
+        drawn, sample, kinds = declared
+        sample = replace(sample, by_cluster=bool(assessment.sampled and assessment.sampled.sample.by_cluster))
+        audit, table = audit_of(category, drawn, sample, kinds), Crosstab(category, sample)
+        for slice in category.slice_sizes:
+            part = sample.within(category.rows_of(slice), table)
+            audits[slice] = audit_of(assessment.within(slice).category, drawn, part, kinds)
+    slices = (
+        SliceRecord(
+            slice.by, slice.value, items, _labeled(assessment.within(slice).category), audits.get(slice)
         )
-        for at in np.flatnonzero(summary.size).tolist()
+        for slice, items in category.slice_sizes.items()
     )
-    return Audit(drawn, tuple(sorted(cells, key=lambda each: (each.kind, each.flagged))))
+    return audit, tuple(slices)
+
+
+def _labeled(category: Category) -> float:
+    return float(category.unweighted.weight(category.labels.answered().index).sum())
 
 
 def _category(assessment: Assessment) -> CategoryRecord:
     category, calibrated, prior = assessment.category, assessment.calibrated, assessment.prior
     claimed = None if prior is None else category.expected(prior)[1::2].tolist()
+    items, (audit, slices) = category.unweighted.items, _audits(assessment)
     record = CategoryRecord(
         name=category.name,
         threshold=category.threshold,
-        items=category.items,
-        flagged=category.sides[1].size,
-        labeled=float(category.weight(category.labels.answered().index).sum()),
+        items=items,
+        flagged=min(category.sides[1].size, items),
+        labeled=_labeled(category),
         claimed=(claimed[0], claimed[1]) if claimed else None,
         reference=None,
         banded=(),
-        audit=_audit(assessment),
+        audit=audit,
+        unit_size=category.unit_size,
+        slices=slices,
     )
     # The bands' bounds do not allow for another prevalence, so such a claim counts as the scores'.
     if (
@@ -113,16 +131,14 @@ def record_of(
     assessments: Sequence[Assessment], request: EstimateRequest | GateRequest, time: datetime
 ) -> tuple[Record, tuple[Notice, ...]]:
     """And what it leaves out."""
-    for category in (each.category for each in assessments):
-        if category.weights or category.cluster_size > 1:
-            detail = (
-                "A record is of single items that count alike. Leave out `weights` and `by_class`. Clustered "
-                "items may be recorded without `clusters` if their labels were drawn one by one: then ask "
-                "/v1/trend with `scope: batch`."
-            )
-            raise InputError("/include_record", detail)
+    if assessments[0].batch.sampling == "by_class":
+        detail = (
+            "A record is of a batch as it came, and a set drawn by class is none. Leave out "
+            "`include_record`, or send a batch with random labels."
+        )
+        raise InputError("/include_record", detail)
     prints = sorted((each.category.name, _fingerprint(each.category)) for each in assessments)
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(each.design.is_queue and each.design.has_gap for each in assessments)
-    record = Record(1, time, batch_id, request.model, tuple(map(_category, assessments)))
+    record = Record(2, time, batch_id, request.model, tuple(map(_category, assessments)))
     return record, (_INCOMPLETE,) * is_cut_short

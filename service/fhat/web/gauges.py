@@ -120,7 +120,7 @@ def _counters(answer: EstimateAnswer, model: dict[str, str]) -> Iterator[Group]:
 
 def _alarms(answer: TrendAnswer, model: dict[str, str]) -> Iterator[Group]:
     """A trend that watches nothing leaves the alarm as it is."""
-    for category in (each for each in answer.categories if each.require or each.at_most):
+    for category in (each for each in answer.categories if each.is_watched):
         audited = category.last_audit or category.periods[0].start
         is_new = category.doubts == ("audits_awaited",)
         gauges = {

@@ -9,7 +9,7 @@ from fhat.stats.records.record import Record
 from fhat.stats.types import Scope
 from fhat.wire.errors import InputError
 from fhat.wire.fields import InPolicy
-from fhat.wire.metric_fields import ErrorCosts, KnownMetric, Maximums, Minimums
+from fhat.wire.metric_fields import ErrorCosts, KnownMetric, Maximums, Minimums, SliceMaximums, SliceMinimums
 from fhat.wire.model import Model, Name
 from fhat.wire.times import Duration, Time, Window
 
@@ -25,7 +25,7 @@ def _fault(sent: Any, error: Exception) -> str:
         version = (msgspec.json.decode(sent) if isinstance(sent, msgspec.Raw | str) else sent)["version"]
     except (msgspec.MsgspecError, RecursionError, KeyError, TypeError, UnicodeError):
         version = None
-    if isinstance(version, int) and version > 1:
+    if isinstance(version, int) and version > 2:
         return f"This record has format version {version}, which needs a newer release of fhat."
     return f"This is not a valid record: {error}. {_REMEDY}"
 
@@ -79,6 +79,10 @@ class TrendRequest(Model):
     """The minimums that the alarm watches, for each category that has none of its own."""
     at_most: Maximums | None = None
     """The maximums, likewise."""
+    slice_require: SliceMinimums | None = None
+    """Minimums for each recorded slice. Without this or `slice_at_most`, it must meet what the whole must."""
+    slice_at_most: SliceMaximums | None = None
+    """Maximums for each slice. If what is sent of these two is empty, slices are only shown."""
     categories: dict[Name, CategoryLimits] | None = None
     false_alarm_every: Annotated[Duration, InPolicy()] = "365d"
     """A model that meets its limits raises an alarm no more often than this, on average."""

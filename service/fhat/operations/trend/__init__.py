@@ -1,23 +1,24 @@
 """POST /v1/trend: how is it doing over time, and has it broken?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
 from fhat.operations.trend import words
-from fhat.operations.trend.alarms import Watch
-from fhat.operations.trend.answer import CategoryTrend, Period, TrendAnswer, status_of
+from fhat.operations.trend.alarms import Watch, foremost
+from fhat.operations.trend.answer import CategoryTrend, Period, SliceTrend, TrendAnswer, status_of
 from fhat.operations.trend.doubts import doubts_of
-from fhat.operations.trend.history import Moment, distinct, histories
-from fhat.operations.trend.watched import Limited, further_metrics, limits_of
+from fhat.operations.trend.history import Moment, by_slice, distinct, histories
+from fhat.operations.trend.watched import further_metrics, limits_of
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.progress import each_in_turn
 from fhat.stats.records.audits import Audited
 from fhat.stats.records.claims import claim_of
 from fhat.stats.records.pooling import pooled
-from fhat.stats.types import MetricName, Notice
+from fhat.stats.records.record import CategoryRecord
+from fhat.stats.types import MetricName, Notice, Slice
 from fhat.wire.limits import Limits
 from fhat.wire.times import seconds_in
 from fhat.wire.trend import TrendRequest
@@ -56,7 +57,7 @@ class _Reader:
 
     def periods(self, spans: Sequence[tuple[datetime, Sequence[Moment]]]) -> list[Period]:
         """Return the period of each start and its moments. Their bounds are worked out at once."""
-        parts = [[part for moment in moments for part in moment.parts] for _, moments in spans]
+        parts = [[part for moment in moments for part in moment.wholes] for _, moments in spans]
         audits = [_audits(moments) for _, moments in spans]
         claims = [claim_of(own, self.future) for own in each_in_turn(parts)]
         findings = list(map(self.by_labels, each_in_turn(audits)))
@@ -74,8 +75,8 @@ class _Reader:
 
     def gap(self, audits: Sequence[Audited]) -> tuple[dict[MetricName, float], MetricName | None]:
         """Each metric's, and the first that is beyond chance."""
-        audits = [each for each in audits if all(part.claimed for part in each.parts)]
-        claim, _ = claim_of([part for each in audits for part in each.parts], self.future)
+        audits = [audit for audit in audits if len(_claiming(audit)) == len(audit.parts)]
+        claim, _ = claim_of([part for audit in audits for part in _claiming(audit)], self.future)
         found, gaps, real = self.by_labels(audits), {}, []
         for name, statistic in HEADLINE.items() if claim and found else ():
             assert claim is not None and found is not None
@@ -84,6 +85,10 @@ class _Reader:
                 gaps[name] = claimed.value - seen.value
                 real += [name] * disagree(claimed, seen)
         return gaps, next(iter(real), None)
+
+
+def _claiming(audit: Audited) -> list[CategoryRecord]:
+    return [part for part in audit.parts if isinstance(part, CategoryRecord) and part.claimed]
 
 
 def _audits(moments: Sequence[Moment]) -> list[Audited]:
@@ -102,8 +107,27 @@ def _since(newest: datetime, window: str) -> datetime:
     return newest - min(timedelta(seconds=seconds_in(window)), newest - _A_MONDAY)
 
 
+def _slices(watches: Mapping[Slice, Watch], since: datetime, reader: _Reader) -> list[SliceTrend]:
+    recent = [[moment for moment in watch.moments if moment.time > since] for watch in watches.values()]
+    findings = [reader.by_labels(_audits(moments)) for moments in each_in_turn(recent)]
+    bound_all(findings, reader.statistics, reader.alpha, reader.alpha)
+    return [
+        SliceTrend(
+            by=slice.by,
+            value=slice.value,
+            items=int(sum(part.items for moment in moments for part in moment.parts)),
+            labeled=int(sum(audit.labeled for audit in _audits(moments))),
+            pooled=reader.estimate(finding),
+            require=watch.limited.require,
+            at_most=watch.limited.at_most,
+            alarm=watch.alarm(),
+        )
+        for (slice, watch), moments, finding in zip(watches.items(), recent, findings, strict=True)
+    ]
+
+
 def _category(
-    name: str, watch: Watch, limited: Limited, since: datetime, reader: _Reader, step: int
+    name: str, watch: Watch, slices: Sequence[SliceTrend], since: datetime, reader: _Reader, step: int
 ) -> CategoryTrend:
     recent = [moment for moment in watch.moments if moment.time > since]
     whole, *periods = reader.periods([(since, recent), *_by_period(watch.moments, step)])
@@ -111,6 +135,7 @@ def _category(
     gap, outdated = reader.gap(audits)
     alarm = watch.alarm()
     doubts = doubts_of(watch, alarm, whole.best)
+    alarm = foremost([alarm, *(own.alarm for own in slices)])
     notices = [Notice(code, message) for code, message in doubts.items()]
     if "labels_not_pooled" not in doubts and (unused := sum(moment.unused for moment in watch.moments)):
         notices.append(Notice("labels_not_pooled", words.of_unused_labels(unused)))
@@ -125,12 +150,13 @@ def _category(
         drift=whole.drift,
         periods=tuple(periods),
         last_audit=watch.last_audit(),
-        require=limited.require,
-        at_most=limited.at_most,
+        require=watch.limited.require,
+        at_most=watch.limited.at_most,
         alarm=alarm,
         doubts=tuple(doubts),
         status=status_of(alarm.raised, bool(doubts)),
         notices=(*notices, *words.of_claims(periods[-1].drift, outdated, gap)),
+        slices=tuple(slices),
     )
 
 
@@ -149,12 +175,22 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     since = _since(newest, request.window)
     now = max(newest, datetime.fromisoformat(request.as_of)) if request.as_of else newest
     stale_after = timedelta(seconds=seconds_in(request.stale_after))
-    # The model raises an alarm when any requirement does, so they share the rate.
-    seconds = seconds_in(request.false_alarm_every) * sum(len(own.requirements) for own in limited.values())
+    sliced = {name: by_slice(moments) for name, moments in found.items()}
+    limits.check("max_periods", periods + sum(map(len, sliced.values())), "periods and slices", "/records")
+    of_slices = {
+        (name, slice): limited[name].of_slice(request, slice) for name in found for slice in sliced[name]
+    }
+    # The model raises an alarm when any requirement does, so they share the rate. Slices get half of it.
+    counts = [sum(len(own.requirements) for own in kind.values()) for kind in (limited, of_slices)]
+    seconds = [seconds_in(request.false_alarm_every) * count * (2 if all(counts) else 1) for count in counts]
     categories = []
     for name, moments in found.items():
-        watch = Watch(moments, limited[name].requirements, seconds, now, stale_after)
-        categories.append(_category(name, watch, limited[name], since, reader, step))
+        watch = Watch(moments, limited[name], seconds[0], now, stale_after)
+        watches = {
+            slice: Watch(own, of_slices[name, slice], seconds[1], now, stale_after)
+            for slice, own in sliced[name].items()
+        }
+        categories.append(_category(name, watch, _slices(watches, since, reader), since, reader, step))
     statuses = {category.status for category in categories}
     return TrendAnswer(
         status=status_of("alarm" in statuses, "undecided" in statuses),

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from fhat.operations.trend.answer import Alarm
 from fhat.operations.trend.history import Moment
+from fhat.operations.trend.watched import Limited
 from fhat.stats.records.alarm import Round, last_episode, skips_as_errors
 from fhat.stats.requirement import Requirement
 
@@ -16,16 +17,29 @@ _MOST_SHARE = 0.1
 """The most Δ or Y that one audit may spend. After a long pause, chance would raise or end an alarm."""
 
 
+def foremost(alarms: Sequence[Alarm]) -> Alarm:
+    """Return the oldest alarm that is still raised, or else the one that ended last."""
+    if raised := [alarm for alarm in alarms if alarm.raised]:
+        return min(raised, key=lambda alarm: (alarm.at, alarm.metric))
+    ended = (alarm for alarm in alarms if alarm.cleared_at)
+    return max(ended, key=lambda alarm: (alarm.cleared_at, alarm.at), default=Alarm(False, None, None, None))
+
+
 @dataclass(frozen=True)
 class Watch:
-    """One category's history, and the terms on which it is watched."""
+    """One category's or one slice's history, and the terms on which it is watched."""
 
     moments: Sequence[Moment]
-    requirements: Sequence[Requirement]
+    limited: Limited
     seconds: float
     """Each requirement may raise a false alarm once in so many."""
     now: datetime
     stale_after: timedelta
+
+    @property
+    def requirements(self) -> Sequence[Requirement]:
+        """The limits that are watched."""
+        return self.limited.requirements
 
     def is_stale(self, time: datetime) -> bool:
         """Tell whether a batch of that time is too old to speak for the present."""
@@ -39,22 +53,17 @@ class Watch:
         return None
 
     def alarm(self) -> Alarm:
-        """Return the oldest alarm that is still raised, or else the one that ended last."""
-        if not self.requirements:
-            return Alarm(False, None, None, None)
+        """Return the foremost of the requirements' alarms."""
         times, rounds = self._rounds()
-        raised, ended = [], []
+        alarms = []
         for requirement in self.requirements:
             if episode := last_episode(rounds, requirement):
-                at, metric = times[episode.first], requirement.statistic.metric.name
-                if episode.last is None:
-                    raised.append((at, metric))
-                else:
-                    ended.append((times[episode.last], at, metric))
-        if raised:
-            return Alarm(True, *min(raised), None)
-        cleared_at, first, name = max(ended, default=(None, None, None))
-        return Alarm(False, first, name, cleared_at)
+                end, metric = (
+                    None if episode.last is None else times[episode.last],
+                    requirement.statistic.metric,
+                )
+                alarms.append(Alarm(end is None, times[episode.first], metric.name, end, requirement.slice))
+        return foremost(alarms)
 
     def hidden_by_skips(self) -> datetime | None:
         """Return the time of an alarm that would now be raised if the skipped items were errors."""
@@ -76,7 +85,7 @@ class Watch:
         times: list[datetime] = []
         rounds = []
         for moment in self.moments:
-            if moment.audits:
+            if moment.audits and self.requirements:
                 gap = moment.time - times[-1] if times else _FIRST_GAP
                 share = min(gap.total_seconds() / self.seconds, _MOST_SHARE)
                 times.append(moment.time)

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.estimators.finding import Estimate, Interval
-from fhat.stats.types import MetricName, Notice, Scope
+from fhat.stats.types import MetricName, Notice, Scope, Slice
 
 Status: TypeAlias = Literal["alarm", "undecided", "quiet"]
 Doubt: TypeAlias = Literal[
@@ -48,6 +48,23 @@ class Alarm:
     """The metric whose limit was missed. An alarm that has ended keeps it."""
     cleared_at: datetime | None
     """If none is raised now: the time of the batch whose labels showed that the limit is met again."""
+    slice: Slice | None = None
+    """The slice that missed the limit. Null if the whole category did."""
+
+
+@dataclass(frozen=True)
+class SliceTrend:
+    """The items that have one value in one column of `slices`. Its sizes and estimate are the window's."""
+
+    by: str
+    value: str
+    items: int
+    labeled: int
+    pooled: Estimate | None
+    """From its random labels, if it has any."""
+    require: dict[MetricName, float]
+    at_most: dict[MetricName, float]
+    alarm: Alarm
 
 
 @dataclass(frozen=True)
@@ -73,11 +90,18 @@ class CategoryTrend:
     require: dict[MetricName, float]
     at_most: dict[MetricName, float]
     alarm: Alarm
+    """The oldest that is raised, of the whole or of a slice, or else the one that ended last."""
     doubts: tuple[Doubt, ...]
     """Why the trend cannot vouch for this category. The notice of the same code says what to do."""
     status: Status
     """As the answer's, for this category."""
     notices: tuple[Notice, ...]
+    slices: tuple[SliceTrend, ...] = ()
+
+    @property
+    def is_watched(self) -> bool:
+        """The category or a slice of it has a limit."""
+        return bool(self.require or self.at_most or any(own.require or own.at_most for own in self.slices))
 
 
 @dataclass(frozen=True)

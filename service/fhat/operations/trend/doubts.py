@@ -47,7 +47,7 @@ def _of_interval(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> _Found:
 
 def _of_flagging(watch: Watch) -> _Found:
     items = np.array([sum(part.items for part in moment.parts) for moment in watch.moments], float)
-    flagged = np.array([sum(part.flagged for part in moment.parts) for moment in watch.moments], float)
+    flagged = np.array([sum(part.flagged for part in moment.wholes) for moment in watch.moments], float)
     if found := lull(items, flagged):
         message = (
             f"From {when(watch.moments[found.first].time)} on, the model has flagged "

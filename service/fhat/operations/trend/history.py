@@ -1,24 +1,29 @@
 """Records that can be added, by category and time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from fhat.stats.records.audits import Audited, audits_of
-from fhat.stats.records.record import CategoryRecord, Record
-from fhat.stats.types import SKIP, Notice
+from fhat.stats.records.record import CategoryRecord, Part, Record
+from fhat.stats.types import SKIP, Notice, Slice
 from fhat.wire.errors import InputError, shown
 from fhat.wire.names import listed
 
 
 @dataclass(frozen=True)
 class Moment:
-    """One category's records of one time."""
+    """One category's records of one time, or one slice's."""
 
     time: datetime
-    parts: Sequence[CategoryRecord]
+    parts: Sequence[Part]
     audits: Sequence[Audited]
+
+    @property
+    def wholes(self) -> list[CategoryRecord]:
+        """Its parts, unless they are a slice's."""
+        return [part for part in self.parts if isinstance(part, CategoryRecord)]
 
     @property
     def unused(self) -> float:
@@ -113,13 +118,26 @@ def _check_thresholds(records: Sequence[Record]) -> None:
                 raise InputError("/records", detail)
 
 
+def _moments(parts: Iterable[tuple[datetime, Part]]) -> list[Moment]:
+    by_time: dict[datetime, list[Part]] = defaultdict(list)
+    for time, part in parts:
+        by_time[time].append(part)
+    return list(map(Moment, by_time, by_time.values(), audits_of(list(by_time.values()))))
+
+
 def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
-    """By category, in the order of their names. `records` must be `distinct`."""
-    found: dict[str, dict[datetime, list[CategoryRecord]]] = defaultdict(lambda: defaultdict(list))
+    """Return each category's moments, in the order of their names. The records must be `distinct`."""
+    found = defaultdict(list)
     for record in records:
-        for each in record.categories:
-            found[each.name][record.time.astimezone(UTC)].append(each)
-    return {
-        name: list(map(Moment, own, own.values(), audits_of(list(own.values()))))
-        for name, own in sorted(found.items())
-    }
+        for part in record.categories:
+            found[part.name].append((record.time.astimezone(UTC), part))
+    return {name: _moments(parts) for name, parts in sorted(found.items())}
+
+
+def by_slice(moments: Sequence[Moment]) -> dict[Slice, list[Moment]]:
+    """Return the moments of each slice of a category, in the order of their names."""
+    found = defaultdict(list)
+    for moment in moments:
+        for own in (own for part in moment.wholes for own in part.slices):
+            found[own.by, own.value].append((moment.time, own))
+    return {Slice(*name): _moments(parts) for name, parts in sorted(found.items())}

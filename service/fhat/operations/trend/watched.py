@@ -1,12 +1,12 @@
 """What a trend reports and watches. A record has counts at one threshold, and so only their metrics."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fhat.stats.metrics.statistic import Metric
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, metric_named, statistic_of
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import MetricName
+from fhat.stats.types import MetricName, Slice
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.errors import InputError, pointer, shown
 from fhat.wire.limits import Limits
@@ -22,6 +22,13 @@ class Limited:
     at_most: dict[MetricName, float]
     requirements: Sequence[Requirement]
 
+    def of_slice(self, request: TrendRequest, slice: Slice) -> "Limited":
+        """Return the request's limits on slices or, without any, these."""
+        own = self
+        if request.slice_require is not None or request.slice_at_most is not None:
+            own = _limits(request, request.slice_require or {}, request.slice_at_most or {})
+        return replace(own, requirements=[replace(asked, slice=slice) for asked in own.requirements])
+
 
 def _metric(request: TrendRequest, name: str) -> AnyMetric:
     if name != "cost":
@@ -32,13 +39,23 @@ def _metric(request: TrendRequest, name: str) -> AnyMetric:
     return request.error_costs.metric()
 
 
+def _limits(
+    request: TrendRequest, require: dict[MetricName, float], at_most: dict[MetricName, float]
+) -> Limited:
+    minimums = [Requirement(statistic_of(_metric(request, name)), limit) for name, limit in require.items()]
+    maximums = [
+        Requirement(statistic_of(_metric(request, name)), limit, -1) for name, limit in at_most.items()
+    ]
+    return Limited(require, at_most, minimums + maximums)
+
+
 def _limited(request: TrendRequest) -> Iterator[tuple[str, str]]:
     """Each metric that a limit names, with a pointer to it."""
     own = {pointer("categories", name): each for name, each in (request.categories or {}).items()}
     holders: dict[str, TrendRequest | CategoryLimits] = {"": request, **own}
     for at, holder in holders.items():
-        for field in ("require", "at_most"):
-            yield from ((name, at + pointer(field, name)) for name in getattr(holder, field) or ())
+        for field in ("require", "at_most", "slice_require", "slice_at_most"):
+            yield from ((name, at + pointer(field, name)) for name in getattr(holder, field, None) or ())
 
 
 def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
@@ -69,12 +86,7 @@ def limits_of(request: TrendRequest, names: Sequence[str]) -> dict[str, Limited]
     found = {}
     for name in names:
         own = (request.categories or {}).get(name, CategoryLimits())
-        require, at_most = own.require or request.require or {}, own.at_most or request.at_most or {}
-        requirements = [
-            Requirement(statistic_of(_metric(request, each)), limit) for each, limit in require.items()
-        ]
-        requirements += [
-            Requirement(statistic_of(_metric(request, each)), limit, -1) for each, limit in at_most.items()
-        ]
-        found[name] = Limited(require, at_most, requirements)
+        found[name] = _limits(
+            request, own.require or request.require or {}, own.at_most or request.at_most or {}
+        )
     return found

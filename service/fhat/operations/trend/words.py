@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from fhat.operations.advice.needs import named
-from fhat.operations.trend.answer import CategoryTrend, Doubt, interval_of
+from fhat.operations.trend.answer import CategoryTrend, Doubt, SliceTrend, interval_of
 from fhat.operations.trend.history import when
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.metrics.table import HEADLINE, metric_named
-from fhat.stats.types import MetricName, Notice
+from fhat.stats.types import MetricName, Notice, Slice
 from fhat.wire.digits import Digits
 
 _RESTS_ON = {"labels": "{:,} labels", "reference": "the reference", "scores": "the scores alone"}
@@ -52,24 +52,38 @@ def of_claims(
         yield Notice("calibration_outdated", message)
 
 
+def _alarmed(category: CategoryTrend) -> CategoryTrend | SliceTrend:
+    """Return the slice that the category's alarm is about, or else the category."""
+    return next(
+        (own for own in category.slices if Slice(own.by, own.value) == category.alarm.slice), category
+    )
+
+
+def _title(category: CategoryTrend, name: MetricName) -> str:
+    slice = category.alarm.slice
+    return metric_named(name).title + (f" in {slice}" if slice else "")
+
+
 def _pooled(category: CategoryTrend, window: str) -> str:
     name = category.alarm.metric or next(iter({**category.require, **category.at_most}), "f1")
     over = "Over all the records" if window == "all" else f"Over the last {window}"
-    if (pooled := category.pooled) is None:
+    own = _alarmed(category)
+    if (pooled := own.pooled) is None:
         return f"{over}, there is no estimate."
-    found, title = interval_of(pooled, name), metric_named(name).title
+    found, title = interval_of(pooled, name), _title(category, name)
     if found.value is None or found.low is None or found.high is None:
         return f"{over}, {title} is undefined."
-    basis = _RESTS_ON[pooled.basis].format(category.labeled)
+    basis = _RESTS_ON[pooled.basis].format(own.labeled)
     return f"{over}, {title} is {Digits().interval(found.value, found.low, found.high)}, by {basis}."
 
 
 def _broken(category: CategoryTrend) -> str:
     name, at = category.alarm.metric, category.alarm.at
     assert name is not None and at is not None
-    limits = [f"under its minimum of {category.require[name]:g}"] if name in category.require else []
-    limits += [f"over its maximum of {category.at_most[name]:g}"] if name in category.at_most else []
-    return f"the labels up to {when(at)} show that {metric_named(name).title} has gone {' or '.join(limits)}"
+    own = _alarmed(category)
+    limits = [f"under its minimum of {own.require[name]:g}"] if name in own.require else []
+    limits += [f"over its maximum of {own.at_most[name]:g}"] if name in own.at_most else []
+    return f"the labels up to {when(at)} show that {_title(category, name)} has gone {' or '.join(limits)}"
 
 
 def _named(categories: Sequence[CategoryTrend]) -> str:
@@ -106,7 +120,7 @@ def summary(categories: Sequence[CategoryTrend], window: str, false_alarm_every:
             sentences.append(f"Also, {doubts}.")
     elif doubts:
         sentences.append(f"UNDECIDED: There is no alarm, but the trend cannot vouch for the model: {doubts}.")
-    elif any(category.require or category.at_most for category in categories):
+    elif any(category.is_watched for category in categories):
         sentences.append("No alarm. That is no pass: a small fall takes many labels to show.")
     else:
         sentences.append("Nothing is watched. For an alarm, send `require` or `at_most`.")

@@ -28,11 +28,11 @@ def report(answer: Json) -> Report:
 
     def folds() -> Iterator[Fold]:
         for each in categories:
-            yield Fold(each["name"], [_alarm(each)], [*_charts(each), _periods(each, answer)])
+            yield Fold(each["name"], [_alarm(each)], _of_category(each, answer))
 
     series = Section("Each category", [], folds)
     if len(categories) == 1:
-        series = Section("Over time", [*_charts(first), _periods(first, answer)])
+        series = Section("Over time", _of_category(first, answer))
     return Report(
         title=parts.titled("Trend", answer),
         summary=answer["summary"],
@@ -42,6 +42,25 @@ def report(answer: Json) -> Report:
         notices=parts.notices(answer["notices"], categories),
         sections=[Section("Pooled", [_pooled(answer, categories)]), series],
     )
+
+
+def _of_category(category: Json, answer: Json) -> list[Block]:
+    blocks = [*_charts(category), _periods(category, answer)]
+    return [*blocks, _slices(category)] if category["slices"] else blocks
+
+
+def _slices(category: Json) -> Table:
+    rows = [
+        {
+            "Slice": parts.slice_name(own),
+            "Alarm": _alarm(own),
+            **{heading(name): _value(own["pooled"], name) for name in _watched(own)},
+            "Items": parts.count(own["items"]),
+            "Labels": parts.count(own["labeled"]),
+        }
+        for own in sorted(category["slices"], key=lambda own: not own["alarm"]["raised"])
+    ]
+    return Table("Slices, pooled", rows)
 
 
 def _when(time: str) -> str:
@@ -55,11 +74,14 @@ def _watched(category: Json) -> list[str]:
 def _alarm(category: Json) -> Cell:
     alarm = category["alarm"]
     if alarm["raised"]:
-        return Cell("RAISED", f"{_when(alarm['at'])}, {alarm['metric']}")
+        where = (
+            f" in {parts.slice_name(alarm['slice']).text}" if alarm["slice"] and "slices" in category else ""
+        )
+        return Cell("RAISED", f"{_when(alarm['at'])}, {alarm['metric']}{where}")
     ended = ""
     if alarm["cleared_at"]:
         ended = f"{_when(alarm['at'])} to {_when(alarm['cleared_at'])}, {alarm['metric']}"
-    if category["status"] == "undecided":
+    if category.get("status") == "undecided":
         return Cell("UNDECIDED", ended and f"ended: {ended}")
     if ended:
         return Cell("ended", ended)
@@ -153,7 +175,7 @@ def _charts(category: Json) -> Iterator[Block]:
             Series(f"{kind}, {each:g}", "line", [Point(0, each), Point(1, each)], faint=True)
             for kind, each in limits.items()
         ]
-        if alarm["metric"] == name:
+        if alarm["metric"] == name and not alarm["slice"]:
             for event, time in events.items():
                 x = along(datetime.fromisoformat(time))
                 rule = [Point(x, 0), Point(x, top)]

@@ -41,6 +41,8 @@ class Category:
     clusters: Clusters | None = None
     weights: Weights | None = None
     """None where all are equal."""
+    mean_weight: float | None = None
+    """That of the weights as they were sent, if any were."""
     sent_weights: Floats | None = None
     sent_prevalence: tuple[float, float] | None = None
     """These two are as they were read, before they become `weights` and `by_class`."""

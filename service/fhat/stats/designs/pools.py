@@ -44,6 +44,11 @@ _MOST_LEVERAGE = 0.9
 """A label that is nearly all of its pool has next to no residual, which must not be divided by next to 0."""
 
 
+def weight_bins(weights: Floats) -> Ints:
+    """Return a number for each weight that is the same for those that may be merged."""
+    return np.asarray(np.rint(_BINS_PER_DOUBLING * np.log2(np.abs(weights) + TINY)).astype(np.int64))
+
+
 @dataclass(frozen=True)
 class LabelKinds:
     """Labels, with an entry for each kind of them."""
@@ -68,7 +73,7 @@ class LabelKinds:
         key = self.pool * len(_COUNTS) + self.outcome
         for column in (self.others, self.weight):
             if len(column) and column.min() < column.max():
-                bins = np.rint(_BINS_PER_DOUBLING * np.log2(np.abs(column) + TINY)).astype(np.int64)
+                bins = weight_bins(column)
                 key = key * (np.ptp(bins) + 1) + (bins - bins.min())
         _, first, place = np.unique(key, return_index=True, return_inverse=True)
         copies = np.bincount(place, self.copies).astype(np.float64)

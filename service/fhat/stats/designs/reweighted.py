@@ -16,10 +16,11 @@ from fhat.stats.types import Floats
 def reweighted(category: Category, weights: Floats) -> Category:
     """With a weight above 0 for each row. Equal weights change nothing."""
     category, is_equal = replace(category.unweighted, sent_weights=None), weights.min() == weights.max()
+    each = weights / weights.max()  # So that no sum overflows.
+    mean = float(np.average(each, weights=category.counts))
+    category, each = replace(category, mean_weight=mean * float(weights.max())), each / mean
     if is_equal and not category.by_class:
         return category
-    each = weights / weights.max()  # So that no sum overflows.
-    each /= np.average(each, weights=category.counts)
     counts = each if category.counts is None else each * category.counts
     return replace(category, counts=counts, weights=Weights(each, float(each.max())))
 

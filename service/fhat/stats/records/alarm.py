@@ -11,6 +11,9 @@ sum of the Δ is a supermartingale, so R takes at least that time, on average, t
 model that meets the requirement on each audited batch's scores. Where their mix varies by chance too,
 `benchmarks/trend.py` measures it.
 
+Where up to k labels come from one cluster, each factor is taken to the power 1/k. By Hölder's inequality, the
+mean of a cluster's product is then no more than it would be for independent labels.
+
 An alarm ends only when the opposite bet, of `recovery.py`, shows that the requirement is met. Its factor f
 has a mean of at most 1 while the requirement is unmet. A try begins with the wealth W = 1, and goes on by
 
@@ -63,10 +66,9 @@ _LEAST_ROOM = 1e-6
 
 def _of_simple_sample(audit: Audited, margins: Floats) -> Floats:
     """Each label is a draw from the population, whose mean margin is at least 0."""
-    seen = np.zeros((2, 3))
-    for cell in audit.cells:
-        seen[int(cell.flagged)] += cell.seen
+    seen = np.array([cell.seen for cell in audit.cells])
     added = np.column_stack([margins, margins.max(axis=1)])  # A skip is taken as right.
+    added = np.array([added[int(cell.flagged)] * audit.weight_of(cell) for cell in audit.cells])
     most = max(margins.max(), _LEAST_ROOM * np.ptp(margins))
     return np.asarray(np.log1p(-_STAKES[:, None] * added.ravel() / most) @ seen.ravel())
 
@@ -107,7 +109,7 @@ def log_factors(audit: Audited, requirement: Requirement) -> Floats:
     margins = _margins(requirement)
     if margins.min() >= 0:  # Any model meets it.
         return np.zeros(len(_STAKES))
-    return (_of_simple_sample if audit.drawn == "random" else _of_cells)(audit, margins)
+    return (_of_simple_sample if audit.drawn == "random" else _of_cells)(audit, margins) / audit.together
 
 
 def skips_as_errors(audit: Audited, requirement: Requirement) -> Audited:

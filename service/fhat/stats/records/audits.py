@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import gammainc, gammaincc
 
 from fhat.stats.designs.cells import FEW_LABELS
-from fhat.stats.records.record import AuditCell, CategoryRecord, Drawn
-from fhat.stats.types import SKIP, Floats
+from fhat.stats.records.record import AuditCell, Drawn, Part
+from fhat.stats.types import SKIP, TINY, Floats
 
 _IMPLAUSIBLE = 1e-4
 """The p-value at which the parts of a batch are taken to have been sampled at different rates."""
@@ -25,7 +25,15 @@ class Audited:
 
     drawn: Drawn
     cells: tuple[AuditCell, ...]
-    parts: tuple[CategoryRecord, ...]
+    parts: tuple[Part, ...]
+    heaviest: float = 1.0
+    """The largest weight of an item in this batch and the earlier ones."""
+    together: float = 1.0
+    """The most labels that a cluster of those has brought."""
+
+    def weight_of(self, cell: AuditCell) -> float:
+        """Return the weight of the cell's items as a share of the heaviest."""
+        return cell.weight / self.heaviest if cell.weight else 1.0
 
     @property
     def labeled(self) -> float:
@@ -54,12 +62,13 @@ class Audited:
             sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
             sums[:, labels[cell.flagged]] += sums[:, SKIP]
             sums[:, SKIP] = 0
-            return replace(cell, seen=tuple(sums[0].tolist()), others=tuple(sums[1:].ravel().tolist()))
+            seen, others = tuple(sums[0].tolist()), tuple(sums[1:].ravel().tolist())
+            return replace(cell, seen=seen, others=others, places=(), amounts=())
 
         return replace(self, cells=tuple(map(filled, self.cells))) if self.skipped else self
 
 
-def _cells_of(part: CategoryRecord) -> tuple[AuditCell, ...]:
+def _cells_of(part: Part) -> tuple[AuditCell, ...]:
     return part.audit.cells if part.audit else ()
 
 
@@ -71,6 +80,8 @@ def _summed(cells: Sequence[AuditCell]) -> AuditCell:
         seen=(negatives, positives, skipped),
         chance=None if cells[0].chance is None else min(each.chance or 0.0 for each in cells),
         others=tuple(np.sum([each.others for each in cells], axis=0).tolist()),
+        places=tuple(place for cell in cells for place in cell.places),
+        amounts=tuple(amount for cell in cells for amount in cell.amounts),
     )
 
 
@@ -83,40 +94,41 @@ def _rates(cells: Iterable[AuditCell]) -> dict[str, float]:
     return {kind: drawn / size for kind, (drawn, size) in sums.items()}
 
 
-def _labels_and_shares(parts: Sequence[CategoryRecord]) -> Floats:
+def _labels_and_shares(parts: Sequence[Part]) -> Floats:
     """Each part's labels, and those that it would expect of one sample from them all."""
     rates = _rates(cell for part in parts for cell in _cells_of(part))
     by_cell = ([(sum(cell.seen), cell.size * rates[cell.kind]) for cell in _cells_of(part)] for part in parts)
     return np.array([np.sum(own, axis=0) for own in by_cell]).T
 
 
-def _chance_of_shares(parts: Sequence[CategoryRecord]) -> float:
+def _chance_of_shares(parts: Sequence[Part]) -> float:
     """The p-value of one sample, by Poisson's tails with Bonferroni's correction."""
     found, expected = _labels_and_shares(parts)
     tails = np.minimum(gammaincc(found + 1, expected), np.where(found > 0, gammainc(found, expected), 1))
     return min(2 * len(parts) * float(tails.min()), 1.0)
 
 
-def _has_quotas(parts: Sequence[CategoryRecord]) -> bool:
+def _has_quotas(parts: Sequence[Part]) -> bool:
     """All have the same number of labels, though their sizes differ."""
     found, expected = _labels_and_shares(parts)
     return bool(np.ptp(found) == 0 and found[0] >= FEW_LABELS and np.ptp(expected) > _UNLIKE * found[0])
 
 
-def _as_one(drawn: Drawn, parts: Sequence[CategoryRecord]) -> Audited:
+def _as_one(drawn: Drawn, parts: Sequence[Part]) -> Audited:
     cells = [cell for part in parts for cell in _cells_of(part)]
     if len(parts) > 1:
         alike = defaultdict(list)
         for cell in cells:
-            alike[cell.kind, cell.flagged, len(cell.others), cell.chance == 0].append(cell)
+            form = len(cell.others), cell.chance == 0, cell.weight or 0.0, bool(cell.places)
+            alike[cell.kind, cell.flagged, form].append(cell)
         cells = [_summed(each) for _, each in sorted(alike.items())]
     rates = _rates(cells)
     known = (replace(each, chance=rates[each.kind]) if each.chance is None else each for each in cells)
     return Audited(drawn, tuple(known), tuple(parts))
 
 
-def _by_design(parts: Sequence[CategoryRecord]) -> list[tuple[Drawn, list[CategoryRecord]]]:
-    found: dict[Drawn, list[CategoryRecord]] = defaultdict(list)
+def _by_design(parts: Sequence[Part]) -> list[tuple[Drawn, list[Part]]]:
+    found: dict[Drawn, list[Part]] = defaultdict(list)
     for part in parts:
         if part.audit:
             found[part.audit.drawn].append(part)
@@ -124,11 +136,11 @@ def _by_design(parts: Sequence[CategoryRecord]) -> list[tuple[Drawn, list[Catego
 
 
 def _is_audit(audit: Audited) -> bool:
-    """Under `weighted`, chance decides whether a batch gets a label, so one that got none is evidence too."""
-    return audit.drawn == "weighted" or any(any(cell.seen) for cell in audit.cells)
+    """Where chance decides whether a batch or a slice gets a label, one that got none is evidence too."""
+    return audit.drawn not in _BY_NUMBER or any(any(cell.seen) for cell in audit.cells)
 
 
-def audits_of(history: Sequence[Sequence[CategoryRecord]]) -> list[list[Audited]]:
+def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
     """For the records of each time, which are either one sample's partitions or batches sampled apart.
 
     They are taken as partitions unless their numbers of labels say otherwise. A few labels say little of that
@@ -142,10 +154,18 @@ def audits_of(history: Sequence[Sequence[CategoryRecord]]) -> list[list[Audited]
         and gammaincc(len(chances), -np.log(chances).sum()) > _IMPLAUSIBLE
     )
 
-    def audits(drawn: Drawn, parts: list[CategoryRecord]) -> Iterator[Audited]:
+    def audits(drawn: Drawn, parts: list[Part]) -> Iterator[Audited]:
         is_one = drawn == "weighted" or len(parts) == 1
         is_one = is_one or (drawn in _BY_NUMBER and share_a_rate and not _has_quotas(parts))
         batches = [parts] if is_one else [[each] for each in parts]
         return filter(_is_audit, (_as_one(drawn, each) for each in batches))
 
-    return [[audit for drawn, parts in each for audit in audits(drawn, parts)] for each in designs]
+    found, heaviest, together = [], TINY, 1.0
+    for parts, by_design in zip(history, designs, strict=True):
+        # A day without heavy items or large clusters must not count for more: those may be the bad ones.
+        recorded = [part.audit for part in parts if part.audit]
+        heaviest = max([heaviest, *(audit.heaviest or 0.0 for audit in recorded)])
+        together = max([together, *(audit.clusters.together for audit in recorded if audit.clusters)])
+        own = (audit for drawn, alike in by_design for audit in audits(drawn, alike))
+        found.append([replace(audit, heaviest=heaviest, together=together) for audit in own])
+    return found

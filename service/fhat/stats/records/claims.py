@@ -47,13 +47,18 @@ def _bands(own: RecordedBands) -> Bands:
     )
 
 
-def _by_reference(parts: Sequence[CategoryRecord]) -> list[_Banded]:
+def _by_reference(parts: Sequence[CategoryRecord], unit_size: float) -> list[_Banded]:
+    """Return each reference's batches, counted in units of so many items."""
     alike = defaultdict(list)
     for part in parts:
         if part.reference:
             alike[part.reference].append(part)
     return [
-        _Banded(reference, np.sum([each.banded for each in own], axis=0), sum(each.flagged for each in own))
+        _Banded(
+            reference,
+            np.array([part.unit_size / unit_size for part in own]) @ [part.banded for part in own],
+            sum(part.flagged for part in own) / unit_size,
+        )
         for reference, own in alike.items()
     ]
 
@@ -69,13 +74,12 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     items, flagged, *positives = np.sum(
         [(each.items, each.flagged, *(each.claimed or ())) for each in parts], axis=0
     )
-    counts, banded = (
-        counts_of(np.array([items - flagged, flagged]), np.array(positives)),
-        _by_reference(parts),
-    )
+    counts = counts_of(np.array([items - flagged, flagged]), np.array(positives))
+    size = max(part.unit_size for part in parts)
+    banded, future = _by_reference(parts, size), future or size > 1
     drift = max((each.drift() for each in banded), key=lambda own: (own.drifted, own.distance), default=None)
     if len(banded) > _MOST_REFERENCES or not all(each.reference for each in parts):
-        return Finding("lewis", "scores", as_sample(counts), counts), drift
+        return Finding("lewis", "scores", as_sample(counts / size).times(size), counts), drift
     pools = reference_pools([side for batches in banded for side in batches.sides()], future)
-    evidence = Evidence.of(counts, future, pools.look(future))
+    evidence = Evidence.of(counts / size, future, pools.look(future)).times(size)
     return Finding("calibrated", "reference", evidence, counts), drift

@@ -3,20 +3,27 @@
 Each audit is a sample of its own batch, so together they are a stratified sample of the audited batches. A
 few labels a day show nothing of a cell's variance, so like cells are merged, and each label keeps its weight
 (Cochran, 1977, section 5A.12). A cell that drew no label on one day is spoken for by its like on the others.
+
+With clusters, a unit is a lot of them over all the audits, so one that comes back every day counts once.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
 from fhat.stats.designs.cells import FEW_LABELS, least_useful_chance
 from fhat.stats.designs.pools import LabelKinds, Pools
 from fhat.stats.estimators.finding import Finding
-from fhat.stats.intervals.evidence import Evidence
+from fhat.stats.intervals.evidence import Evidence, Look
+from fhat.stats.intervals.units import Vectors
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.records.audits import Audited
+from fhat.stats.records.record import LOTS, UNLABELLED, Audit
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _SPARSE, _UNKNOWN, _AMPLE = range(3)
@@ -38,6 +45,25 @@ class _Cells:
         self.is_unequal = np.array([bool(cell.others) for cell in cells])
         self.sums = np.array([cell.others or _NO_SUMS for cell in cells]).reshape(-1, 3, 3)
         self.heaviest = np.divide(1 - self.chance, self.chance, np.zeros(len(cells)), where=self.chance > 0)
+        sent = np.array([cell.weight or 0.0 for cell in cells])
+        self.unit = (
+            sent.max() * np.average(sent / sent.max(), weights=self.size * (sent > 0)) if sent.any() else 1.0
+        )
+        """The mean of the weights that were sent, which an item without one is taken to have."""
+        self.weight = np.where(sent > 0, sent / self.unit, 1)
+        self.is_spread = np.array([bool(cell.places) for cell in cells])
+        spread = np.repeat(np.arange(len(cells)), [len(cell.places) for cell in cells])
+        lot, outcome = np.divmod(np.array([place for cell in cells for place in cell.places], np.int64), 4)
+        amounts = np.array([amount for cell in cells for amount in cell.amounts])
+        self.lots = sparse.csr_array((amounts, (lot, 4 * spread + outcome)), (LOTS, 4 * len(cells)))
+        """Each lot's items, by `4 * cell + outcome`."""
+
+    def draws(self, part: Ints) -> Floats:
+        """Return for each cell the units that have a label in its part: lots, or else single items."""
+        lot, column = self.lots.nonzero()
+        pairs = np.unique((part[column // 4] * LOTS + lot)[column % 4 != UNLABELLED])
+        single = np.bincount(part, self.seen.sum(axis=1) * ~self.is_spread)
+        return np.asarray((single + np.bincount(pairs // LOTS, minlength=len(single)))[part])
 
     def _of_kind(self, per_cell: Floats) -> Floats:
         """Return for each cell the sum of a number over the cells of its kind."""
@@ -46,7 +72,7 @@ class _Cells:
     def pool_kinds(self) -> Ints:
         """Return for each cell whether its kind has enough labels, too few, or hardly ever any."""
         is_unsampled = self._of_kind(self.size * (self.chance == 0)) > self._of_kind(self.size) / 2
-        is_ample = ~is_unsampled & (self._of_kind(self.seen.sum(axis=1)) >= FEW_LABELS)
+        is_ample = ~is_unsampled & (self.draws(self.kind) >= FEW_LABELS)
         found = np.select([is_ample, is_unsampled & (self.chance == 0)], [_AMPLE, _UNKNOWN], _SPARSE)
         for group in (0, 1):
             # As in one sample, a few items with next to no chance would leave nothing known of the others.
@@ -55,8 +81,8 @@ class _Cells:
                 found[own & (self.chance < least)] = _UNKNOWN
         return found
 
-    def labels(self, pool: Ints, is_used: Bools) -> LabelKinds:
-        """Return the labels of these cells.
+    def labels(self, pool: Ints, is_used: Bools) -> tuple[LabelKinds, Vectors]:
+        """Return the labels of these cells, and the kind of unit that each cell's items of each outcome are.
 
         Where their chances differ, a record has only the sums of their weights and of those squared. So half
         of the labels lie a standard deviation above the mean weight, and half below.
@@ -67,14 +93,48 @@ class _Cells:
         deviation = np.sqrt(np.maximum(square - mean**2, 0))
         mean = np.where(is_unequal, mean, self.heaviest[cell])
         others = np.append(mean + np.minimum(deviation, mean), np.maximum(mean - deviation, 0))
-        halves = LabelKinds.of(np.tile(pool[cell], 2), np.tile(outcome, 2), np.tile(copies / 2, 2), others)
-        return halves.merged()[0]
+        cell, outcome = np.tile(cell, 2), np.tile(outcome, 2)
+        leverage = (self.is_spread / np.maximum(self.draws(pool), 1))[cell]
+        labels, kind = LabelKinds(
+            pool[cell], outcome, np.tile(copies / 2, 2), others, self.weight[cell], leverage
+        ).merged()
+        rest = np.setdiff1d(np.arange(4 * len(pool)), 4 * cell + outcome)
+        shares = np.append(np.full(len(kind), 0.5), np.ones(len(rest)))
+        places = np.append(4 * cell + outcome, rest), np.append(kind, len(labels.pool) + pool[rest // 4])
+        return labels, sparse.csr_array((shares, places), (4 * len(pool), len(labels.pool) + pool.max() + 1))
+
+
+def _largest(audits: Sequence[Audit], unit: float) -> float:
+    """Return what the largest cluster or the heaviest item weighs, over all the audits."""
+    totals, found = defaultdict[int, float](float), 1.0
+    for audit in audits:
+        scale = unit if audit.heaviest else 1.0
+        found = max(found, (audit.heaviest or 0.0) / scale)
+        if clusters := audit.clusters:
+            found = max(found, clusters.largest / scale)
+            for key, size in zip(clusters.keys, clusters.sizes, strict=True):
+                totals[key] += size / scale
+    return max([found, *totals.values()])
+
+
+def _look(pools: Pools, members: Vectors, audits: Sequence[Audit], unit: float, future: bool) -> Look:
+    """Return the look at the pools, given each lot's items of each kind."""
+    clusters = [audit.clusters for audit in audits if audit.clusters and (future or audit.clusters.are_drawn)]
+    if not clusters and not any(audit.heaviest for audit in audits):
+        return pools.look(future)
+    together = max((own.together for own in clusters if own.are_drawn), default=1.0)
+    units = pools.units(future, np.full(2, _largest(audits, unit)), together)
+    if not clusters:
+        return Look(units)
+    single = np.maximum(units.copies - members.sum(axis=0), 0)
+    vectors, copies = np.vstack([members @ units.vectors, units.vectors]), np.append(np.ones(LOTS), single)
+    return Look(replace(units, vectors=vectors, copies=copies))
 
 
 def _counts(pools: Pools, size: Floats) -> tuple[Floats, tuple[int, ...]]:
     """Return the estimate of the counts by Hájek's (1971) ratio, and the groups with items and no answer."""
     labels = pools.labels
-    weights = labels.copies * (1 + labels.others) * (labels.outcome < SKIP)
+    weights = labels.copies * (labels.weight + labels.others) * (labels.outcome < SKIP)
     answered, positive = (
         np.bincount(labels.pool, mass, len(size)) for mass in (weights, weights * labels.outcome)
     )
@@ -97,8 +157,9 @@ def pooled(audits: Sequence[Audited], future: bool) -> Finding:
     heaviest = np.zeros(len(keys))
     np.maximum.at(heaviest, pool, cells.heaviest)
     is_odd = cells.is_unequal | ((cells.chance > 0) & (cells.heaviest < heaviest[pool]))
-    pools = Pools(
-        2, keys % 2, unlabelled, heaviest, np.bincount(pool, is_odd) == 0, cells.labels(pool, is_used)
-    )
-    counts, blind = _counts(pools, size)
-    return Finding("stratified", "labels", Evidence.of(counts, future, pools.look(future)), counts, blind)
+    labels, kinds = cells.labels(pool, is_used)
+    pools = Pools(2, keys % 2, unlabelled, heaviest, np.bincount(pool, is_odd) == 0, labels)
+    counts, blind = _counts(pools, np.bincount(pool, cells.size * cells.weight).astype(np.float64))
+    recorded = [part.audit for audit in audits for part in audit.parts if part.audit]
+    look = _look(pools, cells.lots @ kinds, recorded, cells.unit, future)
+    return Finding("stratified", "labels", Evidence.of(counts, future, look), counts, blind)

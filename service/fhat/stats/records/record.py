@@ -1,16 +1,28 @@
-"""The record that callers store: format version 1. It holds sums, and no items."""
+"""The record that callers store. It holds sums, and no items.
 
+Format 1 lacks the fields that have a default here, from `AuditCell.weight` on.
+"""
+
+import math
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
 
+import numpy as np
 from msgspec import Meta
 
 Count: TypeAlias = Annotated[float, Meta(ge=0, le=2**53)]
 PowerSum: TypeAlias = Annotated[float, Meta(ge=0, le=1e100)]
 Text: TypeAlias = Annotated[str, Meta(min_length=1, max_length=10_000)]
+Weight: TypeAlias = Annotated[float, Meta(gt=0, le=1.7976931348623157e308)]
+Size: TypeAlias = Annotated[float, Meta(ge=1, le=2**53)]
 Drawn: TypeAlias = Literal["random", "stratified", "weighted", "planned"]
 
+LOTS = 256
+"""Clusters are dealt into so many lots by their names, which are the same lots on every day. The lots are
+independent units too, and this many show a variance to within a tenth (Wolter's (2007) random groups)."""
+UNLABELLED = 3
+"""The outcome of an item that was not drawn."""
 _MOST_BANDS = 1000
 """Several times what a calibrator has on its two sides together."""
 _ROUNDING = 1 + 1e-9
@@ -35,12 +47,42 @@ class AuditCell:
     """Of a label, or the least where they differ. Null where it follows from the numbers of labels."""
     others: tuple[PowerSum, ...] = ()
     """Where the chances π differ: Σ (1/π − 1)ᵏ over the labels, for k from 1 to 3 and each outcome."""
+    weight: Weight | None = None
+    """That of each of its items, if weights were sent. Its items are then all labelled."""
+    places: tuple[Annotated[int, Meta(ge=0, lt=4 * LOTS)], ...] = ()
+    """With clusters: `4 * lot + outcome` for each of `amounts`, where the outcome 3 is no label."""
+    amounts: tuple[Count, ...] = ()
+    """Its items in each of those places. Within an outcome, a label counts by how many it stands for."""
 
     def __post_init__(self) -> None:
         _require(0 < self.size >= sum(self.seen), "a cell needs items, and no more labels than those")
         _require(len(self.others) in (0, 9), "a cell has nine sums of weights, or none")
         is_possible = self.chance is None or self.chance > 1e-30 or (self.chance == 0 and not any(self.seen))
         _require(is_possible and (bool(self.chance) or not self.others), "a cell's labels had no chance")
+        _require(self.weight is None or sum(self.seen) == self.size, "weighted items all need labels")
+        _require(len(self.places) == len(self.amounts), "each place needs its amount")
+        totals = np.bincount(np.array(self.places, np.int64) % 4, self.amounts, 4) if self.places else None
+        is_spread = totals is None or np.allclose(totals, [*self.seen, self.size - sum(self.seen)], rtol=1e-4)
+        _require(is_spread, "its lots do not add up")
+
+
+@dataclass(frozen=True)
+class AuditClusters:
+    """What the bounds need to know of a batch's clusters, beside the lots."""
+
+    largest: Weight
+    """What the largest cluster that the bounds allow for weighs."""
+    keys: tuple[Annotated[int, Meta(ge=0, lt=2**31)], ...]
+    """Hashes of the largest clusters' names, which show one that comes back in other batches."""
+    sizes: tuple[Weight, ...]
+    """What each of those weighs."""
+    together: Size
+    """The labels that the largest cluster is expected to bring."""
+    are_drawn: bool
+    """The labels were drawn a cluster at a time."""
+
+    def __post_init__(self) -> None:
+        _require(len(self.keys) == len(self.sizes), "each cluster needs its size")
 
 
 @dataclass(frozen=True)
@@ -49,10 +91,31 @@ class Audit:
 
     drawn: Drawn
     cells: tuple[AuditCell, ...]
+    heaviest: Weight | None = None
+    """The largest weight in the whole batch, if weights were sent."""
+    clusters: AuditClusters | None = None
 
     def __post_init__(self) -> None:
         has_chances = self.drawn in ("weighted", "planned")
         _require(all((each.chance is not None) == has_chances for each in self.cells), "a chance is amiss")
+        weights = [cell.weight for cell in self.cells if cell.weight]
+        _require(max(weights, default=0) <= (self.heaviest or 0) * _ROUNDING, "a weight is amiss")
+        _require(all(bool(cell.places) == bool(self.clusters) for cell in self.cells), "its lots are amiss")
+
+
+@dataclass(frozen=True)
+class SliceRecord:
+    """The items of a category that have one value in one column of `slices`."""
+
+    by: Text
+    value: Annotated[str, Meta(max_length=10_000)]
+    items: Count
+    labeled: Count
+    audit: Audit | None
+
+    def __post_init__(self) -> None:
+        audited = sum(cell.size for cell in self.audit.cells) if self.audit else self.items
+        _require(0 < audited == self.items >= self.labeled, "its counts do not add up")
 
 
 @dataclass(frozen=True)
@@ -88,9 +151,12 @@ class CategoryRecord:
     reference: RecordedBands | None
     """What that claim rests on. Null if on the scores alone."""
     banded: tuple[Count, ...]
-    """The batch's items in each of those bands."""
+    """The batch's items in each of those bands, in units of `unit_size`."""
     audit: Audit | None
     """Null unless a way of drawing labels at random was declared."""
+    unit_size: Weight = 1.0
+    """The items that a claim takes to err as one, given the clusters and the weights."""
+    slices: tuple[SliceRecord, ...] = ()
 
     def __post_init__(self) -> None:
         _require(0 < self.items >= max(self.flagged, self.labeled), "its counts do not add up")
@@ -99,16 +165,22 @@ class CategoryRecord:
         _require(all(own <= size * _ROUNDING for own, size in claims), "it claims more positives than items")
         is_banded = self.reference and self.claimed and len(self.banded) == len(self.reference.items)
         _require(bool(is_banded) == bool(self.reference or self.banded), "each band needs its counts")
-        totals = [sum(self.banded)] * bool(self.banded)
+        totals = [sum(self.banded) * self.unit_size] * bool(self.banded)
         totals += [sum(each.size for each in self.audit.cells)] if self.audit else []
-        _require(all(each == self.items for each in totals), "its counts do not add up")
+        _require(all(math.isclose(each, self.items) for each in totals), "its counts do not add up")
+        _require(
+            len({(own.by, own.value) for own in self.slices}) == len(self.slices), "a slice is there twice"
+        )
+
+
+Part: TypeAlias = CategoryRecord | SliceRecord
 
 
 @dataclass(frozen=True)
 class Record:
     """Store it as it is, and send it with others to `/v1/trend`."""
 
-    version: Literal[1]
+    version: Literal[1, 2]
     time: Annotated[datetime, Meta(tz=True)]
     """When the batch was scored."""
     batch_id: Text

@@ -62,5 +62,5 @@ def log_factors(audit: Audited, margins: Floats) -> Floats:
         if cell.others:
             # Only the sum of the weights 1/π is kept. The logarithm is concave, so its chord lies below it.
             labels = (labels + cell.others[: len(labels)]) * chances[at]
-        found += np.log1p(np.outer(rates, own[at] / chances[at])) @ labels
-    return np.asarray(found)
+        found += np.log1p(np.outer(rates, own[at] * audit.weight_of(cell) / chances[at])) @ labels
+    return np.asarray(found / audit.together)
