@@ -95,8 +95,8 @@ class User:
         return answer
 
     def start(self, how):
-        if how == "random sample":
-            index = self.rng.choice(self.items, _FIRST_LABELS[how], replace=False)
+        if how in ("random sample", "test set"):
+            index = self.rng.choice(self.items, _FIRST_LABELS.get(how, self.items), replace=False)
             self.labelled, self.evidence = dict.fromkeys(self.worlds, index), {"sampling": "random"}
         elif how != "no labels":
             stopping = "fixed" if how == "fixed plan" else "anytime"
@@ -116,7 +116,9 @@ class User:
         elif step.action not in ("new_plan", "more_labels"):
             return None
         self.question["confidence"] = step.confidence
-        if step.action == "more_labels":
+        if step.action == "more_items" and step.stopping is None:
+            after = self.start("test set")
+        elif step.action == "more_labels":
             after = self.work(self.plan(budget=step.budget, **self.evidence), self.done, looks)
         else:
             after = self.work(self.plan(budget=step.budget, stopping=step.stopping), 0, looks)
@@ -219,6 +221,22 @@ def verdicts(options):
         )
 
 
+def test_sets(options):
+    """How often a fully labelled set of 1,000 that grows as advised brings a verdict."""
+    found = defaultdict(list)
+    for _, worlds, seed, _, _ in _runs(options):
+        lead = (*LEADS, 0.02, -0.02)[seed[1] % 8]
+        user = one_category(worlds, seed, "future", lead, size=1000)
+        first = user.start("test set")
+        if first.verdict == "undecided" and first.next_step.items and (after := user.take(first)) is not None:
+            for key in (f"lead {lead:+}", "all"):
+                found[key].append((after.verdict != "undecided", user.items))
+    row("Runs", "Named items gave a verdict", "Median items")
+    for name, runs in sorted(found.items()):
+        verdicts, items = zip(*runs, strict=True)
+        row(name, _share(verdicts), int(np.median(items)))
+
+
 def promise(options):
     """How often a model just under its minimum passes: at the first look, and in the end."""
     found = defaultdict(list)
@@ -299,5 +317,7 @@ def forecasts(options):
 
 if __name__ == "__main__":
     arguments(
-        __doc__, 48, {each.__name__: each for each in (verdicts, promise, categories, averages, forecasts)}
+        __doc__,
+        48,
+        {each.__name__: each for each in (verdicts, test_sets, promise, categories, averages, forecasts)},
     )

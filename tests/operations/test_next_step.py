@@ -93,7 +93,7 @@ def test_more_items_for_a_labelled_set_are_a_second_look():
     answer = ask("gate", **confusion(45, 5, 5, 45), sampling="random", require={"f1": 0.84})
     step = answer.next_step
     assert (step.action, step.confidence, step.total_risk) == ("more_items", 0.99, 0.06)
-    assert in_text(answer.summary, r"Score ([\d,]+) items in all") == step.items > 100
+    assert in_text(answer.summary, r"Add about ([\d,]+) labelled rows") == step.items - 100 > 0
     assert "one_look" in codes(answer.categories[0])
 
 

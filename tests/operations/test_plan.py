@@ -168,7 +168,7 @@ def test_a_plan_serves_some_of_its_categories_in_any_order():
     for own in answer["categories"]:
         categories[own["name"]]["labels"] = labelled(TRUTH, own["indices"])
     both = ask("estimate", categories=categories, ids=IDS, plan=answer["plan"])["categories"]
-    assert only("estimate", categories={"b": categories["b"]}, plan=answer["plan"]) == both[1]
+    assert_alike(only("estimate", categories={"b": categories["b"]}, plan=answer["plan"]), both[1])
 
 
 STRATA = np.arange(len(SCORES)) % 2

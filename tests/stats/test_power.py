@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fhat.stats.metrics.table import HEADLINE
+from benchmarks.worlds import ask, sparse
+from fhat.stats.metrics.table import HEADLINE, metric_named, statistic_of
 from fhat.stats.planning.belief import believe
-from fhat.stats.planning.forecast import Outlook
-from fhat.stats.planning.power import Prospect
+from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.runs import Prospect
+from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 
 ITEMS, ALPHA = 10**8, 0.05
@@ -38,8 +40,32 @@ def test_the_same_lead_costs_more_labels_the_less_sure_it_is():
     assert unsure > fair > sure
 
 
-def test_a_queue_whose_bounds_lag_behind_their_forecast_is_forecast_to_take_longer():
-    untried = prospect(50, anytime=True)
-    close, lagging = (replace(untried, done=50, bounds={AT_LEAST: (low, 0.91)}) for low in (0.79, 0.5))
-    needed = [each.power([AT_LEAST], ITEMS).labels_needed() for each in (untried, close, lagging)]
-    assert needed[0] == needed[1] < needed[2] / 2
+def test_a_queue_goes_on_from_its_labels():
+    """Fifty labels with five errors are a better start than none, and far better than fifty with nine."""
+    fresh = prospect(10**6, anytime=True)
+
+    def needed(errors):
+        belief = replace(fresh.belief, seen=np.array([[errors], [50 - errors], [0]]) / ITEMS)
+        return replace(fresh, belief=belief, done=50).power([AT_LEAST], ITEMS).median()
+
+    assert needed(3) < needed(5) < needed(12)
+
+
+@pytest.mark.parametrize("scope", ["batch", "future"])
+@pytest.mark.parametrize("metric", ["precision", "recall", "f1", "mcc"])
+@pytest.mark.parametrize("towards", [1, -1])
+def test_an_imagined_sample_gets_the_bound_that_the_gate_gives_it(scope, metric, towards):
+    sizes, labels = np.array([6000, 1500, 500, 400, 600]), np.array([300, 150, 100, 100, 100])
+    positives, group = np.array([2, 9, 25, 70, 95]), np.array([0, 0, 0, 1, 1])
+    stratum = np.repeat(np.arange(5), sizes)
+    place = np.arange(len(stratum)) - stratum.searchsorted(stratum)
+    answers = sparse(np.flatnonzero(place < labels[stratum]), (place < positives[stratum]) * 1)
+    request = {"decisions": group[stratum], "strata": stratum, "labels": answers, "sampling": "stratified"}
+    found = ask("estimate", **request, scope=scope, confidence=0.9, metrics=[metric]).categories[0]
+    interval = found.estimates["stratified"].metrics[metric]
+    bound = interval.low if towards > 0 else interval.high
+
+    outlook = Outlook(sizes * 1.0, group, positives / labels, ALPHA, scope == "future", anytime=False)
+    at_the_bound = Requirement(statistic_of(metric_named(metric)), bound)
+    distance = reach(outlook, at_the_bound, labels / sizes)[int(towards < 0)]
+    assert distance == pytest.approx(abs(interval.value - bound), rel=0.12)

@@ -75,7 +75,9 @@ def test_multilabel_is_a_category_per_class(route):
         name: {"scores": SCORES[:, at], "labels": TAGGED[:, at]} | own.get(name, {})
         for at, name in enumerate(NAMES.tolist())
     }
-    assert ask_any(route, **MULTILABEL, categories=own) == ask_any(route, categories=categories)
+    assert ask_any(route, **MULTILABEL, categories=own) == ask_any(
+        route, categories=categories, ids=np.arange(len(SCORES))
+    )
 
 
 def test_dense_sparse_null_and_skipped_class_labels():

@@ -13,7 +13,8 @@ from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.planning.power import POWER, Power, Prospect
+from fhat.stats.planning.power import POWER, Power
+from fhat.stats.planning.runs import Prospect
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Slice
 from fhat.wire.errors import shown
@@ -242,8 +243,13 @@ def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
     return f" To ship without a promise on slices that small, send `min_slice_items: {least}`."
 
 
-def beyond_labels(prospect: Prospect, requirements: Sequence[Requirement], most: int) -> Need:
-    """Why labels on this batch are unlikely to do, and what would. `prospect` is that of a new plan."""
+def beyond_labels(
+    prospect: Prospect, requirements: Sequence[Requirement], most: int, is_test_set: bool = False
+) -> Need:
+    """Return why labels on this batch are unlikely to do, and what would. `prospect` is that of a new plan.
+
+    A test set is labelled whole and judged once, so it need not grow as far as a batch for a queue.
+    """
     outlook = prospect.outlook
     for each in requirements:
         if prospect.outlook_of(each).value(each.statistic) is None:
@@ -253,7 +259,7 @@ def beyond_labels(prospect: Prospect, requirements: Sequence[Requirement], most:
     weakest = min(requirements, key=lambda each: prospect.hopeful_lead(each) / each.unit)
     value = prospect.outlook_of(weakest).value(weakest.statistic)
     premise = f"With {weakest.title} near {value:.{2 if weakest.unit > _FINE else 4}f}"
-    items = prospect.items_needed(requirements, most) if outlook.future else None
+    items = prospect.items_needed(requirements, most, by_queue=not is_test_set) if outlook.future else None
     is_hopeless = prospect.hopeful_lead(weakest) < (0 if items else _LEAST_ROOM * weakest.unit)
     if is_hopeless and outlook.future and weakest.slice:  # The worst of many slices may just be unlucky.
         reason = f"{premise}, that slice needs a better model, unless this is chance. More items can tell."
@@ -263,11 +269,15 @@ def beyond_labels(prospect: Prospect, requirements: Sequence[Requirement], most:
             f"{premise}, no practical number of labels is likely to bring a pass. That takes a better model."
         )
         return Need("better_model", reason=reason)
-    amount = f"about {items:,} scored items in all" if items else "many times as many scored items"
+    kind = "labelled" if is_test_set else "scored"
+    amount = f"about {items:,} {kind} items in all" if items else f"many times as many {kind} items"
     # The slice that stands in the way may be a small one with a good lead.
     hardest = min(requirements, key=lambda each: prospect.power([each], most).chance(most))
     what = f"{premise}, this batch" if hardest.slice is None else f"The slice {hardest.slice}"
     reason = (
         f"{what} is probably too small to speak for the future, even with every label. That takes {amount}."
     )
-    return Need("more_items", reason=reason, items=items)
+    instruction = None
+    if is_test_set and items:
+        instruction = f"Add about {items - round(outlook.sizes.sum()):,} labelled rows, drawn as these were."
+    return Need("more_items", reason=reason, items=items, instruction=instruction)

@@ -13,10 +13,12 @@ from fhat.operations.gate.checks import Check, Levels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
+from fhat.stats.designs.shared_items import have_ids
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.lazy import cached_property
-from fhat.stats.planning.forecast import Outlook
-from fhat.stats.planning.power import POWER, Power, Prospect, power_of_average
+from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.power import POWER, Power
+from fhat.stats.planning.runs import Prospect, power_of_average
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest
@@ -65,7 +67,11 @@ class Way:
         if question.over == "each" or len(prospects) < len(self.prospects):
             return None
         apart = all(forecast_basis(each) == "labels" for each in question.assessments)
-        return power_of_average(prospects, question.pooled, question.over, question.most_labels, apart)
+        batch = question.assessments[0].batch
+        are_matched = batch.shares_rows or have_ids(batch.categories)
+        return power_of_average(
+            prospects, question.pooled, question.over, question.most_labels, apart, are_matched
+        )
 
     @cached_property
     def powers(self) -> list[Power | None]:
@@ -77,15 +83,8 @@ class Way:
     @cached_property
     def unskipped(self) -> "Way":
         """If no item were skipped."""
-        prospects = [each and replace(each, with_skips=False, bounds={}) for each in self.prospects]
+        prospects = [each and replace(each, with_skips=False) for each in self.prospects]
         return replace(self, prospects=prospects)
-
-    @cached_property
-    def untried(self) -> "Way":
-        """By the forecast alone, whatever bounds a queue has reached."""
-        if not any(each and each.bounds for each in self.prospects):
-            return self
-        return replace(self, prospects=[each and replace(each, bounds={}) for each in self.prospects])
 
     @cached_property
     def needs(self) -> list[Need | None]:
@@ -105,12 +104,7 @@ class Way:
             unskipped = self.unskipped.powers[at]
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found
-        found = needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
-        if found is None and self.untried is not self and self.untried.needs[at]:
-            # A queue's first bounds are wide whatever its prospects, and giving it up costs a second look.
-            reason = "The labels so far do not show how many more it will take."
-            return Need("more_labels", reason=reason, done=self.done[at] or 0)
-        return found
+        return needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
 
     def _is_final(self, at: int) -> bool:
         """A queue keeps its verdicts. A new plan must reach each one anew."""
@@ -207,12 +201,7 @@ def along_the_queue(question: Question) -> Way:
             cluster_size=category.cluster_size,
             design_effect=assessment.expected_design_effect,
         )
-        bounds = {
-            asked: (check.low, check.high)
-            for asked, check in checks.items()
-            if isinstance(asked, Requirement) and check.basis == "labels"
-            if check.low is not None and check.high is not None
-        }
+        passed = [asked for asked in requirements if asked in checks and checks[asked].verdict == "pass"]
         done.append(queue.length)
         prospects.append(
             Prospect(
@@ -223,7 +212,7 @@ def along_the_queue(question: Question) -> Way:
                 beliefs.domains,
                 queue.focus,
                 done[-1],
-                bounds,
+                passed,
                 favoured=queue.favoured,
             )
         )

@@ -62,8 +62,8 @@ class NextStep:
 
 
 def _better(queue: Way, new: Way) -> Way:
-    """Both by their forecasts alone. Else a new plan would win just by not having been tried."""
-    (settled, labels), (newly_settled, new_labels) = queue.untried.cost(), new.cost()
+    """Return the queue, unless a new plan settles more categories or takes far fewer labels."""
+    (settled, labels), (newly_settled, new_labels) = queue.cost(), new.cost()
     cheaper = newly_settled == settled and _WORTH_A_NEW_PLAN * new_labels < labels
     return new if newly_settled > settled or cheaper else queue
 
@@ -71,7 +71,9 @@ def _better(queue: Way, new: Way) -> Way:
 def _beyond_labels(question: Question, new: Way, at: int) -> Need:
     prospect, own = new.unskipped.prospects[at], question.own[at]
     if prospect and own:
-        return needs.beyond_labels(prospect, own, question.most_labels)
+        assessment = question.assessments[at]
+        is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
+        return needs.beyond_labels(prospect, own, question.most_labels, is_test_set)
     reason = "Labels on this batch are unlikely to decide. Score and label more items, or improve the model."
     return Need("more_items", reason=reason)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.planning.forecast import Outlook
+from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, MetricName
 
@@ -31,10 +32,11 @@ class BudgetCurve:
 def _distances(outlook: Outlook, statistic: AnyStatistic, fractions: Floats) -> tuple[Floats, Floats]:
     """From the value down to the lower bound, and up to the upper."""
     value = outlook.value(statistic) or 0.0
-    below, above, _ = outlook.reach(Requirement(statistic, value), fractions)
+    below, above = reach(outlook, Requirement(statistic, value), fractions)
     # The distances are linear in the errors, and a metric is not: it nears its ends ever more slowly.
     room = np.abs(np.array(statistic.range) - value) + 1e-9
-    return below / (1 + below / room[0]), np.minimum(above, room[1])
+    above = above / (1 + above / room[1]) if statistic.paired else np.minimum(above, room[1])
+    return below / (1 + below / room[0]), above
 
 
 def _two_sided(outlook: Outlook) -> Outlook:

@@ -131,14 +131,12 @@ class Planner:
         most = max(self.most, self.asked or 0)
         self.requirements, self.focus = requirements, self.draft.focus(requirements)
         self.prospect = replace(self.draft.prospect(fail_alpha), focus=self.focus, favoured=self.favoured)
-        self.power = power = self.prospect.power(requirements, most)
+        runs, lengths = self.prospect.runs_of(requirements, most)
+        self.power = Power.of(list(runs.values()), lengths)
         for slice in dict.fromkeys(each.slice for each in requirements if each.slice):
-            self._of_slices[slice] = self.prospect.power(
-                [each for each in requirements if each.slice == slice], most
-            )
-        within_reach = [each for each in requirements if each.slice not in self._too_small]
-        if 0 < len(within_reach) < len(requirements):
-            power = self.prospect.power(within_reach, most)
+            self._of_slices[slice] = Power.of([runs[own] for own in runs if own.slice == slice], lengths)
+        within_reach = [runs[own] for own in runs if own.slice not in self._too_small]
+        power = Power.of(within_reach, lengths) if within_reach else self.power
         # Where no number is enough, a queue is begun, and its first labels tell more.
         proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)
         return self.outlook.usable(max(proposed, 2 * len(self.rates)))

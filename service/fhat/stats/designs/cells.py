@@ -20,7 +20,7 @@ from fhat.stats.types import TINY, Bools, Floats, Ints
 FEW_LABELS = 5
 """A cell with fewer labels, or fewer unlabelled items, shows too little of its own variance."""
 
-_SPARSE = 10
+SPARSE = 10
 """A cell that expects fewer labels may by chance get none, or a few that weigh far more than planned."""
 _HIDDEN_LABELS = 3
 """The rule of three: a 95% bound allows for the items that three more labels would stand for."""
@@ -43,7 +43,7 @@ def least_useful_chance(chances: Ranked) -> float:
 def in_domains(summary: Summary) -> Bools:
     """The cells of step 1. They follow from the design, and not from the labels that each happened to get."""
     size, chance = summary.size, summary.chance
-    sparse = ~summary.unequal & (size > 0) & (chance > 0) & (chance < 1) & (size * chance < _SPARSE)
+    sparse = ~summary.unequal & (size > 0) & (chance > 0) & (chance < 1) & (size * chance < SPARSE)
     if not sparse.any():
         return np.asarray(summary.unequal & (size > 0))
     if summary.draw == "quota":  # A cell that is a whole stratum got its number of labels for sure.

@@ -49,6 +49,20 @@ def weight_bins(weights: Floats) -> Ints:
     return np.asarray(np.rint(_BINS_PER_DOUBLING * np.log2(np.abs(weights) + TINY)).astype(np.int64))
 
 
+def inflation(leverage: Floats) -> Floats:
+    """Return the factor on the residual of a label that is this share h of its pool."""
+    return np.asarray((1 - np.minimum(leverage, _MOST_LEVERAGE)) ** -_INFLATION)
+
+
+def hidden_weight(others: Floats) -> Floats:
+    """Return what a batch's unseen unit weighs, where a label stands for a others.
+
+    With a chance π of a label each, k errors all stay unseen with the chance (1 − π)ᵏ. So where the unit's
+    mass is Exp(1), it weighs −1/log(1 − π), and π is 1/(a + 1).
+    """
+    return np.asarray(1 / np.log1p(1 / np.maximum(others, TINY)))
+
+
 @dataclass(frozen=True)
 class LabelKinds:
     """Labels, with an entry for each kind of them."""
@@ -157,7 +171,7 @@ class Pools:
         others = labels.others * self._scale[labels.pool]
         leverage = np.maximum(others / np.maximum(self.unlabelled[labels.pool], TINY), labels.leverage)
         residuals = _COUNTS[labels.outcome] - self._means[labels.pool]
-        return others, residuals / ((1 - np.minimum(leverage, _MOST_LEVERAGE)) ** _INFLATION)[:, None]
+        return others, residuals * inflation(leverage)[:, None]
 
     def _unseen(self, weights: Floats, carried: Floats) -> Floats:
         """Return what a further negative and a further positive would add for others, in each random pool."""
@@ -189,9 +203,7 @@ class Pools:
         carried = self._carried(estimate)
         of_labels = np.sqrt(others * (others + 1))[:, None] * (residuals + carried[self.labels.pool])
         units = self._kinds(of_labels, np.zeros(self._means.shape), estimate)
-        # With a chance π of a label each, k errors all stay unseen with the chance (1 − π)ᵏ. So where an
-        # unseen unit's mass is Exp(1), it weighs −1/log(1 − π), and π is 1/(a + 1).
-        hidden = 1 / np.log1p(1 / np.maximum(self.heaviest * self._scale, TINY))
+        hidden = hidden_weight(self.heaviest * self._scale)
         groups = np.unique(self.group[self._is_random]).repeat(2)
         turns = (_COUNTS[:2] - _COUNTS[1::-1])[np.arange(len(groups)) % 2]
         return replace(

@@ -38,14 +38,18 @@ def _have_same_clusters(rows: Sequence[Category]) -> bool:
     return np.array_equal(clusters, clusters[first][place])
 
 
+def have_ids(rows: Sequence[Category]) -> bool:
+    """Tell whether each row names one item. Lists without ids may each have an order of its own."""
+    return all(own.unweighted.counts is None and own.ids.sent is not None for own in rows)
+
+
 def _can_match(categories: Sequence[ItemUnits], shares_rows: bool) -> bool:
-    """Separate lists without ids may each have an order of its own. A row with `counts` is many items."""
     rows = [items.table.category.unweighted for items in categories]
     if any(len(items.looks) > 1 for items in categories):
         return False
     if any(items.is_clustered for items in categories):
         return all(items.is_clustered for items in categories) and (shares_rows or _have_same_clusters(rows))
-    return shares_rows or all(own.counts is None and own.ids.sent is not None for own in rows)
+    return shares_rows or have_ids(rows)
 
 
 def _kept(names: Hashes, labelled: Hashes | None, step: int) -> tuple[Ints, Floats]:

@@ -19,50 +19,20 @@ be rejected if the next coarse one is. That step is not proved: the stakes chang
 monotone in it. `benchmarks/adversary` measures what it costs.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from fhat.stats.intervals.bets import Bets, Cells
 from fhat.stats.metrics.counts import corners, counts_of, group_sizes
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.summary import Queue
 from fhat.stats.types import TINY, Floats, Side, opposite
 
-_STAKES = np.array([0.95, 0.75, 0.5, 0.3, 0.15, 0.06, 0.02])
-"""As shares of the largest stake worth making."""
-_PRIOR = np.array([0.2, 0.3, 0.22, 0.14, 0.08, 0.04, 0.02])
-"""Each stake's share of the starting wealth."""
-_MOST_AT_RISK = 0.96
-"""The share of the wealth that one label may cost."""
-_WIDEST_GAP = 0.4
-"""No stake is tuned to a metric that is further than this from θ. Such a gap shows soon at any stake."""
 _BRANCHES = 32
 """The values of θ in one vectorised step, which costs hardly more than one value."""
 _GRID = _BRANCHES**3
 """The values of θ that may be tried, which three rounds of `_BRANCHES` narrow down to one."""
 _NUISANCE = 0.15
 """The share of α that bounds the baseline's own metric, in a paired test. It moves the bound little."""
-_NEGLIGIBLE = 0.02
-"""So few items, as a share of the flagged, may be guessed harmful rather than hold the stake down."""
-_MOST_STAKE = 1000
-"""Keeps the stake finite where no item is at risk."""
-
-
-@dataclass(frozen=True)
-class _Bets:
-    """The terms of the log wealth, for each θ and stake. A kind of label is `3 * cell + outcome`."""
-
-    drift: Floats
-    """κ·(B − Σ c·m), per unit of time."""
-    jumps: Floats
-    """log(1 − κ·c·(e − m)/r), for each kind of label."""
-    gains: Floats
-    """κ·c·(m − e), which each kind of label adds to the drift from then on."""
-
-
-def _mixed(log_wealth: Floats) -> Floats:
-    """The log of the mean wealth over the stakes, which are the last axis."""
-    return np.asarray(np.logaddexp.reduce(log_wealth + np.log(_PRIOR), axis=-1))
 
 
 class Betting:
@@ -73,14 +43,14 @@ class Betting:
         self.counts = summary.counts
         used = summary.size > 0
         stratum = np.flatnonzero(used) // summary.groups
-        self._group, self._size = summary.group[used], summary.size[used]
-        self._rate, self._guess = queue.rates[stratum], queue.guesses[stratum]
+        self._cells = Cells(
+            summary.group[used], summary.size[used], queue.rates[stratum], queue.guesses[stratum]
+        )
         self._kinds = 3 * (np.cumsum(used) - 1)[queue.kinds // 3] + queue.kinds % 3
         self._times = queue.times
         self._sizes = group_sizes(self.counts)
         negatives, positives = (summary.by_group(summary.seen[:, outcome]) for outcome in (0, 1))
         self._possible = corners(self._sizes, positives, self._sizes - negatives)
-        self._negligible = max(2.0, _NEGLIGIBLE * float(self._sizes[1:].sum()))
         self._tried: dict[tuple[bytes, Side, int], Floats] = {}
 
     def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
@@ -146,57 +116,18 @@ class Betting:
             self._tried[key] = self._log_wealth(self._bets(top, bottom, thetas, side), length)
         return self._tried[key]
 
-    def _log_wealth(self, bets: _Bets, length: int) -> Floats:
+    def _log_wealth(self, bets: Bets, length: int) -> Floats:
         """For each θ, just before the label that follows the first `length`."""
-        now, kinds, size = self._times[length], self._kinds[:length], 3 * len(self._size)
+        now, kinds, size = self._times[length], self._kinds[:length], 3 * len(self._cells.size)
         seen, ages = np.bincount(kinds, minlength=size), np.bincount(kinds, now - self._times[:length], size)
-        return _mixed(bets.drift * now + bets.jumps @ seen + bets.gains @ ages)
+        return bets.log_wealth(now, seen.astype(np.float64), ages.astype(np.float64))
 
     def log_wealth_path(self, top: Floats, bottom: Floats, theta: float, side: Side) -> Floats:
         """The evidence against top/bottom lying at `theta` or on its `side`, after 0, 1, 2, ... labels."""
-        bets = self._bets(top, bottom, np.array([theta]), side)
-        jumps, gains = (each[0].T[self._kinds] for each in (bets.jumps, bets.gains))
-        start = np.zeros((1, len(_STAKES)))
-        drifts = bets.drift + np.vstack([start, gains]).cumsum(axis=0)
-        steps = drifts * np.diff(self._times, prepend=0)[:, None] + np.vstack([start, jumps])
-        return _mixed(steps.cumsum(axis=0))
+        return self._bets(top, bottom, np.array([theta]), side).log_wealth_path(self._kinds, self._times)
 
-    def _bets(self, top: Floats, bottom: Floats, thetas: Floats, side: Side) -> _Bets:
-        weights = -side * (top - thetas[:, None] * bottom)
-        negative, positive = weights[:, 2 * self._group], weights[:, 2 * self._group + 1]
-        cost, harms = np.abs(positive - negative), positive < negative
-        guess = np.where(harms, self._guess, 1 - self._guess)
-        expected = np.bincount(self._group, self._size * self._guess, len(self._sizes)).astype(np.float64)
+    def _bets(self, top: Floats, bottom: Floats, thetas: Floats, side: Side) -> Bets:
+        cells, weights = self._cells, -side * (top - thetas[:, None] * bottom)
+        expected = np.bincount(cells.group, cells.size * cells.guess, len(self._sizes)).astype(np.float64)
         scale = max(float(bottom @ counts_of(self._sizes, expected)), 1.0)
-        stakes = self._largest_stake(cost, guess, scale)[:, None] * _STAKES
-        staked = stakes[:, :, None] * cost[:, None, :]
-        # Where a stake is too large for a cell's rate, its items are guessed harmful enough to stay solvent.
-        guess = np.maximum(guess[:, None, :], 1 - _MOST_AT_RISK * self._rate / np.maximum(staked, TINY))
-        harmful = np.stack([~harms, harms, np.ones_like(harms)], axis=-1)  # A skip always is.
-        gains = staked[..., None] * (guess[..., None] - harmful[:, None])
-        jumps = np.log1p(np.maximum(gains / self._rate[:, None], -_MOST_AT_RISK))
-        drift = (
-            stakes * (np.maximum(negative, positive) @ self._size)[:, None] - (staked * guess) @ self._size
-        )
-        return _Bets(drift, jumps.reshape(*stakes.shape, -1), gains.reshape(*stakes.shape, -1))
-
-    def _largest_stake(self, cost: Floats, guess: Floats, scale: float) -> Floats:
-        """What all but a few items allow, or what the widest gap calls for if that is less.
-
-        An item allows κ = r / (c·(1 − m)), at which its error costs all the wealth. A gap g calls for Kelly's
-        (1956) stake, about g over the variance per unit of time. No label affects either, so any choice is
-        valid.
-        """
-        # A near-certain guess would invite reckless stakes.
-        guess = np.minimum(guess, 1 - np.sqrt(1 - guess) / 2)
-        exposure = cost * (1 - guess) / self._rate
-        order = np.argsort(-exposure, axis=1, kind="stable")
-        first = (np.cumsum(self._size[order], axis=1) > min(self._negligible, self._size.sum() / 4)).argmax(
-            axis=1
-        )
-        rows = np.arange(len(cost))
-        limit = exposure[rows, order[rows, first]]
-        variance = (np.where(exposure <= limit[:, None], exposure, 0) * cost * guess) @ self._size
-        return np.asarray(
-            1 / np.maximum(np.maximum(limit, variance / (_WIDEST_GAP * scale)), 1 / _MOST_STAKE)
-        )
+        return cells.bets(weights[:, 2 * cells.group], weights[:, 2 * cells.group + 1], scale)

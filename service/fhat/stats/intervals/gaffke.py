@@ -63,6 +63,11 @@ def _masses(copies: Floats, values: Floats, alpha: Floats) -> Floats:
     return np.asarray(1 + excess)
 
 
+def lowest_sum(copies: Floats, values: Floats, alpha: Floats) -> Floats:
+    """Return the quantile `alpha` of Σ g·E, for so many units of each value along the last axis."""
+    return np.asarray((copies * values * _masses(copies, values, alpha)).sum(axis=-1))
+
+
 class Point(NamedTuple):
     """A sum of units at some masses, in settled vectors. The unseen unit is kept apart."""
 

@@ -18,8 +18,9 @@ from fhat.stats.designs.planned import Judged, Layout, crossed, cutting_columns,
 from fhat.stats.logistic import expit, logit
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning import judge
-from fhat.stats.planning.forecast import Domains, Outlook
 from fhat.stats.planning.judge_strata import judge_moves, level_sizes
+from fhat.stats.planning.outlook import Domains, Outlook
+from fhat.stats.planning.sums import expected_sums
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, Ints, Side, Slice
 
@@ -204,13 +205,15 @@ def _rates_until_verdict(outlook: Outlook, requirement: Requirement) -> Floats:
     if not costs.any():
         return costs
     nearest, furthest = requirement.unit * np.array(_LEADS[requirement.statistic.paired])
-    lead = min(max(outlook.linear(requirement)[0], nearest), furthest)
+    believed = outlook.linear(requirement)[0]
+    lead = min(max(believed, nearest), furthest)
     rates = costs / costs.max() * np.maximum(outlook.deviations, _FLOORS[:, None])
     few, mean = outlook.condensed(costs)
     times = few.times(mean(rates), slowest(rates))
     fractions = few.fractions(mean(rates), times)
-    below, _, variance = replace(few, future=False).reach(requirement, fractions)
-    distance = below + _FOUR_IN_FIVE * np.sqrt(variance)
+    sums = expected_sums(replace(few, future=False), requirement, fractions)
+    distance = believed - sums.bound(few.alpha * few.share) + _FOUR_IN_FIVE * sums.deviation
+    distance = np.minimum.accumulate(distance, axis=-1)
     spent = fractions @ few.items
     needs = [np.interp(-lead, -distance[row], spent[row]) for row in range(len(rates))]
     # A queue may as well end in a fail, which is proved by finding errors. So it takes the lowest floor

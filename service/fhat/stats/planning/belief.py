@@ -17,11 +17,11 @@ _PRIOR_VARIANCE = 1.0
 """Without labels, a group's errors are within a factor of e of the guess two times in three."""
 _MOST_VARIANCE = 2.0
 """Where a group should hold under one error, the variance of a count's log is no guide."""
-_TRUTHS = 48
-"""Enough to tell chances apart to about two points."""
-_STEPS = np.array([1 / _TRUTHS, (5**0.5 - 1) / 2, 2**0.5, 3**0.5])
+TRUTHS = 120
+"""With a sample from each, a chance of four in five is known to about three points."""
+_STEPS = np.array([1 / TRUTHS, (5**0.5 - 1) / 2, 2**0.5, 3**0.5])
 """An even grid, and then three irrational numbers."""
-_NORMALS = ndtri((np.arange(_TRUTHS)[:, None] + 0.5) * _STEPS % 1)
+_NORMALS = ndtri((np.arange(TRUTHS)[:, None] + 0.5) * _STEPS % 1)
 """A column per group. Multiples of irrational steps (a Kronecker sequence) fill a cube evenly."""
 
 
@@ -35,6 +35,8 @@ class Belief:
     """The positives, with a row for each of many equally likely truths."""
     skips: Floats
     """Those that a labeller would skip."""
+    seen: Floats
+    """Those that have been labelled, with a row for each outcome."""
 
 
 def believe(
@@ -66,4 +68,4 @@ def believe(
 
     skips = by_group(seen[:, SKIP]) / np.maximum(by_group(seen.sum(axis=1)), 1)
     centre, truths = ((seen[:, 1] + unanswered * each) / sizes for each in (rates, drawn))
-    return Belief(centre, truths, skips)
+    return Belief(centre, truths, skips, seen.T / sizes)

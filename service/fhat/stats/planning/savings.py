@@ -8,7 +8,8 @@ from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.planning import allocation
-from fhat.stats.planning.forecast import Outlook
+from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats
 
@@ -36,7 +37,7 @@ def _distances(
     )
     real, mean = real.condensed(rates)
     fractions = real.fractions(mean(rates), real.times(mean(rates), float(rates.min())))
-    return fractions @ real.items, real.reach(goal, fractions)[0]
+    return fractions @ real.items, np.minimum.accumulate(reach(real, goal, fractions)[0])
 
 
 def labels_saved(table: Crosstab, prior: Floats | None, truth: Floats, future: bool, is_planned: bool) -> int:

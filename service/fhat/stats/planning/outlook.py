@@ -1,20 +1,16 @@
-"""Where a sample's bounds would lie, before it is drawn.
+"""A category's strata before a sample is drawn, for advice and allocation only.
 
-These are normal approximations, for advice and allocation only. A requirement is linear in the labels: its
-lead over the limit is a sum over the items, to which a stratum's negatives add one amount and its
-positives another. The difference between the two is the stratum's cost.
-
-The variance is that of double sampling for stratification (Cochran, 1977, chapter 12). The allowances for
-the imaginary label and for queues are heuristic, and `benchmarks/advice.py` measures the whole.
+A requirement is taken as linear in the labels: its lead over the limit is a sum over the items, to which a
+stratum's negatives add one amount and its positives another. The difference between the two is the stratum's
+cost.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
-from scipy.special import ndtri
 
 from fhat.stats.intervals.checkpoints import TYPICAL_SHARE, next_checkpoint
 from fhat.stats.lazy import cached_property
@@ -32,10 +28,10 @@ _ANYTIME_SHARE = 0.3
 """A queue's bound on a batch is about a fixed sample's at this share of the error rate."""
 _DRAINED = 30.0
 """After this many mean waiting times, all but exp(−30) of a stratum has come up in a queue."""
-_TIME_STEP = 0.1
+_TIME_STEP = 0.25
 """Finer than a forecast can tell apart."""
-_MOST_TIMES = 200
-"""Times grow by a tenth a step, or faster where that would take more steps than this."""
+_MOST_TIMES = 80
+"""Times grow by about a quarter a step, or faster where that would take more steps than this."""
 
 
 def is_exactly_linear(statistic: AnyStatistic) -> TypeGuard[Statistic]:
@@ -58,45 +54,6 @@ class Domain:
 
 Domains: TypeAlias = Callable[[Slice], Domain | None]
 """None for a slice in which the category has no items."""
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What sets a requirement's bounds, in the metric's unit.
-
-    A first axis of two is passing, then failing.
-    """
-
-    lead: Floats
-    """Of the batch's true value over the limit."""
-    sampling_variance: Floats
-    """Of the estimate around the batch's value."""
-    batch_variance: Floats
-    """Of the batch's value around the future's. It is 0 in scope `batch`."""
-    imaginary: Floats
-    """How far an imaginary label of mass 1 moves each bound."""
-    skipped: Floats
-    """How far the skipped items move each bound."""
-
-    def distance(self, side: int, alpha: Floats | float) -> Floats:
-        """From the estimate to the bound that passes (0) or that fails (1).
-
-        The imaginary label's mass is Exp(1): its mean is 1, and its quantile lies log(1/α) − 1 beyond that.
-        That excess and the normal's z·σ are independent, and are added in quadrature.
-        """
-        normal = ndtri(alpha) ** 2 * (self.sampling_variance + self.batch_variance)
-        excess = self.imaginary[side] * (-np.log(alpha) - 1)
-        return np.asarray(self.skipped[side] + self.imaginary[side] + np.sqrt(normal + excess**2))
-
-    @staticmethod
-    def pooled(parts: Sequence["Terms"], weights: Floats) -> "Terms":
-        """Of a weighted mean of independent categories. One imaginary item may be wrong in all of them."""
-
-        def summed(name: str) -> Floats:
-            factors = weights**2 if name.endswith("variance") else weights
-            return np.asarray(sum(w * getattr(part, name) for w, part in zip(factors, parts, strict=True)))
-
-        return Terms(*(summed(field.name) for field in fields(Terms)))
 
 
 @dataclass(frozen=True)
@@ -208,6 +165,11 @@ class Outlook:
         worst = 0.0 if requirement.statistic.paired else requirement.statistic.end(opposite(requirement.sign))
         return requirement.lead(worst if value is None else value), negative, positive
 
+    def unseen(self, requirement: Requirement) -> Floats:
+        """Return the least that a new unit of any kind could add to the lead, and to its negative."""
+        added, _ = self._slopes(requirement)
+        return self.cluster_size * np.minimum([added.min(), -added.max()], 0)
+
     def fractions(self, rates: Floats, times: Floats) -> Floats:
         """The share of each stratum that is labelled by each time."""
         exposure = times[:, None] * rates[..., None, :]
@@ -236,49 +198,6 @@ class Outlook:
     def share(self) -> float:
         """About the share of the error rate at which a fixed sample's bounds would lie as far out."""
         return 1.0 if not self.anytime else TYPICAL_SHARE if self.has_checkpoints else _ANYTIME_SHARE
-
-    def terms(
-        self, requirement: Requirement, fractions: Floats, truths: Floats, skips: Floats | float = 0.0
-    ) -> Terms:
-        """With `truths` as the strata's shares of positives, and `skips` as their shares of skipped items.
-
-        The last axis of each is the stratum, and the others are broadcast.
-        """
-        believed, negative, positive = self.linear(requirement)
-        gain = positive - negative
-        cost = np.abs(gain)
-        lead = believed + (truths - self.chances) @ (self.items * gain)
-        fractions = np.clip(fractions, 1e-12, 1 - 1e-12)
-        unlabelled = self.sizes * (1 - fractions)
-        # A stratum's total has the variance N·p·(1 − p)·(1/f − 1), and lies within its unlabelled items.
-        variances = np.minimum(self.sizes * truths * (1 - truths) * (1 / fractions - 1), unlabelled**2 / 4)
-        if self.guesses is not None and self.anytime and not self.future:
-            # A bet is settled against the guess, so the guess's error adds to each label's variance.
-            variances = variances + self.sizes * (truths - self.guesses) ** 2 * (1 / fractions - 1)
-        sampling_variance = variances @ (self.copies * cost**2)
-        batch_variance, new_item = np.zeros_like(lead), np.zeros(2)
-        if self.future:
-            squares = (truths * positive**2 + (1 - truths) * negative**2) @ self.items
-            mean_square = lead**2 / self.items.sum() if is_exactly_linear(requirement.statistic) else 0.0
-            batch_variance = self.design_effect * np.maximum(squares - mean_square, 0.0)
-            added, _ = self._slopes(requirement)  # The imaginary label is also one more unit, of any kind.
-            new_item = self.cluster_size * np.maximum([-added.min(), added.max()], 0)
-        # With a share f labelled, k errors all stay unseen with the chance (1 − f)^k. So each unit of
-        # log(1/α) hides −1/log(1 − f) of them, as far as there are unlabelled items.
-        hidden = np.minimum(-1 / np.log1p(-fractions), unlabelled / -np.log(self.alpha * self.share))
-        # The share of a stratum's items whose label, if turned, would move the lower bound or the upper.
-        turnable = [np.where(harms, truths, 1 - truths) for harms in (gain > 0, gain < 0)]
-        imaginary = np.array(
-            [(cost * hidden * turnable[side]).max(axis=-1) + new_item[side] for side in (0, 1)]
-        )
-        skipped = np.array([each @ (self.items * skips * cost) for each in turnable])
-        return Terms(lead, sampling_variance, batch_variance, imaginary, skipped)
-
-    def reach(self, requirement: Requirement, fractions: Floats) -> tuple[Floats, Floats, Floats]:
-        """How far the lower and upper bound will lie from the estimate, and its sampling variance."""
-        terms = self.terms(requirement, fractions, self.chances)
-        below, above = (terms.distance(side, self.alpha * self.share) for side in (0, 1))
-        return below, above, terms.sampling_variance
 
     def usable(self, labels: int) -> int:
         """At least that many labels if there are, and a number at which the bounds move."""

@@ -1,0 +1,158 @@
+"""Samples that are only imagined, as the sums that the gate's test would read.
+
+Their units are those of `designs/pools`, with a number in place of each vector, since the requirement is
+given. That leaves room for thousands of samples at once. `tests/stats/test_power.py` holds the two together.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fhat.stats.designs.cells import FEW_LABELS, SPARSE
+from fhat.stats.designs.pools import hidden_weight, inflation
+from fhat.stats.intervals.gaffke import lowest_sum
+from fhat.stats.planning.outlook import Outlook
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import SKIP, TINY, Floats
+
+_LEAST_CHANCE = 1e-12
+"""Stands in for no chance of a label."""
+_TO_PASS = np.array(1.0)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """A lead as each of many samples would estimate it, and the units around it.
+
+    The units that gain are merged into one kind and those that lose into another, each with the same
+    variance and skew. Those add up over categories.
+    """
+
+    lead: Floats
+    squares: Floats
+    """Σ g² of the units that lose and of those that gain, along the last axis."""
+    cubes: Floats
+    """Σ g³ of the same."""
+    unseen: Floats
+    """The value of the worst unit that could have been drawn."""
+    certain: Floats
+    """The lead that holds whatever the unlabelled items are."""
+
+    @staticmethod
+    def mean(parts: Sequence["Sums"], weights: Floats) -> "Sums":
+        """Return the weighted mean of independent categories. One unseen item may be wrong in all of them."""
+
+        def summed(name: str, power: int = 1) -> Floats:
+            terms = zip(weights**power, parts, strict=True)
+            return np.asarray(sum(weight * getattr(part, name) for weight, part in terms))
+
+        return Sums(
+            summed("lead"), summed("squares", 2), summed("cubes", 3), summed("unseen"), summed("certain")
+        )
+
+    @property
+    def deviation(self) -> Floats:
+        """The standard deviation of the estimate."""
+        return np.asarray(np.sqrt(self.squares.sum(axis=-1)))
+
+    def moved(self, shift: Floats) -> "Sums":
+        """Return the sums of a lead that is so much larger."""
+        return replace(self, lead=self.lead + shift, certain=self.certain + shift)
+
+    def bound(self, alpha: Floats | float) -> Floats:
+        """Return the lower bound on each lead."""
+        values = self.cubes / np.maximum(self.squares, TINY)
+        copies = self.squares / np.maximum(values**2, TINY)
+        centre = self.lead - (copies * values).sum(axis=-1)
+        values = np.concatenate([values, self.unseen[..., None]], axis=-1)
+        copies = np.concatenate([copies, np.ones_like(self.unseen)[..., None]], axis=-1)
+        return np.asarray(np.maximum(centre + lowest_sum(copies, values, np.asarray(alpha)), self.certain))
+
+
+def _moments(kinds: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """Return `Sums.squares` and `Sums.cubes` of units, given as copies and values for each stratum."""
+    moments = np.zeros((2, *np.broadcast_shapes(*(part.shape[:-1] for part in kinds[0])), 2))
+    for copies, values in kinds:
+        for side, part in enumerate((np.minimum(values, 0), np.maximum(values, 0))):
+            squares = copies * part
+            squares *= part
+            moments[0, ..., side] += np.einsum("...s->...", squares)
+            moments[1, ..., side] += np.einsum("...s,...s->...", squares, part)
+    return moments[0], moments[1]
+
+
+def sums_of(
+    outlook: Outlook,
+    requirement: Requirement,
+    fractions: Floats,
+    seen: Floats,
+    towards: Floats,
+    items: Floats | None = None,
+) -> Sums:
+    """Return the sums that test for a pass where `towards` is 1, and for a fail where it is −1.
+
+    `fractions` are the strata's chances of a label, and `seen` their labels, with the outcome as the first
+    axis. `items` are the strata's, if the batch has grown. All but the last axes are broadcast.
+    """
+    believed, negative, positive = outlook.linear(requirement)
+    offset = towards * (believed - outlook.items @ (negative + outlook.chances * (positive - negative)))
+    items = outlook.items if items is None else items
+    shrink = outlook.items.sum() / items.sum(axis=-1)
+    negative, positive = ((towards * shrink)[..., None] * added for added in (negative, positive))
+    gain, is_harm = positive - negative, positive < negative
+    negatives, positives = seen[0] + seen[SKIP] * ~is_harm, seen[1] + seen[SKIP] * is_harm
+    unlabelled = np.maximum(items - negatives - positives, 0)
+
+    # The sparse strata of a group are one pool, and any other is a pool by itself.
+    is_sparse = outlook.sizes * fractions < (SPARSE if outlook.anytime else FEW_LABELS)
+    members = (outlook.group[:, None] == np.unique(outlook.group)).astype(np.float64)
+
+    def by_pool(per_stratum: Floats) -> Floats:
+        return np.where(is_sparse, (per_stratum * is_sparse) @ members @ members.T, per_stratum)
+
+    by_design = 1 / np.clip(fractions, _LEAST_CHANCE, 1) - 1
+    spoken_for, pool = by_pool(by_design * (negatives + positives)), by_pool(unlabelled)
+    is_random = spoken_for > 0
+    spoken_for = np.where(is_random, spoken_for, np.inf)
+    rates = np.where(is_random, by_pool(by_design * positives) / spoken_for, is_harm)
+    leverage = np.minimum(by_design / spoken_for, 1)
+    others, mean = leverage * pool, negative + rates * gain
+    residuals = (negative - mean, positive - mean)
+    least, least_residual = np.minimum(negative, positive), np.minimum(*residuals)
+
+    known = offset + (negatives * negative + positives * positive).sum(axis=-1)
+    lead = known + (unlabelled * mean).sum(axis=-1)
+    if not outlook.future:
+        weight = np.sqrt(others * (others + 1)) * inflation(leverage)
+        moments = _moments([(negatives, weight * residuals[0]), (positives, weight * residuals[1])])
+        half_step = (np.abs(gain) * (others > 0)).max(axis=-1) / 2
+        unseen = (hidden_weight(others) * least_residual).min(axis=-1)
+        return Sums(lead - half_step, *moments, unseen, known + (unlabelled * least).sum(axis=-1))
+
+    centre = ((lead - offset) / items.sum(axis=-1))[..., None]
+    weight, spread = others * inflation(leverage), np.sqrt(outlook.design_effect)
+    kinds = [
+        (negatives, spread * (negative - centre) + weight * residuals[0]),
+        (positives, spread * (positive - centre) + weight * residuals[1]),
+        (unlabelled, spread * (mean - centre)),
+    ]
+    new_unit = shrink * np.where(towards > 0, *outlook.unseen(requirement))
+    unseen = np.minimum((outlook.cluster_size * least + others * least_residual).min(axis=-1), new_unit)
+    return Sums(lead, *_moments(kinds), unseen, np.full(lead.shape, -np.inf))
+
+
+def expected_sums(
+    outlook: Outlook, requirement: Requirement, fractions: Floats, towards: Floats = _TO_PASS
+) -> Sums:
+    """Return the sums of the sample in which each stratum's labels are just as believed."""
+    labels, chances = outlook.items * fractions, outlook.chances
+    seen = np.array([labels * (1 - chances), labels * chances, 0 * labels])
+    return sums_of(outlook, requirement, fractions, seen, towards)
+
+
+def reach(outlook: Outlook, requirement: Requirement, fractions: Floats) -> Floats:
+    """Return how far from the believed lead that sample's bounds lie: the one that passes, then the other."""
+    towards = np.array([1.0, -1.0]).reshape(2, *[1] * (fractions.ndim - 1))
+    bounds = expected_sums(outlook, requirement, fractions, towards).bound(outlook.alpha * outlook.share)
+    return np.asarray(np.maximum(towards * outlook.linear(requirement)[0] - bounds, 0))
