@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.work import Shape, as_body
 from benchmarks.worlds import ask
-from fhat.stats.planning import forecast
+from fhat.stats.planning import outlook
 from fhat.stats.progress import Supervisor, Work, supervised
 from fhat.web import turn
 from fhat.web.admission import Admission
@@ -119,7 +119,7 @@ def test_a_forecast_on_kinds_of_strata_is_that_on_all_of_them(monkeypatch):
         return found.chance_of_verdict, found.labels_needed, found.width["f1"]
 
     by_kind = forecast_of()
-    monkeypatch.setattr(forecast, "MANY_STRATA", 10**6)
+    monkeypatch.setattr(outlook, "MOST_KINDS", 10**6)
     assert by_kind == pytest.approx(forecast_of(), rel=0.02)
 
 

@@ -19,7 +19,7 @@ from fhat.stats.planning.belief import Belief, believe
 from fhat.stats.planning.outlook import Domain, Outlook
 from fhat.stats.planning.plan import CategoryPlan, Plan
 from fhat.stats.planning.rank_slopes import Slopes, rank_slopes
-from fhat.stats.planning.runs import Prospect
+from fhat.stats.planning.runs import FEWEST_RUNS, Prospect
 from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Floats, Ints, Mismatch, Slice, Stopping
@@ -31,8 +31,6 @@ _FEWEST_LABELS = 30
 """With fewer, a forecast still follows the probabilities that it started from."""
 _LEAST_CHANCE = 0.05
 """A smaller chance of a verdict is within the forecast's own error, and says nothing of when it comes."""
-_ROUGH_RUNS = 30
-"""Enough for a focus, which need only be right within a factor of two."""
 MOST_PROPOSED = 1000
 """The most labels proposed for an estimate, or where no number is likely to give a verdict."""
 
@@ -142,7 +140,7 @@ class Draft:
         """The length by which half of the verdicts that can come are expected to have come."""
         if self.earlier:
             return self.earlier.focus
-        rough = replace(self.prospect(self.outlook.alpha), runs=_ROUGH_RUNS)
+        rough = replace(self.prospect(self.outlook.alpha), runs=FEWEST_RUNS)
         power = rough.power(requirements, len(self.strata.layout.stratum))
         half = max(power.chance(power.most) / 2, _LEAST_CHANCE)
         return power.labels_for(half) or min(power.most, MOST_PROPOSED)

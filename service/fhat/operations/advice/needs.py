@@ -272,7 +272,10 @@ def beyond_labels(
     kind = "labelled" if is_test_set else "scored"
     amount = f"about {items:,} {kind} items in all" if items else f"many times as many {kind} items"
     # The slice that stands in the way may be a small one with a good lead.
-    hardest = min(requirements, key=lambda each: prospect.power([each], most).chance(most))
+    hardest = weakest
+    if any(each.slice for each in requirements):
+        runs, _ = prospect.runs_of(requirements, most)
+        hardest = min(runs, key=lambda each: runs[each].is_decided[:, -1].mean())
     what = f"{premise}, this batch" if hardest.slice is None else f"The slice {hardest.slice}"
     reason = (
         f"{what} is probably too small to speak for the future, even with every label. That takes {amount}."

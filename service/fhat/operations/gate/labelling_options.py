@@ -18,7 +18,7 @@ from fhat.stats.intervals.exact import at_least
 from fhat.stats.lazy import cached_property
 from fhat.stats.planning.outlook import Outlook
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.planning.runs import Prospect, power_of_average
+from fhat.stats.planning.runs import Prospect, power_of_average, runs_for
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest
@@ -47,6 +47,11 @@ class Question:
     """Whether evidence that could have decided has spent the error rate."""
     most_labels: int
     """That a plan may have per category."""
+
+    @property
+    def runs(self) -> int:
+        """The imagined runs behind each forecast."""
+        return runs_for(sum(map(len, self.planned)))
 
 
 @dataclass(frozen=True)
@@ -167,7 +172,7 @@ def new_plan(question: Question, confidence: float, stopping: Stopping) -> Way:
         prospect = each.prospect(scale * question.levels.failing, labelled=True)
         outlook = replace(prospect.outlook, alpha=alpha)
         focus = each.focus(goal) if outlook.has_checkpoints else None
-        prospects.append(replace(prospect, outlook=outlook, focus=focus))
+        prospects.append(replace(prospect, outlook=outlook, focus=focus, runs=question.runs))
     return Way(question, prospects, [None] * len(prospects), alpha)
 
 
@@ -214,6 +219,7 @@ def along_the_queue(question: Question) -> Way:
                 done[-1],
                 passed,
                 favoured=queue.favoured,
+                runs=question.runs,
             )
         )
     return Way(question, prospects, done, question.levels.passing)

@@ -18,6 +18,7 @@ from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import AnyStatistic, statistic_of
 from fhat.stats.planning.plan import FORMATS, CategoryPlan, CategoryPlan2, CategoryPlan3, Plan, sealed
+from fhat.stats.planning.runs import runs_for
 from fhat.stats.types import Slice, Stopping
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.batches import read_batch
@@ -94,10 +95,11 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         draft(each, goal, alpha, stopping, earlier) for each, goal in zip(assessments, goals, strict=True)
     ]
     drafts = drafts if earlier else shared(drafts, request.items_per_label)
-    fail_alpha = alpha / max(sum(map(len, required)), 1)  # A gate fails on any one check.
+    checks = max(sum(map(len, required)), 1)
+    fail_alpha = alpha / checks  # A gate fails on any one check.
     most = max(limits.max_budget // len(drafts), 1)
     planners = [
-        Planner(*each, request.budget, fail_alpha, most)
+        Planner(*each, request.budget, fail_alpha, most, runs_for(checks))
         for each in zip(batch.categories, drafts, goals, strict=True)
     ]
     limits.check("max_budget", sum(each.budget for each in planners), "labels in a plan", "/budget")

@@ -106,6 +106,7 @@ class Planner:
         asked: int | None,
         fail_alpha: float,
         most: int,
+        runs: int,
     ) -> None:
         """`asked` is the caller's budget, and `most` the largest that may be proposed."""
         self.category, self.draft, self.goal, self.asked, self.most = category, draft, goal, asked, most
@@ -119,23 +120,25 @@ class Planner:
         self.power: Power | None = None
         self._of_slices: dict[Slice, Power] = {}
         if isinstance(goal, Sequence):
-            proposed = self._for_verdict(goal, fail_alpha)
+            proposed = self._for_verdict(goal, fail_alpha, runs)
         else:
             self.focus = proposed = self.outlook.usable(self._for_estimate(goal))
         if self.earlier:
             proposed = self.outlook.usable(2 * self.earlier.budget)
         self.budget = min(asked or min(proposed, most), len(category.scores))
 
-    def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float) -> int:
+    def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float, runs: int) -> int:
         """Enough for all but the slices that are too small."""
         most = max(self.most, self.asked or 0)
         self.requirements, self.focus = requirements, self.draft.focus(requirements)
-        self.prospect = replace(self.draft.prospect(fail_alpha), focus=self.focus, favoured=self.favoured)
-        runs, lengths = self.prospect.runs_of(requirements, most)
-        self.power = Power.of(list(runs.values()), lengths)
+        self.prospect = replace(
+            self.draft.prospect(fail_alpha), focus=self.focus, favoured=self.favoured, runs=runs
+        )
+        found, lengths = self.prospect.runs_of(requirements, most)
+        self.power = Power.of(list(found.values()), lengths)
         for slice in dict.fromkeys(each.slice for each in requirements if each.slice):
-            self._of_slices[slice] = Power.of([runs[own] for own in runs if own.slice == slice], lengths)
-        within_reach = [runs[own] for own in runs if own.slice not in self._too_small]
+            self._of_slices[slice] = Power.of([found[own] for own in found if own.slice == slice], lengths)
+        within_reach = [found[own] for own in found if own.slice not in self._too_small]
         power = Power.of(within_reach, lengths) if within_reach else self.power
         # Where no number is enough, a queue is begun, and its first labels tell more.
         proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)

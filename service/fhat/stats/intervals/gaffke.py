@@ -33,7 +33,7 @@ _LEAST_ROOT = 0.01
 """An error rate near one half puts the bound at the mean, where r* is 0/0."""
 
 
-def _masses(copies: Floats, values: Floats, alpha: Floats) -> Floats:
+def _masses(copies: Floats, values: Floats, alpha: Floats, tolerance: float = _TAIL_TOLERANCE) -> Floats:
     """Return the mean of each unit's mass E, given that Σ g·E lies at its quantile `alpha`.
 
     Tilted by exp(−t·g·E), a mass has the mean μ = 1/(1 + t·g). The sum lies below Σ g·μ with the probability
@@ -55,7 +55,7 @@ def _masses(copies: Floats, values: Floats, alpha: Floats) -> Floats:
         w = np.sqrt(np.maximum(2 * (copies * (excess + np.log1p(pull))).sum(axis=-1), TINY))
         u = np.sqrt(np.maximum((copies * excess**2).sum(axis=-1), TINY))
         wanted = np.maximum(quantile - np.log(u / w) / w, _LEAST_ROOT)
-        is_open = (np.abs(wanted - w) > _TAIL_TOLERANCE) & ((tilt < _MOST_TILT) | (w > wanted))
+        is_open = (np.abs(wanted - w) > tolerance) & ((tilt < _MOST_TILT) | (w > wanted))
         if not is_open.any():
             break
         step = np.log(wanted / w) * damping * (w / u) ** 2
@@ -63,9 +63,9 @@ def _masses(copies: Floats, values: Floats, alpha: Floats) -> Floats:
     return np.asarray(1 + excess)
 
 
-def lowest_sum(copies: Floats, values: Floats, alpha: Floats) -> Floats:
-    """Return the quantile `alpha` of Σ g·E, for so many units of each value along the last axis."""
-    return np.asarray((copies * values * _masses(copies, values, alpha)).sum(axis=-1))
+def lowest_sum(copies: Floats, values: Floats, alpha: Floats, tolerance: float) -> Floats:
+    """Return the quantile `alpha` of Σ g·E over the last axis, to within so many standard deviations."""
+    return np.asarray((copies * values * _masses(copies, values, alpha, tolerance)).sum(axis=-1))
 
 
 class Point(NamedTuple):

@@ -24,7 +24,7 @@ Starts: TypeAlias = Callable[[Floats], list[Floats]]
 
 _MOST_TANGENTS = 12
 """A ratio takes about four. A metric whose worst case lies between two places takes all."""
-_SETTLED = 1e-4
+_SETTLED = 1e-3
 """A step that moves a bound by less than this share of its distance is the last."""
 _MOST_STARTS = 3
 """The lowest ones are searched from, since the noise can make a hollow deeper than the lowest."""
@@ -87,11 +87,15 @@ def _lowest(tangent: Tangent, search: Search, start: Floats) -> Floats:
     estimate = _Place.at(Point(start, 0 * start, 0 * start), tangent)
     place = _Place.at(search(estimate.gains), tangent)
     is_open = np.ones(place.values.shape, np.bool_)
+    values = [place.values + np.inf, place.values]
     for _ in range(_MOST_TANGENTS):
         target = search(place.gains)
         place, by_unseen = place.moved(place.point._replace(unseen=target.unseen), tangent, is_open)
         place, by_masses = place.moved(target._replace(unseen=place.point.unseen), tangent, is_open)
-        is_open &= by_unseen + by_masses > _SETTLED * np.abs(estimate.values - place.values)
+        # At the end of its range a metric still has a slope, but two steps have not moved it.
+        fall = np.minimum(by_unseen + by_masses, values[-2] - place.values)
+        is_open &= fall > _SETTLED * np.abs(estimate.values - place.values)
+        values.append(place.values)
         if not is_open.any():
             break
     return np.minimum(place.values, estimate.values)

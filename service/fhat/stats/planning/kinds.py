@@ -1,5 +1,6 @@
-"""Thousands of strata as a few hundred kinds, so that a forecast costs what its precision needs."""
+"""Thousands of strata as a few dozen kinds, so that a forecast costs what its precision needs."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from fhat.stats.logistic import logit
 from fhat.stats.types import TINY, Floats, Ints
 
-MANY_STRATA = 200
+MOST_KINDS = 80
 """Up to here, each stratum is a kind of its own."""
 _STEP = 0.25
-"""In the logarithm of a size or a rate, and in log odds. It moves a forecast by about 1%."""
+"""In the logarithm of a size or a rate, and in log odds. It grows until there are few enough kinds."""
 _SUREST = 1e-6
 """Shares of positives that are nearer to 0 or 1 are alike."""
 
@@ -30,10 +31,13 @@ class Kinds:
     def of(group: Ints, sizes: Floats, chances: Floats, rates: Floats) -> "Kinds":
         """From a value per stratum."""
         logs = np.array([np.log(sizes), logit(chances, _SUREST), np.log(np.maximum(rates, TINY))])
-        keys = np.vstack([np.rint(logs / _STEP), group])
-        order = np.lexsort(keys)
-        is_new = np.diff(keys[:, order], axis=1).any(axis=0)
-        return Kinds(order, np.flatnonzero(np.append(True, is_new)), sizes[order])
+        for step in (_STEP * 1.5**growths for growths in itertools.count()):
+            keys = np.vstack([np.rint(logs / step), group])
+            order = np.lexsort(keys)
+            starts = np.flatnonzero(np.append(True, np.diff(keys[:, order], axis=1).any(axis=0)))
+            if len(starts) <= MOST_KINDS:
+                break
+        return Kinds(order, starts, sizes[order])
 
     @property
     def copies(self) -> Floats:

@@ -19,7 +19,7 @@ from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.belief import Belief
-from fhat.stats.planning.kinds import MANY_STRATA, Kinds
+from fhat.stats.planning.kinds import MOST_KINDS, Kinds
 from fhat.stats.planning.rank_slopes import Slopes
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Floats, Ints, Slice, opposite
@@ -87,7 +87,7 @@ class Outlook:
     def condensed(self, rates: Floats) -> tuple["Outlook", Callable[[Floats], Floats]]:
         """With like strata as copies of one, and what turns a value per stratum into one for each of
         those."""
-        if len(self.sizes) <= MANY_STRATA:
+        if len(self.sizes) <= MOST_KINDS:
             return self, lambda values: values
         kinds, ranks = Kinds.of(self.group, self.sizes, self.chances, rates), self.ranks
 

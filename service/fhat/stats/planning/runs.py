@@ -25,12 +25,21 @@ _ROUND = (np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 85]) * 10 ** np.aran
 """The budgets that are tried: round numbers about a quarter apart."""
 _GROWTHS = np.array([1.25, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 20, 30, 50])
 """The larger batches that are tried. A model that needs more is too near its minimum to be worth it."""
+FEWEST_RUNS = TRUTHS // 4
+"""They give a chance to within about seven points, and a number of labels to within a third."""
+_MOST_RUNS = 2400
+"""Of all of a request's requirements, unless that leaves each too few. So many take a fifth of a second."""
 _MIXES = 4
 """The larger batches that are drawn under each truth. The chance rises so slowly that it takes more runs."""
 _TYPICAL_LEAD = 0.2
 """The standard deviation of a lead before any evidence: people set minimums near what their models reach."""
 _ROUNDING = 1e-7
 """A value on the minimum passes, whatever rounding has done to its lead."""
+
+
+def runs_for(requirements: int) -> int:
+    """Return the runs for each of so many requirements in one request."""
+    return next((runs for runs in (TRUTHS, TRUTHS // 2) if runs * requirements <= _MOST_RUNS), FEWEST_RUNS)
 
 
 def _sceptical(leads: Floats, span: float) -> Floats:

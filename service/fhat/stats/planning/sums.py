@@ -18,6 +18,8 @@ from fhat.stats.types import SKIP, TINY, Floats
 
 _LEAST_CHANCE = 1e-12
 """Stands in for no chance of a label."""
+_TOLERANCE = 0.005
+"""Of a bound, in standard deviations. It moves a chance by a fifth of a point."""
 _TO_PASS = np.array(1.0)
 
 
@@ -67,7 +69,9 @@ class Sums:
         centre = self.lead - (copies * values).sum(axis=-1)
         values = np.concatenate([values, self.unseen[..., None]], axis=-1)
         copies = np.concatenate([copies, np.ones_like(self.unseen)[..., None]], axis=-1)
-        return np.asarray(np.maximum(centre + lowest_sum(copies, values, np.asarray(alpha)), self.certain))
+        return np.asarray(
+            np.maximum(centre + lowest_sum(copies, values, np.asarray(alpha), _TOLERANCE), self.certain)
+        )
 
 
 def _moments(kinds: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
