@@ -6,7 +6,6 @@ from pytest import approx  # noqa: PT013
 from sklearn import metrics as sk
 
 from benchmarks import judge as measured
-from benchmarks.plans import planned
 from benchmarks.worlds import synthetic
 from tests.asking import ask, assert_alike, codes, labelled, only, refusal, sampled
 
@@ -54,7 +53,7 @@ def test_a_good_one_shortens_the_bound_and_steadies_the_value():
     # A plan without the judge, and with the labels that it is said to save, bounds F1 about as closely.
     goal = {"require": {"f1": round(measured.true_f1(BATCH, LABELS) - 0.1, 2)}, "stopping": "fixed"}
     plans = (
-        planned(**PLAIN, labels=LABELS, **goal, budget=measured.BUDGET + round(saved), seed=seed)
+        measured.planned(**PLAIN, labels=LABELS, **goal, budget=measured.BUDGET + round(saved), seed=seed)
         for seed in range(12)
     )
     lows = [ask("estimate", **PLAIN, **drawn, confidence=0.9)["overall"]["f1"]["low"] for drawn in plans]

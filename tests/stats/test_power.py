@@ -10,7 +10,7 @@ from benchmarks.worlds import ask, sparse
 from fhat.stats.metrics.table import HEADLINE, metric_named, statistic_of
 from fhat.stats.planning.belief import believe
 from fhat.stats.planning.outlook import Outlook
-from fhat.stats.planning.runs import Prospect
+from fhat.stats.planning.prospect import Prospect
 from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 

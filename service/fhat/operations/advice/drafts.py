@@ -18,8 +18,9 @@ from fhat.stats.planning import allocation, overlap
 from fhat.stats.planning.belief import Belief, believe
 from fhat.stats.planning.outlook import Domain, Outlook
 from fhat.stats.planning.plan import CategoryPlan, Plan
+from fhat.stats.planning.prospect import Prospect
 from fhat.stats.planning.rank_slopes import Slopes, rank_slopes
-from fhat.stats.planning.runs import FEWEST_RUNS, Prospect
+from fhat.stats.planning.runs import FEWEST_RUNS
 from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Floats, Ints, Mismatch, Slice, Stopping

@@ -14,7 +14,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.planning.runs import Prospect
+from fhat.stats.planning.prospect import Prospect
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Slice
 from fhat.wire.errors import shown

@@ -16,9 +16,11 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.designs.shared_items import have_ids
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.lazy import cached_property
+from fhat.stats.planning.average_power import power_of_average
 from fhat.stats.planning.outlook import Outlook
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.planning.runs import Prospect, power_of_average, runs_for
+from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.runs import runs_for
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest

@@ -1,0 +1,163 @@
+"""A category's prospects under a plan: the gate's test, run at each length of many imagined runs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fhat.stats.intervals import checkpoints
+from fhat.stats.planning.belief import TRUTHS, Belief
+from fhat.stats.planning.outlook import Domains, Outlook
+from fhat.stats.planning.power import Power, Runs
+from fhat.stats.planning.runs import Batches, directions, sceptical
+from fhat.stats.planning.sums import expected_sums, sums_of
+from fhat.stats.progress import check_in
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import Bools, Floats, Ints, Slice
+
+_ROUND = (np.array([10, 12, 15, 20, 25, 30, 40, 50, 60, 70, 85]) * 10 ** np.arange(12)[:, None]).ravel()
+"""The budgets that are tried: round numbers about a quarter apart."""
+_GROWTHS = np.array([1.25, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 20, 30, 50])
+"""The larger batches that are tried. A model that needs more is too near its minimum to be worth it."""
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """How a category will be sampled and judged, and what may be true of it."""
+
+    outlook: Outlook
+    """Its `alpha` is that of the bound that passes."""
+    belief: Belief
+    rates: Floats
+    fail_alpha: float
+    """That of the bound that fails."""
+    domains: Domains = lambda slice: None
+    focus: int | None = None
+    """The length around which a queue for the future spreads its error rate. None takes it as well placed."""
+    done: int = 0
+    """The labels of a queue so far, from which each run goes on."""
+    passed: Collection[Requirement] = ()
+    """The requirements that those have passed for good."""
+    with_skips: bool = True
+    """Labellers go on skipping as they have."""
+    favoured: int = 0
+    """The length at which such a queue spends most of its error rate, if any."""
+    runs: int = TRUTHS
+    """A multiple of ten that divides `TRUTHS`."""
+
+    def has(self, slice: Slice | None) -> bool:
+        """Tell whether the category has any such items."""
+        return slice is None or self.domains(slice) is not None
+
+    def batches(self, slice: Slice | None, turn: int = 0) -> Batches:
+        """Return the slice's items, with the truths in an order that differs for each `turn`."""
+        outlook, belief, rates = self.outlook, self.belief, self.rates
+        if domain := slice and self.domains(slice):
+            belief, rates = domain.belief, rates[domain.strata]
+            outlook = replace(outlook.within(domain), chances=belief.centre)
+        outlook, mean = outlook.condensed(rates)
+        step = TRUTHS // self.runs
+        truths = np.roll(mean(belief.truths[step // 2 :: step]), turn, axis=0)
+        skips, seen = mean(belief.skips) * self.with_skips, mean(belief.seen)
+        seen = seen * np.array([[1], [1], [self.with_skips]])
+        return Batches(outlook, mean(rates), Belief(outlook.chances, truths, skips, seen))
+
+    def outlook_of(self, requirement: Requirement) -> Outlook:
+        """Return that of the items that it is about."""
+        return self.batches(requirement.slice).outlook
+
+    def lengths(self, most: int) -> Ints:
+        """Return the numbers of labels worth asking for, up to `most`."""
+        items = int(self.outlook.sizes.sum())
+        lengths = np.append(_ROUND[items > _ROUND], items)
+        if self.outlook.has_checkpoints:
+            lengths = checkpoints.checkpoints(items, self.favoured)
+        return lengths[lengths <= most] if lengths[0] <= most else np.array([most])
+
+    def _shares(self, outlook: Outlook, requirement: Requirement, lengths: Ints, fractions: Floats) -> Floats:
+        """Return the share of the error rate at which each length is read."""
+        if not (outlook.has_checkpoints and self.focus):
+            return np.array(outlook.share)
+        items = round(self.outlook.sizes.sum())
+        at = checkpoints.checkpoints(items, self.favoured).searchsorted(lengths)
+        shares = checkpoints.shares(items, self.focus, self.favoured)
+        _, negative, positive = outlook.linear(requirement)
+        # Once all that bears on the metric is labelled, the later checkpoints' shares are added.
+        complete = (1 - fractions) @ (outlook.items * (negative != positive)) < 0.5
+        return np.where(complete, np.cumsum(shares[::-1])[::-1][at], shares[at])
+
+    def alphas(self, leads: Floats) -> Floats:
+        return np.where(directions(leads) > 0, self.outlook.alpha, self.fail_alpha)
+
+    def sampled(self, batches: Batches, lengths: Ints, seed: int = 0) -> tuple[Floats, Floats]:
+        """Return the time of each length, and the runs' labels by then."""
+        check_in()
+        # The runs go on to the end, so that they do not depend on how many labels are allowed.
+        every = np.union1d(lengths, self.lengths(round(self.outlook.sizes.sum())))
+        times = self.outlook.times_after(self.rates, np.append(self.done, every))
+        seen, wanted = batches.drawn(times[1:], times[0] * (self.done > 0), seed), every.searchsorted(lengths)
+        return times[1:][wanted], seen[:, :, wanted]
+
+    def _run(
+        self, requirement: Requirement, batches: Batches, lengths: Ints, times: Floats, seen: Floats
+    ) -> Runs:
+        outlook, true = batches.outlook, batches.leads(requirement)
+        leads, fractions = sceptical(true, requirement.span), outlook.fractions(batches.rates, times)
+        if requirement in self.passed:
+            return Runs(np.abs(leads) / requirement.unit, np.ones((len(leads), len(lengths)), np.bool_))
+        towards, alphas = directions(leads), self.alphas(leads)
+        sums = sums_of(outlook, requirement, fractions, seen, towards).moved(
+            towards * (leads - true)[:, None]
+        )
+        is_decided: Bools
+        if outlook.anytime and not outlook.has_checkpoints:
+            wealth = batches.log_wealth(requirement, times, seen, leads)
+            is_decided = (wealth >= -np.log(alphas)) | (sums.certain >= 0)
+        else:
+            is_decided = sums.bound(alphas * self._shares(outlook, requirement, lengths, fractions)) >= 0
+        is_decided &= lengths > self.done
+        if outlook.anytime:
+            is_decided = np.logical_or.accumulate(is_decided, axis=1)
+        return Runs(leads / requirement.unit, is_decided)
+
+    def runs_of(self, requirements: Sequence[Requirement], most: int) -> tuple[dict[Requirement, Runs], Ints]:
+        """Return each requirement's runs with up to `most` labels, and the lengths that they were read at."""
+        lengths, found = self.lengths(most), dict[Requirement, Runs]()
+        for seed, slice in enumerate(dict.fromkeys(requirement.slice for requirement in requirements)):
+            batches = self.batches(slice)
+            sample = self.sampled(batches, lengths, seed)
+            own = [requirement for requirement in requirements if requirement.slice == slice]
+            found |= {requirement: self._run(requirement, batches, lengths, *sample) for requirement in own}
+        return found, lengths
+
+    def power(self, requirements: Sequence[Requirement], most: int) -> Power:
+        """Return the chances of a verdict on all of them, with up to `most` labels."""
+        runs, lengths = self.runs_of(requirements, most)
+        return Power.of(list(runs.values()), lengths)
+
+    def hopeful_lead(self, requirement: Requirement) -> float:
+        """Return the lead, plus one standard deviation of the doubt in it."""
+        batches = self.batches(requirement.slice)
+        leads = batches.leads(requirement)
+        of_batch = expected_sums(batches.outlook, requirement, np.ones(len(batches.rates))).deviation
+        return float(leads.mean() + np.hypot(leads.std(), of_batch))
+
+    def items_needed(self, requirements: Sequence[Requirement], most: int, by_queue: bool) -> int | None:
+        """Return the items, up to `most`, that the batch needs for all its labels to give a verdict."""
+        items = self.outlook.sizes.sum()
+        sizes = np.unique(_ROUND[_ROUND.searchsorted(items * _GROWTHS)])
+        if not len(sizes := sizes[sizes <= most]):
+            return None
+        share, found = self.outlook.share if by_queue else 1.0, []
+        for requirement in requirements:
+            batches = self.batches(requirement.slice)
+            grown, whole = batches.grown(sizes / items), np.ones(len(batches.rates))
+            largest = grown[:, :, -1]
+            true = sums_of(batches.outlook, requirement, whole, largest, np.ones(1), largest.sum(axis=0)).lead
+            leads = sceptical(true, requirement.span)
+            towards = directions(leads)
+            sums = sums_of(batches.outlook, requirement, whole, grown, towards, grown.sum(axis=0))
+            # The items at hand keep their lead, and only the new ones are shrunk.
+            sums = sums.moved(towards * np.outer(leads - true, 1 - items / sizes))
+            found.append(Runs(leads / requirement.unit, sums.bound(self.alphas(leads) * share) >= 0))
+        return Power.of(found, sizes).labels_needed()
