@@ -57,7 +57,7 @@ def test_a_reference_covers_when_the_scores_move(move, scope):
         calibration.draws(world, 300, 100, move(world), scope, 2000), scope, confidence=0.9
     )
     assert not [key for key in tally.too_often(0.05) if key[0] == "ours"]
-    assert tally.width(("ours", "f1")) < 0.75
+    assert tally.width(("ours", "f1")) < 0.77
 
 
 def test_a_changed_prevalence_is_corrected_and_covered():

@@ -70,7 +70,7 @@ def test_a_queue_bounds_a_new_row(name):
     design, rng = SIMULATED[f"Further metrics: {name}"], np.random.default_rng(0)
     rates = design.settled(design.column("errors"), "batch")
     outcomes = (design.outcome(rng, "batch", lambda labels: rng.binomial(labels, rates)) for _ in range(12))
-    bounds = np.array([design.bounds(each.request, (0.05,))[0] for each in outcomes])
+    bounds = np.array([design.bounds([each.request], (0.05,))[0, 0] for each in outcomes])
     misses = missed(bounds, design.truth(rates)).sum(axis=0)
     assert not beyond_chance(misses.max(), 12, 0.05, misses.size)
     ranges = np.diff([Statistic(ROWS[each], design.paired).range for each in FURTHER]).ravel()

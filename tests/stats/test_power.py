@@ -27,9 +27,10 @@ def prospect(labels, anytime=False):
 
 @pytest.mark.parametrize("labels", [50, 100, 200])
 def test_with_a_known_truth_it_is_near_the_exact_binomial_tests_power(labels):
-    fewest = stats.binom.isf(ALPHA, labels, 0.8) + 1
-    exact = stats.binom.sf(fewest - 1, labels, 0.9)
-    assert prospect(10**6).power([AT_LEAST], ITEMS).chance(labels) == pytest.approx(exact, abs=0.1)
+    """That power is a sawtooth in the number of labels, so it is taken over a tenth either way."""
+    nearby = np.arange(labels * 9 // 10, labels * 11 // 10 + 1)
+    exact = stats.binom.sf(stats.binom.isf(ALPHA, nearby, 0.8), nearby, 0.9).mean()
+    assert prospect(10**6).power([AT_LEAST], ITEMS).chance(labels) == pytest.approx(exact, abs=0.08)
 
 
 def test_the_same_lead_costs_more_labels_the_less_sure_it_is():
@@ -68,4 +69,4 @@ def test_an_imagined_sample_gets_the_bound_that_the_gate_gives_it(scope, metric,
     outlook = Outlook(sizes * 1.0, group, positives / labels, ALPHA, scope == "future", anytime=False)
     at_the_bound = Requirement(statistic_of(metric_named(metric)), bound)
     distance = reach(outlook, at_the_bound, labels / sizes)[int(towards < 0)]
-    assert distance == pytest.approx(abs(interval.value - bound), rel=0.12)
+    assert distance == pytest.approx(abs(interval.value - bound), rel=0.06)

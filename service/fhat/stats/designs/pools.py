@@ -111,6 +111,8 @@ class Pools:
     labels: LabelKinds
     are_own: bool = True
     """The labels are of the batch's own items. A reference's are not, so they make nothing certain."""
+    are_inflated: bool = True
+    """A reference's residuals need not be. Its pool is all of a group, so its labels carry the mean again."""
 
     def _by_pool(self, per_label: Floats) -> Floats:
         """Return the sum of a number over each pool's labels, by outcome."""
@@ -169,7 +171,8 @@ class Pools:
         """Return each kind of label's a, and its inflated residual c − m."""
         labels = self.labels
         others = labels.others * self._scale[labels.pool]
-        leverage = np.maximum(others / np.maximum(self.unlabelled[labels.pool], TINY), labels.leverage)
+        shares = self.are_inflated * others / np.maximum(self.unlabelled[labels.pool], TINY)
+        leverage = np.maximum(shares, labels.leverage)
         residuals = _COUNTS[labels.outcome] - self._means[labels.pool]
         return others, residuals * inflation(leverage)[:, None]
 

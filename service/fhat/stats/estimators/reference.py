@@ -59,7 +59,8 @@ def reference_pools(sides: Sequence[tuple[int, Bands, Floats]], future: bool) ->
         is_simple += [bool(np.allclose(weights, weights[:1])), False]
     group = np.repeat([group for group, _, _ in sides], 2)
     label_kinds = LabelKinds.of(*map(np.concatenate, zip(*kinds, strict=True)))
-    return Pools(2, group, np.array(unlabelled), np.array(heaviest), np.array(is_simple), label_kinds, future)
+    by_pool = np.array(unlabelled), np.array(heaviest), np.array(is_simple)
+    return Pools(2, group, *by_pool, label_kinds, are_own=future, are_inflated=False)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from fhat.stats.data.roc import Roc, band_edges
 from fhat.stats.intervals import gaffke
 from fhat.stats.intervals.gaffke import Point
 from fhat.stats.intervals.rank_units import RankUnits
-from fhat.stats.intervals.search import Tangent, bias, bounds_by_search
+from fhat.stats.intervals.search import Tangent, allowing_for_curvature, bias, bounds_by_search
 from fhat.stats.intervals.units import Units, by_group, counts_in, gains_at, in_columns
 from fhat.stats.metrics.ranking import Area
 from fhat.stats.types import SIDES, SKIP, Floats, Side, opposite
@@ -31,6 +31,8 @@ _SPLITS = 129
 """The numbers of unknown positives that are tried: evenly spaced, and as many again towards each end."""
 _MOST_BIASING = 32
 """The kinds of unit whose bias is allowed for. Where more than these matter, it is next to none."""
+_CURVED = 0.32
+"""Without this allowance, the upper bound on average precision missed 0.04% of the time at 0.01%."""
 _SIDES = np.array(SIDES)
 
 
@@ -134,7 +136,7 @@ def area_bounds(area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc], alp
         classes = [ranked for roc in rocs for ranked in roc.classes()]
         edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
     models = [slice(*ends) for ends in pairwise(accumulate((len(own) + 1 for own in edges), initial=0))]
-    banded = [part.in_bands(edges) for part in parts]
+    banded, alphas = [part.in_bands(edges) for part in parts], allowing_for_curvature(alphas, _CURVED)
     by_odds = np.array([_banded_bounds(area, banded, alphas, models, odds) for odds in parts[0].odds])
     bounds = np.array([by_odds[:, 0].min(), by_odds[:, 1].max()])
     tied, _ = _tangent(area, models, counts_in(_starts(area, banded, models)))

@@ -21,6 +21,16 @@ _GROWTHS = np.array([1.25, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 15, 20, 30, 50])
 """The larger batches that are tried. A model that needs more is too near its minimum to be worth it."""
 
 
+def _enough(alphas: Floats) -> Floats:
+    """Return the log wealth at a round length at which a bet has likely been won since the last.
+
+    A path that is seen only in steps crosses a level as a whole one does that lies 0.583 standard deviations
+    of a step further out (Siegmund, 1985). Near the level L, a step that adds a fifth has the variance 0.4·L.
+    """
+    level = -np.log(alphas)
+    return np.asarray(level - 0.583 * np.sqrt(0.4 * level))
+
+
 @dataclass(frozen=True)
 class Prospect:
     """How a category will be sampled and judged, and what may be true of it."""
@@ -112,7 +122,7 @@ class Prospect:
         is_decided: Bools
         if outlook.anytime and not outlook.has_checkpoints:
             wealth = batches.log_wealth(requirement, times, seen, leads)
-            is_decided = (wealth >= -np.log(alphas)) | (sums.certain >= 0)
+            is_decided = (wealth >= _enough(alphas)) | (sums.certain >= 0)
         else:
             is_decided = sums.bound(alphas * self._shares(outlook, requirement, lengths, fractions)) >= 0
         is_decided &= lengths > self.done

@@ -72,7 +72,7 @@ class Batches:
         rng = np.random.default_rng(seed)
         known = (start > 0) * self.outlook.items * self.belief.seen[:, None]
         left = np.maximum(self.items - known, 0)
-        whole = np.floor(left + rng.random(left.shape)).astype(np.int64)
+        whole = np.ceil(left).astype(np.int64)
         fractions = self.outlook.fractions(self.rates, np.append(start, np.maximum(times, start)))
         further = (fractions - fractions[0]) / np.maximum(1 - fractions[0], TINY)
         # A last column takes the items that are never drawn.
