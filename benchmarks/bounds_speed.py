@@ -6,16 +6,18 @@
 import argparse
 import json
 import os
-import resource
 import subprocess
 import sys
 import timeit
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.metrics import average_precision_score, classification_report
 
+from benchmarks.serving import MIB, memory
 from benchmarks.worlds import ask, row, sparse, synthetic
 
 CLASSES, ITEMS = 500, 10_000
@@ -57,12 +59,21 @@ def queues():
 
 
 def trend():
+    """Return a trend on a year of hourly records with a calibrator, of which one a day has ten labels."""
     rng, world, records = np.random.default_rng(0), synthetic("calibrated", 0.3), []
-    for day in np.datetime64("2026-01-01") + np.arange(365):
-        scores, truth = world.batch(rng, 1000)
-        request = {"scores": scores, "labels": sparse(np.arange(30), truth), "sampling": "random"}
-        records.append(ask("estimate", **request, time=f"{day}T00:00:00Z", include_record=True).record)
-    return "trend", {"records": records, "period": "1d", "window": "all", "require": {"f1": 0.6}}
+    reference = dict(zip(("scores", "labels"), world.batch(rng, 2000), strict=True))
+    calibrator = ask("calibrate", **reference, sampling="random").categories[0].calibrator
+    for hour in range(24):
+        scores, truth = world.batch(rng, 200)
+        audit = {} if hour else {"labels": sparse(np.arange(10), truth), "sampling": "random"}
+        request = {"scores": scores, "calibrator": calibrator, "include_record": True, **audit}
+        records.append(ask("estimate", **request, time=f"2026-01-01T{hour:02}:00:00Z").record)
+    records = [
+        replace(record, time=record.time + timedelta(days=day), batch_id=f"{day} {record.batch_id}")
+        for day in range(365)
+        for record in records
+    ]
+    return "trend", {"records": records, "period": "1d", "require": {"f1": 0.6}}
 
 
 WORK = {
@@ -83,7 +94,7 @@ def measured(name):
     """Return the seconds that the work takes at best, and the process's peak memory in MiB."""
     route, request = WORK[name]()
     seconds = min(timeit.repeat(lambda: ask(route, **request), number=1, repeat=2))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds, memory(os.getpid(), "VmHWM") / MIB
 
 
 def by_scikit_learn():
@@ -116,9 +127,9 @@ def main():
     peer = by_scikit_learn()
     row("Work", "Seconds", "MiB", "Times faster than the earlier", "Its MiB", "Times scikit-learn's")
     for name in WORK:
-        seconds, memory = in_own_process(name, Path(__file__).parents[1] / "service")
-        earlier, its_memory = in_own_process(name, options.earlier) if options.earlier else (np.nan, np.nan)
-        row(name, seconds, memory, earlier / seconds, its_memory, seconds / peer.get(name, np.nan))
+        seconds, peak = in_own_process(name, Path(__file__).parents[1] / "service")
+        earlier, its_peak = in_own_process(name, options.earlier) if options.earlier else (np.nan, np.nan)
+        row(name, seconds, peak, earlier / seconds, its_peak, seconds / peer.get(name, np.nan))
 
 
 if __name__ == "__main__":

@@ -4,14 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-import msgspec
 import numpy as np
 from scipy.optimize import brentq
 
-from benchmarks.worlds import LIMITS, Tally, World, arguments, ask, best_times, real, row, sparse, synthetic
-from fhat import operations
+from benchmarks.worlds import Tally, World, arguments, ask, real, row, sparse, synthetic
 from fhat.stats.records.record import Record
-from fhat.wire.json_body import read_json
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 CALIBRATED = synthetic("calibrated", 0.3, spread=8.0)
@@ -221,25 +218,5 @@ def pooling(options):
             row(name, how, tally.worst_miss(["pooled"]), width, width / tally.width("one"))
 
 
-def speed(_options):
-    rng, routine = np.random.default_rng(0), Routine("plan")
-    scores, labels = CALIBRATED.batch(rng, 2000)
-    calibrator = ask("calibrate", scores=scores, labels=labels, sampling="random").categories[0].calibrator
-    records = []
-    for hour in range(365 * 24):
-        scores, labels = CALIBRATED.batch(rng, 200)
-        request = {} if hour % 24 else routine.audit(rng, scores, labels)
-        request |= {"include_record": True, "time": (START + timedelta(hours=hour)).isoformat()}
-        records.append(ask("estimate", scores=scores, calibrator=calibrator, **request).record)
-    body = msgspec.json.encode({"records": records, "require": {"precision": 0.85}})
-    row("Records", "MiB", "Period", "Seconds")
-    for period in ("1d", "1w"):
-        (seconds,) = best_times(
-            lambda period=period: operations.to_json(ask("trend", **read_json(body, LIMITS), period=period)),
-            rounds=3,
-        )
-        row(len(records), len(body) / 2**20, period, seconds)
-
-
 if __name__ == "__main__":
-    arguments(__doc__, 200, {each.__name__: each for each in (alarm, recovery, quiet, pooling, speed)})
+    arguments(__doc__, 200, {each.__name__: each for each in (alarm, recovery, quiet, pooling)})

@@ -44,6 +44,8 @@ def _has_random_labels(part: CategoryRecord) -> bool:
 def _latest(versions: Sequence[Record]) -> Record:
     """Return one batch's record, in which each category is its last with random labels, or else its last."""
     first = versions[0]
+    if len(versions) == 1:
+        return first
     parts: dict[str, CategoryRecord] = {}
     for record in versions:
         if record.time != first.time:

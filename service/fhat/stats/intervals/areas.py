@@ -22,7 +22,7 @@ from fhat.stats.data.roc import Roc, band_edges
 from fhat.stats.intervals import gaffke
 from fhat.stats.intervals.gaffke import Point
 from fhat.stats.intervals.rank_units import RankUnits
-from fhat.stats.intervals.search import Tangent, allowing_for_curvature, bias, bounds_by_search
+from fhat.stats.intervals.search import allowing_for_curvature, bias, bounds_by_search
 from fhat.stats.intervals.units import Units, by_group, counts_in, gains_at, in_columns
 from fhat.stats.metrics.ranking import Area
 from fhat.stats.types import SIDES, SKIP, Floats, Side, opposite
@@ -94,15 +94,20 @@ def _tangent(area: Area, models: Sequence[slice], counts: Floats) -> tuple[Float
     return values, gradients.T.reshape(counts.shape)
 
 
-def _bias(tangent: Tangent, units: Units, start: Floats) -> float:
+def _bias(area: Area, models: Sequence[slice], parts: Sequence[Units], start: Floats) -> float:
     """Return the area's bias. It shrinks faster than the noise, so only the weightiest kinds are tried."""
-    gains = gains_at(start[None], tangent(counts_in(start[None]))[1])
-    kinds = np.argsort(-units.copies * units.values(gains)[0] ** 2)[:_MOST_BIASING]
-    if not len(kinds):
-        return 0.0
-    return float(
-        units.copies[kinds] @ bias(lambda counts: tangent(counts)[0], start, units.vectors[kinds].toarray())
-    )
+
+    def difference(counts: Floats) -> Floats:
+        masses = np.maximum(counts.reshape(len(counts), -1, 2).T, 0)
+        own, *baseline = (area.of(masses[:, bands]) for bands in models)
+        return np.asarray(own - sum(baseline))
+
+    gains, found = gains_at(start[None], _tangent(area, models, counts_in(start[None]))[1]), 0.0
+    for units in parts:
+        kinds = np.argsort(-units.copies * units.values(gains)[0] ** 2)[:_MOST_BIASING]
+        if len(kinds):
+            found += float(units.copies[kinds] @ bias(difference, start, units.vectors[kinds].toarray()))
+    return found
 
 
 def _banded_bounds(
@@ -120,7 +125,7 @@ def _banded_bounds(
         return Point(seen.sum(axis=0), mass.mean(axis=0), (mass * unseen).sum(axis=0) / mass.mean(axis=0))
 
     bounds = bounds_by_search(tangent, furthest, _SIDES, starts, np.zeros(1))
-    biased = sum(_bias(tangent, units, starts.mean(axis=0)) for units in parts)
+    biased = _bias(area, models, parts, starts.mean(axis=0))
     return np.asarray(bounds + _SIDES * np.maximum(-_SIDES * biased, 0))
 
 

@@ -159,5 +159,6 @@ def bias(metric: Callable[[Floats], Floats], estimate: Floats, vectors: Floats) 
     To second order, that is half of the metric's second difference along the unit (Quenouille, 1956).
     """
     step = _NUDGE * settled(vectors, np.array(0.5))
-    below, middle, above = (metric(counts_in(estimate + times * step)) for times in (-1, 0, 1))
+    below, above = metric(counts_in(estimate - step)), metric(counts_in(estimate + step))
+    middle = metric(counts_in(np.atleast_2d(estimate)))
     return np.asarray((below - 2 * middle + above) / (2 * _NUDGE**2))
