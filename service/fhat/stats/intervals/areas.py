@@ -31,7 +31,7 @@ _SPLITS = 129
 """The numbers of unknown positives that are tried: evenly spaced, and as many again towards each end."""
 _MOST_BIASING = 32
 """The kinds of unit whose bias is allowed for. Where more than these matter, it is next to none."""
-_CURVED = 0.32
+_CURVED = 0.38
 """Without this allowance, the upper bound on average precision missed 0.04% of the time at 0.01%."""
 _SIDES = np.array(SIDES)
 

@@ -34,8 +34,8 @@ _LEVEL = 0.3
 """A step ends where its slope is within this share of that at its start (Wolfe, 1969)."""
 _MARGIN = 0.1
 """A secant keeps this share of the bracket from either end, so that a steep end does not stall it."""
-_BENDING = 0.01
-"""The error rate down to which the linear form holds as it is."""
+_BENDING = (0.1, 0.01)
+"""The error rates at which the allowance for curvature begins, and at which it grows faster."""
 _NUDGE = 0.25
 """The share of a unit by which a second difference moves the counts."""
 
@@ -43,9 +43,11 @@ _NUDGE = 0.25
 def allowing_for_curvature(alpha: Floats, power: float) -> Floats:
     """Return the error rates at which to search, so that a metric that is only nearly linear keeps `alpha`.
 
-    The further out a bound lies, the more the metric bends. Under enumeration that shows beyond 1%.
+    The further out a bound lies, the more the metric bends. Under enumeration that begins to show at an error
+    rate of 10%, and grows eight times as fast beyond 1%.
     """
-    return np.asarray(alpha * np.minimum(alpha / _BENDING, 1) ** power)
+    slightly, fully = (np.minimum(alpha / start, 1) for start in _BENDING)
+    return np.asarray(alpha * slightly ** (power / 8) * fully**power)
 
 
 class _Place(NamedTuple):
