@@ -8,6 +8,7 @@ import pytest
 
 import fhat
 from fhat.api import fields
+from fhat.api.tables import OF_TABLES
 from fhat.wire import requests
 from fhat.wire.backtest import BacktestRequest
 from tests import command
@@ -38,7 +39,7 @@ def test_every_public_name_is_there():
     ],
 )
 def test_the_typed_keywords_are_the_requests_fields(keywords, request_):
-    positional = {"scores", "runs", "positive", "input", "readings"}
+    positional = {"scores", "runs", "positive", "input", "readings", *OF_TABLES}
     assert typing.get_type_hints(keywords).keys() - positional == request_.model_fields.keys() - positional
 
 
@@ -79,7 +80,6 @@ def test_float32_is_compared_in_its_own_precision():
         ({"scores": SCORES, "treshold": 0.5}, "/treshold"),
         ({"scores": SCORES, "calibrator": "calibrator.json"}, "/calibrator"),
         ({"scores": SCORES, "reference": pd.DataFrame({"score": SCORES})}, "/reference"),
-        ({"scores": pd.DataFrame({"score": [0.9, 0.2], "label": [1, 0]})}, "/scores"),
         ({"scores": SCORES, "reference": model(9, categories=["a", "b"])}, "/reference"),
         ({"scores": SCORES, "labels": ["ham", "spam", "spma", None], "positive": "spam"}, "/labels"),
         ({"scores": np.eye(2), "classes": ["a", "b"], "positive": "c"}, "/positive"),

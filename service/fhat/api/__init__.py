@@ -11,6 +11,7 @@ from fhat.api import fields
 from fhat.api.arrays import as_document, as_runs
 from fhat.api.service import RETRIES, TIMEOUT, Service
 from fhat.api.stored import as_records
+from fhat.api.tables import is_table, read_tables, refuse_without_table
 from fhat.operations.backtest import BacktestAnswer
 from fhat.operations.calibrate import CalibrateAnswer
 from fhat.operations.estimate import EstimateAnswer
@@ -18,6 +19,7 @@ from fhat.operations.gate import GateAnswer
 from fhat.operations.matrix import MatrixAnswer
 from fhat.operations.plan import PlanAnswer
 from fhat.operations.trend import TrendAnswer
+from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 
 
@@ -27,29 +29,45 @@ class _Routes:
     def _run(self, route: str, document: Mapping[str, Any]) -> Any:
         return operations.run(route, document, Limits())
 
+    def _of_batch(self, route: str, scores: Any, given: Mapping[str, Any]) -> Any:
+        if not is_table(scores, given):
+            refuse_without_table(given)
+            return self._run(route, as_document(scores, given))
+        document = read_tables(route, scores, given)
+        try:
+            return self._run(route, document)
+        except InputError as error:
+            raise document.explain(error) from None
+
     def estimate(
-        self, scores: fields.Column | None = None, **given: Unpack[fields.Estimate]
+        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Estimate]
     ) -> EstimateAnswer:
         """How good is this classifier, and how sure are we?"""
-        return cast(EstimateAnswer, self._run("estimate", as_document(scores, given)))
+        return cast(EstimateAnswer, self._of_batch("estimate", scores, given))
 
-    def gate(self, scores: fields.Column | None = None, **given: Unpack[fields.Gate]) -> GateAnswer:
+    def gate(
+        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Gate]
+    ) -> GateAnswer:
         """May it ship? The answer is true only for a pass."""
-        return cast(GateAnswer, self._run("gate", as_document(scores, given)))
+        return cast(GateAnswer, self._of_batch("gate", scores, given))
 
-    def plan(self, scores: fields.Column | None = None, **given: Unpack[fields.Planning]) -> PlanAnswer:
+    def plan(
+        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Planning]
+    ) -> PlanAnswer:
         """Which items should we label? Keep the answer or its `plan`, and pass it with the labels."""
-        return cast(PlanAnswer, self._run("plan", as_document(scores, given)))
+        return cast(PlanAnswer, self._of_batch("plan", scores, given))
 
     def calibrate(
-        self, scores: fields.Column | None = None, **given: Unpack[fields.Calibrate]
+        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Calibrate]
     ) -> CalibrateAnswer:
         """What probability does a score stand for?"""
-        return cast(CalibrateAnswer, self._run("calibrate", as_document(scores, given)))
+        return cast(CalibrateAnswer, self._of_batch("calibrate", scores, given))
 
-    def matrix(self, scores: fields.Column | None = None, **given: Unpack[fields.Matrix]) -> MatrixAnswer:
+    def matrix(
+        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Matrix]
+    ) -> MatrixAnswer:
         """How many categories, and which, reach each precision and recall?"""
-        return cast(MatrixAnswer, self._run("matrix", as_document(scores, given)))
+        return cast(MatrixAnswer, self._of_batch("matrix", scores, given))
 
     def backtest(
         self, runs: Sequence[Mapping[str, Any]] | fields.Array, **given: Unpack[fields.Backtest]

@@ -42,13 +42,6 @@ _OF_A_FRAME = {
 def as_document(scores: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     """The request with these fields."""
     given = {"scores": scores, **fields}
-    roles = _by_role(scores).keys() if hasattr(scores, "columns") else set()
-    if roles & {"score", "label"} and given.get("classes") is None:
-        raise InputError(
-            "/scores",
-            "Each column of this data frame would be taken as a class. Pass its columns one by one, such as "
-            'df["score"] with labels=df["label"], or name the `classes`.',
-        )
     positive, words = _plain(given.pop("positive", None)), None
     if positive is not None:
         words = Layout(positive=str(positive), ignore_label=_plain(given.get("ignore_label")))
@@ -175,13 +168,13 @@ def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> 
         if path[-1] in _OTHER_ITEMS:
             raise InputError(pointer(*path), 'Pass a data frame, or {"scores": ..., "labels": ...}.')
         return {"scores": value}
-    columns = {role: value[name] for role, name in _by_role(value).items()}
+    columns = {role: value[name] for role, name in by_role(value).items()}
     if "category" in columns and len(set(_list(columns["category"]))) > 1:
         detail = "This has several categories. Pass each its rows, under `categories`."
         raise InputError(pointer(*path), detail)
     found = {name: columns.get(name.removesuffix("s")) for name in _OF_A_FRAME[path[-1]]}
     has_scores = found.get("decisions") is None or any(
-        role.startswith("score") or name in (classes or ()) for role, name in _by_role(value).items()
+        role.startswith("score") or name in (classes or ()) for role, name in by_role(value).items()
     )
     if classes is not None and has_scores:
         found["scores"] = value
@@ -211,7 +204,7 @@ def _names(frame: Any) -> list[Any]:
     return list(frame.column_names if isinstance(frame, pa.Table) else frame.columns)
 
 
-def _by_role(frame: Any) -> dict[str, Any]:
+def by_role(frame: Any) -> dict[str, Any]:
     """The frame's column names, by their singular in lower case."""
     return {folded(str(name)).removesuffix("s"): name for name in _names(frame)}
 

@@ -6,6 +6,7 @@ test holds the two together.
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
@@ -14,6 +15,7 @@ from fhat.operations.plan import PlanAnswer
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Basis, Sampling, Scale, Scope, Stopping
+from fhat.wire.layout import Raters
 from fhat.wire.requests import BlankLabels, CalibrationMethod, Fit, LabelsPer, Over, ScoreOf, Task
 
 
@@ -23,6 +25,13 @@ class Array(Protocol):
     def __array__(self) -> Any: ...
 
 
+class Frame(Protocol):
+    """A table with Arrow's stream interface, such as a pandas or a Polars frame."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Table: TypeAlias = Frame | str | PathLike[str]
 Column: TypeAlias = Array | Sequence[Any]
 Labels: TypeAlias = Column | Mapping[str, Column]
 PerMetric: TypeAlias = Mapping[str, float]
@@ -60,17 +69,17 @@ class _Items(TypedDict, total=False):
     probabilities: Column | None
     threshold: float | None
     decisions: Column | None
-    labels: Labels | None
+    labels: Labels | Table | None
     ids: Column | None
     counts: Column | None
     strata: Column | None
     inclusion_probabilities: Column | None
-    reference: Reference | Array | None
+    reference: Reference | Array | Table | None
     calibrator: Calibrator | CalibrateAnswer | Json | None
-    plan_scores: Column | None
+    plan_scores: Column | Table | None
     plan_decisions: Column | None
-    baseline: Baseline | Column | None
-    training: Training | Array | None
+    baseline: Baseline | Column | Table | None
+    training: Training | Array | Table | None
     members: Column | None
     slices: Mapping[str, Column] | Array | None
     clusters: Column | None
@@ -113,6 +122,15 @@ class System(_Batch, total=False):
 
 class _Request(_Batch, total=False):
     positive: str | int | None
+    columns: Mapping[str, str] | None
+    by: str | Sequence[str] | None
+    policy: str | PathLike[str] | None
+    encoding: str | None
+    raters: Raters | None
+    baseline_threshold: float | None
+    baseline_same_order: bool | None
+    reference_sampling: Literal["random", "by_class"] | None
+    reference_prevalence: Prevalence | Mapping[Any, Prevalence] | None
 
 
 class _Measuring(_Request, total=False):

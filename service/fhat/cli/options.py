@@ -92,7 +92,8 @@ SECTIONS: dict[str, list[Option]] = {
         _own("no_policy", None, "Do not read fhat.toml.", _OR_TREND),
     ],
     "The slices": [
-        Option("by", "COLUMN,...", "Slice by these columns. language+region crosses two."),
+        Option("by", "COLUMN,...",
+               "Slice by these columns. language+region crosses two, and age:30:45 makes bands."),
         Option("slice_require", "METRIC=MIN,...",
                "Minimums for each slice, in place of all the whole's limits; '' for none.", _LIMITING),
         Option("slice_at_most", "METRIC=MAX,...", "Maximums for each slice, likewise.", _LIMITING),

@@ -20,12 +20,11 @@ from fhat.cli.kinds import Kind
 from fhat.cli.messages import explained, progress, say
 from fhat.reports import check_format
 from fhat.wire.errors import InputError, TooLarge, pointer, shown
+from fhat.wire.formats.files import LOCAL_BYTES
 from fhat.wire.limits import Limits
 from fhat.wire.precision import one_precision
 
 _VERDICTS = {"pass": Exit.DONE, "fail": Exit.FAIL, "undecided": Exit.UNDECIDED}
-_LOCAL_BYTES = 2**34
-"""A user's own file may be larger than a request, since most of it may be text that is never sent."""
 
 
 class _Verdict(msgspec.Struct):
@@ -35,7 +34,7 @@ class _Verdict(msgspec.Struct):
 def run(route: str, given: Mapping[str, Any]) -> Exit:
     """Run the command of that route."""
     try:
-        limits = Limits() if "FHAT_MAX_BODY_BYTES" in os.environ else Limits(max_body_bytes=_LOCAL_BYTES)
+        limits = Limits() if "FHAT_MAX_BODY_BYTES" in os.environ else Limits(max_body_bytes=LOCAL_BYTES)
     except ValidationError as error:
         for each in error.errors():
             say(f"Error: FHAT_{str(each['loc'][0]).upper()}: {each['msg']}.")

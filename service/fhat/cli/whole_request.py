@@ -31,7 +31,10 @@ def request_body(data: bytes, source: Source) -> bytes | None:
         keys = msgspec.json.decode(body.replace(b"NaN", b"0"), type=dict[str, msgspec.Raw])
     except (msgspec.MsgspecError, RecursionError):
         return None
-    return body if keys.keys() & _OF_A_REQUEST else None
+    # A list of decisions beside nothing but other lists is a table by columns.
+    lists = {key for key, value in keys.items() if memoryview(value)[0] == ord("[")} - {"classes"}
+    has_settings = "decisions" in lists and len(lists) < len(keys)
+    return body if has_settings or keys.keys() & _OF_A_REQUEST else None
 
 
 def outline(route: str, whole: dict[str, Any], source: Source) -> Items:

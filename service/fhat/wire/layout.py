@@ -1,6 +1,7 @@
 """The options that say how to read a table, and the names by which its columns are known."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -31,6 +32,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
 """The roles that a column takes by its name alone. This list is closed: any other role needs `columns`,
 so that a table which happens to have a column of that name keeps its answer."""
 
+_MAIN_ROLES = ("score", "decision", "label", "estimate")
 HEADER_ROWS = 50
 """How far down a header is looked for. A title and notes above it take a few lines."""
 _EVERY_ROLE = dict.fromkeys(
@@ -89,17 +91,28 @@ class Layout:
         keys = map(heading_key, names)
         return sum(key in known or (key.startswith(families) and not re.search("[,;|]", key)) for key in keys)
 
-    def header_among(self, rows: Iterable[Sequence[str]]) -> int:
-        """Return which of `rows` is the header: the first with most of our names, then with most cells.
+    def rank_as_header(self, row: Sequence[str]) -> tuple[bool, int, int]:
+        """Return how much the row looks like a header: by our names in it, and then by its cells.
 
         Several roles' names outrank any number of classes' names, which a row of labels has too.
         """
+        cells = [cell for cell in row if cell.strip()]
+        ours = self.recognised(cells)
+        has_roles = len(self.taken.intersection(map(heading_key, cells))) > 1
+        return (has_roles, ours, len(cells)) if ours else (False, 0, min(len(cells), 2))
 
-        def rank(row: Sequence[str]) -> tuple[bool, int, int]:
-            cells = [cell for cell in row if cell.strip()]
-            ours = self.recognised(cells)
-            has_roles = len(self.taken.intersection(map(heading_key, cells))) > 1
-            return (has_roles, ours, len(cells)) if ours else (False, 0, min(len(cells), 2))
+    def header_among(self, rows: Sequence[Sequence[str]]) -> int:
+        """Return which of a table's first rows is its header.
 
-        ranks = [rank(row) for row in rows]
-        return ranks.index(max(ranks))
+        That is the first row that is as wide as the table, or one above it. Such a row is a title only if it
+        has none of our names, and a later one names the model's output or the labels.
+        """
+        ((width, _),) = Counter(len(row) for row in rows if row).most_common(1) or [(0, 0)]
+        is_full = (len(row) >= width > 1 and all(map(str.strip, row[1:width])) for row in rows)
+        last = next((at for at, full in enumerate(is_full) if full), len(rows) - 1)
+        best = max(range(last + 1), key=lambda at: self.rank_as_header(rows[at]))
+        if self.recognised(rows[best]):
+            return best
+        chosen = (self.columns.get(role) or name for role in _MAIN_ROLES for name in USUAL_NAMES[role])
+        main = set(map(heading_key, chosen))
+        return next((at for at, row in enumerate(rows) if main.intersection(map(heading_key, row))), best)

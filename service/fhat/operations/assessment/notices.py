@@ -19,6 +19,8 @@ _TIMES_CHANCE = 10
 """By chance, 2/(n + 1) of the scores lie outside the range of n others. This is five times that."""
 _MOST_OUTSIDE = 0.25
 """However few the labels, more than this is worth saying."""
+_FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
+"""With so many labels of each class, chance gives this many standard errors under once in fifty times."""
 _FEW_UNITS, _SMALL_PART = 5, 0.02
 """No more units than the first, or than the second as a share, are "a few"."""
 
@@ -47,6 +49,25 @@ def of_calibrator(calibrator: Calibrator, category: Category) -> Iterator[Notice
             f"{first:.4g} to {last:.4g}. Their probabilities are extrapolated: label some of them."
         )
         yield Notice("scores_out_of_range", message)
+
+
+def of_direction(category: Category) -> Iterator[Notice]:
+    """Yield a notice if the labelled positives score lower than the negatives, by Welch's (1947) test."""
+    scores, labels = category.scores[category.labels.index], category.labels.value
+    negatives, positives = (scores[labels == label].astype(np.float64) for label in (0, 1))
+    if not category.has_scores or min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
+        return
+    scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
+    negatives, positives = negatives / scale, positives / scale
+    if (lead := negatives.mean() - positives.mean()) <= 0:
+        return
+    if lead > _BEYOND_CHANCE * np.sqrt(negatives.var() / len(negatives) + positives.var() / len(positives)):
+        turned = "1 − score" if category.scale == "probability" else "their negatives"
+        message = (
+            "The positives score lower than the negatives, so the scores may point the other way. A higher "
+            f"score must mean a positive: send {turned}, or check which label is the `positive` one."
+        )
+        yield Notice("scores_reversed", message)
 
 
 def of_drift(calibrated: Calibrated) -> Iterator[Notice]:

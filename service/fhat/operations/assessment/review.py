@@ -121,6 +121,7 @@ class Review(Findings):
         yield from design.notices
         yield from notices.of_units(category, assessment.future)
         yield from notices.of_judge(category)
+        yield from notices.of_direction(category)
         if design.objection:
             yield design.objection
         is_range = category.by_class is not None and category.by_class.is_range

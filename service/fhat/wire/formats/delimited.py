@@ -71,18 +71,17 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
         raise source.error(f"This is not a text table. {remedy}", Unreadable)
     if lines[0].end() == len(text) and not text.endswith(("\n", "\r")):
         raise source.error(f"There are no rows below the header. {_ONE_LINE}")
-    readings = [
-        next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), [])
-        for line in lines
-        for separator in _SEPARATORS
-    ]
-    best = source.layout.header_among(readings)
-    row, choice = divmod(best, len(_SEPARATORS))
+    headers = []
+    for separator in _SEPARATORS:
+        rows = [next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), []) for line in lines]
+        row = source.layout.header_among(rows)
+        headers.append((rows[row], row, separator))
+    names, row, separator = max(headers, key=lambda own: (source.layout.rank_as_header(own[0]), -own[1]))
     if lines[row].end() == _HEAD < len(text):
         detail = f"No header row ends within the first {_HEAD:,} characters. {_ONE_LINE}"
         raise source.error(detail, Unreadable)
     body = text[lines[row].end() :].rstrip("\r\n\x1a").encode(errors="replace")
-    return [name.strip() for name in readings[best]], _SEPARATORS[choice], row + 2, body
+    return [name.strip() for name in names], separator, row + 2, body
 
 
 def _regular(body: bytes, separator: str, width: int, lines: int) -> list[pa.Array] | None:

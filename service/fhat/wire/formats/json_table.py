@@ -3,40 +3,70 @@
 import itertools
 import json
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import pyarrow as pa
+
 from fhat.wire.errors import Unreadable, shown
-from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Grid, Source
-from fhat.wire.formats.rows import grid_of_rows
+from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
+from fhat.wire.formats.rows import cell_text
 from fhat.wire.formats.text import decode
+from fhat.wire.layout import Layout
 
 _SPACE = re.compile(r"\s*")
+_LINE = re.compile(r"[^\n]*")
+_USUAL = Layout()
+_RECORDS_AT_ONCE = 5000
+"""So many are held as Python objects before their cells are packed."""
 
 
 def read_json_table(data: bytes, source: Source) -> Grid:
-    """A row per record, and a column for each key that any record has."""
-    source.limits.check("max_body_bytes", OBJECT_GROWTH * len(data), "bytes of a JSON table, once it is read")
-    values = list(_values(decode(data, source), source))
-    lines: Sequence[int] = [line for line, _ in values]
-    records, unit = [value for _, value in values], "line"
-    if len(records) == 1 and (whole := _records(records[0], source)) is not None:
-        records, lines, unit = whole, range(1, len(whole) + 1), "record"
-    if not records:
+    """Return a row per record, and a column for each key that any record has."""
+    values = _values(decode(data, source), source)
+    first, unit = list(itertools.islice(values, 2)), "line"
+    if not first:
         raise source.error("This is empty.")
+    numbered: Iterator[tuple[int, Any]] = itertools.chain(first, values)
+    if len(first) == 1 and (whole := _records(first[0][1], source)) is not None:
+        numbered, unit = enumerate(whole, 1), "record"
+    lines, pieces = array("q"), list[tuple[int, dict[str, Cells]]]()
+    names: dict[str, None] = {}
+    while some := list(itertools.islice(numbered, _RECORDS_AT_ONCE)):
+        rows = [_row(record, source, line, unit) for line, record in some]
+        own = dict.fromkeys(itertools.chain.from_iterable(rows))
+        names |= own
+        lines.extend(line for line, _ in some)
+        source.limits.check("max_rows", len(lines), "rows in a table")
+        _check_size(len(lines), len(names), source)
+        pieces.append((len(rows), {name: _packed([row.get(name) for row in rows]) for name in own}))
+    if not lines:
+        raise source.error("This is empty.")
+    headings = list(names)
+
+    def column(at: int) -> Cells:
+        return pa.concat_arrays([own.get(headings[at], pa.repeat("", rows)) for rows, own in pieces])
+
+    return Grid(source, headings, column, lines, unit)
+
+
+def _row(record: Any, source: Source, line: int, unit: str) -> dict[str, Any]:
     # An item may be nothing but its list of classes, each with a score.
-    records = [
-        {"score": each} if isinstance(each, list) and each and isinstance(each[0], dict) else each
-        for each in records
-    ]
-    for line, record in zip(lines, records, strict=True):
-        if not isinstance(record, dict):
-            raise source.error('Write an object, such as {"id": "a", "score": 0.9}.', line=line, unit=unit)
-    flat = [dict(_flattened(record)) for record in records]
-    names = list(dict.fromkeys(itertools.chain.from_iterable(flat)))
-    _check_size(len(flat), len(names), source)
-    return grid_of_rows(source, names, [list(map(record.get, names)) for record in flat], lines, unit)
+    if isinstance(record, list) and record and isinstance(record[0], dict):
+        record = {"score": record}
+    if not isinstance(record, dict):
+        raise source.error('Write an object, such as {"id": "a", "score": 0.9}.', line=line, unit=unit)
+    return dict(_flattened(record))
+
+
+def _packed(values: list[Any]) -> Cells:
+    """Return the values as text. Numbers are text already."""
+    try:
+        return pa.array(values, pa.string()).fill_null("")
+    except (pa.ArrowException, UnicodeError):
+        return pa.array(map(cell_text, values), pa.string())
 
 
 def _check_size(rows: int, columns: int, source: Source) -> None:
@@ -56,16 +86,44 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
 
     decoder = json.JSONDecoder(object_pairs_hook=once, parse_float=str, parse_int=str, parse_constant=str)
     start, end, line = 0, 0, 1
+    longest = source.limits.max_body_bytes // OBJECT_GROWTH
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
         line, start = line + text.count("\n", start, space.end()), space.end()
         try:
-            value, end = decoder.raw_decode(text, start)
+            if len(text) - start > longest:
+                value, end = _in_its_line(decoder, text, start, line == 1, source)
+            else:
+                value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             detail = f"This is not valid JSON: {error.msg}."
             raise source.error(detail, Unreadable, line=error.lineno, character=error.colno) from None
         except RecursionError:
             raise source.error("The JSON is nested too deeply.", Unreadable, line=line) from None
         yield line, value
+
+
+def _in_its_line(
+    decoder: json.JSONDecoder, text: str, start: int, is_first: bool, source: Source
+) -> tuple[Any, int]:
+    """Return the value at `start` and its end, in a text that is too long to be read as one value."""
+    what, line = "bytes of a JSON table, once it is read", _LINE.match(text, start)
+    assert line is not None
+    source.limits.check("max_body_bytes", OBJECT_GROWTH * (line.end() - start), what)
+    try:
+        value, length = decoder.raw_decode(line[0])
+    except json.JSONDecodeError as error:
+        if is_first:  # It goes on in further lines.
+            source.limits.check("max_body_bytes", OBJECT_GROWTH * len(text), what)
+        raise json.JSONDecodeError(error.msg, text, start + error.pos) from None
+    return value, start + length
+
+
+def _table_among(lists: list[list[Any]], source: Source) -> list[Any] | None:
+    """Return the one list of records that has the most columns with a role."""
+    tables = [inner for inner in lists if inner and isinstance(inner[0], dict)]
+    roles = [source.layout.recognised(dict(_flattened(table[0]))) for table in tables]
+    best = [table for table, own in zip(tables, roles, strict=True) if own == max(roles)]
+    return best[0] if len(best) == 1 and (len(lists) == 1 or max(roles) > 1) else None
 
 
 def _records(value: Any, source: Source) -> list[Any] | None:
@@ -79,8 +137,8 @@ def _records(value: Any, source: Source) -> list[Any] | None:
         if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
             rows = [dict(zip(map(str, value["columns"]), row, strict=True)) for row in value["data"]]
             return _indexed(rows, value["index"]) if "index" in value else rows
-        if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-            return lists[0]
+        if (table := _table_among(lists, source)) is not None:
+            return table
         if len(lists) == len(value):
             return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     except (TypeError, ValueError):
@@ -98,9 +156,15 @@ def _indexed(rows: list[dict[str, Any]], index: Iterable[Any]) -> list[dict[str,
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """{"score": {"cat": 0.9}} has the column `score_cat`."""
+    """Yield the record's cells. {"score": {"cat": 0.9}} has the column `score_cat`.
+
+    A list of just one object is that object too, unless it has the name of a role or holds a class's score.
+    """
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}_")
         else:
             yield prefix + key, value
+            is_one = isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict)
+            if is_one and "score" not in value[0] and not _USUAL.recognised([prefix + key]):
+                yield from _flattened(value[0], f"{prefix}{key}_")

@@ -1,18 +1,15 @@
 """Parquet, a column at a time. A few hundred bytes of it can claim gigabytes, so all is counted."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
+from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fhat.wire.errors import InputError, Unreadable
+from fhat.wire.formats.arrow import as_json, grid_of_schema, plain
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
-from fhat.wire.formats.rows import cell_text
-from fhat.wire.layout import Layout
 
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
@@ -27,27 +24,7 @@ def read_parquet(data: bytes, source: Source) -> Grid:
     """The table in `data`, whose memory it borrows."""
     with _readable(source):
         file = _File(data, source)
-        ranges = _ranges(file)
-    columns = [partial(file.column, at) for at in range(len(file.names))]
-    columns += [partial(_counting, numbers) for numbers in ranges.values()]
-    types = [*(field.type for field in file.fields), *[pa.int64()] * len(ranges)]
-    return Grid(
-        source, [*file.names, *ranges], lambda at: columns[at](), range(1, file.rows + 1), "row", types
-    )
-
-
-def _ranges(file: "_File") -> dict[str, range]:
-    """An index that pandas kept only as a range in the metadata. It shows whether two tables' orders differ.
-
-    It takes no role by its name, since stored plans on such a table go by position.
-    """
-    try:
-        (index,) = file.file.schema_arrow.pandas_metadata["index_columns"]
-        name, values = index["name"], range(index["start"], index["stop"], index["step"])
-    except (KeyError, TypeError, ValueError):  # There is no such index.
-        return {}
-    is_free = isinstance(name, str) and name not in file.names and not Layout().recognised([name])
-    return {name if is_free else "__index_level_0__": values} if len(values) == file.rows else {}
+        return grid_of_schema(source, file.file.schema_arrow, file.column, file.rows)
 
 
 @contextmanager
@@ -100,7 +77,7 @@ class _File:
             if sum(map(len, chunks)) != self.rows:
                 raise ValueError("its rows are not as many as its footer says")
             self.read[at] = self.text_bytes - sum(others)
-            return _plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
+            return plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
 
     def _as_json(self, name: str) -> Iterator[Cells]:
         """Lists and records become the text that a JSON table has in such a cell."""
@@ -108,7 +85,7 @@ class _File:
             self.text_bytes += OBJECT_GROWTH * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")
             batch.validate(full=True)
-            yield pa.array(map(cell_text, batch.column(0).to_pylist()), pa.string())
+            yield as_json(batch.column(0))
 
     def _chunks(self, leaf: int) -> list[Cells]:
         described = self.metadata.schema.column(leaf)
@@ -132,30 +109,3 @@ class _File:
                 self.limits.check("max_body_bytes", self.text_bytes, "bytes after decompression")
                 batch.validate(full=True)
             yield batch.column(0)
-
-
-def _counting(numbers: range) -> Cells:
-    return pa.array(np.arange(numbers.start, numbers.stop, numbers.step, dtype=np.int64))
-
-
-def _plain(column: Cells) -> Cells:
-    """Numbers, booleans and strings stay. Whole decimals become integers, and all else text."""
-    kind = column.type
-    if pa.types.is_dictionary(kind):
-        values = _plain(column.dictionary)
-        if pa.types.is_string(values.type):
-            return pa.DictionaryArray.from_arrays(column.indices, values, safe=False)
-        return values.take(column.indices)
-    if pa.types.is_float16(kind):
-        return column.cast(pa.float32())
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
-        return column
-    if kind == pa.uuid():
-        return pa.array([None if value is None else str(value) for value in column.to_pylist()], pa.string())
-    if pa.types.is_decimal(kind):  # As text, 0 would be 0E-10 and a count of 1 would be 1.000.
-        with suppress(pa.ArrowInvalid):
-            return column.cast(pa.int64())
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowInvalid:  # Bytes that are no text, such as a hash.
-        return pa.array([None if value is None else value.hex() for value in column.to_pylist()], pa.string())

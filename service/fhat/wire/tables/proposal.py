@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fhat.wire.errors import InputError
+from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Grid
 from fhat.wire.layout import RUN_ROLES, USUAL_NAMES
 from fhat.wire.names import LIKE_DECISIONS, LIKE_LABELS, heading_key, is_row_index, name_key
@@ -41,7 +41,12 @@ def no_scores(sheet: Sheet, others: Sequence[Sheet]) -> InputError:
             "score", remedy + " A work list goes under `labels`, beside the scores." * is_list
         )
     said = " and ".join(f"`{name}: {value}`" for name, value in options.items())
-    error = sheet.missing("score", f"Going by their names and values, set {said}.")
+    truth = dict(pair.split("=", 1) for pair in options.get("columns", "").split(",") if pair).get("label")
+    is_guess = truth in grid.names and not _like(LIKE_LABELS, [truth or ""])
+    question = (
+        f"Does {shown(truth)} hold the true answers? Then" if is_guess else "Going by their names and values,"
+    )
+    error = sheet.missing("score", f"{question} set {said}.")
     return error.changed(lambda flaw: replace(flaw, options=options))
 
 
@@ -93,6 +98,12 @@ class _Columns:
         """The words in a column, if it has any."""
         return self.words.get(name or "", set())
 
+    def saying(self, words: set[str], besides: str | None) -> str | None:
+        """Return the one other column that has just these words, if they are several."""
+        return _only(
+            [name for name, own in self.words.items() if own == words and len(own) > 1 and name != besides]
+        )
+
 
 def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
     """Empty if no column looks like the model's."""
@@ -102,10 +113,13 @@ def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
     named = [name for name in found.words if name != known]
     decision = _only(_like(LIKE_DECISIONS, named))
     label = known or _label_among([name for name in named if name != decision], decision)
+    label = label or found.saying(found.said(decision), besides=decision)
     score, options = _scores(found, label, decision)
     if not (score or options or decision):
         # A submission has its answers under the name of the solution's labels.
         decision = _only([name for name in found.words if name in answers])
+    if not (score or options or decision):
+        decision = found.saying(found.said(label) or _answered(others), besides=label)
     if not (score or options or decision):
         return {}
     if label in (None, score, decision):
@@ -128,6 +142,15 @@ def _answers(sheet: Sheet, others: Sequence[Sheet]) -> list[str]:
         for at, name in enumerate(each.grid.names)
         if at == each.find("label") or not (sheet.layout.recognised([name]) or is_row_index(name))
     ]
+
+
+def _answered(others: Sequence[Sheet]) -> set[str]:
+    """Return the words in the tables of labels."""
+    found: set[str] = set()
+    for sheet in others:
+        if sheet.grid.source.part == "labels" and (at := sheet.find("label")) is not None:
+            found.update(map(name_key, labels.classes_in(sheet.grid, at, as_lists=False)))
+    return found
 
 
 def _label_among(names: list[str], decision: str | None) -> str | None:

@@ -26,7 +26,7 @@ from fhat.wire.tables.piece import ALL, Piece, Positions, Rows, take
 from fhat.wire.tables.rereading import changes_between, with_role
 from fhat.wire.tables.runs import read_runs
 from fhat.wire.tables.sheet import Sheet
-from fhat.wire.tables.slicing import slice_values
+from fhat.wire.tables.slicing import of_numbers, slice_values
 
 TABLE_PARTS = tuple(PARTS)
 _SAME_ITEMS = ("baseline", "plan_scores")
@@ -141,7 +141,7 @@ class TableRequest:
         sheets = [sheet for part in self._sheets.values() for sheet in part]
         if not sheets or "input" in self.document:
             return
-        notices = [notice for sheet in sheets for notice in unused.notices(sheet)]
+        notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
         doubts = [*self._doubts, *(doubt for sheet in sheets for doubt in unused.doubts(sheet))]
         if self.labels and self._sheets["scores"]:
             own = self.document | self.document.get("systems", {}).get(self._system, {})

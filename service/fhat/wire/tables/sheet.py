@@ -9,7 +9,7 @@ import pyarrow as pa
 from fhat.wire.errors import InputError, shown
 from fhat.wire.formats.grid import Grid
 from fhat.wire.layout import USUAL_NAMES
-from fhat.wire.names import heading_key, is_row_index, listed, nearest, tidy
+from fhat.wire.names import heading_key, is_row_index, listed, name_key, nearest, tidy
 from fhat.wire.reading import Agreement
 from fhat.wire.tables import cells, labels
 from fhat.wire.tables.vectors import holds_vectors, spread, sum_to_one
@@ -70,12 +70,15 @@ class Sheet:
     def named(self, *names: str) -> int | None:
         """The one column that has one of these names, in any letter case."""
         found = [at for key in dict.fromkeys(map(heading_key, names)) for at in self._by_key.get(key, ())]
-        if len(found) > 1:
+        if len(found) > 1 and not all(
+            self.grid.column(at).equals(self.grid.column(found[0])) for at in found
+        ):
             exact = [at for at in found if self.grid.names[at] == names[0]]
             if len(names) > 1 or len(exact) != 1:
                 both = " and ".join(f"{shown(self.grid.names[at])} (column {at + 1})" for at in found[:2])
                 raise self.grid.error(f"{both} mean the same. Remove or rename one.")
             found = exact
+        self.used.update(found[1:])
         return found[0] if found else None
 
     def find(self, role: str) -> int | None:
@@ -152,6 +155,7 @@ class Sheet:
         if role in USUAL_NAMES and (chosen is None or (chosen and not self._is_first)):
             patterns.append(f"{role}_*")
         found = next(filter(None, map(self._matching, patterns)), {})
+        found = self._without_decisions(found) if role == "score" and chosen else found
         names = list(map(tidy, self.layout.classes))
         if role == "label" and not found and self.grid.source.part == "labels":
             # A solution has the header of its submission.
@@ -183,3 +187,12 @@ class Sheet:
                     raise self.grid.error(f"Two columns are named {shown(name)}. Remove or rename one.")
                 found[match[1]] = at
         return found
+
+    def _without_decisions(self, scores: dict[str, int]) -> dict[str, int]:
+        """Return the columns of scores, without one that fits their pattern but names their classes."""
+        classes = set(map(name_key, scores))
+        for name, at in scores.items() if len(scores) > 2 else ():
+            first = self.grid.column(at)[0].as_py()
+            if isinstance(first, str) and name_key(first) in classes and not cells.has_numbers(self.grid, at):
+                return {other: place for other, place in scores.items() if other != name}
+        return scores

@@ -1,0 +1,120 @@
+"""A whole table as the first argument: a path, or a data frame."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from fhat.api.arrays import as_document, by_role
+from fhat.api.stored import unwrapped
+from fhat.wire.errors import InputError, pointer
+from fhat.wire.formats.arrow import read_frame
+from fhat.wire.formats.files import LOCAL_BYTES, read_file, read_table
+from fhat.wire.formats.grid import Grid, Source
+from fhat.wire.limits import Limits
+from fhat.wire.policy import read_policy, with_policy
+from fhat.wire.precision import one_precision
+from fhat.wire.tables.document import Document
+from fhat.wire.tables.options import known_options, take_layout
+from fhat.wire.tables.request import TABLE_PARTS, TableRequest
+
+OF_TABLES = (
+    "columns",
+    "by",
+    "policy",
+    "encoding",
+    "raters",
+    "baseline_threshold",
+    "baseline_same_order",
+    "reference_sampling",
+    "reference_prevalence",
+)
+"""The keywords that only a whole table has a use for."""
+_OF_LAYOUT = ("columns", "by", "classes", "positive", "ignore_label")
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _is_frame(value: Any) -> bool:
+    """A single column has the stream interface too, but no columns and no schema."""
+    return hasattr(value, "__arrow_c_stream__") and (hasattr(value, "columns") or hasattr(value, "schema"))
+
+
+def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
+    """Tell whether the first argument is a whole table. Any other data frame has a column for each class."""
+    if _is_path(scores) or not _is_frame(scores):
+        return _is_path(scores)
+    if not hasattr(scores, "__array__") or any(given.get(name) is not None for name in OF_TABLES):
+        return True
+    roles = by_role(scores)
+    if "decision" in roles and np.asarray(scores[roles["decision"]]).dtype.kind == "f":
+        del roles["decision"]  # These are the scores of a class of that name.
+    return given.get("classes") is None and not roles.keys().isdisjoint({"score", "label", "decision"})
+
+
+def _grid(table: Any, source: Source) -> Grid:
+    return read_table(os.fspath(table), source) if _is_path(table) else read_frame(table, source)
+
+
+def _tables(scores: Any, given: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Remove the second tables from the keywords, and return every table with its part."""
+    found = [("scores", scores)]
+    for part in (part for part in TABLE_PARTS if part in given):
+        tables = given[part] if isinstance(given[part], list | tuple) else [given[part]]
+        # A list of words is a column of labels, so the files of a list must be `Path`s.
+        has_words = tables is given[part] and any(isinstance(table, str) for table in tables)
+        if tables and not has_words and all(_is_path(table) or _is_frame(table) for table in tables):
+            found += [(part, table) for table in tables]
+            del given[part]
+    return found
+
+
+def _settings(route: str, given: dict[str, Any], limits: Limits) -> dict[str, Any]:
+    """Return the keywords as the command line's options would be, with the policy's."""
+    policy, settings = (
+        given.pop("policy", None),
+        {name: given.pop(name) for name in _OF_LAYOUT if name in given},
+    )
+    if isinstance(settings.get("by"), str):
+        settings["by"] = [settings["by"]]
+    for name in settings.keys() & {"by", "classes"}:
+        settings[name] = list(map(str, settings[name]))
+    if "positive" in settings:
+        settings["positive"] = str(settings["positive"])
+    if "calibrator" in given:
+        settings["calibrator"] = msgspec.to_builtins(unwrapped("calibrator", given.pop("calibrator")))
+    settings |= as_document(None, given)
+    if policy is None:
+        return settings
+    if not _is_path(policy):
+        raise InputError("/policy", "Pass the path of a policy file.")
+    source = Source("policy", os.fspath(policy), limits)
+    return with_policy(settings, read_policy(read_file(source.name, source), source), known_options(route))
+
+
+def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Document:
+    """Return the request that these tables make, as they would on the command line."""
+    given, limits = (
+        {name: value for name, value in keywords.items() if value is not None},
+        Limits(max_body_bytes=LOCAL_BYTES),
+    )
+    tables = _tables(scores, given)
+    settings = _settings(route, given, limits)
+    layout = take_layout(settings)
+    grids = [
+        _grid(table, Source(part, os.fspath(table) if _is_path(table) else part, limits, layout))
+        for part, table in tables
+    ]
+    document = TableRequest(grids, settings).build(route).document
+    document.update(one_precision(document))
+    return document
+
+
+def refuse_without_table(given: Mapping[str, Any]) -> None:
+    """Raise `InputError` for a keyword that says how to read a table, where there is none."""
+    for name in (name for name in OF_TABLES if given.get(name) is not None):
+        raise InputError(pointer(name), f"`{name}` is for a whole table. Pass a data frame or a path first.")

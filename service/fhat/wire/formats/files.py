@@ -1,0 +1,86 @@
+"""Tables on the caller's own machine: a file, a folder of Parquet files, or those that a pattern matches."""
+
+import glob
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from fhat.wire.compression import GZIP_MAGIC, gunzip
+from fhat.wire.errors import InputError
+from fhat.wire.formats import managed_tables, read_grid
+from fhat.wire.formats.grid import Grid, Source
+from fhat.wire.formats.parquet import PARQUET_MAGIC
+from fhat.wire.formats.parts import joined_parts
+
+LOCAL_BYTES = 2**34
+"""A user's own file may be larger than a request, since most of it may be text that is never sent."""
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+"""What a folder's name has for a missing value."""
+_Parts = dict[Path, dict[str, str]]
+"""The files of one table, in order, each with the columns that its folders give it."""
+
+
+def parts_of(path: str) -> _Parts:
+    """The Parquet files in a folder, or the files that a pattern matches."""
+    root = Path(path)
+    if root.is_dir():
+        found = list(root.rglob("*.parquet"))
+    elif path == "-" or root.exists():
+        return {}
+    else:
+        found = list(map(Path, glob.glob(path, recursive=True)))
+        root = next((each for each in root.parents if glob.escape(str(each)) == str(each)), Path())
+    parts = {}
+    for file in sorted(found, key=_in_counting_order):
+        steps = file.relative_to(root).parts
+        if file.is_file() and not any(map(_is_hidden, steps)):
+            parts[file] = _columns_of(steps[:-1])
+    return parts
+
+
+def _in_counting_order(file: Path) -> list[str | int]:
+    """So that part 2 comes before part 10."""
+    pieces = re.split(r"([0-9]+)", str(file))
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
+
+
+def _is_hidden(name: str) -> bool:
+    """Writers begin the names of their own files so."""
+    return name.startswith(("_", ".")) and name != ".."
+
+
+def _columns_of(folders: tuple[str, ...]) -> dict[str, str]:
+    """A folder named `key=value` gives its files a column, as in Hive."""
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
+    return {key: "" if value == _NO_VALUE else unquote(value) for key, value in pairs}
+
+
+def read_file(path: str, source: Source) -> bytes:
+    """Return the file's content, out of its gzip if it has one. The path `-` is standard input."""
+    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise source.error("Nothing is piped in. Give a file's name, or pipe a table in.")
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    except IsADirectoryError:
+        remedy = "Give the table's file, or a pattern in quotes, such as 'out/*.csv'."
+        raise source.error(f"This is a folder with no Parquet files. {remedy}") from None
+    except OSError as error:
+        raise source.error(f"{error.strerror}.") from None
+    is_parquet_file = path != "-" and data.startswith(PARQUET_MAGIC)
+    if is_parquet_file and (refusal := managed_tables.refusal(Path(path))):
+        raise source.error(refusal)
+    try:
+        return gunzip(data, source.limits) if data.startswith(GZIP_MAGIC) else data
+    except InputError as error:
+        raise source.error(error.faults[0].detail) from None
+
+
+def read_table(path: str, source: Source) -> Grid:
+    """Return the table at this path, which may be spread over several files."""
+    if not (files := parts_of(path)):
+        return read_grid(read_file(path, source), source)
+    sources = {file: replace(source, name=str(file), system=None) for file in files}
+    grids = [(read_grid(read_file(str(file), own), own), files[file]) for file, own in sources.items()]
+    return joined_parts(grids, source)

@@ -1,0 +1,166 @@
+"""One batch gets one answer, in every format and through every front end."""
+
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from scipy.special import softmax
+
+import fhat as api
+from fhat.web.app import create_app
+from fhat.web.settings import Settings
+from tests.asking import assert_alike
+from tests.command import fhat
+
+NAMES = np.array(["ants", "bees", "wasps"])
+WRITERS = {
+    "batch.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "batch.parquet": lambda frame, path: frame.to_parquet(path),
+    "batch.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+}
+
+
+def random_batch(seed):
+    """Return a batch of a random kind as a frame, its options for a table, and the same as a request."""
+    rng = np.random.default_rng(seed)
+    size, kind = int(rng.integers(60, 300)), ("binary", "classes", "decisions")[seed % 3]
+    logits = 2 * rng.normal(size=(size, 3))
+    shares, true = (
+        softmax(logits, axis=1).round(6),
+        NAMES[(logits + rng.gumbel(size=(size, 3))).argmax(axis=1)],
+    )
+    frame, options = {"id": [f"item-{at}" for at in range(size)]}, {}
+    if kind == "binary":
+        frame |= {"score": shares[:, 0], "label": (true == "ants") * 1}
+        request = {"scores": frame["score"], "labels": frame["label"]}
+    elif kind == "classes":
+        frame |= {f"score_{name}": column for name, column in zip(NAMES, shares.T, strict=True)} | {
+            "label": true
+        }
+        request = {"scores": shares, "labels": true, "classes": NAMES}
+    else:
+        frame |= {"decision": NAMES[shares.argmax(axis=1)], "label": true}
+        request = {"decisions": frame["decision"], "labels": true, "classes": NAMES}
+    if rng.random() < 0.5:
+        frame["language"], options["by"] = rng.choice(["de", "en"], size), ["language"]
+        request["slices"] = {"language": frame["language"]}
+    if rng.random() < 0.5:
+        frame["user"], options["columns"] = rng.integers(size // 3, size=size), {"cluster": "user"}
+        request["clusters"] = frame["user"]
+    return pd.DataFrame(frame), options, request | {"ids": frame["id"]}
+
+
+def as_text(options):
+    return {
+        name: ",".join(value if isinstance(value, list) else map("=".join, value.items()))
+        for name, value in options.items()
+    }
+
+
+def in_python(*scores, **keywords):
+    return json.loads(api.to_json(api.gate(*scores, **keywords, sampling="random", require={"f1": 0.5})))
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_every_way_in_gives_the_same_gate(seed, tmp_path):
+    frame, options, request = random_batch(seed)
+    client, text = create_app(Settings(), tmp_path).test_client(), as_text(options)
+    body = json.dumps(request | {"sampling": "random", "require": {"f1": 0.5}}, default=np.ndarray.tolist)
+    Path("request.json").write_text(body)
+    answers = [
+        client.post("/v1/gate", data=body, content_type="application/json").json,
+        fhat("gate request.json --format json").json,
+        in_python(**request),
+        in_python(frame, **options),
+        in_python(pl.from_pandas(frame), **options),
+        in_python(pa.Table.from_pandas(frame).to_reader(), **options),
+    ]
+    text |= {"sampling": "random", "require": "f1=0.5"}
+    for name, write in WRITERS.items():
+        write(frame, name)
+        flags = (f"--{option}={value}" for option, value in text.items())
+        form = text | {"scores": (io.BytesIO(Path(name).read_bytes()), name)}
+        answers += [
+            fhat("gate", name, *flags, "--format=json").json,
+            client.post("/v1/gate", data=form).json,
+            in_python(name, **options),
+        ]
+    for answer in answers[1:]:
+        assert_alike(
+            *(
+                {key: own[key] for key in ("verdict", "categories", "next_step")}
+                for own in (answer, answers[0])
+            ),
+            ignore=["notices"],
+        )
+        assert_alike(answer["estimate"]["overall"], answers[0]["estimate"]["overall"])
+
+
+SCORES = pd.DataFrame({"id": range(100), "p": np.repeat([0.9, 0.1], 50)})
+TRUTH = pd.DataFrame({"id": range(100), "label": np.repeat([1, 0, 1, 0], [40, 10, 5, 45])})[::-1]
+
+
+@pytest.mark.parametrize("labels", ["frame", "path", "parts", "column"])
+def test_python_joins_second_tables_by_id(labels):
+    for at, part in enumerate((TRUTH, TRUTH[:30], TRUTH[30:])):
+        part.to_csv(f"{at}.csv", index=False)
+    given = {
+        "frame": TRUTH,
+        "path": "0.csv",
+        "parts": [Path("1.csv"), Path("2.csv")],
+        "column": TRUTH["label"][::-1],
+    }
+    baseline = SCORES.assign(p=0.9)[::-1]
+    answer = api.estimate(
+        SCORES, columns={"score": "p"}, labels=given[labels], baseline=baseline, sampling="random"
+    )
+    assert answer.overall.precision.value == pytest.approx(0.8)
+    assert answer.categories[0].difference.precision.value == pytest.approx(0.8 - 0.45)
+
+
+def test_python_takes_a_policy_and_keywords_override_it():
+    Path("gate.toml").write_text(
+        'version = 1\nsampling = "random"\ncolumns = {score = "p"}\nrequire = {f1 = 0.99}'
+    )
+    assert api.gate(SCORES, labels=TRUTH, policy="gate.toml").verdict == "fail"
+    assert api.gate(SCORES, labels=TRUTH, policy="gate.toml", require={"f1": 0.5}).verdict == "pass"
+
+
+def test_a_plan_and_a_calibrator_work_on_a_frame():
+    options = {"columns": {"score": "p"}}
+    calibrated = api.calibrate(SCORES, labels=TRUTH, sampling="random", **options)
+    plan = api.plan(SCORES, calibrator=calibrated, budget=40, **options)
+    labels = TRUTH[TRUTH["id"].isin([item.id for item in plan.items])]
+    answer = api.estimate(SCORES, labels=labels, plan=plan, calibrator=calibrated, **options)
+    assert (answer.categories[0].labeled, answer.overall.basis) == (40, "labels")
+    assert "calibrated" in answer.categories[0].estimates
+
+
+def test_a_fault_in_a_frame_names_its_row_and_column():
+    frame = pd.DataFrame({"score": [0.2, 0.4, 1.7], "label": [0, 1, 1]})
+    with pytest.raises(api.InputError) as caught:
+        api.estimate(frame)
+    assert (caught.value.flaws[0].spot.line, caught.value.flaws[0].spot.column) == (3, "score")
+
+
+def test_a_column_of_mixed_types_is_refused_with_a_remedy_that_works():
+    frame = pd.DataFrame({"score": [0.2, 0.4, 0.7], "label": [0, "skip", 1]})
+    with pytest.raises(api.InputError, match="astype"):
+        api.estimate(frame)
+    assert api.estimate(frame.astype("string"), sampling="random").categories[0].skipped == 1
+
+
+def test_a_frame_of_scores_by_class_keeps_its_meaning():
+    scores = pd.DataFrame({"cat": [0.9, 0.2], "dog": [0.1, 0.8]})
+    assert [own.name for own in api.estimate(scores, labels=["cat", "dog"]).categories] == ["cat", "dog"]
+
+
+def test_an_option_for_tables_is_refused_beside_a_column():
+    with pytest.raises(api.InputError) as caught:
+        api.estimate([0.1, 0.9], by="language")
+    assert caught.value.faults[0].pointer == "/by"
