@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 from scipy.special import softmax
-from scipy.stats import binomtest
+from scipy.stats import beta, binomtest
 from sklearn.metrics import precision_recall_fscore_support
 
 from tests.asking import ROUTES, ask, ask_any, assert_alike, codes, labelled, refusal, sampled, values
@@ -51,9 +51,55 @@ def test_multiclass_accuracy_has_the_exact_interval_and_is_what_micro_gates():
 @pytest.mark.parametrize("over", ["each", "micro", "macro"])
 def test_a_multiclass_model_never_passes_on_the_accuracy_of_its_easy_noes(over):
     assert np.mean(NAMES[SCORES.argmax(axis=1)] == TRUTH) < 0.8
-    fault = refusal("gate", **MULTICLASS, scope="batch", require={"accuracy": 0.8}, over=over)
-    assert fault.pointer == "/require/accuracy"
-    assert "`f1` with `over: micro`" in fault.detail
+    right = (NAMES[SCORES.argmax(axis=1)] == MULTICLASS["labels"]).mean()
+    for minimum, verdict in ((right - 0.01, "pass"), (right + 0.01, "fail")):
+        answer = ask("gate", **MULTICLASS, scope="batch", require={"accuracy": minimum}, over=over)
+        assert (answer["verdict"], answer["checks"][0]["value"]) == (verdict, approx(right))
+    averages = [answer["estimate"][name]["accuracy"]["value"] for name in ("overall", "macro", "weighted")]
+    assert averages == approx([right] * 3)
+
+
+def test_accuracy_is_asked_of_the_model_beside_a_minimum_for_each_class():
+    for require, verdict in (
+        ({"accuracy": 0.1, "recall": 0.1}, "pass"),
+        ({"accuracy": 0.99, "recall": 0.1}, "fail"),
+        ({"accuracy": 0.1, "recall": 0.99}, "fail"),
+    ):
+        answer = ask("gate", **MULTICLASS, scope="batch", require=require)
+        assert answer["verdict"] == verdict
+        assert [check["metric"] for check in answer["checks"]] == ["accuracy"]
+        assert {check["metric"] for own in answer["categories"] for check in own["checks"]} == {"recall"}
+
+
+def test_a_drop_in_accuracy_is_one_in_the_share_of_right_items():
+    labels = np.arange(2000) % 10
+    decisions = np.where(np.arange(2000) < 60, (labels + 1) % 10, labels)
+    request = {
+        "decisions": decisions,
+        "labels": labels,
+        "baseline": {"decisions": labels},
+        "classes": list(range(10)),
+    }
+    answer = ask("gate", **request, sampling="random", max_drop={"accuracy": 0.02})
+    (check,) = answer["checks"]
+    assert (answer["verdict"], check["value"]) == ("fail", approx(-0.03))
+    assert check["low"] == approx(-beta.ppf(0.95, 61, 1940), rel=0.05)
+
+
+def test_following_the_advice_on_accuracy_gives_a_pass():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=6000)
+    request = {
+        "decisions": np.where(rng.random(6000) < 0.9, labels, (labels + 1) % 4),
+        "classes": list(range(4)),
+    }
+    request["require"] = {"accuracy": 0.85}
+    step = ask("gate", **request, labels=labelled(labels, np.arange(60)), sampling="random")["next_step"]
+    settings = {name: step[name] for name in ("budget", "stopping", "confidence")}
+    plan = ask("plan", **request, **settings)
+    answers = labelled(labels, [item["id"] for item in plan["items"]])
+    assert len(plan["items"]) < 3000
+    assert ask("gate", **request, plan=plan["plan"], labels=answers)["verdict"] == "pass"
 
 
 def test_multilabel_scores_sent_as_multiclass_get_a_notice():

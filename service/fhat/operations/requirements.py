@@ -9,7 +9,7 @@ from fhat.stats.metrics.table import AnyStatistic, statistic_of
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import MetricName, Side, Slice
 from fhat.wire.errors import InputError
-from fhat.wire.requests import GateRequest, RequiringRequest
+from fhat.wire.requests import LIMIT_FIELDS, GateRequest, Over, RequiringRequest
 
 _MISSING = (
     'Say what the model must reach, such as {"require": {"f1": 0.8}}, or send `max_drop` with a `baseline`.'
@@ -110,7 +110,39 @@ def goal_of(request: RequiringRequest, category: Category, inherit: bool = True)
     return _require_any(goal, request, category.at if category.at.startswith("/categories") else "")
 
 
-def shared_goal(request: GateRequest, batch: Batch) -> Goal:
+def _with_limits(request: GateRequest, is_kept: Callable[[str], bool]) -> GateRequest:
+    """Return the request with only its limits on the metrics that are kept."""
+    changes = {}
+    for field in LIMIT_FIELDS:
+        if sent := getattr(request, field):
+            kept = {name: limit for name, limit in sent.items() if is_kept(name)}
+            changes[field] = kept if kept or field.startswith("slice") else None
+    return request.model_copy(update=changes)
+
+
+def goals_of(request: GateRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
+    """Return how the categories are averaged, the goal of that average, and the goal of each category.
+
+    Accuracy is asked of a multiclass model as a whole, also where the other metrics are asked of each class.
+    """
+    is_averaged = request.over != "each"
+    of_model = request if is_averaged else _with_limits(request, lambda name: name == "accuracy")
+    if not (is_averaged or (batch.top_class and len(batch.categories) > 2 and of_model.has_limits)):
+        return "each", Goal(), [goal_of(request, category) for category in batch.categories]
+    rest = _with_limits(request, lambda name: name != "accuracy")
+    inherits = not is_averaged and rest.has_limits
+    own = [goal_of(rest, category, inherits) for category in batch.categories]
+    return request.over if is_averaged else "micro", _shared_goal(of_model, batch), own
+
+
+def planned_for(requirements: list[Requirement], category: Category, batch: Batch) -> list[Requirement]:
+    """Return what a plan for one class must show, if these are asked of the model."""
+    if len(batch.categories) <= 2 or "accuracy" in category.require:
+        return requirements
+    return [replace(own, statistic=batch.as_average(own.statistic, "micro")[0]) for own in requirements]
+
+
+def _shared_goal(request: GateRequest, batch: Batch) -> Goal:
     """The request's limits, for an average of all the categories."""
     whole = _limits(request, request.require, request.at_most) + _drops(request)
     missing = f"`over: {request.over}` applies to the top-level `require`. {_MISSING}"

@@ -12,10 +12,8 @@ from fhat.wire.requests import LIMIT_FIELDS, BatchRequest, MeasuringRequest
 
 _LIMITS_ON_SLICES = ("slice_require", "slice_at_most", "max_gap")
 _OF_SLICES = (*_LIMITS_ON_SLICES, "min_slice_items")
-_SHARE_RIGHT = "require `f1` with `over: micro`"
+_SHARE_RIGHT = "require `accuracy`"
 _AS_ONE_AGAINST_REST = {
-    "accuracy": "This would count each class's yes-or-no decisions, most of which are an easy no. For the "
-    "share of items whose top class is right, send `f1` with `over: micro`.",
     "balanced_accuracy": "This would average each class against the rest, where most decisions are an easy "
     "no. For the usual balanced accuracy of several classes, send `recall` with `over: macro`.",
     "mcc": "This would average each class against the rest, which is not the MCC of several classes. Gate "
@@ -66,10 +64,7 @@ def refuse_misleading(request: BatchRequest) -> None:
     """For a model that picks one of more than two classes."""
     is_averaged = getattr(request, "over", "each") != "each"
     for name, at in _named(request) if isinstance(request, MeasuringRequest) else ():
-        is_of_all_classes = not at.startswith(("/categories", "/target")) and (
-            is_averaged or name == "accuracy"
-        )
-        if name in _AS_ONE_AGAINST_REST and is_of_all_classes:
+        if name in _AS_ONE_AGAINST_REST and is_averaged and not at.startswith(("/categories", "/target")):
             raise InputError(at, _AS_ONE_AGAINST_REST[name])
 
 

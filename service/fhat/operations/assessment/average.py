@@ -44,7 +44,7 @@ class Average:
         methods = {each.method for each in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
         self._findings, self._top = findings, top if top and top.basis == self.basis else None
-        self._assessments, self._paired = assessments, paired
+        self._assessments, self._paired, self._batch = assessments, paired, batch
         self._of_ranking = RankAverages(findings)
         self._counts = np.array([finding.counts for finding in findings])
         self.counts: Floats = self._counts.sum(axis=0)
@@ -54,7 +54,7 @@ class Average:
     @cached_property
     def _categories(self) -> Categories:
         """The categories on their shared units if labels show those, and otherwise as erring together."""
-        evidences, batch = [finding.evidence for finding in self._findings], self._assessments[0].batch
+        evidences, batch = [finding.evidence for finding in self._findings], self._batch
         if self.basis == "labels" and not any(evidence.anytime for evidence in evidences):
             items = [assessment.item_units(self._paired) for assessment in self._assessments]
             if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
@@ -121,6 +121,7 @@ class Average:
 
     def value(self, statistic: AnyStatistic, over: Pooling) -> float | None:
         """None where it is undefined."""
+        statistic, over = self._batch.as_average(statistic, over)
         if self._lacks_prevalence(statistic, over):
             return None
         if not isinstance(statistic, Statistic):
@@ -131,6 +132,7 @@ class Average:
 
     def interval(self, statistic: AnyStatistic, over: Pooling, low: float, high: float) -> Interval:
         """The average, with one-sided bounds that are wrong with probabilities `low` and `high`."""
+        statistic, over = self._batch.as_average(statistic, over)
         if len(self._findings) == 1:
             return self._findings[0].bounded(statistic, low, high)
         if self._lacks_prevalence(statistic, over):
@@ -160,7 +162,8 @@ class Average:
 
     def estimate(self, over: Pooling, alpha: float) -> Estimate:
         """Two-sided intervals. Every average reports the summed counts."""
-        of_counts = [statistic for statistic in self.statistics if isinstance(statistic, Statistic)]
+        plain = (own for own in self.statistics if self._batch.as_average(own, over) == (own, over))
+        of_counts = [statistic for statistic in plain if isinstance(statistic, Statistic)]
         if len(self._findings) > 1 and not (self._top and over == "micro"):
             self._bound_all(of_counts, ["micro"] if over == "micro" else ["macro", "weighted"], alpha, alpha)
         found = {each.metric.name: self.interval(each, over, alpha, alpha) for each in self.statistics}

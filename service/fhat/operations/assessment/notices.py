@@ -165,6 +165,7 @@ def of_basis(best: Finding | None, category: Category) -> Iterator[Notice]:
 def one_against_rest(batch: Batch) -> Iterator[Notice]:
     """On the averages of further metrics that count true negatives, of which many categories have many."""
     ratios = [each for each in batch.metrics if isinstance(each, Metric) and each.denominator[TN]]
+    ratios = [each for each in ratios if not (batch.top_class and each.name == "accuracy")]
     if len(batch.categories) > 1 and (per_item := [each.name for each in ratios if all(each.denominator)]):
         message = (
             f"The averages of {', '.join(f'`{name}`' for name in per_item)} are per item and category. Where "

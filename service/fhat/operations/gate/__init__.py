@@ -20,7 +20,7 @@ from fhat.operations.gate.goals import Outcome, Subject
 from fhat.operations.gate.labelling_options import Question
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.readings import Readings
-from fhat.operations.requirements import Goal, goal_of, shared_goal
+from fhat.operations.requirements import Goal, goal_of, goals_of, planned_for
 from fhat.stats.data.batch import Category
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.intervals.exact import at_least
@@ -45,12 +45,12 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     """The verdict on a batch."""
     batch = read_batch(request, limits)
     size, wanted = len(batch.categories), request.min_categories
-    if wanted is not None and (wanted > size or request.over != "each"):
-        raise InputError(
-            "/min_categories", f"Send at most the number of categories, {size}, and leave `over` at `each`."
+    over, pooled, own = goals_of(request, batch)
+    if wanted is not None and (wanted > size or over != "each"):
+        detail = (
+            f"Send at most the number of categories, {size}, and no limit on an average or on all classes."
         )
-    pooled = shared_goal(request, batch) if request.over != "each" else Goal()
-    own = [goal_of(request, category, inherit=not pooled) for category in batch.categories]
+        raise InputError("/min_categories", detail)
     assessed = AssessedBatch(batch, request.bins)
     # Where the reference may decide what the labels leave open, each has a chance to be wrong.
     chances_to_pass = [_chances_to_pass(each, request.trust) for each in assessed.categories]
@@ -59,7 +59,7 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
 
     estimates = report(assessed, request, request.stage or "candidate", limits)
     _bound_all(assessed, own, levels)
-    average = Subject(assessed, request.over)
+    average = Subject(assessed, over)
     subjects = [Subject(assessed, "each", each.name) for each in batch.categories]
     readings = Readings(request, assessed, limits)
     of_average = average.judge(pooled, batch.slice_sizes if pooled else {}, levels, readings)
@@ -97,7 +97,7 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
             verdicts=[each.verdict for each in categories],
             doubts=[found.doubt or of_average.doubt for found in outcomes],
             pooled=pooled.for_forecasts(average.value),
-            over=request.over,
+            over=over,
             wanted=wanted,
             levels=levels,
             looked=any(_has_looked(each, request.trust) for each in assessed.categories),
@@ -151,7 +151,9 @@ def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
     """What /v1/plan would be asked for the category."""
-    return goal_of(request, category).for_forecasts(subject.value)
+    return planned_for(
+        goal_of(request, category).for_forecasts(subject.value), category, subject.assessed.batch
+    )
 
 
 def _chances_to_pass(assessment: Assessment, trust: Basis) -> int:

@@ -11,7 +11,9 @@ from fhat.wire.digits import Digits
 
 
 def _subject(check: Check) -> str:
-    name = ("" if check.over == "each" else f"{check.over} ") + metric_named(check.metric).title
+    name = ("" if check.over == "each" or check.metric == "accuracy" else f"{check.over} ") + metric_named(
+        check.metric
+    ).title
     if check.kind == "max_gap":
         between = " between {!r} and {!r}".format(*check.between) if check.between else ""
         return f"the gap in {name} by {check.by}{between}"

@@ -76,9 +76,11 @@ class Way:
         apart = all(forecast_basis(each) == "labels" for each in question.assessments)
         batch = question.assessments[0].batch
         are_matched = batch.shares_rows or have_ids(batch.categories)
-        return power_of_average(
-            prospects, question.pooled, question.over, question.most_labels, apart, are_matched
-        )
+        pooled = []
+        for asked in question.pooled:
+            statistic, over = batch.as_average(asked.statistic, question.over)
+            pooled.append((replace(asked, statistic=statistic), over))
+        return power_of_average(prospects, pooled, question.most_labels, apart, are_matched)
 
     @cached_property
     def powers(self) -> list[Power | None]:

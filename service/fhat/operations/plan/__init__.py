@@ -12,7 +12,7 @@ from fhat.operations.advice.drafts import Aim, draft, is_verified, shared
 from fhat.operations.advice.needs import about
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.plan.planner import CategoryItems, Planner
-from fhat.operations.requirements import Goal, goal_of
+from fhat.operations.requirements import Goal, goal_of, planned_for
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs import planned
@@ -88,7 +88,9 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     assessments = [Assessment(_unlabelled(each), unplanned) for each in batch.categories]
     required = [goal_of(request, each) if requiring else Goal() for each in batch.categories]
     goals: list[Aim] = [
-        own.for_forecasts(partial(_believed, each)) if own else _target(request, each.category)
+        planned_for(own.for_forecasts(partial(_believed, each)), each.category, batch)
+        if own
+        else _target(request, each.category)
         for each, own in zip(assessments, required, strict=True)
     ]
     drafts = [

@@ -19,7 +19,19 @@ from fhat.stats.logistic import expit
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.planning.plan import Plan
-from fhat.stats.types import SKIP, Bools, Floats, Ints, MetricName, Notice, Sampling, Scale, Scope, Slice
+from fhat.stats.types import (
+    SKIP,
+    Bools,
+    Floats,
+    Ints,
+    MetricName,
+    Notice,
+    Pooling,
+    Sampling,
+    Scale,
+    Scope,
+    Slice,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -314,6 +326,16 @@ class Batch:
         """The largest cluster that the bounds of every category allow for. None without clusters."""
         sizes = (category.unweighted.large_cluster for category in self.categories if category.clusters)
         return min(map(round, sizes), default=None)
+
+    def as_average(self, statistic: AnyStatistic, over: Pooling) -> tuple[AnyStatistic, Pooling]:
+        """Return the average that is meant by this one.
+
+        A multiclass model's accuracy is its share of right items, however the others are averaged. It flags
+        one class for each item, so that is its micro precision.
+        """
+        if self.top_class is None or statistic.metric.name != "accuracy":
+            return statistic, over
+        return statistic_of(HEADLINE["precision"].metric, statistic.paired), "micro"
 
     def statistics(self, paired: bool = False) -> list[AnyStatistic]:
         """The headline metrics and then the further ones, each once."""

@@ -56,8 +56,7 @@ def _run_of_average(
 
 def power_of_average(
     prospects: Sequence[Prospect],
-    requirements: Sequence[Requirement],
-    over: Pooling,
+    requirements: Sequence[tuple[Requirement, Pooling]],
     most: int,
     apart: bool,
     are_matched: bool,
@@ -69,7 +68,7 @@ def power_of_average(
     """
     lengths = max(prospects, key=lambda prospect: prospect.outlook.sizes.sum()).lengths(most)
     runs = []
-    for requirement in requirements:
+    for requirement, over in requirements:
         having = [prospect for prospect in prospects if prospect.has(requirement.slice)]
         runs.append(_run_of_average(having, requirement, over, lengths, apart, are_matched))
     return Power.of(runs, lengths)
