@@ -56,7 +56,7 @@ def test_a_good_one_shortens_the_bound_and_steadies_the_value():
         measured.planned(**PLAIN, labels=LABELS, **goal, budget=measured.BUDGET + round(saved), seed=seed)
         for seed in range(12)
     )
-    lows = [ask("estimate", **PLAIN, **drawn, confidence=0.9)["overall"]["f1"]["low"] for drawn in plans]
+    lows = [measured.ask("estimate", **PLAIN, **drawn, confidence=0.9).overall.f1.low for drawn in plans]
     assert measured.true_f1(BATCH, LABELS) - np.mean(lows) == approx(distance, rel=0.2)
 
 

@@ -69,7 +69,7 @@ def test_a_macro_average_says_that_a_slice_lacks_a_class():
 def test_an_average_per_item_and_class_gates_no_multiclass_model(metric):
     request = {"decisions": list("abcd") * 50, "labels": list("abdc") * 50, "sampling": "random"}
     request |= {"error_costs": {"false_positive": 0, "false_negative": 1}}
-    assert "`f1` with `over: micro`" in str(refusal("gate", **request, over="micro", at_most={metric: 0.2}))
+    assert "`accuracy`" in str(refusal("gate", **request, over="micro", at_most={metric: 0.2}))
     assert "one_against_rest" in codes(ask("estimate", **request))
 
 

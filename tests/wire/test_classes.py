@@ -34,7 +34,8 @@ def test_metrics_match_scikit_learns(batch, truth, flagged):
     assert approx(np.array(precision_recall_fscore_support(truth, flagged)[:3])) == found.T
     for key, average in (("overall", "micro"), ("macro", "macro")):
         right = precision_recall_fscore_support(truth, flagged, average=average)[:3]
-        assert list(values(answer[key]).values()) == approx([*right, (truth == flagged).mean()])
+        is_right = truth == flagged if "task" in batch else (truth == flagged).all(axis=1)
+        assert list(values(answer[key]).values()) == approx([*right, is_right.mean()])
     assert (answer["accuracy"] is None) == ("task" in batch)
 
 
@@ -93,8 +94,8 @@ def test_following_the_advice_on_accuracy_gives_a_pass():
         "decisions": np.where(rng.random(6000) < 0.9, labels, (labels + 1) % 4),
         "classes": list(range(4)),
     }
-    request["require"] = {"accuracy": 0.85}
-    step = ask("gate", **request, labels=labelled(labels, np.arange(60)), sampling="random")["next_step"]
+    request["require"] = {"accuracy": 0.86}
+    step = ask("gate", **request, labels=labelled(labels, np.arange(30)), sampling="random")["next_step"]
     settings = {name: step[name] for name in ("budget", "stopping", "confidence")}
     plan = ask("plan", **request, **settings)
     answers = labelled(labels, [item["id"] for item in plan["items"]])

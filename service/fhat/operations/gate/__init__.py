@@ -47,9 +47,9 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     size, wanted = len(batch.categories), request.min_categories
     over, pooled, own = goals_of(request, batch)
     if wanted is not None and (wanted > size or over != "each"):
-        detail = (
-            f"Send at most the number of categories, {size}, and no limit on an average or on all classes."
-        )
+        detail = f"Send at most the number of categories, {size}, and leave `over` at `each`."
+        if over != request.over:
+            detail = "`accuracy` is asked of the whole model. Remove it, or remove this."
         raise InputError("/min_categories", detail)
     assessed = AssessedBatch(batch, request.bins)
     # Where the reference may decide what the labels leave open, each has a chance to be wrong.
@@ -205,7 +205,7 @@ def _advised(
 def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> CategoryVerdict:
     """An undecided category gets its forecast, and is warned against a second look."""
     notices = own.notices
-    may_plan = need.remedy != "options" and not need.instruction
+    may_plan = need.remedy != "options" and not (need.instruction and assessment.has_units)
     if may_plan and not assessment.design.is_queue and _has_looked(assessment, "labels"):
         notices += (one_look(assessment.batch.confidence),)
     low, high = map(need.further, need.labels_range)

@@ -31,8 +31,6 @@ _SPLITS = 129
 """The numbers of unknown positives that are tried: evenly spaced, and as many again towards each end."""
 _MOST_BIASING = 32
 """The kinds of unit whose bias is allowed for. Where more than these matter, it is next to none."""
-_CURVED = 0.38
-"""Without this allowance, the upper bound on average precision missed 0.04% of the time at 0.01%."""
 _SIDES = np.array(SIDES)
 
 
@@ -141,7 +139,7 @@ def area_bounds(area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc], alp
         classes = [ranked for roc in rocs for ranked in roc.classes()]
         edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
     models = [slice(*ends) for ends in pairwise(accumulate((len(own) + 1 for own in edges), initial=0))]
-    banded, alphas = [part.in_bands(edges) for part in parts], allowing_for_curvature(alphas, _CURVED)
+    banded, alphas = [part.in_bands(edges) for part in parts], allowing_for_curvature(alphas, area.curvature)
     by_odds = np.array([_banded_bounds(area, banded, alphas, models, odds) for odds in parts[0].odds])
     bounds = np.array([by_odds[:, 0].min(), by_odds[:, 1].max()])
     tied, _ = _tangent(area, models, counts_in(_starts(area, banded, models)))

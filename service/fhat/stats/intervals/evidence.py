@@ -14,8 +14,8 @@ from fhat.stats.intervals.units import Units
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import Floats, Side
 
-_ROUGH = 0.14
-"""Without this allowance, a difference missed 0.017% of the time at 0.01%, and a batch's ratio 0.011%."""
+_PAIRED_CURVATURE, _BATCH_CURVATURE = 0.14, 0.02
+"""Without these allowances, a difference missed 0.017% of the time at 0.01%, and a batch's ratio 0.011%."""
 _MOST_VALUES = 2**16
 """The kinds times the questions of one stack, so that its arrays stay in the processor's cache."""
 
@@ -152,8 +152,9 @@ def _solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Float
         return values.T, gradients.swapaxes(0, 1)
 
     sides, starts = np.array([question.side for question in questions]), starts_for(questions)
-    is_rough = units.half_steps.any(axis=(1, 2))[:, None] | questions[0].statistic.paired
-    alpha = np.where(is_rough, allowing_for_curvature(alpha, _ROUGH), alpha)
+    is_of_batch = (units.half_steps.any(axis=(1, 2)) & units.possible.any(axis=(1, 2)))[:, None]
+    curvature = _PAIRED_CURVATURE if questions[0].statistic.paired else _BATCH_CURVATURE * is_of_batch
+    alpha = allowing_for_curvature(alpha, curvature)
     furthest = partial(gaffke.furthest, units, alpha=alpha)
     return bounds_by_search(tangent, furthest, sides, units.estimate[:, None], units.certain[:, None], starts)
 

@@ -24,7 +24,7 @@ Starts: TypeAlias = Callable[[Floats], list[Floats]]
 
 _MOST_TANGENTS = 12
 """A ratio takes about four. A metric whose worst case lies between two places takes all."""
-_SETTLED = 1e-3
+_SETTLED = 1e-4
 """A step that moves a bound by less than this share of its distance is the last."""
 _MOST_STARTS = 3
 """The lowest ones are searched from, since the noise can make a hollow deeper than the lowest."""
@@ -40,7 +40,7 @@ _NUDGE = 0.25
 """The share of a unit by which a second difference moves the counts."""
 
 
-def allowing_for_curvature(alpha: Floats, power: float) -> Floats:
+def allowing_for_curvature(alpha: Floats, power: Floats | float) -> Floats:
     """Return the error rates at which to search, so that a metric that is only nearly linear keeps `alpha`.
 
     The further out a bound lies, the more the metric bends. Under enumeration that begins to show at an error

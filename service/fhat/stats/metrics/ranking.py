@@ -68,6 +68,8 @@ class Area:
     gradient: Callable[[Floats], Floats]
     """It has the shape of the masses."""
     needs_negatives: bool
+    curvature: float = 0.0
+    """The allowance for it in a bound. Without one, average precision missed 0.04% of the time at 0.01%."""
     range = (0.0, 1.0)
     better = 1
 

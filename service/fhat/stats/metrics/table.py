@@ -94,6 +94,7 @@ _OTHERS: tuple[AnyMetric, ...] = (
         average_precision,
         average_precision_gradient,
         needs_negatives=False,
+        curvature=0.38,
     ),
 )
 TABLE: dict[str, AnyMetric] = {**_RATIOS, **{each.name: each for each in _OTHERS}}

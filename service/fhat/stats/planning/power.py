@@ -44,8 +44,8 @@ class Power:
         leads, is_decided = (np.array(column) for column in zip(*requirements, strict=True))
         is_met = leads[..., None] >= 0
         verdicts = np.array([(is_decided & is_met).all(axis=0), (is_decided & ~is_met).any(axis=0)])
-        by_lead = verdicts[:, np.argsort(leads.min(axis=0), kind="stable")]
-        chances = by_lead.reshape(2, _TENTHS, -1, len(lengths)).mean(axis=2)
+        hardest_first = verdicts[:, np.argsort(np.abs(leads.min(axis=0)), kind="stable")]
+        chances = hardest_first.reshape(2, _TENTHS, -1, len(lengths)).mean(axis=2)
         # A verdict that fewer labels would give is not lost by asking for more.
         return Power(lengths, *np.maximum.accumulate(chances, axis=2))
 
@@ -67,14 +67,14 @@ class Power:
         return float(self._at(self.passes, labels).mean()), float(self._at(self.fails, labels).mean())
 
     def chance_range(self, labels: int) -> tuple[float, float]:
-        """Of a verdict, under a hard truth and under an easy one. It is widened to hold `chance`."""
-        low, high = np.quantile(self._at(self.verdicts, labels), _RANGE).tolist()
-        return min(low, self.chance(labels)), max(high, self.chance(labels))
+        """Return the chance of a verdict under the hardest tenth of the truths, and under the easiest."""
+        chances = self._at(self.verdicts, labels)
+        return float(chances.min()), float(chances.max())
 
     @property
     def may_pass(self) -> bool:
-        """With the most labels and under an easy truth, a pass is as likely as not."""
-        return bool(np.quantile(self.passes[:, -1], _RANGE[1]) >= 0.5)
+        """With the most labels, at least a tenth of the truths give a pass."""
+        return bool(self.passes[:, -1].mean() >= _RANGE[0])
 
     @property
     def most(self) -> int:
