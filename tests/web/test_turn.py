@@ -120,7 +120,9 @@ def test_a_forecast_on_kinds_of_strata_is_that_on_all_of_them(monkeypatch):
 
     by_kind = forecast_of()
     monkeypatch.setattr(outlook, "MOST_KINDS", 10**6)
-    assert by_kind == pytest.approx(forecast_of(), rel=0.02)
+    chance, *others = forecast_of()
+    assert by_kind[1:] == pytest.approx(others, rel=0.02)
+    assert by_kind[0] == pytest.approx(chance, abs=0.07)  # Two standard errors of two sets of runs.
 
 
 def test_a_json_backtest_may_have_as_many_runs_as_its_limit_says(make_client):

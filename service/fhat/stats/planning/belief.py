@@ -17,8 +17,8 @@ _PRIOR_VARIANCE = 1.0
 """Without labels, a group's errors are within a factor of e of the guess two times in three."""
 _MOST_VARIANCE = 2.0
 """Where a group should hold under one error, the variance of a count's log is no guide."""
-TRUTHS = 120
-"""With a sample from each, a chance of four in five is known to about three points."""
+TRUTHS = 240
+"""With a sample from each, a chance of four in five is known to about two points."""
 _STEPS = np.array([1 / TRUTHS, (5**0.5 - 1) / 2, 2**0.5, 3**0.5])
 """An even grid, and then three irrational numbers."""
 _NORMALS = ndtri((np.arange(TRUTHS)[:, None] + 0.5) * _STEPS % 1)

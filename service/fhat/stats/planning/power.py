@@ -14,8 +14,8 @@ import numpy as np
 from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools, Floats, Ints
 
-POWER = 0.8
-"""A budget is enough when it gives a verdict four times in five."""
+POWER = 0.8 - 1e-9
+"""A budget is enough when it gives a verdict four times in five, however a sum of shares was rounded."""
 _RANGE = (0.1, 0.9)
 """A range leaves out the tenth of the truths at each end."""
 _TENTHS = 10

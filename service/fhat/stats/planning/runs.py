@@ -14,10 +14,10 @@ from fhat.stats.planning.outlook import Outlook
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Floats
 
-FEWEST_RUNS = TRUTHS // 4
+FEWEST_RUNS = TRUTHS // 8
 """They give a chance to within about seven points, and a number of labels to within a third."""
-_MOST_RUNS = 2400
-"""Of all of a request's requirements, unless that leaves each too few. So many take a fifth of a second."""
+_MOST_RUNS = 1200
+"""Of all of a request's requirements, unless that leaves each too few. So many take a tenth of a second."""
 _MIXES = 4
 """The larger batches that are drawn under each truth. The chance rises so slowly that it takes more runs."""
 _TYPICAL_LEAD = 0.2
@@ -28,7 +28,8 @@ _ROUNDING = 1e-7
 
 def runs_for(requirements: int) -> int:
     """Return the runs for each of so many requirements in one request."""
-    return next((runs for runs in (TRUTHS, TRUTHS // 2) if runs * requirements <= _MOST_RUNS), FEWEST_RUNS)
+    choices = (TRUTHS, TRUTHS // 2, TRUTHS // 4)
+    return next((runs for runs in choices if runs * requirements <= _MOST_RUNS), FEWEST_RUNS)
 
 
 def sceptical(leads: Floats, span: float) -> Floats:
