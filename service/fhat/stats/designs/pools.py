@@ -44,6 +44,13 @@ _MOST_LEVERAGE = 0.9
 """A label that is nearly all of its pool has next to no residual, which must not be divided by next to 0."""
 
 
+def _numbered(keys: Ints) -> Ints:
+    """Return each key's position among the different keys. Counting is far quicker than sorting a million."""
+    if keys.max(initial=0) > len(keys):
+        return np.unique(keys, return_inverse=True)[1]
+    return np.asarray((np.cumsum(np.bincount(keys) > 0) - 1)[keys])
+
+
 def weight_bins(weights: Floats) -> Ints:
     """Return a number for each weight that is the same for those that may be merged."""
     return np.asarray(np.rint(_BINS_PER_DOUBLING * np.log2(np.abs(weights) + TINY)).astype(np.int64))
@@ -89,7 +96,9 @@ class LabelKinds:
             if len(column) and column.min() < column.max():
                 bins = weight_bins(column)
                 key = key * (np.ptp(bins) + 1) + (bins - bins.min())
-        _, first, place = np.unique(key, return_index=True, return_inverse=True)
+        place = _numbered(key)
+        first = np.zeros(place.max(initial=-1) + 1, np.int64)
+        first[place] = np.arange(len(place))
         copies = np.bincount(place, self.copies).astype(np.float64)
         columns = (self.others, self.weight, self.leverage)
         means = (np.bincount(place, self.copies * column) / copies for column in columns)
