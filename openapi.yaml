@@ -7214,6 +7214,7 @@ components:
         categories:
           items: {$ref: '#/components/schemas/CategoryRecord-Input'}
           type: array
+        are_classes: {default: false, description: Each item is of just one of the categories., type: boolean}
       required: [version, time, batch_id, model, categories]
       title: Record
       type: object
@@ -7232,7 +7233,8 @@ components:
         categories:
           items: {$ref: '#/components/schemas/fhat__stats__records__record__CategoryRecord-Output'}
           type: array
-      required: [version, time, batch_id, model, categories]
+        are_classes: {default: false, description: Each item is of just one of the categories., type: boolean}
+      required: [version, time, batch_id, model, categories, are_classes]
       title: Record
       type: object
     RecordedBands-Input:

@@ -105,7 +105,7 @@ SCORES = pd.DataFrame({"id": range(100), "p": np.repeat([0.9, 0.1], 50)})
 TRUTH = pd.DataFrame({"id": range(100), "label": np.repeat([1, 0, 1, 0], [40, 10, 5, 45])})[::-1]
 
 
-@pytest.mark.parametrize("labels", ["frame", "path", "parts", "column"])
+@pytest.mark.parametrize("labels", ["frame", "path", "parts"])
 def test_python_joins_second_tables_by_id(labels):
     for at, part in enumerate((TRUTH, TRUTH[:30], TRUTH[30:])):
         part.to_csv(f"{at}.csv", index=False)
@@ -113,7 +113,6 @@ def test_python_joins_second_tables_by_id(labels):
         "frame": TRUTH,
         "path": "0.csv",
         "parts": [Path("1.csv"), Path("2.csv")],
-        "column": TRUTH["label"][::-1],
     }
     baseline = SCORES.assign(p=0.9)[::-1]
     answer = api.estimate(
@@ -164,3 +163,19 @@ def test_an_option_for_tables_is_refused_beside_a_column():
     with pytest.raises(api.InputError) as caught:
         api.estimate([0.1, 0.9], by="language")
     assert caught.value.faults[0].pointer == "/by"
+
+
+@pytest.mark.parametrize("name", ["labels", "weights", "slices", "reference"])
+def test_a_column_is_refused_beside_a_table_since_its_order_and_words_are_not_the_tables(name):
+    column = TRUTH["label"]
+    given = {"slices": {"part": column}, "reference": {"scores": column, "labels": column}}.get(name, column)
+    with pytest.raises(api.InputError) as caught:
+        api.estimate(SCORES, columns={"score": "p"}, **{name: given})
+    assert caught.value.faults[0].pointer == f"/{name}"
+
+
+def test_the_bands_of_pandas_are_slices():
+    frame = SCORES.assign(band=pd.cut(SCORES["id"], 2))
+    assert [
+        own.items for own in api.estimate(frame, columns={"score": "p"}, by="band").categories[0].slices
+    ] == [50, 50]

@@ -144,3 +144,20 @@ def test_scores_that_point_the_other_way_are_named(sign):
     )
     answer = fhat("gate a.csv --scale margin --require roc_auc=0.7 --sampling random --format json").json
     assert ("scores_reversed" in codes(answer)) == (sign < 0)
+
+
+@pytest.mark.parametrize("title", ["Category,spam,v2", "ID,run7,x", "# columns: id, score, label"])
+def test_a_title_with_some_of_our_names_is_passed_over(title):
+    assert list(table(f"{title}\nid,score,label\n1,0.9,1\n")) == ["id", "score", "label"]
+    assert list(table("Model,v2\nscore_cat,score_dog\n0.9,0.1\n")) == ["score_cat", "score_dog"]
+
+
+def test_a_list_that_is_longer_in_some_rows_gives_no_column():
+    records = [{"score": 0.9, "votes": [{"y": 1}]}, {"score": 0.9, "votes": [{"y": 0}, {"y": 0}]}]
+    assert list(table("\n".join(map(json.dumps, records)))) == ["score", "votes"]
+
+
+def test_of_two_tables_of_scores_neither_is_picked():
+    rows = [{"score": 0.9, "label": 1}] * 2
+    Path("a.json").write_text(json.dumps({"train": [row | {"id": 1} for row in rows], "test": rows}))
+    assert fhat("estimate a.json --sampling random").status == 2

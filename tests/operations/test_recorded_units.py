@@ -223,3 +223,37 @@ def test_the_pooled_bound_holds_where_the_same_users_come_back(users):
         found = only("trend", records=records, confidence=0.9)["pooled"]["precision"]
         misses += [found["low"] > 0.902, found["high"] < 0.902]
     assert not beyond_chance(misses.max(), 150, 0.05, 2)
+
+
+def test_a_slice_that_has_left_the_traffic_raises_no_alarm_for_ever():
+    later = [flagged_day(day, [1] * 100, slices={"language": ["en"] * 100}) for day in range(11, 21)]
+    assert (
+        ask("trend", records=with_a_broken_slice() + later, require={"precision": 0.85})["status"] == "quiet"
+    )
+
+
+def test_a_slice_is_one_however_each_day_spells_it():
+    days = [
+        flagged_day(day, [1] * 5, slices={"language": [name] * 5}) for day, name in ((1, "de"), (2, "DE"))
+    ]
+    assert [own["items"] for own in only("trend", records=days)["slices"]] == [10]
+
+
+def test_a_light_slice_is_watched_by_its_own_weights():
+    weights = np.repeat([1.0, 1000.0], [10, 90])
+    days = [flagged_day(day, [0, 1] * 5 + [1] * 90, weights=weights, **SLICED) for day in range(1, 11)]
+    assert ask("trend", records=days, require={"precision": 0.85})["status"] == "alarm"
+
+
+@pytest.mark.parametrize("odd", [{"weights": [1000.0] + [1.0] * 99}, {"clusters": [0] * 100}])
+def test_one_odd_day_does_not_slow_the_alarm_for_good(odd):
+    usual = {"weights": np.ones(100)} if "weights" in odd else {}
+    days = [flagged_day(1, [1] * 100, **odd), *(flagged_day(day, [1] * 100, **usual) for day in range(2, 20))]
+    days.append(flagged_day(20, [0, 1] * 50, **usual))
+    assert ask("trend", records=days, require={"precision": 0.85})["status"] == "alarm"
+
+
+def test_a_multiclass_models_accuracy_is_not_watched_as_that_of_its_easy_noes():
+    request = {"scores": None, "decisions": [0, 1, 2] * 5, "labels": [0, 1, 1] * 5, "classes": [0, 1, 2]}
+    stored = record(**request, sampling="random")
+    assert refusal("trend", records=[stored], require={"accuracy": 0.9}).pointer == "/require/accuracy"

@@ -16,6 +16,7 @@ from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.limits import Limits
 from fhat.wire.policy import read_policy, with_policy
 from fhat.wire.precision import one_precision
+from fhat.wire.requests import ROLES
 from fhat.wire.tables.document import Document
 from fhat.wire.tables.options import known_options, take_layout
 from fhat.wire.tables.request import TABLE_PARTS, TableRequest
@@ -32,6 +33,7 @@ OF_TABLES = (
     "reference_prevalence",
 )
 """The keywords that only a whole table has a use for."""
+_PER_ITEM = tuple(dict.fromkeys([*TABLE_PARTS, *ROLES, "probabilities", "slices"]))
 _OF_LAYOUT = ("columns", "by", "classes", "positive", "ignore_label")
 
 
@@ -63,13 +65,16 @@ def _grid(table: Any, source: Source) -> Grid:
 def _tables(scores: Any, given: dict[str, Any]) -> list[tuple[str, Any]]:
     """Remove the second tables from the keywords, and return every table with its part."""
     found = [("scores", scores)]
-    for part in (part for part in TABLE_PARTS if part in given):
-        tables = given[part] if isinstance(given[part], list | tuple) else [given[part]]
+    for name in (name for name in _PER_ITEM if name in given):
+        tables = given[name] if isinstance(given[name], list | tuple) else [given[name]]
         # A list of words is a column of labels, so the files of a list must be `Path`s.
-        has_words = tables is given[part] and any(isinstance(table, str) for table in tables)
-        if tables and not has_words and all(_is_path(table) or _is_frame(table) for table in tables):
-            found += [(part, table) for table in tables]
-            del given[part]
+        has_words = tables is given[name] and any(isinstance(table, str) for table in tables)
+        are_tables = tables and not has_words and all(_is_path(table) or _is_frame(table) for table in tables)
+        if not (are_tables and name in TABLE_PARTS):
+            remedy = "Put it into the table as a column, or pass the scores as one column too."
+            raise InputError(pointer(name), f"Beside a whole table, `{name}` cannot be a column. {remedy}")
+        found += [(name, table) for table in tables]
+        del given[name]
     return found
 
 

@@ -140,5 +140,6 @@ def record_of(
     prints = sorted((each.category.name, _fingerprint(each.category)) for each in assessments)
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(each.design.is_queue and each.design.has_gap for each in assessments)
-    record = Record(2, time, batch_id, request.model, tuple(map(_category, assessments)))
+    are_classes = assessments[0].batch.top_class is not None
+    record = Record(2, time, batch_id, request.model, tuple(map(_category, assessments)), are_classes)
     return record, (_INCOMPLETE,) * is_cut_short

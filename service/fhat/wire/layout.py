@@ -101,18 +101,23 @@ class Layout:
         has_roles = len(self.taken.intersection(map(heading_key, cells))) > 1
         return (has_roles, ours, len(cells)) if ours else (False, 0, min(len(cells), 2))
 
+    def names_the_model(self, names: Iterable[str]) -> bool:
+        """Tell whether these names have that of the scores, the decisions or the labels."""
+        keys = list(map(heading_key, names))
+        chosen = (self.columns.get(role) or name for role in _MAIN_ROLES for name in USUAL_NAMES[role])
+        return (
+            any(heading_key(name) in keys for name in chosen)
+            or sum(key.startswith("score_") for key in keys) > 1
+        )
+
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """Return which of a table's first rows is its header.
 
-        That is the first row that is as wide as the table, or one above it. Such a row is a title only if it
-        has none of our names, and a later one names the model's output or the labels.
+        Unless a row names the model's output or the labels, that is the first that is as wide as the table,
+        or one above it.
         """
         ((width, _),) = Counter(len(row) for row in rows if row).most_common(1) or [(0, 0)]
         is_full = (len(row) >= width > 1 and all(map(str.strip, row[1:width])) for row in rows)
         last = next((at for at, full in enumerate(is_full) if full), len(rows) - 1)
-        best = max(range(last + 1), key=lambda at: self.rank_as_header(rows[at]))
-        if self.recognised(rows[best]):
-            return best
-        chosen = (self.columns.get(role) or name for role in _MAIN_ROLES for name in USUAL_NAMES[role])
-        main = set(map(heading_key, chosen))
-        return next((at for at, row in enumerate(rows) if main.intersection(map(heading_key, row))), best)
+        naming = [at for at, row in enumerate(rows) if self.names_the_model(row)]
+        return max([*range(last + 1), *naming], key=lambda at: self.rank_as_header(rows[at]))

@@ -80,7 +80,17 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     requiring = request.has_limits or any(each.require or each.at_most for each in batch.categories)
     _check(request, batch, requiring)
     earlier = batch.plan
-    stopping = earlier.stopping if earlier else request.stopping or ("anytime" if requiring else "fixed")
+    # A queue splits the error rate of a model's accuracy among its classes, which a fixed plan need not.
+    is_of_model = (
+        batch.top_class
+        and len(batch.categories) > 2
+        and "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
+    )
+    stopping = (
+        earlier.stopping
+        if earlier
+        else request.stopping or ("anytime" if requiring and not is_of_model else "fixed")
+    )
     prints = [planned.score_fingerprint(each, each.scores) for each in batch.categories]
     seed = sum(int(each, 16) for each in prints) % 2**53 if request.seed is None else request.seed
     seed = earlier.seed if earlier else seed

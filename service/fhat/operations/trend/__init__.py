@@ -8,7 +8,7 @@ from itertools import groupby
 from fhat.operations.trend import words
 from fhat.operations.trend.alarms import Watch, foremost
 from fhat.operations.trend.answer import CategoryTrend, Period, SliceTrend, TrendAnswer, status_of
-from fhat.operations.trend.doubts import doubts_of
+from fhat.operations.trend.doubts import doubts_of, doubts_of_slice
 from fhat.operations.trend.history import Moment, by_slice, distinct, histories
 from fhat.operations.trend.watched import further_metrics, limits_of
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree
@@ -127,15 +127,23 @@ def _slices(watches: Mapping[Slice, Watch], since: datetime, reader: _Reader) ->
 
 
 def _category(
-    name: str, watch: Watch, slices: Sequence[SliceTrend], since: datetime, reader: _Reader, step: int
+    name: str, watch: Watch, watches: Mapping[Slice, Watch], since: datetime, reader: _Reader, step: int
 ) -> CategoryTrend:
     recent = [moment for moment in watch.moments if moment.time > since]
     whole, *periods = reader.periods([(since, recent), *_by_period(watch.moments, step)])
     audits = _audits(recent)
     gap, outdated = reader.gap(audits)
     alarm = watch.alarm()
+    slices = _slices(watches, since, reader)
+    current = [
+        pair
+        for pair in zip(watches.values(), slices, strict=True)
+        if not watch.is_stale(pair[0].moments[-1].time)
+    ]
     doubts = doubts_of(watch, alarm, whole.best)
-    alarm = foremost([alarm, *(own.alarm for own in slices)])
+    for its_watch, own in current:
+        doubts = doubts_of_slice(its_watch, own.alarm, own.pooled) | doubts
+    alarm = foremost([alarm, *(own.alarm for _, own in current)])
     notices = [Notice(code, message) for code, message in doubts.items()]
     if "labels_not_pooled" not in doubts and (unused := sum(moment.unused for moment in watch.moments)):
         notices.append(Notice("labels_not_pooled", words.of_unused_labels(unused)))
@@ -190,7 +198,7 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
             slice: Watch(own, of_slices[name, slice], seconds[1], now, stale_after)
             for slice, own in sliced[name].items()
         }
-        categories.append(_category(name, watch, _slices(watches, since, reader), since, reader, step))
+        categories.append(_category(name, watch, watches, since, reader, step))
     statuses = {category.status for category in categories}
     return TrendAnswer(
         status=status_of("alarm" in statuses, "undecided" in statuses),

@@ -125,3 +125,8 @@ def doubts_of(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt
             found.update(_of_interval(watch, alarm, pooled))
             found.update(_of_skips(watch))
     return found
+
+
+def doubts_of_slice(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, str]:
+    """Return a slice's doubts. It may be too small for any audit, so only its interval can raise one."""
+    return {} if alarm.raised else dict(_of_interval(watch, alarm, pooled))

@@ -9,7 +9,8 @@ from fhat.stats.records.audits import Audited, audits_of
 from fhat.stats.records.record import CategoryRecord, Part, Record
 from fhat.stats.types import SKIP, Notice, Slice
 from fhat.wire.errors import InputError, shown
-from fhat.wire.names import listed
+from fhat.wire.names import first_spellings, listed, name_key
+from fhat.wire.slices import CROSS
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,10 @@ def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
 def by_slice(moments: Sequence[Moment]) -> dict[Slice, list[Moment]]:
     """Return the moments of each slice of a category, in the order of their names."""
     found = defaultdict(list)
-    for moment in moments:
-        for own in (own for part in moment.wholes for own in part.slices):
-            found[own.by, own.value].append((moment.time, own))
+    parts = [(moment.time, own) for moment in moments for part in moment.wholes for own in part.slices]
+    spellings = first_spellings(
+        (own.value for _, own in parts), lambda value: tuple(map(name_key, value.split(CROSS)))
+    )
+    for time, own in parts:
+        found[own.by, spellings[own.value]].append((time, own))
     return {Slice(*name): _moments(parts) for name, parts in sorted(found.items())}

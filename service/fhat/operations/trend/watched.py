@@ -71,7 +71,13 @@ def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
 
 def limits_of(request: TrendRequest, names: Sequence[str]) -> dict[str, Limited]:
     """By category."""
+    has_classes = any(record.are_classes and len(record.categories) > 2 for record in request.records)
     for name, at in _limited(request):
+        if has_classes and name == "accuracy" and not at.startswith("/categories"):
+            detail = (
+                "The alarm watches each class, and not a multiclass model's accuracy. Require `precision`."
+            )
+            raise InputError(at, detail)
         if not isinstance(metric_named(name), Metric):
             detail = (
                 f"The alarm cannot watch `{name}`. Send `require` or `at_most` with ratios of counts, "

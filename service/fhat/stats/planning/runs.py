@@ -93,7 +93,7 @@ class Batches:
         """Return that of the bets on each run's right verdict, shaped (run, time)."""
         outlook, (_, negative, positive) = self.outlook, self.outlook.linear(requirement)
         guesses = outlook.chances if outlook.guesses is None else outlook.guesses
-        scale = 1 / max(float(np.abs(positive - negative).max()), TINY)
+        scale = 1 / (float(np.abs(positive - negative).max()) or 1.0)
         cells = Cells(outlook.group, outlook.items, self.rates, guesses)
         bets = cells.bets(np.outer([scale, -scale], negative), np.outer([scale, -scale], positive), scale)
         # What the lead has beyond the items' sum counts as part of B.

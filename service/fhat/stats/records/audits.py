@@ -1,6 +1,6 @@
 """From records to audits: the batches that have random labels, each with the chances of its cells."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,8 @@ _IMPLAUSIBLE = 1e-4
 """The p-value at which the parts of a batch are taken to have been sampled at different rates."""
 _UNLIKE = 0.2
 """Parts whose sizes differ by less than this share weigh nearly alike, whichever way they were sampled."""
+_REMEMBERED = 14
+"""The audits for which a heavy item or a large cluster makes the others count for less."""
 _BY_NUMBER = ("random", "stratified")
 """The designs in which an item's chance follows from the numbers of labels."""
 
@@ -27,7 +29,7 @@ class Audited:
     cells: tuple[AuditCell, ...]
     parts: tuple[Part, ...]
     heaviest: float = 1.0
-    """The largest weight of an item in this batch and the earlier ones."""
+    """The largest weight of an item in this audit and the last few."""
     together: float = 1.0
     """The most labels that a cluster of those has brought."""
 
@@ -160,12 +162,15 @@ def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
         batches = [parts] if is_one else [[each] for each in parts]
         return filter(_is_audit, (_as_one(drawn, each) for each in batches))
 
-    found, heaviest, together = [], TINY, 1.0
+    found, recent = [], deque[tuple[float, float]](maxlen=_REMEMBERED)
     for parts, by_design in zip(history, designs, strict=True):
         # A day without heavy items or large clusters must not count for more: those may be the bad ones.
-        recorded = [part.audit for part in parts if part.audit]
-        heaviest = max([heaviest, *(audit.heaviest or 0.0 for audit in recorded)])
-        together = max([together, *(audit.clusters.together for audit in recorded if audit.clusters)])
+        if recorded := [part.audit for part in parts if part.audit]:
+            weights = (cell.weight or TINY for audit in recorded for cell in audit.cells)
+            recent.append(
+                (max(weights), max(audit.clusters.together if audit.clusters else 1 for audit in recorded))
+            )
+        heaviest, together = map(max, zip((TINY, 1.0), *recent, strict=True))
         own = (audit for drawn, alike in by_design for audit in audits(drawn, alike))
         found.append([replace(audit, heaviest=heaviest, together=together) for audit in own])
     return found

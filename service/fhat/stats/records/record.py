@@ -186,6 +186,8 @@ class Record:
     batch_id: Text
     model: Text | None
     categories: tuple[CategoryRecord, ...]
+    are_classes: bool = False
+    """Each item is of just one of the categories."""
 
     def __post_init__(self) -> None:
         names = {each.name for each in self.categories}

@@ -83,5 +83,7 @@ def plain(column: Cells) -> Cells:
             return column.cast(pa.int64())
     try:
         return column.cast(pa.string())
+    except pa.ArrowNotImplementedError:  # Such as an interval.
+        return as_json(column)
     except pa.ArrowInvalid:  # Bytes that are no text, such as a hash.
         return pa.array([None if value is None else value.hex() for value in column.to_pylist()], pa.string())

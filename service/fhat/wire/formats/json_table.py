@@ -33,9 +33,9 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     if len(first) == 1 and (whole := _records(first[0][1], source)) is not None:
         numbered, unit = enumerate(whole, 1), "record"
     lines, pieces = array("q"), list[tuple[int, dict[str, Cells]]]()
-    names: dict[str, None] = {}
+    names, several = dict[str, None](), set[str]()
     while some := list(itertools.islice(numbered, _RECORDS_AT_ONCE)):
-        rows = [_row(record, source, line, unit) for line, record in some]
+        rows = [_row(record, several, source, line, unit) for line, record in some]
         own = dict.fromkeys(itertools.chain.from_iterable(rows))
         names |= own
         lines.extend(line for line, _ in some)
@@ -44,7 +44,7 @@ def read_json_table(data: bytes, source: Source) -> Grid:
         pieces.append((len(rows), {name: _packed([row.get(name) for row in rows]) for name in own}))
     if not lines:
         raise source.error("This is empty.")
-    headings = list(names)
+    headings = [name for name in names if name not in several]  # Those would be empty where it matters.
 
     def column(at: int) -> Cells:
         return pa.concat_arrays([own.get(headings[at], pa.repeat("", rows)) for rows, own in pieces])
@@ -52,13 +52,13 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     return Grid(source, headings, column, lines, unit)
 
 
-def _row(record: Any, source: Source, line: int, unit: str) -> dict[str, Any]:
+def _row(record: Any, several: set[str], source: Source, line: int, unit: str) -> dict[str, Any]:
     # An item may be nothing but its list of classes, each with a score.
     if isinstance(record, list) and record and isinstance(record[0], dict):
         record = {"score": record}
     if not isinstance(record, dict):
         raise source.error('Write an object, such as {"id": "a", "score": 0.9}.', line=line, unit=unit)
-    return dict(_flattened(record))
+    return dict(_flattened(record, several))
 
 
 def _packed(values: list[Any]) -> Cells:
@@ -119,11 +119,13 @@ def _in_its_line(
 
 
 def _table_among(lists: list[list[Any]], source: Source) -> list[Any] | None:
-    """Return the one list of records that has the most columns with a role."""
+    """Return the only list, if it has records, or else the only one with the model's output or the labels."""
     tables = [inner for inner in lists if inner and isinstance(inner[0], dict)]
-    roles = [source.layout.recognised(dict(_flattened(table[0]))) for table in tables]
-    best = [table for table, own in zip(tables, roles, strict=True) if own == max(roles)]
-    return best[0] if len(best) == 1 and (len(lists) == 1 or max(roles) > 1) else None
+    if len(lists) > 1:
+        tables = [
+            table for table in tables if source.layout.names_the_model(dict(_flattened(table[0], set())))
+        ]
+    return tables[0] if len(tables) == 1 else None
 
 
 def _records(value: Any, source: Source) -> list[Any] | None:
@@ -155,16 +157,20 @@ def _indexed(rows: list[dict[str, Any]], index: Iterable[Any]) -> list[dict[str,
     return [{"": key, **row} for key, row in zip(index, rows, strict=True)]
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(record: dict[str, Any], several: set[str], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield the record's cells. {"score": {"cat": 0.9}} has the column `score_cat`.
 
     A list of just one object is that object too, unless it has the name of a role or holds a class's score.
+    The columns that a longer list would give are added to `several`.
     """
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}_")
-        else:
-            yield prefix + key, value
-            is_one = isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict)
-            if is_one and "score" not in value[0] and not _USUAL.recognised([prefix + key]):
-                yield from _flattened(value[0], f"{prefix}{key}_")
+            yield from _flattened(value, several, f"{prefix}{key}_")
+            continue
+        yield prefix + key, value
+        has_objects = isinstance(value, list) and value and isinstance(value[0], dict)
+        if has_objects and "score" not in value[0] and not _USUAL.recognised([prefix + key]):
+            if len(value) > 1:
+                several.update(name for name, _ in _flattened(value[0], several, f"{prefix}{key}_"))
+            else:
+                yield from _flattened(value[0], several, f"{prefix}{key}_")
