@@ -22,7 +22,7 @@ lint: .venv/lint.installed
 	$(BIN)/lint-imports
 
 schemas: .venv/run.installed
-	$(BIN)/python -m fhat.web.contract
+	$(BIN)/python -m fhat.generated
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -475,7 +475,7 @@ paths:
             budget: {minimum: 1, type: integer}
             target:
               enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-                mcc, roc_auc, average_precision, cost]
+                mcc, roc_auc, average_precision, invalid_rate, cost]
               type: string
             stopping:
               enum: [fixed, anytime]
@@ -1793,7 +1793,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -1841,7 +1841,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -1933,7 +1933,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -2282,7 +2282,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -2374,7 +2374,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -2848,7 +2848,7 @@ components:
         after: {$ref: '#/components/schemas/Calibration', description: 'Out of sample: by five-fold cross-validation
             where the calibrator learnt from the same labels.'}
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         probabilities:
           anyOf:
@@ -2910,7 +2910,7 @@ components:
           - {type: 'null'}
           description: Against the reference or the calibrator.
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         slices:
           default: []
@@ -2987,7 +2987,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -3079,7 +3079,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -3170,7 +3170,7 @@ components:
         budget: {type: integer}
         forecast: {$ref: '#/components/schemas/Forecast'}
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         indices:
           description: Positions in the category's `scores`, in labelling order.
@@ -3188,6 +3188,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -3271,6 +3276,11 @@ components:
                 - {type: 'null'}
                 default: null
               missed:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              invalid_rate:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -3623,7 +3633,7 @@ components:
           items: {$ref: '#/components/schemas/Point'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         prevalence: {description: 'The share of positives, with which `curve` also gives the ROC curve.', type: number}
       required: [name, basis, exact, recall_at_precision, points, certified_points, advice, curve, notices, prevalence]
@@ -3728,7 +3738,7 @@ components:
           enum: [alarm, undecided, quiet]
           type: string
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         slices:
           default: []
@@ -3779,7 +3789,7 @@ components:
           - {type: 'null'}
           description: Why `labels_needed` is null.
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         needs:
           anyOf:
@@ -3921,6 +3931,14 @@ components:
       required: [metric, min, value, low, high, low_confidence, high_confidence, verdict, kind, over, basis, suggests,
         reason, unseen_positives_to_overturn, max, by, between]
       title: Check
+      type: object
+    Column:
+      additionalProperties: false
+      description: A value for each item, as it came in a list or an array.
+      properties:
+        values: {description: 'A list, `Words`, or an array of NumPy or Arrow.'}
+      required: [values]
+      title: Column
       type: object
     Confusion:
       description: Expected numbers of items.
@@ -4108,7 +4126,7 @@ components:
           items: {$ref: '#/components/schemas/CategoryEstimate'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         matrix:
           anyOf:
@@ -4139,8 +4157,15 @@ components:
           - {type: 'null'}
           default: null
           description: With `include_record`.
+        invalid_rate:
+          anyOf:
+          - {$ref: '#/components/schemas/Interval'}
+          - {type: 'null'}
+          default: null
+          description: The share of decisions that are empty or none of the classes, if there are any or it was
+            asked for.
       required: [model, stage, confidence, scope, overall, macro, accuracy, categories, notices, matrix, input,
-        weighted, slices, record]
+        weighted, slices, record, invalid_rate]
       title: EstimateAnswer
       type: object
     EstimateRequest:
@@ -4179,7 +4204,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -4271,7 +4296,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -4499,9 +4524,10 @@ components:
           items:
             anyOf:
             - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-                mcc, roc_auc, average_precision, cost]
+                mcc, roc_auc, average_precision, invalid_rate, cost]
               type: string
             - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
+            - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           maxItems: 1000
           type: array
         error_costs:
@@ -4540,7 +4566,9 @@ components:
       properties:
         pointer: {description: A JSON Pointer (RFC 6901) to the field. Empty for the request as a whole., type: string}
         detail: {description: 'What is wrong, and what to change.', type: string}
-      required: [pointer, detail]
+        code: {default: '', description: The kind of fault., type: string}
+        parameters: {additionalProperties: true, description: The values that `detail` speaks of., type: object}
+      required: [pointer, detail, code, parameters]
       title: Fault
       type: object
     Forecast:
@@ -4700,7 +4728,7 @@ components:
         notices:
           default: []
           description: About the request as a whole, with those of `estimate`.
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         headline: {default: '', description: 'The start of `summary`, without the verdict''s word and without advice.',
           type: string}
@@ -4761,7 +4789,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -4853,7 +4881,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -5081,9 +5109,10 @@ components:
           items:
             anyOf:
             - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-                mcc, roc_auc, average_precision, cost]
+                mcc, roc_auc, average_precision, invalid_rate, cost]
               type: string
             - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
+            - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           maxItems: 1000
           type: array
         error_costs:
@@ -5111,6 +5140,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -5184,6 +5218,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
             properties:
               precision:
                 anyOf:
@@ -5250,6 +5289,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -5283,6 +5327,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -5297,6 +5346,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -5386,6 +5440,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -5400,6 +5459,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
@@ -5475,6 +5539,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -5526,7 +5595,7 @@ components:
           type: array
         notices:
           description: Each category has these too.
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Input'}
           type: array
         doubts:
           description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
@@ -5553,7 +5622,7 @@ components:
           type: array
         notices:
           description: Each category has these too.
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         doubts:
           description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
@@ -5684,7 +5753,7 @@ components:
           items: {$ref: '#/components/schemas/CategoryReach'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         precision_levels:
           items: {type: number}
@@ -5758,7 +5827,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -5850,7 +5919,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -6186,7 +6255,7 @@ components:
           type: array
         notices:
           default: []
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
       required: [name, runs, undefined_runs, mean_truth, bias, mean_absolute_error, mean_sd, expected_loss, bad_deploy,
         missed_deploy, observed_loss, loss_curve, coverage, categories, notices]
@@ -6283,12 +6352,22 @@ components:
         advice]
       title: NextStep
       type: object
-    Notice:
+    Notice-Input:
       description: Something that the caller should know about an answer.
       properties:
         code: {description: A stable name to act on., type: string}
         message: {description: 'What was seen, and what to do about it.', type: string}
+        parameters: {additionalProperties: true, description: The values that `message` speaks of., type: object}
       required: [code, message]
+      title: Notice
+      type: object
+    Notice-Output:
+      description: Something that the caller should know about an answer.
+      properties:
+        code: {description: A stable name to act on., type: string}
+        message: {description: 'What was seen, and what to do about it.', type: string}
+        parameters: {additionalProperties: true, description: The values that `message` speaks of., type: object}
+      required: [code, message, parameters]
       title: Notice
       type: object
     Period:
@@ -6420,7 +6499,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -6512,7 +6591,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -6740,9 +6819,10 @@ components:
           items:
             anyOf:
             - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-                mcc, roc_auc, average_precision, cost]
+                mcc, roc_auc, average_precision, invalid_rate, cost]
               type: string
             - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
+            - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           maxItems: 1000
           type: array
         error_costs:
@@ -6756,6 +6836,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -6829,6 +6914,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
             properties:
               precision:
                 anyOf:
@@ -6895,6 +6985,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -6928,6 +7023,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -6942,6 +7042,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -7031,6 +7136,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -7045,6 +7155,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
@@ -7120,6 +7235,11 @@ components:
                 - {maximum: 1.0, minimum: 0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -7139,9 +7259,10 @@ components:
         target:
           anyOf:
           - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-              mcc, roc_auc, average_precision, cost]
+              mcc, roc_auc, average_precision, invalid_rate, cost]
             type: string
           - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
+          - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           - {type: 'null'}
           default: null
           description: The metric to estimate well, in place of `require`. Default `f1`.
@@ -7327,7 +7448,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -7415,7 +7536,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -7507,7 +7628,7 @@ components:
           anyOf:
           - items:
               anyOf:
-              - type: [number, boolean, string]
+              - type: [number, boolean, string, 'null']
               - items:
                   type: [string, integer]
                 type: array
@@ -7598,6 +7719,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
             properties:
               precision:
                 anyOf:
@@ -7678,6 +7804,11 @@ components:
                 - {type: 'null'}
                 default: null
               missed:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              invalid_rate:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -7925,7 +8056,7 @@ components:
           items: {$ref: '#/components/schemas/CategoryReach'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
         name: {type: string}
       required: [basis, counts, certified_counts, recall_at_precision, micro_f1, members, unusable, categories,
@@ -7948,6 +8079,7 @@ components:
           - {type: string}
           - {type: 'null'}
           default: null
+        parameters: {additionalProperties: true, type: object}
       required: [code, message]
       title: TableDoubt
       type: object
@@ -7967,7 +8099,8 @@ components:
           - {type: string}
           - {type: 'null'}
           default: null
-      required: [code, message, role, column]
+        parameters: {additionalProperties: true, type: object}
+      required: [code, message, role, column, parameters]
       title: TableDoubt
       type: object
     TableReading-Input:
@@ -8108,7 +8241,7 @@ components:
           type: array
         notices:
           default: []
-          items: {$ref: '#/components/schemas/Notice'}
+          items: {$ref: '#/components/schemas/Notice-Output'}
           type: array
       required: [status, summary, model, stage, confidence, scope, period, window, false_alarm_every, stale_after,
         records, categories, notices]
@@ -8134,6 +8267,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -8222,6 +8360,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -8236,6 +8379,11 @@ components:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
+              ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
@@ -8325,6 +8473,11 @@ components:
                 - {maximum: 1.0, minimum: 0.0, type: number}
                 - {type: 'null'}
                 default: null
+              invalid_rate:
+                anyOf:
+                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {type: 'null'}
+                default: null
               cost:
                 anyOf:
                 - {maximum: 1000000000000000.0, minimum: 0, type: number}
@@ -8359,9 +8512,10 @@ components:
           items:
             anyOf:
             - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
-                mcc, roc_auc, average_precision, cost]
+                mcc, roc_auc, average_precision, invalid_rate, cost]
               type: string
             - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
+            - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           maxItems: 1000
           type: array
         error_costs:

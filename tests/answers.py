@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fhat import operations
+from fhat import operations, reports
 from fhat.wire.limits import Limits
 
 
@@ -128,3 +128,8 @@ def two_hundred():
     """A gate on 200 categories that share a notice."""
     categories = named([f"topic {at}" for at in range(200)], size=50)
     return ask("gate", categories=categories, scope="batch", **F1, **MATRIX)
+
+
+def render(route, answer, format, **options):
+    """The report of an answer that has been through JSON."""
+    return reports.render(operations.from_json(route, json.dumps(answer).encode()), format, **options)

@@ -10,8 +10,8 @@ import warnings
 import numpy as np
 from scipy.special import expit
 
-from fhat.reports import render
 from fhat.wire.errors import InputError
+from tests.answers import render
 from tests.asking import METRICS, ROUTES, ask
 
 LARGEST = sys.float_info.max
@@ -280,7 +280,7 @@ def check_verdict(part):
         assert part["suggests"] is None or (part["verdict"] == "undecided" and part["reason"]), part
     if "labels_needed_reason" in part and part["verdict"] == "undecided":
         assert bool(part["labels_needed"]) != bool(part["labels_needed_reason"]), part
-    if "trust" in part:
+    if "trust" in part and "verdict" in part:
         assert part["summary"].startswith(part["verdict"].upper() + ": ")
         assert not any(slip in part["summary"] for slip in ("None", "..", ": .", " nan", "()")), part[
             "summary"

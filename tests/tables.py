@@ -2,7 +2,6 @@
 
 import io
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -33,7 +32,7 @@ def plain(value):
     """A document with lists in place of arrays."""
     if isinstance(value, dict):
         return {key: plain(inner) for key, inner in value.items()}
-    return value.tolist() if isinstance(value, np.ndarray) else value
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def read(*arguments, **parts):
@@ -42,7 +41,10 @@ def read(*arguments, **parts):
 
 
 def refusal(*arguments, kind=InputError, **parts):
-    """All that the error says."""
+    """Each fault of the error, by its place, its code and its parameters."""
     with pytest.raises(kind) as caught:
         document(*arguments, **parts)
-    return "\n".join(fault.detail for fault in caught.value.faults)
+    flaws = caught.value.flaws
+    return "\n".join(
+        f"{own.spot or own.pointer}: {own.message.code} {own.message.parameters}" for own in flaws
+    )

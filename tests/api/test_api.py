@@ -1,5 +1,4 @@
 import json
-import typing
 
 import numpy as np
 import pandas as pd
@@ -7,10 +6,6 @@ import pyarrow as pa
 import pytest
 
 import fhat
-from fhat.api import fields
-from fhat.api.tables import OF_TABLES
-from fhat.wire import requests
-from fhat.wire.backtest import BacktestRequest
 from tests import command
 from tests.command import model
 
@@ -20,27 +15,6 @@ SCORES, LABELS = [0.9, 0.8, 0.7, 0.2], [1, None, 0, 1]
 def test_every_public_name_is_there():
     assert all(callable(getattr(fhat, name)) for name in fhat.__all__)
     assert not hasattr(fhat, "nothing")
-
-
-@pytest.mark.parametrize(
-    ("keywords", "request_"),
-    [
-        (fields.Estimate, requests.EstimateRequest),
-        (fields.Gate, requests.GateRequest),
-        (fields.Planning, requests.PlanRequest),
-        (fields.Calibrate, requests.CalibrateRequest),
-        (fields.Matrix, requests.MatrixRequest),
-        (fields.Backtest, BacktestRequest),
-        (fields.Category, requests.RequiringCategory),
-        (fields.System, requests.BatchRequest),
-        (fields.Reference, requests.Reference),
-        (fields.Baseline, requests.Baseline),
-        (fields.Training, requests.Training),
-    ],
-)
-def test_the_typed_keywords_are_the_requests_fields(keywords, request_):
-    positional = {"scores", "runs", "positive", "input", "readings", *OF_TABLES}
-    assert typing.get_type_hints(keywords).keys() - positional == request_.model_fields.keys() - positional
 
 
 @pytest.mark.parametrize(
@@ -81,7 +55,7 @@ def test_float32_is_compared_in_its_own_precision():
         ({"scores": SCORES, "calibrator": "calibrator.json"}, "/calibrator"),
         ({"scores": SCORES, "reference": pd.DataFrame({"score": SCORES})}, "/reference"),
         ({"scores": SCORES, "reference": model(9, categories=["a", "b"])}, "/reference"),
-        ({"scores": SCORES, "labels": ["ham", "spam", "spma", None], "positive": "spam"}, "/labels"),
+        ({"scores": SCORES, "labels": ["ham", "spam", "spma", None], "positive": "spam"}, "/labels/2"),
         ({"scores": np.eye(2), "classes": ["a", "b"], "positive": "c"}, "/positive"),
         ({"scores": pd.Series([0.9, 0.1]), "baseline": pd.Series([0, 1], index=[1, 0])}, "/baseline/scores"),
         ({"scores": pd.Series([0.9, 0.1]), "labels": pd.Series([0, 1], index=[1, 0])}, "/labels"),

@@ -66,7 +66,7 @@ def test_nested_json_has_a_column_per_class():
         ("[]", "t.json: This is empty"),
         ('{"scores": [0.9, 7]}', "t.json, at /scores/1: "),
         ('{"scores": [0.9, NaN]}', "t.json, at /scores/1: "),
-        ('{"scores": [0.9], "treshold": 1}', "Did you mean --threshold?"),
+        ('{"scores": [0.9], "treshold": 1}', "Did you mean 'threshold'?"),
     ],
 )
 def test_json_refusals(content, said):

@@ -84,8 +84,8 @@ def test_a_plan_replaces_the_policys_sampling():
 @pytest.mark.parametrize(
     ("policy", "said"),
     [
-        ("[requires]\nf1 = 0.8", "fhat.toml, key requires: Unknown key 'requires'. Did you mean `require`?"),
-        ("[require]\nrecal = 0.8", "key require.recal: Unknown metric 'recal'. Did you mean `recall`?"),
+        ("[requires]\nf1 = 0.8", "fhat.toml, key requires: Unknown key 'requires'. Did you mean 'require'?"),
+        ("[require]\nrecal = 0.8", "key require.recal: Unknown metric 'recal'. Did you mean 'recall'?"),
         ("[categories.billing]\nf1 = 0.8", "key categories.billing.f1: Unknown key 'f1'"),
         (
             "[categories.biling]\nrequire.f1 = 0.8",

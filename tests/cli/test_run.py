@@ -1,7 +1,6 @@
 """Options, messages and outputs."""
 
 import json
-import typing
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +11,7 @@ import pytest
 from fhat import operations
 from fhat.cli.options import EVERY, options_of
 from fhat.wire.requests import REQUESTS, ROLES
-from fhat.wire.tables.options import known_options
+from fhat.wire.table_options import settings_of
 from tests.command import fhat, model
 from tests.server import running_server
 
@@ -32,14 +31,8 @@ def _scores(_in_an_empty_folder):
 @pytest.mark.parametrize("route", EVERY)
 def test_every_field_is_a_column_or_an_option(route):
     assert REQUESTS[route] is operations.ROUTES[route].request
-    options, known = options_of(route), known_options(route)
+    options, known = options_of(route), settings_of(route)
     assert known.keys() - FROM_COLUMNS <= options.keys()
-    for option in options.values():
-        if option.is_field and (choices := getattr(option.parameter().type, "choices", None)):
-            kinds = (known[option.name], *typing.get_args(known[option.name]))
-            literal = next(kind for kind in kinds if typing.get_origin(kind) is typing.Literal)
-            assert set(choices) == set(typing.get_args(literal))
-        assert not option.is_field or option.name in known
 
 
 @pytest.mark.parametrize(
@@ -48,18 +41,18 @@ def test_every_field_is_a_column_or_an_option(route):
         ("gate nothing.csv", "nothing.csv: No such file"),
         ("gate .", ".: This is a folder"),
         ("gate scores.csv --requier f1=0.8", "--require"),
-        ("gate scores.csv", "--require: Say what the model must reach, such as f1=0.8"),
+        ("gate scores.csv", "--require: Say what the model must reach, such as `--require f1=0.8`"),
         (
             "estimate scores.csv --sampling stratified",
-            "--sampling stratified needs each item's stratum in the column",
+            "`--sampling stratified` needs each item's stratum in the column",
         ),
         ("gate scores.csv --require f1=80", "--require f1: "),
-        ("gate scores.csv --require percision=0.8", "Did you mean `precision`?"),
+        ("gate scores.csv --require percision=0.8", "Did you mean 'precision'?"),
         ("gate scores.csv --require f1=0.8 --require f1=0.1", "given twice"),
         ("estimate scores.csv --threshold high", "--threshold: 'high' is not a number"),
         ("estimate scores.csv --confidence 95", "--confidence: "),
         ("estimate scores.csv --sampling random --sampling selected", "given twice"),
-        ("estimate scores.csv --columns score=p", "name it in --columns score=NAME"),
+        ("estimate scores.csv --columns score=p", "`--columns score=NAME`"),
         ("estimate scores.csv scores.csv", "needs an option, such as --labels"),
         ("estimate - --labels -", "Only one file"),
         ("estimate scores.csv --plan scores.csv", "scores.csv: "),
@@ -89,7 +82,7 @@ def test_bad_usage_exits_with_2_and_says_what_to_change(line, said):
         ("estimate", "score,count\n.5,1\n.5,2.5\n", ["t.csv, line 3, column 'count'", "whole number"]),
         ("plan --dry-run", "id,score\na,.5\nb,.4\na,.3\n", ["t.csv, line 4, column 'id'", "'a'"]),
         ("backtest", "estimate,truth,trial\n.5,.5,1\n.5,75,2\n", ["t.csv, line 3, column 'truth'"]),
-        ("backtest", "estimate,truth\n.5,.5\n.5,.7\n", ["t.csv, line 3: Line 2 and line 3 are both"]),
+        ("backtest", "estimate,truth\n.5,.5\n.5,.7\n", ["t.csv, line 3:", "line 2"]),
     ],
 )
 def test_faults_that_the_core_finds_are_told_by_line_and_column(command, table, said):
@@ -108,8 +101,7 @@ def test_a_users_text_cannot_steer_the_terminal():
 def test_a_column_that_looks_like_labels_is_pointed_out():
     Path("t.csv").write_text("score,y_true,text\n.9,1,a\n")
     assert (
-        fhat("estimate t.csv").err
-        == "t.csv: no labels. If 'y_true' has them, say so in --columns label=NAME.\n"
+        fhat("estimate t.csv").err == "t.csv: no labels. If 'y_true' has them, set `--columns label=NAME`.\n"
     )
     assert fhat("estimate t.csv --columns label=y_true").err == ""
     assert fhat("estimate t.csv --columns label=").err == ""

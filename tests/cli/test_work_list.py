@@ -81,7 +81,7 @@ def test_an_extended_queue_counts_its_new_rows_and_leads_to_the_gate():
     )
     bare = fhat("plan scores.csv --plan plan.json --save 3.json --work-list 3.csv").err
     assert "fhat gate scores.csv --require METRIC=MIN --plan 3.json" in bare
-    assert "No label is carried over into the new list. --labels" in bare
+    assert "No label is carried over into the new list. `--labels`" in bare
 
 
 def test_the_order_and_the_split_of_the_rows_do_not_matter():

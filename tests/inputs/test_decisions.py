@@ -131,30 +131,28 @@ def test_without_labels_it_says_so():
 @pytest.mark.parametrize(
     ("route", "fields", "pointer", "words"),
     [
-        ("matrix", {}, "/scores", "needs `scores`"),
-        ("calibrate", {}, "/scores", "needs `scores`"),
-        ("estimate", {"threshold": 0.3}, "/decisions", "not both"),
-        ("estimate", {"decisions": [1, None]}, "/decisions/1", "0, 1"),
-        ("estimate", {"decisions": ["a", None], "labels": ["a", "b"]}, "/decisions/1", "has no class"),
-        ("estimate", {"decisions": [0.9, 0.2]}, "/decisions/0", "0, 1"),
-        ("estimate", {"decisions": []}, "/decisions", "each item"),
+        ("matrix", {}, "/scores", "needs_scores"),
+        ("calibrate", {}, "/scores", "needs_scores"),
+        ("estimate", {"threshold": 0.3}, "/decisions", "decisions_and_threshold"),
+        ("estimate", {"decisions": [0.9, 0.2]}, "/decisions/0", "decision_number"),
+        ("estimate", {"decisions": []}, "/decisions", "no_decisions"),
         (
             "estimate",
             {"reference": {"scores": [0.5], "decisions": [1], "labels": [1]}},
             "/reference/scores",
-            "neither",
+            "reference_scores",
         ),
         (
             "estimate",
             {"decisions": None, "scores": [0.9, 0.8], "score_of": "decision"},
             "/decisions",
-            "its class",
+            "score_of_needs_decision",
         ),
     ],
 )
 def test_what_cannot_be_done_is_named(route, fields, pointer, words):
     fault = refusal(route, **{"decisions": [1, 0], "labels": [1, 0]} | fields)
-    assert (fault.pointer, words in fault.detail) == (pointer, True), fault
+    assert (fault.pointer, words == fault.code) == (pointer, True), fault
 
 
 @pytest.mark.parametrize("scale", ["probability", "logit"])

@@ -17,8 +17,8 @@ GATE = "gate t.csv --scope batch --require"
 
 def advised(text):
     """The options that a message offers, each as it is to be typed."""
-    found = re.findall(r"`?(--columns)`? (\w+=[\w*]*)|`(--[\w-]+) ([\w.]+)`", " ".join(text.split()))
-    return list(dict.fromkeys(" ".join(filter(None, each)) for each in found))
+    found = re.findall(r"`(--[\w-]+ [^`]+)`", " ".join(text.split()))
+    return list(dict.fromkeys(option.replace("'", "") for option in found))
 
 
 def test_a_confidence_in_the_predicted_class_passes_no_recall():

@@ -203,7 +203,7 @@ def test_two_questions_need_the_name_of_one(format):
     for each in tasks:
         each["annotations"][0]["result"] += annotation("no", control="rude")["result"]
     name = export(tasks, format)
-    assert "any of 'mood', 'rude'. Say which in --columns label=NAME" in fhat(ESTIMATE, name).err
+    assert "any of 'mood', 'rude'. Say which with `--columns label=NAME`" in fhat(ESTIMATE, name).err
     assert measured(name, "--columns", "label=mood") == RIGHT
 
 

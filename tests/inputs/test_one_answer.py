@@ -28,7 +28,10 @@ WRITERS = {
 def random_batch(seed):
     """Return a batch of a random kind as a frame, its options for a table, and the same as a request."""
     rng = np.random.default_rng(seed)
-    size, kind = int(rng.integers(60, 300)), ("binary", "classes", "decisions")[seed % 3]
+    size, kind = (
+        int(rng.integers(60, 300)),
+        ("binary", "classes", "decisions", "words", "yes or no")[seed % 5],
+    )
     logits = 2 * rng.normal(size=(size, 3))
     shares, true = (
         softmax(logits, axis=1).round(6),
@@ -43,9 +46,19 @@ def random_batch(seed):
             "label": true
         }
         request = {"scores": shares, "labels": true, "classes": NAMES}
+    elif kind != "decisions":  # An LLM's answers, in its own spellings, and some of them empty.
+        words = NAMES if kind == "words" else np.array(["yes", "no", "no"])
+        said = np.where(
+            rng.random(size) < 0.5, np.char.title(words)[shares.argmax(axis=1)], words[shares.argmax(axis=1)]
+        )
+        frame |= {
+            "decision": np.where(rng.random(size) < 0.05, "", said),
+            "label": words[NAMES.searchsorted(true)],
+        }
+        request = {"decisions": frame["decision"], "labels": frame["label"]}
     else:
         frame |= {"decision": NAMES[shares.argmax(axis=1)], "label": true}
-        request = {"decisions": frame["decision"], "labels": true, "classes": NAMES}
+        request = {"decisions": frame["decision"], "labels": true}
     if rng.random() < 0.5:
         frame["language"], options["by"] = rng.choice(["de", "en"], size), ["language"]
         request["slices"] = {"language": frame["language"]}
@@ -66,7 +79,7 @@ def in_python(*scores, **keywords):
     return json.loads(api.to_json(api.gate(*scores, **keywords, sampling="random", require={"f1": 0.5})))
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", range(15))
 def test_every_way_in_gives_the_same_gate(seed, tmp_path):
     frame, options, request = random_batch(seed)
     client, text = create_app(Settings(), tmp_path).test_client(), as_text(options)
@@ -96,7 +109,7 @@ def test_every_way_in_gives_the_same_gate(seed, tmp_path):
                 {key: own[key] for key in ("verdict", "categories", "next_step")}
                 for own in (answer, answers[0])
             ),
-            ignore=["notices"],
+            ignore=["message", "advice", "reason"],
         )
         assert_alike(answer["estimate"]["overall"], answers[0]["estimate"]["overall"])
 
@@ -179,3 +192,8 @@ def test_the_bands_of_pandas_are_slices():
     assert [
         own.items for own in api.estimate(frame, columns={"score": "p"}, by="band").categories[0].slices
     ] == [50, 50]
+
+
+def test_a_frame_beside_classes_keeps_its_labels():
+    frame = pd.DataFrame({"decision": ["ants", "bees", "oops"], "label": ["ants", "bees", "bees"]})
+    assert api.estimate(frame, classes=["ants", "bees"]).accuracy.value == pytest.approx(2 / 3)

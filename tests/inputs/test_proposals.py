@@ -1,6 +1,7 @@
 """Where an error proposes a command, that command gives the right values."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,3 +128,10 @@ def test_other_submissions(submission, solution, right):
     pd.DataFrame({"id": range(120), **submission}).to_csv("t.csv", index=False)
     pd.DataFrame({"id": range(120), **solution})[::-1].to_csv("l.csv", index=False)
     assert headline(as_proposed("estimate t.csv --labels l.csv --scope batch")) == approx(right)
+
+
+def test_options_under_which_the_table_is_still_unreadable_are_not_proposed():
+    Path("t.csv").write_text("id,prob,truth\na,0.9,1\nb,0.2,0\n")
+    assert "--columns label=truth,score=prob" in fhat("estimate t.csv").err
+    Path("t.csv").write_text("id,prob,truth\na,0.9,cat\nb,0.2,dog\nc,0.4,fox\n")
+    assert "score=prob" not in fhat("estimate t.csv").err

@@ -77,7 +77,7 @@ def test_a_list_of_classes_is_read_by_name_whatever_its_order(name):
 def test_classes_name_a_lists_positions_and_must_be_as_many():
     table = 'score,label\n"[0.1, 0.7, 0.2]",c\n'
     assert read(table, {"classes": "c,a,b"}) == read("score_c,score_a,score_b,label\n0.1,0.7,0.2,c\n")
-    assert "3 scores, and `classes` names 2" in refusal(table, {"classes": "a,c"})
+    assert "vector_length" in refusal(table, {"classes": "a,c"})
 
 
 @pytest.mark.parametrize("cell", ["[0.1,", "[]", "{1}", '[{""label"": 1}]', "", "0.5", "[" * 5000])

@@ -39,16 +39,14 @@ def test_columns_and_their_crossing(name):
 
 def test_each_category_of_a_long_table_has_its_own_rows():
     found = read("category,score,s\na,0.1,x\nb,0.2,y\na,0.3,z\n", {"by": "s"})["categories"]
-    assert {name: each["slices"]["s"].to_pylist() for name, each in found.items()} == {
+    assert {name: each["slices"]["s"] for name, each in found.items()} == {
         "a": ["x", "z"],
         "b": ["y"],
     }
 
 
 def test_a_column_that_is_not_there_is_named():
-    assert "'langage' (`by`). Did you mean 'language'?" in refusal(
-        "score,language\n0.1,en\n", {"by": "langage"}
-    )
+    assert "column_missing" in refusal("score,language\n0.1,en\n", {"by": "langage"})
 
 
 def test_the_notice_on_strata_leads_to_a_gate_on_each():

@@ -43,7 +43,9 @@ def test_a_column_is_used_only_when_it_is_named(role, field):
     unused = category(ESTIMATE)
     assert "column_unused" in codes(unused)
     assert_alike(unused, as_json(), ignore=["notices"])
-    assert_alike(category(f"{ESTIMATE} --columns {role}={role}"), as_json(**{field: values}))
+    assert_alike(
+        category(f"{ESTIMATE} --columns {role}={role}"), as_json(**{field: values}), ignore=["message"]
+    )
     assert "column_unused" not in codes(category(f"{ESTIMATE} --columns {role}="))
 
 
@@ -52,7 +54,7 @@ def test_errors_that_cluster_by_an_unused_id_get_a_notice_whose_advice_works(nam
     table(**{name: USERS})
     answer = fhat("gate t.csv --sampling random --require f1=0.5 --format json").json
     (notice,) = (each for each in answer["categories"][0]["notices"] if each["code"] == "errors_cluster")
-    assert f"cluster={name}." in notice["message"]
+    assert f"cluster={name}" in notice["message"]
     found = category(ESTIMATE, "--columns", f"cluster={name}")
     assert (found["clusters"], "errors_cluster" in codes(found)) == (100, False)
 

@@ -50,7 +50,7 @@ def test_without_a_prevalence_only_what_does_not_depend_on_it_has_a_value():
     found = only("estimate", **SCORED, metrics=sorted(free | others))
     metrics = found["best"]["metrics"]
     assert {name for name, each in metrics.items() if each["value"] is not None} == free
-    assert all("`prevalence`" in metrics[each]["reason"] for each in others)
+    assert all("prevalence" in metrics[each]["reason"] for each in others)
     assert (found["calibration"], "lewis" in found["estimates"]) == (None, False)
     assert ask("gate", **SCORED, require={"recall": 0.7})["verdict"] == "pass"
     answer = ask("gate", **SCORED, require={"precision": 0.01}, trust="scores")

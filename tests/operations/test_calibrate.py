@@ -137,20 +137,20 @@ def test_degenerate_labels_give_probabilities_and_a_notice(method, scores, label
 @pytest.mark.parametrize(
     ("change", "fields", "words"),
     [
-        ({}, {"scale": "margin"}, "scale"),
-        ({}, {"decisions": [1]}, "decisions"),
-        ({}, {"reference": {"scores": [0.5], "labels": [1]}}, "not both"),
-        ({"version": 2}, {}, "newer release"),
-        ({"coefficients": [1.0]}, {}, "coefficients"),
-        ({"flagged": None}, {}, "bands"),
-        ({"slope": 1}, {}, "'slope'"),
+        ({}, {"scale": "margin"}, "calibrator_scale"),
+        ({}, {"decisions": [1]}, "calibrator_decisions"),
+        ({}, {"reference": {"scores": [0.5], "labels": [1]}}, "calibrator_and_reference"),
+        ({"version": 2}, {}, "version_too_new"),
+        ({"coefficients": [1.0]}, {}, "stored_invalid"),
+        ({"flagged": None}, {}, "stored_invalid"),
+        ({"slope": 1}, {}, "stored_key_unknown"),
     ],
 )
 def test_a_calibrator_that_does_not_fit_is_refused(change, fields, words):
     calibrator = only("calibrate", scores=[0.2, 0.7], labels=[0, 1], method="platt")["calibrator"] | change
     fault = refusal("estimate", scores=[0.5], calibrator=calibrator, **fields)
     assert fault.pointer == "/calibrator"
-    assert words in fault.detail
+    assert words == fault.code
 
 
 def active_learner(pool_size=1600, members=12):

@@ -201,17 +201,21 @@ def test_no_area_passes_on_a_reference_whose_scores_have_drifted():
 @pytest.mark.parametrize(
     ("fields", "at", "said"),
     [
-        ({"require": {"fpr": 0.1}}, "/require/fpr", "`at_most`"),
-        ({"at_most": {"mcc": 0.1}}, "/at_most/mcc", "`require`"),
-        ({"max_drop": {"prevalence": 0.1}}, "/max_drop/prevalence", "same for every model"),
-        ({"require": {"auc": 0.9}}, "/require/auc", "`roc_auc`"),
-        ({"require": {"f0": {"5": 0.9}}}, "/require/f0", '"f0.5"'),
-        ({"metrics": ["recall_at_fpr"]}, "/metrics/0", "`recall_at_fpr:0.01`"),
-        ({"metrics": ["recall_at_fpr:2"]}, "/metrics/0", "from 0 to 1"),
-        ({"at_most": {"cost": 1}}, "/error_costs", "false_negative"),
-        ({"error_costs": dict.fromkeys(COSTS, 0)}, "/error_costs", "cost something"),
-        ({"scores": None, "decisions": [1, 0], "metrics": ["roc_auc"]}, "/metrics/0", "only decisions"),
-        ({"baseline": {"decisions": [1, 0]}, "max_drop": {"roc_auc": 0}}, "/baseline", "baseline's scores"),
+        ({"require": {"fpr": 0.1}}, "/require/fpr", "takes_maximum"),
+        ({"at_most": {"mcc": 0.1}}, "/at_most/mcc", "takes_minimum"),
+        ({"max_drop": {"prevalence": 0.1}}, "/max_drop/prevalence", "cannot_drop"),
+        ({"require": {"auc": 0.9}}, "/require/auc", "metric_unknown"),
+        ({"require": {"f0": {"5": 0.9}}}, "/require/f0", "key_unquoted"),
+        ({"metrics": ["recall_at_fpr"]}, "/metrics/0", "metric_unknown"),
+        ({"metrics": ["recall_at_fpr:2"]}, "/metrics/0", "metric_unknown"),
+        ({"at_most": {"cost": 1}}, "/error_costs", "error_costs_needed"),
+        ({"error_costs": dict.fromkeys(COSTS, 0)}, "/error_costs", "costs_all_zero"),
+        ({"scores": None, "decisions": [1, 0], "metrics": ["roc_auc"]}, "/metrics/0", "needs_scores"),
+        (
+            {"baseline": {"decisions": [1, 0]}, "max_drop": {"roc_auc": 0}},
+            "/baseline",
+            "baseline_needs_scores",
+        ),
         (
             {
                 "classes": [0, 1, 2],
@@ -220,13 +224,13 @@ def test_no_area_passes_on_a_reference_whose_scores_have_drifted():
                 "require": {"balanced_accuracy": 0.5},
             },
             "/require/balanced_accuracy",
-            "`recall` with `over: macro`",
+            "average_misleads",
         ),
     ],
 )
 def test_refusals(fields, at, said):
     fault = refusal("gate", **{"scores": [0.9, 0.2]} | fields)
-    assert (fault.pointer, said in fault.detail) == (at, True), fault
+    assert (fault.pointer, said == fault.code) == (at, True), fault
 
 
 def cost_at(threshold, scores, chances):

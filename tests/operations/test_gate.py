@@ -125,7 +125,7 @@ def test_selected_labels_that_find_more_positives_than_all_the_scores_allow_cont
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"scores": SCORES, **RANDOM, "sampling": None, "trust": "scores"}, "not declared"),
+        ({"scores": SCORES, **RANDOM, "sampling": None, "trust": "scores"}, "nothing says how"),
         ({"scores": population(mean=2)[0], "reference": REFERENCE, "trust": "reference"}, "fresh labels"),
     ],
 )

@@ -185,15 +185,15 @@ def test_systems_take_shared_fields_from_the_top_level():
 @pytest.mark.parametrize(
     ("other", "pointer", "words"),
     [
-        ({"categories": {"x": {"scores": [0.5]}}}, "/systems/b", "same categories"),
-        ({"scores": [0.5, 7]}, "/systems/b/scores/1", "scale"),
-        ({"scores": [1], "scale": "margin"}, "/systems/b/labels", "Margins"),
-        ({"scores": [0.5], "scope": "batch"}, "/systems/b/scope", "top level"),
-        ({"scores": [0.5], "confidence": 0.5}, "/systems/b/confidence", "top level"),
-        ({"scores": [0.5], "systems": {}}, "/systems/b/systems", "Unknown key"),
+        ({"categories": {"x": {"scores": [0.5]}}}, "/systems/b", "systems_differ"),
+        ({"scores": [0.5, 7]}, "/systems/b/scores/1", "not_probability"),
+        ({"scores": [1], "scale": "margin"}, "/systems/b/labels", "margins_alone"),
+        ({"scores": [0.5], "scope": "batch"}, "/systems/b/scope", "systems_share"),
+        ({"scores": [0.5], "confidence": 0.5}, "/systems/b/confidence", "systems_share"),
+        ({"scores": [0.5], "systems": {}}, "/systems/b/systems", "key_unknown"),
     ],
 )
 def test_a_systems_fault_is_pointed_at(other, pointer, words):
     fault = refusal("matrix", systems={"a": {"scores": [0.5]}, "b": other})
     assert fault.pointer == pointer
-    assert words in fault.detail
+    assert words == fault.code

@@ -178,42 +178,42 @@ STRATA = np.arange(len(SCORES)) % 2
 @pytest.mark.parametrize(
     ("drawn", "used", "pointer", "words"),
     [
-        ({}, {"scores": OTHER}, "/scores", "plan_scores"),
-        ({}, {"scores": SCORES.round(3)}, "/scores", "rounded"),
-        ({}, {"scores": SCORES[ORDER]}, "/scores", "reordered"),
-        ({}, {"scores": SCORES[:-1]}, "/scores", "2,000 items"),
-        ({}, {"plan_scores": OTHER}, "/plan_scores", "not the scores"),
-        ({}, {"ids": IDS}, "/ids", "ids"),
-        ({"ids": IDS}, {}, "/ids", "ids"),
-        ({"ids": IDS}, {"ids": IDS[ORDER]}, "/scores", "not the scores"),
-        ({"strata": STRATA}, {}, "/strata", "drawn with `strata`"),
-        ({"strata": STRATA}, {"strata": STRATA[ORDER]}, "/strata", "other strata"),
-        ({"decisions": STRATA}, {}, "/decisions", "drawn with `decisions`"),
-        ({"decisions": STRATA}, {"decisions": 1 - STRATA}, "/decisions", "plan_decisions"),
-        ({"baseline": {"scores": OTHER}}, {}, "/baseline", "drawn with `baseline`"),
-        ({}, {"scores": None, "categories": {"spam": {"scores": SCORES}}}, "/plan", "'spam'"),
-        ({}, {"sampling": "random"}, "/sampling", "not both"),
-        ({}, {"counts": 1 + STRATA}, "/counts", "single items"),
+        ({}, {"scores": OTHER}, "/scores", "plan_scores_differ"),
+        ({}, {"scores": SCORES.round(3)}, "/scores", "plan_scores_differ"),
+        ({}, {"scores": SCORES[ORDER]}, "/scores", "plan_scores_differ"),
+        ({}, {"scores": SCORES[:-1]}, "/scores", "plan_items_differ"),
+        ({}, {"plan_scores": OTHER}, "/plan_scores", "plan_scores_differ"),
+        ({}, {"ids": IDS}, "/ids", "plan_ids_differ"),
+        ({"ids": IDS}, {}, "/ids", "plan_ids_differ"),
+        ({"ids": IDS}, {"ids": IDS[ORDER]}, "/scores", "plan_scores_differ"),
+        ({"strata": STRATA}, {}, "/strata", "plan_setting_differs"),
+        ({"strata": STRATA}, {"strata": STRATA[ORDER]}, "/strata", "plan_strata_differ"),
+        ({"decisions": STRATA}, {}, "/decisions", "plan_setting_differs"),
+        ({"decisions": STRATA}, {"decisions": 1 - STRATA}, "/decisions", "plan_strata_differ"),
+        ({"baseline": {"scores": OTHER}}, {}, "/baseline", "plan_setting_differs"),
+        ({}, {"scores": None, "categories": {"spam": {"scores": SCORES}}}, "/plan", "plan_category_missing"),
+        ({}, {"sampling": "random"}, "/sampling", "plan_and_sampling"),
+        ({}, {"counts": 1 + STRATA}, "/counts", "plan_and_counts"),
     ],
 )
 def test_a_plan_used_with_other_items_is_refused_with_the_cause(route, drawn, used, pointer, words):
     fault = refusal(route, **{"scores": SCORES, "plan": planned(**drawn)[0]} | used)
     assert fault.pointer == pointer
-    assert words in fault.detail
+    assert words == fault.code
 
 
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda plan: plan.update(seed=1), "changed"),
-        (lambda plan: plan.update(stopping="anytime"), "changed"),
-        (lambda plan: plan["categories"][0].update(threshold=0.4), "changed"),
-        (lambda plan: plan["categories"][0]["draws"].pop(), "not a valid plan"),
-        (lambda plan: plan["categories"][0].update(note=""), "'note'"),
-        (lambda plan: plan.update(version=2), "not a valid plan"),
-        (lambda plan: plan.update(version=4), "newer release"),
-        (lambda plan: plan.update(plan=copy.deepcopy(plan)), "'plan'"),
-        (dict.clear, "unchanged"),
+        (lambda plan: plan.update(seed=1), "stored_invalid"),
+        (lambda plan: plan.update(stopping="anytime"), "stored_invalid"),
+        (lambda plan: plan["categories"][0].update(threshold=0.4), "stored_invalid"),
+        (lambda plan: plan["categories"][0]["draws"].pop(), "stored_invalid"),
+        (lambda plan: plan["categories"][0].update(note=""), "stored_key_unknown"),
+        (lambda plan: plan.update(version=2), "stored_invalid"),
+        (lambda plan: plan.update(version=4), "version_too_new"),
+        (lambda plan: plan.update(plan=copy.deepcopy(plan)), "stored_key_unknown"),
+        (dict.clear, "stored_invalid"),
     ],
 )
 def test_an_edited_plan_is_refused(change, words):
@@ -221,7 +221,7 @@ def test_an_edited_plan_is_refused(change, words):
     change(plan)
     fault = refusal("estimate", scores=SCORES, plan=plan)
     assert fault.pointer == "/plan"
-    assert words in fault.detail
+    assert words == fault.code
 
 
 @stoppings

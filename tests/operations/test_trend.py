@@ -271,19 +271,24 @@ ONE = record()
 @pytest.mark.parametrize(
     ("route", "fields", "at", "words"),
     [
-        ("estimate", {"scores": SCORES, "include_record": True}, "/time", "needs"),
-        ("estimate", {"scores": SCORES, "time": "2026-01-01T10:00"}, "/time", "zone"),
-        ("trend", {"records": []}, "/records", "list"),
-        ("trend", {"records": [ONE, record(2, threshold=0.6)]}, "/records", "threshold 0.6"),
-        ("trend", {"records": [record(model="a"), record(2, model="b")]}, "/records", "models"),
-        ("trend", {"records": [record(day, batch_id="daily") for day in (1, 2)]}, "/records", "'daily'"),
-        ("trend", {"records": [ONE, ONE | {"version": 3}]}, "/records/1", "newer release"),
-        ("trend", {"records": [ONE | {"categories": []}]}, "/records/0", "not a valid record"),
-        ("trend", {"records": [ONE], "period": "daily"}, "/period", "1d"),
-        ("trend", {"records": [ONE], "require": {"roc_auc": 0.8}}, "/require/roc_auc", "cannot watch"),
-        ("trend", {"records": [ONE], "categories": {"defalt": {}}}, "/categories/defalt", "default"),
+        ("estimate", {"scores": SCORES, "include_record": True}, "/time", "time_needed"),
+        ("estimate", {"scores": SCORES, "time": "2026-01-01T10:00"}, "/time", "time_invalid"),
+        ("trend", {"records": []}, "/records", "not_records"),
+        ("trend", {"records": [ONE, record(2, threshold=0.6)]}, "/records", "thresholds_differ"),
+        ("trend", {"records": [record(model="a"), record(2, model="b")]}, "/records", "models_differ"),
+        (
+            "trend",
+            {"records": [record(day, batch_id="daily") for day in (1, 2)]},
+            "/records",
+            "batch_id_reused",
+        ),
+        ("trend", {"records": [ONE, ONE | {"version": 3}]}, "/records/1", "version_too_new"),
+        ("trend", {"records": [ONE | {"categories": []}]}, "/records/0", "record_invalid"),
+        ("trend", {"records": [ONE], "period": "daily"}, "/period", "duration_invalid"),
+        ("trend", {"records": [ONE], "require": {"roc_auc": 0.8}}, "/require/roc_auc", "alarm_on_metric"),
+        ("trend", {"records": [ONE], "categories": {"defalt": {}}}, "/categories/defalt", "category_unknown"),
     ],
 )
 def test_refusals(route, fields, at, words):
     fault = refusal(route, **fields)
-    assert (fault.pointer, words in fault.detail) == (at, True)
+    assert (fault.pointer, words == fault.code) == (at, True)

@@ -129,14 +129,14 @@ def test_a_few_heavy_items_get_a_notice():
 @pytest.mark.parametrize(
     ("route", "more", "at", "said"),
     [
-        ("estimate", {"labels": sampled(LABELS, 100)}, "/weights", "every row needs a label"),
-        ("estimate", {"sampling": "selected"}, "/weights", "`sampling: random`"),
-        ("estimate", {"sampling": "by_class"}, "/weights", "`sampling: random`"),
-        ("estimate", {"weights": -WEIGHTS}, "/weights/0", "from 0 up"),
-        ("estimate", {"weights": 0 * WEIGHTS}, "/weights", "Every weight is 0"),
-        ("plan", {}, "/weights", "needs no plan"),
+        ("estimate", {"labels": sampled(LABELS, 100)}, "/weights", "weights_need_labels"),
+        ("estimate", {"sampling": "selected"}, "/weights", "weights_and_sampling"),
+        ("estimate", {"sampling": "by_class"}, "/weights", "weights_and_sampling"),
+        ("estimate", {"weights": -WEIGHTS}, "/weights/0", "weight_negative"),
+        ("estimate", {"weights": 0 * WEIGHTS}, "/weights", "weights_all_zero"),
+        ("plan", {}, "/weights", "plan_and_weights"),
     ],
 )
 def test_refusals(route, more, at, said):
     fault = refusal(route, **WHOLE | {"weights": WEIGHTS} | more)
-    assert (fault.pointer, said in fault.detail) == (at, True)
+    assert (fault.pointer, said == fault.code) == (at, True)

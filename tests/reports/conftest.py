@@ -2,7 +2,7 @@ import contextlib
 
 import pytest
 
-from fhat.reports import render
+from tests.answers import render
 from tests.browser import BROWSERS, WIDE, launched, resize
 
 

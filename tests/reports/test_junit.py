@@ -2,9 +2,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fhat.reports import UnsupportedFormat, plain, render
+from fhat.reports import UnsupportedFormat, plain
 from tests import answers
-from tests.answers import answer
+from tests.answers import answer, render
 from tests.command import fhat
 
 

@@ -8,10 +8,10 @@ from cmarkgfm import Options, github_flavored_markdown_to_html
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fhat.reports import markdown, plain, render
+from fhat.reports import markdown, plain
 from fhat.reports.rows import Cell, Report, Section, Table
 from tests import answers
-from tests.answers import answer
+from tests.answers import answer, render
 
 OURS = {"page", "h2", "h3", "p", "strong", "code", "sub", "blockquote", "ul", "li", "details", "summary"}
 OURS |= {"table", "thead", "tbody", "tr", "th", "td"}

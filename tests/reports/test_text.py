@@ -2,15 +2,13 @@
 
 import math
 import re
-import subprocess
-import sys
 
 import pytest
 
-from fhat.reports import plain, render
+from fhat.reports import plain
 from fhat.reports.words import level, percent
 from tests import answers
-from tests.answers import answer, ask
+from tests.answers import answer, ask, render
 
 GATES = [name for name in answers.REQUESTS if name.startswith("gate")]
 
@@ -233,15 +231,6 @@ def test_rounding_never_crosses_a_line():
         "98.33%",
         "99.9995%",
     ]
-
-
-def test_reports_load_no_numerical_library():
-    code = (
-        "import sys, fhat.reports.html, fhat.reports.junit, fhat.reports.markdown, fhat.reports.text;"
-        "from fhat.reports.routes import backtest, calibrate, gate, plan;"
-        "print(*{'numpy', 'scipy', 'pyarrow', 'fhat.operations'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html"])

@@ -101,10 +101,17 @@ def test_scores_that_come_with_their_classes_are_matched_by_name():
 def test_stray_answers_make_no_classes_of_a_yes_and_a_no():
     labels = ["yes"] * 45 + ["no"] * 1755
     table = pd.DataFrame({"decision": ["yes"] * 18 + ["unsure"] * 27 + ["no"] * 1755, "label": labels})
-    assert_in_doubt(gate(table, "--require f1=0.9 --over weighted").json, "classes_unmatched")
+    found = gate(table, "--require f1=0.9 --over weighted").json
+    assert (found["verdict"], values(found["estimate"]["overall"])) == (
+        "fail",
+        pytest.approx((1, 0.4, 4 / 7)),
+    )
+    assert found["estimate"]["invalid_rate"]["value"] == 27 / 1800
+    sampled = table.assign(label=table["label"].where(table.index % 3 == 0))
+    assert_in_doubt(gate(sampled, "--require f1=0.9 --over weighted").json, "classes_unmatched")
     assert gate(table, "--require f1=0.9 --positive yes").json["verdict"] == "fail"
     assert gate(table, "--require f1=0.3 --over weighted").json["verdict"] == "pass"
-    assert_in_doubt(gate(table, "--require f1=0.3").json, "classes_unmatched")
+    assert_in_doubt(gate(sampled, "--require f1=0.3").json, "classes_unmatched")
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ PART = b'--b\r\nContent-Disposition: form-data; name="scores"; filename="s"\r\n\
         ({"json": BATCH, "headers": {"Content-Encoding": "gzip"}}, 400, "gzip"),
         ({"json": BATCH, "query_string": {"threshold": "0.2"}}, 422, "into the JSON body"),
         ({"json": {"scores": [89, 12]}}, 422, "scale"),
-        ({"json": {**BATCH, "treshold": 0.2}}, 422, "`threshold`"),
+        ({"json": {**BATCH, "treshold": 0.2}}, 422, "'threshold'"),
         ({"data": CSV, "content_type": "text/csv", "query_string": {"treshold": "1"}}, 422, "threshold"),
         ({"data": PART, "content_type": FORM}, 400, "closing boundary"),
         ({"data": PART + b"--b--", "content_type": "multipart/form-data"}, 400, "boundary"),

@@ -7,8 +7,9 @@ import openapi_spec_validator
 import pytest
 import yaml
 
+from fhat import generated
 from fhat.operations import ROUTES
-from fhat.web import contract, examples
+from fhat.web import examples
 from fhat.web.gauges import HELP
 from fhat.web.settings import Settings
 
@@ -22,10 +23,15 @@ def check(instance, schema):
 
 
 def test_the_generated_files_have_not_drifted():
-    kept = [ROOT / "openapi.yaml", *ROOT.glob("schemas/*")]
+    kept = [
+        ROOT / "openapi.yaml",
+        *ROOT.glob("schemas/*"),
+        *ROOT.glob("service/fhat/*/fields.json"),
+        ROOT / "service/fhat/api/fields.py",
+    ]
     found, wanted = (
         {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in kept},
-        contract.files(),
+        generated.files(),
     )
     drifted = [name for name in found.keys() | wanted.keys() if found.get(name) != wanted.get(name)]
     assert not drifted, "Run `make schemas`."

@@ -17,7 +17,7 @@ from fhat.operations import ROUTES
 from fhat.web import examples
 from fhat.web.app import create_app
 from fhat.web.settings import Settings
-from fhat.wire.tables.options import known_options
+from fhat.wire.table_options import settings_of
 
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
@@ -36,7 +36,7 @@ WORDS += (
 )
 EDGES = [0, 1, -1, 2, 0.5, 1e-320, 1 - 1e-16, 1e308, -1e308, 2**31, 10**12, 2**53, 2**63, 10**30]
 FIELDS = sorted(
-    {name for route in ROUTES for name in known_options(route)} | {"index", "value", "f1", "held_out"}
+    {name for route in ROUTES for name in settings_of(route)} | {"index", "value", "f1", "held_out"}
 )
 COLUMNS = (
     "score label category id decision count stratum inclusion_probability baseline_score system member_0"
@@ -196,7 +196,7 @@ def test_odd_batches(post, batch, accept):
 def test_changed_fields(post, seeds, data):
     route, body = copy.deepcopy(seeds[data.draw(st.integers(0, len(seeds) - 1))])
     for _ in range(data.draw(st.integers(1, 2))):
-        spots = [*places(body), *((body, name) for name in known_options(route))]
+        spots = [*places(body), *((body, name) for name in settings_of(route))]
         parent, key = spots[data.draw(st.integers(0, len(spots) - 1))]
         parent[key] = data.draw(scalars | values)
     post(route, json.dumps(body))
@@ -214,7 +214,7 @@ def test_damaged_json(post, seeds, data):
 def test_text_tables(post, route, table, separator, encoding, data):
     body = as_csv(table, separator, encoding)
     options = data.draw(
-        st.dictionaries(st.sampled_from(sorted(known_options(route))), values.map(str), max_size=1)
+        st.dictionaries(st.sampled_from(sorted(settings_of(route))), values.map(str), max_size=1)
     )
     post(route, body, "text/csv", query_string=examples.TABLE_OPTIONS.get(route, {}) | options)
     post(route, damage(data.draw, body), "text/csv")

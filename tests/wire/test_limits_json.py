@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fhat.wire import columns
+from fhat.wire import kinds
 from fhat.wire.errors import InputError, TooLarge
 from fhat.wire.json_body import read_json
 from fhat.wire.limits import Limits
@@ -76,11 +76,15 @@ def test_slices_keep_every_value_and_count_exactly(rows, size, indent):
     scores, ids, labels = map(list, zip(*rows, strict=True))
     body = json.dumps({"ids": ids, "labels": labels, "scores": scores}, indent=indent).encode()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(columns, "_SLICE", size)
+        patch.setattr(kinds, "_SLICE", size)
         request = read(body, Limits(max_rows=len(rows)))
         with pytest.raises(TooLarge, match="`ids`"):
             read(body, Limits(max_rows=len(rows) - 1))
-    assert (request.scores.tolist(), list(request.ids), list(request.labels.values)) == (scores, ids, labels)
+    assert (request.scores.tolist(), request.ids.tolist(), request.labels.column.tolist()) == (
+        scores,
+        ids,
+        labels,
+    )
 
 
 def test_a_fault_in_a_late_slice_keeps_its_position():
@@ -92,7 +96,7 @@ def test_a_fault_in_a_late_slice_keeps_its_position():
 @pytest.mark.parametrize(
     ("document", "place", "remedy"),
     [
-        ({"require": {"f1": 0.5}, "scores": [0.9, math.nan]}, "/scores/1", "Item 1 is NaN. Send a finite"),
+        ({"require": {"f1": 0.5}, "scores": [0.9, math.nan]}, "/scores/1", "Item 1: NaN"),
         ({"ids": ['a,"]', "b"], "labels": ["x,y", 1, math.nan]}, "/labels/2", "null"),
         (
             {"categories": {"é/": {"scores": [[0, 1], [1, -math.inf]]}}},

@@ -8,8 +8,20 @@ import pytest
 
 from fhat import operations
 from fhat.operations.trend.answer import Doubt
+from fhat.words import input_notices, notices
 from tests.asking import ROUTES
 
+PARTS_OF_NOTICES = [
+    "effect_of_cluster",
+    "effect_of_count",
+    "effect_of_weight",
+    "in_reference",
+    "labels_for_verdict",
+    "more_flagged",
+    "newly_flagged",
+    "no_averages",
+    "use_cluster",
+]
 REFERENCE = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
 
 
@@ -21,11 +33,7 @@ def test_every_request_field_is_named(route):
 
 
 def test_the_notice_codes_are_those_of_the_code():
-    source = "".join(
-        path.read_text(encoding="utf-8")
-        for path in Path(operations.__file__).parents[1].rglob("*.py")
-        if "reports" not in path.parts
-    )
-    given = re.findall(r'(?:Notice\(|TableDoubt\(|_selected\(category,|_objection\("\w+",)\s*"(\w+)"', source)
+    given = {key.partition(".")[0] for key in notices.TEMPLATES | input_notices.TEMPLATES}
+    given = {*given - set(PARTS_OF_NOTICES), "series_dropped"}
     section = REFERENCE.partition("\n## Notices")[2].partition("\n## ")[0]
     assert set(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == {*given, *get_args(Doubt)}

@@ -9,7 +9,7 @@ from fhat.wire import layout
 from fhat.wire.fields import InPolicy, marked
 from fhat.wire.policy import Policy
 from fhat.wire.requests import REQUESTS, ROLES
-from fhat.wire.tables.parts import PARTS, Column
+from fhat.wire.tables.parts import PARTS, Slot
 from tests.tables import read, refusal
 
 
@@ -31,7 +31,7 @@ def test_a_policy_is_decoded_as_a_table_is(encoding):
 
 
 def test_a_role_without_a_usual_name_is_read_only_when_named(monkeypatch):
-    monkeypatch.setitem(PARTS, "scores", [*PARTS["scores"], Column("judge", ("judge",), "numbers")])
+    monkeypatch.setitem(PARTS, "scores", [*PARTS["scores"], Slot("judge", ("judge",), "numbers")])
     monkeypatch.setitem(layout._EVERY_ROLE, "judge", None)
     table = "score,judge,llm\n0.5,1,0.25\n"
     assert read(table) == {"scores": [0.5]}

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, cast
 
-import msgspec
-
 from fhat import operations, reports
-from fhat.api import fields
+from fhat.api import fields, kinds
 from fhat.api.arrays import as_document, as_runs
 from fhat.api.service import RETRIES, TIMEOUT, Service
 from fhat.api.stored import as_records
@@ -19,8 +17,8 @@ from fhat.operations.gate import GateAnswer
 from fhat.operations.matrix import MatrixAnswer
 from fhat.operations.plan import PlanAnswer
 from fhat.operations.trend import TrendAnswer
-from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
+from fhat.words.front_ends import TABLES, worded_for
 
 
 class _Routes:
@@ -33,44 +31,41 @@ class _Routes:
         if not is_table(scores, given):
             refuse_without_table(given)
             return self._run(route, as_document(scores, given))
-        document = read_tables(route, scores, given)
-        try:
-            return self._run(route, document)
-        except InputError as error:
-            raise document.explain(error) from None
+        with worded_for(TABLES):
+            return self._run(route, read_tables(route, scores, given))
 
     def estimate(
-        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Estimate]
+        self, scores: kinds.Column | kinds.Table | None = None, **given: Unpack[fields.Estimate]
     ) -> EstimateAnswer:
         """How good is this classifier, and how sure are we?"""
         return cast(EstimateAnswer, self._of_batch("estimate", scores, given))
 
     def gate(
-        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Gate]
+        self, scores: kinds.Column | kinds.Table | None = None, **given: Unpack[fields.Gate]
     ) -> GateAnswer:
         """May it ship? The answer is true only for a pass."""
         return cast(GateAnswer, self._of_batch("gate", scores, given))
 
     def plan(
-        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Planning]
+        self, scores: kinds.Column | kinds.Table | None = None, **given: Unpack[fields.Plan]
     ) -> PlanAnswer:
         """Which items should we label? Keep the answer or its `plan`, and pass it with the labels."""
         return cast(PlanAnswer, self._of_batch("plan", scores, given))
 
     def calibrate(
-        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Calibrate]
+        self, scores: kinds.Column | kinds.Table | None = None, **given: Unpack[fields.Calibrate]
     ) -> CalibrateAnswer:
         """What probability does a score stand for?"""
         return cast(CalibrateAnswer, self._of_batch("calibrate", scores, given))
 
     def matrix(
-        self, scores: fields.Column | fields.Table | None = None, **given: Unpack[fields.Matrix]
+        self, scores: kinds.Column | kinds.Table | None = None, **given: Unpack[fields.Matrix]
     ) -> MatrixAnswer:
         """How many categories, and which, reach each precision and recall?"""
         return cast(MatrixAnswer, self._of_batch("matrix", scores, given))
 
     def backtest(
-        self, runs: Sequence[Mapping[str, Any]] | fields.Array, **given: Unpack[fields.Backtest]
+        self, runs: Sequence[Mapping[str, Any]] | kinds.Array, **given: Unpack[fields.Backtest]
     ) -> BacktestAnswer:
         """How wrong were past estimates? `runs` is a list of dicts, or a data frame with a row per run."""
         return cast(BacktestAnswer, self._run("backtest", as_document(None, given) | {"runs": as_runs(runs)}))
@@ -95,7 +90,7 @@ class Client(_Routes):
         self._service = Service(url, token, timeout, retries)
 
     def _run(self, route: str, document: Mapping[str, Any]) -> Any:
-        return self._service.post(route, document)[0]
+        return self._service.post(route, document)
 
 
 _HERE = _Routes()
@@ -115,7 +110,4 @@ def render(
 
     For the page's matrix, ask with `include_matrix=True`.
     """
-    for name, route in operations.ROUTES.items():
-        if isinstance(answer, route.answer):
-            return reports.render(name, msgspec.json.decode(to_json(answer)), format, verbose=verbose)
-    raise TypeError(f"Pass a whole answer, not a {type(answer).__name__}.")
+    return reports.render(answer, format, verbose=verbose)

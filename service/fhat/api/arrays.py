@@ -10,17 +10,15 @@ import pyarrow as pa
 
 from fhat.api.stored import spread_calibrators, unwrapped
 from fhat.stats.data.ids import name_text
-from fhat.wire.columns import Kind
-from fhat.wire.errors import InputError, entry_error, pointer, shown, within
-from fhat.wire.fields import marked, plain_types
-from fhat.wire.formats.grid import Grid, Source
-from fhat.wire.layout import Layout
+from fhat.wire.answers import BLANK, Vocabulary, spelt_decisions
+from fhat.wire.column import Column
+from fhat.wire.errors import InputError, entry_error, pointer, within
+from fhat.wire.fields import plain_types
 from fhat.wire.limits import Limits
-from fhat.wire.names import Finder, folded, listed
+from fhat.wire.names import Finder, folded
 from fhat.wire.precision import one_precision
-from fhat.wire.requests import REQUESTS, CategoryFields
-from fhat.wire.tables.labels import are_yes_or_no, binary, spelt
-from fhat.wire.tables.opinions import yes_or_grade
+from fhat.wire.requests import REQUESTS
+from fhat.words import say
 
 _BY_NAME = ("categories", "systems")
 _STORED = ("plan", "calibrator")
@@ -29,8 +27,7 @@ _LISTS = ("classes", *(name for name, field in _FIELDS.items() if list in plain_
 _NAMING_CLASSES = ("labels", "decisions", "plan_decisions", "judge")
 _PER_CLASS = ("scores", "probabilities", "plan_scores", *_NAMING_CLASSES)
 _OTHER_ITEMS = ("reference", "training")
-_KINDS = marked(CategoryFields, Kind)
-_YES_OR_NO = ("value", *(name for name, kind in _KINDS.items() if kind.cells in ("labels", "decisions")))
+_YES_OR_NO = ("value", *_NAMING_CLASSES)
 _OF_A_FRAME = {
     "reference": ("scores", "labels", "decisions", "counts"),
     "training": ("scores", "labels", "held_out"),
@@ -44,7 +41,7 @@ def as_document(scores: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     given = {"scores": scores, **fields}
     positive, words = _plain(given.pop("positive", None)), None
     if positive is not None:
-        words = Layout(positive=str(positive), ignore_label=_plain(given.get("ignore_label")))
+        words = Vocabulary(Limits(), str(positive), _plain(given.get("ignore_label")))
     document = _object(given, (), None, None, words)
     if (
         isinstance(positive, bool)
@@ -60,7 +57,7 @@ def _object(
     path: tuple[str, ...],
     classes: list[Any] | None,
     order: Any,
-    words: Layout | None,
+    words: Vocabulary | None,
 ) -> dict[str, Any]:
     """`classes` and `order`, the model's pandas index, come from the enclosing object.
 
@@ -103,8 +100,6 @@ def _object(
             document[name] = _field(value, here, classes if name in _PER_CLASS else None)
             if words is not None and name in _YES_OR_NO:
                 document[name] = _yes_or_no(document[name], here, words)
-            elif words is not None and name == "judge" and isinstance(values := _list(document[name]), list):
-                document[name] = yes_or_grade(_as_grid(values, here, words), 0)
     spread_calibrators(document, path)
     return document
 
@@ -124,9 +119,7 @@ def _slices(value: Any, order: Any, path: tuple[str, ...]) -> Any:
     elif getattr(value, "name", None) is not None:
         value = {value.name: value}
     if not isinstance(value, Mapping):
-        raise InputError(
-            pointer(*path), 'Pass each column under its name, such as {"language": df["language"]}.'
-        )
+        raise InputError(pointer(*path), say("slices_unnamed"))
     for name, column in value.items():
         _require_order(column, order, (*path, str(name)))
     return {str(name): _slice_values(column) for name, column in value.items()}
@@ -153,25 +146,24 @@ def _has_classes(output: Any, is_decisions: bool) -> bool:
     return hasattr(output, "columns") and len(_names(output)) > is_decisions
 
 
-def _decides_classes(given: Mapping[str, Any], words: Layout) -> bool:
+def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
     """Whether the decisions are more than a yes and a no."""
     decisions = _list(given.get("decisions"))
     has_scores = "scores" in given or "probabilities" in given
     if not isinstance(decisions, list) or (has_scores and given.get("score_of") != "decision"):
         return False
-    return "task" in given or not are_yes_or_no(_as_grid(decisions, ("decisions",), words), 0)
+    return "task" in given or not words.are_yes_or_no(Column(decisions))
 
 
 def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> dict[str, Any]:
     """A baseline's bare scores, or the fields in a data frame whose columns are named as a table's."""
     if not hasattr(value, "columns"):
         if path[-1] in _OTHER_ITEMS:
-            raise InputError(pointer(*path), 'Pass a data frame, or {"scores": ..., "labels": ...}.')
+            raise InputError(pointer(*path), say("not_a_frame"))
         return {"scores": value}
     columns = {role: value[name] for role, name in by_role(value).items()}
     if "category" in columns and len(set(_list(columns["category"]))) > 1:
-        detail = "This has several categories. Pass each its rows, under `categories`."
-        raise InputError(pointer(*path), detail)
+        raise InputError(pointer(*path), say("frame_of_categories"))
     found = {name: columns.get(name.removesuffix("s")) for name in _OF_A_FRAME[path[-1]]}
     has_scores = found.get("decisions") is None or any(
         role.startswith("score") or name in (classes or ()) for role, name in by_role(value).items()
@@ -182,22 +174,25 @@ def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> 
             found["labels"] = value
     for name in ("scores", "labels") if path[-1] == "reference" else ():
         if found[name] is None and (name == "labels" or has_scores):
-            detail = f"No column is named {shown(name[:-1])}. Rename one of {listed(_names(value))}."
-            raise InputError(pointer(*path), detail)
+            raise InputError(pointer(*path), say("column_missing.frame", name=name[:-1], names=_names(value)))
     return found
 
 
-def _yes_or_no(column: Any, path: tuple[str, ...], words: Layout) -> Any:
-    """Two words of the caller's own, read as in a table."""
-    if not isinstance(values := _list(column), list):
-        return column
-    return spelt(binary(_as_grid(values, path, words), 0))
-
-
-def _as_grid(values: list[Any], path: tuple[str, ...], words: Layout) -> Grid:
-    texts = pa.array(["" if value is None else str(value) for value in values], pa.string())
-    source = Source(path[0], ".".join(path), Limits(), words)
-    return Grid(source, path[-1:], lambda _: texts, range(len(texts)), "item")
+def _yes_or_no(sent: Any, path: tuple[str, ...], words: Vocabulary) -> Any:
+    """Return a column of two words of the caller's own as a request has it."""
+    if not isinstance(values := _list(sent), list):
+        return sent
+    column = Column(values)
+    with within(pointer(*path)):
+        if path[-1].endswith("decisions"):
+            return spelt_decisions(words.decisions(column), column)
+        if path[-1] != "judge":
+            return words.spelt(words.binary(column))
+        if not words.are_yes_or_no(column):
+            return sent
+        with suppress(InputError):  # They may be two grades after all.
+            return Vocabulary(words.limits).spelt(words.binary(column).clip(BLANK)).tolist()
+    return sent
 
 
 def _names(frame: Any) -> list[Any]:
@@ -219,8 +214,7 @@ def _require_order(column: Any, order: Any, path: tuple[str, ...]) -> None:
     if index is None or order is None or len(index) != len(order) or index.equals(order):
         return
     if index.isin(order).all():
-        remedy = "Use `.loc[scores.index]` to match by index, or `.to_numpy()` to match by position."
-        raise InputError(pointer(*path), f"This has the index of the scores in another order. {remedy}")
+        raise InputError(pointer(*path), say("index_reordered"))
 
 
 def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
@@ -246,8 +240,7 @@ def _by_class(frame: Any, classes: list[Any], path: tuple[str, ...]) -> Iterator
     for name in classes:
         places = [at for at in map(finder.find, (f"{role}_{name}", str(name))) if at is not None]
         if not places:
-            remedy = "Name the columns after the classes, or pass `.to_numpy()` to match them by position."
-            raise InputError(pointer(*path), f"The class {shown(name)} has no column here. {remedy}")
+            raise InputError(pointer(*path), say("class_column_missing.frame", name=name))
         yield frame[names[places[0]]]
 
 
@@ -290,7 +283,7 @@ def _is_missing(item: Any) -> bool:
 def _class_lists(matrix: Any, classes: list[Any]) -> list[Any]:
     """A 0/1 matrix with a column per class, as each item's list of classes."""
     if matrix.shape[1] != len(classes):
-        raise InputError("", f"There are {matrix.shape[1]} columns for {len(classes)} classes.")
+        raise InputError("", say("class_columns", columns=matrix.shape[1], count=len(classes)))
     lists: list[Any] = []
     for at, row in enumerate(map(_plain, matrix.tolist())):
         if all(cell is None for cell in row):
@@ -298,10 +291,7 @@ def _class_lists(matrix: Any, classes: list[Any]) -> list[Any]:
         elif all(cell in (0, 1) for cell in row):
             lists.append([name for name, cell in zip(classes, row, strict=True) if cell])
         else:
-            remedy = (
-                "Give each class 0 or 1, or leave the whole row missing. `categories` allows other labels."
-            )
-            raise entry_error(f" is {shown(row)}. {remedy}", at, noun="Row")
+            raise entry_error(say("row_of_bits", row=row), at)
     return lists
 
 

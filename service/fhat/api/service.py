@@ -15,8 +15,9 @@ from typing import Any
 import msgspec
 
 from fhat import __version__, operations
-from fhat.operations.plan import decoded
-from fhat.wire.errors import Fault, InputError, TooLarge, Unreadable, Unsupported, shown
+from fhat.wire.column import Column, Words
+from fhat.wire.errors import Fault, Flaw, InputError, TooLarge, Unreadable, Unsupported
+from fhat.words import Message, front_ends, option, say
 
 TIMEOUT = 300
 """Seconds. The service is silent while it computes, which takes minutes for a large batch."""
@@ -73,7 +74,7 @@ class Service:
     def __init__(self, url: str, token: str | None, timeout: float, retries: int) -> None:
         self.url, self.timeout, self.retries = _checked(url), timeout, retries
         if not 0 < timeout < _LONGEST_TIMEOUT:
-            raise InputError("/timeout", "Give a number of seconds above 0.")
+            raise InputError("/timeout", say("timeout_invalid"))
         self._headers = {
             "Content-Type": "application/json",
             "Accept": "application/json",
@@ -81,24 +82,20 @@ class Service:
         }
         if token := (os.environ.get("FHAT_API_TOKEN", "") if token is None else token).strip():
             if not (token.isascii() and token.isprintable()):
-                raise InputError(
-                    "", "The token has a character that a header cannot carry. Check FHAT_API_TOKEN."
-                )
+                raise InputError("", say("token_invalid"))
             self._headers["Authorization"] = f"Bearer {token}"
         self._opener = urllib.request.build_opener(_StayPut)
 
-    def post(self, route: str, document: Mapping[str, Any]) -> tuple[Any, bytes]:
-        """The route's answer, as its dataclass and as it came."""
-        body, headers = _encoded(document), dict(self._headers)
+    def post(self, route: str, document: Mapping[str, Any]) -> Any:
+        """Return the route's answer."""
+        body, headers = _encoded(document), self._headers | {front_ends.HEADER: front_ends.current().name}
         if len(body) >= _COMPRESS_FROM:
             body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
         status, reply = self._send(urllib.request.Request(f"{self.url}/v1/{route}", body, headers))
         if status != 200:
             raise self._refusal(status, reply, len(body))
         try:
-            if route == "plan":
-                return decoded(reply), reply
-            return msgspec.json.decode(reply, type=operations.ROUTES[route].answer), reply
+            return operations.from_json(route, reply)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             detail = f"{self.url} sent something that is not fhat's answer ({error}). Is the address right?"
             raise ServiceError(detail, status) from None
@@ -123,7 +120,7 @@ class Service:
                 cause = getattr(error, "reason", error)
                 if isinstance(cause, TimeoutError):
                     raise ServiceError(
-                        f"{self.url} was silent for {self.timeout:g} s. Raise `timeout`."
+                        f"{self.url} was silent for {self.timeout:g} s. Raise {option('timeout')}."
                     ) from None
                 was_cut_off = isinstance(cause, BrokenPipeError | ConnectionResetError)
                 if is_last or (was_cut_off and time.monotonic() > deadline):
@@ -139,8 +136,10 @@ class Service:
         except (msgspec.MsgspecError, UnicodeDecodeError):
             problem = _Problem(_OF_A_PROXY.get(status, "Is this fhat's address?").format(size=size), [])
         if status in _REFUSALS and problem.errors:
-            first, *rest = problem.errors
-            return _REFUSALS[status](first.pointer, first.detail, rest)
+            flaws = (
+                Flaw(own.pointer, Message(own.code, own.parameters, own.detail)) for own in problem.errors
+            )
+            return _REFUSALS[status].of(*flaws)
         detail = "Set FHAT_API_TOKEN to the service's token." if status == 401 else problem.detail
         return ServiceError(f"{self.url} answered with status {status}. {detail}", status)
 
@@ -152,14 +151,21 @@ def _checked(url: str) -> str:
     except ValueError:
         valid = False
     if "@" in url:
-        raise InputError("/url", "Keep secrets out of the address. Set FHAT_API_TOKEN to the token.")
+        raise InputError("/url", say("url_with_secret"))
     if not valid or not url.isascii() or set(url) & set("?# \t\r\n"):
-        raise InputError("/url", f"{shown(url)} is not an address such as http://127.0.0.1:8000.")
+        raise InputError("/url", say("url_invalid", url=url))
     return url.rstrip("/")
+
+
+def _plain(value: Any) -> Any:
+    """Return a request, or a part of it, with the values of each column in its place."""
+    if isinstance(value, dict):
+        return {name: _plain(part) for name, part in value.items()}
+    return value.tolist() if isinstance(value, Column | Words) else value
 
 
 def _encoded(document: Mapping[str, Any]) -> bytes:
     try:
-        return msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
+        return msgspec.json.encode(_plain(document), enc_hook=lambda array: array.tolist())
     except (AttributeError, TypeError, ValueError) as error:
-        raise InputError("", f"Send only numbers, strings, lists and arrays ({error}).") from None
+        raise InputError("", say("not_json_values", error=error)) from None

@@ -16,6 +16,7 @@ from fhat.wire.formats.text import decode
 from fhat.wire.limits import Limits
 from fhat.wire.stored import calibrators_in, plan_in
 from fhat.wire.tables.options import read_object
+from fhat.words import say
 
 
 def unwrapped(name: str, value: Any) -> Any:
@@ -32,7 +33,7 @@ def unwrapped(name: str, value: Any) -> Any:
     if isinstance(value, bytes):
         text = decode(value, Source(name, name, Limits()))
         if not text.lstrip().startswith("{"):
-            raise InputError(pointer(name), "This is not a JSON object. For a file, pass a `pathlib.Path`.")
+            raise InputError(pointer(name), say("not_stored_object"))
         value = read_object(name, text, Limits())
     return plan_in(value) if name == "plan" else value
 
@@ -58,6 +59,6 @@ def as_records(records: Any) -> Any:
     if isinstance(records, Path):
         return read_records(records.read_bytes(), Source("records", str(records), Limits()))
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
-        raise InputError("/records", "Pass a list of records, or a `pathlib.Path` to a file of them.")
+        raise InputError("/records", say("not_records.python"))
     found = [getattr(each, "record", each) for each in records]
     return [msgspec.Raw(each) if isinstance(each, str | bytes) else each for each in found]

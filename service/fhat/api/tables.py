@@ -16,22 +16,14 @@ from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.limits import Limits
 from fhat.wire.policy import read_policy, with_policy
 from fhat.wire.precision import one_precision
-from fhat.wire.requests import ROLES
+from fhat.wire.requests import ROLES, BatchRequest
+from fhat.wire.table_options import TableOptions, settings_of
 from fhat.wire.tables.document import Document
-from fhat.wire.tables.options import known_options, take_layout
+from fhat.wire.tables.options import take_layout
 from fhat.wire.tables.request import TABLE_PARTS, TableRequest
+from fhat.words import say
 
-OF_TABLES = (
-    "columns",
-    "by",
-    "policy",
-    "encoding",
-    "raters",
-    "baseline_threshold",
-    "baseline_same_order",
-    "reference_sampling",
-    "reference_prevalence",
-)
+OF_TABLES = ("policy", *(name for name in TableOptions.model_fields if name not in BatchRequest.model_fields))
 """The keywords that only a whole table has a use for."""
 _PER_ITEM = tuple(dict.fromkeys([*TABLE_PARTS, *ROLES, "probabilities", "slices"]))
 _OF_LAYOUT = ("columns", "by", "classes", "positive", "ignore_label")
@@ -55,7 +47,11 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     roles = by_role(scores)
     if "decision" in roles and np.asarray(scores[roles["decision"]]).dtype.kind == "f":
         del roles["decision"]  # These are the scores of a class of that name.
-    return given.get("classes") is None and not roles.keys().isdisjoint({"score", "label", "decision"})
+    if (classes := given.get("classes")) is not None:
+        if any(given.get(name) is not None and not _is_path(given[name]) for name in _PER_ITEM):
+            return False
+        roles = {role: name for role, name in roles.items() if name not in list(classes)}
+    return not roles.keys().isdisjoint({"score", "label", "decision"})
 
 
 def _grid(table: Any, source: Source) -> Grid:
@@ -71,8 +67,7 @@ def _tables(scores: Any, given: dict[str, Any]) -> list[tuple[str, Any]]:
         has_words = tables is given[name] and any(isinstance(table, str) for table in tables)
         are_tables = tables and not has_words and all(_is_path(table) or _is_frame(table) for table in tables)
         if not (are_tables and name in TABLE_PARTS):
-            remedy = "Put it into the table as a column, or pass the scores as one column too."
-            raise InputError(pointer(name), f"Beside a whole table, `{name}` cannot be a column. {remedy}")
+            raise InputError(pointer(name), say("column_beside_table", name=name))
         found += [(name, table) for table in tables]
         del given[name]
     return found
@@ -96,9 +91,9 @@ def _settings(route: str, given: dict[str, Any], limits: Limits) -> dict[str, An
     if policy is None:
         return settings
     if not _is_path(policy):
-        raise InputError("/policy", "Pass the path of a policy file.")
+        raise InputError("/policy", say("not_a_policy"))
     source = Source("policy", os.fspath(policy), limits)
-    return with_policy(settings, read_policy(read_file(source.name, source), source), known_options(route))
+    return with_policy(settings, read_policy(read_file(source.name, source), source), settings_of(route))
 
 
 def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Document:
@@ -109,7 +104,7 @@ def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Documen
     )
     tables = _tables(scores, given)
     settings = _settings(route, given, limits)
-    layout = take_layout(settings)
+    layout = take_layout(settings, limits)
     grids = [
         _grid(table, Source(part, os.fspath(table) if _is_path(table) else part, limits, layout))
         for part, table in tables
@@ -122,4 +117,4 @@ def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Documen
 def refuse_without_table(given: Mapping[str, Any]) -> None:
     """Raise `InputError` for a keyword that says how to read a table, where there is none."""
     for name in (name for name in OF_TABLES if given.get(name) is not None):
-        raise InputError(pointer(name), f"`{name}` is for a whole table. Pass a data frame or a path first.")
+        raise InputError(pointer(name), say("needs_table", name=name))

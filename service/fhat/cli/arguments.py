@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from fhat.cli.options import options_of
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.tables.request import TABLE_PARTS
+from fhat.words import say
 
 DEFAULT_POLICY = "fhat.toml"
 STORED = ("plan", "calibrator")
@@ -31,7 +32,7 @@ class Arguments:
         """The value of an option that may not."""
         values = self.all(name)
         if len(values) > 1:
-            raise InputError(pointer(name), "This is given twice. Keep one.")
+            raise InputError(pointer(name), say("given_twice.option"))
         return values[0] if values else None
 
     def has(self, name: str) -> bool:
@@ -50,10 +51,7 @@ class Arguments:
         if self.route == "trend":
             return [(None, each) for each in files]
         if self.route != "matrix" and len(files) > 1:
-            cause = f"Give one file of scores. {shown(files[1])} needs an option, such as --labels."
-            raise InputError(
-                "", f"{cause} For parts of one table, give their folder, or a pattern in quotes."
-            )
+            raise InputError("", say("several_files", file=files[1]))
         found: list[tuple[str | None, str]] = []
         for file in files:
             name, equals, path = file.partition("=")
@@ -75,7 +73,7 @@ class Arguments:
     def policy(self) -> str | None:
         """The policy file's path."""
         if self.has("policy") and self.has("no_policy"):
-            raise InputError(pointer("policy"), "Give this or --no-policy, not both.")
+            raise InputError(pointer("policy"), say("policy_and_none"))
         if "policy" not in self.options or self.has("no_policy"):
             return None
         if self.has("policy"):

@@ -9,6 +9,7 @@ from pathlib import Path
 from fhat.cli.kinds import Kind, kind_of
 from fhat.cli.writing import Output, errors_of, is_stream
 from fhat.wire.errors import InputError, pointer
+from fhat.words import say
 
 _ADDED_TO = (Kind.RECORDS, Kind.STEP_SUMMARY)
 _NEVER_CHANGED = {Kind.PLAN: "the plan that labels depend on", Kind.WORK_LIST: "labels"}
@@ -31,15 +32,12 @@ class Destination:
             found = kind_of(self.path)
             if self.kind in _NEVER_CHANGED and found in (self.kind, None):
                 if found is None or (data is not None and data != self.path.read_bytes()):
-                    cause = f"{self.path} is there already, and may hold {_NEVER_CHANGED[self.kind]}."
-                    remedy = "Name new files with `save` and `work_list`, or move it away."
-                    raise InputError("", f"{cause} {remedy}")
+                    raise InputError(
+                        "", say("file_irreplaceable", path=self.path, loss=_NEVER_CHANGED[self.kind])
+                    )
             elif found is not self.kind:
                 holds = f"something other than {self.kind.value}" if found is None else found.value
-                detail = (
-                    f"{self.path} is there already, and holds {holds}. Choose another name, or move it away."
-                )
-                raise InputError(pointer(self.option), detail)
+                raise InputError(pointer(self.option), say("file_of_other_kind", path=self.path, holds=holds))
 
     def output(self, data: bytes) -> Output:
         """Return what to write. The file is checked again, since it may have changed during the work."""
@@ -65,7 +63,7 @@ def check(destinations: Sequence[Destination], inputs: Iterable[str]) -> None:
             continue
         for use, others in (("read", read), ("written", written)):
             if any(_is_same_file(path, other) for other in others):
-                raise InputError("", f"{path} is already {use} by this command. Write to another file.")
+                raise InputError("", say("file_in_use", path=path, use=use))
         destination.check()
         written.append(path)
 

@@ -14,8 +14,10 @@ from fhat.wire.json_body import read_json
 from fhat.wire.layout import Layout
 from fhat.wire.limits import Limits
 from fhat.wire.policy import read_policy, with_policy
-from fhat.wire.tables.options import known_options, read_object, read_options, take_layout
+from fhat.wire.table_options import settings_of
+from fhat.wire.tables.options import read_object, read_options, take_layout
 from fhat.wire.tables.request import TableRequest
+from fhat.words import say
 
 
 class Inputs:
@@ -33,9 +35,9 @@ class Inputs:
         """The request. `more` is settings that the output needs."""
         route = self.arguments.route
         if self.arguments.inputs().count("-") > 1:
-            raise InputError("", "Only one file can be standard input.")
+            raise InputError("", say("two_standard_inputs"))
         settings = self._settings() | more
-        self._layout = take_layout(settings)
+        self._layout = take_layout(settings, self.limits)
         if route == "trend":
             opened = (self._open("records", path) for path in self.arguments.all("files"))
             records = [record for each in opened for record in read_records(*each)]
@@ -57,7 +59,7 @@ class Inputs:
             self.request = TableRequest(grids, settings).build(route)
         else:
             if self._layout.by:
-                raise InputError("/by", "It names columns of a table. In a request, send `slices`.")
+                raise InputError("/by", say("by_beside_request"))
             if self._layout.ignore_label is not None:
                 whole["ignore_label"] = self._layout.ignore_label
             needs_items = grids or route == "plan" or settings.keys() & {"categories", "calibrator"}
@@ -73,10 +75,10 @@ class Inputs:
         if (path := self.arguments.policy()) is None:
             return settings
         policy = read_policy(*self._open("policy", path))
-        merged = with_policy(settings, policy, known_options(self.arguments.route))
+        merged = with_policy(settings, policy, settings_of(self.arguments.route))
         self.from_policy = {name: value for name, value in merged.items() if name not in settings}
         if not self.arguments.has("policy"):
-            self.notes.append(f"Using the policy in {path}.")
+            self.notes.append(say("policy_found", path=path).text)
         return merged
 
     def _source(self, part: str, path: str, system: str | None = None) -> Source:

@@ -1,11 +1,8 @@
 """What `plan` and `calibrate` leave behind for later commands."""
 
-import json
 import shlex
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from fhat.cli import tasks
 from fhat.cli.arguments import Arguments
@@ -14,11 +11,15 @@ from fhat.cli.kinds import Kind
 from fhat.cli.next_commands import carried
 from fhat.cli.work_list import WorkList, make_work_list
 from fhat.cli.writing import Output, errors_of
+from fhat.operations import to_json
+from fhat.operations.calibrate import CalibrateAnswer
+from fhat.operations.plan import PlanAnswer
 from fhat.reports.words import counted
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.escapes import without_controls
 from fhat.wire.requests import LIMIT_FIELDS
 from fhat.wire.tables.request import TableRequest
+from fhat.words import say
 
 _DEFAULTS = {"save": "plan.json", "work_list": "labels.csv"}
 _WRITERS = {".csv": WorkList.as_csv, ".xlsx": WorkList.as_xlsx, tasks.ENDING: tasks.as_tasks}
@@ -30,7 +31,7 @@ def destinations(arguments: Arguments) -> dict[str, Destination]:
     if arguments.route == "plan" and arguments.one("format") != "json":
         named = _DEFAULTS | named
     if Path(named.get("work_list", ".csv.csv")).suffix.lower() not in _WRITERS:
-        raise InputError(pointer("work_list"), "End the name in .csv or .xlsx, or in .json for Label Studio.")
+        raise InputError(pointer("work_list"), say("work_list_ending"))
     if arguments.has("dry_run"):
         return {}
     kinds = {"save": Kind.PLAN if arguments.route == "plan" else Kind.CALIBRATOR, "work_list": Kind.WORK_LIST}
@@ -38,20 +39,22 @@ def destinations(arguments: Arguments) -> dict[str, Destination]:
 
 
 def to_keep(
-    arguments: Arguments, kept: dict[str, Destination], request: TableRequest, reply: bytes, notes: list[str]
+    arguments: Arguments,
+    kept: dict[str, Destination],
+    request: TableRequest,
+    answer: CalibrateAnswer | PlanAnswer,
+    notes: list[str],
 ) -> tuple[list[Output], str]:
     """Return the files to write, and the advice on what to do with them."""
-    answer = json.loads(reply)
     paths = {option: destination.path for option, destination in kept.items()}
     written = f"Wrote {' and '.join(map(str, paths.values()))}."
-    if arguments.route == "calibrate":
+    if isinstance(answer, CalibrateAnswer):
         calibrators = [
-            {"name": category["name"], "calibrator": category["calibrator"]}
-            for category in answer["categories"]
+            {"name": category.name, "calibrator": category.calibrator} for category in answer.categories
         ]
         advice = f"{written} Use it with --calibrator {shlex.quote(str(paths['save']))}."
         return [kept["save"].output(_stored({"categories": calibrators}))], advice
-    files = [kept["save"].output(_stored(answer["plan"]))] if "save" in kept else []
+    files = [kept["save"].output(_stored(answer.plan))] if "save" in kept else []
     if "work_list" not in kept:
         return files, written
     show = [name.strip() for names in arguments.all("show") for name in names.split(",")]
@@ -60,16 +63,16 @@ def to_keep(
         content = _WRITERS[paths["work_list"].suffix.lower()](work)
     files.append(kept["work_list"].output(content))
     if arguments.has("plan") and not any(work.labels):
-        notes.append("No label is carried over into the new list. `labels` names those that you have.")
+        notes.append(say("no_labels_carried").text)
     if "save" not in kept:
         return files, written
     instructions, labels = _instructions(work, paths["work_list"], bool(request.batch.classes))
-    command = _next_command(arguments, paths | {"work_list": labels}, request, answer["plan"]["stopping"])
+    command = _next_command(arguments, paths | {"work_list": labels}, request, answer.plan.stopping)
     return files, f"{written}\n{instructions}\n  {command}"
 
 
 def _stored(value: Any) -> bytes:
-    return msgspec.json.encode(value) + b"\n"
+    return to_json(value) + b"\n"
 
 
 def _instructions(work: WorkList, path: Path, has_classes: bool) -> tuple[str, Path]:

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fhat.cli.arguments import STORED, name_of
-from fhat.cli.flags import with_flags
 from fhat.cli.inputs import Inputs
 from fhat.reports import plain
-from fhat.wire.errors import InputError, path_of, shown
-from fhat.wire.tables.options import OPTION_NAMES
+from fhat.wire.errors import InputError, path_of
+from fhat.wire.tables.request import TABLE_PARTS
+from fhat.words import shown
+from fhat.words.front_ends import INNER_FIELDS
 
 _ON_A_TERMINAL = (1.0, 0.2)
 """Seconds to the first sign of life, and between signs. A quick command shows none."""
@@ -21,7 +22,7 @@ _IN_A_LOG = (3.0, 15.0)
 """The same where each sign is a line that stays."""
 
 
-def say(text: str) -> None:
+def tell(text: str) -> None:
     """One line. It may hold a user's text, which must not steer the terminal."""
     print(plain(text), file=sys.stderr, flush=True)
 
@@ -29,11 +30,9 @@ def say(text: str) -> None:
 def explained(error: InputError, inputs: Inputs) -> list[str]:
     """A line for each fault, which begins with the file or the option to change."""
     lines = []
-    for flaw in inputs.request.document.explain(error).flaws:
+    for flaw in error.flaws:
         place = flaw.spot or _place(flaw.pointer, inputs)
         detail = flaw.sentence()
-        if not flaw.pointer.startswith("/policy/"):  # A policy's keys have the fields' own names.
-            detail = with_flags(detail, inputs.arguments.options)
         lines.append(f"{place}: {detail}" if place else detail)
         if flaw.options:
             more = (
@@ -58,8 +57,8 @@ def _place(at: str, inputs: Inputs) -> str:
     while len(steps) > 1 and steps[0] in ("systems", "categories"):
         within.append(f"{'system' if steps[0] == 'systems' else 'category'} {shown(steps[1])}")
         steps = steps[2:]
-    if ".".join(steps) in OPTION_NAMES and (inputs.request_file is None or arguments.has(steps[0])):
-        steps = [OPTION_NAMES[".".join(steps)]]
+    if ".".join(steps) in INNER_FIELDS.values() and (inputs.request_file is None or arguments.has(steps[0])):
+        steps = ["_".join(steps)]
     name = steps[0] if steps else ""
     if name in STORED and len(arguments.all(name)) == 1:
         return ", ".join([name_of(arguments.all(name)[0]), *within])
@@ -67,6 +66,8 @@ def _place(at: str, inputs: Inputs) -> str:
         return f"{arguments.policy()}, key {name}"
     if inputs.request_file is not None and not arguments.has(name):
         return f"{inputs.request_file}, at {at}"
+    if name in TABLE_PARTS and len(arguments.all(name)) == 1 and steps[1:]:
+        return ", ".join([name_of(arguments.all(name)[0]), *within])
     if name in arguments.options:
         return ", ".join([" ".join([arguments.options[name].flag, *steps[1:2]]), *within])
     return ", ".join(within)

@@ -6,22 +6,15 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from fhat.cli import tasks
 from fhat.cli.arguments import Arguments
 from fhat.cli.options import options_of
 from fhat.operations.advice.needs import BY_LABELS
-from fhat.operations.gate.next_step import NextStep
+from fhat.operations.gate import GateAnswer
 from fhat.wire.formats.label_studio import KEYS
 
 _INPUTS = ("policy", "no_policy", "reference", "calibrator", "baseline", "plan_scores", "url", "record")
 """The options, other than a request's fields, that a later command needs too."""
-
-
-class _Gated(msgspec.Struct):
-    confidence: float
-    next_step: NextStep | None = None
 
 
 def carried(arguments: Arguments, command: str, without: Collection[str]) -> list[str]:
@@ -52,9 +45,8 @@ def _came_from_tasks(request: Mapping[str, Any]) -> bool:
     return any((name,) == table.columns.get(role) for table in tables for role, name in KEYS.items())
 
 
-def after_gate(arguments: Arguments, reply: bytes, request: Mapping[str, Any]) -> str:
+def after_gate(arguments: Arguments, answer: GateAnswer, request: Mapping[str, Any]) -> str:
     """The plan that an undecided gate advises, and the gate on its labels."""
-    answer = msgspec.json.decode(reply, type=_Gated)
     step = answer.next_step
     if step is None or step.action not in BY_LABELS:
         return ""

@@ -1,19 +1,18 @@
 """An answer on standard output, and in the reports that `--report` asks for."""
 
-import json
 import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from fhat import reports
 from fhat.cli.destinations import Destination
-from fhat.cli.flags import advice_with_flags
 from fhat.cli.kinds import Kind, kind_of_answer
 from fhat.cli.options import FORMATS
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.operations import to_json
+from fhat.wire.errors import InputError, pointer
+from fhat.words import say
 
 _ENDINGS = {
     ".html": "html",
@@ -36,12 +35,14 @@ class Report:
     def parse(cls, text: str) -> "Report":
         name, _, path = text.partition("=")
         if name in FORMATS and not path:
-            raise InputError(pointer("report"), f"{shown(text)} names no file. Is a variable unset?")
+            raise InputError(pointer("report"), say("report_unnamed", text=text))
         if name in FORMATS:
             return cls(name, Path(path))
         if (ending := Path(text).suffix.lower()) not in _ENDINGS:
-            remedy = f"End it in {', '.join(_ENDINGS)}, or write FORMAT=FILE with {', '.join(FORMATS)}."
-            raise InputError(pointer("report"), f"The format of {shown(text)} is not clear. {remedy}")
+            raise InputError(
+                pointer("report"),
+                say("report_format", text=text, endings=", ".join(_ENDINGS), formats=", ".join(FORMATS)),
+            )
         return cls(_ENDINGS[ending], Path(text))
 
     def destination(self, route: str) -> Destination:
@@ -52,27 +53,23 @@ class Report:
         kind = kind_of_answer(route) if self.format == "json" else Kind.REPORT
         return Destination("report", self.path, kind)
 
-    def content(self, route: str, answer: bytes, steps: Sequence[str]) -> bytes:
+    def content(self, answer: object, steps: Sequence[str]) -> bytes:
         """Return the whole report, as its file holds it."""
-        return rendered(route, answer, self.format, verbose=True, steps=steps).encode()
+        return rendered(answer, self.format, verbose=True, steps=steps).encode()
 
 
-def rendered(
-    route: str, answer: bytes, format: str, verbose: bool, steps: Sequence[str], color: bool = False
-) -> str:
+def rendered(answer: object, format: str, verbose: bool, steps: Sequence[str], color: bool = False) -> str:
     """The answer in that format, with a last line end."""
     if format == "json":
-        return answer.decode().rstrip("\n") + "\n"
-    text = reports.render(
-        route, json.loads(answer), format, color, partial(advice_with_flags, route), verbose, steps
-    )
+        return to_json(answer).decode() + "\n"
+    text = reports.render(answer, format, color, verbose, steps)
     return text.rstrip("\n") + "\n"
 
 
-def show(route: str, answer: bytes, format: str, verbose: bool, steps: Sequence[str]) -> None:
+def show(answer: object, format: str, verbose: bool, steps: Sequence[str]) -> None:
     """Print the answer. Text is in the terminal's encoding, and the other formats are UTF-8."""
     # Beside text, the steps go to standard error.
-    text = rendered(route, answer, format, verbose, () if format == "text" else steps, _wants_color())
+    text = rendered(answer, format, verbose, () if format == "text" else steps, _wants_color())
     try:
         if format == "text":
             sys.stdout.write(text)

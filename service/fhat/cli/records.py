@@ -4,19 +4,16 @@ import os
 from dataclasses import replace
 from io import FileIO
 
-import msgspec
-
 from fhat.cli.destinations import Destination
 from fhat.cli.kinds import is_cut_record
 from fhat.cli.writing import Output
+from fhat.operations import to_json
+from fhat.stats.records.record import Record
+from fhat.words import say
 
 
-class _Recorded(msgspec.Struct):
-    record: msgspec.Raw
-
-
-def addition(destination: Destination, answer: bytes, notes: list[str]) -> Output:
-    """Return the answer's record as a line to add to the file."""
+def addition(destination: Destination, record: Record, notes: list[str]) -> Output:
+    """Return the record as a line to add to the file."""
 
     def drop_cut_record(file: FileIO) -> None:
         """Remove the half line of a job that was killed as it wrote, which would block every trend."""
@@ -28,7 +25,7 @@ def addition(destination: Destination, answer: bytes, notes: list[str]) -> Outpu
         start = content.rfind(b"\n") + 1
         if is_cut_record(content[start:]):
             file.truncate(start)
-            notes.append(f"{destination.path}: removed a record that was cut short. Record its batch again.")
+            notes.append(say("record_cut_short", path=destination.path).text)
 
-    line = bytes(msgspec.json.decode(answer, type=_Recorded).record) + b"\n"
+    line = to_json(record) + b"\n"
     return replace(destination.output(line), mend=drop_cut_record)

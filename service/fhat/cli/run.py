@@ -3,10 +3,10 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from pydantic import ValidationError
 
 from fhat import operations
@@ -14,30 +14,29 @@ from fhat.api.service import RETRIES, TIMEOUT, Service, ServiceError
 from fhat.cli import Exit, destinations, keeping, next_commands, outputs, records, writing
 from fhat.cli.arguments import Arguments
 from fhat.cli.destinations import Destination
-from fhat.cli.flags import with_flags
 from fhat.cli.inputs import Inputs
 from fhat.cli.kinds import Kind
-from fhat.cli.messages import explained, progress, say
+from fhat.cli.messages import explained, progress, tell
 from fhat.reports import check_format
-from fhat.wire.errors import InputError, TooLarge, pointer, shown
+from fhat.wire.errors import InputError, TooLarge, pointer
 from fhat.wire.formats.files import LOCAL_BYTES
 from fhat.wire.limits import Limits
 from fhat.wire.precision import one_precision
+from fhat.words import say
+from fhat.words.front_ends import COMMAND, worded_for
 
-_VERDICTS = {"pass": Exit.DONE, "fail": Exit.FAIL, "undecided": Exit.UNDECIDED}
+_STATUSES = {"fail": Exit.FAIL, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
+"""By a gate's verdict or a trend's status. Any other answer is done."""
 
 
-class _Verdict(msgspec.Struct):
-    verdict: str
-
-
+@worded_for(COMMAND)
 def run(route: str, given: Mapping[str, Any]) -> Exit:
     """Run the command of that route."""
     try:
         limits = Limits() if "FHAT_MAX_BODY_BYTES" in os.environ else Limits(max_body_bytes=LOCAL_BYTES)
     except ValidationError as error:
         for each in error.errors():
-            say(f"Error: FHAT_{str(each['loc'][0]).upper()}: {each['msg']}.")
+            tell(f"Error: FHAT_{str(each['loc'][0]).upper()}: {each['msg']}.")
         return Exit.BAD_INPUT
     inputs = Inputs(Arguments(route, given), limits)
     try:
@@ -45,10 +44,10 @@ def run(route: str, given: Mapping[str, Any]) -> Exit:
     except InputError as error:
         _tell_notes(inputs)
         for line in explained(error, inputs):
-            say(f"Error: {line}")
+            tell(f"Error: {line}")
         return Exit.BAD_INPUT
     except ServiceError as error:
-        say(f"Error: {with_flags(str(error), inputs.arguments.options)}")
+        tell(f"Error: {error}")
         return Exit.ERROR
 
 
@@ -73,37 +72,31 @@ def _answer(inputs: Inputs) -> Exit:
     _tell_notes(inputs)
     with progress("Computing" if service is None else f"Waiting for {service.url}", quiet):
         if service is None:
-            answer = operations.to_json(operations.run(route, document, inputs.limits))
+            answer = operations.run(route, document, inputs.limits)
         else:
             answer = _ask(service, route, document, inputs.limits)
     files, advice = keeping.to_keep(arguments, kept, request, answer, inputs.notes) if kept else ([], "")
-    files += [records.addition(destination, answer, inputs.notes) for destination in recorded]
+    files += [records.addition(destination, answer.record, inputs.notes) for destination in recorded]
     if route == "gate":
         advice = next_commands.after_gate(arguments, answer, document)
-    asked = _without_matrix(answer) if for_the_page and not arguments.has("include_matrix") else answer
+    # The page needs the matrix. The other outputs are the same with a page as without.
+    asked = replace(answer, matrix=None) if for_the_page and not arguments.has("include_matrix") else answer
     steps = advice.splitlines()
     for report, destination in zip(reports, reported, strict=True):
-        content = report.content(route, answer if report.format == "html" else asked, steps)
+        content = report.content(answer if report.format == "html" else asked, steps)
         files.append(destination.output(content))
     writing.write_all(files)
-    outputs.show(route, answer if format == "html" else asked, format, arguments.has("verbose"), steps)
+    outputs.show(answer if format == "html" else asked, format, arguments.has("verbose"), steps)
     _tell_notes(inputs)
     for line in [] if quiet else steps:
-        say(line)
-    return _status(route, answer)
+        tell(line)
+    return _STATUSES.get(answer.status if route == "trend" else getattr(answer, "verdict", ""), Exit.DONE)
 
 
-def _status(route: str, answer: bytes) -> Exit:
-    if route == "trend":
-        exits = {"quiet": Exit.DONE, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
-        return exits[msgspec.json.decode(answer)["status"]]
-    return _VERDICTS[msgspec.json.decode(answer, type=_Verdict).verdict] if route == "gate" else Exit.DONE
-
-
-def _ask(service: Service, route: str, document: dict[str, Any], limits: Limits) -> bytes:
+def _ask(service: Service, route: str, document: dict[str, Any], limits: Limits) -> Any:
     """A service's refusal is text. The same checks, run here, give its place as data."""
     try:
-        return service.post(route, document)[1]
+        return service.post(route, document)
     except InputError as refusal:
         if refusal.status == InputError.status:
             with suppress(TooLarge):
@@ -111,14 +104,9 @@ def _ask(service: Service, route: str, document: dict[str, Any], limits: Limits)
         raise
 
 
-def _without_matrix(answer: bytes) -> bytes:
-    """The page needs the matrix. The other outputs are the same with a page as without."""
-    return msgspec.json.encode(msgspec.json.decode(answer, type=dict[str, msgspec.Raw]) | {"matrix": None})
-
-
 def _tell_notes(inputs: Inputs) -> None:
     for note in [] if inputs.arguments.has("quiet") else dict.fromkeys(inputs.notes):
-        say(with_flags(note, inputs.arguments.options))
+        tell(note)
     inputs.notes.clear()
 
 
@@ -127,7 +115,7 @@ def _service(arguments: Arguments) -> Service | None:
     for name in numbers:
         if (text := arguments.one(name)) is not None:
             if not text.replace(".", "", 1).isdecimal():
-                raise InputError(pointer(name), f"{shown(text)} is not a number from 0 up.")
+                raise InputError(pointer(name), say("not_a_number.from_zero", text=text))
             numbers[name] = float(text)
     url = arguments.one("url")
     return None if url is None else Service(url, None, numbers["timeout"], int(numbers["retries"]))

@@ -6,10 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.layout import USUAL_NAMES
-from fhat.wire.names import folded, is_row_index, listed, nearest
+from fhat.wire.names import folded, is_row_index, nearest
 from fhat.wire.tables.items import Items
+from fhat.words import say
 
 _MODEL_OUTPUT = re.compile(
     r"(?<![a-z])(scores?|probs?|probas?|probabilit(y|ies)|logits?|margins?|preds?|predict\w*|conf|confidence"
@@ -41,18 +42,14 @@ def shown_columns(
             try:
                 cells = texts(batch.grid.column(at), rows)
             except InputError:
-                notes.append(
-                    f"The column {shown(names[at])} holds neither text nor numbers, and is left out."
-                )
+                notes.append(say("column_not_shown", name=names[at]).text)
                 continue
             if _is_model_output(names[at], cells):
                 hidden.append(names[at])
             else:
                 found.append((at, cells))
         if hidden:
-            notes.append(
-                f"Hidden from labellers, like the scores: {listed(hidden)}. `show` picks the columns."
-            )
+            notes.append(say("columns_hidden", hidden=hidden).text)
     # The work list is read back as labels, so no column may pass for one of its own.
     ours = (
         _READ_BACK
@@ -81,11 +78,9 @@ def _is_model_output(name: str, cells: Sequence[str]) -> bool:
 
 def _named(batch: Items, name: str) -> int:
     if (at := batch.sheet.named(name)) is None:
-        detail = f"No column is named {shown(name)}. {nearest(name, batch.grid.names)}"
-        raise InputError(pointer("show"), detail)
-    if at in batch.sheet.roles().get("judge", ()):
-        detail = (
-            f"Labellers who see {shown(name)} lean on the judge, and its errors become theirs. Leave it out."
+        raise InputError(
+            pointer("show"), say("column_missing.shown", name=name, hint=nearest(name, batch.grid.names))
         )
-        raise InputError(pointer("show"), detail)
+    if at in batch.sheet.roles().get("judge", ()):
+        raise InputError(pointer("show"), say("judge_shown", name=name))
     return at

@@ -3,20 +3,22 @@
 from typing import Any
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 
-from fhat.wire.class_names import class_names
+from fhat.wire.answers import Vocabulary
+from fhat.wire.batches import classes_of
 from fhat.wire.errors import InputError
 from fhat.wire.formats import JSON_TABLE, format_of
 from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.formats.text import decode
 from fhat.wire.layout import Layout
 from fhat.wire.model import validate
+from fhat.wire.outputs import Rules
 from fhat.wire.requests import REQUESTS
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.piece import Rows
+from fhat.wire.tables.rows import Rows
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import say
 
 _OF_A_REQUEST = {"scores", "probabilities", "categories", "systems", "runs"}
 
@@ -40,10 +42,10 @@ def request_body(data: bytes, source: Source) -> bytes | None:
 def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
     """A request's items as a table of categories and ids, to which others can be joined."""
     if "systems" in whole:
-        raise InputError("/systems", "Put all into this request, or give each system as a table.")
+        raise InputError("/systems", say("systems_beside_tables"))
     request: Any = validate(REQUESTS[route], whole, source.limits)
-    names = class_names(request)
-    classes = None if names is None else [str(name) for name in names]
+    vocabulary = Vocabulary(source.limits, ignore_label=request.ignore_label)
+    classes, _ = classes_of(request, Rules(request.scale, request.float32, vocabulary))
     parts = request.categories if request.categories and classes is None else {None: request}
     groups: dict[CategoryName, Rows] = {}
     ids: list[str] = []
@@ -54,10 +56,15 @@ def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
         )
         own = request.ids if part.ids is None else part.ids
         groups[name] = slice(size, size := size + (0 if scores is None else len(scores)))
-        ids += [] if own is None else map(str, np.asarray(own, dtype=object).tolist())
+        ids += [] if own is None else map(str, own.tolist())
     if ids and len(ids) != size:
-        raise InputError("/ids", "Give one id for each score of each category, or none at all.")
+        raise InputError("/ids", say("ids_incomplete"))
     headings = ["id"] * bool(ids) + ["category"] * (None not in groups)
-    source = Source("scores", source.name, source.limits, Layout(positive=source.layout.positive))
+    source = Source(
+        "scores",
+        source.name,
+        source.limits,
+        Layout(positive=source.layout.positive, ignore_label=request.ignore_label),
+    )
     grid = Grid(source, headings, lambda _: pa.array(ids, pa.string()), range(size), "item")
     return Items(Sheet(grid), groups, classes)

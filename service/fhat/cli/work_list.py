@@ -3,22 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pyarrow as pa
 
 from fhat.cli import spelling
 from fhat.cli.shown import shown_columns, texts
-from fhat.wire.columns import skip_word
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.operations.plan import PlanAnswer
+from fhat.wire.answers import BLANK, OTHER, skip_word
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.escapes import as_text, as_workbook_text, without_controls
 from fhat.wire.names import Finder, folded, name_key
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.labels import BLANK, OTHER
-from fhat.wire.tables.piece import row_numbers
 from fhat.wire.tables.request import TableRequest
+from fhat.wire.tables.rows import row_numbers
+from fhat.words import say
 
 _EXCEL_CELL = 32_767
 """The most characters that Excel keeps in a cell."""
@@ -112,20 +112,18 @@ class WorkList:
 
 
 def make_work_list(
-    request: TableRequest, answer: Mapping[str, Any], show: Sequence[str], notes: list[str]
+    request: TableRequest, answer: PlanAnswer, show: Sequence[str], notes: list[str]
 ) -> WorkList:
     """The rows follow the answer's `items`: an `anytime` plan counts only the unbroken head of that order."""
     batch = request.batch
     places: dict[tuple[CategoryName, str], tuple[int, int]] = {}
-    for category in answer["categories"]:
-        name = category["name"] if batch.names else None
+    for category in answer.categories:
+        name = category.name if batch.names else None
         rows, ids = row_numbers(batch.grid, batch.groups[name]), batch.ids_or_positions(name)
-        for index, id_ in zip(category["indices"], texts(ids, category["indices"]), strict=True):
+        for index, id_ in zip(category.indices, texts(ids, category.indices), strict=True):
             places[name, id_] = index, int(rows[index])
     entries = [
-        (name, str(item["id"]))
-        for item in answer["items"]
-        for name in (item["categories"] if batch.names else [None])
+        (name, str(item.id)) for item in answer.items for name in (item.categories if batch.names else [None])
     ]
     at = batch.sheet.find("id")
     every_id = [] if at is None else batch.grid.column(at).unique().cast(pa.string()).to_pylist()
@@ -136,8 +134,7 @@ def make_work_list(
         keys[_heading(batch, "category")] = [str(name) for name, _ in entries], Finder(batch.names)
     heading = _heading(batch, "label")
     if folded(heading) in map(folded, keys):
-        detail = f"The work list needs a name other than {shown(heading)} for its labels. Add label=NAME."
-        raise InputError(pointer("columns"), detail)
+        raise InputError(pointer("columns"), say("label_heading_taken", heading=heading))
     if "label" in batch.sheet.layout.chosen and "label" not in batch.sheet.layout.columns:
         heading = "labels"  # The other usual name, since the model's answers have this one.
     positive = batch.sheet.layout.positive

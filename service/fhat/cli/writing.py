@@ -17,6 +17,7 @@ from io import FileIO
 from pathlib import Path
 
 from fhat.wire.errors import InputError, pointer
+from fhat.words import say
 
 _STDOUT, _STDERR = 1, 2
 _DESCRIPTOR_FOLDERS = (Path("/dev/fd"), Path("/proc/self/fd"))
@@ -56,7 +57,9 @@ def errors_of(option: str, path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(pointer(option), f"{path} cannot be written: {error.strerror or error}.") from None
+        raise InputError(
+            pointer(option), say("file_unwritable", path=path, cause=error.strerror or error)
+        ) from None
 
 
 def write_all(outputs: Sequence[Output]) -> None:

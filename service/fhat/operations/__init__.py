@@ -45,6 +45,19 @@ def run(name: str, document: Mapping[str, Any], limits: Limits) -> Any:
     return replace(answer, input=request.input) if getattr(request, "input", None) else answer
 
 
+def route_of(answer: object) -> str:
+    """Return the name of the route that gives such an answer."""
+    for name, route in ROUTES.items():
+        if isinstance(answer, route.answer):
+            return name
+    raise TypeError(f"Pass a whole answer, not a {type(answer).__name__}.")
+
+
+def from_json(name: str, reply: bytes) -> Any:
+    """Return the answer of route `name` that came over the wire. For any other, msgspec raises."""
+    return plan.decoded(reply) if name == "plan" else msgspec.json.decode(reply, type=ROUTES[name].answer)
+
+
 def to_json(answer: object) -> bytes:
     """An answer, or a part of one, as it goes on the wire."""
     return _ENCODER.encode(answer)

@@ -148,17 +148,9 @@ def _record(name: str, sent: list[Run], minimums: list[float]) -> MethodRecord:
 
 def _notices(undefined: int, single: int) -> Iterator[Notice]:
     if undefined:
-        yield Notice(
-            "undefined_runs",
-            f"Runs with a null estimate or truth: {undefined:,}. They are left out of the errors, the loss "
-            "and the sign tests. If an undefined metric should count as 0, send 0.",
-        )
+        yield Notice.of("undefined_runs", undefined=undefined)
     if single:
-        yield Notice(
-            "single_trial",
-            f"Categories with only one trial: {single:,}. They are left out of `mean_sd`, and their loss is "
-            "0 or 1, as the decision fell. Send several trials per category to measure the spread.",
-        )
+        yield Notice.of("single_trial", single=single)
 
 
 def _sign_tests(methods: dict[str, list[Run]]) -> Iterator[SignTest]:

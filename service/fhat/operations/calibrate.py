@@ -23,6 +23,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import CalibrateRequest
+from fhat.words import say
 
 _CURVE_POINTS = 51
 """Evenly spaced, and enough to draw the curve smoothly."""
@@ -76,9 +77,7 @@ def calibrate(request: CalibrateRequest, limits: Limits) -> CalibrateAnswer:
 def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> Calibrator:
     training = category.training
     if category.scale == "probability":
-        raise InputError(
-            "/scale", f"`{method}` learns from margins, with the boundary at 0. Set `scale: margin`."
-        )
+        raise InputError("/scale", say("method_needs_margins", method=method))
     needs = {
         "training": training,
         "training/scores": training and training.scores if method.startswith("simple") else (),
@@ -88,14 +87,13 @@ def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> 
     for field, sent in needs.items():
         if sent is None:
             raise InputError(
-                f"{category.at}/{field}", f"`{method}` needs `{field.replace('/', '.')}`. Send it."
+                f"{category.at}/{field}",
+                say("method_needs_field", method=method, field=field.replace("/", ".")),
             )
     assert training is not None
     widths = {each.shape[1] for each in (category.members, training.members) if each is not None}
     if len(widths) > 1:
-        raise InputError(
-            category.at + "/training/members", "Send the same members, in the same order, as in `members`."
-        )
+        raise InputError(category.at + "/training/members", say("members_differ"))
     return fit_on_training(category, method, smooth)
 
 
@@ -111,27 +109,23 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
     design, source, calibrator, fitted = design_of(category, batch), category, category.calibrator, False
     alpha = (1 - batch.confidence) / 2
     if calibrator is not None and request.method != "auto":
-        raise InputError(
-            "/method", "With a `calibrator`, nothing is fitted: it is applied. Remove one of the two."
-        )
+        raise InputError("/method", say("calibrator_not_fitted"))
     if request.method in get_args(TrainingMethod):
         calibrator = _from_training(category, cast(TrainingMethod, request.method), request.fit == "smoothed")
     elif calibrator is None and category.reference is not None:
         design, source = design_of_reference(category.reference), category.reference
     is_range = source.by_class is not None and source.by_class.is_range
     if is_range or (source.lacks_prevalence and not batch.adjust_prevalence):
-        detail = (
-            "A probability depends on the share of positives in production. Send one number, such as 0.02."
+        raise InputError(
+            "/reference" * (source is not category) + "/prevalence", say("prevalence_needed.probability")
         )
-        raise InputError("/reference" * (source is not category) + "/prevalence", detail)
     biased = design.is_selected or (source is category and batch.sampling == "selected")
     table = Crosstab(source, design.sample) if design.sample else None
     if calibrator is None:
         if table is None or not len(table.labels.answered()):
             raise InputError(
                 category.at + "/labels",
-                "A calibrator learns from labels. Send `labels` with `sampling` or `plan`, or a `reference`. "
-                "To learn from `training`, name a `method` that does, such as `simple`.",
+                say("calibrator_needs_labels"),
             )
         calibrator, fitted = (
             fit_calibrator(table, cast(Method, request.method), not biased),
@@ -142,19 +136,13 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
     calibrated = Probabilities.of(source, chances, None if fitted else table)
     notices = [*category.notices, *design.notices, *of_calibrator(calibrator, category)]
     if source is not category and len(category.labels):
-        message = "The calibrator learnt from `reference`. To learn from the batch's labels, leave that out."
-        notices.append(Notice("labels_ignored", message))
+        notices.append(Notice.of("labels_ignored.calibrator"))
     seen = Observations.of(table, source.scores) if table and len(table.labels.answered()) else None
     if fitted and table and seen:
         tried = cross_validated(calibrator, cast(Method, request.method), seen)
         calibrated = replace(calibrated, seen=tried, heaviest=heaviest_by_band(table, chances))
         if seen.labels.min() == seen.labels.max():
-            notices.append(
-                Notice(
-                    "one_class",
-                    "The labels are all of one class, so they show nothing of the other. Label more items.",
-                )
-            )
+            notices.append(Notice.of("one_class"))
     raw = [] if source.probabilities is None else [Probabilities.of(source, source.probabilities, table)]
     after, *before = (
         replace(each, biased=biased) for each in diagnose([calibrated, *raw], request.bins, alpha)

@@ -1,17 +1,17 @@
 """POST /v1/estimate: how good is this classifier, and how sure are we?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
 
 import numpy as np
 
 from fhat.operations.advice.larger_set import clusters_in
-from fhat.operations.assessment.batch import AssessedBatch, AssessedItems
+from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.judge import Judge, judge_of
 from fhat.operations.assessment.notices import of_basis, one_against_rest
 from fhat.operations.assessment.prevalences import AtPrevalence, by_prevalence
-from fhat.operations.assessment.review import Findings, Review
+from fhat.operations.assessment.review import Review
 from fhat.operations.matrix import MatrixAnswer, default_matrix
 from fhat.operations.record import record_of
 from fhat.stats.calibration.diagnostics import Calibration
@@ -19,6 +19,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Category
 from fhat.stats.designs.design_effect import correlation, effective_items
 from fhat.stats.estimators.finding import Estimate, Finding, Interval, Method, Metrics, bound_all
+from fhat.stats.metrics.table import INVALID_RATE, statistic_of
 from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.batches import read_batch
@@ -26,6 +27,7 @@ from fhat.wire.class_doubts import of_sums
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest
+from fhat.words import say
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,8 @@ class EstimateAnswer:
     """With several categories, each slice's averages."""
     record: Record | None = None
     """With `include_record`."""
+    invalid_rate: Interval | None = None
+    """The share of decisions that are empty or none of the classes, if there are any or it was asked for."""
 
 
 def estimate(request: EstimateRequest, limits: Limits) -> EstimateAnswer:
@@ -127,8 +131,10 @@ def report(
     """The answer for a batch that has been assessed."""
     batch = assessed.batch
     _bound_all(assessed)
-    averages = _averages(assessed) if len(batch.categories) > 1 else None
+    averages = _averages(assessed, None) if len(batch.categories) > 1 else None
     categories = tuple(_category(each, assessed) for each in assessed.reviews)
+    if averages is None and (best := categories[0].best):
+        categories = (replace(categories[0], best=_with_model_metrics(best, assessed)),)
     overall, macro, weighted = averages or [categories[0].best] * 3
     notices: tuple[Notice, ...] = ()
     slices: list[AveragedSlice] = []
@@ -137,10 +143,10 @@ def report(
         for each in batch.slice_sizes:
             own = assessed.within(each)
             items, labeled, _ = np.max([_sizes(one.category) for one in own.categories], axis=0).tolist()
-            slices.append(AveragedSlice(each.by, each.value, items, labeled, *_averages(own)))
+            slices.append(AveragedSlice(each.by, each.value, items, labeled, *_averages(assessed, each)))
     if batch.top_class and batch.categories[0].probabilities is not None:
         notices += tuple(doubt.notice for doubt in of_sums(each.scores for each in batch.categories))
-    accuracy = overall.precision if overall and batch.top_class else None
+    accuracy = overall.accuracy if overall and batch.top_class else None
     trust = request.trust if isinstance(request, GateRequest) else "labels"
     matrix = default_matrix(assessed.categories, trust, limits) if request.include_matrix else None
     record = None
@@ -148,7 +154,7 @@ def report(
         record, left_out = record_of(assessed.categories, request, datetime.fromisoformat(request.time))
         notices += left_out
     elif request.time or request.batch_id:
-        notices += (Notice("option_unused", "`time` and `batch_id` are used only with `include_record`."),)
+        notices += (Notice.of("option_unused.time"),)
     return EstimateAnswer(
         request.model,
         stage,
@@ -163,7 +169,16 @@ def report(
         weighted=weighted,
         slices=tuple(slices),
         record=record,
+        invalid_rate=_invalid_rate(assessed),
     )
+
+
+def _invalid_rate(assessed: AssessedBatch) -> Interval | None:
+    """Return that share. It needs no labels, so there is one also where there is no estimate."""
+    if INVALID_RATE not in assessed.batch.model_metrics:
+        return None
+    average, alpha = assessed.for_metric(INVALID_RATE).average, assessed.categories[0].alpha
+    return average.interval(statistic_of(INVALID_RATE), "micro", alpha, alpha) if average else None
 
 
 def _bound_all(assessed: AssessedBatch) -> None:
@@ -175,10 +190,22 @@ def _bound_all(assessed: AssessedBatch) -> None:
     bound_all((whole.difference for whole in wholes), batch.statistics(paired=True), alpha, alpha)
 
 
-def _averages(assessed: AssessedItems) -> list[Estimate | None]:
-    """Micro, macro and weighted."""
-    average, alpha = assessed.average, assessed.categories[0].alpha
-    return [average.estimate(over, alpha) if average else None for over in get_args(Pooling)]
+def _with_model_metrics(estimate: Estimate, assessed: AssessedBatch, slice: Slice | None = None) -> Estimate:
+    """Return an estimate of the whole model with the metrics that no category has."""
+    found, alpha = {}, assessed.categories[0].alpha
+    for metric in assessed.batch.model_metrics:
+        found[metric.name] = Interval(None, None, None, "It takes labels, or scores that are probabilities.")
+        if average := assessed.for_metric(metric).within(slice).average:
+            found[metric.name] = average.interval(statistic_of(metric), "micro", alpha, alpha)
+    return replace(estimate, metrics=estimate.metrics | found) if found else estimate
+
+
+def _averages(assessed: AssessedBatch, slice: Slice | None) -> list[Estimate | None]:
+    """Return the micro, the macro and the weighted average."""
+    average, alpha = assessed.within(slice).average, assessed.categories[0].alpha
+    if average is None:
+        return [None] * len(get_args(Pooling))
+    return [_with_model_metrics(average.estimate(over, alpha), assessed, slice) for over in get_args(Pooling)]
 
 
 def _sizes(category: Category) -> tuple[int, int, int]:
@@ -188,29 +215,29 @@ def _sizes(category: Category) -> tuple[int, int, int]:
     return int(category.unweighted.items) - ignored, negatives + positives, skipped - ignored
 
 
-def _slice(slice: Slice, findings: Findings) -> SliceEstimate:
+def _slice(slice: Slice, name: str, assessed: AssessedBatch) -> SliceEstimate:
+    findings = assessed.within(slice).findings[name]
     best, (items, labeled, _) = findings.assessment.best, _sizes(findings.assessment.category)
-    return SliceEstimate(slice.by, slice.value, items, labeled, findings.estimate(best) if best else None)
+    estimate = findings.estimate(best) if best else None
+    if estimate and len(assessed.categories) == 1:
+        estimate = _with_model_metrics(estimate, assessed, slice)
+    return SliceEstimate(slice.by, slice.value, items, labeled, estimate)
 
 
 def _category(review: Review, assessed: AssessedBatch) -> CategoryEstimate:
     assessment, estimates, notices = review.assessment, review.estimates, list(review.notices)
     category, batch, alpha = assessment.category, assessment.batch, assessment.alpha
     if "leave_one_out" in estimates:
-        message = "`leave_one_out` describes the training set, which is biased, and not these items."
-        notices.append(Notice("training_set_biased", message))
+        notices.append(Notice.of("training_set_biased"))
     difference = None
     if paired := assessment.difference:
         statistics = batch.statistics(paired=True)
         found = paired.intervals(statistics, paired.bounds(statistics, alpha, alpha))
         difference = Metrics.of(paired.method, paired.basis, found, (each.name for each in batch.metrics))
     elif category.baseline is not None:
-        message = (
-            "Only randomly drawn labels can compare the model with `baseline`. Ask /v1/plan, with `max_drop`."
-        )
-        notices.append(Notice("baseline_needs_labels", message))
+        notices.append(Notice.of("baseline_needs_labels"))
     items, labeled, skipped = _sizes(category)
-    slices = (_slice(each, assessed.within(each).findings[category.name]) for each in category.slice_sizes)
+    slices = (_slice(each, category.name, assessed) for each in category.slice_sizes)
     return CategoryEstimate(
         name=category.name,
         items=items,
@@ -238,23 +265,12 @@ def _average_notices(assessed: AssessedBatch, categories: tuple[CategoryEstimate
     average = assessed.average
     if average is None:
         lacking = of_basis(None, next(each.category for each in assessed.categories if each.best is None))
-        return tuple(
-            Notice(each.code, "There are no averages, since some categories have no estimate.")
-            for each in lacking
-        )
+        return tuple(replace(notice, message=say("no_averages").text) for notice in lacking)
     notices = []
     if len({each.best.basis for each in categories if each.best}) > 1:
-        message = (
-            "The categories differ in what they rest on. The averages rest on the weakest, "
-            f"`{average.basis}`."
-        )
-        notices.append(Notice("mixed_bases", message))
+        notices.append(Notice.of("mixed_bases", basis=average.basis))
     withheld = any(each.category.lacks_prevalence for each in assessed.categories)
     missing = {each.title: average.undefined(each) for each in average.statistics if not withheld}
     if gaps := [f"{title} in {count}" for title, count in missing.items() if count]:
-        message = (
-            f"`macro` leaves out the categories where a metric is undefined: {', '.join(gaps)} of "
-            f"{len(categories)}."
-        )
-        notices.append(Notice("macro_incomplete", message))
+        notices.append(Notice.of("macro_incomplete", gaps=", ".join(gaps), count=len(categories)))
     return (*notices, *one_against_rest(assessed.batch))

@@ -28,14 +28,10 @@ from fhat.stats.records.record import (
 from fhat.stats.types import Notice
 from fhat.wire.errors import InputError
 from fhat.wire.requests import EstimateRequest, GateRequest
+from fhat.words import say
 
 _KIND_STEP = 1.5
 """A plan's strata are of one kind if their guessed log odds round alike to this. Its bands differ by more."""
-_INCOMPLETE = Notice(
-    "audit_incomplete",
-    "The record leaves these labels out, since a queue that was stopped early may have been stopped by luck. "
-    "Label its whole list, and send the batch again.",
-)
 
 
 def _digest(*parts: object) -> str:
@@ -132,14 +128,10 @@ def record_of(
 ) -> tuple[Record, tuple[Notice, ...]]:
     """And what it leaves out."""
     if assessments[0].batch.sampling == "by_class":
-        detail = (
-            "A record is of a batch as it came, and a set drawn by class is none. Leave out "
-            "`include_record`, or send a batch with random labels."
-        )
-        raise InputError("/include_record", detail)
+        raise InputError("/include_record", say("record_by_class"))
     prints = sorted((each.category.name, _fingerprint(each.category)) for each in assessments)
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(each.design.is_queue and each.design.has_gap for each in assessments)
     are_classes = assessments[0].batch.top_class is not None
     record = Record(2, time, batch_id, request.model, tuple(map(_category, assessments)), are_classes)
-    return record, (_INCOMPLETE,) * is_cut_short
+    return record, (Notice.of("audit_incomplete"),) * is_cut_short

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from fhat.stats.data.batch import Batch, Category
-from fhat.stats.metrics.table import AnyStatistic, statistic_of
+from fhat.stats.metrics.table import AnyStatistic, is_of_model, statistic_of
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import MetricName, Side, Slice
 from fhat.wire.errors import InputError
 from fhat.wire.requests import LIMIT_FIELDS, GateRequest, Over, RequiringRequest
+from fhat.words import say
 
-_MISSING = (
-    'Say what the model must reach, such as {"require": {"f1": 0.8}}, or send `max_drop` with a `baseline`.'
-)
+Requiring = TypeVar("Requiring", bound=RequiringRequest)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Goal:
 
     def __len__(self) -> int:
         return len(self.requirements) + len(self.gaps)
+
+    def only(self, is_kept: Callable[[str], bool]) -> "Goal":
+        """Return the checks of the metrics that are kept."""
+        requirements = tuple(asked for asked in self.requirements if is_kept(asked.statistic.metric.name))
+        return Goal(requirements, tuple(gap for gap in self.gaps if is_kept(gap.statistic.metric.name)))
 
     def for_forecasts(self, value: Callable[[AnyStatistic, Slice], float | None]) -> list[Requirement]:
         """With each gap as requirements on its slices, whose values are believed to be those."""
@@ -87,15 +92,14 @@ def _goal(
     return Goal((*whole, *required), tuple(gaps), tuple(waived))
 
 
-def _require_any(goal: Goal, request: RequiringRequest, at: str, missing: str = _MISSING) -> Goal:
+def _require_any(goal: Goal, request: RequiringRequest, at: str, missing: str = "no_requirement") -> Goal:
     """Nothing that was asked may pass for want of anything to check."""
     if request.max_gap and not goal.gaps:
-        detail = "No column has two slices to compare. Send `slices` that differ, or lower `min_slice_items`."
-        raise InputError("/max_gap", detail)
+        raise InputError("/max_gap", say("no_gap"))
     if not goal and (request.slice_require or request.slice_at_most):
-        raise InputError("/min_slice_items", "No slice has that many items, so nothing is checked. Lower it.")
+        raise InputError("/min_slice_items", say("no_slice_gated"))
     if not goal:
-        raise InputError(at + "/require", missing)
+        raise InputError(at + "/require", say(missing))
     return goal
 
 
@@ -110,7 +114,7 @@ def goal_of(request: RequiringRequest, category: Category, inherit: bool = True)
     return _require_any(goal, request, category.at if category.at.startswith("/categories") else "")
 
 
-def _with_limits(request: GateRequest, is_kept: Callable[[str], bool]) -> GateRequest:
+def with_limits(request: Requiring, is_kept: Callable[[str], bool]) -> Requiring:
     """Return the request with only its limits on the metrics that are kept."""
     changes = {}
     for field in LIMIT_FIELDS:
@@ -123,13 +127,21 @@ def _with_limits(request: GateRequest, is_kept: Callable[[str], bool]) -> GateRe
 def goals_of(request: GateRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
     """Return how the categories are averaged, the goal of that average, and the goal of each category.
 
-    Accuracy is asked of a multiclass model as a whole, also where the other metrics are asked of each class.
+    Some metrics are asked of the model as a whole, also where the others are asked of each category. So is a
+    multiclass model's accuracy, unless it is the same as that of both its classes.
     """
+    has_own_accuracy = batch.top_class is not None and (
+        len(batch.categories) > 2 or not batch.flags_one_class
+    )
+
+    def is_shared(name: str) -> bool:
+        return is_of_model(name) or (name == "accuracy" and has_own_accuracy)
+
     is_averaged = request.over != "each"
-    of_model = request if is_averaged else _with_limits(request, lambda name: name == "accuracy")
-    if not (is_averaged or (batch.top_class and len(batch.categories) > 2 and of_model.has_limits)):
+    of_model = request if is_averaged else with_limits(request, is_shared)
+    if not (is_averaged or of_model.has_limits):
         return "each", Goal(), [goal_of(request, category) for category in batch.categories]
-    rest = _with_limits(request, lambda name: name != "accuracy")
+    rest = with_limits(request, lambda name: not is_shared(name))
     inherits = not is_averaged and rest.has_limits
     own = [goal_of(rest, category, inherits) for category in batch.categories]
     return request.over if is_averaged else "micro", _shared_goal(of_model, batch), own
@@ -145,5 +157,4 @@ def planned_for(requirements: list[Requirement], category: Category, batch: Batc
 def _shared_goal(request: GateRequest, batch: Batch) -> Goal:
     """The request's limits, for an average of all the categories."""
     whole = _limits(request, request.require, request.at_most) + _drops(request)
-    missing = f"`over: {request.over}` applies to the top-level `require`. {_MISSING}"
-    return _require_any(_goal(request, whole, batch.slice_sizes, True), request, "", missing)
+    return _require_any(_goal(request, whole, batch.slice_sizes, True), request, "", "no_requirement.average")

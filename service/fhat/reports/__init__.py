@@ -1,13 +1,15 @@
 """Answers for people to read. `routes` turns an answer into rows, and each format lays those out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
+from fhat.operations import route_of
 from fhat.reports import reading
-from fhat.reports.rows import Json, Report
+from fhat.reports.rows import Report
 from fhat.reports.words import plain
 from fhat.wire.errors import InputError
+from fhat.words import say
 
 __all__ = ["UnsupportedFormat", "check_format", "plain", "render"]
 
@@ -21,34 +23,25 @@ class UnsupportedFormat(InputError):
 def check_format(route: str, format: str) -> None:
     """Refuse what `render` would, before there is an answer."""
     if format not in _FORMATS:
-        raise UnsupportedFormat("", f"There is no format {format!r}. Choose from {', '.join(_FORMATS)}.")
+        raise UnsupportedFormat("", say("format_unknown", format=format, formats=", ".join(_FORMATS)))
     if format == "junit" and route != "gate":
-        raise UnsupportedFormat(
-            "", f"JUnit holds verdicts, and only gate gives them. For {route}, choose text, markdown or html."
-        )
+        raise UnsupportedFormat("", say("junit_needs_gate", name=route))
 
 
 def render(
-    route: str,
-    answer: Json,
-    format: str,
-    color: bool = False,
-    reword: Callable[[str], str] = str,
-    verbose: bool = False,
-    steps: Sequence[str] = (),
+    answer: object, format: str, color: bool = False, verbose: bool = False, steps: Sequence[str] = ()
 ) -> str:
-    """A route's decoded JSON answer as a report.
+    """Return a route's answer as a report.
 
-    `color` and `verbose` are for `text`. `reword` changes its advice, and `steps` are lines to follow that.
+    `color` and `verbose` are for `text`, and `steps` are lines to follow its advice.
     """
+    route = route_of(answer)
     check_format(route, format)
     # Imported on demand, so that a line of text does not wait for the page's template engine.
-    report: Report = import_module(f"fhat.reports.routes.{route}").report(answer).reworded(reword)
-    if answer.get("input"):
-        report = replace(report, notices=[*report.notices, reading.notice(answer["input"])])
+    report: Report = import_module(f"fhat.reports.routes.{route}").report(answer)
+    if read := getattr(answer, "input", None):
+        report = replace(report, notices=[*report.notices, reading.notice(read)])
     if steps:  # They say how to follow a gate's advice, and say better what the other routes would.
         report = replace(report, steps=steps, next_step=report.next_step if report.verdict else "")
-    options: dict[str, object] = {}
-    if format == "text":
-        options = {"color": color, "verbose": verbose, "to_see_more": reword("`verbose`")}
+    options = {"color": color, "verbose": verbose} if format == "text" else {}
     return str(import_module(f"fhat.reports.{format}").render(report, **options))

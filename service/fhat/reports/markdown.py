@@ -39,7 +39,7 @@ def _prose(text: str) -> str:
     def word(match: re.Match[str]) -> str:
         return match[0] if match[1] or _is_inert(match[0]) else _code(match[0])
 
-    return re.sub(r"(\(?`(?:--)?\w[-\w.: ]*`[).,:;]*)(?!\S)|\S+", word, marked)
+    return re.sub(r"(\(?`(?:--)?\w[-\w.:=, ]*`[).,:;]*)(?!\S)|\S+", word, marked)
 
 
 def _name(text: str) -> str:

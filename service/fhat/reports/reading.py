@@ -1,7 +1,8 @@
 """How the tables were read, in a line or two."""
 
-from fhat.reports.rows import Json, Notice
+from fhat.reports.rows import Notice
 from fhat.reports.words import counted, some
+from fhat.wire.reading import Agreement, Input, TableReading
 
 _JOINS = {"id": "joined by id", "position": "joined by position", "order": "matched in order"}
 _WHOSE = {"scores": "The model", "baseline": "The baseline"}
@@ -15,29 +16,29 @@ _MOST_AGREEMENTS = 3
 """Of more categories, those with the least agreement are shown."""
 
 
-def _table(table: Json) -> str:
-    parts = [f"{role.replace('_', ' ')} {some(names)}" for role, names in table["columns"].items()]
-    parts += [_JOINS[table["joined_by"]]] if table["joined_by"] else []
-    unused = f"; unused {some(table['unused'])}" if table["unused"] else ""
-    return f"From {some([table['name']])}: {', '.join(parts)}{unused}."
+def _table(table: TableReading) -> str:
+    parts = [f"{role.replace('_', ' ')} {some(names)}" for role, names in table.columns.items()]
+    parts += [_JOINS[table.joined_by]] if table.joined_by else []
+    unused = f"; unused {some(table.unused)}" if table.unused else ""
+    return f"From {some([table.name])}: {', '.join(parts)}{unused}."
 
 
-def _raters(agreement: Json) -> str:
-    within = "" if agreement["category"] is None else f" of {some([agreement['category']])}"
-    alpha = "" if agreement["alpha"] is None else f" (Krippendorff's alpha {agreement['alpha']:.2f})"
-    agreed = agreement["items"] - len(agreement["differing"])
-    return f"The raters{within} agree on {agreed:,} of {counted(agreement['items'], 'item')}{alpha}."
+def _raters(agreement: Agreement) -> str:
+    within = "" if agreement.category is None else f" of {some([agreement.category])}"
+    alpha = "" if agreement.alpha is None else f" (Krippendorff's alpha {agreement.alpha:.2f})"
+    agreed = agreement.items - len(agreement.differing)
+    return f"The raters{within} agree on {agreed:,} of {counted(agreement.items, 'item')}{alpha}."
 
 
-def notice(reading: Json) -> Notice:
+def notice(reading: Input) -> Notice:
     """`reading` is an answer's `input`."""
-    sentences = list(map(_table, reading["tables"]))
+    sentences = list(map(_table, reading.tables))
     for model, whose in _WHOSE.items():
-        cuts = [each for each in reading["thresholds"] if each["model"] == model]
-        ways = [_CUTS[each["source"]].format(each["threshold"]) for each in cuts]
+        cuts = [each for each in reading.thresholds if each.model == model]
+        ways = [_CUTS[each.source].format(each.threshold) for each in cuts]
         if ways:
             sentences.append(f"{whose} {'has several thresholds' if ways[1:] else ways[0]}.")
-    agreement = sorted(reading.get("agreement", ()), key=lambda each: each["agreed"])
+    agreement = sorted(reading.agreement, key=lambda each: each.agreed)
     sentences += map(_raters, agreement[:_MOST_AGREEMENTS])
     if rest := agreement[_MOST_AGREEMENTS:]:
         sentences.append(f"In the other {len(rest):,} they agree at least as often.")

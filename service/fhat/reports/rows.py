@@ -1,15 +1,11 @@
 """The one form behind every format. Its strings are raw: each format escapes them as it writes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from fhat.reports.words import BASES
-
-Json: TypeAlias = Mapping[str, Any]
-# As in `stats.types`, which would load NumPy.
-Verdict: TypeAlias = Literal["pass", "fail", "undecided"]
-Basis: TypeAlias = Literal["labels", "reference", "scores"]
+from fhat.stats.types import Basis, Verdict
 
 
 @dataclass(frozen=True)
@@ -203,28 +199,3 @@ class Report:
         rows = (row for section in self.sections for table in section.tables for row in table.rows)
         used = {cell.text for row in rows for cell in row.values() if cell.kind == "basis"}
         return {basis: meaning for basis, meaning in BASES.items() if basis in used}
-
-    def reworded(self, change: Callable[[str], str]) -> "Report":
-        """With `change` applied to its sentences, and not to its titles, cells or lists of names."""
-
-        def blocks(own: Sequence[Block]) -> list[Block]:
-            return [replace(each, note=change(each.note)) for each in own]
-
-        def section(own: Section) -> Section:
-            def folds() -> Iterable[Fold]:
-                return (replace(each, blocks=blocks(each.blocks)) for each in own.folds())
-
-            return replace(own, blocks=blocks(own.blocks), folds=folds)
-
-        def notice(own: Notice) -> Notice:
-            messages = [(change(message), names) for message, names in own.messages]
-            return replace(own, text=change(own.text), messages=messages)
-
-        return replace(
-            self,
-            summary=change(self.summary),
-            next_step=change(self.next_step),
-            notices=list(map(notice, self.notices)),
-            sections=list(map(section, self.sections)),
-            cases=[replace(each, message=change(each.message)) for each in self.cases],
-        )

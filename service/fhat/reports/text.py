@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from fhat.reports.rows import Cell, Notice, Report, Table
 from fhat.reports.words import plain
+from fhat.words import option
 
 _WIDTH = 100
 """Columns of prose, which a CI log shows without wrapping."""
@@ -104,8 +105,8 @@ def _joined(paragraphs: Iterable[Iterable[str]]) -> str:
     return "\n\n".join(filter(None, ("\n".join(lines) for lines in paragraphs)))
 
 
-def render(report: Report, color: bool, verbose: bool, to_see_more: str) -> str:
-    """The next step comes last, where a terminal stops. `to_see_more` is the caller's name for `verbose`."""
+def render(report: Report, color: bool, verbose: bool) -> str:
+    """The next step comes last, where a terminal stops."""
     writer, shown = _Writer(color), report if verbose else _brief(report)
     # The summary has said all that a newcomer needs to know of labels.
     bases = {name: text for name, text in shown.bases.items() if verbose or name != "labels"}
@@ -117,5 +118,5 @@ def render(report: Report, color: bool, verbose: bool, to_see_more: str) -> str:
     codes = [each.code for each in report.notices if each.is_detail]
     if not verbose and (codes or _rows(shown) < _rows(report)):
         notes = f", with notes on {' and '.join(codes)}" * bool(codes)
-        ending += writer.prose(f"{to_see_more} shows the rest{notes}.", style="dim")
+        ending += writer.prose(f"{option('verbose')} shows the rest{notes}.", style="dim")
     return _joined([[text], ending]) + "\n"

@@ -2,14 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from math import floor, log10
-from typing import TYPE_CHECKING, Any
 
+from fhat.stats.estimators.finding import Interval
+from fhat.stats.metrics.table import metric_named
 from fhat.wire.digits import Digits
-
-if TYPE_CHECKING:
-    from fhat.stats.metrics.table import AnyMetric
 
 BASES = {
     "labels": "The bounds hold if the labelled items were drawn as declared. With few positives, the "
@@ -21,7 +19,7 @@ BASES = {
 _UNUSUAL = re.compile(r"[^ -~]")
 _JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
 _LOG_COMMAND = re.compile(r"(?<!\S):(?=:)|#(?=#(?:vso)?\[)")
-_FIELD = re.compile(r"(?<!['\w`])`((?:--)?\w[-\w.: ]*\w)`(?![\w`])")
+_FIELD = re.compile(r"(?<!['\w`])`((?:--)?\w[-\w.:=, ]*[\w=])`(?![\w`])")
 _MOST_NAMED = 3
 """Names in a list, so that it fits a sentence."""
 
@@ -47,9 +45,10 @@ def decimal(number: float | None, signed: bool = False) -> str:
     return "-" if number is None else Digits(signed=signed).value(number)
 
 
-def in_words(interval: Mapping[str, Any]) -> str:
+def in_words(interval: Interval) -> str:
     """A value with its bounds, for a sentence."""
-    return Digits().interval(interval["value"], interval["low"], interval["high"])
+    assert interval.value is not None and interval.low is not None and interval.high is not None
+    return Digits().interval(interval.value, interval.low, interval.high)
 
 
 def percent(share: float | None) -> str:
@@ -76,14 +75,7 @@ def some(names: Sequence[str]) -> str:
 
 def in_sentence(metric: str) -> str:
     """The metric's title in the table of metrics."""
-    return described(metric).title
-
-
-def described(metric: str) -> "AnyMetric":
-    """Its row in the table of metrics."""
-    from fhat.stats.metrics.table import metric_named  # On demand, so that the reports import no NumPy.
-
-    return metric_named(metric)
+    return metric_named(metric).title
 
 
 def heading(metric: str) -> str:

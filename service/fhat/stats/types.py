@@ -1,11 +1,13 @@
 """Names that the whole package shares."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fhat.words import Message, say
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
@@ -58,6 +60,14 @@ class Notice:
     """A stable name to act on."""
     message: str
     """What was seen, and what to do about it."""
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The values that `message` speaks of."""
+
+    @staticmethod
+    def of(key: str, /, **parameters: Any) -> "Notice":
+        """Return the notice of a template in `fhat.words`."""
+        message = say(key, **parameters)
+        return Notice(message.code, message.text, dict(message.parameters))
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,6 @@ class Slice:
 class Mismatch(ValueError):
     """A stored plan or calibrator does not fit the batch that it came with."""
 
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
+    def __init__(self, field: str, message: Message) -> None:
+        super().__init__(message.text)
+        self.field, self.message = field, message

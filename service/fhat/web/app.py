@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
-import msgspec
 from flask import Flask, Response, g, redirect, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
@@ -24,7 +23,7 @@ from fhat.web.settings import Settings
 from fhat.web.turn import Turn
 from fhat.wire.errors import InputError
 from fhat.wire.openapi import HTML, JSON
-from fhat.wire.tables import Document
+from fhat.words import front_ends
 
 _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
 """Takes UUIDs, base64 and the trace ids of load balancers, and nothing that could forge a log line."""
@@ -42,16 +41,14 @@ def create_app(settings: Settings, folder: Path) -> Flask:
     def answer(route: str) -> Response:
         _authorize(settings)
         with ExitStack() as held:
+            held.enter_context(front_ends.worded_for(bodies.front_end_of(request)))
             has_gone = getattr(request.environ.get("gunicorn.socket"), "has_gone", lambda: False)
             turn = Turn(settings, admission, has_gone, held)
             document = bodies.read_document(route, request, settings, admission, turn, held)
-            try:
-                with supervised(turn):
-                    result = operations.run(route, document, settings)
-            except InputError as error:
-                raise (document.explain(error) if isinstance(document, Document) else error) from None
+            with supervised(turn):
+                result = operations.run(route, document, settings)
             turn.require_client()
-            return _render(route, operations.to_json(metrics.export(result)))
+            return _render(metrics.export(result))
 
     def scrape() -> Response:
         if request.environ["SERVER_PORT"] != str(settings.metrics_port):  # The socket's, whatever Host says.
@@ -94,10 +91,11 @@ def _authorize(settings: Settings) -> None:
         )
 
 
-def _render(route: str, answer: bytes) -> Response:
-    response = Response(answer, content_type=JSON)
+def _render(answer: object) -> Response:
     if request.accept_mimetypes.best_match((JSON, HTML)) == HTML:
-        response = Response(reports.render(route, msgspec.json.decode(answer), "html"), mimetype=HTML)
+        response = Response(reports.render(answer, "html"), mimetype=HTML)
+    else:
+        response = Response(operations.to_json(answer), content_type=JSON)
     response.headers["Vary"] = "Accept"
     return response
 

@@ -14,8 +14,9 @@ from werkzeug.sansio import multipart
 from fhat.web.admission import Admission
 from fhat.web.settings import Settings
 from fhat.web.turn import SMALL, Turn
+from fhat.wire.column import Column, Words
 from fhat.wire.compression import GZIP_MAGIC, gunzip
-from fhat.wire.errors import InputError, TooLarge, Unreadable, Unsupported, pointer, shown
+from fhat.wire.errors import InputError, TooLarge, Unreadable, Unsupported, pointer
 from fhat.wire.formats import MEDIA_TYPES, ZIP_MAGIC
 from fhat.wire.formats.parquet import PARQUET_MAGIC
 from fhat.wire.json_body import read_json
@@ -24,6 +25,7 @@ from fhat.wire.openapi import FORM, JSON, JSON_LINES
 from fhat.wire.tables import read_table_request
 from fhat.wire.tables.request import TABLE_PARTS
 from fhat.wire.tables.upload import read_trend_request
+from fhat.words import front_ends, say, shown
 
 _PACKED = (GZIP_MAGIC, PARQUET_MAGIC, ZIP_MAGIC)
 """The starts of bodies that may hold far more than their size."""
@@ -37,6 +39,12 @@ _FILES = (*TABLE_PARTS, "policy")
 _JSON_TABLE = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]")
 """A list of records. An object is a request, so a table of another shape needs the type of JSON Lines."""
 _GZIP = ("gzip", "x-gzip")
+
+
+def front_end_of(request: Request) -> front_ends.Json:
+    """Return the front end that a client names, or else the one that its kind of body belongs to."""
+    usual = front_ends.JSON if request.mimetype == JSON and not request.args else front_ends.TABLES
+    return front_ends.BY_NAME.get(request.headers.get(front_ends.HEADER, ""), usual)
 
 
 def read_document(
@@ -58,7 +66,14 @@ def _bytes_in(value: Any) -> int:
     """Of the columns that tables gave."""
     if isinstance(value, dict):
         return sum(map(_bytes_in, value.values()))
-    return value.nbytes if isinstance(value, np.ndarray) else len(value) if isinstance(value, list) else 0
+    values = value.values if isinstance(value, Column) else value
+    return (
+        values.nbytes
+        if isinstance(values, np.ndarray)
+        else len(values)
+        if isinstance(values, list | Words)
+        else 0
+    )
 
 
 def _receive(request: Request, settings: Settings, admission: Admission, held: ExitStack) -> bytes:
@@ -76,7 +91,7 @@ def _receive(request: Request, settings: Settings, admission: Admission, held: E
         grow(0, 0)
     settings.check("max_body_bytes", body.tell(), "bytes in the body")
     if body.tell() < (announced or 0):
-        raise Unreadable("", f"The body ends after {body.tell():,} of {announced:,} bytes. Send all of it.")
+        raise Unreadable("", say("body_cut_short", received=body.tell(), announced=announced))
     return body.getvalue()
 
 
@@ -86,11 +101,11 @@ def _decode(route: str, request: Request, body: bytes, limits: Limits) -> dict[s
     if request.mimetype == JSON and not _JSON_TABLE.match(body):
         if options:
             name = options[0][0]
-            raise InputError(pointer(name), f"Move {shown(name)} from the query string into the JSON body.")
+            raise InputError(pointer(name), say("query_beside_json", name=name))
         return read_json(body, limits)
     if route == "trend":
         if request.mimetype not in (JSON, *JSON_LINES):
-            raise Unsupported("", f"Send a trend's request as {JSON}, or its records as {JSON_LINES[0]}.")
+            raise Unsupported("", say("media_type.trend", json=JSON, lines=JSON_LINES[0]))
         return read_trend_request(body, options, limits)
     if request.mimetype != FORM:
         return read_table_request(route, {"scores": (body, request.content_type)}, options, limits)
@@ -101,7 +116,7 @@ def _decode(route: str, request: Request, body: bytes, limits: Limits) -> dict[s
             limits.check("max_option_bytes", len(data), "bytes in a field", pointer(head.name))
             options.append((head.name, _text(head.name, data)))
         elif head.name in parts:
-            raise InputError(pointer(head.name), f"The part {shown(head.name)} stands twice. Keep one.")
+            raise InputError(pointer(head.name), say("given_twice.part", name=head.name))
         else:
             parts[head.name] = (data, head.headers.get("Content-Type", media_type))
     return read_table_request(route, parts, options, limits)
@@ -114,9 +129,11 @@ def _encoding(request: Request) -> str:
 def _check_headers(request: Request, limits: Limits) -> None:
     if request.mimetype not in (JSON, *MEDIA_TYPES, FORM):
         sent = f"is {shown(request.mimetype)}" if request.mimetype else "is missing"
-        raise Unsupported("", f"Content-Type {sent}. Set it to {JSON}, {', '.join(MEDIA_TYPES)} or {FORM}.")
+        raise Unsupported(
+            "", say("media_type", sent=sent, json=JSON, types=", ".join(MEDIA_TYPES), form=FORM)
+        )
     if _encoding(request) not in ("identity", *_GZIP):
-        raise Unsupported("", f"Content-Encoding is {shown(_encoding(request))}. Use gzip, or none.")
+        raise Unsupported("", say("content_encoding", encoding=_encoding(request)))
     limits.check("max_body_bytes", request.content_length or 0, "bytes in the body")
 
 
@@ -129,14 +146,14 @@ def _copy(stream: IO[bytes], body: io.BytesIO, size: int) -> None:
         detail = "The upload stalled. Send it again, or raise FHAT_CLIENT_TIMEOUT_SECONDS."
         raise RequestTimeout(detail) from None
     except Exception:  # The server has an exception of its own for each way to break a chunk.
-        raise Unreadable("", "The body broke off, or its chunks are malformed. Send it again.") from None
+        raise Unreadable("", say("body_broken")) from None
 
 
 def _text(name: str, data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Unreadable(pointer(name), "This field is not UTF-8. Send a table as a file part.") from None
+        raise Unreadable(pointer(name), say("field_not_text")) from None
 
 
 def _pieces(body: bytes, boundary: bytes) -> Iterator[bytes | None]:
@@ -166,8 +183,7 @@ def _split(body: bytes, boundary: str) -> Iterable[tuple[multipart.Field | multi
                 elif isinstance(event, multipart.Data):
                     parts[-1][1].write(event.data)
     except RequestEntityTooLarge:
-        raise TooLarge("", f"The form has over {_MAX_PARTS:,} parts, or overlong part headers.") from None
+        raise TooLarge("", say("form_too_large", max_parts=_MAX_PARTS)) from None
     except ValueError:
-        remedy = "Give Content-Type its boundary, name every part, and end with the closing boundary."
-        raise Unreadable("", f"The body is not valid {FORM}. {remedy}") from None
+        raise Unreadable("", say("form_invalid", form=FORM)) from None
     return [(head, data.getvalue()) for head, data in parts]

@@ -1,7 +1,6 @@
-"""`openapi.yaml` and `schemas/`. `python -m fhat.web.contract` writes them to the current folder."""
+"""`openapi.yaml` and `schemas/`."""
 
 import json
-from pathlib import Path
 
 import yaml
 
@@ -43,9 +42,3 @@ def files() -> dict[str, str]:
         for name, each in schemas.items()
     }
     return {"openapi.yaml": openapi_yaml(), **texts}
-
-
-if __name__ == "__main__":
-    for path, content in files().items():
-        Path(path).parent.mkdir(exist_ok=True)
-        Path(path).write_text(content, encoding="utf-8")

@@ -51,19 +51,14 @@ class Metrics:
             dropped = self._store.write(groups_of(answer, model), outdated_by(answer, model))
         except (OSError, sqlite3.Error):
             self._failed()
-            message = (
-                "This answer is not in /metrics, whose store could not be written. The service's log has why."
-            )
+            notice = Notice.of("series_dropped.store")
         else:
             if dropped.own or dropped.others:
                 self._tallies.add({"dropped": dropped.own + dropped.others})
             if not dropped.own:
                 return answer
-            message = (
-                f"{dropped.own:,} of this answer's series found no room in /metrics. Raise FHAT_MAX_SERIES, "
-                "or leave out `model` where no dashboard needs it."
-            )
-        return replace(answer, notices=(*answer.notices, Notice("series_dropped", message)))
+            notice = Notice.of("series_dropped", count=dropped.own)
+        return replace(answer, notices=(*answer.notices, notice))
 
     def exposition(self) -> bytes:
         """Prometheus's text format. The service's counters are served even when the rest cannot be read."""

@@ -11,6 +11,7 @@ from fhat.stats.progress import Supervisor, Work
 from fhat.web.admission import Admission, Pool
 from fhat.web.settings import Settings
 from fhat.wire.errors import TooLarge
+from fhat.words import say
 
 SMALL = 2**20
 """Bytes of plain text, below which reading a request cannot need much time or memory."""
@@ -88,8 +89,7 @@ class Turn(Supervisor):
 
     def _refusal(self, cause: str, parts: Counter[str]) -> TooLarge:
         dearest = max(parts, key=lambda each: parts[each], default="scores")
-        remedy = f"Send fewer {dearest} at a time, run `fhat` without the service, or raise"
-        return TooLarge("", f"This request {cause}. {remedy} FHAT_{self._setting.upper()}.")
+        return TooLarge("", say("too_much_work", cause=cause, dearest=dearest, setting=self._setting.upper()))
 
     def require_client(self) -> None:
         """Raise `ClientGone` if it has."""

@@ -4,32 +4,52 @@ from collections.abc import Iterator, Sequence
 
 from fhat.stats.data.batch import Category
 from fhat.stats.metrics.statistic import Compound, Metric
-from fhat.stats.metrics.table import HEADLINE, AnyMetric
+from fhat.stats.metrics.table import HEADLINE, INVALID_RATE, AnyMetric, is_of_model
 from fhat.stats.types import Notice
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.requests import LIMIT_FIELDS, BatchRequest, MeasuringRequest
+from fhat.words import say
 
 _LIMITS_ON_SLICES = ("slice_require", "slice_at_most", "max_gap")
 _OF_SLICES = (*_LIMITS_ON_SLICES, "min_slice_items")
-_SHARE_RIGHT = "require `accuracy`"
-_AS_ONE_AGAINST_REST = {
-    "balanced_accuracy": "This would average each class against the rest, where most decisions are an easy "
-    "no. For the usual balanced accuracy of several classes, send `recall` with `over: macro`.",
-    "mcc": "This would average each class against the rest, which is not the MCC of several classes. Gate "
-    "each class with `over: each`, or send `f1` with `over: macro`.",
-    "cost": "This would be the cost per item and class, which is far less than that per item. Each wrong "
-    "item is one false positive and one false negative. So gate each class, or for the share that is right "
-    f"{_SHARE_RIGHT}.",
-    "missed": "This would be a share of all items and classes, which is far less than that of the items. For "
-    f"the share that is not missed, {_SHARE_RIGHT}.",
-}
+_AS_ONE_AGAINST_REST = ("balanced_accuracy", "mcc", "cost", "missed")
 """The metrics that mean something else for several classes."""
 
 
 def is_of_ranking(metric: AnyMetric) -> bool:
     """It needs scores."""
     return not isinstance(metric, Metric | Compound)
+
+
+def model_metrics(
+    request: BatchRequest,
+    metrics: dict[AnyMetric, str],
+    categories: Sequence[Category],
+    has_top_class: bool,
+    are_seen: bool,
+) -> tuple[AnyMetric, ...]:
+    """Return those of the `metrics` that are of the model as a whole, and refuse any that it cannot have.
+
+    A model with invalid decisions always gets their share. `are_seen` says that nothing named its classes.
+    """
+    asked = {metric: at for metric, at in metrics.items() if is_of_model(metric.name)}
+    for name, at in _named(request) if isinstance(request, MeasuringRequest) else ():
+        if is_of_model(name) and at.startswith(("/categories", "/max_drop", "/target")):
+            raise InputError(at, say("metric_of_model", name=name))
+    lacks_classes = are_seen and any(1 not in own.labels.value for own in categories)
+    for metric, at in asked.items():
+        if metric != INVALID_RATE:
+            if not (has_top_class and categories[0].has_scores) or request.score_of == "decision":
+                raise InputError(at, say("top_k_needs_classes", name=metric.name))
+        elif request.sampling == "by_class":
+            raise InputError(at, say("invalid_rate_by_class"))
+        elif lacks_classes or (are_seen and request.positive):
+            raise InputError(at, say("invalid_rate_needs_classes"))
+    has_invalid = any(own.invalid is not None for own in categories) and not (
+        are_seen or request.sampling == "by_class"
+    )
+    return tuple(dict.fromkeys([*asked, *([INVALID_RATE] if has_invalid else [])]))
 
 
 def _named(request: MeasuringRequest) -> Iterator[tuple[str, str]]:
@@ -55,8 +75,7 @@ def further_metrics(request: BatchRequest, limits: Limits) -> dict[AnyMetric, st
     first = dict(reversed(named))
     limits.check("max_metrics", len(first), "metrics", "/metrics")
     if "cost" in first and request.error_costs is None:
-        example = '{"false_positive": 2, "false_negative": 50}'
-        raise InputError("/error_costs", f"`cost` needs `error_costs`, such as {example}.")
+        raise InputError("/error_costs", say("error_costs_needed"))
     return {request.metric(name): first[name] for name, _ in named}
 
 
@@ -65,7 +84,7 @@ def refuse_misleading(request: BatchRequest) -> None:
     is_averaged = getattr(request, "over", "each") != "each"
     for name, at in _named(request) if isinstance(request, MeasuringRequest) else ():
         if name in _AS_ONE_AGAINST_REST and is_averaged and not at.startswith(("/categories", "/target")):
-            raise InputError(at, _AS_ONE_AGAINST_REST[name])
+            raise InputError(at, say(f"average_misleads.{name}"))
 
 
 def check_asked(
@@ -75,23 +94,17 @@ def check_asked(
     drops = getattr(request, "max_drop", None) or {}
     for category in categories:
         if drops and category.baseline is None:
-            detail = "`max_drop` needs the scores of the model in production. Send `baseline`."
-            raise InputError(category.at + "/baseline", detail)
+            raise InputError(category.at + "/baseline", say("baseline_needed"))
         for metric in filter(is_of_ranking, metrics):
             if not category.has_scores:
-                raise InputError(
-                    metrics[metric], f"`{metric.name}` needs `scores`, and this model gives only decisions."
-                )
+                raise InputError(metrics[metric], say("needs_scores.metric", name=metric.name))
             if metric.name in drops and category.baseline_scores is None:
-                detail = f"A drop in `{metric.name}` needs the baseline's scores, and not just its decisions."
-                raise InputError(category.at + "/baseline", detail)
+                raise InputError(category.at + "/baseline", say("baseline_needs_scores", name=metric.name))
     slices = sum(len(column.names) for each in categories for column in each.slices.values())
     limits.check("max_categories", slices, "slices in all the categories", "/slices")
     for field in () if slices else _OF_SLICES:
         if getattr(request, field, None):
-            raise InputError(
-                pointer(field), f"`{field}` needs `slices`, or from a table `by`. Send them, or remove it."
-            )
+            raise InputError(pointer(field), say("slices_needed", field=field))
     _check_every_category_is_sliced(request, categories)
 
 
@@ -105,8 +118,7 @@ def _check_every_category_is_sliced(request: BatchRequest, categories: Sequence[
         if lacking and (is_averaged or (limits_slices and not category.slices)):
             raise InputError(
                 category.at + "/slices",
-                f"Category {shown(category.name)} has no slices by {shown(lacking[0])}, so the limits on "
-                "slices would leave it out. Send that column for it too.",
+                say("category_unsliced", name=category.name, by=lacking[0]),
             )
 
 
@@ -117,4 +129,4 @@ def unused_slices(request: BatchRequest, categories: Sequence[Category]) -> Iter
         and not isinstance(request, MeasuringRequest)
         and not request.plan
     ):
-        yield Notice("option_unused", "This answer is about all the items, so the slices are not used.")
+        yield Notice.of("option_unused.slices")

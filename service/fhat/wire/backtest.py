@@ -2,11 +2,22 @@
 
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
-from fhat.wire.errors import InputError, repeat_error, shown
-from fhat.wire.model import Model, Name, Share
+from fhat.wire.column import Column
+from fhat.wire.errors import InputError, path_of
+from fhat.wire.fields import Flag, Help
+from fhat.wire.model import Model, Name, Share, flaws_of
 from fhat.wire.reading import SentInput
+from fhat.words import say
 
 
 def _as_name(value: Any) -> Any:
@@ -20,7 +31,7 @@ Key: TypeAlias = Annotated[Name, BeforeValidator(_as_name, json_schema_input_typ
 
 def _no_percentage(value: Any) -> Any:
     if type(value) in (int, float) and 1 < value <= 100:
-        raise ValueError(f"{value} is above 1. Send a number from 0 to 1: divide a percentage by 100.")
+        raise InputError("", say("percentage.run", value=value))
     return value
 
 
@@ -47,9 +58,9 @@ class Run(Model):
     def _whole_interval(self) -> Self:
         if (self.low is None) != (self.high is None):
             missing = "/low" if self.low is None else "/high"
-            raise InputError(missing, "Send both `low` and `high`, or neither. An open end is 0 or 1.")
+            raise InputError(missing, say("interval_incomplete"))
         if self.low is not None and self.high is not None and self.low > self.high:
-            raise InputError("/low", f"`low` is {self.low}, above `high`, which is {self.high}. Swap them.")
+            raise InputError("/low", say("interval_reversed", low=self.low, high=self.high))
         return self
 
 
@@ -58,9 +69,13 @@ class BacktestRequest(Model):
 
     runs: Annotated[list[Run], Field(min_length=1, fail_fast=True)]
     """All of one metric."""
-    min: Ratio = 0.75
+    min: Annotated[Ratio, Flag(Help.QUESTION, "The minimum at which a model would have shipped.", "X")] = 0.75
     """The minimum at which a model would have been deployed."""
-    min_levels: Annotated[list[Ratio], Field(fail_fast=True)] = Field(default_factory=list)
+    min_levels: Annotated[
+        list[Ratio],
+        Field(fail_fast=True),
+        Flag(Help.QUESTION, "Further minimums, for each method's loss curve.", "X,..."),
+    ] = Field(default_factory=list)
     """Further minimums, for each method's `loss_curve`."""
     input: SentInput | None = None
     """Filled in where the request is made from tables, and returned in the answer."""
@@ -69,7 +84,7 @@ class BacktestRequest(Model):
     @classmethod
     def _one_minimum(cls, value: Any) -> Any:
         if isinstance(value, list):
-            raise ValueError("`min` is one number. Send a list of minimums as `min_levels`.")
+            raise InputError("", say("min_is_list"))
         return value
 
     @field_validator("runs", "min_levels", mode="before")
@@ -80,13 +95,28 @@ class BacktestRequest(Model):
             info.context.check(limit, len(value), what)
         return value
 
-    @field_validator("runs")
+    @field_validator("runs", mode="wrap")
     @classmethod
-    def _each_once(cls, runs: list[Run]) -> list[Run]:
+    def _each_once(cls, sent: Any, read: ValidatorFunctionWrapHandler) -> list[Run]:
+        column = sent if isinstance(sent, Column) else Column(sent)
+        try:
+            runs: list[Run] = read(column.values)
+        except ValidationError as error:
+            flaw = flaws_of(error)[0]
+            position, key, *_ = *path_of(flaw.pointer), "", ""
+            raise column.error(flaw.message, int(position) if position else None, key) from None
         seen: dict[tuple[str, str, str], int] = {}
         for at, run in enumerate(runs):
             first = seen.setdefault((run.method, run.category, run.trial), at)
             if first != at:
-                same = f"method {shown(run.method)}, category {shown(run.category)}, trial {shown(run.trial)}"
-                raise repeat_error(f" are both {same}. Give each its own `trial`.", first, at, "Run")
+                raise column.error(
+                    say(
+                        "run_twice",
+                        method=run.method,
+                        category=run.category,
+                        trial=run.trial,
+                        place=column.place(first),
+                    ),
+                    at,
+                )
         return runs

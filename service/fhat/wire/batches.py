@@ -5,23 +5,25 @@ from dataclasses import replace
 
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.data.ids import name_text
 from fhat.stats.progress import announce, check_in
 from fhat.wire import doubts, order
-from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, unused_slices
+from fhat.wire.answers import Vocabulary
+from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
 from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
 from fhat.wire.class_doubts import of_listed_classes
-from fhat.wire.class_names import are_classes_seen, class_names
+from fhat.wire.class_names import answers_of
 from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, is_one_share
-from fhat.wire.columns import require_all
 from fhat.wire.errors import InputError, path_of, pointer, within
-from fhat.wire.ignoring import with_marks, without_marked
+from fhat.wire.ignoring import without_marked
 from fhat.wire.limits import Limits
 from fhat.wire.outputs import Rules, unused_options
 from fhat.wire.requests import SHARED, BatchRequest, CategoryFields, own_fields
 from fhat.wire.slices import with_one_spelling
 from fhat.wire.weighting import as_drawn, check_names, with_units
 from fhat.wire.work import work_of
+from fhat.words import say
 
 _INHERITED = ("threshold", "slices", "prevalence", *SHARED)
 """The top-level fields that serve each category that has none of its own."""
@@ -36,18 +38,21 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     with within(at):
         metrics = further_metrics(request, limits)
         score_of = request.score_of if "score_of" in request.model_fields_set else None
-        rules = Rules(request.scale, request.float32, limits, score_of, any(map(is_of_ranking, metrics)))
-        read = _as_drawn(request, with_one_spelling(_read_kept(request, rules)))
+        vocabulary = Vocabulary(limits, ignore_label=request.ignore_label)
+        rules = Rules(request.scale, request.float32, vocabulary, score_of, any(map(is_of_ranking, metrics)))
+        names, are_seen = classes_of(request, rules)
+        read = _as_drawn(request, names, with_one_spelling(_read_kept(request, names, are_seen, rules)))
         top_class = read.pop(TOP_CLASS, None)
         categories = tuple(read.values())
         _check_whole(request, categories, limits)
         check_asked(request, metrics, categories, limits)
+        of_model = model_metrics(request, metrics, categories, top_class is not None, are_seen)
     rules.add(doubts.of_request(request, categories))
     notices = (*(request.input.notices if request.input else ()), *rules.notices)
     notices += tuple(unused_slices(request, categories))
     if not any(each.has_scores for each in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
-    found = _doubts(request, categories, rules)
+    found = _doubts(request, categories, are_seen, rules)
     batch = Batch(
         categories=tuple(
             replace(
@@ -59,22 +64,33 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
             for each in categories
         ),
         top_class=top_class and replace(top_class, at=at),
-        metrics=tuple(metrics),
+        metrics=tuple(metric for metric in metrics if metric not in of_model),
+        model_metrics=of_model,
         confidence=max(request.confidence, request.plan.least_confidence if request.plan else 0),
         shares_rows=doubts.share_rows(request, categories),
-        classes_seen=len(categories) > 1 and are_classes_seen(request),
+        classes_seen=len(categories) > 1 and are_seen,
         **{name: getattr(request, name) for name in _SETTINGS},
     )
     announce(work_of(batch, request))
     return batch
 
 
+def classes_of(request: BatchRequest, rules: Rules) -> tuple[list[str] | None, bool]:
+    """Return the request's classes if it has any, and whether they are just those that its items name."""
+    with within("/decisions"):
+        if answers := answers_of(request, rules.vocabulary):
+            rules.add(map(Doubt, answers.doubts()))
+            return answers.classes(), True
+    names = None if request.classes is None else list(map(name_text, request.classes.tolist()))
+    return names, request.input is not None and request.input.classes_seen
+
+
 def _doubts(
-    request: BatchRequest, categories: Sequence[Category], rules: Rules
+    request: BatchRequest, categories: Sequence[Category], are_seen: bool, rules: Rules
 ) -> dict[str, tuple[Doubt, ...]]:
     """Return all the doubts that concern each category, by its name."""
     shared = tuple(rules.doubts.values())
-    if request.categories and categories[0].at and are_classes_seen(request):
+    if request.categories and categories[0].at and are_seen:
         shared += tuple(of_listed_classes(categories))
     share_rows = doubts.share_rows(request, categories)
     found: dict[str, tuple[Doubt, ...]] = {}
@@ -90,10 +106,7 @@ def require_scores(batch: Batch, purpose: str) -> None:
     """Refuse a model that gives only decisions. `purpose` begins a sentence."""
     for category in batch.categories:
         if not category.has_scores:
-            detail = (
-                f"{purpose} needs `scores`, and this model gives only decisions. For those, ask /v1/estimate."
-            )
-            raise InputError(category.at + "/scores", detail)
+            raise InputError(category.at + "/scores", say("needs_scores.route", purpose=purpose))
 
 
 def rows_of(categories: tuple[Category, ...]) -> int:
@@ -102,15 +115,17 @@ def rows_of(categories: tuple[Category, ...]) -> int:
     return sum(len(each.scores) for each in (*categories, *references))
 
 
-def _as_drawn(request: BatchRequest, read: dict[str, Category]) -> dict[str, Category]:
+def _as_drawn(
+    request: BatchRequest, names: list[str] | None, read: dict[str, Category]
+) -> dict[str, Category]:
     """With the weights of their design, and the threshold of their judge."""
-    names, classes = class_names(request), 0
+    classes = 0
     if names is None:
         check_names(request.prevalence, list(read))
     elif request.task != "multilabel":
         classes = 2 if request.positive and is_one_share(request) else len(names)
     if request.judge_threshold is not None and all(each.judge is None for each in read.values()):
-        raise InputError("/judge_threshold", "`judge_threshold` needs `judge`. Send both, or neither.")
+        raise InputError("/judge_threshold", say("judge_needed"))
     found = {}
     for name, each in read.items():
         each = replace(each, judge_threshold=request.judge_threshold) if each.judge is not None else each
@@ -119,55 +134,50 @@ def _as_drawn(request: BatchRequest, read: dict[str, Category]) -> dict[str, Cat
     return found
 
 
-def _read_kept(request: BatchRequest, rules: Rules) -> dict[str, Category]:
+def _read_kept(
+    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules
+) -> dict[str, Category]:
     """Return the categories, in which blank and ignored labels mean what the request says."""
-    if request.ignore_label is not None:
-        if getattr(request, "include_probabilities", False):
-            cause = "With `include_probabilities`, every row gets a probability."
-            detail = f"{cause} Send null in place of this label."
-            raise InputError("/ignore_label", detail)
-        request = with_marks(request, request.ignore_label)
+    if request.ignore_label is not None and getattr(request, "include_probabilities", False):
+        raise InputError("/ignore_label", say("ignored_and_probabilities"))
     kept = {}
-    for name, category in _read_categories(request, rules).items():
+    for name, category in _read_categories(request, names, are_seen, rules).items():
         holder = own_fields(request, category)
-        kept[name] = without_marked(with_blanks(category, holder, request), holder, request)
+        category = with_blanks(category, holder, request, rules.vocabulary)
+        kept[name] = without_marked(category, holder, request, rules.vocabulary)
     return kept
 
 
-def _read_categories(request: BatchRequest, rules: Rules) -> dict[str, Category]:
+def _read_categories(
+    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules
+) -> dict[str, Category]:
     if request.plan is not None and request.sampling is not None:
-        detail = "A plan says how the labels were drawn. Send `plan` or `sampling`, not both."
-        raise InputError("/sampling", detail)
-    names = class_names(request)
+        raise InputError("/sampling", say("plan_and_sampling"))
     for field in ("task", "positive"):
         if getattr(request, field) is not None and names is None:
-            raise InputError(
-                pointer(field), f"`{field}` goes with `classes`. Name the columns of `scores` there."
-            )
+            raise InputError(pointer(field), say("classes_needed", field=field))
     rules.limits.check("max_bins", request.bins, "bins", "/bins")
     if names is not None:
-        classes = Classes(request, names, rules)
-        several, rules = classes.categories(), classes.rules
-    elif request.categories is not None:
-        several = request.categories
-        _check_named(request, several, rules.limits)
-    else:
+        classes = Classes(request, names, are_seen, rules)
+        return {
+            name: replace(_one_of_several(name, own, request, classes.rules, True), invalid=classes.invalid)
+            for name, own in classes.categories().items()
+        }
+    if request.categories is None:
         return {"default": read_category("default", request, rules)}
+    _check_named(request, request.categories, rules.limits)
     return {
-        name: _one_of_several(name, own, request, rules, names is not None) for name, own in several.items()
+        name: _one_of_several(name, own, request, rules, False) for name, own in request.categories.items()
     }
 
 
 def _check_named(request: BatchRequest, categories: Mapping[str, CategoryFields], limits: Limits) -> None:
     if not categories:
-        raise InputError(
-            "/categories", 'Send at least one category, such as {"spam": {"scores": [0.9, 0.2]}}.'
-        )
+        raise InputError("/categories", say("no_categories"))
     limits.check("max_categories", len(categories), "categories", "/categories")
     for field in CategoryFields.model_fields:
         if field not in _INHERITED and getattr(request, field) is not None:
-            detail = f"With `categories`, `{field}` stands inside each category. Move it there."
-            raise InputError(pointer(field), detail)
+            raise InputError(pointer(field), say("field_outside_category", field=field))
 
 
 def _one_of_several(
@@ -182,7 +192,7 @@ def _one_of_several(
     try:
         category = read_category(name, own.model_copy(update=inherited), rules)
     except InputError as error:
-        field = path_of(error.flaws[0].pointer)[0]
+        field, *_ = path_of(error.flaws[0].pointer) or [""]
         if field in inherited and not is_class:
             raise error.changed(lambda flaw: replace(flaw, category=name)) from None
         is_own = not is_class or (field in PER_CLASS and getattr(own, field) is not None)
@@ -200,8 +210,7 @@ def _check_whole(request: BatchRequest, categories: tuple[Category, ...], limits
         with within(category.at):
             _check_design(request, category)
     if request.adjust_prevalence and not any(each.reference or each.calibrator for each in categories):
-        detail = "It corrects a `reference` or a `calibrator`. Send one, or remove it."
-        raise InputError("/adjust_prevalence", detail)
+        raise InputError("/adjust_prevalence", say("nothing_to_adjust"))
 
 
 def _check_design(request: BatchRequest, category: Category) -> None:
@@ -209,24 +218,15 @@ def _check_design(request: BatchRequest, category: Category) -> None:
     chances, labelled = category.inclusion, category.labels.index
     # A plan that follows a weighted sample has no use for that sample's chances, which may stay in the table.
     if request.plan is None and (chances is not None) != (request.sampling == "weighted"):
-        detail = "`inclusion_probabilities` and `sampling: weighted` go together. Send both."
-        raise InputError("/inclusion_probabilities", detail)
+        raise InputError("/inclusion_probabilities", say("inclusion_and_sampling"))
     if request.sampling == "stratified" and category.strata is None:
-        detail = "`sampling: stratified` needs each item's stratum in `strata`, labelled or not."
-        raise InputError("/strata", detail)
+        raise InputError("/strata", say("strata_needed"))
     if request.plan is not None and category.counts is not None:
-        raise InputError("/counts", "A plan picks single items. Send a row per item, without `counts`.")
+        raise InputError("/counts", say("plan_and_counts"))
     for field in ("plan_scores", "plan_decisions"):
         if request.plan is None and getattr(category, field) is not None:
-            raise InputError(pointer(field), f"`{field}` goes with `plan`. Send the plan too.")
+            raise InputError(pointer(field), say("plan_needed", field=field))
     if chances is None:
         return
-    valid = (chances >= 0) & (chances <= 1)
-    valid[labelled] &= chances[labelled] > 0
-    with within("/inclusion_probabilities"):
-        require_all(valid, chances, "A chance lies in [0, 1], and is above 0 for a labelled item.")
     if category.fully_labelled and category.weight(labelled) @ (1 - chances[labelled]) > _MOST_UNSEEN:
-        detail = (
-            "Every item has a label, though many had a small chance of one. Send the unlabelled items too."
-        )
-        raise InputError("/labels", detail)
+        raise InputError("/labels", say("unlabelled_missing"))

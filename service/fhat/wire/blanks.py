@@ -10,22 +10,14 @@ import numpy as np
 from fhat.stats.data.batch import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
-from fhat.stats.types import Bools, Notice
-from fhat.wire.columns import SentLabels
+from fhat.stats.types import Bools, Ints, Notice
+from fhat.wire.answers import Vocabulary
+from fhat.wire.ignoring import ignored_rows
+from fhat.wire.kinds import SentLabels
 from fhat.wire.requests import BatchRequest, CategoryFields, Reference
 
 _FEW = 1 / 3
 """Of the items. Hardly anyone draws a sample of over two thirds, and hardly anyone skips over a third."""
-_DOUBT = Doubt(
-    Notice(
-        "labels_blank",
-        "A few labels are blank, and their items are taken as not drawn. If chance alone left them out, say "
-        "so with `blank_labels: not_drawn`. If nobody could judge them, label them or say `blank_labels: "
-        "skip`, since those tend to be the model's errors.",
-    ),
-    {"blanks skipped": {"blank_labels": "skip"}},
-    is_of_sample=True,
-)
 
 
 def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: Strata | None) -> Bools:
@@ -39,7 +31,9 @@ def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: 
     return is_blank & is_few[groups]
 
 
-def _blanks(category: Category, sent: SentLabels, sampling: str | None, is_sure: bool) -> Bools:
+def _blanks(
+    category: Category, sent: SentLabels, ignored: Ints, sampling: str | None, is_sure: bool
+) -> Bools:
     """Return the rows that may have been drawn and left blank.
 
     Those are the few among all the rows of a stratum, or among those that sparse labels list. Where none are
@@ -47,7 +41,7 @@ def _blanks(category: Category, sent: SentLabels, sampling: str | None, is_sure:
     """
     is_labelled = category.is_labelled
     is_blank = ~is_labelled
-    is_blank[[] if sent.ignored is None else sent.ignored] = False
+    is_blank[ignored] = False
     is_listed_blank = np.zeros(len(is_blank), np.bool_)
     if sent.index is not None:
         is_listed_blank[sent.index] = is_blank[sent.index]
@@ -61,13 +55,15 @@ def _blanks(category: Category, sent: SentLabels, sampling: str | None, is_sure:
     return is_listed_blank if is_listed_blank.any() else is_blank
 
 
-def with_blanks(category: Category, holder: CategoryFields | Reference, request: BatchRequest) -> Category:
+def with_blanks(
+    category: Category, holder: CategoryFields | Reference, request: BatchRequest, vocabulary: Vocabulary
+) -> Category:
     """Return the category with skips for its blanks if the request says so, or else with a doubt about them.
 
     `holder` has the labels that the category was read from: it is the request, or a part of it.
     """
     if category.reference and (sent := getattr(holder, "reference", None)):
-        reference = with_blanks(category.reference, sent, request)
+        reference = with_blanks(category.reference, sent, request, vocabulary)
         category = replace(category, reference=reference, doubts=category.doubts + reference.doubts)
     if holder.labels is None or category.fully_labelled or request.blank_labels == "not_drawn":
         return category
@@ -75,9 +71,11 @@ def with_blanks(category: Category, holder: CategoryFields | Reference, request:
     sampling = "random" if is_reference else request.sampling
     if sampling not in ("random", "stratified", "weighted"):  # A plan knows which items it drew.
         return category
-    is_blank = _blanks(category, holder.labels, sampling, is_sure)
+    is_blank = _blanks(category, holder.labels, ignored_rows(holder.labels, vocabulary), sampling, is_sure)
     if not is_blank.any():
         return category
     if is_sure:
         return category.with_skips(is_blank)
-    return replace(category, doubts=tuple(dict.fromkeys((*category.doubts, _DOUBT))))
+    doubt = Doubt(Notice.of("labels_blank"), {"blanks skipped": {"blank_labels": "skip"}}, is_of_sample=True)
+    others = (other for other in category.doubts if other.notice != doubt.notice)
+    return replace(category, doubts=(*others, doubt))

@@ -3,6 +3,7 @@
 Errors point from the category on. The caller knows where in the request that stands.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,16 +16,20 @@ from fhat.stats.data.batch import Category
 from fhat.stats.data.columns import NO_LABELS, Labels, Strata, Training
 from fhat.stats.data.ids import Ids, name_text
 from fhat.stats.data.units import Clusters
-from fhat.stats.types import Bools, Floats, Ints, Scale
+from fhat.stats.types import SKIP, Bools, Floats, Ints, Scale
 from fhat.wire import requests
-from fhat.wire.columns import SentLabels, binary_labels, graded_opinions, require_all
+from fhat.wire.answers import SKIPPED, Codes
+from fhat.wire.column import Column
 from fhat.wire.doubts import of_outputs
-from fhat.wire.errors import InputError, entry_error, pointer, repeat_error, shown, within
+from fhat.wire.errors import InputError, pointer, within
+from fhat.wire.invalid import of_yes_or_no
+from fhat.wire.kinds import SentLabels
 from fhat.wire.model import Model
 from fhat.wire.names import first_spellings
 from fhat.wire.outputs import (
     Rules,
     as_margins,
+    flagged_by,
     of_positive,
     read_decisions,
     read_output,
@@ -33,10 +38,13 @@ from fhat.wire.outputs import (
     sent_scores,
 )
 from fhat.wire.weighting import sent_for
+from fhat.words import say
 
 _ATTRIBUTES = {"inclusion_probabilities": "inclusion", "weights": "sent_weights"}
 """A column goes to the attribute of `Category` that has its name, except for these."""
 _NO_CLUSTER = ("", "na", "n/a", "nan", "null", "none", "<na>", "\\n")
+_LARGEST_GRADE = 2**53
+"""Up to here, a float holds every whole number."""
 _LIGHTEST = 1e-15
 """Of the heaviest weight. A smaller one adds nothing to a sum with that."""
 
@@ -49,45 +57,50 @@ def _repeat(values: NDArray[Any]) -> list[int]:
 
 
 def read_labels(
-    sent: SentLabels | Labels | None, size: int, read: Callable[[Any], Labels] = binary_labels
+    sent: SentLabels | Labels | None, size: int, rules: Rules, read: Callable[[Column], Codes] | None = None
 ) -> Labels:
-    """Dense or sparse labels, as sparse ones. `read` turns the values into codes."""
+    """Return dense or sparse labels as sparse ones, without the ignored.
+
+    `read` gives a row of codes for each label, one for each class. By default they are a yes or a no.
+    """
     if not isinstance(sent, SentLabels):  # Those of a class have been read already.
         return sent or NO_LABELS
     if sent.index is None:
-        require_length("labels", sent.values, size)
+        require_length("labels", sent.column, size)
     else:
         _check_positions(sent.index, size)
     with within("/labels" if sent.index is None else "/labels/value"):
-        labels = read(sent.values)
-    if sent.index is None:
-        return labels
-    rows = sent.index[labels.index]
-    order = np.argsort(rows)
-    return Labels(rows[order], labels.value[order])
+        codes = (read or rules.vocabulary.binary)(sent.column)
+    first = codes if codes.ndim == 1 else codes[:, 0]
+    drawn = np.flatnonzero((first >= 0) | (first == SKIPPED))
+    if sent.index is not None:
+        drawn = drawn[np.argsort(sent.index[drawn])]
+    values = codes if sent.index is None and len(drawn) == len(codes) else codes[drawn]
+    if first.min(initial=0) <= SKIPPED:
+        values = np.where(values == SKIPPED, np.int8(SKIP), values)
+    return Labels(sent.rows(drawn), np.asarray(values, np.int8, order="F"))
 
 
 def _check_positions(index: Ints, size: int) -> None:
     with within("/labels/index"):
-        require_all(index < size, index, f"Positions count from 0, and there are {size:,} items.")
+        column = Column(index)
+        column.require(index < size, "position_unknown", size=size)
         if pair := _repeat(index):
-            raise repeat_error(f" both label position {index[pair[0]]}. Keep one.", pair[0], pair[1])
+            raise column.error(
+                say("position_twice", position=index[pair[0]], place=column.place(pair[0])), pair[1]
+            )
 
 
-def _ids(sent: Any, rules: Rules) -> Ids:
-    ids = Ids(len(sent), sent)
+def _ids(sent: Column, rules: Rules) -> Ids:
+    ids = Ids(len(sent), sent.values)
     if pair := _repeat(ids.codes):
-        name = shown(ids.take(np.array(pair))[0])
-        remedy = (
-            "If they are one item, scored more than once, they are not independent: send those names as "
-            "`clusters` instead, or for a table say so in `columns`: cluster=id. Otherwise give each its own."
-        )
-        raise repeat_error(f" have the same id, {name}. {remedy}", pair[0], pair[1])
+        raise sent.error(say("id_twice", id=ids.take(np.array(pair))[0], place=sent.place(pair[0])), pair[1])
     return ids
 
 
-def _strata(sent: Any, rules: Rules) -> Strata:
+def _strata(column: Column, rules: Rules) -> Strata:
     """Stratum names, numbered in sorted order."""
+    sent = column.values
     numbers: dict[Any, int] = {}
     if isinstance(sent, np.ndarray):
         distinct, codes = np.unique(sent, return_inverse=True)
@@ -99,29 +112,29 @@ def _strata(sent: Any, rules: Rules) -> Strata:
     return Strata(tuple(names), np.array([names[text] for text in texts], np.int64)[codes])
 
 
-def _counts(counts: Floats, rules: Rules) -> Floats | None:
-    require_all(counts >= 1, counts, "A row stands for at least one item. Leave out the empty ones.")
+def _counts(sent: Column, rules: Rules) -> Floats | None:
+    counts: Floats = sent.values
+    sent.require(counts >= 1, "count_zero")
     rules.limits.check("max_count", float(counts.sum()), "items in `counts`")
     return counts if counts.max() > 1 else None
 
 
-def _members(column: NDArray[Any], rules: Rules) -> Floats:
+def _members(sent: Column, rules: Rules) -> Floats:
+    column: NDArray[Any] = sent.values
     if column.ndim != 2 or column.size == 0:
-        raise InputError("", "Send a row per item, with a margin for each member of the committee.")
+        raise InputError("", say("members_shape"))
     return column.astype(np.float64, copy=False)
 
 
-def _clusters(sent: Any, rules: Rules) -> Clusters:
+def _clusters(column: Column, rules: Rules) -> Clusters:
     """Return the clusters of these names. All spellings of a name are one cluster."""
+    sent = column.values
     if isinstance(sent, np.ndarray):
         return Clusters.of(Ids(len(sent), sent))
     texts = {each: name_text(each).strip() for each in dict.fromkeys(sent)}
     for each, text in texts.items():
         if text.lower() in _NO_CLUSTER:
-            remedy = "Give an item that belongs to no cluster a name of its own, such as its id."
-            raise entry_error(
-                f" is {shown(each)}, which stands for a missing value. {remedy}", sent.index(each)
-            )
+            raise column.error(say("cluster_missing", value=each), sent.index(each))
         texts[each] = text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
     as_spelt = Ids(len(sent), [texts[each] for each in sent])
     first = first_spellings(sorted(texts.values()))
@@ -131,55 +144,73 @@ def _clusters(sent: Any, rules: Rules) -> Clusters:
     return replace(merged, as_spelt=as_spelt.codes)
 
 
-def _weights(weights: Floats, rules: Rules) -> Floats:
-    require_all(weights >= 0, weights, "Send a weight from 0 up.")
-    is_visible = (weights == 0) | (weights >= weights.max() * _LIGHTEST)
-    require_all(
-        is_visible, weights, f"Beside a weight of {weights.max():g}, that is lost in rounding. Send 0."
-    )
+def _weights(sent: Column, rules: Rules) -> Floats:
+    weights: Floats = sent.values
+    sent.require(weights >= 0, "weight_negative")
+    sent.require((weights == 0) | (weights >= weights.max() * _LIGHTEST), "weight_lost", most=weights.max())
     return weights
 
 
-_READERS: dict[str, Callable[[Any, Rules], Any]] = {
+def _opinions(sent: Column, rules: Rules) -> Floats:
+    """Return a judge's answers as numbers, with NaN where it gave none."""
+    values = sent.values
+    if isinstance(values, list) and not {str, list}.isdisjoint(map(type, values)):
+        codes = rules.vocabulary.binary(sent, "opinion_unknown")
+        return np.where(codes >= 0, codes, np.nan)
+    try:
+        grades = np.array(values, np.float64)
+    except OverflowError:
+        grades = np.array(
+            [math.inf if value and abs(value) > _LARGEST_GRADE else value for value in values], float
+        )
+    Column(grades).require(~(np.abs(grades) > _LARGEST_GRADE), "grade_too_large")
+    return grades
+
+
+def _inclusion(sent: Column, rules: Rules) -> Floats:
+    chances: Floats = sent.values
+    sent.require((chances >= 0) & (chances <= 1), "chance_invalid")
+    return chances
+
+
+_READERS: dict[str, Callable[[Column, Rules], Any]] = {
     "ids": _ids,
     "strata": _strata,
     "counts": _counts,
     "members": _members,
     "clusters": _clusters,
     "weights": _weights,
-    "judge": lambda sent, rules: graded_opinions(sent),
+    "judge": _opinions,
+    "inclusion_probabilities": _inclusion,
 }
-"""The columns that need more than the checks of their kind."""
+"""For each column but the labels and the models' outputs."""
 
 
 def _other_columns(fields: Model, size: int, rules: Rules) -> dict[str, Any]:
     """Every column but the labels and the models' outputs, by its attribute of `Category`."""
     columns = {}
-    for name in requests.ROLES:
-        sent = getattr(fields, name, None)
-        if sent is None or name in ("scores", "decisions", "labels", "plan_scores", "plan_decisions"):
+    for name, read in _READERS.items():
+        if (sent := getattr(fields, name, None)) is None:
             continue
         require_length(name, sent, size)
-        key = (name, id(sent))
-        if name in _READERS and key not in rules.known:
+        key = (name, sent)
+        if key not in rules.known:
             with within(pointer(name)):
-                rules.known[key] = _READERS[name](sent, rules)
-        columns[_ATTRIBUTES.get(name, name)] = rules.known.get(key, sent)
+                rules.known[key] = read(sent, rules)
+        columns[_ATTRIBUTES.get(name, name)] = rules.known[key]
     return columns
 
 
 @within("/reference")
 def _reference(sent: requests.Reference, own: Category, rules: Rules) -> Category:
     if (sent.decisions is None) != (own.decisions is None):
-        raise InputError(
-            "/decisions", "Send `decisions` for both the batch and its reference, or for neither."
-        )
+        raise InputError("/decisions", say("reference_decisions"))
     if (sent.scores is not None) != own.has_scores:
-        raise InputError("/scores", "Send `scores` for both the batch and its reference, or for neither.")
+        raise InputError("/scores", say("reference_scores"))
     output = read_output("scores", sent.scores, own.threshold, sent.decisions, rules)
-    labels = read_labels(sent.labels, len(output.scores))
+    labels = read_labels(sent.labels, len(output.scores), rules)
     if not len(labels.answered()):
-        raise InputError("/labels", "The reference has no labels. Send 0 or 1 for its items.")
+        raise InputError("/labels", say("reference_unlabelled"))
     columns, prevalence = _other_columns(sent, len(output.scores), rules), sent_for(own.name, sent.prevalence)
     return replace(output, name=own.name, labels=labels, sent_prevalence=prevalence, **columns)
 
@@ -188,20 +219,18 @@ def _reference(sent: requests.Reference, own: Category, rules: Rules) -> Categor
 def _baseline(sent: requests.Baseline, size: int, rules: Rules) -> Bools:
     if (
         sent.threshold is None
-        and (decisions := read_decisions("decisions", sent.decisions, size)) is not None
+        and (codes := read_decisions("decisions", sent.decisions, rules, size)) is not None
     ):
-        return decisions
+        return np.asarray(codes == 1)
     if sent.scores is None:
-        raise InputError("/scores", "Send the baseline's `scores` and `threshold`, or else its `decisions`.")
+        raise InputError("/scores", say("baseline_empty"))
     require_length("scores", sent.scores, size)
     if sent.threshold is not None:
         rules = replace(rules.on_any_scale(), score_of="positive")  # Only its decisions matter.
-    elif sent.scores.size and not _look_like(sent.scores, rules.scale):
+    elif sent.scores.values.size and not _look_like(sent.scores.values, rules.scale):
         raise InputError(
             "/threshold",
-            f"The baseline's scores don't look like the batch's scale, `{rules.scale}`, whose default "
-            "threshold would misjudge it. Send `baseline.threshold`, such as 0.5 for probabilities or "
-            "0 for margins.",
+            say("baseline_scale", scale=rules.scale),
         )
     return read_output("scores", sent.scores, sent.threshold, sent.decisions, rules).flagged
 
@@ -231,12 +260,12 @@ def _look_like(scores: NDArray[Any], scale: Scale) -> bool:
 
 @within("/training")
 def _training(sent: requests.Training, rules: Rules) -> Training:
-    size = len(sent.labels.values)
-    labels = read_labels(sent.labels, size).answered()
+    size = len(sent.labels.column)
+    labels = read_labels(sent.labels, size, rules).answered()
     if len(labels) < size or size == 0:
-        raise InputError("/labels", "Every training item needs a label, 0 or 1.")
+        raise InputError("/labels", say("training_unlabelled"))
 
-    def checked(name: str, column: Floats | None) -> Floats | None:
+    def checked(name: str, column: Column | None) -> Floats | None:
         require_length(name, column, size)
         return None if column is None else read_scores(name, column, rules).astype(np.float64)
 
@@ -246,26 +275,23 @@ def _training(sent: requests.Training, rules: Rules) -> Training:
 
 def _check_calibrator(calibrator: Calibrator, own: Category) -> None:
     if own.reference is not None:
-        raise InputError("/calibrator", "Send `calibrator` or `reference`, not both.")
+        raise InputError("/calibrator", say("calibrator_and_reference"))
     if calibrator.scale != own.scale:
-        cause = f"It was fitted on the scale `{calibrator.scale}`, not `{own.scale}`."
-        raise InputError("/calibrator", f"{cause} Set `scale`, or fit a new one.")
+        raise InputError("/calibrator", say("calibrator_scale", scale=calibrator.scale, sent=own.scale))
     if calibrator.basis == "reference" and (calibrator.threshold is None) != (own.threshold is None):
-        detail = "Send `decisions` both when fitting a calibrator and when using it, or neither time."
-        raise InputError("/calibrator", detail)
+        raise InputError("/calibrator", say("calibrator_decisions"))
     width = 0 if own.members is None else own.members.shape[1]
     if calibrator.members and width != len(calibrator.members) and width <= max(calibrator.members):
-        detail = f"This committee needs the columns {list(calibrator.members)} of `members`, or all."
-        raise InputError("/members", detail)
+        raise InputError("/members", say("members_missing", columns=list(calibrator.members)))
 
 
 def _planned_on(fields: requests.CategoryFields, own: Category, rules: Rules) -> dict[str, Any]:
     """The output of the model that the plan was drawn on, if that was another."""
-    size, scores = len(own.scores), fields.plan_scores
-    decisions = read_decisions("plan_decisions", fields.plan_decisions, size)
-    require_length("plan_scores", scores, size)
-    if scores is not None:
-        scores = read_scores("plan_scores", scores, rules.on_any_scale())
+    size, scores = len(own.scores), None
+    decisions = flagged_by(read_decisions("plan_decisions", fields.plan_decisions, rules, size))
+    require_length("plan_scores", fields.plan_scores, size)
+    if fields.plan_scores is not None:
+        scores = read_scores("plan_scores", fields.plan_scores, rules.on_any_scale())
         scores = of_positive(scores, decisions, rules, "/plan_decisions")
     elif decisions is not None and not own.has_scores:
         scores = as_margins(decisions)
@@ -279,13 +305,11 @@ def read_category(name: str, fields: requests.CategoryFields, rules: Rules) -> C
     own = replace(output, name=name, **_other_columns(fields, size, rules))
     for field in ("calibrator", "training", "members") if not own.has_scores else ():
         if getattr(fields, field) is not None:
-            raise InputError(
-                pointer(field), f"`{field}` needs `scores`, and this model gives only decisions."
-            )
+            raise InputError(pointer(field), say("needs_scores", field=field))
     category = replace(
         own,
         **_planned_on(fields, own, rules),
-        labels=read_labels(fields.labels, size),
+        labels=read_labels(fields.labels, size, rules),
         reference=_reference(fields.reference, own, rules) if fields.reference else None,
         baseline=_baseline(fields.baseline, size, rules) if fields.baseline else None,
         baseline_scores=_baseline_scores(fields.baseline, size, rules) if fields.baseline else None,
@@ -294,7 +318,12 @@ def read_category(name: str, fields: requests.CategoryFields, rules: Rules) -> C
         calibrator=fields.calibrator,
         sent_prevalence=sent_for(name, fields.prevalence),
     )
+    if fields.inclusion_probabilities is not None and category.inclusion is not None:
+        with within("/inclusion_probabilities"):
+            fields.inclusion_probabilities.require(
+                (category.inclusion > 0) | ~category.is_labelled, "chance_invalid"
+            )
     if category.calibrator is not None:
         _check_calibrator(category.calibrator, category)
     doubts = tuple(of_outputs(category, fields, rules.score_of is not None))
-    return replace(category, doubts=doubts) if doubts else category
+    return of_yes_or_no(replace(category, doubts=doubts) if doubts else category, fields, rules)

@@ -12,10 +12,7 @@ from fhat.stats.data.columns import Labels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import Bools, Notice
-from fhat.wire.class_names import names_in
 from fhat.wire.doubts import is_paired
-from fhat.wire.errors import shown
-from fhat.wire.names import listed, spelt_two_ways
 from fhat.wire.requests import BatchRequest, Reference
 from fhat.wire.weighting import sent_for
 
@@ -29,20 +26,6 @@ _SUM_TOLERANCE = 0.05
 """Rounded probabilities may miss a sum of 1 by this much."""
 _TRACE = 1e-6
 """The share of the negatives that an extreme mix leaves to each other class, which must have some."""
-_MIX_ASSUMED = Notice(
-    "class_mix_assumed",
-    "The other classes are taken to be mixed in production as they are in this set, which may have been "
-    "balanced among them too. Give each class its own `prevalence`.",
-)
-
-
-def of_two_spellings(spellings: Sequence[str]) -> Notice:
-    """Return the notice on spellings that were taken as one class, although they may be two."""
-    message = (
-        f"The decisions and the labels both have {listed(spellings)}, which are taken as one class. Name all "
-        "the classes in `classes`: with both of these if they are two, and otherwise with one."
-    )
-    return Notice("classes_unmatched", message)
 
 
 def _synonyms(names: Sequence[str], decided: Bools, labels: Labels, in_part: bool) -> tuple[str, str] | None:
@@ -65,12 +48,9 @@ def of_synonyms(names: Sequence[str], decided: Bools, labels: Labels, is_baselin
     # A baseline that scores too little lets a worse model pass. A model's own vague answers are just misses.
     if (pair := _synonyms(names, decided, labels, in_part=is_baseline)) is None:
         return
-    message = (
-        f"The {'baseline' if is_baseline else 'model'} calls most items of the class {shown(pair[1])} "
-        f"{shown(pair[0])}, which the labels hardly ever do. If those are one class, give them one name. If "
-        "they are two, name all the classes in `classes`."
+    notice = Notice.of(
+        "classes_unmatched.synonym", whose="baseline" if is_baseline else "model", name=pair[1], word=pair[0]
     )
-    notice = Notice("classes_unmatched", message)
     yield Doubt(notice, affects=is_paired) if is_baseline else Doubt(notice)
 
 
@@ -94,22 +74,18 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
     is_labelled = (labels.value == 1).any(axis=0)
     strays = list(compress(names, decided[labels.index].any(axis=0) & ~is_labelled))
     if strays and is_labelled.sum() == 2 and len(labels) >= _FEWEST_LABELS:
-        message = (
-            f"The labels say only {listed(compress(names, is_labelled))}, and the decisions also "
-            f"{listed(strays)}, so each is taken as a class. To judge one against all else, name it as "
-            "`positive`. To judge each as a class, name them all in `classes`."
-        )
         readings = {f"positive {name}": {"positive": name} for name in compress(names, is_labelled)}
-        yield Doubt(Notice("classes_unmatched", message), readings, categories=strays)
+        yield Doubt(
+            Notice.of("classes_unmatched.strays", labelled=compress(names, is_labelled), strays=strays),
+            readings,
+            categories=strays,
+        )
 
 
 def of_seen_classes(
     request: BatchRequest, names: Sequence[str], decided: Bools, baseline: Bools | None, labels: Labels
 ) -> Iterator[Doubt]:
     """Yield the doubts about classes that are known only from the items."""
-    assert request.labels is not None
-    if twice := spelt_two_ways(names_in([request.decisions]), names_in([request.labels.values])):
-        yield Doubt(of_two_spellings(twice))
     yield from of_synonyms(names, decided, labels, is_baseline=False)
     # A baseline of another length is refused later, with its own message.
     if baseline is not None and len(baseline) > labels.index.max(initial=0):
@@ -129,31 +105,17 @@ def of_overlap(
     only_decided = list(compress(names, is_decided & ~is_labelled))
     only_labelled = list(compress(names, is_labelled & ~is_decided))
     if only_decided and only_labelled:
-        message = (
-            f"Only the decisions name {listed(only_decided)}, and only the labels name "
-            f"{listed(only_labelled)}. If those are the same classes, spell them alike."
-        )
-        notice = Notice("classes_unmatched", message)
+        notice = Notice.of("classes_unmatched", only_decided=only_decided, only_labelled=only_labelled)
         yield notice if (is_decided & is_labelled).any() else Doubt(notice)  # No model is always wrong.
     elif only_decided and len(labels) == len(decided) and may_advise:
-        message = (
-            f"Only the decisions name {listed(only_decided)}, and each counts as a category. If they are "
-            "failed answers, they already count as misses of the true classes. Then gate on an average, "
-            "with `over: weighted`. Each true class can still have its own minimum, in the request or "
-            "the policy file."
-        )
-        yield Notice("classes_unmatched", message)
+        yield Notice.of("classes_unmatched.decided", only_decided=only_decided)
 
 
 def of_sums(by_class: Iterable[NDArray[Any]]) -> Iterator[Doubt]:
     """Yield the doubt whether a model whose probabilities do not sum to 1 decides each class by itself."""
     total = sum(float(scores.mean(dtype=np.float64)) for scores in by_class)
     if abs(total - 1) > _SUM_TOLERANCE:
-        message = (
-            f"An item's probabilities sum to {total:.2f} on average, not 1. If it may have several classes "
-            "or none, set `task: multilabel`. If its highest score decides, say so with `task: multiclass`."
-        )
-        yield Doubt(Notice("not_multiclass", message), {"multilabel": {"task": "multilabel"}})
+        yield Doubt(Notice.of("not_multiclass", total=total), {"multilabel": {"task": "multilabel"}})
 
 
 def _mixes_of_others(
@@ -193,4 +155,4 @@ def of_mix(
     if isinstance(holder, Reference):
         readings = {name: {"reference": holder.model_copy(update=own)} for name, own in readings.items()}
     if readings:
-        yield Doubt(_MIX_ASSUMED, readings, _needs_negatives, is_of_sample=True)
+        yield Doubt(Notice.of("class_mix_assumed"), readings, _needs_negatives, is_of_sample=True)

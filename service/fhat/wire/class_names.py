@@ -1,62 +1,138 @@
-"""Which classes a request has: those that it names, or else those that appear in its items."""
+"""Which classes a model has where nothing names them: those that appear in its decisions and its labels."""
 
-import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from fhat.stats.data.ids import name_text
-from fhat.wire.names import first_spellings, name_key, tidy
+from fhat.stats.types import Notice
+from fhat.wire.answers import (
+    BLANK,
+    IGNORED,
+    NO_ANSWER,
+    Vocabulary,
+    first_list,
+    is_mark,
+    is_no,
+    is_number,
+    is_yes,
+    key_of,
+)
+from fhat.wire.column import Column
+from fhat.wire.names import first_spellings, name_key, spelt_two_ways, tidy
 from fhat.wire.requests import BatchRequest
-
-MARK = re.compile(r"-\d+")
-"""A negative number, which mostly marks the rows to leave out."""
+from fhat.words import say
 
 
-def class_names(request: BatchRequest) -> Any:
-    """The request's `classes` or, where its decisions are names, all that they and the labels name."""
-    if request.classes is not None or request.decisions is None:
-        return request.classes
+@dataclass(frozen=True)
+class Answers:
+    """The columns in which a model and its labellers name classes."""
+
+    vocabulary: Vocabulary
+    decisions: Sequence[Column]
+    """The model's own come first. The others are a baseline's or a reference's."""
+    labels: Sequence[Column]
+    as_lists: bool
+    planned: Collection[str] = ()
+    """The categories of a stored plan. It must draw the same items, so they stay as it has them."""
+
+    def _spellings(self, columns: Sequence[Column]) -> list[str]:
+        return [name for column in columns for name in self.vocabulary.spellings(column, self.as_lists)]
+
+    def are_yes_or_no(self) -> bool:
+        """Tell whether the model answers one question with yes or no, and perhaps with stray words.
+
+        Only a label for every item shows that those words are no classes.
+        """
+        own, vocabulary = self.decisions[0], self.vocabulary
+        if vocabulary.are_yes_or_no(own):
+            return True
+        said = vocabulary.said(own)
+        strays = [word for word in said if not (is_yes(word) or is_no(word))]
+        if self.planned or not any(map(is_yes, said)) or any(map(is_number, strays)):
+            return False
+        usual = Vocabulary(vocabulary.limits, ignore_label=vocabulary.ignore_label)
+        if not all(map(usual.are_yes_or_no, self.labels)) or not is_yes(vocabulary.positive or "yes"):
+            return False
+        labelled = sum(int(np.count_nonzero(usual.binary(column) != BLANK)) for column in self.labels)
+        return labelled >= len(own)
+
+    def _unanswering(self) -> list[str]:
+        """Return the words such as NA that the decisions and the labels both have, and so may be a class."""
+        labelled, unjudged = set(map(name_key, self._spellings(self.labels))), self.vocabulary.unjudged
+        shared = (
+            name for name in self._spellings(self.decisions) if name_key(name) in labelled - {"", "skip"}
+        )
+        return [
+            name for name in shared if name_key(name) in NO_ANSWER and unjudged[name_key(name)] != IGNORED
+        ]
+
+    def classes(self) -> list[str]:
+        """Return all the classes that appear, each in its first spelling."""
+        # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
+        labelled = (name for name in self._spellings(self.labels) if not is_mark(name))
+        spellings, unjudged = [*self._spellings(self.decisions), *labelled], self.vocabulary.unjudged
+        present = set(spellings)
+        planned = [name for name in self.planned if tidy(name) in present]
+        names = [
+            *planned,
+            *self._unanswering(),
+            *(name for name in spellings if name_key(name) not in unjudged),
+        ]
+        classes = sorted({*planned, *first_spellings(names).values()})
+        if (several := first_list(classes)) is not None and several not in planned:
+            key = "class_of_several.lists" if self.as_lists else "class_of_several"
+            raise self.decisions[0].error(say(key, name=several))
+        return classes
+
+    def doubts(self) -> list[Notice]:
+        """Return the notices on names that may have been taken for too many classes, or for too few."""
+        found = []
+        if twice := spelt_two_ways(self._spellings(self.decisions), self._spellings(self.labels)):
+            found.append(Notice.of("classes_unmatched.spellings", names=twice))
+        if words := self._unanswering():
+            found.append(Notice.of("classes_unmatched.no_answer", name=words[0]))
+        return found
+
+
+def are_tables_read(request: BatchRequest) -> bool:
+    """Tell whether the request was made of a table of scores, which has settled its classes."""
+    return request.input is not None and any(table.part == "scores" for table in request.input.tables)
+
+
+def answers_of(request: BatchRequest, vocabulary: Vocabulary) -> Answers | None:
+    """Return the columns that name the classes of a request, if it has classes and does not name them."""
     has_scores = request.scores is not None or request.probabilities is not None
-    if (has_scores and request.score_of == "positive") or (
-        request.task is None and _are_binary(request.decisions)
-    ):
+    if request.classes is not None or request.decisions is None or are_tables_read(request):
         return None
-    parts = [request, request.baseline, request.reference]
-    decided = names_in(part.decisions for part in parts if part and part.decisions is not None)
-    labelled = names_in(part.labels.values for part in (request, request.reference) if part and part.labels)
-    # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
-    names = [*decided, *(name for name in labelled if not MARK.fullmatch(name))]
-    # A stored plan must draw the same items, so the classes that it names stay as it has them.
-    planned = [name for name in names if request.plan and name in request.plan.by_name]
-    first = first_spellings([*planned, *map(tidy, names)])
-    return sorted({*planned, *first.values()})
-
-
-def are_classes_seen(request: BatchRequest) -> bool:
-    """Tell whether the request's classes, if it has any, are just those that appear in its items."""
-    if request.input and request.input.classes_seen:
-        return True
-    return request.classes is None and request.decisions is not None
-
-
-def names_in(columns: Iterable[Any]) -> list[str]:
-    """Return the different names in these columns, in the order in which they first appear."""
-    entries = (entry for column in columns for entry in as_list(column))
-    names = dict.fromkeys(
-        name for entry in entries for name in (entry if isinstance(entry, list) else [entry])
+    if has_scores and request.score_of != "decision":
+        return None
+    parts = (request, request.baseline, request.reference)
+    answers = Answers(
+        vocabulary,
+        [part.decisions for part in parts if part and part.decisions is not None],
+        [part.labels.column for part in (request, request.reference) if part and part.labels],
+        request.task == "multilabel",
+        request.plan.by_name if request.plan else (),
     )
-    texts = (name_text(name) for name in names if name is not None and name == name)
-    return [text for text in texts if name_key(text) != "skip"]
+    said = vocabulary.said(request.decisions, answers.as_lists)
+    are_bits = all(key_of(word) in ("0", "1", "false", "true", "") for word in said)
+    has_fractions = any(is_number(word) and not key_of(word).lstrip("-").isdecimal() for word in said)
+    if request.task is not None:
+        return answers
+    if are_bits or has_fractions:
+        return None
+    return answers if _speaks_of_classes(request) or not answers.are_yes_or_no() else None
 
 
-def _are_binary(decisions: Any) -> bool:
-    """A missing one is no class's name, and gets its own error."""
-    if isinstance(decisions, np.ndarray):
-        return bool((np.isin(decisions, (0, 1)) | (decisions % 1 != 0)).all())
-    return all(each in (0, 1, None) or (isinstance(each, float) and each % 1) for each in decisions)
-
-
-def as_list(column: Any) -> Any:
-    return column.tolist() if isinstance(column, np.ndarray) else column
+def _speaks_of_classes(request: BatchRequest) -> bool:
+    """Tell whether the request's settings take its yes and its no as two classes."""
+    is_planned = request.plan is not None and "default" not in request.plan.by_name
+    is_averaged = getattr(request, "over", "each") != "each" or getattr(request, "min_categories", None)
+    return bool(
+        is_planned
+        or is_averaged
+        or request.categories
+        or request.positive
+        or isinstance(request.prevalence, dict)
+    )

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from fhat.stats.data.columns import Labels
-from fhat.stats.data.ids import name_text, rounded
+from fhat.stats.data.ids import rounded
 from fhat.stats.lazy import cached_property
-from fhat.stats.types import SKIP, Bools, Ints, Notice
-from fhat.wire import class_doubts
+from fhat.stats.types import Bools, Ints, Notice
+from fhat.wire import class_doubts, invalid
+from fhat.wire.answers import Codes
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.categories import read_labels
-from fhat.wire.class_names import MARK, are_classes_seen, as_list
-from fhat.wire.columns import SentLabels, skip_word
-from fhat.wire.errors import InputError, entry_error, pointer, shown, within
+from fhat.wire.column import Column
+from fhat.wire.errors import InputError, pointer, within
+from fhat.wire.kinds import SentLabels
 from fhat.wire.model import Model
 from fhat.wire.names import (
     Finder,
@@ -26,6 +27,7 @@ from fhat.wire.names import (
 from fhat.wire.outputs import Rules, read_scores, require_length, sent_scores
 from fhat.wire.requests import ROLES, SHARED, BatchRequest, CategoryFields, Reference
 from fhat.wire.weighting import class_shares, refusal_of_weights
+from fhat.words import say
 
 PER_CLASS = ("threshold", "require", "at_most", "calibrator", "prevalence")
 """What `categories` may give a class."""
@@ -39,11 +41,6 @@ _PIECE = 2**16
 """Scores that fit in the processor's cache."""
 _LARGEST_LOGIT = 1e300
 """The softmax subtracts logits, and their difference must stay finite."""
-_SPREAD = Notice(
-    "scores_spread",
-    "Only the predicted class has a probability, so the rest is spread evenly over the others. Without "
-    "labels, a class's recall and F1 rest on that too.",
-)
 
 
 @dataclass(frozen=True)
@@ -54,6 +51,14 @@ class _Matrix:
     decided: Bools | None
     """None where thresholds decide."""
     labels: Labels | None
+    decision_codes: Codes | None = None
+    """Of the decisions as they were sent, which show those that are invalid."""
+
+    @cached_property
+    def invalid(self) -> Bools | None:
+        """The rows whose decision is empty or none of the classes, if there are any."""
+        codes = self.decision_codes
+        return codes < 0 if codes is not None and codes.min(initial=0) < 0 else None
 
     def column(self, matrix: NDArray[Any], at: int | None, rows: Any = slice(None)) -> NDArray[Any]:
         """Of one class, in a matrix that has these rows. None stands for each item's top class."""
@@ -61,13 +66,20 @@ class _Matrix:
 
     def fields(self, at: int | None) -> dict[str, Any]:
         """The scores, decisions and labels of one class."""
-        fields: dict[str, Any] = {
-            "scores": None if self.scores is None else self.column(self.scores, at),
-            "decisions": None if self.decided is None else self.column(self.decided, at),
-        }
-        if labels := self.labels:
-            fields["labels"] = Labels(labels.index, self.column(labels.value, at, labels.index))
-        return fields
+        scores, decided = (
+            None if own is None else self.column(own, at) for own in (self.scores, self.decided)
+        )
+        labels = self.labels and Labels(
+            self.labels.index, self.column(self.labels.value, at, self.labels.index)
+        )
+        if at is None and self.invalid is not None:  # No class is on top there, so the answer is wrong.
+            scores = None if scores is None else np.where(self.invalid, 0, scores)
+            decided = np.ones_like(self.invalid)
+            if labels:
+                labels.value[self.invalid[labels.index] & (labels.value == 1)] = 0
+        columns = {"scores": scores, "decisions": decided}
+        fields: dict[str, Any] = {name: None if own is None else Column(own) for name, own in columns.items()}
+        return fields | ({"labels": labels} if labels else {})
 
     @cached_property
     def _top(self) -> Ints:
@@ -83,17 +95,18 @@ def is_one_share(holder: BatchRequest | Reference) -> bool:
 class Classes:
     """Splits a request that has classes."""
 
-    def __init__(self, request: BatchRequest, names: Any, rules: Rules) -> None:
+    def __init__(self, request: BatchRequest, names: list[str], are_seen: bool, rules: Rules) -> None:
         self.request, self.single = request, request.task != "multilabel"
         rules.limits.check("max_categories", len(names), "classes", "/classes")
-        self.columns = {name_text(name): at for at, name in enumerate(as_list(names))}
+        self.columns = {name: at for at, name in enumerate(names)}
         if len(self.columns) < max(len(names), 1 + self.single) or TOP_CLASS in self.columns:
-            detail = "Send a different, non-empty name for each column. Multiclass needs two or more."
-            raise InputError("/classes", detail)
+            raise InputError("/classes", say("classes_invalid"))
         self._names, self._finder = list(self.columns), Finder(self.columns)
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
-        self._sent_rules = rules
+        self._sent_rules, self._are_seen = rules, are_seen
+        self.invalid: Bools | None = None
+        """The rows whose decision is invalid, once the categories have been made."""
         self.rules = replace(rules, score_of="positive")
         """For the classes' own scores, which have been through the softmax if they were logits."""
         if self.single and rules.scale == "logit":
@@ -111,7 +124,7 @@ class Classes:
             if isinstance(by_name := getattr(request, field), dict):
                 changes[field] = {self._spelling(name): own for name, own in by_name.items()}
                 if len(changes[field]) < len(by_name):
-                    raise InputError(pointer(field), "Two of these names are of one class. Keep one.")
+                    raise InputError(pointer(field), say("class_twice.spellings"))
         return request.model_copy(update=changes)
 
     def categories(self) -> dict[str, CategoryFields]:
@@ -129,6 +142,7 @@ class Classes:
             sent = request.reference
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
+        self.invalid = matrix.invalid
         own_shares = {name: own.prevalence for name, own in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
@@ -139,7 +153,7 @@ class Classes:
             at = self.columns.get(name)
             fields = matrix.fields(at) | drawn(at)
             if judged is not None:
-                fields["judge"] = matrix.column(judged, at)
+                fields["judge"] = Column(matrix.column(judged, at))
             if request.reference and reference and drawn_reference:
                 update = reference.fields(at) | drawn_reference(at)
                 fields["reference"] = request.reference.model_copy(update=update)
@@ -159,10 +173,8 @@ class Classes:
         assert rows is not None
         require_length("judge", sent, len(rows))
         with within("/judge"):
-            named = self._labels(sent)
-        judged = np.full(rows.shape, np.nan, order="F")
-        judged[named.index] = np.where(named.value == SKIP, np.nan, named.value)
-        return judged
+            codes = self._codes(sent, "opinion_unknown.class")
+        return np.where(codes >= 0, codes, np.nan)
 
     def _by_class(
         self, holder: BatchRequest | Reference, matrix: _Matrix, own: dict[str, Any]
@@ -174,11 +186,7 @@ class Classes:
             raise refusal_of_weights("by_class")
         positive = self.request.positive
         if not (self.single or positive):
-            detail = (
-                "One set of items cannot have been drawn by each of several labels. Name the one that it was "
-                "balanced for as `positive`, or send each label's own set under `categories`."
-            )
-            raise InputError("/sampling", detail)
+            raise InputError("/sampling", say("by_class_of_labels"))
         if positive and (not self.single or is_one_share(holder)):
             decided, labels = matrix.decided, matrix.labels
             if self.single and len(self.columns) > 2 and decided is not None and labels is not None:
@@ -194,23 +202,29 @@ class Classes:
         require_length("counts", holder.counts, len(rows))
         true, counts = (
             labels.value.argmax(axis=1),
-            None if holder.counts is None else holder.counts[labels.index],
+            None if holder.counts is None else holder.counts.values[labels.index],
         )
         sizes, mix = np.bincount(true, counts, len(shares)), np.ones(len(rows))
         if not sizes.all():
-            absent = shown(list(self.columns)[int(sizes.argmin())])
-            raise InputError("/labels", f"No item is of the class {absent}. Draw some of every class.")
+            absent = list(self.columns)[int(sizes.argmin())]
+            raise InputError("/labels", say("class_not_drawn", absent=absent))
         mix[labels.index] = (shares / sizes)[true]
-        return lambda at: {"weights": mix, "prevalence": None if at is None else shares[at]}
+        weights = Column(mix)
+        return lambda at: {"weights": weights, "prevalence": None if at is None else shares[at]}
 
     def _review(self, matrix: _Matrix, baseline: _Matrix | None) -> None:
         """Add the doubts and notices on whether these classes are what the caller means."""
         request, rules, decided, labels = self.request, self.rules, matrix.decided, matrix.labels
+        if request.decisions is not None and matrix.decision_codes is not None:
+            rules.add(invalid.notice_of(request.decisions, matrix.decision_codes))
+        old = request.baseline and request.baseline.decisions
+        if old and baseline and baseline.decision_codes is not None:
+            rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))
         if request.decisions is None:
             if request.task is None and rules.scale == "probability" and matrix.scores is not None:
                 rules.add(class_doubts.of_sums(matrix.scores.T))
         elif decided is not None and labels is not None:
-            if are_classes_seen(request):
+            if self._are_seen:
                 of_baseline = baseline.decided if baseline else None
                 rules.add(class_doubts.of_seen_classes(request, self._names, decided, of_baseline, labels))
             may_advise = matrix.scores is None and not (request.positive or rules.doubts)
@@ -223,112 +237,93 @@ class Classes:
         for name, own in (request.categories or {}).items():
             at = pointer("categories", name)
             if name not in self.columns:
-                raise InputError(at, f"{shown(name)} is not one of `classes`. Correct it, or remove it.")
+                raise InputError(at, say("class_unknown.setting", name=name))
             if others := [field for field, sent in own if sent is not None and field not in PER_CLASS]:
-                detail = (
-                    "A class takes only `threshold`, `require`, `at_most`, `calibrator` and `prevalence`."
-                )
-                raise InputError(f"{at}/{others[0]}", detail)
+                raise InputError(f"{at}/{others[0]}", say("not_per_class"))
             parts[at] = own
         for at, part in parts.items():
             for field in _OF_ONE_CATEGORY:
                 if getattr(part, field, None) is not None:
-                    detail = f"`{field}` belongs to one category. Send `categories` in place of `classes`."
-                    raise InputError(f"{at}/{field}", detail)
+                    raise InputError(f"{at}/{field}", say("not_with_classes", field=field))
             if self.single and getattr(part, "threshold", None) is not None:
-                detail = "Multiclass flags each item's top class. For thresholds, set `task: multilabel`."
-                raise InputError(f"{at}/threshold", detail)
+                raise InputError(f"{at}/threshold", say("threshold_for_classes"))
         if self.single and len(self.columns) > 2 and not request.positive:
             refuse_misleading(request)
         if request.positive is not None and request.positive not in self.columns:
-            detail = f"{shown(request.positive)} is not a class. {nearest(request.positive, self.columns)}"
-            raise InputError("/positive", detail)
-        if request.calibrator is not None:
             raise InputError(
-                "/calibrator", "Send each class's calibrator as `categories.<class>.calibrator`."
+                "/positive",
+                say(
+                    "positive_unknown.class",
+                    positive=request.positive,
+                    hint=nearest(request.positive, self.columns),
+                ),
             )
+        if request.calibrator is not None:
+            raise InputError("/calibrator", say("calibrator_per_class"))
 
     def _matrix(
-        self, field: str, sent: NDArray[Any] | None, decisions: Any, labels: SentLabels | None = None
+        self, field: str, sent: Column | None, decisions: Column | None, labels: SentLabels | None = None
     ) -> _Matrix:
-        decided = (
-            None if decisions is None else self._decided(field.replace("scores", "decisions"), decisions)
-        )
-        scores = None if sent is None and decided is not None else self._scores(field, sent, decided)
-        if scores is not None and decided is None and self.single:  # The first of equal scores wins.
-            assert sent is not None
-            decided = np.zeros(scores.shape, np.bool_, order="F")
-            decided[np.arange(len(scores)), _top_class(rounded(sent) if self.rules.float32 else sent)] = True
-        size = len(decisions if scores is None else scores)
-        read = None if labels is None else read_labels(labels, size, self._labels)
-        return _Matrix(scores, decided, read)
+        decided, codes = None, None
+        if decisions is not None:
+            decided, codes = self._decided(
+                "plan_decisions" if field == "plan_scores" else "decisions", decisions
+            )
+        if sent is None and decided is not None:
+            scores, size = None, len(decided)
+        else:
+            scores = self._scores(field, sent, decided)
+            size = len(scores)
+        if sent is not None and decided is None and self.single:  # The first of equal scores wins.
+            decided = np.zeros(sent.values.shape, np.bool_, order="F")
+            decided[
+                np.arange(size), _top_class(rounded(sent.values) if self.rules.float32 else sent.values)
+            ] = True
+        read = None if labels is None else read_labels(labels, size, self.rules, self._codes)
+        return _Matrix(scores, decided, read, codes)
 
-    def _decided(self, field: str, sent: Any) -> Bools:
-        field = field.replace("probabilities", "decisions")
-        self.rules.limits.check(
-            "max_rows", len(sent) * len(self.columns), "items times classes", pointer(field)
-        )
+    def _decided(self, field: str, sent: Column) -> tuple[Bools, Codes]:
+        """Return whether each item has each class, and its code, which is negative if it is invalid."""
+        vocabulary, count = self.rules.vocabulary, len(self._names)
+        vocabulary.limits.check("max_rows", len(sent) * count, "items times classes", pointer(field))
         with within(pointer(field)):
-            named = self._labels(sent)
-            missing = np.setdiff1d(np.arange(len(sent)), named.index[named.value[:, 0] != SKIP])
-            if len(missing):
-                raise entry_error(" has no class. Send the model's answer for every item.", int(missing[0]))
-        return named.value.astype(np.bool_)
+            if self.single:
+                codes = vocabulary.decisions(sent, self._names)
+                return (codes == np.arange(count)[:, None]).T, codes
+            lists = vocabulary.class_lists(sent, self._names, are_decisions=True)
+        return np.array([lists.of(at) == 1 for at in range(count)]).T, lists.otherwise
 
-    def _scores(self, field: str, sent: NDArray[Any] | None, decided: Bools | None) -> NDArray[Any]:
+    def _codes(self, sent: Column, refusal: str = "class_unknown") -> Codes:
+        """Return a row for each label, with its yes-or-no code for each class."""
+        vocabulary, count = self.rules.vocabulary, len(self._names)
+        if not self.single:
+            lists = vocabulary.class_lists(sent, self._names)
+            return np.array([lists.of(at) for at in range(count)]).T
+        codes = vocabulary.one_class(sent, self._names, refusal)
+        by_class = np.zeros((len(codes), count), np.int8, order="F")
+        named, others = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+        by_class[named, codes[named]] = 1
+        by_class[others] = codes[others, None]
+        return by_class
+
+    def _scores(self, field: str, sent: Column | None, decided: Bools | None) -> NDArray[Any]:
         rules, count = self._sent_rules, len(self.columns)
         if sent is not None and decided is not None:
             require_length(field, sent, len(decided))
         if rules.score_of == "decision":
             if sent is None or decided is None or not self.single or rules.scale != "probability":
-                detail = "`score_of: decision` needs one class under `decisions`, and its probability."
-                raise InputError(pointer(field), detail)
+                raise InputError(pointer(field), say("score_of_needs_decision"))
             own = read_scores(field, sent, rules)[:, None]
             if count > 2:
-                rules.notices[_SPREAD] = None
+                rules.add([Notice.of("scores_spread")])
             return np.asfortranarray(np.where(decided, own, (1 - own) / (count - 1)))
-        if sent is None or sent.ndim != 2 or sent.shape[1] != count:
-            detail = f"Send a row per item, with a score for each of the {count} `classes`."
-            if decided is not None and self.single:
-                detail += " If the one score is the confidence in the decision, set `score_of: decision`."
-            raise InputError(pointer(field), detail)
+        if sent is None or sent.values.shape[1:] != (count,):
+            key = "scores_shape.confidence" if decided is not None and self.single else "scores_shape"
+            raise InputError(pointer(field), say(key, count=count))
         scores = read_scores(field, sent, rules, matrix=True)
         if self.rules.scale != rules.scale:
             scores = softmax(np.clip(scores.astype(np.float64), -_LARGEST_LOGIT, _LARGEST_LOGIT), axis=1)
         return _by_column(scores)
-
-    def _labels(self, labels: Any) -> Labels:
-        """Each label that is there, as a row with a code per class."""
-        labels = as_list(labels)
-        drawn = [at for at, label in enumerate(labels) if label is not None and label == label]
-        codes = np.zeros((len(drawn), len(self.columns)), np.int8, order="F")
-        skips = [word for word in ("skip", skip_word(self.columns)) if self._finder.find(word) is None]
-        for row, at in enumerate(drawn):
-            if isinstance(labels[at], str) and labels[at].strip().lower() in skips:
-                codes[row] = SKIP
-                continue
-            for name in self._named(labels[at], at):
-                codes[row, self.columns[name]] = 1
-        return Labels(np.array(drawn, np.int64), codes)
-
-    def _named(self, label: Any, at: int) -> list[str]:
-        names = [name_text(name) for name in (label if isinstance(label, list) else [label])]
-        names = [name if name in self.columns else self._spelling(name) for name in names]
-        if isinstance(label, bool) and names[0] not in self.columns:
-            names = [name_text(int(label))]
-        if unknown := [name for name in names if name not in self.columns]:
-            wanted = "a class name" if self.single else "a list of the names of the item's classes"
-            skip = skip_word(self.columns)
-            fault = f'{shown(unknown[0])} is not one of `classes`. Send {wanted}, null or "{skip}".'
-            if MARK.fullmatch(unknown[0]):
-                fault += f" If it marks items to leave out, set `ignore_label: {unknown[0]}`."
-        elif self.single and len(names) != 1:
-            fault = "A multiclass item has exactly one class. For several or none, set `task: multilabel`."
-        elif len(set(names)) < len(names):
-            fault = "A class stands twice. Send the names of the item's classes, not a row of 0s and 1s."
-        else:
-            return names
-        raise entry_error(f": {fault}", at)
 
 
 def _top_class(scores: NDArray[Any]) -> Ints:

@@ -8,6 +8,7 @@ import zlib
 
 from fhat.wire.errors import Unreadable
 from fhat.wire.limits import Limits
+from fhat.words import say
 
 GZIP_MAGIC = b"\x1f\x8b"
 _READ = 2**14
@@ -24,15 +25,15 @@ def gunzip(data: bytes | bytearray | memoryview, limits: Limits) -> bytes:
         member = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
         while not member.eof:
             if at >= len(view):
-                raise Unreadable("", "The gzip data ends too early. Send the whole file.")
+                raise Unreadable("", say("gzip_cut_short"))
             packed = view[at : at + _READ]
             try:
                 pieces.append(member.decompress(packed))
             except zlib.error as error:
-                raise Unreadable("", f"This is not valid gzip: {error}.") from None
+                raise Unreadable("", say("gzip_invalid", error=error)) from None
             at += len(packed) - len(member.unused_data)
             size += len(pieces[-1])
             limits.check("max_body_bytes", size, "bytes after decompression")
         if at == len(view):
             return b"".join(pieces)
-    raise Unreadable("", f"The gzip data has more than {_MAX_MEMBERS:,} members. Compress it as one.")
+    raise Unreadable("", say("gzip_members", max_members=_MAX_MEMBERS))

@@ -16,12 +16,12 @@ from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Bools, Notice
+from fhat.wire.column import Column
 from fhat.wire.outputs import default_threshold
 from fhat.wire.requests import BatchRequest, CategoryFields, own_fields, sent_fields
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
-_AS_CONFIDENCE = "If a score is the confidence in the predicted class,"
 _OF_THE_SAMPLE = ("cluster", "weight", "count")
 """The roles of the columns that say how the items were drawn."""
 
@@ -48,14 +48,8 @@ def _needs_unflagged(statistic: AnyStatistic) -> bool:
 
 
 def _all_flagged(category: Category) -> Doubt:
-    cause = "Every score reaches the default threshold, so all are flagged, and recall is 1 by construction."
-    remedy = (
-        f"{_AS_CONFIDENCE} send that class as `decisions`, with `score_of: decision`. If it is the "
-        "probability of a positive, say so with `threshold: 0.5`."
-    )
-    if category.scale != "probability":
-        remedy = "On this scale that default is 0. Send the model's own as `threshold`, even if it is 0."
-    return Doubt(Notice("all_flagged", f"{cause} {remedy}"), affects=_needs_unflagged)
+    key = "all_flagged" if category.scale == "probability" else "all_flagged.margins"
+    return Doubt(Notice.of(key), affects=_needs_unflagged)
 
 
 def _looks_like_confidence(scores: NDArray[Any], flagged: Bools) -> bool:
@@ -84,11 +78,7 @@ def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool)
         and category.scale == "probability"
         and _looks_like_confidence(scores, category.flagged)
     ):
-        message = (
-            f"Even the unflagged items score 0.5 or more. {_AS_CONFIDENCE} set `score_of: decision`. If it "
-            "is the probability of a positive, say so with `score_of: positive`."
-        )
-        yield Doubt(Notice("score_of_assumed", message), {"confidences": {"score_of": "decision"}})
+        yield Doubt(Notice.of("score_of_assumed"), {"confidences": {"score_of": "decision"}})
     ranked, decided = category.baseline_scores, category.baseline
     if (
         not knows_score_of
@@ -96,19 +86,10 @@ def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool)
         and decided is not None
         and _looks_like_confidence(ranked, decided)
     ):
-        message = (
-            f"Even the baseline's unflagged items score 0.5 or more. {_AS_CONFIDENCE} send both models' "
-            "decisions and confidences with `score_of: decision`. If it is the probability of a positive, "
-            "say so with `score_of: positive`."
-        )
         readings = {"confidences": {"score_of": "decision"}}
-        yield Doubt(Notice("score_of_assumed", message), readings, _ranks_baseline)
+        yield Doubt(Notice.of("score_of_assumed.baseline"), readings, _ranks_baseline)
     if _is_cut_by_default(fields) and category.baseline is not None and category.baseline.all():
-        message = (
-            f"Every score of the baseline reaches the default threshold. {_AS_CONFIDENCE} send that class as "
-            "the baseline's decisions. Otherwise send its threshold as `baseline.threshold`."
-        )
-        yield Doubt(Notice("all_flagged", message), affects=is_paired)
+        yield Doubt(Notice.of("all_flagged.baseline"), affects=is_paired)
 
 
 def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
@@ -118,7 +99,7 @@ def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
         readings = {doubt.reading: sent_fields(sent[doubt.reading])} if doubt.reading in sent else {}
         if readings and doubt.role == "count":  # One label a row gives the wider bounds of the two ways.
             readings[doubt.reading]["labels_per"] = request.labels_per or "row"
-        yield Doubt(Notice(doubt.code, doubt.message), readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
+        yield Doubt(doubt.notice, readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
 
 
 def _as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
@@ -153,14 +134,14 @@ def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]
     if not changes:
         return
     first = next(iter(changes))
-    message = (
-        f"The model is cut at {thresholds[first]:g}, and the baseline at the default, {default:g}. Send the "
-        "threshold that production uses as `baseline.threshold`, even if it is the default."
-    )
     # Classes share one baseline, which cannot take a different threshold for each.
     is_computable = first.at or len(set(thresholds.values())) == 1
     readings = {"baseline at the model's threshold": _as_changes(changes)} if is_computable else {}
-    yield Doubt(Notice("baseline_threshold_assumed", message), readings, is_paired)
+    yield Doubt(
+        Notice.of("baseline_threshold_assumed", threshold=thresholds[first], default=default),
+        readings,
+        is_paired,
+    )
 
 
 def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
@@ -171,24 +152,15 @@ def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[
     if request.labels_per == "item":
         return
     if request.scope == "batch" and any(category.weights for category in categories):
-        message = (
-            "With `scope: batch` the weighted values are those of these very rows, and exact. If a weight is "
-            "how many items a reviewed one stands for, ask with `scope: future`. If it is only how much the "
-            "item matters, say so with `labels_per: item`."
-        )
-        yield Doubt(Notice("weights_exact", message), {"future": {"scope": "future"}}, is_of_sample=True)
+        yield Doubt(Notice.of("weights_exact"), {"future": {"scope": "future"}}, is_of_sample=True)
     references = [category.reference for category in categories if category.reference]
     counted = []
     for samples in (categories, references):
         found = [sample.unweighted for sample in samples if _has_counted_labels(sample.unweighted)]
         counted += [found] if found and share_rows(request, categories) else [[sample] for sample in found]
     if request.labels_per is None and counted:
-        message = (
-            "A labelled row with a count above 1 is taken as that many items, each of which got this label. "
-            "If so, say `labels_per: item`. If each row was labelled once, say `labels_per: row`."
-        )
         readings = {"labelled once": {"labels_per": "row"}}
-        notice = Notice("counts_labelled", message)
+        notice = Notice.of("counts_labelled")
         yield notice if all(map(is_tally, counted)) else Doubt(notice, readings, is_of_sample=True)
 
 
@@ -207,15 +179,10 @@ def _of_ignored(request: BatchRequest, categories: Sequence[Category]) -> Iterat
             continue
         codes = category.strata.codes
         if np.isin(codes[~category.ignored], codes[category.ignored]).any():
-            changes[category] = {"strata": np.where(category.ignored, -1, codes)}
+            changes[category] = {"strata": Column(np.where(category.ignored, -1, codes))}
     if changes:
-        message = (
-            "The items with `ignore_label` are taken to have been drawn like the other labelled ones. If "
-            "they were marked before the draw, remove their rows. If not, say so with `sampling: weighted`, "
-            "and each stratum's share of drawn items as `inclusion_probabilities`."
-        )
         yield Doubt(
-            Notice("items_ignored", message), {"marked first": _as_changes(changes)}, is_of_sample=True
+            Notice.of("items_ignored.stratified"), {"marked first": _as_changes(changes)}, is_of_sample=True
         )
 
 

@@ -1,21 +1,20 @@
-"""Bad input, with the place and the remedy.
+"""Bad input: a message with its code, and the place that it is about.
 
-An error holds its place as data, and each front end words it: by pointer and position for JSON, by file,
-line and column for a table, by option on the command line. In a text, a `field` in backticks and a route
-such as /v1/plan are markup, which a front end may show under its own names.
+A place is data, and each front end words it: by pointer and position for JSON, by file, line and column for a
+table, by option on the command line.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from fhat.words import Message, shown
 
 MAX_FAULTS = 20
 """Enough to show a pattern, and few enough to read."""
 _LONGEST_STEP = 300
 """Of a pointer. It is above the default limit on names, and keeps a huge key out of the answer."""
-_LONGEST_VALUE = 60
-"""Of a value in a message, so that the remedy stays in sight."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,10 @@ class Fault:
     """A JSON Pointer (RFC 6901) to the field. Empty for the request as a whole."""
     detail: str
     """What is wrong, and what to change."""
+    code: str = ""
+    """The kind of fault."""
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The values that `detail` speaks of."""
 
 
 @dataclass(frozen=True)
@@ -47,39 +50,30 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Entries:
-    """The one or two entries of a list that a sentence is about."""
-
-    positions: tuple[int, ...]
-    noun: str = "Item"
-
-    def __str__(self) -> str:
-        plural = "s" if len(self.positions) > 1 else ""
-        return f"{self.noun}{plural} {' and '.join(map(str, self.positions))}"
-
-
-@dataclass(frozen=True)
 class Flaw:
-    """A fault before it is worded."""
+    """A fault before its place is worded."""
 
     pointer: str
-    text: str
-    """What is wrong, and what to change. It goes on from `subject`, if there is one."""
-    subject: Entries | str = ""
+    message: Message
+    spot: Spot | None = None
+    """Where it stands in a table. The pointer then names that table."""
+    entry: int | None = None
+    """Where it stands in a list."""
     category: str | None = None
     """The category that it shows in, when the field serves several."""
-    spot: Spot | None = None
     options: Mapping[str, str] | None = None
     """Those that would mend it, as text."""
 
     def sentence(self) -> str:
-        """All but the place."""
+        """Return the message with its entry and its category."""
+        entry = "" if self.entry is None else f"Item {self.entry}: "
         scope = "" if self.category is None else f"For {shown(self.category)}: "
-        return f"{scope}{self.subject}{self.text}"
+        return f"{scope}{entry}{self.message}"
 
     def fault(self) -> Fault:
-        """As the service and the Python API word it."""
-        return Fault(self.pointer, f"{self.spot}: {self.sentence()}" if self.spot else self.sentence())
+        """Return the fault as the service and the Python API have it."""
+        detail = f"{self.spot}: {self.sentence()}" if self.spot else self.sentence()
+        return Fault(self.pointer, detail, self.message.code, dict(self.message.parameters))
 
 
 class InputError(ValueError):
@@ -87,26 +81,31 @@ class InputError(ValueError):
 
     status: ClassVar[int] = 422
 
-    def __init__(self, pointer: str, detail: str, more: Iterable[Fault] = ()) -> None:
-        self.faults = (Fault(pointer, detail), *more)[:MAX_FAULTS]
-        self.flaws = tuple(Flaw(each.pointer, each.detail) for each in self.faults)
-        super().__init__(f"{pointer}: {detail}" if pointer else detail)
+    def __init__(self, pointer: str, message: Message) -> None:
+        self._hold(Flaw(pointer, message))
+
+    def _hold(self, *flaws: Flaw) -> None:
+        self.flaws = flaws[:MAX_FAULTS]
+        self.faults = tuple(flaw.fault() for flaw in self.flaws)
+        self.args = (": ".join(filter(None, (self.faults[0].pointer, self.faults[0].detail))),)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, self.flaws
 
     @classmethod
     def of(cls, *flaws: Flaw) -> Self:
-        """The error that has these flaws."""
-        first, *rest = map(Flaw.fault, flaws)
-        error = cls(first.pointer, first.detail, rest)
-        error.flaws = flaws[:MAX_FAULTS]
+        """Return the error that has these flaws."""
+        error = cls.__new__(cls)
+        error._hold(*flaws)
         return error
 
     def changed(self, change: Callable[[Flaw], Flaw]) -> Self:
-        """The same kind of error, with `change` applied to each flaw."""
+        """Return the same kind of error, with `change` applied to each flaw."""
         return self.of(*map(change, self.flaws))
 
     def below(self, at: str) -> Self:
-        """The error of a part, as that of the whole in which the part stands at pointer `at`."""
-        return self.changed(lambda flaw: replace(flaw, pointer=at + flaw.pointer))
+        """Return the error of a part as that of the whole, in which the part stands at pointer `at`."""
+        return self.changed(lambda flaw: flaw if flaw.spot else replace(flaw, pointer=at + flaw.pointer))
 
 
 class Unreadable(InputError):
@@ -136,27 +135,16 @@ def within(at: str) -> Iterator[None]:
         raise error.below(at) from None
 
 
-def entry_error(text: str, position: int, *inner: int, noun: str = "Item") -> InputError:
-    """The error for one entry of a list. `text` goes on from "Item 7"."""
-    return InputError.of(Flaw(pointer(position, *inner), text, Entries((position,), noun)))
-
-
-def repeat_error(text: str, first: int, second: int, noun: str = "Item") -> InputError:
-    """The error for the second of two entries that clash. `text` goes on from "Items 3 and 7"."""
-    return InputError.of(Flaw(pointer(second), text, Entries((first, second), noun)))
+def entry_error(message: Message, position: int, *inner: int) -> InputError:
+    """Return the error for one entry of a list."""
+    return InputError.of(Flaw(pointer(position, *inner), message, entry=position))
 
 
 def pointer(*path: str | int) -> str:
-    """The JSON Pointer of a path of keys and positions."""
+    """Return the JSON Pointer of a path of keys and positions."""
     return "".join("/" + str(step)[:_LONGEST_STEP].replace("~", "~0").replace("/", "~1") for step in path)
 
 
 def path_of(at: str) -> list[str]:
-    """The steps of a JSON Pointer."""
+    """Return the steps of a JSON Pointer."""
     return [step.replace("~1", "/").replace("~0", "~") for step in at.split("/")[1:]]
-
-
-def shown(value: object) -> str:
-    """A caller's value, cut to fit a message."""
-    text = repr(value)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 3] + "..."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel
@@ -18,6 +19,28 @@ class Role:
     """What `columns` calls it."""
     shared: bool = False
     """It describes the item, whatever the category: at the top level it serves every category and class."""
+
+
+class Help(StrEnum):
+    """The sections of a command's help."""
+
+    QUESTION = "The question"
+    SLICES = "The slices"
+    EVIDENCE = "The evidence"
+    SCORES = "The scores"
+    TIME = "Time"
+    OUTPUT = "The output"
+
+
+@dataclass(frozen=True)
+class Flag:
+    """Marks a setting as an option of every command whose request has a field of its name."""
+
+    section: Help
+    help: str
+    """One line. A default that the field has is added."""
+    value: str | None = None
+    """What the help calls its value, unless it is a switch or a choice."""
 
 
 @dataclass(frozen=True)

@@ -6,45 +6,26 @@ the others, so they stay as a third outcome.
 """
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from fhat.stats.data.batch import Category
-from fhat.stats.data.ids import name_text
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
-from fhat.wire.columns import LEFT_OUT, SentLabels
-from fhat.wire.errors import InputError, shown
-from fhat.wire.model import Model
+from fhat.wire.answers import Vocabulary
+from fhat.wire.errors import InputError
+from fhat.wire.kinds import SentLabels
 from fhat.wire.requests import BatchRequest, Reference
-
-Holder = TypeVar("Holder", bound=Model)
-
-
-def _unlabelled(labels: SentLabels, ignored: str) -> SentLabels:
-    values = labels.values.tolist() if isinstance(labels.values, np.ndarray) else labels.values
-    marked = [
-        at for at, each in enumerate(values) if each is not None and name_text(each) in (ignored, LEFT_OUT)
-    ]
-    kept = [None if each != each else each for each in values]
-    for at in marked:
-        kept[at] = None
-    rows = np.array(marked, np.int64)
-    return SentLabels(kept, labels.index, rows if labels.index is None else labels.index[rows])
+from fhat.words import say
 
 
-def with_marks(holder: Holder, ignored: int | str) -> Holder:
-    """A request or a part of one, in which each ignored label is null, and its row is marked."""
-    changes: dict[str, Any] = {}
-    if labels := getattr(holder, "labels", None):
-        changes["labels"] = _unlabelled(labels, name_text(ignored))
-    if reference := getattr(holder, "reference", None):
-        changes["reference"] = with_marks(reference, ignored)
-    if categories := getattr(holder, "categories", None):
-        changes["categories"] = {name: with_marks(each, ignored) for name, each in categories.items()}
-    return holder.model_copy(update=changes)
+def ignored_rows(sent: SentLabels | None, vocabulary: Vocabulary) -> Ints:
+    """Return the items that have `ignore_label`."""
+    if sent is None or vocabulary.ignore_label is None:
+        return np.empty(0, np.int64)
+    return sent.rows(np.flatnonzero(vocabulary.ignored(sent.column)))
 
 
 def _as_drawn(category: Category, marked: Ints) -> Category:
@@ -62,11 +43,7 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
     """
     if request.plan and (own := request.plan.by_name.get(drawn.name)):
         if len(rest.scores) < sum(own.sizes) < len(drawn.scores):
-            detail = (
-                "Some items had this label when the plan was drawn, and others got it later. Remove the rows "
-                "of the former, or mark the latter as skipped."
-            )
-            raise InputError("/ignore_label", detail)
+            raise InputError("/ignore_label", say("ignored_before_and_after"))
         return sum(own.sizes) == len(drawn.scores)
     if rest.fully_labelled or not len(rest.labels):
         return False
@@ -77,23 +54,28 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
     return request.sampling == "stratified"
 
 
-def without_marked(category: Category, holder: Any, request: BatchRequest) -> Category:
+def without_marked(
+    category: Category, holder: Any, request: BatchRequest, vocabulary: Vocabulary
+) -> Category:
     """`holder` has the labels that the category was read from: it is the request, or a part of it."""
     if request.ignore_label is None:
         return category
-    label = shown(request.ignore_label)
+    label = request.ignore_label
     if category.reference:
-        category = replace(category, reference=without_marked(category.reference, holder.reference, request))
-    if holder.labels is None or (marked := holder.labels.ignored) is None:
+        category = replace(
+            category, reference=without_marked(category.reference, holder.reference, request, vocabulary)
+        )
+    if holder.labels is None:
         return category
+    marked = ignored_rows(holder.labels, vocabulary)
     if not len(marked):
-        notice = Notice("option_unused", f"No label is {label}, so `ignore_label` leaves out no item.")
+        notice = Notice.of("option_unused.ignore_label", label=label)
         return replace(category, notices=(*category.notices, notice))
     rows = np.delete(np.arange(len(category.scores)), marked)
     if not len(rows):
-        raise InputError("/ignore_label", f"Every item has the label {label}, so none is left.")
-    message = f"Items with the label {label} are left out: {category.weight(marked).sum():,.0f}."
+        raise InputError("/ignore_label", say("all_ignored", label=label))
+    key, count = "items_ignored", category.weight(marked).sum()
     kept, drawn = replace(category.only(rows), sent_rows=rows), _as_drawn(category, marked)
     if not isinstance(holder, Reference) and _were_drawn(drawn, kept, request):
-        kept, message = drawn, f"{message} So are the unlabelled items like them, by their estimated share."
-    return replace(kept, notices=(*category.notices, Notice("items_ignored", message)))
+        kept, key = drawn, "items_ignored.sample"
+    return replace(kept, notices=(*category.notices, Notice.of(key, label=label, count=count)))

@@ -11,10 +11,11 @@ from typing import Any
 
 import msgspec
 
-from fhat.wire.columns import slices
-from fhat.wire.errors import InputError, Unreadable, pointer, shown
+from fhat.wire.errors import Flaw, InputError, Unreadable, pointer
+from fhat.wire.kinds import slices
 from fhat.wire.limits import Limits
 from fhat.wire.requests import LIMIT_FIELDS, ROLES
+from fhat.words import say
 
 _COLUMNS = frozenset({*ROLES, "probabilities", "held_out", "index", "value"})
 _PARTS = frozenset(
@@ -52,9 +53,9 @@ def read_json(body: bytes | bytearray | memoryview, limits: Limits) -> dict[str,
     except _Stop as stop:
         raise stop.args[0] from None
     except msgspec.ValidationError as error:
-        raise InputError("", f'{error}. Send a JSON object, such as {{"scores": [0.9, 0.2]}}.') from None
+        raise InputError("", say("not_an_object.body", error=error)) from None
     except RecursionError:
-        raise Unreadable("", "The JSON is nested too deeply. Send flat lists of numbers.") from None
+        raise Unreadable("", say("json_too_deep")) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise _malformed(view, error) from None
 
@@ -64,12 +65,12 @@ def _malformed(view: memoryview, error: Exception) -> InputError:
     _, found, offset = str(error).rstrip(")").rpartition("(byte ")
     word = _NOT_A_NUMBER.match(view, int(offset)) if found and offset.isdigit() else None
     if word is None:
-        return Unreadable("", f"The body is not valid UTF-8 JSON: {error}.")
+        return Unreadable("", say("json_invalid", error=error))
     path = _path_to_end(view[: word.start()])
     row = next((step for step in path if isinstance(step, int)), None)
-    where = f"The value at byte {word.start()}" if row is None else f"Item {row}"
-    remedy = "Send null for an item with no label." if "labels" in path else "Send a finite number."
-    return InputError(pointer(*path), f"{where} is {word[0].decode()}. {remedy}")
+    key = "not_json_number.label" if "labels" in path else "not_json_number"
+    message = say(key, value=word[0].decode(), byte=word.start())
+    return InputError.of(Flaw(pointer(*path), message, entry=row))
 
 
 def _path_to_end(start: memoryview) -> list[str | int]:
@@ -133,7 +134,7 @@ class _Reader:
         for key, value in self._members(raw, path, named).items():
             here = (*path, key.text)
             if key.text in document:
-                raise InputError(pointer(*here), f"The key {shown(key.text)} stands twice. Keep one.")
+                raise InputError(pointer(*here), say("key_twice", text=key.text))
             first = memoryview(value)[0]
             nested = named or key.text in _PARTS or key.text in _NAMED_PARTS
             if nested and first == ord("{") and len(here) < _MAX_DEPTH:
@@ -157,8 +158,7 @@ class _Reader:
                 if named:
                     self.limits.check("max_categories", next(count), "categories", pointer(*path))
                 elif next(count) > _MAX_KEYS:
-                    detail = "There are too many keys. Categories go under `categories`."
-                    raise InputError(pointer(*path), detail)
+                    raise InputError(pointer(*path), say("too_many_keys"))
             except InputError as error:
                 raise _Stop(error) from None
             return _Key(text)

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
 
 from fhat.stats.lazy import cached_property
-from fhat.wire.errors import InputError, shown
+from fhat.wire.errors import InputError
 from fhat.wire.names import heading_key, nearest
 from fhat.wire.requests import ROLES
+from fhat.wire.table_options import Raters
+from fhat.words import say
 
 RUN_ROLES = ("method", "trial", "estimate", "truth", "low", "high")
 """Of a backtest's table, and of no other."""
@@ -48,12 +49,10 @@ _EVERY_ROLE = dict.fromkeys(
     ]
 )
 
-Raters: TypeAlias = Literal["unanimous", "majority"]
-
 
 @dataclass(frozen=True)
 class Layout:
-    """Each field is an option of that name."""
+    """The options that the readers of tables go by."""
 
     columns: dict[str, str] = field(default_factory=dict)
     """A role's column, where it is not the usual one. `*` stands for a class, and "" for no column."""
@@ -68,7 +67,7 @@ class Layout:
     def __post_init__(self) -> None:
         for role in self.columns:
             if role not in _EVERY_ROLE:
-                raise InputError("/columns", f"{shown(role)} is not a role. {nearest(role, _EVERY_ROLE)}")
+                raise InputError("/columns", say("role_unknown", role=role, hint=nearest(role, _EVERY_ROLE)))
 
     @cached_property
     def chosen(self) -> set[str]:

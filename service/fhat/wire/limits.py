@@ -4,6 +4,7 @@ from pydantic import PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fhat.wire.errors import TooLarge
+from fhat.words import say
 
 
 class Limits(BaseSettings):
@@ -55,4 +56,4 @@ class Limits(BaseSettings):
             limit = "max_rows"
         most = getattr(self, limit)
         if amount > most:
-            raise TooLarge(at, f"More than {most:,} {what}. Send less, or raise FHAT_{limit.upper()}.")
+            raise TooLarge(at, say("over_limit", most=most, what=what, limit=limit.upper()))

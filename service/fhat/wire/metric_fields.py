@@ -6,27 +6,41 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from fhat.stats.metrics.statistic import Metric
-from fhat.stats.metrics.table import FAMILIES, FAMILY_PATTERN, TABLE, AnyMetric, cost, metric_named
-from fhat.wire.errors import InputError, pointer, shown, within
+from fhat.stats.metrics.table import (
+    FAMILIES,
+    FAMILY_PATTERN,
+    TABLE,
+    TOP_K_PATTERN,
+    AnyMetric,
+    cost,
+    metric_named,
+)
+from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.model import Model, Name
 from fhat.wire.names import closest
+from fhat.words import say
 
 _MOST_COST = 1e15
 """Times any number of items, it is still far from overflow."""
 _NAMES = (*TABLE, "cost")
-_EXAMPLES = ("f2", "recall_at_fpr:0.01", "recall_at_precision:0.9")
+_PATTERNS = (FAMILY_PATTERN, TOP_K_PATTERN)
+_EXAMPLES = ("f2", "recall_at_fpr:0.01", "recall_at_precision:0.9", "top_k_accuracy:3")
 
 
 def _known(name: str) -> AnyMetric:
     try:
         return metric_named(name)
     except ValueError as error:
-        raise InputError("", f"{shown(name)} is no metric. {error}") from None
+        raise InputError("", say("metric_unknown.range", name=name, error=error)) from None
     except KeyError:
         examples = [each for each in _EXAMPLES if name.partition(":")[0] + ":" in FAMILIES]
         near = closest(name, examples[1:] or [*_NAMES, *_EXAMPLES])
-        hint = f"Did you mean `{near}`?" if near else f"Known are {', '.join([*_NAMES, *_EXAMPLES])}."
-        raise InputError("", f"Unknown metric {shown(name)}. {hint}") from None
+        hint = (
+            say("did_you_mean", name=near)
+            if near
+            else say("metrics_known", names=", ".join([*_NAMES, *_EXAMPLES]))
+        )
+        raise InputError("", say("metric_unknown", name=name, hint=hint)) from None
 
 
 def _checked_name(name: str) -> str:
@@ -39,8 +53,8 @@ class _Limits:
 
     ways: tuple[int, ...]
     """The values of `better` that its metrics may have."""
-    refusal: str
-    """For any other metric."""
+    instead: str | None
+    """The field in which any other metric belongs."""
     example: str
     of_values: bool = True
     """False where a limit is on a difference, which is from 0 to the range's width."""
@@ -56,14 +70,13 @@ class _Limits:
                 metric = _known(name)
                 least, most = self._range(metric)
                 if limit is not None and metric.better not in self.ways:
-                    raise InputError("", self.refusal.format(metric.title))
+                    key = {1: "takes_minimum", -1: "takes_maximum", 0: "cannot_drop"}[metric.better]
+                    raise InputError("", say(key, metric=metric.title, field=self.instead))
                 if limit is not None and not least <= limit <= most:
-                    raise InputError(
-                        "", f"{limit:g} is out of range. Send a number from {least:g} to {most:g}."
-                    )
+                    raise InputError("", say("limit_out_of_range", limit=limit, least=least, most=most))
         limits = {name: limit for name, limit in sent.items() if limit is not None}
         if not (limits or self.may_be_empty):
-            raise InputError("", f"Name a metric, such as {self.example}.")
+            raise InputError("", say("no_metric", example=self.example))
         # In the table's order, so that the order of the keys changes no answer.
         return {name: limits[name] for name in (*_NAMES, *sorted(limits)) if name in limits}
 
@@ -78,7 +91,7 @@ class _Limits:
         }
         schema = {"type": "object", "properties": named, "additionalProperties": False}
         if 1 in self.ways:
-            schema["patternProperties"] = {FAMILY_PATTERN: self._schema(metric_named("f2"))}
+            schema["patternProperties"] = dict.fromkeys(_PATTERNS, self._schema(metric_named("f2")))
         checks = (BeforeValidator(_whole_keys), AfterValidator(self.check))
         return Annotated[dict[Name, float | None], *checks, WithJsonSchema(schema)]
 
@@ -87,14 +100,9 @@ def _whole_keys(sent: Any) -> Any:
     """TOML reads a bare key with a dot as two."""
     for name, value in sent.items() if isinstance(sent, dict) else ():
         if isinstance(value, dict) and len(value) == 1 and str(key := next(iter(value))).isdigit():
-            raise InputError(pointer(name), f'Put the name in quotes: "{name}.{key}".')
+            raise InputError(pointer(name), say("key_unquoted", name=name, key=key))
     return sent
 
-
-_LOWER = "A lower {} is better, so it takes a maximum. Move it to `{}`."
-_HIGHER = "A higher {} is better, so it takes a minimum. Move it to `{}`."
-_F1, _FPR = '{"f1": 0.8}', '{"fpr": 0.01}'
-_UNCHANGED = "The {} is the same for every model, so it cannot drop. Remove it."
 
 if TYPE_CHECKING:
     Minimums: TypeAlias = dict[str, float]
@@ -104,18 +112,23 @@ if TYPE_CHECKING:
     Drops = Minimums
     Gaps = Minimums
 else:
-    Minimums = _Limits((0, 1), _LOWER.format("{}", "at_most"), _F1).type()
-    Maximums = _Limits((0, -1), _HIGHER.format("{}", "require"), _FPR).type()
-    SliceMinimums = _Limits((0, 1), _LOWER.format("{}", "slice_at_most"), _F1, may_be_empty=True).type()
-    SliceMaximums = _Limits((0, -1), _HIGHER.format("{}", "slice_require"), _FPR, may_be_empty=True).type()
-    Drops = _Limits((-1, 1), _UNCHANGED, '{"f1": 0.02}', of_values=False).type()
-    Gaps = _Limits((-1, 0, 1), "", '{"recall": 0.1}', of_values=False).type()
+    Minimums = _Limits((0, 1), "at_most", "f1=0.8").type()
+    Maximums = _Limits((0, -1), "require", "fpr=0.01").type()
+    SliceMinimums = _Limits((0, 1), "slice_at_most", "f1=0.8", may_be_empty=True).type()
+    SliceMaximums = _Limits((0, -1), "slice_require", "fpr=0.01", may_be_empty=True).type()
+    Drops = _Limits((-1, 1), None, "f1=0.02", of_values=False).type()
+    Gaps = _Limits((-1, 0, 1), None, "recall=0.1", of_values=False).type()
 
 KnownMetric: TypeAlias = Annotated[
     Name,
     AfterValidator(_checked_name),
     WithJsonSchema(
-        {"anyOf": [{"enum": list(_NAMES), "type": "string"}, {"type": "string", "pattern": FAMILY_PATTERN}]}
+        {
+            "anyOf": [
+                {"enum": list(_NAMES), "type": "string"},
+                *({"type": "string", "pattern": own} for own in _PATTERNS),
+            ]
+        }
     ),
 ]
 _Cost: TypeAlias = Annotated[float, Field(ge=0, le=_MOST_COST)]
@@ -130,7 +143,7 @@ class ErrorCosts(Model):
     @model_validator(mode="after")
     def _not_free(self) -> Self:
         if max(self.false_positive, self.false_negative) < 1 / _MOST_COST:
-            raise ValueError("One of the two must cost something.")
+            raise InputError("", say("costs_all_zero"))
         return self
 
     def metric(self) -> Metric:

@@ -15,9 +15,10 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from fhat.wire.errors import MAX_FAULTS, Flaw, InputError, TooLarge, pointer, shown
+from fhat.wire.errors import MAX_FAULTS, Flaw, InputError, TooLarge, pointer, within
 from fhat.wire.limits import Limits
-from fhat.wire.names import closest
+from fhat.wire.names import nearest
+from fhat.words import say
 
 
 def _short(name: str, info: ValidationInfo) -> str:
@@ -34,18 +35,14 @@ def _prevalence(sent: Any) -> Any:
     ends = sent if isinstance(sent, list) else [sent]
     is_valid = all(isinstance(each, float) and _RAREST <= each <= 1 - _RAREST for each in ends)
     if not (is_valid and 1 <= len(ends) <= 2 and ends[0] <= ends[-1]):
-        raise ValueError(
-            "Send a share between 0 and 1, such as 0.02 for 2%, or the least and the most: [0.01, 0.03]."
-        )
+        raise InputError("", say("prevalence_invalid"))
     return sent
 
 
 def _prevalences(sent: Any) -> Any:
     for name, each in sent.items() if isinstance(sent, dict) else [(None, sent)]:
-        try:
+        with within("" if name is None else pointer(name)):
             _prevalence(each)
-        except ValueError as error:
-            raise InputError("" if name is None else pointer(name), str(error)) from None
     return sent
 
 
@@ -81,9 +78,7 @@ class Model(BaseModel):
             known = cls.model_fields
             for key in value:
                 if key not in known:
-                    near = closest(str(key), known)
-                    hint = f"Did you mean `{near}`?" if near else f"Known keys: {', '.join(known)}."
-                    raise InputError(pointer(key), f"Unknown key {shown(key)}. {hint}")
+                    raise InputError(pointer(key), say("key_unknown", key=key, hint=nearest(str(key), known)))
         return value
 
 
@@ -95,8 +90,12 @@ def validate(model: type[M], document: Mapping[str, Any], limits: Limits) -> M:
     try:
         return model.model_validate(document, context=limits)
     except pydantic.ValidationError as error:
-        found = error.errors(include_url=False, include_input=False)[:MAX_FAULTS]
-        raise InputError.of(*map(_flaw, found)) from None
+        raise InputError.of(*flaws_of(error)) from None
+
+
+def flaws_of(error: pydantic.ValidationError) -> list[Flaw]:
+    """Return pydantic's faults as fhat's."""
+    return list(map(_flaw, error.errors(include_url=False, include_input=False)[:MAX_FAULTS]))
 
 
 def _flaw(error: ErrorDetails) -> Flaw:
@@ -106,7 +105,7 @@ def _flaw(error: ErrorDetails) -> Flaw:
     if isinstance(cause, InputError):
         return cause.below(at).flaws[0]
     if error["type"] == "missing":
-        return Flaw(at, f"`{error['loc'][-1]}` is missing. Add it.")
+        return Flaw(at, say("key_missing", key=error["loc"][-1]))
     if error["type"] in ("model_type", "dict_type"):
-        return Flaw(at, "Send an object here.")
-    return Flaw(at, str(cause) if cause else error["msg"] + ".")
+        return Flaw(at, say("not_an_object"))
+    return Flaw(at, say("value_invalid", cause=str(cause or error["msg"]).removesuffix(".")))

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable, Iterable
 
-from fhat.wire.errors import shown
 from fhat.wire.escapes import unescaped
+from fhat.words import Message, say
 
 _SOMEONE_ELSES = r"(.*_)?(baseline|old|prev|previous|prod|production|human|manual|expert|gold|true)(_|$)"
 LIKE_DECISIONS = re.compile(rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdict).*|y_?hat|output)")
@@ -19,8 +19,6 @@ _LONGEST_HEADING = 500
 """Only so much of a heading is compared. In a table without a header, it may be a whole document."""
 _LONGEST_GUESS = 200
 """Only so much of a name is searched for, since difflib's time grows with its square."""
-_MOST_LISTED = 12
-"""Names that fit a line or two of a message."""
 
 
 def folded(text: str) -> str:
@@ -90,13 +88,6 @@ def is_row_index(name: str) -> bool:
     return re.fullmatch(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__", name.strip().lower()) is not None
 
 
-def listed(names: Iterable[object]) -> str:
-    """Names for a message."""
-    every = list(names)
-    rest = f" and {len(every) - _MOST_LISTED:,} more" if len(every) > _MOST_LISTED else ""
-    return ", ".join(map(shown, every[:_MOST_LISTED])) + rest
-
-
 def closest(name: str, known: Iterable[str]) -> str | None:
     """The one of `known` that `name` is most likely a slip for, if any."""
     by_key = {folded(each): each for each in known}
@@ -104,7 +95,9 @@ def closest(name: str, known: Iterable[str]) -> str | None:
     return by_key[near[0]] if near else None
 
 
-def nearest(name: str, known: Collection[str]) -> str:
-    """A sentence that offers the likeliest of `known`, or else all of them."""
+def nearest(name: str, known: Collection[str]) -> Message:
+    """Return a sentence that offers the likeliest of `known`, or else all of them."""
     near = closest(name, known)
-    return f"There are: {listed(dict.fromkeys(known))}." if near is None else f"Did you mean {shown(near)}?"
+    return (
+        say("there_are", names=list(dict.fromkeys(known))) if near is None else say("did_you_mean", name=near)
+    )

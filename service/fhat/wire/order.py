@@ -14,7 +14,6 @@ from fhat.stats.designs.tallied import is_tally
 from fhat.stats.relation import are_ranked_alike, is_unrelated
 from fhat.stats.types import Bools, Floats, Notice
 from fhat.wire.doubts import is_paired
-from fhat.wire.errors import shown
 from fhat.wire.requests import BatchRequest, own_fields
 
 Decided: TypeAlias = Sequence[tuple[Category, Bools]]
@@ -78,7 +77,7 @@ def _probabilities(request: BatchRequest, categories: Sequence[Category]) -> Ite
         baseline = own_fields(request, category).baseline
         if baseline is None or baseline.scores is None or baseline.decisions is not None:
             return
-        scores = baseline.scores
+        scores = baseline.scores.values
         if scores.min() < 0 or scores.max() > 1 or scores.shape[1:] not in ((), (len(categories),)):
             return
         scores = scores[:, at] if scores.ndim > 1 else scores
@@ -126,7 +125,7 @@ def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Catego
     baseline = own_fields(request, first).baseline
     if baseline is None or baseline.same_order:
         return False
-    output = first.baseline if baseline.scores is None else baseline.scores
+    output = first.baseline if baseline.scores is None else baseline.scores.values
     if output is not None and first.has_scores and are_ranked_alike(first.scores, output):
         return True
     return _is_baseline_astray(request, categories)
@@ -135,20 +134,11 @@ def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Catego
 def doubts(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
     """Yield the doubts about the order of the baseline and the labels. The `categories` share their rows."""
     if _is_baseline_out_of_order(request, categories):
-        message = (
-            "Some or all of the baseline's rows seem to be of other items, which would misjudge it. Match "
-            "them by ids that the items had before any sort. If they do match, as those of a weak baseline "
-            "may, set `baseline.same_order`."
-        )
-        yield Doubt(Notice("rows_unrelated", message), affects=is_paired)
+        yield Doubt(Notice.of("rows_unrelated.baseline"), affects=is_paired)
     tables = request.input.tables if request.input else ()
     assumed = [table for table in tables if table.part == "labels" and table.join_assumed]
     if assumed and is_unrelated(
         [(own.labels.value == 1, own.scores[own.labels.index]) for own in categories]
     ):
-        message = (
-            "The labels bear no relation to the model's output, as if they were of other items. Give "
-            f"{shown(assumed[-1].name)} the items' ids. If its rows do match, say so in `columns`: "
-            + ("id=id." if assumed[-1].joined_by == "id" else "id=.")
-        )
-        yield Doubt(Notice("rows_unrelated", message), is_of_sample=True)
+        column = "id" if assumed[-1].joined_by == "id" else ""
+        yield Doubt(Notice.of("rows_unrelated", table=assumed[-1].name, column=column), is_of_sample=True)

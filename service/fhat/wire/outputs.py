@@ -12,9 +12,11 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import Ids, rounded
 from fhat.stats.types import Bools, Notice, Scale
 from fhat.wire import requests
-from fhat.wire.columns import binary_decisions, require_all
+from fhat.wire.answers import Codes, Vocabulary
+from fhat.wire.column import Column
 from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.limits import Limits
+from fhat.words import say
 
 _ROUNDING = 1e-3
 """Some tools add a small constant to every probability, as fastText's 1.00001 shows."""
@@ -26,17 +28,21 @@ class Rules:
 
     scale: Scale
     float32: bool
-    limits: Limits
+    vocabulary: Vocabulary
     score_of: requests.ScoreOf | None = None
     """None if the request does not say. It is then `positive`."""
     ranks: bool = False
     """A metric of the ranking is asked for."""
-    known: dict[tuple[str, int], Any] = field(default_factory=dict)
+    known: dict[tuple[str, int | Column], Any] = field(default_factory=dict)
     """What categories share. It is read once, and is one object, so that it is also hashed once."""
     notices: dict[Notice, None] = field(default_factory=dict)
     """On the request as a whole, each once and in order."""
     doubts: dict[Notice, Doubt] = field(default_factory=dict)
     """Those that concern every category, each once and in order."""
+
+    @property
+    def limits(self) -> Limits:
+        return self.vocabulary.limits
 
     def add(self, remarks: Iterable[Doubt | Notice]) -> None:
         """Keep these doubts and notices on the request as a whole."""
@@ -51,50 +57,41 @@ class Rules:
         return replace(self, scale="margin")
 
 
-def read_scores(name: str, column: NDArray[Any], rules: Rules, matrix: bool = False) -> NDArray[Any]:
+def read_scores(name: str, sent: Column, rules: Rules, matrix: bool = False) -> NDArray[Any]:
     """The field `name`, on the request's scale and at the precision in which it is to be compared."""
+    column: NDArray[Any] = sent.values
     if column.size == 0:
-        raise InputError(pointer(name), f"`{name}` is empty. Send a score for each item.")
+        raise InputError(pointer(name), say("no_scores.empty", name=name))
     if column.shape[1:] == (1,) and not matrix:  # As a network with one output gives them.
         column = column[:, 0]
     if column.ndim == 2 and not matrix:
         raise InputError(
             pointer(name),
-            "Each item has a list of numbers. Send just the positive class's column, such as "
-            "predict_proba(X)[:, 1], or name the columns with `classes`.",
+            say("scores_per_class"),
         )
     if rules.scale == "probability" and (column.min() < 0 or column.max() > 1):
-        remedy = "Divide percentages by 100, or set `scale` to `logit` or `margin`."
         valid = (column >= -_ROUNDING) & (column <= 1 + _ROUNDING)
         with within(pointer(name)):
-            require_all(valid, column, f"A probability lies in [0, 1]. {remedy}")
-        message = (
-            f"Some of `{name}` lie up to {_ROUNDING} beyond 0 or 1. They are taken as rounded, and clipped."
-        )
-        rules.notices[Notice("scores_clipped", message)] = None
+            replace(sent, values=column).require(valid, "not_probability")
+        rules.notices[Notice.of("scores_clipped", name=name, rounding=_ROUNDING)] = None
         column = column.clip(0, 1)
     return rounded(column) if rules.float32 else column
 
 
-def sent_scores(fields: requests.CategoryFields, scale: Scale) -> tuple[str, NDArray[Any] | None]:
+def sent_scores(fields: requests.CategoryFields, scale: Scale) -> tuple[str, Column | None]:
     """Under which of their two names the scores came, and the scores. A model may give only decisions."""
     if fields.probabilities is None:
         if fields.scores is None and fields.decisions is None:
-            detail = (
-                'Send `scores`, one number per item, such as {"scores": [0.9, 0.2]}, or else `decisions`.'
-            )
-            raise InputError("/scores", detail)
+            raise InputError("/scores", say("no_scores"))
         return "scores", fields.scores
     if fields.scores is not None or scale != "probability":
-        detail = "`probabilities` stands for `scores` with `scale: probability`. Send just one."
-        raise InputError("/probabilities", detail)
+        raise InputError("/probabilities", say("scores_and_probabilities"))
     return "probabilities", fields.probabilities
 
 
 def require_length(name: str, column: Any, size: int) -> None:
     if column is not None and len(column) != size:
-        detail = f"`{name}` has {len(column):,} entries for {size:,} items. Send one per item."
-        raise InputError(pointer(name), detail)
+        raise InputError(pointer(name), say("length_differs", name=name, count=len(column), size=size))
 
 
 def default_threshold(scale: Scale) -> float:
@@ -102,13 +99,18 @@ def default_threshold(scale: Scale) -> float:
     return 0.5 if scale == "probability" else 0.0
 
 
-def read_decisions(name: str, sent: Any, size: int | None = None) -> Bools | None:
-    """The field `name`, for a yes-or-no question."""
+def read_decisions(name: str, sent: Column | None, rules: Rules, size: int | None = None) -> Codes | None:
+    """Return the codes of the field `name`, for a yes-or-no question."""
     if sent is None:
         return None
     require_length(name, sent, len(sent) if size is None else size)
     with within(pointer(name)):
-        return binary_decisions(sent)
+        return rules.vocabulary.decisions(sent)
+
+
+def flagged_by(codes: Codes | None) -> Bools | None:
+    """Return which items these decisions flag. An invalid one flags none."""
+    return None if codes is None else codes == 1
 
 
 def as_margins(decisions: Bools) -> NDArray[np.float64]:
@@ -121,30 +123,37 @@ def of_positive(scores: NDArray[Any], decisions: Bools | None, rules: Rules, at:
     if rules.score_of != "decision":
         return scores
     if decisions is None:
-        raise InputError(at, f"With `score_of: decision`, each score needs its class. Send `{at[1:]}`.")
+        raise InputError(at, say("score_of_needs_decision.each", field=at[1:]))
     return np.where(decisions, scores, 1 - scores if rules.scale == "probability" else -scores)
 
 
 def read_output(
-    name: str, sent: NDArray[Any] | None, threshold: float | None, decided: Any, rules: Rules
+    name: str, sent: Column | None, threshold: float | None, decided: Column | None, rules: Rules
 ) -> Category:
     """A category with the scores of the field `name` and their decisions, and nothing else yet."""
     scores = None if sent is None else read_scores(name, sent, rules)
-    decisions = read_decisions("decisions", decided, None if scores is None else len(scores))
+    codes = read_decisions("decisions", decided, rules, None if scores is None else len(scores))
+    decisions, invalid = flagged_by(codes), None
+    if codes is not None and codes.min(initial=0) < 0:
+        invalid = codes < 0
     reported = default_threshold(rules.scale) if threshold is None else threshold
     if rules.scale == "probability" and not 0 <= reported <= 1:
-        raise InputError("/threshold", f"{reported} is no probability. Send one in [0, 1], or set `scale`.")
+        raise InputError("/threshold", say("threshold_invalid", reported=reported))
     if decisions is not None and threshold is not None:
-        raise InputError("/decisions", "Send `decisions` or `threshold`, not both.")
+        raise InputError("/decisions", say("decisions_and_threshold"))
     if scores is None:
         if decisions is None or not len(decisions):
-            raise InputError("/decisions", "Send a decision for each item, or `scores`.")
+            raise InputError("/decisions", say("no_decisions"))
         ids = _positions(len(decisions), rules)
-        return Category("", as_margins(decisions), "margin", ids, decisions=decisions, has_scores=False)
+        return Category(
+            "", as_margins(decisions), "margin", ids, decisions=decisions, has_scores=False, invalid=invalid
+        )
     cut = float(rounded(np.array(reported))) if scores.dtype == np.float32 else reported
     wide = np.ascontiguousarray(of_positive(scores, decisions, rules, "/decisions"), dtype=np.float64)
     ids = _positions(len(scores), rules)
-    return Category("", wide, rules.scale, ids, reported if decisions is None else None, cut, decisions)
+    return Category(
+        "", wide, rules.scale, ids, reported if decisions is None else None, cut, decisions, invalid=invalid
+    )
 
 
 def _positions(size: int, rules: Rules) -> Ids:
@@ -156,4 +165,4 @@ def unused_options(request: requests.BatchRequest) -> Iterator[Notice]:
     """For a request in which no model has scores."""
     for name in ("scale", "score_of", "float32", "bins"):
         if getattr(request, name) != type(request).model_fields[name].default:
-            yield Notice("option_unused", f"There are no scores, so `{name}` is not used.")
+            yield Notice.of("option_unused.without_scores", name=name)

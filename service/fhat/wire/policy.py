@@ -11,10 +11,12 @@ from fhat.wire.errors import InputError, Unreadable, within
 from fhat.wire.fields import InPolicy, marked
 from fhat.wire.formats.grid import Source
 from fhat.wire.formats.text import decode
-from fhat.wire.layout import Raters
 from fhat.wire.metric_fields import Maximums, Minimums
-from fhat.wire.model import Model, Name, Prevalence, Prevalences, validate
-from fhat.wire.requests import LIMIT_FIELDS, REQUESTS
+from fhat.wire.model import Model, Name, Prevalence, validate
+from fhat.wire.requests import LIMIT_FIELDS
+from fhat.wire.table_options import DECLARING
+from fhat.words import say
+from fhat.words.front_ends import JSON, worded_for
 
 VERSION = 1
 _MAX_BYTES = 2**20
@@ -53,31 +55,15 @@ class _OwnKeys(Model):
     """The version of this file's format."""
     categories: dict[Name, CategoryPolicy] | None = None
     """By name. Each must be in the scores."""
-    baseline_threshold: float | None = None
-    """The threshold of the model in production."""
-    classes: list[Name] | None = None
-    """The columns that hold the classes' scores, unless they are named `score_<class>`."""
-    columns: dict[str, str] | None = None
-    """The column of each role that does not have its usual name, such as `score = "probability"`."""
-    positive: Name | None = None
-    """The label that means yes, such as "spam"."""
-    by: list[Name] | None = None
-    """The columns to slice by, such as `["language", "language+region"]`."""
-    raters: Raters | None = None
-    """Where an item's raters differ, it is a skip (`unanimous`, the default) or has their vote."""
     systems: dict[Name, SystemPolicy] | None = None
     """By name, for `matrix`."""
-    reference_sampling: Literal["random", "by_class"] | None = None
-    """How the reference's items were drawn."""
-    reference_prevalence: Prevalences | None = None
-    """With `by_class`: the share of positives among the batch's items."""
 
 
 def _keys() -> dict[str, Any]:
     """The type and the default of each key. A setting has its field's type, and may be left out."""
     keys: dict[str, Any] = dict.fromkeys(_FIRST_KEYS.split())
     keys |= {name: (field.annotation, field) for name, field in _OwnKeys.model_fields.items()}
-    for request in REQUESTS.values():
+    for request in DECLARING:
         for name, mark in marked(request, InPolicy).items():
             field = request.model_fields[name]
             description = mark.description or field.description
@@ -121,13 +107,13 @@ def with_policy(settings: Mapping[str, Any], policy: Model, known: Collection[st
 def read_policy(data: bytes, source: Source) -> Model:
     """The policy in a TOML file. Its faults point below `/policy`."""
     if len(data) > _MAX_BYTES:
-        raise InputError("/policy", f"A policy has at most {_MAX_BYTES:,} bytes.")
+        raise InputError("/policy", say("policy_too_large", max_bytes=_MAX_BYTES))
     text = decode(data, source)
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise Unreadable("/policy", f"This is not valid TOML in UTF-8: {error}.") from None
+        raise Unreadable("/policy", say("toml_invalid", error=error)) from None
     if isinstance(version := document.get("version"), int) and version > VERSION:
-        raise InputError("/policy/version", f"Version {version} of the format needs a newer release of fhat.")
-    with within("/policy"):
+        raise InputError("/policy/version", say("version_too_new.policy", version=version))
+    with within("/policy"), worded_for(JSON):  # Its keys have the fields' own names.
         return validate(Policy, document, source.limits)

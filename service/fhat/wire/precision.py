@@ -1,10 +1,13 @@
 """One precision per batch. JSON cannot say it per column, and a service must answer as this process does."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+
+from fhat.wire.column import Column
 
 _SCORES = ("scores", "probabilities")
 _OWN_THRESHOLD = ("baseline", "reference", "training")
@@ -18,7 +21,7 @@ def one_precision(batch: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(systems := batch.get("systems"), dict):
         each = {name: one_precision(one) if isinstance(one, dict) else one for name, one in systems.items()}
         return {**batch, "systems": each}
-    if any(map(_is_float32, _scores(batch))):
+    if any(_has_type(column, np.float32) for column in _scores(batch)):
         return {**batch, "float32": True}
     return _widened(batch)
 
@@ -33,8 +36,8 @@ def half_precision(fields: Mapping[str, Any], threshold: Any = None) -> dict[str
     for name, value in fields.items():
         if isinstance(value, dict) and name not in ("plan", "calibrator"):
             found[name] = half_precision(value, None if name in _OWN_THRESHOLD else threshold)
-        elif isinstance(value, np.ndarray) and value.dtype == np.float16:
-            found[name] = value.astype(np.float32)
+        elif _has_type(value, np.float16):
+            found[name] = _with_values(value, _values(value).astype(np.float32))
             if (
                 name in _SCORES
                 and "decisions" not in fields
@@ -45,8 +48,16 @@ def half_precision(fields: Mapping[str, Any], threshold: Any = None) -> dict[str
     return found
 
 
-def _is_float32(column: Any) -> bool:
-    return isinstance(column, np.ndarray) and column.dtype == np.float32
+def _values(column: Any) -> Any:
+    return column.values if isinstance(column, Column) else column
+
+
+def _with_values(column: Any, values: Any) -> Column:
+    return replace(column, values=values) if isinstance(column, Column) else Column(values)
+
+
+def _has_type(column: Any, kind: type) -> bool:
+    return isinstance(values := _values(column), np.ndarray) and values.dtype == kind
 
 
 def _scores(batch: Mapping[str, Any]) -> Iterator[Any]:
@@ -61,7 +72,9 @@ def _widened(fields: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in fields.items():
         if isinstance(value, dict):
             wide[name] = _widened(value)
-        elif name in (*_SCORES, "plan_scores") and _is_float32(value):
-            shortest = pa.array(value.ravel()).cast(pa.string())
-            wide[name] = shortest.cast(pa.float64()).to_numpy().reshape(value.shape)
+        elif name in (*_SCORES, "plan_scores") and _has_type(value, np.float32):
+            shortest = pa.array(_values(value).ravel()).cast(pa.string())
+            wide[name] = _with_values(
+                value, shortest.cast(pa.float64()).to_numpy().reshape(_values(value).shape)
+            )
     return wide

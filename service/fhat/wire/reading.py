@@ -1,12 +1,14 @@
 """How tables were read. Attribute docstrings are the API's reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from pydantic import ConfigDict, PlainValidator, with_config
 
 from fhat.stats.types import Notice
+from fhat.wire.errors import InputError
+from fhat.words import say
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,17 @@ class TableDoubt:
     role: str | None = None
     """With `column`: the entry of the option `columns` that gives the other reading, if one does."""
     column: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    @staticmethod
+    def of(notice: Notice, role: str | None = None, column: str | None = None) -> "TableDoubt":
+        """Return the doubt that has this notice."""
+        return TableDoubt(notice.code, notice.message, role, column, notice.parameters)
+
+    @property
+    def notice(self) -> Notice:
+        """What each category says of it."""
+        return Notice(self.code, self.message, self.parameters)
 
     @property
     def reading(self) -> str:
@@ -97,7 +110,7 @@ def _read(value: Any) -> Input:
     try:
         return value if isinstance(value, Input) else msgspec.convert(value, Input)
     except msgspec.ValidationError as error:
-        raise ValueError(f"{error}. fhat fills this in when it reads tables, so leave it out.") from None
+        raise InputError("", say("input_invalid", error=error)) from None
 
 
 SentInput: TypeAlias = Annotated[Input, PlainValidator(_read, json_schema_input_type=Input)]

@@ -1,7 +1,8 @@
 """The registry of fields: the requests of the routes that take a batch of scores.
 
 Each field is declared here once. Its type checks it and gives its schema, and its docstring is the API's
-reference. A `Role` makes it a column of tables, and `InPolicy` a key of the policy file.
+reference. A `Role` makes it a column of tables, a `Flag` an option of the command line, and `InPolicy` a key
+of the policy file. It is a keyword in Python anyway. After a change here, run `make schemas`.
 """
 
 from collections.abc import Mapping
@@ -13,7 +14,9 @@ from fhat.stats.data.batch import Category
 from fhat.stats.metrics.table import AnyMetric, metric_named
 from fhat.stats.types import Basis, Sampling, Scale, Scope, Stopping
 from fhat.wire.backtest import BacktestRequest
-from fhat.wire.columns import (
+from fhat.wire.errors import InputError
+from fhat.wire.fields import Flag, Help, InPolicy, Role, marked
+from fhat.wire.kinds import (
     ClassNames,
     CountColumn,
     DecisionColumn,
@@ -24,8 +27,6 @@ from fhat.wire.columns import (
     ScoreColumn,
     SliceColumn,
 )
-from fhat.wire.errors import InputError
-from fhat.wire.fields import InPolicy, Role, marked
 from fhat.wire.metric_fields import (
     Drops,
     ErrorCosts,
@@ -41,6 +42,7 @@ from fhat.wire.reading import SentInput
 from fhat.wire.stored import StoredCalibrator, StoredPlan
 from fhat.wire.times import Time
 from fhat.wire.trend import TrendRequest
+from fhat.words import say
 
 Task = Literal["multiclass", "multilabel"]
 ScoreOf = Literal["positive", "decision"]
@@ -117,7 +119,11 @@ class CategoryFields(Model):
     """One finite number per item. With `classes`, a row per item and a column per class."""
     probabilities: ScoreColumn | None = None
     """A synonym of `scores` that fixes `scale` to `probability`."""
-    threshold: Annotated[float | None, InPolicy("For each category that has none of its own.")] = None
+    threshold: Annotated[
+        float | None,
+        InPolicy("For each category that has none of its own."),
+        Flag(Help.SCORES, "Flag an item when score >= X.  [default: 0.5, or 0 on the other scales]", "X"),
+    ] = None
     """An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales."""
     decisions: Annotated[DecisionColumn | None, Role("decision")] = None
     """The model's own answers, in place of a threshold or of any scores: 0 or 1, a class name, or a list."""
@@ -171,49 +177,106 @@ class BatchRequest(CategoryFields):
     """By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums."""
     classes: ClassNames | None = None
     """The names of the columns of `scores`. A label is then a class name, or a list of them."""
-    task: Annotated[Task | None, InPolicy("For a table with a column per class.")] = None
+    task: Annotated[
+        Task | None,
+        InPolicy("For a table with a column per class."),
+        Flag(Help.SCORES, "For a score per class.  [default: multiclass]"),
+    ] = None
     """With `classes`. `multiclass`, the default, flags each item's highest score."""
-    scale: Annotated[Scale, InPolicy("What the scores are.")] = "probability"
+    scale: Annotated[Scale, InPolicy("What the scores are."), Flag(Help.SCORES, "What the scores are.")] = (
+        "probability"
+    )
     """What the scores are. Never guessed. A margin is any ranking score."""
-    score_of: Annotated[ScoreOf, InPolicy()] = "positive"
+    score_of: Annotated[
+        ScoreOf, InPolicy(), Flag(Help.SCORES, "decision: a score is the confidence in the predicted class.")
+    ] = "positive"
     """`decision`: a score is the model's confidence in the class under `decisions`, whichever that is."""
-    positive: Name | None = None
+    positive: Annotated[
+        Name | None,
+        InPolicy('The label that means yes, such as "spam".'),
+        Flag(Help.SCORES, "The label that means yes, such as spam.", "LABEL"),
+    ] = None
     """With `classes`: judge only this one, against all the others."""
-    ignore_label: Annotated[int | Name | None, InPolicy()] = None
+    ignore_label: Annotated[
+        int | Name | None,
+        InPolicy(),
+        Flag(Help.SCORES, "Leave out the rows with this label, such as -100.", "LABEL"),
+    ] = None
     """Items with this label, such as -100, are left out. In a sample, so are the unlabelled items like
     them."""
-    blank_labels: Annotated[BlankLabels | None, InPolicy()] = None
+    blank_labels: Annotated[
+        BlankLabels | None,
+        InPolicy(),
+        Flag(Help.EVIDENCE, "What a few empty labels mean.  [default: both must agree]"),
+    ] = None
     """What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`. Unless it is
     given, a verdict must hold for both."""
-    labels_per: Annotated[LabelsPer | None, InPolicy()] = None
+    labels_per: Annotated[
+        LabelsPer | None,
+        InPolicy(),
+        Flag(Help.EVIDENCE, "With counts or weights: what got a label.  [default: both must agree]"),
+    ] = None
     """With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all that it
     stands for. Unless it is given or plain, a verdict must hold for both."""
-    max_cluster_items: Annotated[Annotated[int, Field(ge=1, le=2**53)] | None, InPolicy()] = None
+    max_cluster_items: Annotated[
+        Annotated[int, Field(ge=1, le=2**53)] | None,
+        InPolicy(),
+        Flag(Help.EVIDENCE, "The largest cluster to allow for.  [default: the largest seen]", "N"),
+    ] = None
     """The largest cluster that the verdict should allow for. Default: the largest seen."""
-    float32: bool = False
+    float32: Annotated[bool, Flag(Help.SCORES, "Compare with the threshold as 32-bit floats.")] = False
     """The scores were 32-bit floats, so compare them with thresholds at that precision."""
     sampling: Annotated[
-        Sampling | None, InPolicy("How the labelled items were chosen. Not used when there is a plan.")
+        Sampling | None,
+        InPolicy("How the labelled items were chosen. Not used when there is a plan."),
+        Flag(Help.EVIDENCE, "How they were chosen, without a plan."),
     ] = None
     """How the labelled items were chosen. Undeclared, partial labels count as `selected`."""
-    prevalence: Annotated[Prevalences | None, InPolicy()] = None  # type: ignore[assignment]
+    prevalence: Annotated[
+        Prevalences | None,
+        InPolicy(),
+        Flag(
+            Help.EVIDENCE,
+            "With by_class: positives in production, as 0.02, 0.01,0.03 or cat=0.1,dog=0.9.",
+            "SHARE",
+        ),
+    ] = None  # type: ignore[assignment]
     """With `sampling: by_class`: the share of positives in production, or its least and its most. Or either,
     by category or class."""
-    judge_threshold: Annotated[float | None, InPolicy()] = None
+    judge_threshold: Annotated[
+        float | None,
+        InPolicy(),
+        Flag(Help.EVIDENCE, "The judge's least grade for a yes.  [default: over the middle]", "X"),
+    ] = None
     """The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for grades from
     0 to 1, and otherwise the first over the middle of those that it gave."""
     plan: StoredPlan | None = None
     """The object that `/v1/plan` returned, unchanged, in place of `sampling`."""
-    scope: Annotated[Scope, InPolicy()] = "future"
+    scope: Annotated[Scope, InPolicy(), Flag(Help.QUESTION, "Items like these, or these very items.")] = (
+        "future"
+    )
     """`future`: the items are a sample of what the model will meet. `batch`: these very items."""
-    confidence: Annotated[float, Field(ge=0.5, le=0.9999), InPolicy()] = 0.95
-    adjust_prevalence: bool = False
+    confidence: Annotated[
+        float,
+        Field(ge=0.5, le=0.9999),
+        InPolicy(),
+        Flag(Help.QUESTION, "One less the chance of a wrong verdict.", "X"),
+    ] = 0.95
+    adjust_prevalence: Annotated[bool, Flag(Help.EVIDENCE, "Correct for a changed share of positives.")] = (
+        False
+    )
     """Correct the `calibrated` estimate for a changed share of positives (Saerens's EM)."""
-    bins: Annotated[int, Field(ge=1)] = 10
+    bins: Annotated[int, Field(ge=1), Flag(Help.OUTPUT, "Bins of the reliability table.", "N")] = 10
     """Equal-width bins of `ece` and the reliability table."""
-    model: Annotated[Name | None, InPolicy("Names the model in reports and in `/metrics`.")] = None
+    model: Annotated[
+        Name | None,
+        InPolicy("Names the model in reports and in `/metrics`."),
+        Flag(Help.OUTPUT, "Names the model in reports and in the service's /metrics.", "NAME"),
+    ] = None
     """Names the model in `/metrics`, which shows only requests that have one."""
-    stage: Name | None = None
+    stage: Annotated[
+        Name | None, Flag(Help.OUTPUT, "For /metrics, such as production or candidate.", "NAME")
+    ] = None
     """For `/metrics`. Default: `production` on estimate, `candidate` on gate."""
     input: SentInput | None = None
     """Filled in where the request is made from tables, and returned in the answer."""
@@ -225,9 +288,18 @@ Batched = TypeVar("Batched", bound=BatchRequest)
 class MeasuringRequest(BatchRequest):
     """A batch, and what to measure beyond precision, recall, F1 and accuracy."""
 
-    metrics: Annotated[list[KnownMetric], Field(max_length=_MOST_NAMES), InPolicy()] = []  # noqa: RUF012
+    metrics: Annotated[
+        list[KnownMetric],
+        Field(max_length=_MOST_NAMES),
+        InPolicy(),
+        Flag(Help.QUESTION, "Further metrics to report, such as fpr,mcc,roc_auc.", "NAME,..."),
+    ] = []  # noqa: RUF012
     """Further metrics to report, such as `fpr` or `roc_auc`. Those that a limit names are added."""
-    error_costs: Annotated[ErrorCosts | None, InPolicy()] = None
+    error_costs: Annotated[
+        ErrorCosts | None,
+        InPolicy(),
+        Flag(Help.QUESTION, "For the metric cost: false_positive=2,false_negative=50.", "KIND=COST,..."),
+    ] = None
     """What each kind of error costs. It adds the metric `cost`."""
 
     def metric(self, name: str) -> AnyMetric:
@@ -238,24 +310,28 @@ class MeasuringRequest(BatchRequest):
 class RecordingRequest(MeasuringRequest):
     """A batch that may be followed over time."""
 
-    include_record: bool = False
+    include_record: Annotated[bool, Flag(Help.TIME, "Add the record to the JSON.")] = False
     """Also return the `record` to keep for `/v1/trend`."""
-    time: Time | None = None
+    time: Annotated[
+        Time | None, Flag(Help.TIME, "When the batch was scored: 2026-01-31T14:00:00Z, or a date.", "TIME")
+    ] = None
     """When the batch was scored, in RFC 3339. A record needs it."""
-    batch_id: Name | None = None
+    batch_id: Annotated[
+        Name | None, Flag(Help.TIME, "Records with one id count once.  [default: a fingerprint]", "ID")
+    ] = None
     """Of records with one id, the one with most labels counts. Default: from `time` and the scores."""
 
     @model_validator(mode="after")
     def _has_time(self) -> Self:
         if self.include_record and self.time is None:
-            raise InputError("/time", "A record needs the batch's `time`, such as 2026-01-31T14:00:00Z.")
+            raise InputError("/time", say("time_needed"))
         return self
 
 
 class EstimateRequest(RecordingRequest):
     """How good is this classifier, and how sure are we?"""
 
-    include_matrix: bool = False
+    include_matrix: Annotated[bool, Flag(Help.OUTPUT, "Add the P&R matrix.")] = False
     """Also return the P&R matrix at its default levels."""
 
 
@@ -264,19 +340,47 @@ class RequiringRequest(MeasuringRequest):
 
     categories: dict[Name, RequiringCategory] | None = None  # type: ignore[assignment]
     """By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums."""
-    require: Annotated[Minimums | None, InPolicy()] = None
+    require: Annotated[
+        Minimums | None,
+        InPolicy(),
+        Flag(Help.QUESTION, "Minimums, such as f1=0.8,precision=0.9.", "METRIC=MIN,..."),
+    ] = None
     """Minimums, for each category that has none of its own."""
-    max_drop: Annotated[Drops | None, InPolicy("How much worse than the baseline each metric may be.")] = None
+    max_drop: Annotated[
+        Drops | None,
+        InPolicy("How much worse than the baseline each metric may be."),
+        Flag(Help.QUESTION, "How much worse than --baseline it may be.", "METRIC=DROP,..."),
+    ] = None
     """How much worse than `baseline` each metric may be."""
-    at_most: Annotated[Maximums | None, InPolicy()] = None
+    at_most: Annotated[
+        Maximums | None, InPolicy(), Flag(Help.QUESTION, "Maximums, such as fpr=0.01.", "METRIC=MAX,...")
+    ] = None
     """Maximums, for each category that has none of its own."""
-    slice_require: Annotated[SliceMinimums | None, InPolicy()] = None
+    slice_require: Annotated[
+        SliceMinimums | None,
+        InPolicy(),
+        Flag(
+            Help.SLICES,
+            "Minimums for each slice, in place of all the whole's limits; '' for none.",
+            "METRIC=MIN,...",
+        ),
+    ] = None
     """Minimums for each slice. Without this or `slice_at_most`, a slice must meet what the whole must."""
-    slice_at_most: Annotated[SliceMaximums | None, InPolicy()] = None
+    slice_at_most: Annotated[
+        SliceMaximums | None,
+        InPolicy(),
+        Flag(Help.SLICES, "Maximums for each slice, likewise.", "METRIC=MAX,..."),
+    ] = None
     """Maximums for each slice. If what is sent of these two is empty, slices are only shown."""
-    max_gap: Annotated[Gaps | None, InPolicy()] = None
+    max_gap: Annotated[
+        Gaps | None,
+        InPolicy(),
+        Flag(Help.SLICES, "How far apart a column's slices may be.", "METRIC=GAP,..."),
+    ] = None
     """How far apart a metric may be in the slices of one column."""
-    min_slice_items: Annotated[int, Field(ge=0), InPolicy()] = 0
+    min_slice_items: Annotated[
+        int, Field(ge=0), InPolicy(), Flag(Help.SLICES, "Smaller slices are only shown.", "N")
+    ] = 0
     """Smaller slices are shown, and not gated."""
 
     @property
@@ -288,13 +392,19 @@ class RequiringRequest(MeasuringRequest):
 class GateRequest(RequiringRequest, RecordingRequest):
     """May it ship?"""
 
-    trust: Annotated[Basis, InPolicy()] = "labels"
+    trust: Annotated[Basis, InPolicy(), Flag(Help.QUESTION, "The weakest basis that may decide.")] = "labels"
     """The weakest basis that may decide."""
-    over: Annotated[Over, InPolicy()] = "each"
+    over: Annotated[Over, InPolicy(), Flag(Help.QUESTION, "What the limits apply to.")] = "each"
     """What the top-level limits apply to. `weighted` is the mean weighted by each category's positives."""
-    min_categories: Annotated[Annotated[int, Field(ge=1)] | None, InPolicy()] = None
+    min_categories: Annotated[
+        Annotated[int, Field(ge=1)] | None,
+        InPolicy(),
+        Flag(Help.QUESTION, "Pass when at least this many categories do.", "N"),
+    ] = None
     """Pass when at least this many categories do."""
-    costs: Annotated[Costs, InPolicy()] = Costs()
+    costs: Annotated[
+        Costs, InPolicy(), Flag(Help.QUESTION, "Such as bad_deploy=5,missed_deploy=1.", "KIND=COST,...")
+    ] = Costs()
     readings: Annotated[dict[str, BatchRequest], Field(max_length=MOST_READINGS)] | None = None
     """Filled in with `input`: for each of its doubts, the fields that differ under the other reading."""
     include_matrix: bool = False
@@ -304,26 +414,46 @@ class GateRequest(RequiringRequest, RecordingRequest):
 class PlanRequest(RequiringRequest):
     """Which items should we label? Send an earlier `plan` with a larger `budget` to extend it."""
 
-    budget: Annotated[int, Field(ge=1)] | None = None
+    budget: Annotated[
+        Annotated[int, Field(ge=1)] | None,
+        Flag(Help.QUESTION, "Labels per category.  [default: proposed]", "N"),
+    ] = None
     """Labels per category. Proposed when missing."""
-    target: KnownMetric | None = None
+    target: Annotated[
+        KnownMetric | None,
+        Flag(
+            Help.QUESTION,
+            "The metric to estimate well, in place of --require.  [default: f1]",
+            "[f1|precision|recall|METRIC]",
+        ),
+    ] = None
     """The metric to estimate well, in place of `require`. Default `f1`."""
-    stopping: Stopping | None = None
+    stopping: Annotated[
+        Stopping | None,
+        Flag(Help.QUESTION, "One look at the end, or any number.  [default: anytime with --require]"),
+    ] = None
     """Default: `anytime` with `require` or `max_drop`, otherwise `fixed`."""
-    items_per_label: Annotated[float, Field(ge=1)] = 3
+    items_per_label: Annotated[
+        float, Field(ge=1), Flag(Help.QUESTION, "Keep the list within X times --budget items.", "X")
+    ] = 3
     """With many categories, keep the work list within about this many times `budget`. More buys accuracy."""
-    seed: Annotated[int, Field(ge=0, lt=2**53)] | None = None
+    seed: Annotated[
+        Annotated[int, Field(ge=0, lt=2**53)] | None,
+        Flag(Help.QUESTION, "Draw other items.  [default: from the scores]", "N"),
+    ] = None
     """Default: from the scores' fingerprint."""
 
 
 class CalibrateRequest(BatchRequest):
     """What probability does a score stand for?"""
 
-    method: CalibrationMethod = "auto"
+    method: Annotated[CalibrationMethod, Flag(Help.QUESTION, "The last four learn from --training.")] = "auto"
     """The last four learn from `training`, with the batch as their unlabelled pool."""
-    fit: Fit = "newton"
+    fit: Annotated[Fit, Flag(Help.QUESTION, "How they learn from --training.")] = "newton"
     """For the methods that learn from `training`: 25 plain Newton steps, or Platt's smoothed targets."""
-    include_probabilities: bool = False
+    include_probabilities: Annotated[bool, Flag(Help.OUTPUT, "Add each item's probability to the JSON.")] = (
+        False
+    )
     """Also return each item's calibrated probability."""
 
 
@@ -333,13 +463,23 @@ Levels = Annotated[list[Share], Field(min_length=1, fail_fast=True)]
 class MatrixRequest(BatchRequest):
     """How many categories, and which, reach each precision and recall?"""
 
-    precision_levels: Levels | None = None
+    precision_levels: Annotated[
+        Levels | None, Flag(Help.QUESTION, "The rows.  [default: 1.0 down to 0.0 by 0.1]", "P,...")
+    ] = None
     """Default: 1.0 down to 0.0 by 0.1."""
-    recall_levels: Levels | None = None
+    recall_levels: Annotated[
+        Levels | None, Flag(Help.QUESTION, "The columns.  [default: 0.1 up to 1.0 by 0.1]", "R,...")
+    ] = None
     """Default: 0.1 up to 1.0 by 0.1."""
-    min_precision: Share = 0.8
+    min_precision: Annotated[
+        Share, Flag(Help.QUESTION, "Advise the threshold with most recall at this.", "P")
+    ] = 0.8
     """The precision at which threshold advice seeks the most recall."""
-    max_fpr: Annotated[Share | None, InPolicy()] = None
+    max_fpr: Annotated[
+        Share | None,
+        InPolicy(),
+        Flag(Help.QUESTION, "Also advise the threshold with most recall at this.", "P"),
+    ] = None
     """Also advise the threshold with most recall at this false positive rate."""
     error_costs: ErrorCosts | None = None
     """What each kind of error costs. It adds advice on the threshold of least cost."""

@@ -10,8 +10,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Notice
-from fhat.wire.errors import shown
-from fhat.wire.names import first_spellings, listed, name_key
+from fhat.wire.names import first_spellings, name_key
 
 CROSS = "+"
 """It stands between the values of crossed columns."""
@@ -58,11 +57,7 @@ def with_one_spelling(categories: Mapping[str, Category]) -> dict[str, Category]
         if not others:
             continue
         kept = dict.fromkeys(spellings[value] for value in others)
-        message = (
-            f"Under {shown(by)}, {listed(others)} count as {listed(kept)}, which differ only in spelling. If "
-            "they are slices of their own, give them other names, and otherwise spell them alike."
-        )
-        notice = Notice("names_merged", message)
+        notice = Notice.of("names_merged", by=by, others=others, kept=kept)
         for name, category in found.items():
             if by in category.slices:
                 slices = category.slices | {by: _merged(category.slices[by], spellings)}

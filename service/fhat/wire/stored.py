@@ -10,8 +10,8 @@ from pydantic import PlainValidator
 
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.planning.plan import FORMATS, Plan
-from fhat.wire.errors import InputError, shown
-from fhat.wire.names import listed
+from fhat.wire.errors import InputError
+from fhat.words import route, say
 
 
 def _unknown_key(sent: Any, known: Any) -> str | None:
@@ -24,35 +24,34 @@ def _unknown_key(sent: Any, known: Any) -> str | None:
     return next((key for key in found if key is not None), None)
 
 
-def _stored(formats: Sequence[type], route: str) -> PlainValidator:
+def _stored(formats: Sequence[type], made_by: str) -> PlainValidator:
     """`formats` has a type for each version, from 1 on."""
     kind = formats[0]
     name = kind.__name__.lower()
-    remedy = f"Send the {name} object that {route} returned, unchanged."
 
     def read(value: Any) -> Any:
         if isinstance(value, kind):
             return value
         version = value.get("version") if isinstance(value, dict) else None
         if isinstance(version, int) and version > len(formats):
-            raise ValueError(
-                f"This {name} has format version {version}, which needs a newer release of fhat."
-            )
+            raise InputError("", say("version_too_new", name=name, version=version))
         try:
             stored: Any = msgspec.convert(
                 value, formats[version - 1] if isinstance(version, int) and version > 0 else kind
             )
         except (msgspec.ValidationError, OverflowError) as error:
-            raise ValueError(f"This is not a valid {name}: {error}. {remedy}") from None
+            raise InputError(
+                "", say("stored_invalid", name=name, error=error, made_by=route(made_by))
+            ) from None
         if (key := _unknown_key(value, msgspec.to_builtins(stored))) is not None:
-            raise ValueError(f"A {name} has no key {shown(key)}. {remedy}")
+            raise InputError("", say("stored_key_unknown", name=name, key=key, made_by=route(made_by)))
         return stored
 
     return PlainValidator(read, json_schema_input_type=reduce(or_, formats))
 
 
-StoredPlan: TypeAlias = Annotated[Plan, _stored(FORMATS, "/v1/plan")]
-StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], "/v1/calibrate")]
+StoredPlan: TypeAlias = Annotated[Plan, _stored(FORMATS, "plan")]
+StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], "calibrate")]
 
 
 def plan_in(stored: Any) -> Any:
@@ -60,19 +59,26 @@ def plan_in(stored: Any) -> Any:
     return stored.get("plan", stored) if isinstance(stored, dict) else stored
 
 
+def planned_names(stored: Any) -> list[str]:
+    """Return the categories of a plan that is yet to be checked, or none if it is no plan."""
+    try:
+        return [str(category["name"]) for category in msgspec.to_builtins(plan_in(stored))["categories"]]
+    except (KeyError, TypeError):
+        return []
+
+
 def calibrators_in(stored: Any, known: Sequence[str]) -> dict[str | None, Any]:
     """One calibrator, or the `categories` of calibrate's answer, by the batch's categories."""
     if not isinstance(stored, dict) or "categories" not in stored:
         if len(known) > 1:
-            raise InputError("/calibrator", "Each category needs its own. Send calibrate's whole answer.")
+            raise InputError("/calibrator", say("calibrator_per_category"))
         return {known[0] if known else None: stored}
     try:
         by_name = {entry["name"]: entry["calibrator"] for entry in stored["categories"]}
     except (KeyError, TypeError):
-        raise InputError("/calibrator", "Send a calibrator, or the answer of calibrate.") from None
+        raise InputError("/calibrator", say("not_a_calibrator")) from None
     if not known and len(by_name) == 1:
         return {None: next(iter(by_name.values()))}
     if absent := [name for name in known or ["default"] if name not in by_name]:
-        detail = f"There is no calibrator for {listed(absent)}, only for {listed(by_name)}. Calibrate again."
-        raise InputError("/calibrator", detail)
+        raise InputError("/calibrator", say("calibrator_missing", absent=absent, by_name=by_name))
     return {name: by_name[name] for name in known}

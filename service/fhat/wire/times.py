@@ -6,7 +6,8 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import PlainValidator, WithJsonSchema
 
-from fhat.wire.errors import shown
+from fhat.wire.errors import InputError
+from fhat.words import say
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 _DURATION = "^([1-9][0-9]{0,5})([smhdwy])$"
@@ -21,15 +22,12 @@ def _time(sent: Any) -> datetime:
             return time.astimezone(UTC)
     except (AttributeError, TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(
-        f"{shown(sent)} is no time with a zone. Send one such as 2026-01-31T14:00:00Z, or a date. In a query "
-        "string, write an offset's plus as %2B."
-    )
+    raise InputError("", say("time_invalid", sent=sent))
 
 
 def _duration(sent: Any) -> timedelta:
     if not (isinstance(sent, str) and (found := re.fullmatch(_DURATION, sent))):
-        raise ValueError(f"{shown(sent)} is no length of time. Send one such as 30m, 6h, 1d, 2w or 1y.")
+        raise InputError("", say("duration_invalid", sent=sent))
     return min(timedelta(seconds=int(found[1]) * _SECONDS[found[2]]), _LONGEST)
 
 

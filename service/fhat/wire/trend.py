@@ -7,35 +7,35 @@ from pydantic import Field, PlainValidator, ValidationInfo
 
 from fhat.stats.records.record import Record
 from fhat.stats.types import Scope
-from fhat.wire.errors import InputError
-from fhat.wire.fields import InPolicy
+from fhat.wire.errors import InputError, pointer, within
+from fhat.wire.fields import Flag, Help, InPolicy
 from fhat.wire.metric_fields import ErrorCosts, KnownMetric, Maximums, Minimums, SliceMaximums, SliceMinimums
 from fhat.wire.model import Model, Name
 from fhat.wire.times import Duration, Time, Window
+from fhat.words import Message, say
 
 _RECORD = msgspec.json.Decoder(Record)
 _LIST = msgspec.json.Decoder(list[msgspec.Raw])
 _LEAST_BYTES = 40
 """Of any object in a record. Counting them bounds the memory that a list of tiny ones would take."""
-_REMEDY = "Send the `record` of an answer, unchanged."
 
 
-def _fault(sent: Any, error: Exception) -> str:
+def _fault(sent: Any, error: Exception) -> Message:
     try:
         version = (msgspec.json.decode(sent) if isinstance(sent, msgspec.Raw | str) else sent)["version"]
     except (msgspec.MsgspecError, RecursionError, KeyError, TypeError, UnicodeError):
         version = None
     if isinstance(version, int) and version > 2:
-        return f"This record has format version {version}, which needs a newer release of fhat."
-    return f"This is not a valid record: {error}. {_REMEDY}"
+        return say("version_too_new", name="record", version=version)
+    return say("record_invalid", error=error)
 
 
 def as_record(sent: Any) -> Record:
-    """Raises `ValueError`, with what is wrong."""
+    """Return the record that was sent as JSON text or as an object."""
     try:
         return _RECORD.decode(sent) if isinstance(sent, msgspec.Raw | str) else msgspec.convert(sent, Record)
     except (msgspec.MsgspecError, RecursionError, OverflowError, UnicodeError) as error:
-        raise ValueError(_fault(sent, error)) from None
+        raise InputError("", _fault(sent, error)) from None
 
 
 def _records(sent: Any, info: ValidationInfo) -> list[Record]:
@@ -45,13 +45,11 @@ def _records(sent: Any, info: ValidationInfo) -> list[Record]:
         info.context.check("max_record_bytes", _LEAST_BYTES * bytes(sent).count(b"{"), "bytes of records")
         sent = _LIST.decode(sent)
     if not isinstance(sent, list) or not sent:
-        raise InputError("", "Send a list of the records that estimates or gates returned.")
+        raise InputError("", say("not_records"))
     found = []
     for at, each in enumerate(sent):
-        try:
+        with within(pointer(at)):
             found.append(each if isinstance(each, Record) else as_record(each))
-        except ValueError as error:
-            raise InputError(f"/{at}", str(error)) from None
     return found
 
 
@@ -71,9 +69,15 @@ class TrendRequest(Model):
     records: Records
     """Those with one `batch_id` are one batch, and need one `time`. The last of them that has random labels
     counts, or else the last. Otherwise their order does not matter."""
-    period: Annotated[Duration, InPolicy("The step of a trend's series.")] = "1d"
+    period: Annotated[
+        Duration,
+        InPolicy("The step of a trend's series."),
+        Flag(Help.TIME, "The step of the series, such as 6h.", "LENGTH"),
+    ] = "1d"
     """The step of the series. Periods begin at midnight UTC, and weeks on Monday."""
-    window: Annotated[Window, InPolicy()] = "all"
+    window: Annotated[
+        Window, InPolicy(), Flag(Help.TIME, "How far back the pooled estimate reaches.", "LENGTH")
+    ] = "all"
     """How far back from the newest record the pooled estimate reaches, such as `7d`."""
     require: Minimums | None = None
     """The minimums that the alarm watches, for each category that has none of its own."""
@@ -84,11 +88,17 @@ class TrendRequest(Model):
     slice_at_most: SliceMaximums | None = None
     """Maximums for each slice. If what is sent of these two is empty, slices are only shown."""
     categories: dict[Name, CategoryLimits] | None = None
-    false_alarm_every: Annotated[Duration, InPolicy()] = "365d"
+    false_alarm_every: Annotated[
+        Duration, InPolicy(), Flag(Help.TIME, "The least mean time between those.", "LENGTH")
+    ] = "365d"
     """A model that meets its limits raises an alarm no more often than this, on average."""
-    stale_after: Annotated[Duration, InPolicy()] = "7d"
+    stale_after: Annotated[
+        Duration, InPolicy(), Flag(Help.TIME, "How old the newest audit may be.", "LENGTH")
+    ] = "7d"
     """How old the newest audited batch may be before the trend cannot vouch for the model."""
-    as_of: Time | None = None
+    as_of: Annotated[
+        Time | None, Flag(Help.TIME, "The present.  [default: the newest record's time]", "TIME")
+    ] = None
     """The present, so that records which have stopped coming show. By default, the newest record's time."""
     metrics: Annotated[list[KnownMetric], Field(max_length=1000)] = []  # noqa: RUF012
     """Further metrics of the counts to report. Those that a limit names are added."""

@@ -11,15 +11,15 @@ from fhat.stats.data.units import ByClass, size_biased_mean
 from fhat.stats.designs.reweighted import by_class, reweighted
 from fhat.stats.designs.tallied import labelled_once
 from fhat.stats.types import SKIP, Notice
-from fhat.wire.errors import InputError, pointer, shown, within
-from fhat.wire.names import listed, nearest
+from fhat.wire.errors import InputError, pointer, within
+from fhat.wire.names import nearest
 from fhat.wire.requests import BatchRequest, PlanRequest, Reference
+from fhat.words import say
 
 Range = tuple[float, float]
 
 _SUM_TOLERANCE = 0.02
 """Rounded shares of classes may miss a sum of 1 by this much."""
-_EXAMPLE = '{"cat": 0.7, "dog": 0.2, "fox": 0.1}'
 
 
 def _as_range(sent: Any) -> Range | None:
@@ -37,8 +37,10 @@ def check_names(sent: Any, known: list[str]) -> None:
     """Refuse a `prevalence` for a category that there is not."""
     for name in sent if isinstance(sent, dict) else ():
         if name not in known:
-            remedy = "Send just the number." if known == ["default"] else nearest(name, known)
-            raise InputError(pointer("prevalence", name), f"There is no {shown(name)}. {remedy}")
+            hint = say("use_one_number") if known == ["default"] else nearest(name, known)
+            raise InputError(
+                pointer("prevalence", name), say("category_unknown.prevalence", name=name, hint=hint)
+            )
 
 
 def class_shares(sent: Any, names: list[str], own: Mapping[str, Any] | None = None) -> list[float] | None:
@@ -48,20 +50,15 @@ def class_shares(sent: Any, names: list[str], own: Mapping[str, Any] | None = No
     if sent is None and not given:
         return None
     if sent is not None and not isinstance(sent, dict):
-        detail = f"Give each class its share, such as {_EXAMPLE}, or name the `positive` one."
-        raise InputError("/prevalence", detail)
+        raise InputError("/prevalence", say("prevalence_per_class"))
     ranges = [given.get(name) or sent_for(name, sent) for name in names]
     if any(each and each[0] < each[1] for each in ranges):
-        detail = (
-            "One class's share moves all the others', so each needs one number. Ask once for each mix that "
-            "you expect, or name the `positive` class and send its range."
-        )
-        raise InputError("/prevalence", detail)
+        raise InputError("/prevalence", say("prevalence_range"))
     if len(absent := [name for name, each in zip(names, ranges, strict=True) if each is None]) > 1:
-        raise InputError("/prevalence", f"There is no share for {listed(absent)}. Give each class its own.")
+        raise InputError("/prevalence", say("prevalence_incomplete", absent=absent))
     total = sum(each[0] for each in ranges if each)
     if total >= 1 if absent else abs(total - 1) > _SUM_TOLERANCE:
-        raise InputError("/prevalence", f"The classes' shares sum to {total:.3g}. All together must make 1.")
+        raise InputError("/prevalence", say("prevalence_sum", total=total))
     return [each[0] / (1 if absent else total) if each else 1 - total for each in ranges]
 
 
@@ -70,20 +67,16 @@ def _without_weightless(category: Category) -> Category:
     assert weights is not None
     rows = np.flatnonzero(weights)
     if not len(rows):
-        raise InputError("/weights", "Every weight is 0, so no item counts.")
+        raise InputError("/weights", say("weights_all_zero"))
     if len(rows) == len(weights):
         return category
-    notice = Notice("items_ignored", f"Rows of weight 0 are left out: {len(weights) - len(rows):,}.")
+    notice = Notice.of("items_ignored.weightless", count=len(weights) - len(rows))
     return replace(category.only(rows), notices=(*category.notices, notice))
 
 
 def _weighted(category: Category) -> Category:
     if not category.fully_labelled:
-        detail = (
-            "With `weights`, every row needs a label. Send only the labelled rows, each with the number of "
-            "items that it stands for. Or send `inclusion_probabilities` with `sampling: weighted`."
-        )
-        raise InputError("/weights", detail)
+        raise InputError("/weights", say("weights_need_labels"))
     category = _without_weightless(category)
     assert category.sent_weights is not None
     return reweighted(category, category.sent_weights)
@@ -92,24 +85,17 @@ def _weighted(category: Category) -> Category:
 def _by_class(category: Category, design: ByClass) -> Category:
     values = category.labels.value
     if not category.fully_labelled or SKIP in values:
-        detail = (
-            "In a set that was drawn by class, every row has a label, 0 or 1, and none is skipped. To judge "
-            "unlabelled items by such a set, send it as `reference`, with `reference.sampling: by_class`."
-        )
-        if category.reference and not len(values):
-            detail = "This describes the batch's labels, and it has none. Send `reference.sampling` instead."
-        raise InputError("/sampling", detail)
-    if values.min() == values.max():
-        what = "a negative" if values[0] else "a positive"
-        where = f" of {shown(category.name)}" * (category.name != "default")
+        is_of_reference = category.reference and not len(values)
         raise InputError(
-            "/labels",
-            f"No item is {what}{where}. A set that was drawn by class needs both. "
-            "For that one class's rate, such as recall, say `sampling: random`.",
+            "/sampling", say("by_class_unlabelled.reference" if is_of_reference else "by_class_unlabelled")
+        )
+    if values.min() == values.max():
+        key = "by_class_one_class" if category.name == "default" else "by_class_one_class.named"
+        raise InputError(
+            "/labels", say(key, missing="negative" if values[0] else "positive", name=category.name)
         )
     if category.reference or category.calibrator:
-        detail = "Every item has a label, so a `reference` or a `calibrator` adds nothing. Remove it."
-        raise InputError("/sampling", detail)
+        raise InputError("/sampling", say("by_class_and_reference"))
     return by_class(category, design, category.sent_weights)
 
 
@@ -117,33 +103,21 @@ def _check_weights(holder: BatchRequest | Reference, category: Category) -> None
     """Refuse weights or a draw by class where no method is sound."""
     is_by_class = holder.sampling == "by_class"
     if category.sent_prevalence and not is_by_class:
-        raise InputError("/prevalence", "`prevalence` goes with `sampling: by_class`. Send both.")
+        raise InputError("/prevalence", say("prevalence_needs_by_class"))
     if category.sent_weights is None and not is_by_class:
         return
     if isinstance(holder, PlanRequest) or getattr(holder, "plan", None) is not None:
         field = "sampling" if is_by_class else "weights"
-        detail = (
-            "A plan draws from all the scored items as they come, each of which counts once. Send a random "
-            f"sample of production without `{field}`. A set that is labelled already needs no plan."
-        )
-        raise InputError(pointer(field), detail)
+        raise InputError(pointer(field), say("plan_and_weights", field=field))
     if is_by_class and getattr(holder, "scope", None) == "batch":
-        detail = (
-            "A set that was drawn by class speaks of production, with `scope: future`. For these very items, "
-            "remove `sampling` and `prevalence`."
-        )
-        raise InputError("/scope", detail)
+        raise InputError("/scope", say("by_class_and_batch"))
     if holder.sampling not in (None, "random", "by_class"):
         raise refusal_of_weights(holder.sampling)
 
 
 def refusal_of_weights(sampling: str | None) -> InputError:
     """Where they come beside another design's."""
-    detail = (
-        f"`weights` go with `sampling: random`, and not with `{sampling}`. Multiply each weight by the "
-        "number of items that its row stands for, and say `random`."
-    )
-    return InputError("/weights", detail)
+    return InputError("/weights", say("weights_and_sampling", sampling=sampling))
 
 
 def _drawn(category: Category, holder: BatchRequest | Reference, classes: int | None) -> Category:
@@ -164,11 +138,10 @@ def with_units(category: Category, request: BatchRequest) -> Category:
     if (most := request.max_cluster_items) is None:
         return category
     if category.clusters is None:
-        raise InputError("/max_cluster_items", "`max_cluster_items` needs `clusters`. Send both, or neither.")
+        raise InputError("/max_cluster_items", say("clusters_needed"))
     sizes = category.tally(category.clusters.codes, 0)
     if most < sizes.max():
-        detail = f"A cluster here has {sizes.max():,.0f} items. Allow for at least that many."
-        raise InputError("/max_cluster_items", detail)
+        raise InputError("/max_cluster_items", say("cluster_too_large", size=sizes.max()))
     if most == sizes.max():
         return category
     least_size = size_biased_mean(np.append(sizes, most))
@@ -187,11 +160,7 @@ def as_drawn(category: Category, request: BatchRequest, classes: int | None) -> 
         with within(category.at + "/reference"):
             is_unknown = sent.sampling == "by_class" and not reference.sent_prevalence and classes is not None
             if is_unknown and not request.adjust_prevalence:
-                detail = (
-                    "Send the share of positives in production as `reference.prevalence`, such as 0.02. Or "
-                    "let `adjust_prevalence` estimate it from the batch's scores."
-                )
-                raise InputError("/prevalence", detail)
+                raise InputError("/prevalence", say("reference_prevalence_needed"))
             category = replace(category, reference=_drawn(reference, sent, classes))
     with within(category.at):
         return _drawn(category, request, classes)

@@ -79,8 +79,8 @@ def test_utf8_is_never_taken_for_something_else(name, rows):
 def test_other_encodings_are_named():
     data = "category,score\nспорт,0.5\n".encode("cp1251")
     assert list(read(data, {"encoding": "cp1251"})["categories"]) == ["спорт"]
-    assert "not text in 'klingon'" in refusal(data, {"encoding": "klingon"})
-    assert "utf-16le" in refusal(CLEAN.encode("utf-16-le"))
+    assert "not_text" in refusal(data, {"encoding": "klingon"})
+    assert "not_text" in refusal(CLEAN.encode("utf-16-le"))
     assert read(CLEAN.encode("utf-16-le"), {"encoding": "utf-16le"}) == EXPECTED
 
 
@@ -91,38 +91,38 @@ def test_one_column_keeps_its_decimal_commas():
 @pytest.mark.parametrize(
     ("table", "said"),
     [
-        ("id,score\na,0.9\nb,\n", "line 3, column 'score': The cell is empty"),
-        ("id,score\na,\nb,\n", "line 2, column 'score': The cell is empty"),
-        ("score\n0.9\n\n0.1\n", "line 3, column 'score': The cell is empty"),
-        ('score\n0.9\n""\n', "line 3, column 'score': The cell is empty"),
-        ("id,score\na,0.9\nb,NaN\n", "line 3, column 'score': nan is not a finite"),
-        ("id,score\na,0.9\nb,-inf\n", "line 3, column 'score': -inf is not a finite"),
-        ("id,score\na,0.9\nb,null\n", "line 3, column 'score': 'null' is not a number"),
-        ('Title\n\nid,score\n"a\nb",0.9\n\nc,#N/A\n', "line 7, column 'score': '#N/A' is not a number"),
-        ("score\n" + "0.5\n" * 70_000 + "high\n", "line 70002, column 'score': 'high' is not a number"),
-        ("id,score\na,91%\n", "'91%' is a percentage"),
-        ("id;score\na;0,9\nb;0.1\n", "line 3, column 'score': '0.1' has a decimal point, and line 2 a"),
-        ("id;score\na;1,234\nb;12\n", "line 2, column 'score': '1,234' may have a decimal mark or"),
-        ("score;count\n0,5;1.000\n", "line 2, column 'count': '1.000' may have a decimal mark or"),
-        ("id,score\na,0,9\n", "line 2: This row has 3 cell(s), and the header 2"),
+        ("id,score\na,0.9\nb,\n", "line 3, column 'score': cell_empty"),
+        ("id,score\na,\nb,\n", "line 2, column 'score': cell_empty"),
+        ("score\n0.9\n\n0.1\n", "line 3, column 'score': cell_empty"),
+        ('score\n0.9\n""\n', "line 3, column 'score': cell_empty"),
+        ("id,score\na,0.9\nb,NaN\n", "line 3, column 'score': not_finite"),
+        ("id,score\na,0.9\nb,-inf\n", "line 3, column 'score': not_finite"),
+        ("id,score\na,0.9\nb,null\n", "line 3, column 'score': not_a_number"),
+        ('Title\n\nid,score\n"a\nb",0.9\n\nc,#N/A\n', "line 7, column 'score': not_a_number"),
+        ("score\n" + "0.5\n" * 70_000 + "high\n", "line 70002, column 'score': not_a_number"),
+        ("id,score\na,91%\n", "percentage"),
+        ("id;score\na;0,9\nb;0.1\n", "line 3, column 'score': decimal_marks_differ"),
+        ("id;score\na;1,234\nb;12\n", "line 2, column 'score': number_ambiguous"),
+        ("score;count\n0,5;1.000\n", "line 2, column 'count': number_ambiguous"),
+        ("id,score\na,0,9\n", "line 2: row_too_long"),
         (
             "id,score,label\na,0.9,1\nb,0.",
-            "line 3: This row has 2 cell(s), and the header 3. Is the file cut",
+            "line 3: row_too_short",
         ),
-        ('score,text\n0.9,"open\n0.1,next\n', "line 2: A quote opens a cell"),
-        ('score\ttext\n0.9\t"open\n0.1\ta "b" c\n', "line 2: A quote opens a cell"),
-        ("id,score\na,0.2\nb,0.3\nTotal,0.5\n", "line 4: The row 'Total' looks like a total"),
-        ("0.9,1\n0.2,0\n", "The header is missing"),
-        ("doc,prob\na,0.9\n", "The columns are 'doc', 'prob'"),
-        ("score,Score\n0.1,0.9\n", "'score' (column 1) and 'Score' (column 2) mean the same"),
-        ("id,score\n,0.9\n", "line 2, column 'id': The cell is empty"),
-        ("category,score\na,0.9\n,0.2\n", "line 3, column 'category': The cell is empty"),
+        ('score,text\n0.9,"open\n0.1,next\n', "line 2: quote_unclosed"),
+        ('score\ttext\n0.9\t"open\n0.1\ta "b" c\n', "line 2: quote_unclosed"),
+        ("id,score\na,0.2\nb,0.3\nTotal,0.5\n", "line 4: total_row"),
+        ("0.9,1\n0.2,0\n", "header_missing"),
+        ("doc,prob\na,0.9\n", "column_missing"),
+        ("score,Score\n0.1,0.9\n", "columns_alike"),
+        ("id,score\n,0.9\n", "line 2, column 'id': cell_empty"),
+        ("category,score\na,0.9\n,0.2\n", "line 3, column 'category': cell_empty"),
         (
             "category,score\nsport,0.9\nSport,0.2\n",
-            "line 3, column 'category': Is 'Sport' the same as 'sport'",
+            "line 3, column 'category': name_spelt_twice",
         ),
-        ("id,score\n", "no rows below the header"),
-        ("", "This is empty"),
+        ("id,score\n", "no_rows"),
+        ("", "empty"),
     ],
     ids=lambda value: value[:30],
 )

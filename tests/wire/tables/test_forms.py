@@ -21,7 +21,7 @@ def test_spellings_of_labels(pair):
 
 @pytest.mark.parametrize("rows", [0, 3, 50_000, 200_000])
 def test_a_table_that_lost_its_line_ends(rows):
-    assert "--data-binary" in refusal("id,score" + "17,0.25" * rows)
+    assert ("no_rows" if rows < 100_000 else "header_endless") in refusal("id,score" + "17,0.25" * rows)
 
 
 def test_blank_and_skip_differ():
@@ -33,15 +33,15 @@ def test_blank_and_skip_differ():
     "table", ["score,label\n.5,1\n.5,-1\n.5,0\n", parquet({"score": [0.5] * 3, "label": [1, -1, 0]})]
 )
 def test_minus_one_beside_zero_is_refused(table):
-    assert "column 'label': -1 stands beside '0'" in refusal(table)
+    assert "column 'label': minus_one" in refusal(table)
 
 
 def test_two_words_of_the_callers_own():
     assert labels_of("ham", "Spam", "skip", positive="spam")["value"] == [0, 1, "skip"]
     assert labels_of("0", "1", positive="0") == [1, 0]
-    assert "'spma' is not a label" in refusal("score,label\n.5,ham\n.5,spam\n.5,spma\n", {"positive": "spam"})
-    assert "No label is 'spma'" in refusal("score,label\n.5,spam\n", {"positive": "spma"})
-    assert "line 2, column 'label': 'ham' is not a label" in refusal("score,label\n.5,ham\n")
+    assert "label_unknown" in refusal("score,label\n.5,ham\n.5,spam\n.5,spma\n", {"positive": "spam"})
+    assert "positive_unknown" in refusal("score,label\n.5,spam\n", {"positive": "spma"})
+    assert "line 2, column 'label': label_unknown" in refusal("score,label\n.5,ham\n")
 
 
 def test_every_column_of_the_long_form():
@@ -70,9 +70,9 @@ def test_options_name_the_columns():
     table = "doc,p,score,category,count\n1,0.9,55,yes,x\n"
     named = {"columns": "id=doc, score=P,label=category,count="}
     assert read(table, named) == {"scores": [0.9], "ids": [1], "labels": [1]}
-    assert "No column is named 'truht'" in refusal("score,truth\n.5,1\n", {"columns": "label=truht"})
-    assert "No column is named 'p'" in refusal("score\n.5\n", {"columns": "score=p"})
-    assert "Did you mean 'score'?" in refusal(table, {"columns": "scoer=p"})
+    assert "column_missing" in refusal("score,truth\n.5,1\n", {"columns": "label=truht"})
+    assert "column_missing" in refusal("score\n.5\n", {"columns": "score=p"})
+    assert "role_unknown" in refusal(table, {"columns": "scoer=p"})
 
 
 @pytest.mark.parametrize(
@@ -127,15 +127,15 @@ def test_multilabel(labels):
         (
             "score_a,score_b,label\n.9,.1,a\n.1,.1,\n",
             MULTILABEL,
-            "line 3, column 'label': An empty cell may mean",
+            "line 3, column 'label': list_empty",
         ),
-        ("score_a,score_b,label\n.9,.1,a|c\n", MULTILABEL, "names 'c', which is not a category"),
-        ("score_cat,score_dog,label_cta\n.9,.1,1\n", MULTILABEL, "Did you mean 'cat'?"),
-        ("score_a,score_b,label_a,label_b\n.9,.1,1,1\n", {}, "set `task` to multilabel"),
-        ("score_cat,score_dog,label\n.9,.1,dgo\n", {}, "line 2, column 'label': 'dgo' is not a class"),
-        ("score_a,score_b,category\n.9,.1,a\n", {}, "label=category"),
-        ("score_a,score_b,decision\n.9,.1,c\n", {}, "'c' is not a class"),
-        ("a,b\n.9,.1\n", {"classes": "a,c"}, "The class 'c' of `classes` has no column"),
+        ("score_a,score_b,label\n.9,.1,a|c\n", MULTILABEL, "class_unknown"),
+        ("score_cat,score_dog,label_cta\n.9,.1,1\n", MULTILABEL, "category_unknown"),
+        ("score_a,score_b,label_a,label_b\n.9,.1,1,1\n", {}, "not_one_hot"),
+        ("score_cat,score_dog,label\n.9,.1,dgo\n", {}, "line 2, column 'label': class_unknown"),
+        ("score_a,score_b,category\n.9,.1,a\n", {}, "category_beside_classes"),
+        ("score_a,score_b,decision\n.9,.1,c\n", {}, "decisions_unknown"),
+        ("a,b\n.9,.1\n", {"classes": "a,c"}, "class_column_missing"),
     ],
 )
 def test_wide_refusals(table, options, said):
@@ -154,7 +154,7 @@ def test_labels_join_by_id_in_any_order():
 
 def test_an_id_that_lost_its_zeros_is_found_if_only_one_fits():
     assert read(SCORES, labels="id,label\n8,1\n")["labels"] == {"index": [2], "value": [1]}
-    assert "The id '07' is unknown" in refusal(SCORES, labels="id,label\n07,1\n")
+    assert "id_unknown" in refusal(SCORES, labels="id,label\n07,1\n")
 
 
 def test_integer_ids_join_with_their_text():
@@ -164,15 +164,11 @@ def test_integer_ids_join_with_their_text():
 
 def test_every_bad_id_is_named():
     said = refusal(SCORES, labels="id,label\nq,1\nx,1\n1.2E+17,0\n")
-    assert "line 2, column 'id': The id 'q' is unknown" in said
-    assert "line 4, column 'id': The id '1.2E+17' is unknown: scores has none such. A spreadsheet" in said
-    assert "line 4, column 'id': The id 'x' is a duplicate of line 2" in refusal(
-        SCORES, labels="id,label\nx,1\n7,0\nx,0\n"
-    )
+    assert "line 2, column 'id': id_unknown" in said
+    assert "line 4, column 'id': id_unknown {'id': '1.2E+17'" in said
+    assert "line 4, column 'id': id_twice" in refusal(SCORES, labels="id,label\nx,1\n7,0\nx,0\n")
     said = refusal("id,score,label\na,.9,1\nb,.1,0\n", labels="id,label\na,1\nb,1\n")
-    assert (
-        "line 3, column 'label': The labels of the id 'b' conflict: 1 here, and 0 in scores, line 3" in said
-    )
+    assert "line 3, column 'label': labels_conflict" in said
 
 
 @pytest.mark.parametrize(
@@ -196,10 +192,10 @@ def test_rows_are_matched_in_order_only_if_nothing_can_be_out_of_step():
     scores = "score\n.9\n.1\n"
     assert read(scores, labels="label\n1\n0\n")["labels"] == [1, 0]
     assert read(scores, labels="position,label\n1,1\n0,0\n")["labels"] == [0, 1]
-    assert "It has 1 rows, and scores has 2" in refusal(scores, labels="label\n1\n")
-    assert "scores has no id column" in refusal(scores, labels="id,label\n1,1\n")
-    assert "No column is named 'id'" in refusal("id,score\na,.9\n", labels="label\n1\n")
-    assert "No column is named 'label'" in refusal("id,score\na,.9\n", labels="id,truth\na,1\n")
+    assert "row_counts_differ" in refusal(scores, labels="label\n1\n")
+    assert "id_column_missing" in refusal(scores, labels="id,label\n1,1\n")
+    assert "column_missing" in refusal("id,score\na,.9\n", labels="label\n1\n")
+    assert "column_missing" in refusal("id,score\na,.9\n", labels="id,truth\na,1\n")
 
 
 def test_other_models_scores_are_put_in_the_batchs_order():
@@ -210,9 +206,7 @@ def test_other_models_scores_are_put_in_the_batchs_order():
     )
     assert found["baseline"] == {"scores": [0.8, 0.2]}
     assert (found["plan_scores"], found["plan_decisions"]) == ([0.7, 0.3], [True, False])
-    assert "It lacks 1 of the items, first the id 'b'" in refusal(
-        "id,score\na,.9\nb,.1\n", baseline="id,score\na,.8\n"
-    )
+    assert "items_missing" in refusal("id,score\na,.9\nb,.1\n", baseline="id,score\na,.8\n")
 
 
 def test_reference_and_training_go_to_their_categories():
@@ -220,11 +214,11 @@ def test_reference_and_training_go_to_their_categories():
     found = read("category,score\na,.9\nb,.1\n", reference=other, training=other)["categories"]
     assert found["a"]["reference"] == {"scores": [0.2], "labels": [0]}
     assert found["b"]["training"] == {"scores": [0.7], "labels": [1], "held_out": [0.6]}
-    assert "line 3, column 'label': There is no label" in refusal(
+    assert "line 3, column 'label': cell_empty" in refusal(
         "score\n.9\n", reference="score,label\n.1,0\n.2,\n"
     )
-    assert "several categories here" in refusal("score\n.9\n", reference=other)
-    assert "one score column" in refusal("category,score\na,.9\nb,.1\n", reference="score,label\n.1,a\n")
+    assert "categories_in_second_table" in refusal("score\n.9\n", reference=other)
+    assert "one_column_for_all" in refusal("category,score\na,.9\nb,.1\n", reference="score,label\n.1,a\n")
 
 
 def test_the_scores_labels_can_be_left_out_beside_a_reference():
@@ -242,7 +236,7 @@ def test_whole_answers_serve_as_plan_and_calibrator():
     found = read("category,score\na,.9\nb,.1\n", calibrator=stored, plan='{"plan": {"seed": 1}, "items": []}')
     assert [each["calibrator"] for each in found["categories"].values()] == [{"n": 1}, {"n": 2}]
     assert found["plan"] == {"seed": 1}
-    assert "no calibrator for 'c'" in refusal("category,score\nc,.9\n", calibrator=stored)
+    assert "calibrator_missing" in refusal("category,score\nc,.9\n", calibrator=stored)
 
 
 def test_systems_share_the_labels():

@@ -35,19 +35,19 @@ def test_options_get_their_fields_types():
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        ([("treshold", "1")], "Unknown option 'treshold'. Did you mean 'threshold'?"),
-        ([("threshold", "0,5")], "'0,5' is not a number"),
-        ([("require", "f1=0,8")], "'0,8' is not a number"),
-        ([("bins", "2.5")], "'2.5' is not a whole number"),
-        ([("float32", "maybe")], "'maybe' is not true or false"),
-        ([("require", "0.8")], "not of the form KEY=VALUE"),
-        ([("require", "f1=0.8"), ("require", "f1=0.7")], "given twice"),
-        ([("require", "f1=0.8,f1=0.7")], "given twice"),
-        ([("bins", "1"), ("bins", "1")], "given twice"),
-        ([("scores", "[0.1]")], "given twice"),
-        ([("counts", "3")], "comes as a column"),
-        ([("require", '{"f1": 1}, "trust": "scores"')], "one JSON value"),
-        ([("columns", '{"score": 1}')], "Expected `str`"),
+        ([("treshold", "1")], "option_unknown"),
+        ([("threshold", "0,5")], "option_value_invalid"),
+        ([("require", "f1=0,8")], "option_value_invalid"),
+        ([("bins", "2.5")], "option_value_invalid"),
+        ([("float32", "maybe")], "option_value_invalid"),
+        ([("require", "0.8")], "not_a_pair"),
+        ([("require", "f1=0.8"), ("require", "f1=0.7")], "given_twice"),
+        ([("require", "f1=0.8,f1=0.7")], "given_twice"),
+        ([("bins", "1"), ("bins", "1")], "given_twice"),
+        ([("scores", "[0.1]")], "given_twice"),
+        ([("counts", "3")], "option_is_column"),
+        ([("require", '{"f1": 1}, "trust": "scores"')], "several_json_values"),
+        ([("columns", '{"score": 1}')], "value_invalid"),
     ],
 )
 def test_bad_options(options, said):
@@ -55,5 +55,5 @@ def test_bad_options(options, said):
 
 
 def test_unknown_parts_are_refused():
-    assert "Did you mean 'reference'?" in refusal(TABLE, refrence=TABLE)
-    assert "Unknown part 'labels'" in refusal("estimate,truth\n1,1\n", route="backtest", labels=TABLE)
+    assert "part_unknown" in refusal(TABLE, refrence=TABLE)
+    assert "part_unknown" in refusal("estimate,truth\n1,1\n", route="backtest", labels=TABLE)

@@ -14,7 +14,7 @@ from tests.tables import document, parquet, read, refusal
 
 
 def test_float32_stays_float32():
-    assert document(parquet({"score": np.float32([0.7])}))["scores"].dtype == np.float32
+    assert document(parquet({"score": np.float32([0.7])}))["scores"].values.dtype == np.float32
 
 
 @pytest.mark.parametrize(
@@ -69,14 +69,14 @@ def test_ids_beyond_int64_stay_exact():
 @pytest.mark.parametrize(
     ("columns", "said"),
     [
-        ({"score": [0.9, None]}, "row 2, column 'score': The cell is empty"),
-        ({"score": [None, None]}, "row 1, column 'score': The cell is empty"),
-        ({"score": [0.9, float("nan")]}, "row 2, column 'score': nan is not a finite"),
-        ({"score": [[0.1, 0.9], [0.1]]}, "row 2, column 'score': This has scores for"),
-        ({"score": [0.9, 0.1], "label": [1, 2]}, "row 2, column 'label': '2' is not a label"),
-        ({"score": [0.9, 0.1], "label": [1, 0.5]}, "row 2, column 'label': '0.5' is not a label"),
-        ({"score": [0.9, 0.1], "id": [1, float("nan")]}, "row 2, column 'id': The cell is empty"),
-        ({"score": pa.array([], pa.float64())}, "no rows"),
+        ({"score": [0.9, None]}, "row 2, column 'score': cell_empty"),
+        ({"score": [None, None]}, "row 1, column 'score': cell_empty"),
+        ({"score": [0.9, float("nan")]}, "row 2, column 'score': not_finite"),
+        ({"score": [[0.1, 0.9], [0.1]]}, "row 2, column 'score': vectors_differ"),
+        ({"score": [0.9, 0.1], "label": [1, 2]}, "row 2, column 'label': label_unknown"),
+        ({"score": [0.9, 0.1], "label": [1, 0.5]}, "row 2, column 'label': label_unknown"),
+        ({"score": [0.9, 0.1], "id": [1, float("nan")]}, "row 2, column 'id': cell_empty"),
+        ({"score": pa.array([], pa.float64())}, "no_rows"),
     ],
 )
 def test_refusals(columns, said):
@@ -84,7 +84,7 @@ def test_refusals(columns, said):
 
 
 def test_a_cut_file_is_refused():
-    assert "not a whole, valid Parquet" in refusal(parquet({"score": [0.5]})[:-5], kind=Unreadable)
+    assert "parquet_invalid" in refusal(parquet({"score": [0.5]})[:-5], kind=Unreadable)
 
 
 def test_damage_anywhere_is_read_or_refused():
@@ -101,7 +101,7 @@ def test_damage_anywhere_is_read_or_refused():
 def test_a_small_file_cannot_claim_many_rows():
     body = parquet({"score": np.zeros(100_001)})
     assert len(body) < 2000
-    assert "FHAT_MAX_ROWS" in refusal(body, limits=Limits(max_rows=100_000), kind=TooLarge)
+    assert "over_limit" in refusal(body, limits=Limits(max_rows=100_000), kind=TooLarge)
 
 
 @pytest.mark.parametrize("role", ["id", "score", "stratum"])
@@ -110,7 +110,7 @@ def test_a_small_file_cannot_claim_much_text(role, delta):
     text = pa.array(["1" * 1000] * 20_000)
     options = {"use_dictionary": False, "column_encoding": {role: "DELTA_BYTE_ARRAY"}} if delta else {}
     body = parquet({"score": np.zeros(len(text)), role: text}, **options)
-    assert "FHAT_MAX_BODY_BYTES" in refusal(body, limits=Limits(max_body_bytes=10**6), kind=TooLarge)
+    assert "over_limit" in refusal(body, limits=Limits(max_body_bytes=10**6), kind=TooLarge)
 
 
 def test_scores_and_labels_cost_no_object_per_row():

@@ -11,11 +11,6 @@ def percent(share: float) -> str:
 def one_look(confidence: float) -> Notice:
     """For labels that are no queue."""
     alpha = 1 - confidence
-    message = (
-        "These labels are good for one look. Each further look, with newly drawn labels or items, adds its "
-        "risk: "
-        f"two at this confidence pass a bad model up to {percent(2 * alpha)} of the time. To keep to "
-        f"{percent(alpha)}, start with a plan with `stopping: anytime`, or decide beforehand on two looks at "
-        f"{percent(1 - alpha / 2)} confidence."
+    return Notice.of(
+        "one_look", twice=percent(2 * alpha), once=percent(alpha), stricter=percent(1 - alpha / 2)
     )
-    return Notice("one_look", message)

@@ -17,7 +17,7 @@ from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.prospect import Prospect
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Slice
-from fhat.wire.errors import shown
+from fhat.words import option, shown
 
 Remedy: TypeAlias = Literal[
     "new_plan",
@@ -113,7 +113,8 @@ def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
     if requirement.slice and len(category.labels) and 1 not in category.labels.value:
         reason = (
             f"No item{where} is flagged or known to be positive, so {title} cannot pass there. If such items "
-            "are never positive, ask of slices only what each can show, as with `slice_at_most` on `fpr`."
+            f"are never positive, ask of slices only what each can show, as with {option('slice_at_most')} "
+            "on `fpr`."
         )
         return Need("more_items", reason=reason)
     outcome = "undefined" if value is None else "0"
@@ -137,7 +138,7 @@ def _larger_set(assessment: Assessment, requirements: Sequence[Requirement], alp
     category, size = assessment.category, larger_set.size_needed(assessment, requirements, alpha)
     why = None
     if size is None and category.by_class and category.by_class.is_range:
-        why = "It must hold at every `prevalence` in the range, and a narrower one may be needed."
+        why = f"It must hold at every {option('prevalence')} in the range, and a narrower one may be needed."
     instruction = larger_set.in_words(larger_set.size_of(category), size)
     if category.by_class and not (size and size.negatives):
         instruction += " Precision gains most from negatives, and recall from positives."
@@ -161,7 +162,8 @@ def obstacle(
         return Need("options", reason="It may be one number, such as 0.02, or the least and the most.")
     if category.lacks_prevalence and pooled and not requirements:
         return Need(
-            "options", reason="An average over the classes may need each one's `prevalence`. Send them."
+            "options",
+            reason=f"An average over the classes may need each one's {option('prevalence')}. Send them.",
         )
     for each in requirements:
         if need := _none_flagged(assessment.within(each.slice).category, each):
@@ -173,7 +175,7 @@ def obstacle(
     if category.counts is not None and not category.fully_labelled:
         reason = (
             "To get a verdict, label items that a plan picks. It picks single items, so send a row per item, "
-            "without `counts`."
+            f"without {option('counts')}."
         )
         return Need("item_rows", reason=reason)
     if category.counts is not None:
@@ -240,7 +242,7 @@ def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
         left_out = sum(size for each, size in sizes.items() if each.by == by and size < least)
         if left_out > _SMALL_SHARE * category.items:
             return ""
-    return f" To ship without a promise on slices that small, send `min_slice_items: {least}`."
+    return f" To ship without a promise on slices that small, send {option('min_slice_items', least)}."
 
 
 def beyond_labels(

@@ -23,6 +23,7 @@ from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic
 from fhat.stats.types import Basis, Floats, Pooling, weakest
 
+_RECALL = HEADLINE["recall"].metric.parts[0]
 _RIGHT = HEADLINE["precision"]
 """Of the question "is the top class right?", which flags every item."""
 
@@ -137,7 +138,7 @@ class Average:
             return self._findings[0].bounded(statistic, low, high)
         if self._lacks_prevalence(statistic, over):
             return Interval(None, None, None, NEEDS_PREVALENCE)
-        if self._top and over == "micro" and isinstance(statistic, Statistic):
+        if self._top and isinstance(statistic, Statistic) and self._follows_top(statistic, over):
             return self._by_top_class(self._top, statistic, low, high)
         if (value := self.value(statistic, over)) is None:
             return Interval(None, None, None, "It is undefined in every category.")
@@ -145,6 +146,11 @@ class Average:
             self._bound_all([statistic], [over], low, high)
             return Interval.of(self.method, value, *self._bounds[statistic, over, low, high])
         return Interval.of(self.method, value, *self._of_ranking.bounds(statistic, over, low, high))
+
+    def _follows_top(self, statistic: Statistic, over: Pooling) -> bool:
+        """Tell whether the share of items whose top class is right gives this average."""
+        is_recall = all(part.denominator == _RECALL.denominator for part in statistic.metric.parts)
+        return self._top is not None and over == "micro" and (is_recall or self._batch.flags_one_class)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
         """A micro metric, from the share of items whose top class is right.
@@ -164,7 +170,8 @@ class Average:
         """Two-sided intervals. Every average reports the summed counts."""
         plain = (own for own in self.statistics if self._batch.as_average(own, over) == (own, over))
         of_counts = [statistic for statistic in plain if isinstance(statistic, Statistic)]
-        if len(self._findings) > 1 and not (self._top and over == "micro"):
+        of_counts = [statistic for statistic in of_counts if not self._follows_top(statistic, over)]
+        if len(self._findings) > 1:
             self._bound_all(of_counts, ["micro"] if over == "micro" else ["macro", "weighted"], alpha, alpha)
         found = {each.metric.name: self.interval(each, over, alpha, alpha) for each in self.statistics}
         return Estimate.of(self.method, self.basis, found, self._asked, confusion=Confusion.of(self.counts))

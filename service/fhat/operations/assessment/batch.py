@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.assessment.review import Findings, reviews_of
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.lazy import cached_property
+from fhat.stats.metrics.table import AnyMetric
 from fhat.stats.types import Slice
 
 _BLOCK_ROWS, _BLOCK_CATEGORIES = 2**17, 64
@@ -54,7 +56,8 @@ class AssessedBatch(AssessedItems):
     """`bins` are those of the diagnostics."""
 
     def __init__(self, batch: Batch, bins: int) -> None:
-        self.batch = batch
+        self.batch, self._bins = batch, bins
+        self._of_model: dict[AnyMetric, AssessedBatch] = {}
         self.reviews = [
             review
             for block in _blocks(batch.categories)
@@ -64,6 +67,12 @@ class AssessedBatch(AssessedItems):
         top_class = Assessment(batch.top_class, batch) if batch.top_class and not batch.plan else None
         super().__init__(self.reviews, top_class)
         self._slices: dict[Slice, AssessedItems] = {}
+
+    def for_metric(self, metric: AnyMetric) -> "AssessedBatch":
+        """Return the batch that gives a metric. That is this one, unless it is of the model as a whole."""
+        if metric in self.batch.model_metrics and metric not in self._of_model:
+            self._of_model[metric] = AssessedBatch(batch_for(metric, self.batch), self._bins)
+        return self._of_model.get(metric, self)
 
     def within(self, slice: Slice | None) -> AssessedItems:
         """With the categories that have items in that slice."""

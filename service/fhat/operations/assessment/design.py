@@ -17,23 +17,11 @@ from fhat.stats.designs.weighted import fits_chances, weighted
 from fhat.stats.estimators.finding import Method, Objection
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Mismatch, Notice
-from fhat.wire.errors import InputError, shown
+from fhat.wire.errors import InputError
 
 _UNDECLARED = Objection(None, "Nothing says that the labelled set is a random sample.")
-_ASSUMED = {
-    None: "Every item is labelled, so they are taken as a random sample. A balanced or hand-picked set says "
-    "little about the future, so nothing on the future passes or is certified until you say "
-    "`sampling: random`, or for a balanced one `sampling: by_class` with the `prevalence` in production.",
-    "stratified": "Every item is labelled, so each stratum is taken to be as large as it is here. Send the "
-    "unlabelled items too. No gate on the future passes without them.",
-}
+_ASSUMED = {None: "sampling_assumed", "stratified": "sampling_assumed.strata"}
 """By the `sampling` that leaves it open whether a fully labelled set is a fair sample."""
-_JUDGE_UNUSED = Notice(
-    "judge_unused",
-    "The judge answers otherwise on the labelled items than on the rest, as when only those were judged or "
-    "labels have replaced its answers. So it does not help the estimate. For that, judge items whether or "
-    "not they have a label, and never show it one.",
-)
 
 
 @dataclass(frozen=True)
@@ -67,7 +55,7 @@ class Design:
 
 def refusal(category: Category, error: Mismatch) -> InputError:
     """A plan's complaint, as bad input."""
-    return InputError(("" if error.field == "plan" else category.at) + "/" + error.field, str(error))
+    return InputError(("" if error.field == "plan" else category.at) + "/" + error.field, error.message)
 
 
 def design_of(category: Category, batch: Batch) -> Design:
@@ -77,16 +65,11 @@ def design_of(category: Category, batch: Batch) -> Design:
         return design
     if _is_judge_leaking(category, batch, design):
         plain = design_of(replace(category, judge=None), batch)
-        return replace(plain, notices=(*plain.notices, _JUDGE_UNUSED), ignores_judge=True)
+        return replace(plain, notices=(*plain.notices, Notice.of("judge_unused")), ignores_judge=True)
     notices, labels = list(design.notices), design.sample.labels
     skips = labels.index[category.skips_among(labels)]
     if design.method and (skipped := category.unweighted.weight(skips).sum()):
-        message = (
-            f"{skipped:,.0f} drawn items were skipped or have no label. People skip the hard ones, "
-            "so they count as errors in lower bounds and as right in upper ones. "
-            "Label them to narrow the intervals."
-        )
-        notices.append(Notice("labels_skipped", message))
+        notices.append(Notice.of("labels_skipped", skipped=skipped))
     return replace(design, notices=tuple(notices))
 
 
@@ -112,10 +95,9 @@ def _declared(category: Category, batch: Batch) -> Design:
     if category.fully_labelled and (declared != "selected" or batch.scope == "batch"):
         return _whole(category, batch)
     if declared is None:
-        cause = "The labels count as `selected` until you declare their `sampling`, such as `random`."
-        return _selected(category, "sampling_undeclared", cause)
+        return _selected(category, "sampling_undeclared")
     if declared == "selected":
-        design = _selected(category, "labels_selected", "Selected labels are not extrapolated.")
+        design = _selected(category, "labels_selected")
         # If every item is one of them, the items themselves were selected, and so were their scores.
         return replace(design, objection=_UNDECLARED if category.fully_labelled else None)
     if declared == "stratified":
@@ -123,13 +105,9 @@ def _declared(category: Category, batch: Batch) -> Design:
     if declared == "weighted":
         if fits_chances(category):
             return Design(_as_drawn(category, weighted(category)), "weighted")
-        cause = "The number of labels is far from the sum of `inclusion_probabilities`"
+        key = "sample_not_random.weighted"
     elif not looks_self_weighting(category):
-        cause = (
-            "Large and small clusters have different shares of labels, as when each gets the same number. "
-            "Send `sampling: weighted` with each item's `inclusion_probabilities`. "
-            "This is no simple random sample"
-        )
+        key = "sample_not_random.clusters"
     else:
         # A score band's labels could all be of one cluster, so labels that come by cluster stay one stratum.
         plain = _as_drawn(category, one_stratum(category)) if category.clusters else None
@@ -138,8 +116,8 @@ def _declared(category: Category, batch: Batch) -> Design:
                 return Design(plain, "stratified")
         elif looks_random(category):
             return Design(post_stratified(category), "stratified", is_simple=True)
-        cause = "The labelled items' scores are unlike a random draw from this batch (p < 0.0001)"
-    return _selected(category, "sample_not_random", f"{cause}, so the labels count as `selected`.")
+        key = "sample_not_random"
+    return _selected(category, key)
 
 
 def _as_drawn(category: Category, sample: Sample) -> Sample:
@@ -154,12 +132,12 @@ def _whole(category: Category, batch: Batch) -> Design:
     design = Design(selected(category), "weighted" if category.weights else "stratified", is_simple=True)
     if batch.sampling not in _ASSUMED:
         return design
-    notice = Notice("sampling_assumed", _ASSUMED[batch.sampling])
+    notice = Notice.of(_ASSUMED[batch.sampling])
     return replace(design, notices=(notice,), objection=_UNDECLARED if batch.scope == "future" else None)
 
 
-def _selected(category: Category, code: str, cause: str) -> Design:
-    notice = Notice(code, f"{cause} They settle their own items and nothing else.")
+def _selected(category: Category, key: str) -> Design:
+    notice = Notice.of(key)
     return Design(selected(category), notices=(notice,))
 
 
@@ -175,27 +153,19 @@ def _planned(category: Category, batch: Batch, plan: Plan) -> Design:
         return Design(selected(category), "stratified", is_simple=True)
     notices, has_gap = [], len(sample.labels) < plan.by_name[category.name].budget
     if unused := len(np.setdiff1d(category.labels.index, sample.labels.index, assume_unique=True)):
-        notices.append(
-            Notice("labels_outside_plan", f"{unused:,} labels {_where(category, sample, has_gap)}")
-        )
+        notices.append(_outside_plan(category, sample, has_gap, unused))
     if category.plan_scores is not None:
-        message = (
-            "The labels were drawn for other scores. They judge this model only if it never learnt from them."
-        )
-        notices.append(Notice("labels_reused", message))
+        notices.append(Notice.of("labels_reused"))
     if not len(sample.labels):
         return Design(notices=tuple(notices), has_gap=True)
     return Design(sample, "stratified", notices=tuple(notices), has_gap=has_gap)
 
 
-def _where(category: Category, sample: Sample, has_gap: bool) -> str:
-    """Of the labels that a plan does not use."""
+def _outside_plan(category: Category, sample: Sample, has_gap: bool, count: int) -> Notice:
+    """Return the notice on the labels that a plan does not use."""
     if not isinstance(sample, QueueSample):
-        return "are on items that this category's plan did not draw, and are not used."
+        return Notice.of("labels_outside_plan", count=count)
     if not has_gap:
-        return "lie further on than this category's list goes. They count once the plan is extended."
-    (gap,) = category.ids.take(np.array([sample.next_row]))
-    return (
-        "lie beyond the first gap in this category's queue, and count once it is closed. "
-        f'The next item is {shown(gap)}: label it, or mark it "skip".'
-    )
+        return Notice.of("labels_outside_plan.further_on", count=count)
+    (next_id,) = category.ids.take(np.array([sample.next_row]))
+    return Notice.of("labels_outside_plan.gap", count=count, id=next_id)

@@ -29,9 +29,9 @@ _MOST_PLACES = 3
 """The strata that a message names."""
 
 
-def _objection(against: Method, code: str, message: str) -> Objection:
-    reason = f"The data contradict this estimate: see the notice `{code}`."
-    return Objection(against, reason, Notice(code, message))
+def _objection(against: Method, notice: Notice) -> Objection:
+    reason = f"The data contradict this estimate: see the notice `{notice.code}`."
+    return Objection(against, reason, notice)
 
 
 def _p_value(p: float) -> str:
@@ -42,29 +42,28 @@ def against_scores(assessment: Assessment, chances: Floats, found: Calibration) 
     """What the labels, and the diagnostics `found` from them, hold against the scores' `chances`."""
     if assessment.design.is_selected:
         if surplus := _surplus(assessment, by_scores(assessment.category, chances, False)):
-            message = f"However the labels were chosen, they reject the scores as probabilities: {surplus}."
-            yield _objection("lewis", "scores_miscalibrated", message)
+            yield _objection("lewis", Notice.of("scores_miscalibrated.selected", surplus=surplus))
         return
     assert found.p_value is not None and found.ece is not None and found.hidden_p_value is not None
     errors = {metric: error or 0.0 for metric, error in (found.lewis_error or {}).items()}
     worst = max(errors, key=lambda metric: abs(errors[metric]))
     points = errors[worst]
     if found.p_value < _MISCALIBRATED and max(abs(points) / 100, found.ece) >= _WORTH_SAYING:
-        message = (
-            f"The labels show that the scores are not true probabilities (p {_p_value(found.p_value)}). The "
-            f"{HEADLINE[worst].title} that they claim is {abs(points):.1f} points too "
-            f"{'high' if points > 0 else 'low'}. What rests on labels still holds. To estimate without "
-            "labels, fit a calibrator first."
+        yield _objection(
+            "lewis",
+            Notice.of(
+                "scores_miscalibrated",
+                p=_p_value(found.p_value),
+                title=HEADLINE[worst].title,
+                points=abs(points),
+                direction="high" if points > 0 else "low",
+            ),
         )
-        yield _objection("lewis", "scores_miscalibrated", message)
     if found.hidden_p_value < _HIDDEN and (found.hidden_share or 0) >= _HIDDEN_SHARE:
         where = _hiding_places(assessment, chances)
-        message = (
-            f"About {found.hidden_share:.0%} of the positives have a probability under {LOW}, more than the "
-            f"scores allow. The model may have missed a whole kind of positives{where}. "
-            "Read those items, and train on more like them."
+        yield _objection(
+            "lewis", Notice.of("missed_positives", hidden_share=found.hidden_share, low=LOW, where=where)
         )
-        yield _objection("lewis", "missed_positives", message)
 
 
 def against_calibrator_by_sample(estimates: Mapping[Method, Estimate]) -> Iterator[Objection]:
@@ -73,12 +72,15 @@ def against_calibrator_by_sample(estimates: Mapping[Method, Estimate]) -> Iterat
         claim, found = (getattr(estimates[method], metric) for method in ("calibrated", "assisted"))
         if disagree(claim, found):
             assert found.value is not None and found.low is not None and found.high is not None
-            message = (
-                f"The calibration implies {HEADLINE[metric].title} {claim.value:.3f}, and the labels show "
-                f"{Digits().interval(found.value, found.low, found.high)}. The labels overrule it: fit a new "
-                "calibrator on fresh labels."
+            yield _objection(
+                "calibrated",
+                Notice.of(
+                    "reference_contradicted",
+                    title=HEADLINE[metric].title,
+                    value=claim.value,
+                    found=Digits().interval(found.value, found.low, found.high),
+                ),
             )
-            yield _objection("calibrated", "reference_contradicted", message)
             return
 
 
@@ -88,18 +90,13 @@ def against_calibrator_by_selected(assessment: Assessment, calibrated: Calibrate
     if calibrated.basis == "scores":
         evidence = by_scores(assessment.category, calibrated.chances, False)
     if surplus := _surplus(assessment, evidence):
-        message = f"However the labels were chosen, they overrule the calibration: {surplus}."
-        yield _objection("calibrated", "reference_contradicted", message)
+        yield _objection("calibrated", Notice.of("reference_contradicted.selected", surplus=surplus))
 
 
 def against_adjustment(calibrated: Calibrated) -> Iterator[Objection]:
     """Where the correction for the share of positives leaves the scores unexplained."""
     if calibrated.is_adjusted and not calibrated.explains_scores(calibrated.shift.tilt):
-        message = (
-            "No share of positives explains these scores, so the classes themselves have changed, and the "
-            "correction may be far off. Ask again without `adjust_prevalence`, and label fresh items."
-        )
-        yield _objection("calibrated", "prevalence_unexplained", message)
+        yield _objection("calibrated", Notice.of("prevalence_unexplained"))
 
 
 def _surplus(assessment: Assessment, evidence: Evidence) -> str | None:

@@ -11,6 +11,7 @@ from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.progress import check_in
 from fhat.stats.types import MetricName, Notice, Slice
+from fhat.words import say
 
 _NOT_FOR_SLICES = tuple(
     Objection(method, "Only labels can decide a slice, since a score may mean something else in it.")
@@ -129,9 +130,8 @@ class Review(Findings):
         if found and found.brier is not None and category.probabilities is not None and not is_range:
             yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
-            yield from (
-                Notice(each.code, f"In the reference: {each.message}") for each in calibrated.design.notices
-            )
+            for notice in calibrated.design.notices:
+                yield replace(notice, message=say("in_reference", message=notice.message).text)
             if category.has_scores:
                 yield from notices.of_calibrator(calibrated.calibrator, category)
             if design.method:

@@ -5,40 +5,28 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fhat.operations.advice.drafts import forecast_basis
-from fhat.operations.advice.looks import one_look
-from fhat.operations.advice.needs import Need
 from fhat.operations.assessment.batch import AssessedBatch
-from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.review import Review
 from fhat.operations.estimate import CategoryEstimate, report
 from fhat.operations.gate import next_step_text, verdict_text
+from fhat.operations.gate.advice import Standing, advised, chances_to_pass
 from fhat.operations.gate.answer import CategoryVerdict, ExpectedLoss, GateAnswer
-from fhat.operations.gate.blockers import blockers_among, worst_first
+from fhat.operations.gate.blockers import blockers_among
 from fhat.operations.gate.checks import Check, Levels, combine, probability_met
 from fhat.operations.gate.goals import Outcome, Subject
-from fhat.operations.gate.labelling_options import Question
-from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.readings import Readings
-from fhat.operations.requirements import Goal, goal_of, goals_of, planned_for
-from fhat.stats.data.batch import Category
+from fhat.operations.requirements import Goal, goals_of
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import Basis, Notice, Verdict, is_trusted, weakest
+from fhat.stats.types import Notice, Verdict, weakest
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.requests import Costs, GateRequest
+from fhat.words import say
 
 __all__ = ["GateAnswer", "gate"]
-
-_STRATA_NOT_GATED = Notice(
-    "strata_not_gated",
-    "The verdict is on all the strata together, and any one of them may miss the requirement. To gate each, "
-    "send them as `slices` too, or from a table with `by: stratum`.",
-)
 
 
 def gate(request: GateRequest, limits: Limits) -> GateAnswer:
@@ -47,14 +35,13 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     size, wanted = len(batch.categories), request.min_categories
     over, pooled, own = goals_of(request, batch)
     if wanted is not None and (wanted > size or over != "each"):
-        detail = f"Send at most the number of categories, {size}, and leave `over` at `each`."
-        if over != request.over:
-            detail = "`accuracy` is asked of the whole model. Remove it, or remove this."
-        raise InputError("/min_categories", detail)
+        key = "min_categories_invalid" if over == request.over else "min_categories_invalid.model"
+        raise InputError("/min_categories", say(key, count=size))
     assessed = AssessedBatch(batch, request.bins)
     # Where the reference may decide what the labels leave open, each has a chance to be wrong.
-    chances_to_pass = [_chances_to_pass(each, request.trust) for each in assessed.categories]
-    alpha = (1 - batch.confidence) / max(1, *chances_to_pass)
+    alpha = (1 - batch.confidence) / max(
+        1, *(chances_to_pass(each, request.trust) for each in assessed.categories)
+    )
     levels = Levels.shared(alpha, list(map(len, own)), len(pooled), wanted, request.trust)
 
     estimates = report(assessed, request, request.stage or "candidate", limits)
@@ -87,23 +74,11 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     chance = at_least(known, wanted or len(known)) if len(known) == len(chances) else None
     basis = weakest(each.basis for each in (*checks, *of_average.every_check, *checked))
 
-    step = None
+    step, standings = None, list(map(Standing, subjects, own, outcomes))
     if "undecided" in (verdict, *(each.verdict for each in categories)):
-        question = Question(
-            assessments=assessed.categories,
-            own=[goal.for_forecasts(each.value) for goal, each in zip(own, subjects, strict=True)],
-            checks=[{asked: each.check for asked, each in found.judged.items()} for found in outcomes],
-            planned=[_planned(request, *each) for each in zip(batch.categories, subjects, strict=True)],
-            verdicts=[each.verdict for each in categories],
-            doubts=[found.doubt or of_average.doubt for found in outcomes],
-            pooled=pooled.for_forecasts(average.value),
-            over=over,
-            wanted=wanted,
-            levels=levels,
-            looked=any(_has_looked(each, request.trust) for each in assessed.categories),
-            most_labels=max(limits.max_budget // size, 1),
+        step, categories = advised(
+            request, Standing(average, pooled, of_average), standings, categories, levels, limits
         )
-        step, categories = _advised(question, categories)
     whole = replace(of_average, checks=tuple(checks))
     words = verdict_text.Wording(verdict, whole, categories, assessed, request.min_slice_items)
     headline = words.headline()
@@ -149,23 +124,6 @@ def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -
         bound_all(findings, [statistic], *alphas)
 
 
-def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
-    """What /v1/plan would be asked for the category."""
-    return planned_for(
-        goal_of(request, category).for_forecasts(subject.value), category, subject.assessed.batch
-    )
-
-
-def _chances_to_pass(assessment: Assessment, trust: Basis) -> int:
-    """The trusted findings that keep to an error rate. The scores' own claim keeps to none."""
-    return sum(is_trusted(each.basis, trust) and each.basis != "scores" for each in assessment.by_strength)
-
-
-def _has_looked(assessment: Assessment, trust: Basis) -> bool:
-    """Whether this look has spent an error rate."""
-    return not assessment.design.objection and _chances_to_pass(assessment, trust) > 0
-
-
 def _loss(met: float | None, costs: Costs) -> ExpectedLoss | None:
     return None if met is None else ExpectedLoss(costs.bad_deploy * (1 - met), costs.missed_deploy * met)
 
@@ -179,46 +137,10 @@ def _category(
     )
     category, notices = review.assessment.category, shown.notices
     if category.strata and len(category.strata.names) > 1 and not category.slices:
-        notices += (_STRATA_NOT_GATED,)
+        notices += (Notice.of("strata_not_gated"),)
     loss = _loss(met, request.costs)
     return CategoryVerdict(
         shown.name, outcome.verdict, basis, outcome.checks, met, loss, 0, None, notices, slices=outcome.slices
-    )
-
-
-def _advised(
-    question: Question, categories: Sequence[CategoryVerdict]
-) -> tuple[NextStep, list[CategoryVerdict]]:
-    """The next step, and the categories with their forecasts."""
-    step, needs = advise(question)
-    advised = [
-        _with_need(each, assessment, need) if need else each
-        for each, assessment, need in zip(categories, question.assessments, needs, strict=True)
-    ]
-    need_of = {each.name: need for each, need in zip(categories, needs, strict=True)}
-    by_name = {each.name: need for each in worst_first(categories) if (need := need_of[each.name])}
-    basis = weakest(each.labels_needed_basis or "scores" for each in advised if each.needs) or "labels"
-    advice = next_step_text.in_words(step, by_name, basis, question.assessments[0].batch, question.over)
-    return replace(step, advice=advice), advised
-
-
-def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> CategoryVerdict:
-    """An undecided category gets its forecast, and is warned against a second look."""
-    notices = own.notices
-    may_plan = need.remedy != "options" and not (need.instruction and assessment.has_units)
-    if may_plan and not assessment.design.is_queue and _has_looked(assessment, "labels"):
-        notices += (one_look(assessment.batch.confidence),)
-    low, high = map(need.further, need.labels_range)
-    return replace(
-        own,
-        labels_needed=need.further(need.labels),
-        labels_needed_reason=need.reason,
-        notices=notices,
-        needs=need.remedy,
-        labels_needed_range=(low, high) if low else None,
-        labels_needed_median=need.further(need.median),
-        labels_needed_basis=forecast_basis(assessment),
-        items_needed=need.items,
     )
 
 

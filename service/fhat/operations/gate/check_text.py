@@ -5,15 +5,12 @@ from collections.abc import Mapping, Sequence
 from fhat.operations.advice.needs import listing, named
 from fhat.operations.gate.checks import Check, combine
 from fhat.operations.gate.goals import SliceVerdict
-from fhat.stats.metrics.table import metric_named
 from fhat.stats.types import Slice, Verdict
 from fhat.wire.digits import Digits
 
 
 def _subject(check: Check) -> str:
-    name = ("" if check.over == "each" or check.metric == "accuracy" else f"{check.over} ") + metric_named(
-        check.metric
-    ).title
+    name = check.title
     if check.kind == "max_gap":
         between = " between {!r} and {!r}".format(*check.between) if check.between else ""
         return f"the gap in {name} by {check.by}{between}"

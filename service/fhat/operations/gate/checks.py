@@ -12,9 +12,11 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.estimators.finding import Finding, Interval
 from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.metrics.table import is_of_model, metric_named
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Basis, Floats, MetricName, Verdict, is_trusted
 from fhat.wire.requests import Over
+from fhat.words import option
 
 Source: TypeAlias = Finding | AverageSource
 """One basis's view of a requirement."""
@@ -64,6 +66,13 @@ class Check:
         """`max`, if there is one, and otherwise `min`."""
         return self.min if self.max is None else self.max
 
+    @property
+    def title(self) -> str:
+        """The metric as it reads in a sentence, with the kind of its average."""
+        is_plain = self.over == "each" or self.metric == "accuracy" or is_of_model(self.metric)
+        title = metric_named(self.metric).title
+        return title if is_plain else f"{self.over} {title}"
+
     def lead(self, value: float) -> float:
         """How far `value` lies on the good side of the limit."""
         return value - self.min if self.max is None else self.max - value
@@ -109,7 +118,8 @@ def _two_readings(rival: Interval) -> str:
     other = "undefined" if rival.value is None else f"about {rival.value:.3f}"
     return (
         "The scores have drifted from the reference's, which may mean other items or another share of "
-        "positives. So a verdict must hold both with `adjust_prevalence` and without, and this one does not: "
+        f"positives. So a verdict must hold both with {option('adjust_prevalence')} and without, and this "
+        "one does not: "
         f"the other way, it is {other}."
     )
 
@@ -139,7 +149,7 @@ def _why_not(source: Source, found: Interval, stronger: Sequence[Interval], trus
     if source.objections:
         return source.objections[0].reason
     if not is_trusted(source.basis, trust):
-        return f"The {source.basis} may not decide without `trust: {source.basis}`."
+        return f"The {source.basis} may not decide without {option('trust', source.basis)}."
     if found.value is not None and not all(
         (each.low or 0) <= found.value <= (each.high or 0) for each in stronger
     ):

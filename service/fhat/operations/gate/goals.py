@@ -26,7 +26,7 @@ from fhat.stats.estimators.finding import Interval
 from fhat.stats.intervals.gaps import least_gap, most_gap
 from fhat.stats.metrics.ranking import OperatingPoint
 from fhat.stats.metrics.statistic import DIGITS
-from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.metrics.table import AnyStatistic, is_of_model
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Floats, Slice, Verdict
 from fhat.wire.requests import Over
@@ -87,9 +87,11 @@ class Subject:
 
     def _sources(self, statistic: AnyStatistic, slice: Slice | None) -> Iterator[Iterable[Source]]:
         """What selected labels prove of the batch comes first, and then the findings, strongest first."""
-        items = self.assessed.within(slice)
+        items = self.assessed.for_metric(statistic.metric).within(slice)
         if self.over != "each":
-            yield average_sources(items, statistic, self.over)
+            yield average_sources(
+                items, statistic, "micro" if is_of_model(statistic.metric.name) else self.over
+            )
             return
         if proof := items.findings[self.name].proof_of(statistic):
             yield [proof]

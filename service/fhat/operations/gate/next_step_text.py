@@ -10,8 +10,8 @@ from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.batch import Batch
 from fhat.stats.types import Basis
 from fhat.wire.requests import Over
+from fhat.words import option, route
 
-_PLANNER = "(/v1/plan, or `fhat plan`)"
 _LACKS: dict[Remedy, str] = {
     "more_items": "more scored items, most likely",
     "better_model": "a better model",
@@ -20,7 +20,7 @@ _LACKS: dict[Remedy, str] = {
     "new_plan": "labels, and perhaps more scored items",
     "more_labels": "more labels, and perhaps more scored items",
     "options": "an option that says how the input is meant",
-    "sampling": "a declared `sampling`",
+    "sampling": "a declaration of how the labels were drawn",
     "item_rows": "a row per item",
 }
 
@@ -47,20 +47,22 @@ def of_blockers(blockers: Sequence[Blocker], step: NextStep) -> list[str]:
 
 def _new_plan(step: NextStep, batch: Batch) -> str:
     is_stricter = step.confidence != batch.confidence
-    settings = ["`stopping: fixed`"] * (step.stopping == "fixed")
-    settings += [f"`budget: {step.budget}`"] * bool(step.budget)
-    settings += [f"`confidence: {step.confidence:g}`"] * is_stricter
-    making = f"a new plan {_PLANNER}" + f" with {' and '.join(settings)}" * bool(settings)
+    settings = [option("stopping", "fixed")] * (step.stopping == "fixed")
+    settings += [option("budget", step.budget)] * bool(step.budget)
+    settings += [option("confidence", step.confidence)] * is_stricter
+    making = f"a new plan ({route('plan')})" + f" with {' and '.join(settings)}" * bool(settings)
     each = " per category" * (len(batch.categories) > 1)
     if step.stopping == "fixed":
-        labelling = "Give it as large a `budget` as you can afford, label all its items, and ask once"
+        labelling = (
+            f"Give it as large a {option('budget')} as you can afford, label all its items, and ask once"
+        )
         if step.budget:
             labelling = f"Label its {step.budget:,} items{each}, and ask once"
     else:
         amount = f"up to {step.budget:,} items{each}" if step.budget else "its items"
         labelling = f"Label {amount} in order, and stop at the first verdict"
     terms = ["at that confidence"] * is_stricter
-    terms += ["with the plan in place of `sampling`"] * bool(batch.sampling)
+    terms += [f"with the plan in place of {option('sampling')}"] * bool(batch.sampling)
     return f"{making}. {labelling}." + f" Gate {', '.join(terms)}." * bool(terms)
 
 
@@ -74,14 +76,14 @@ def _more_labels(step: NextStep, need: Need, batch: Batch) -> str:
     else:
         text += f", up to {step.budget:,} per category"
     if any(min(step.budget or 0, sum(each.sizes)) > each.budget for each in batch.plan.categories):
-        text += f", extending it with `budget: {step.budget}` {_PLANNER}"
+        text += f", extending it with {option('budget', step.budget)} ({route('plan')})"
     return f"{text}, and stop at the first verdict. Asking again adds no risk."
 
 
 def _instruction(step: NextStep, need: Need, batch: Batch, over: Over) -> str:
     if step.action == "more_labels":
         return _more_labels(step, need, batch)
-    then = f"Then gate with `confidence: {step.confidence:g}`." * (step.confidence != batch.confidence)
+    then = f"Then gate with {option('confidence', step.confidence)}." * (step.confidence != batch.confidence)
     if need.instruction:
         return f"{need.instruction} {then}".strip()
     if step.action == "more_items":
@@ -91,7 +93,8 @@ def _instruction(step: NextStep, need: Need, batch: Batch, over: Over) -> str:
             amount = f"the items of {clusters}, since more items of the same ones help little"
         return f"Score {amount}, and make {_new_plan(step, batch)}"
     if step.action in ("better_model", "flagged_items") and len(batch.categories) > 1:
-        less = ", or ask less of them: a lower minimum for each, or one for an average, as with `over: macro`"
+        average = option("over", "macro")
+        less = f", or ask less of them: a lower minimum for each, or one for an average, as with {average}"
         ending = then or "Each further try has its own chance of a false pass."
         return f"First mend the categories that no labels can pass{less * (over == 'each')}. {ending}"
     if step.action != "new_plan":
@@ -116,7 +119,15 @@ def _risk(step: NextStep, batch: Batch) -> str:
         return text
     if step.stopping == "fixed":
         return f"{text} To avoid that next time, start with a larger budget and ask once."
-    return f"{text} To avoid that next time, start with a plan with `stopping: anytime`, and stay on it."
+    anytime = option("stopping", "anytime")
+    return f"{text} To avoid that next time, start with a plan with {anytime}, and stay on it."
+
+
+def of_more_decisions(step: NextStep, batch: Batch) -> str:
+    """Return the step for a share of the decisions, which takes more of them and no labels."""
+    amount = f"about {step.items:,} items in all" if step.items else "more items"
+    then = f" Then gate with {option('confidence', step.confidence)}." * (step.confidence != batch.confidence)
+    return f"Send the model's decisions on {amount}. They need no labels.{then}"
 
 
 def in_words(step: NextStep, needs: Mapping[str, Need], basis: Basis | None, batch: Batch, over: Over) -> str:

@@ -15,6 +15,7 @@ from fhat.operations.gate.next_step_text import said_of
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Batch
 from fhat.stats.types import Basis, Verdict, weakest
+from fhat.words import option, route
 
 _RESTS_ON: dict[Basis, str] = {
     "labels": "on labels",
@@ -27,7 +28,7 @@ _HINDRANCES = {
     "labels_skipped": "Drawn items that were skipped or have no label count against both bounds.",
 }
 _CAVEATS = {
-    "sampling_undeclared": "The labels speak for no other items, since their `sampling` is not declared.",
+    "sampling_undeclared": "The labels speak for no other items, since nothing says how they were drawn.",
     "sample_not_random": _HINDRANCES["sample_not_random"],
     "labels_reused": "It takes the model never to have learnt from those labels.",
 }
@@ -105,26 +106,32 @@ def _next_step(open_ones: Sequence[Situation], checks: Sequence[Check], batch: B
     """What holds the verdict back, and what would bring it."""
     if any(each.design.objection and each.design.is_selected for each in open_ones):
         return (
-            "A selected set can only answer for itself, with `scope: batch`. "
-            "For the future, score a random sample of items and ask /v1/plan which to label."
+            f"A selected set can only answer for itself, with {option('scope', 'batch')}. "
+            f"For the future, score a random sample of items and ask {route('plan')} which to label."
         )
     if batch.sampling == "stratified" and any(each.design.objection for each in open_ones):
         return (
             "Every item is labelled, so the strata's true sizes are unknown. Send the unlabelled items too, "
-            "or declare `sampling: random` if these are all that there were."
+            f"or declare {option('sampling', 'random')} if these are all that there were."
         )
     if any(each.design.objection for each in open_ones):
         return (
             "How was this labelled set drawn? If at random from what the model will meet, declare "
-            "`sampling: random`. If it was balanced, declare `sampling: by_class` with the `prevalence` in "
-            "production. If it was hand-picked, it can only answer for itself, with `scope: batch`."
+            f"{option('sampling', 'random')}. If it was balanced, declare {option('sampling', 'by_class')} "
+            f"with the {option('prevalence')} in "
+            "production. If it was hand-picked, it can only answer for itself, with "
+            f"{option('scope', 'batch')}."
         )
     notices = {notice.code: notice.message for each in open_ones for notice in each.design.notices}
     if "sampling_undeclared" in notices:
         return (
-            "The labels were not used to decide: if they were drawn at random, declare `sampling: random`. "
+            "The labels were not used to decide: if they were drawn at random, declare "
+            f"{option('sampling', 'random')}. "
             f"If they were not: {advice}"
         )
+    for notice in batch.categories[0].notices:
+        if notice.code == "slices_of_numbers":
+            return notice.message
     gaps = [
         n
         for each in open_ones

@@ -16,10 +16,11 @@ from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.progress import each_in_turn
 from fhat.stats.types import BASES, Basis, Bools, Floats, Notice, Scope, is_trusted, weakest
 from fhat.wire.batches import read_batch, require_scores, rows_of
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import MatrixRequest, changed, sent_fields
+from fhat.words import say
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]
 
@@ -86,7 +87,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
         batch = read_batch(request, limits)
         return _answer({"": [Assessment(each, batch) for each in batch.categories]}, request, limits)
     if not request.systems:
-        raise InputError("/systems", "Send at least one system, or leave `systems` out.")
+        raise InputError("/systems", say("no_systems"))
     limits.check("max_systems", len(request.systems), "systems", "/systems")
     batches: dict[str, Batch] = {}
     for name, own in request.systems.items():
@@ -100,11 +101,10 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
             for batch in (next(iter(batches.values())), batches[name])
         )
         if odd := sorted(first ^ last):
-            cause = f"Systems are compared on the same categories, and {shown(odd[0])} is not in all."
-            raise InputError(at, f"{cause} Send it for each.")
+            raise InputError(at, say("systems_differ", name=odd[0]))
         for field in ("scope", "confidence"):
             if getattr(batches[name], field) != getattr(next(iter(batches.values())), field):
-                raise InputError(f"{at}/{field}", f"Systems share one `{field}`. Send it at the top level.")
+                raise InputError(f"{at}/{field}", say("systems_share", field=field))
     systems = {
         name: [Assessment(each, batch) for each in batch.categories] for name, batch in batches.items()
     }
@@ -215,30 +215,16 @@ def _notices(
     tally = {basis: sum(each.basis == basis for each in found) for basis in BASES}
     if max(tally.values()) < len(found):
         parts = ", ".join(f"{count} on `{basis}`" for basis, count in tally.items() if count)
-        notices.append(Notice("mixed_bases", f"The categories differ in what they rest on: {parts}."))
+        notices.append(Notice.of("mixed_bases.matrix", parts=parts))
     if untrusted := sum(not is_trusted(each.basis, trust) for each in found):
-        message = (
-            f"Nothing is certified for {_some(untrusted, found)}, for want of evidence of basis `{trust}`. "
-            "Send randomly drawn labels, or ask /v1/matrix with a weaker `trust`."
-        )
-        notices.append(Notice("not_certified", message))
+        notices.append(Notice.of("not_certified", categories=_some(untrusted, found), trust=trust))
     if undeclared := sum(assessment.design.objection is not None for assessment in assessments):
-        message = (
-            f"Nothing is certified for {_some(undeclared, found)}, since a balanced or hand-picked set says "
-            "little about the future. If it is a random sample, say so with `sampling: random`."
-        )
-        notices.append(Notice("sampling_assumed", message))
+        notices.append(Notice.of("sampling_assumed.matrix", categories=_some(undeclared, found)))
     doubts = (doubt for own in assessments for doubt in own.category.doubts if doubt.is_of_sample)
     if doubt := next(doubts, None):
-        message = f"Nothing is certified while the input is in doubt. {doubt.notice.message}"
-        notices.append(Notice("not_certified", message))
+        notices.append(Notice.of("not_certified.doubt", message=doubt.notice.message))
     if not all(each.exact for each in found):
-        message = "Without every label, `counts` come from expected values, which seldom reach exactly 1."
-        notices.append(Notice("matrix_estimated", message))
+        notices.append(Notice.of("matrix_estimated"))
     if empty := sum(not each.curve for each in found):
-        message = (
-            f"There are no positives in {_some(empty, found)}. "
-            "Such a category is in row 0 alone, and not in `recall_at_precision`."
-        )
-        notices.append(Notice("no_positives", message))
+        notices.append(Notice.of("no_positives", categories=_some(empty, found)))
     return tuple(notices)

@@ -14,6 +14,7 @@ from fhat.stats.metrics.table import HEADLINE, PREVALENCE
 from fhat.stats.types import Basis, Floats, Notice, is_trusted
 from fhat.wire.errors import InputError
 from fhat.wire.requests import MatrixRequest
+from fhat.words import say
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,12 @@ class CategoryReach:
 
 def _basis(assessment: Assessment) -> Basis:
     if assessment.category.lacks_prevalence:
-        detail = "Precision depends on the share of positives in production. Send it, such as 0.02."
-        raise InputError("/prevalence", detail)
+        raise InputError("/prevalence", say("prevalence_needed"))
     basis = "labels" if assessment.design.method else assessment.prior_basis
     if basis is None:
         raise InputError(
             assessment.category.at + "/labels",
-            "Margins alone give no precision or recall. Send labels with `sampling` or `plan`, a "
-            "`reference` or a `calibrator`.",
+            say("margins_alone"),
         )
     return basis
 

@@ -12,11 +12,11 @@ from fhat.operations.advice.drafts import Aim, draft, is_verified, shared
 from fhat.operations.advice.needs import about
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.plan.planner import CategoryItems, Planner
-from fhat.operations.requirements import Goal, goal_of, planned_for
+from fhat.operations.requirements import Goal, goal_of, planned_for, with_limits
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs import planned
-from fhat.stats.metrics.table import AnyStatistic, statistic_of
+from fhat.stats.metrics.table import INVALID_RATE, AnyStatistic, is_of_model, statistic_of
 from fhat.stats.planning.plan import FORMATS, CategoryPlan, CategoryPlan2, CategoryPlan3, Plan, sealed
 from fhat.stats.planning.runs import runs_for
 from fhat.stats.types import Slice, Stopping
@@ -26,6 +26,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
+from fhat.words import option, say
 
 
 @dataclass(frozen=True)
@@ -77,11 +78,14 @@ def decoded(reply: bytes) -> PlanAnswer:
 def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     """A new plan, or an earlier one with another budget."""
     batch = read_batch(request, limits)
+    # No label tells of `invalid_rate`. Those of any plan tell of the top k, best if it is a fixed one.
+    has_top_k = any(metric != INVALID_RATE for metric in batch.model_metrics)
+    request = with_limits(request, lambda name: not is_of_model(name))
     requiring = request.has_limits or any(each.require or each.at_most for each in batch.categories)
     _check(request, batch, requiring)
     earlier = batch.plan
     # A queue splits the error rate of a model's accuracy among its classes, which a fixed plan need not.
-    is_of_model = (
+    is_average = has_top_k or (
         batch.top_class
         and len(batch.categories) > 2
         and "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
@@ -89,7 +93,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     stopping = (
         earlier.stopping
         if earlier
-        else request.stopping or ("anytime" if requiring and not is_of_model else "fixed")
+        else request.stopping or ("anytime" if requiring and not is_average else "fixed")
     )
     prints = [planned.score_fingerprint(each, each.scores) for each in batch.categories]
     seed = sum(int(each, 16) for each in prints) % 2**53 if request.seed is None else request.seed
@@ -148,22 +152,18 @@ def _target(request: PlanRequest, category: Category) -> AnyStatistic:
 
 def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:
     if request.target and requiring:
-        raise InputError("/target", "Send `target` for an estimate, or `require` for a verdict, not both.")
+        raise InputError("/target", say("target_and_require"))
     for category in batch.categories:
         if category.counts is not None:
-            raise InputError(
-                category.at + "/counts", "A plan picks single items. Send a row per item, without `counts`."
-            )
+            raise InputError(category.at + "/counts", say("plan_and_counts"))
         if category.ids.sent is None and len(category.scores) != len(batch.categories[0].scores):
             raise InputError(
                 category.at + "/ids",
-                "Categories of different lengths need `ids`, to tell which items they share.",
+                say("ids_needed"),
             )
     for field in ("seed", "stopping") if batch.plan else ():
         if getattr(request, field) not in (None, getattr(batch.plan, field)):
-            raise InputError(
-                "/" + field, f"An extended plan keeps its `{field}`. Remove this, or leave out `plan`."
-            )
+            raise InputError("/" + field, say("plan_keeps", field=field))
 
 
 def _merge(batch: Batch, categories: list[CategoryItems]) -> tuple[Item, ...]:
@@ -190,7 +190,7 @@ def _summary(categories: list[CategoryItems], items: int, stopping: Stopping, ba
             "verdict."
         )
     if batch.confidence != PlanRequest().confidence:  # A plan does not store it.
-        text += f" Send `confidence: {batch.confidence:g}` with the labels too."
+        text += f" Send {option('confidence', batch.confidence)} with the labels too."
     if any(len(each.labels) for each in batch.categories):
         return f"{text} The forecast leaves out the labels that you have, so go by the gate's."
     if small := [n.message for each in categories for n in each.notices if n.code == "slices_too_small"]:

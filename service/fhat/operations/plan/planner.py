@@ -30,6 +30,7 @@ from fhat.stats.planning.power import POWER, Power
 from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Floats, Ints, MetricName, Notice, Slice
+from fhat.words import say
 
 _REASONABLE = 5000
 """A verdict that takes more labels than this is called out of reach."""
@@ -267,14 +268,12 @@ class Planner:
         """Unverified scores advise leaving a slice out only if even an easy truth would not pass it."""
         if not (small := self._too_small):
             return []
-        message = (
-            f"Going by the {self.basis or 'ranks'}, even every label is unlikely to decide "
-            f"{listing(list(map(str, small)))}. Score more such items."
-        )
         hopeless = [each for each in small if is_verified(self.basis) or not self._of_slices[each].may_pass]
-        if hopeless:
-            message += needs.or_leave_out(self.category, hopeless)
-        return [Notice("slices_too_small", message)]
+        otherwise = needs.or_leave_out(self.category, hopeless) if hopeless else ""
+        slices = listing(list(map(str, small)))
+        return [
+            Notice.of("slices_too_small", basis=self.basis or "ranks", slices=slices, otherwise=otherwise)
+        ]
 
     def _verdict_notices(self) -> list[Notice]:
         if (power := self.power) is None:
@@ -282,25 +281,20 @@ class Planner:
         notices, needed, chance = [], power.labels_needed(), power.chance(self.budget)
         if is_verified(self.basis) and (needed is None or needed > _REASONABLE):
             cause = (
-                f"A verdict would take about {needed:,} labels."
+                say("labels_for_verdict", labels=needed)
                 if needed
                 else needs.beyond_labels(self.prospect, self.requirements, self.most).reason
             )
-            notices.append(Notice("out_of_reach", f"{cause} {self._cheap_instead()}".strip()))
+            notices.append(Notice.of("out_of_reach", cause=cause, instead=self._cheap_instead()))
         elif needed and self.asked and chance < POWER - 0.1:
-            message = (
-                f"Going by the {self.basis or 'ranks'}, the chance of a verdict with this budget is "
-                f"{needs.about(chance)}. Four times in five takes about {needed:,} labels."
+            notices.append(
+                Notice.of(
+                    "budget_too_small", basis=self.basis or "ranks", chance=needs.about(chance), needed=needed
+                )
             )
-            notices.append(Notice("budget_too_small", message))
         notices += self._too_small_notices()
         if self.basis == "scores":
-            message = (
-                "The forecast rests on scores that nothing has verified. The labels for a verdict "
-                f"may be {needs.span(*power.labels_range())}. A `reference` or `calibrator` narrows that, "
-                "unless the scores have drifted from it."
-            )
-            notices.append(Notice("forecast_unverified", message))
+            notices.append(Notice.of("forecast_unverified", span=needs.span(*power.labels_range())))
         leads = {
             each: self.prospect.outlook_of(each) if each.slice else self.outlook for each in self.requirements
         }
@@ -310,9 +304,8 @@ class Planner:
             )
             limit = "minimum" if short[0].sign > 0 else "maximum"
             notices.append(
-                Notice(
-                    "likely_to_fail",
-                    f"Going by the {self.basis}, {short[0].title} misses its {limit}, {outcome}.",
+                Notice.of(
+                    "likely_to_fail", basis=self.basis, title=short[0].title, limit=limit, outcome=outcome
                 )
             )
         return notices
@@ -320,33 +313,17 @@ class Planner:
     def _notices(self, draws: Ints) -> list[Notice]:
         notices = []
         if not self.outlook.anytime and (bare := int(((draws == 0) & (self.rates > 1e-9)).sum())):
-            message = (
-                f"{bare} of the {len(draws)} strata get no label, and stay wholly unknown. Raise `budget`, "
-                "or use fewer `strata`."
-            )
-            notices.append(Notice("strata_unsampled", message))
+            notices.append(Notice.of("strata_unsampled", bare=bare, count=len(draws)))
         if self.budget != self.favoured and (usable := self.outlook.usable(self.budget)) > self.budget:
-            message = f"This queue's bounds move at round lengths. The next after this budget is {usable:,}."
-            notices.append(Notice("between_checkpoints", message))
+            notices.append(Notice.of("between_checkpoints", usable=usable))
         if self.basis is None:
-            message = (
-                "Margins say nothing of the share of positives, so the forecast is a guess. A `reference` "
-                "or `calibrator` makes it good."
+            notices.append(
+                Notice.of("forecast_guessed" if self.category.has_scores else "forecast_guessed.decisions")
             )
-            if not self.category.has_scores:
-                message = "Decisions alone say nothing of how many are wrong, so the forecast is a guess."
-            notices.append(Notice("forecast_guessed", message))
         if self.earlier and not self.outlook.anytime:
             notices.append(one_look(1 - self.outlook.alpha))
         if len(self.category.labels) and not self.earlier:
-            notices.append(
-                Notice(
-                    "labels_ignored",
-                    "Labels do not affect which items are drawn. Keep those that you have: some may be "
-                    "drawn again. If a gate has judged them, this plan is a second look, and its risk of a "
-                    "false pass adds to that one's.",
-                )
-            )
+            notices.append(Notice.of("labels_ignored.plan"))
         return notices
 
     def _cheap_instead(self) -> str:

@@ -144,9 +144,9 @@ def _category(
     for its_watch, own in current:
         doubts = doubts_of_slice(its_watch, own.alarm, own.pooled) | doubts
     alarm = foremost([alarm, *(own.alarm for _, own in current)])
-    notices = [Notice(code, message) for code, message in doubts.items()]
+    notices = list(doubts.values())
     if "labels_not_pooled" not in doubts and (unused := sum(moment.unused for moment in watch.moments)):
-        notices.append(Notice("labels_not_pooled", words.of_unused_labels(unused)))
+        notices.append(Notice.of("labels_not_pooled", count=unused))
     return CategoryTrend(
         name=name,
         items=whole.items,

@@ -1,7 +1,7 @@
 """Why a trend cannot vouch for a category: each way in which a broken model could keep its alarm silent."""
 
-from collections.abc import Iterator
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias, cast
 
 import numpy as np
 
@@ -9,18 +9,14 @@ from fhat.operations.advice.needs import listing
 from fhat.operations.trend.alarms import Watch
 from fhat.operations.trend.answer import Alarm, Doubt, interval_of
 from fhat.operations.trend.history import when
-from fhat.operations.trend.words import of_unused_labels
 from fhat.stats.estimators.finding import Estimate
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.records.flagging import lull
 from fhat.stats.requirement import Requirement
+from fhat.stats.types import Notice
 
-_Found: TypeAlias = Iterator[tuple[Doubt, str]]
-"""Doubts, each with its message."""
-
-_HOW_TO_AUDIT = (
-    "Label a few items of each day with /v1/plan, for the same limits, and send their batch again."
-)
+_Found: TypeAlias = Iterator[Notice]
+"""The notices of some doubts, whose codes they have."""
 
 
 def _misses(requirement: Requirement, pooled: Estimate) -> bool:
@@ -36,26 +32,25 @@ def _of_interval(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> _Found:
     if pooled is None or not missed:
         return
     if pooled.basis != "labels":
-        advice = f"It rests on no label. {_HOW_TO_AUDIT}"
+        yield Notice.of("limit_missed.unlabelled", limits=listing(missed))
     elif alarm.cleared_at:
         days = max((watch.moments[-1].time - alarm.cleared_at).days, 1)
-        advice = f"To leave out the time before the alarm ended, send `window: {days}d`."
+        yield Notice.of("limit_missed.before_repair", limits=listing(missed), days=days)
     else:
-        advice = "Read the audits' errors. If the model has been repaired since, send a shorter `window`."
-    yield "limit_missed", f"The whole pooled interval of {listing(missed)} misses its limit. {advice}"
+        yield Notice.of("limit_missed", limits=listing(missed))
 
 
 def _of_flagging(watch: Watch) -> _Found:
     items = np.array([sum(part.items for part in moment.parts) for moment in watch.moments], float)
     flagged = np.array([sum(part.flagged for part in moment.wholes) for moment in watch.moments], float)
     if found := lull(items, flagged):
-        message = (
-            f"From {when(watch.moments[found.first].time)} on, the model has flagged "
-            f"{flagged[found.first :].sum():,.0f} of {items[found.first :].sum():,.0f} items, where it used "
-            f"to flag {100 * found.usual_rate:.3g}%. No limit on precision can show this, so check that it "
-            "works. If it is the traffic that has changed, send only the records from that time on."
+        yield Notice.of(
+            "nothing_flagged",
+            since=when(watch.moments[found.first].time),
+            flagged=flagged[found.first :].sum(),
+            items=items[found.first :].sum(),
+            usual_percent=100 * found.usual_rate,
         )
-        yield "nothing_flagged", message
 
 
 def _is_unwatched(watch: Watch, requirement: Requirement) -> bool:
@@ -74,59 +69,44 @@ def _of_audits(watch: Watch, pooled: Estimate | None) -> _Found:
         if pooled is None or interval_of(pooled, limit.statistic.metric.name).value is None
     ]
     if watch.is_stale(newest):
-        message = (
-            f"There is no record after {when(newest)}, and it is now {when(watch.now)}. Check the job that "
-            "sends them. If this category is retired, set limits for just the others, under `categories`."
-        )
-        yield "records_missing", message
+        yield Notice.of("records_missing", newest=when(newest), now=when(watch.now))
     elif audited is None and not watch.is_stale(first):
-        message = f"No batch has random labels yet, and only those can raise the alarm. {_HOW_TO_AUDIT}"
-        yield "audits_awaited", message
+        yield Notice.of("audits_awaited")
+    elif unwatched and audited:
+        yield Notice.of("audits_missing.since", limits=listing(unwatched), newest=when(audited))
     elif unwatched:
-        message = (
-            f"No recent batch has random labels that bear on {listing(unwatched)}, and only those can raise "
-            f"the alarm. {_HOW_TO_AUDIT} If audits are meant to be rare or late, raise `stale_after`."
-        )
-        if audited:
-            message = f"The newest audit is of {when(audited)}. {message}"
-        yield "audits_missing", message
+        yield Notice.of("audits_missing", limits=listing(unwatched))
     elif undefined:
-        message = (
-            f"The pooled estimate of {listing(undefined)} is undefined, so nothing shows that its limit is "
-            "met. Label more items, or send a longer `window`."
-        )
-        yield "metric_undefined", message
+        yield Notice.of("metric_undefined", limits=listing(undefined))
 
 
 def _of_skips(watch: Watch) -> _Found:
     if at := watch.hidden_by_skips():
         skipped = sum(audit.skipped for moment in watch.moments for audit in moment.audits)
-        message = (
-            f"{skipped:,.0f} drawn items were skipped or left blank. The alarm must take them as right, but "
-            f"if they are errors it has been due since {when(at)}. Label them, and send their batches again."
-        )
-        yield "labels_skipped", message
+        yield Notice.of("labels_skipped.alarm", skipped=skipped, since=when(at))
 
 
 def _of_unused_labels(watch: Watch) -> _Found:
     """A record does not keep what such labels say, so those after the last audit may show a fall."""
     audited = watch.last_audit()
     if unused := sum(moment.unused for moment in watch.moments if audited is None or moment.time > audited):
-        yield "labels_not_pooled", f"The newest {of_unused_labels(unused)}"
+        yield Notice.of("labels_not_pooled.newest", count=unused)
 
 
-def doubts_of(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, str]:
+def _by_code(notices: Iterable[Notice]) -> dict[Doubt, Notice]:
+    return {cast(Doubt, notice.code): notice for notice in notices}
+
+
+def doubts_of(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, Notice]:
     """Return the category's doubts, each with what was seen and what to do about it."""
-    found = dict(_of_flagging(watch))
+    found = list(_of_flagging(watch))
     if watch.requirements:
-        found.update(_of_audits(watch, pooled))
-        found.update(_of_unused_labels(watch))
+        found += [*_of_audits(watch, pooled), *_of_unused_labels(watch)]
         if not alarm.raised:  # These two only ask whether it should be.
-            found.update(_of_interval(watch, alarm, pooled))
-            found.update(_of_skips(watch))
-    return found
+            found += [*_of_interval(watch, alarm, pooled), *_of_skips(watch)]
+    return _by_code(found)
 
 
-def doubts_of_slice(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, str]:
+def doubts_of_slice(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, Notice]:
     """Return a slice's doubts. It may be too small for any audit, so only its interval can raise one."""
-    return {} if alarm.raised else dict(_of_interval(watch, alarm, pooled))
+    return {} if alarm.raised else _by_code(_of_interval(watch, alarm, pooled))

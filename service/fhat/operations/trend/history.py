@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from fhat.stats.records.audits import Audited, audits_of
 from fhat.stats.records.record import CategoryRecord, Part, Record
 from fhat.stats.types import SKIP, Notice, Slice
-from fhat.wire.errors import InputError, shown
-from fhat.wire.names import first_spellings, listed, name_key
+from fhat.wire.errors import InputError
+from fhat.wire.names import first_spellings, name_key
 from fhat.wire.slices import CROSS
+from fhat.words import say
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,15 @@ def _latest(versions: Sequence[Record]) -> Record:
     parts: dict[str, CategoryRecord] = {}
     for record in versions:
         if record.time != first.time:
-            detail = (
-                f"The `batch_id` {shown(first.batch_id)} has records at {when(first.time)} and at "
-                f"{when(record.time)}, but a batch has one time. Replace these records: give each batch "
-                "an id of its own, or none, and send its late labels under its first time. In a stored "
-                "record, you may edit the id or the time."
+            raise InputError(
+                "/records",
+                say(
+                    "batch_id_reused",
+                    batch_id=first.batch_id,
+                    first=when(first.time),
+                    second=when(record.time),
+                ),
             )
-            raise InputError("/records", detail)
         for part in record.categories:
             if _has_random_labels(part) or not _has_random_labels(parts.get(part.name, part)):
                 parts[part.name] = part
@@ -76,12 +79,7 @@ def _loses_something(versions: Sequence[Record], kept: Record) -> bool:
 
 def _of_replaced(ids: Sequence[str]) -> Iterator[Notice]:
     if ids:
-        message = (
-            f"Only the last record with random labels counts for the batch {listed(ids)}, though another of "
-            "its records has other items, more labels or later ones. Send a batch again with all its labels "
-            "and the way they were drawn, and give each part of a table its own `batch_id`."
-        )
-        yield Notice("record_replaced", message)
+        yield Notice.of("record_replaced", ids=ids)
 
 
 def distinct(records: Sequence[Record], model: str | None) -> tuple[list[Record], tuple[Notice, ...]]:
@@ -103,10 +101,7 @@ def _cut(threshold: float | None) -> str:
 def _check_models(records: Sequence[Record], model: str | None) -> None:
     models = sorted({each for each in (model, *(record.model for record in records)) if each})
     if len(models) > 1:
-        detail = (
-            f"The models {listed(models)} cannot be added. Keep each one's records apart, under its name."
-        )
-        raise InputError("/records", detail)
+        raise InputError("/records", say("models_differ", models=models))
 
 
 def _check_thresholds(records: Sequence[Record]) -> None:
@@ -114,11 +109,16 @@ def _check_thresholds(records: Sequence[Record]) -> None:
     for record in records:
         for each in record.categories:
             if (earlier := first.setdefault(each.name, each.threshold)) != each.threshold:
-                detail = (
-                    f"{shown(each.name)} goes by {_cut(earlier)} at first, and by {_cut(each.threshold)} at "
-                    f"{when(record.time)}. Those cannot be added: send the records of one of them."
+                raise InputError(
+                    "/records",
+                    say(
+                        "thresholds_differ",
+                        name=each.name,
+                        earlier=_cut(earlier),
+                        later=_cut(each.threshold),
+                        time=when(record.time),
+                    ),
                 )
-                raise InputError("/records", detail)
 
 
 def _moments(parts: Iterable[tuple[datetime, Part]]) -> list[Moment]:

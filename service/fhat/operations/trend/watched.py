@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fhat.stats.metrics.statistic import Metric
-from fhat.stats.metrics.table import HEADLINE, AnyMetric, metric_named, statistic_of
+from fhat.stats.metrics.table import HEADLINE, AnyMetric, is_of_model, metric_named, statistic_of
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import MetricName, Slice
 from fhat.wire.asked import is_of_ranking
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.names import nearest
 from fhat.wire.trend import CategoryLimits, TrendRequest
+from fhat.words import say
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,7 @@ def _metric(request: TrendRequest, name: str) -> AnyMetric:
     if name != "cost":
         return metric_named(name)
     if request.error_costs is None:
-        example = '{"false_positive": 2, "false_negative": 50}'
-        raise InputError("/error_costs", f"`cost` needs `error_costs`, such as {example}.")
+        raise InputError("/error_costs", say("error_costs_needed"))
     return request.error_costs.metric()
 
 
@@ -62,9 +62,11 @@ def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
     """Those that each estimate has under `metrics`."""
     for at, name in enumerate(request.metrics):
         if is_of_ranking(metric_named(name)):
-            raise InputError(pointer("metrics", at), f"`{name}` needs scores, which a record does not keep.")
+            raise InputError(pointer("metrics", at), say("record_lacks_scores", name=name))
     names = [*request.metrics, *(name for name, _ in _limited(request) if name not in HEADLINE)]
     names = list(dict.fromkeys(names + ["cost"] * bool(request.error_costs)))
+    for name in filter(is_of_model, names):
+        raise InputError("/metrics", say("record_lacks_metric", name=name))
     limits.check("max_metrics", len(names), "metrics", "/metrics")
     return [_metric(request, name) for name in names]
 
@@ -74,20 +76,14 @@ def limits_of(request: TrendRequest, names: Sequence[str]) -> dict[str, Limited]
     has_classes = any(record.are_classes and len(record.categories) > 2 for record in request.records)
     for name, at in _limited(request):
         if has_classes and name == "accuracy" and not at.startswith("/categories"):
-            detail = (
-                "The alarm watches each class, and not a multiclass model's accuracy. Require `precision`."
-            )
-            raise InputError(at, detail)
+            raise InputError(at, say("alarm_on_accuracy"))
         if not isinstance(metric_named(name), Metric):
-            detail = (
-                f"The alarm cannot watch `{name}`. Send `require` or `at_most` with ratios of counts, "
-                "such as precision, recall, f1 or fpr."
-            )
-            raise InputError(at, detail)
+            raise InputError(at, say("alarm_on_metric", name=name))
     for name in request.categories or ():
         if name not in names:
             raise InputError(
-                pointer("categories", name), f"No record has {shown(name)}. {nearest(name, names)}"
+                pointer("categories", name),
+                say("category_unknown.records", name=name, hint=nearest(name, names)),
             )
     found = {}
     for name in names:

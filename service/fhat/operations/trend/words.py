@@ -9,6 +9,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.metrics.table import HEADLINE, metric_named
 from fhat.stats.types import MetricName, Notice, Slice
 from fhat.wire.digits import Digits
+from fhat.words import option
 
 _RESTS_ON = {"labels": "{:,} labels", "reference": "the reference", "scores": "the scores alone"}
 _REASONS: dict[Doubt, str] = {
@@ -23,33 +24,20 @@ _REASONS: dict[Doubt, str] = {
 }
 
 
-def of_unused_labels(count: float) -> str:
-    """Return the message on labels that are part of no audit."""
-    return (
-        f"{count:,.0f} labels are left out, since they were not drawn by a `plan` or a declared `sampling`, "
-        "or their queue was not finished. If they are random, send their batches again and say how they "
-        "were drawn, or finish the queue. If not, send those batches again without them."
-    )
-
-
 def of_claims(
     drift: Drift | None, outdated: MetricName | None, gap: Mapping[MetricName, float]
 ) -> Iterator[Notice]:
     """`drift` is the newest period's, and `outdated` a metric whose gap is beyond chance."""
     if drift and drift.drifted:
-        message = (
-            f"The newest period's scores differ from the reference's by {drift.distance:.2f}, on a scale "
-            "from 0 to 1. That alone raises no alarm, but what the reference claims may no longer hold."
-        )
-        yield Notice("scores_drifted", message)
+        yield Notice.of("scores_drifted.trend", distance=drift.distance)
     if outdated:
         points = 100 * gap[outdated]
-        message = (
-            f"Without labels, {HEADLINE[outdated].title} is claimed {abs(points):.1f} points "
-            f"{'higher' if points > 0 else 'lower'} than the audits find. Calibrate again, on fresh "
-            "random labels."
+        yield Notice.of(
+            "calibration_outdated",
+            title=HEADLINE[outdated].title,
+            points=abs(points),
+            direction="higher" if points > 0 else "lower",
         )
-        yield Notice("calibration_outdated", message)
 
 
 def _alarmed(category: CategoryTrend) -> CategoryTrend | SliceTrend:
@@ -123,7 +111,9 @@ def summary(categories: Sequence[CategoryTrend], window: str, false_alarm_every:
     elif any(category.is_watched for category in categories):
         sentences.append("No alarm. That is no pass: a small fall takes many labels to show.")
     else:
-        sentences.append("Nothing is watched. For an alarm, send `require` or `at_most`.")
+        sentences.append(
+            f"Nothing is watched. For an alarm, send {option('require')} or {option('at_most')}."
+        )
     if len(categories) == 1:
         alarm = categories[0].alarm
         if alarm.at and alarm.cleared_at:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from fhat.operations.backtest import BacktestAnswer, CategoryRecord, MethodRecord
 from fhat.reports.routes import parts
-from fhat.reports.rows import Cell, Chart, Fold, Json, Point, Report, Row, Section, Series, Span, Table
+from fhat.reports.rows import Cell, Chart, Fold, Point, Report, Row, Section, Series, Span, Table
 from fhat.reports.words import counted, decimal, percent
 
 
-def _errors(records: Sequence[Json], whose: str, sd: str) -> list[Row]:
+def _errors(records: Sequence[MethodRecord | CategoryRecord], whose: str) -> list[Row]:
     """A row for each, with bars that share an axis."""
-    reach = parts.reach(each["mean_absolute_error"] for each in records)
+    reach = parts.reach(each.mean_absolute_error for each in records)
 
     def bar(value: float | None, least: float) -> Cell:
         if value is None:
@@ -19,52 +20,52 @@ def _errors(records: Sequence[Json], whose: str, sd: str) -> list[Row]:
 
     return [
         {
-            whose: Cell(each["name"]),
-            "Runs": parts.count(each["runs"]),
-            "Bias": bar(each["bias"], -reach),
-            "Absolute error": bar(each["mean_absolute_error"], 0),
-            "SD": parts.number(decimal(each[sd])),
+            whose: Cell(each.name),
+            "Runs": parts.count(each.runs),
+            "Bias": bar(each.bias, -reach),
+            "Absolute error": bar(each.mean_absolute_error, 0),
+            "SD": parts.number(decimal(each.mean_sd if isinstance(each, MethodRecord) else each.sd)),
         }
         for each in records
     ]
 
 
-def _tables(answer: Json) -> list[Table]:
-    methods = answer["methods"]
-    errors = _errors(methods, "Method", "mean_sd")
-    kinds = {
-        "Expected loss": "expected_loss",
-        "Bad deploys": "bad_deploy",
-        "Missed deploys": "missed_deploy",
-        "Observed loss": "observed_loss",
-    }
+def _tables(answer: BacktestAnswer) -> list[Table]:
+    methods = answer.methods
+    errors = _errors(methods, "Method")
     losses = [
         {
-            "Method": Cell(each["name"]),
-            **{name: parts.number(decimal(each[key])) for name, key in kinds.items()},
+            "Method": Cell(each.name),
+            "Expected loss": parts.number(decimal(each.expected_loss)),
+            "Bad deploys": parts.number(decimal(each.bad_deploy)),
+            "Missed deploys": parts.number(decimal(each.missed_deploy)),
+            "Observed loss": parts.number(decimal(each.observed_loss)),
         }
         for each in methods
     ]
     coverages = [
         {
-            "Method": Cell(each["name"]),
-            "Runs": parts.count(found["runs"]),
-            "Covered": parts.number(f"{found['share']:.1%}"),
-            "Too high": parts.count(found["too_high"]),
-            "Too low": parts.count(found["too_low"]),
-            "Mean width": parts.number(decimal(found["mean_width"])),
+            "Method": Cell(each.name),
+            "Runs": parts.count(found.runs),
+            "Covered": parts.number(f"{found.share:.1%}"),
+            "Too high": parts.count(found.too_high),
+            "Too low": parts.count(found.too_low),
+            "Mean width": parts.number(decimal(found.mean_width)),
         }
         for each in methods
-        if (found := each["coverage"])
+        if (found := each.coverage)
     ]
     tests = [
         {
-            "Method": Cell(each["a"]),
-            "Against": Cell(each["b"]),
-            **{key.title(): parts.count(each[key]) for key in ("wins", "losses", "ties", "unpaired")},
-            "p": parts.p_value(each["p_value"]),
+            "Method": Cell(each.a),
+            "Against": Cell(each.b),
+            "Wins": parts.count(each.wins),
+            "Losses": parts.count(each.losses),
+            "Ties": parts.count(each.ties),
+            "Unpaired": parts.count(each.unpaired),
+            "p": parts.p_value(each.p_value),
         }
-        for each in answer["sign_tests"]
+        for each in answer.sign_tests
     ]
     return [
         Table(
@@ -74,7 +75,7 @@ def _tables(answer: Json) -> list[Table]:
             "SD is how much the estimates vary from trial to trial.",
         ),
         Table(
-            f"Decisions at a minimum of {answer['min']:g}",
+            f"Decisions at a minimum of {answer.min:g}",
             losses,
             "The chance of a wrong decision, if a model ships when its bare estimate reaches the minimum. "
             "A bad deploy ships a model that is under the minimum, and a missed one holds back a good one.",
@@ -89,11 +90,8 @@ def _tables(answer: Json) -> list[Table]:
     ]
 
 
-def _loss_chart(methods: Sequence[Json]) -> Iterator[Chart]:
-    curves = {
-        each["name"]: sorted((at["min"], at["expected_loss"]) for at in each["loss_curve"])
-        for each in methods
-    }
+def _loss_chart(methods: Sequence[MethodRecord]) -> Iterator[Chart]:
+    curves = {each.name: sorted((at.min, at.expected_loss) for at in each.loss_curve) for each in methods}
     series = [
         Series(name, "line", [Point(x, y, tip=f"{name}, at {x:g}: {percent(y)}") for x, y in points])
         for name, points in curves.items()
@@ -111,28 +109,28 @@ def _loss_chart(methods: Sequence[Json]) -> Iterator[Chart]:
         )
 
 
-def report(answer: Json) -> Report:
-    methods = answer["methods"]
+def report(answer: BacktestAnswer) -> Report:
+    methods = answer.methods
     summary = "No run has both an estimate and a truth."
-    if measured := [each for each in methods if each["runs"]]:
-        best = min(measured, key=lambda each: each["mean_absolute_error"])
+    if measured := [each for each in methods if each.runs]:
+        best = min(measured, key=lambda each: each.mean_absolute_error or 0)
         which = "The smallest" if len(measured) > 1 else "The"
         summary = (
-            f"{which} mean absolute error is {decimal(best['mean_absolute_error'])}, of '{best['name']}', "
-            f"with a bias of {decimal(best['bias'], signed=True)} over {counted(best['runs'], 'run')}."
+            f"{which} mean absolute error is {decimal(best.mean_absolute_error)}, of '{best.name}', "
+            f"with a bias of {decimal(best.bias, signed=True)} over {counted(best.runs, 'run')}."
         )
 
     def folds() -> Iterator[Fold]:
         for each in measured:
-            rows = _errors(each["categories"], "Category", "sd")
-            yield Fold(each["name"], [], [Table("Errors by category", rows)])
+            rows = _errors(each.categories, "Category")
+            yield Fold(each.name, [], [Table("Errors by category", rows)])
 
     return Report(
         title="Backtest",
         summary=summary,
         facts=[
             counted(len(methods), "method"),
-            counted(sum(each["runs"] + each["undefined_runs"] for each in methods), "run"),
+            counted(sum(each.runs + each.undefined_runs for each in methods), "run"),
         ],
         notices=parts.notices((), methods, "methods"),
         sections=[

@@ -1,7 +1,8 @@
 """What holds a release up, and what would settle each category."""
 
+from fhat.operations.gate.answer import CategoryVerdict, GateAnswer
 from fhat.reports.routes import parts
-from fhat.reports.rows import Cell, Json, Table
+from fhat.reports.rows import Cell, Table
 from fhat.reports.words import counted
 
 _MOST_NAMED = 4
@@ -19,39 +20,39 @@ _NEEDS = {
 }
 
 
-def _in_words(needs: str, labels: int | None, answer: Json) -> str:
+def _in_words(needs: str, labels: int | None, answer: GateAnswer) -> str:
     if labels:
         return counted(labels, "more label" if needs == "more_labels" else "label")
-    step = answer.get("next_step") or {}
-    if needs == step.get("action") == "more_items" and not step["stopping"]:  # No plan can pick among them.
+    step = answer.next_step
+    if step and needs == step.action == "more_items" and not step.stopping:  # No plan can pick among them.
         return "more labelled items"
     return _NEEDS[needs]
 
 
-def need_of(category: Json, answer: Json) -> Cell:
-    """Of one that has not passed. A service of the first release names only the labels."""
-    needs = "better_model" if category["verdict"] == "fail" else category.get("needs") or "new_plan"
-    labels = category["labels_needed"]
+def need_of(category: CategoryVerdict, answer: GateAnswer) -> Cell:
+    """Return what a category needs that has not passed."""
+    needs = "better_model" if category.verdict == "fail" else category.needs or "new_plan"
+    labels = category.labels_needed
     words = _in_words(needs, labels, answer)
-    if items := category.get("items_needed"):
+    if items := category.items_needed:
         return Cell(words, f"({items:,} in all)")
-    is_unverified = category.get("labels_needed_basis") in (None, "scores")
-    between = category.get("labels_needed_range") if is_unverified else None
+    is_unverified = category.labels_needed_basis in (None, "scores")
+    between = category.labels_needed_range if is_unverified else None
     if not (detail := parts.forecast(labels, between).detail):
         return Cell(words)
     return Cell(words if labels else "labels", detail)
 
 
-def table(answer: Json) -> Table:
+def table(answer: GateAnswer) -> Table:
     """A row for each thing that is needed. It has none for a pass, or for one category."""
     rows = []
-    for each in answer.get("blockers", ()):
-        names, needs = each["categories"], _in_words(each["needs"], each["labels_needed"], answer)
+    for each in answer.blockers:
+        names, needs = each.categories, _in_words(each.needs, each.labels_needed, answer)
         more = f"and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
         rows.append(
             {
-                "Needs": Cell(f"up to {needs} each" if each["labels_needed"] and names[1:] else needs),
-                "Verdict": Cell(each["verdict"], kind="verdict"),
+                "Needs": Cell(f"up to {needs} each" if each.labels_needed and names[1:] else needs),
+                "Verdict": Cell(each.verdict, kind="verdict"),
                 "Categories": parts.count(len(names)),
                 "Worst first": Cell(", ".join(names[:_MOST_NAMED]), more, "names"),
             }

@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator
 
+from fhat.operations.calibrate import CalibrateAnswer, CategoryCalibration
 from fhat.reports.routes import calibration, parts
-from fhat.reports.rows import Cell, Chart, Fold, Json, Point, Report, Section, Series, Table
+from fhat.reports.rows import Cell, Chart, Fold, Point, Report, Section, Series, Table
 from fhat.reports.words import counted, decimal
+from fhat.stats.calibration.diagnostics import Calibration
 
 
-def _measured(category: Json) -> dict[str, Json]:
-    return {
-        when.title(): category[when]
-        for when in ("before", "after")
-        if calibration.is_measured(category[when])
-    }
+def _measured(category: CategoryCalibration) -> dict[str, Calibration]:
+    diagnostics = {"Before": category.before, "After": category.after}
+    return {when: found for when, found in diagnostics.items() if found and found.ece is not None}
 
 
-def _curve(category: Json) -> Chart:
-    curve, is_probability = category["curve"], category["calibrator"]["scale"] == "probability"
+def _curve(category: CategoryCalibration) -> Chart:
+    curve, is_probability = category.curve, category.calibrator.scale == "probability"
     # In halves, since the distance between two margins may overflow.
-    halves = [each["score"] / 2 for each in curve]
+    halves = [each.score / 2 for each in curve]
     least, most = (0, 0.5) if is_probability else parts.round_axis(halves)
     points = [
-        Point((half - least) / (most - least), each["probability"])
+        Point((half - least) / (most - least), each.probability)
         for half, each in zip(halves, curve, strict=True)
     ]
     series = [Series("Unchanged", "line", [Point(0, 0), Point(1, 1)], faint=True)] * is_probability
@@ -31,45 +30,43 @@ def _curve(category: Json) -> Chart:
     return Chart("The calibrator's curve", "Score", "Probability", series, note, ticks=ticks)
 
 
-def _charts(category: Json) -> list[Chart]:
-    charts = [_curve(category)] if category.get("curve") else []
+def _charts(category: CategoryCalibration) -> list[Chart]:
+    charts = [_curve(category)] if category.curve else []
     charts += [calibration.reliability(measured)] if (measured := _measured(category)) else []
-    return [*charts, calibration.whereabouts(category["after"])]
+    return [*charts, calibration.whereabouts(category.after)]
 
 
-def _summary(answer: Json) -> str:
-    first, *others = categories = answer["categories"]
+def _summary(answer: CalibrateAnswer) -> str:
+    first, *others = categories = answer.categories
     if others:
-        kept = sum(each["calibrator"]["method"] == "identity" for each in categories)
+        kept = sum(each.calibrator.method == "identity" for each in categories)
         return f"{len(categories):,} calibrators turn scores into probabilities." + (
             f" In {counted(kept, 'category', 'categories')}, the scores stay as they are." * bool(kept)
         )
-    text = f"The calibrator's method is `{first['calibrator']['method']}`."
-    errors = [f"{decimal(found['ece'])} {when.lower()}" for when, found in _measured(first).items()]
+    text = f"The calibrator's method is `{first.calibrator.method}`."
+    errors = [f"{decimal(found.ece)} {when.lower()}" for when, found in _measured(first).items()]
     return (
         f"On average, the probabilities are off by {' and '.join(errors)} (ECE). {text}" if errors else text
     )
 
 
-def report(answer: Json) -> Report:
-    categories = answer["categories"]
+def report(answer: CalibrateAnswer) -> Report:
+    categories = answer.categories
     calibrators = [
         {
-            "Category": parts.category(each["name"], categories),
-            "Method": Cell(each["calibrator"]["method"]),
-            "Labels": parts.count(each["calibrator"]["labeled"]),
-            "Score range": Cell("{:.4g} to {:.4g}".format(*each["calibrator"]["score_range"])),
-            "Positives": parts.number(
-                "" if (share := each.get("positive_share")) is None else f"{share:.2%}"
-            ),
-            "Mean probability": parts.number(f"{each['calibrator']['prevalence']:.2%}"),
-            "Basis": parts.basis(each["calibrator"]["basis"]),
+            "Category": parts.category(each.name, categories),
+            "Method": Cell(each.calibrator.method),
+            "Labels": parts.count(each.calibrator.labeled),
+            "Score range": Cell("{:.4g} to {:.4g}".format(*each.calibrator.score_range)),
+            "Positives": parts.number("" if (share := each.positive_share) is None else f"{share:.2%}"),
+            "Mean probability": parts.number(f"{each.calibrator.prevalence:.2%}"),
+            "Basis": parts.basis(each.calibrator.basis),
         }
         for each in categories
     ]
     effects = [
         {
-            "Category": parts.category(each["name"], categories),
+            "Category": parts.category(each.name, categories),
             "When": Cell(when.lower()),
             **calibration.row(found),
         }
@@ -92,7 +89,7 @@ def report(answer: Json) -> Report:
 
     def folds() -> Iterator[Fold]:
         for each in categories:
-            yield Fold(each["name"], [Cell(each["calibrator"]["method"])], _charts(each))
+            yield Fold(each.name, [Cell(each.calibrator.method)], _charts(each))
 
     numbers = Section("Calibrators", tables)
     pictures = (

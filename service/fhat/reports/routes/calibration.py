@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from fhat.reports.routes import parts
-from fhat.reports.rows import Cell, Chart, Json, Point, Row, Series, Table
+from fhat.reports.rows import Cell, Chart, Point, Row, Series, Table
 from fhat.reports.words import counted, decimal, percent
+from fhat.stats.calibration.diagnostics import Calibration
 from fhat.wire.digits import Digits
 
 NOTE = (
@@ -13,85 +14,79 @@ NOTE = (
 )
 
 
-def is_measured(found: Json | None) -> bool:
-    return found is not None and found["ece"] is not None
-
-
-def _grounds(found: Json) -> str:
-    labels = counted(sum(each["labeled"] for each in found["reliability"]), "label")
-    if found["biased"]:
+def _grounds(found: Calibration) -> str:
+    labels = counted(sum(each.labeled for each in found.reliability), "label")
+    if found.biased:
         return f"From {labels} that were selected, so it describes only them."
     return f"From {labels}."
 
 
-def row(found: Json) -> Row:
+def row(found: Calibration) -> Row:
     return {
-        "ECE": parts.number(decimal(found["ece"])),
-        "Brier": parts.number(decimal(found["brier"])),
-        "Log loss": parts.number(decimal(found["log_loss"])),
-        "Slope": parts.number(decimal(found["slope"])),
-        "p": parts.p_value(found["p_value"]),
-        "Hidden": parts.number(percent(found["hidden_share"])),
-        "Basis": Cell("selected labels") if found["biased"] else parts.basis("labels"),
+        "ECE": parts.number(decimal(found.ece)),
+        "Brier": parts.number(decimal(found.brier)),
+        "Log loss": parts.number(decimal(found.log_loss)),
+        "Slope": parts.number(decimal(found.slope)),
+        "p": parts.p_value(found.p_value),
+        "Hidden": parts.number(percent(found.hidden_share)),
+        "Basis": Cell("selected labels") if found.biased else parts.basis("labels"),
     }
 
 
-def reliability(named: Mapping[str, Json]) -> Chart:
+def reliability(named: Mapping[str, Calibration]) -> Chart:
     """Each of these diagnostics against the diagonal."""
     series = [Series("Ideal", "line", [Point(0, 0), Point(1, 1)], faint=True)]
     for name, found in named.items():
         points = [
             Point(
-                each["mean_score"],
-                each["positive_rate"],
-                each["rate_low"],
-                each["rate_high"],
-                f"Probability {each['mean_score']:.3f}: {each['positive_rate']:.1%} positive, "
-                f"by {counted(each['labeled'], 'label')}",
+                each.mean_score,
+                each.positive_rate,
+                each.rate_low,
+                each.rate_high,
+                f"Probability {each.mean_score:.3f}: {each.positive_rate:.1%} positive, "
+                f"by {counted(each.labeled, 'label')}",
             )
-            for each in found["reliability"]
+            for each in found.reliability
         ]
         series.append(Series(name, "dots", points))
     note = f"Scores mislead where the intervals keep clear of the diagonal. {_grounds(found)}"
     return Chart("Reliability", "Probability", "Share that is positive", series, note)
 
 
-def whereabouts(found: Json) -> Chart:
+def whereabouts(found: Calibration) -> Chart:
     """The items by probability, and the positives among them if labels show any."""
 
     def bar(low: float, share: float, of: str) -> Point:
         return Point(low + width / 2, share, tip=f"{low:.3g} to {low + width:.3g}: {share:.1%} of the {of}")
 
-    width, items = 1 / len(found["histogram"]), sum(found["histogram"])
-    everything = [bar(at * width, size / items, "items") for at, size in enumerate(found["histogram"])]
+    width, items = 1 / len(found.histogram), sum(found.histogram)
+    everything = [bar(at * width, size / items, "items") for at, size in enumerate(found.histogram)]
     series = [Series("All items", "bars", everything, faint=True)]
     title = "Where the scores lie"
     note = "From the scores alone. It takes labelled positives to show where those lie."
-    if found["hidden_share"] is not None:
-        positives = [
-            bar(each["low"], each["share_of_positives"], "positives") for each in found["reliability"]
-        ]
+    if found.hidden_share is not None:
+        positives = [bar(each.low, each.share_of_positives or 0, "positives") for each in found.reliability]
         series.append(Series("Positives", "bars", positives))
         title = "Where the positives lie"
-        hidden = percent(found["hidden_share"])
+        hidden = percent(found.hidden_share)
         note = f"{hidden} of the positives have a probability under 0.1. {_grounds(found)}"
     return Chart(title, "Probability", "Share", series, note, bar_width=width)
 
 
-def near_zero(found: Json) -> Table:
+def near_zero(found: Calibration) -> Table:
     """Where a missed kind of positives shows, and the charts are too coarse."""
     rows = [
         {
-            "Probability": Cell(f"{each['low']:g} to {each['high']:g}"),
-            "Labelled": parts.count(each["labeled"]),
-            "Claimed rate": parts.number(f"{each['mean_score']:.3%}"),
+            "Probability": Cell(f"{each.low:g} to {each.high:g}"),
+            "Labelled": parts.count(each.labeled),
+            "Claimed rate": parts.number(f"{each.mean_score:.3%}"),
             "Found rate": parts.number(
-                f"{each['positive_rate']:.3%}",
-                "[{}%, {}%]".format(*Digits().bounds(100 * each["rate_low"], 100 * each["rate_high"])),
+                f"{each.positive_rate:.3%}",
+                "[{}%, {}%]".format(*Digits().bounds(100 * each.rate_low, 100 * each.rate_high)),
             ),
-            "Share of all positives": parts.number(percent(each["share_of_positives"])),
+            "Share of all positives": parts.number(percent(each.share_of_positives)),
         }
-        for each in found["reliability_near_zero"]
+        for each in found.reliability_near_zero
     ]
-    note = _grounds(found) if found["biased"] else "Basis: labels."
+    note = _grounds(found) if found.biased else "Basis: labels."
     return Table("Positives among the lowest scores", rows, note)

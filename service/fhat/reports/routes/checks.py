@@ -3,112 +3,106 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from fhat.operations.gate.answer import CategoryVerdict, GateAnswer
+from fhat.operations.gate.checks import Check
+from fhat.operations.gate.goals import SliceVerdict
 from fhat.reports.routes import parts
-from fhat.reports.rows import Case, Cell, Json, Row, Span, Table
-from fhat.reports.words import in_sentence, level, some
+from fhat.reports.rows import Case, Cell, Row, Span, Table
+from fhat.reports.words import level, some
 
 WORST_FIRST = ("fail", "undecided", "pass")
 
 
-def _is_maximum(check: Json) -> bool:
-    return check.get("max") is not None
+def _is_maximum(check: Check) -> bool:
+    return check.max is not None
 
 
-def _limit(check: Json) -> float:
-    return float(check["max" if _is_maximum(check) else "min"])
-
-
-def lead(check: Json) -> float:
+def lead(check: Check) -> float:
     """How far its value lies on the good side of its limit. An undefined one's is the worst."""
-    if check["value"] is None:
-        return -math.inf
-    return float((check["value"] - _limit(check)) * (-1 if _is_maximum(check) else 1))
+    return -math.inf if check.value is None else check.lead(check.value)
 
 
-def of_owner(owner: Json) -> list[Json]:
+def of_owner(owner: GateAnswer | CategoryVerdict) -> list[Check]:
     """Those of a category or of the whole gate, with its slices'."""
-    return [*owner["checks"], *(check for each in owner.get("slices", ()) for check in each["checks"])]
+    return [*owner.checks, *(check for each in owner.slices for check in each.checks)]
 
 
-def every_check(answer: Json) -> list[Json]:
+def every_check(answer: GateAnswer) -> list[Check]:
     """Wherever it stands."""
-    return [check for owner in (answer, *answer["categories"]) for check in of_owner(owner)]
+    return [*of_owner(answer), *(check for category in answer.categories for check in of_owner(category))]
 
 
-def name(check: Json) -> str:
+def name(check: Check) -> str:
     """What is checked."""
-    if check["kind"] == "min_categories":
+    if check.kind == "min_categories":
         return "categories that pass"
-    metric = ("" if check["over"] == "each" else f"{check['over']} ") + in_sentence(check["metric"])
-    if check["kind"] == "max_gap":
-        return f"gap in {metric} by {check['by']}"
-    return f"change in {metric}" if check["kind"] == "max_drop" else metric
+    metric = check.title
+    if check.kind == "max_gap":
+        return f"gap in {metric} by {check.by}"
+    return f"change in {metric}" if check.kind == "max_drop" else metric
 
 
 class Cells:
     """Checks of one metric and kind share an axis, so that their intervals can be compared."""
 
-    def __init__(self, answer: Json) -> None:
-        self._categories = len(answer["categories"])
+    def __init__(self, answer: GateAnswer) -> None:
+        self._categories = len(answer.categories)
         alike: dict[tuple[str, str], list[float | None]] = {}
         for each in every_check(answer):
-            alike.setdefault((each["metric"], each["kind"]), []).extend(
-                [each["low"], each["high"], _limit(each)]
-            )
+            alike.setdefault((each.metric, each.kind), []).extend([each.low, each.high, each.limit])
         self._axes = {
             (metric, kind): parts.axis(metric, numbers, kind in ("max_drop", "max_gap"))
             for (metric, kind), numbers in alike.items()
             if kind != "min_categories"
         }
 
-    def value(self, check: Json, claim: float | None = None) -> Cell:
+    def value(self, check: Check, claim: float | None = None) -> Cell:
         """With its bounds."""
-        if check["value"] is None:
-            return Cell("undefined" if check["basis"] else "unknown")
+        if check.value is None or check.low is None or check.high is None or check.basis is None:
+            return Cell("undefined" if check.basis else "unknown")
         numbers, marks = (
-            (check["value"], check["low"], check["high"]),
-            (check["basis"], check["verdict"], _limit(check)),
+            (check.value, check.low, check.high),
+            (check.basis, check.verdict, check.limit),
         )
-        if check["kind"] == "min_categories":
+        if check.kind == "min_categories":
             span = Span(*numbers, *marks, most=self._categories)
             return Cell(f"{span.value:.0f}", f"[{span.low:.0f}, {span.high:.0f}]", span=span)
-        least, most = self._axes[check["metric"], check["kind"]]
-        least = 0 if check["kind"] == "max_gap" else least
+        least, most = self._axes[check.metric, check.kind]
+        least = 0 if check.kind == "max_gap" else least
         return parts.spanning(Span(*numbers, *marks, claim, least, most, _is_maximum(check)))
 
-    def row(self, check: Json, claim: float | None = None) -> Row:
+    def row(self, check: Check, claim: float | None = None) -> Row:
         """All that any table says of a check."""
-        hint, limit = check["suggests"], parts.number(f"{_limit(check):z.12g}")
+        hint, limit = check.suggests, parts.number(f"{check.limit:z.12g}")
         return {
             "Check": Cell(name(check)),
             "Verdict": Cell(
-                check["verdict"], f"(suggests {hint})" if hint in ("pass", "fail") else "", "verdict"
+                check.verdict, f"(suggests {hint})" if hint in ("pass", "fail") else "", "verdict"
             ),
             "Minimum": Cell("") if _is_maximum(check) else limit,
             "Maximum": limit if _is_maximum(check) else Cell(""),
             "Value": self.value(check, claim),
-            "Basis": parts.basis(check["basis"]),
+            "Basis": parts.basis(check.basis),
         }
 
 
-def _reasons(owned: Sequence[tuple[Json | None, Json]]) -> Iterator[str]:
+def _reasons(owned: Sequence[tuple[CategoryVerdict | None, Check]]) -> Iterator[str]:
     """Each names its categories, unless it holds for all that are undecided."""
-    undecided = [(owner, check) for owner, check in owned if check["verdict"] == "undecided"]
+    undecided = [(owner, check) for owner, check in owned if check.verdict == "undecided"]
     whose: dict[str, dict[str, None]] = {}
     for owner, check in undecided:
-        if check["reason"]:
-            whose.setdefault(check["reason"], {}).update({owner["name"]: None} if owner else {})
-    everyone = {owner["name"] for owner, _ in undecided if owner}
+        if check.reason:
+            whose.setdefault(check.reason, {}).update({owner.name: None} if owner else {})
+    everyone = {owner.name for owner, _ in undecided if owner}
     for reason, names in whose.items():
         yield f"In {some(list(names))}: {reason}" if 0 < len(names) < len(everyone) else reason
 
 
-def note(owned: Sequence[tuple[Json | None, Json]]) -> list[str]:
+def note(owned: Sequence[tuple[CategoryVerdict | None, Check]]) -> list[str]:
     """Sentences on how to read a table of these checks, each with its category."""
     checks = [check for _, check in owned]
     pairs = [
-        (each["low_confidence"], each["high_confidence"])[:: -1 if _is_maximum(each) else 1]
-        for each in checks
+        (each.low_confidence, each.high_confidence)[:: -1 if _is_maximum(each) else 1] for each in checks
     ]
     passing, failing = (" or ".join(sorted({level(each[end]) for each in pairs})) for end in (0, 1))
     names = "the lower", "the upper"
@@ -125,26 +119,21 @@ def note(owned: Sequence[tuple[Json | None, Json]]) -> list[str]:
     return sentences
 
 
-def _sliced(answer: Json) -> list[tuple[Json | None, Json, Json]]:
+def _sliced(answer: GateAnswer) -> list[tuple[CategoryVerdict | None, SliceVerdict, Check]]:
     """Each check on a slice, with its category and its slice, worst first."""
-    owners = [(None, answer), *((each, each) for each in answer["categories"])]
-    found = [
-        (own, each, check)
-        for own, owner in owners
-        for each in owner.get("slices", ())
-        for check in each["checks"]
-    ]
-    return sorted(found, key=lambda each: (WORST_FIRST.index(each[2]["verdict"]), lead(each[2])))
+    owners = [(None, answer.slices), *((category, category.slices) for category in answer.categories)]
+    found = [(owner, slice, check) for owner, slices in owners for slice in slices for check in slice.checks]
+    return sorted(found, key=lambda each: (WORST_FIRST.index(each[2].verdict), lead(each[2])))
 
 
-def slices(answer: Json, cells: Cells) -> list[Table]:
+def slices(answer: GateAnswer, cells: Cells) -> list[Table]:
     """The table of the slices' checks, if there are any."""
-    found, categories = _sliced(answer), answer["categories"]
+    found, categories = _sliced(answer), answer.categories
     rows = [
         {
-            "Category": parts.category(owner["name"], categories) if owner else Cell(""),
+            "Category": parts.category(owner.name, categories) if owner else Cell(""),
             "Slice": parts.slice_name(slice),
-            "Items": parts.count(slice["items"]),
+            "Items": parts.count(slice.items),
             **cells.row(check),
         }
         for owner, slice, check in found
@@ -153,20 +142,20 @@ def slices(answer: Json, cells: Cells) -> list[Table]:
     return [Table("Slices, worst first", rows, " ".join(note(owned)))] if rows else []
 
 
-def cases(answer: Json, cells: Cells) -> Iterator[Case]:
+def cases(answer: GateAnswer, cells: Cells) -> Iterator[Case]:
     """The verdict, and each check."""
 
-    def case(owner: Json | None, check: Json, where: str = "") -> Case:
+    def case(owner: CategoryVerdict | None, check: Check, where: str = "") -> Case:
         title, kind = name(check) + where, "maximum" if _is_maximum(check) else "minimum"
         message = (
-            f"{check['verdict'].upper()}: {title} is {cells.value(check).whole}, and the {kind} is "
-            f"{_limit(check):z.12g}. Basis: {check['basis'] or 'none'}. {check['reason'] or ''}"
+            f"{check.verdict.upper()}: {title} is {cells.value(check).whole}, and the {kind} is "
+            f"{check.limit:z.12g}. Basis: {check.basis or 'none'}. {check.reason or ''}"
         )
-        group = f"category.{owner['name']}" if owner else "gate"
-        return Case(group, title, check["verdict"], message.strip(), answer["verdict"] != "pass")
+        group = f"category.{owner.name}" if owner else "gate"
+        return Case(group, title, check.verdict, message.strip(), answer.verdict != "pass")
 
-    yield Case("gate", "verdict", answer["verdict"], answer["summary"])
-    yield from (case(None, check) for check in answer["checks"])
-    yield from (case(each, check) for each in answer["categories"] for check in each["checks"])
+    yield Case("gate", "verdict", answer.verdict, answer.summary)
+    yield from (case(None, check) for check in answer.checks)
+    yield from (case(each, check) for each in answer.categories for check in each.checks)
     for owner, slice, check in _sliced(answer):
         yield case(owner, check, f" in {parts.slice_name(slice).text}")

@@ -1,96 +1,109 @@
 """An estimate, whose tables also stand behind a gate's checks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
+from fhat.operations.estimate import CategoryEstimate, EstimateAnswer
+from fhat.operations.matrix import MatrixAnswer
+from fhat.operations.matrix.category_curve import CategoryReach
 from fhat.reports.routes import calibration, drawn, matrix, parts, slices
 from fhat.reports.routes.parts import MAIN_METRICS
-from fhat.reports.rows import Block, Cell, Fold, Json, Report, Row, Section, Table
+from fhat.reports.rows import Block, Cell, Fold, Report, Row, Section, Table
 from fhat.reports.words import counted, decimal, heading, in_sentence, in_words, level
+from fhat.stats.estimators.finding import Estimate, Interval, Metrics
+from fhat.stats.metrics.table import is_of_model
 
 _RESTS_ON = {"labels": "labels", "reference": "the reference", "scores": "the scores alone"}
-_AVERAGES = {"micro": "overall", "macro": "macro", "weighted": "weighted"}
-"""Their fields."""
 _HOW_AVERAGED = (
     "Micro sums the categories' counts. Macro is the mean of their metrics, and weighted is that mean "
     "weighted by their positives."
 )
-_NEXT = {
+_NEXT: dict[str | None, str] = {
     "labels": "For a verdict against a minimum, ask `fhat gate`. For narrower intervals, label more items.",
     "reference": "Now and then, check the reference: label the items that `fhat plan` picks.",
     "scores": "Before you rely on this, label the items that `fhat plan` picks.",
-    None: "Send randomly drawn labels or a `reference`.",
+    None: "Send randomly drawn labels or a reference.",
 }
 
 
-def report(answer: Json) -> Report:
-    overall, categories = answer["overall"], answer["categories"]
-    lowest_first = sorted(categories, key=lambda each: (each["best"] and each["best"]["f1"]["value"]) or 0)
+def report(answer: EstimateAnswer) -> Report:
+    overall, categories = answer.overall, answer.categories
+    lowest_first = sorted(categories, key=lambda each: (each.best and each.best.f1.value) or 0)
     return Report(
         title=parts.titled("Estimate", answer),
         summary=_summary(answer),
-        next_step=_NEXT[overall and overall["basis"]],
+        next_step=_NEXT[overall.basis if overall else None],
         facts=facts(answer),
-        notices=parts.notices(answer["notices"], categories),
+        notices=parts.notices(answer.notices, categories),
         sections=[
-            *sections(answer, answer["matrix"], {each["name"]: () for each in lowest_first}),
-            *matrix.embedded(answer["matrix"]),
+            *sections(answer, answer.matrix, {each.name: () for each in lowest_first}),
+            *matrix.embedded(answer.matrix),
         ],
     )
 
 
-def facts(answer: Json) -> list[str]:
-    categories = answer["categories"]
+def _averages(answer: EstimateAnswer) -> dict[str, Estimate | None]:
+    return {"micro": answer.overall, "macro": answer.macro, "weighted": answer.weighted}
 
-    def each_has(field: str, noun: str) -> str:
-        least, most = (pick(each[field] for each in categories) for pick in (min, max))
+
+def facts(answer: EstimateAnswer) -> list[str]:
+    categories = answer.categories
+
+    def each_has(noun: str, counts: Sequence[int]) -> str:
+        least, most = min(counts), max(counts)
         return f"{least:,} to " * (least < most) + counted(most, noun) if most else f"no {noun}s"
 
-    sizes = f"{each_has('items', 'item')} and {each_has('labeled', 'label')}"
+    items, labels = [own.items for own in categories], [own.labeled for own in categories]
+    sizes = f"{each_has('item', items)} and {each_has('label', labels)}"
     several = f"{len(categories):,} categories, each with " * (len(categories) > 1)
     return [several + sizes, *drawn.facts(categories), *parts.terms(answer)]
 
 
-def _summary(answer: Json) -> str:
-    overall = answer["overall"]
+def _summary(answer: EstimateAnswer) -> str:
+    overall = answer.overall
     if overall is None:
         return "There is no overall estimate yet."
 
-    def clause(name: str, found: Json) -> str:
-        return f"{name} is {'undefined' if found['value'] is None else in_words(found)}"
+    def clause(name: str, found: Interval) -> str:
+        return f"{name} is {'undefined' if found.value is None else in_words(found)}"
 
-    if answer["accuracy"]:
-        text = clause("Accuracy", answer["accuracy"]) + " and " + clause("macro F1", answer["macro"]["f1"])
+    if answer.accuracy and answer.macro:
+        text = clause("Accuracy", answer.accuracy) + " and " + clause("macro F1", answer.macro.f1)
     else:
-        f1, precision, recall = (clause(in_sentence(m), overall[m]) for m in ("f1", "precision", "recall"))
-        text = "Over all categories, " * (len(answer["categories"]) > 1) + f"{f1}, {precision} and {recall}"
-    return f"{text}. This rests on {_RESTS_ON[overall['basis']]}.{slices.worst(answer)}"
+        f1, precision, recall = (
+            clause(in_sentence(m), overall.interval(m)) for m in ("f1", "precision", "recall")
+        )
+        text = "Over all categories, " * (len(answer.categories) > 1) + f"{f1}, {precision} and {recall}"
+    return f"{text}. This rests on {_RESTS_ON[overall.basis]}.{slices.worst(answer)}"
 
 
-def claim(category: Json, metric: str, basis: str) -> float | None:
+def claim(category: CategoryEstimate, metric: str, basis: str | None) -> float | None:
     """What the scores alone say, for comparison with a number on another basis."""
-    lewis = category["estimates"].get("lewis")
-    return parts.interval(lewis, metric)["value"] if lewis and basis != "scores" else None
+    lewis = category.estimates.get("lewis")
+    return lewis.interval(metric).value if lewis and basis != "scores" else None
 
 
 def _metrics(
-    found: Json | None, category: Json | None = None, names: Sequence[str] = MAIN_METRICS, reach: float = 0
+    found: Metrics | None,
+    category: CategoryEstimate | None = None,
+    names: Sequence[str] = MAIN_METRICS,
+    reach: float = 0,
 ) -> Row:
     """With `reach`, they are differences on an axis around 0."""
     cells = {}
     for name in names:
-        claimed = claim(category, name, found["basis"]) if category and found else None
+        claimed = claim(category, name, found.basis) if category and found else None
         cells[heading(name)] = parts.estimated(found, name, (-reach, reach or 1), claimed)
-    return cells | {"Basis": parts.basis(found["basis"] if found else None)}
+    return cells | {"Basis": parts.basis(found.basis if found else None)}
 
 
-def _further(answer: Json, categories: Sequence[Json]) -> Table:
+def _further(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> Table:
     """A row per metric, and per category or average."""
-    owners = [
-        (parts.category(each["name"], categories), each["best"], each["difference"]) for each in categories
+    owners: list[tuple[Cell, Estimate | None, Metrics | None]] = [
+        (parts.category(each.name, categories), each.best, each.difference) for each in categories
     ]
     if len(categories) > 1:
-        owners = [(Cell(f"({name})"), answer.get(key), None) for name, key in _AVERAGES.items()] + owners
+        owners = [(Cell(f"({name})"), average, None) for name, average in _averages(answer).items()] + owners
     rows, reasons = [], dict[str | None, None]()
     _, estimates, differences = zip(*owners, strict=True)
     for name in parts.further_metrics(answer):
@@ -98,135 +111,143 @@ def _further(answer: Json, categories: Sequence[Json]) -> Table:
             parts.axis(name, parts.ends(estimates, name)),
             parts.axis(name, parts.ends(differences, name), True),
         )
-        for whose, best, difference in owners:
+        # A metric of the whole model is the same in every average.
+        for whose, best, difference in owners[:1] if is_of_model(name) else owners:
             rows.append(
                 {
                     "Metric": Cell(heading(name)),
-                    "Category": whose,
+                    "Category": Cell("") if is_of_model(name) else whose,
                     "Value": parts.estimated(best, name, axes[0]),
                     "Less the baseline": parts.estimated(difference, name, axes[1])
                     if difference
                     else Cell(""),
-                    "Basis": parts.basis(best and best["basis"]),
+                    "Basis": parts.basis_of(best),
                 }
             )
-            reasons |= {parts.interval(each, name)["reason"]: None for each in (best, difference) if each}
+            reasons |= {
+                each.interval(name).reason: None
+                for each in (best, difference)
+                if each and parts.has_metric(each, name)
+            }
     why = ["Why values are undefined:", *filter(None, reasons)] if any(reasons) else []
     return Table("Further metrics", rows, " ".join([_note(answer, ()), *why]))
 
 
-def _note(answer: Json, estimates: Sequence[Json | None]) -> str:
+def _note(answer: EstimateAnswer, estimates: Sequence[Metrics | None]) -> str:
     reasons = dict.fromkeys(
-        reason for each in estimates if each for m in MAIN_METRICS if (reason := each[m]["reason"])
+        reason for each in estimates if each for m in MAIN_METRICS if (reason := each.interval(m).reason)
     )
     why = ["Why values are undefined:", *reasons] if reasons else []
-    return " ".join([f"In brackets: two-sided {level(answer['confidence'])} intervals.", *why])
+    return " ".join([f"In brackets: two-sided {level(answer.confidence)} intervals.", *why])
 
 
-def _methods(answer: Json, category: Json) -> Table:
+def _methods(answer: EstimateAnswer, category: CategoryEstimate) -> Table:
     """Methods that show the same share a row, as they do when every item is labelled."""
-    best = category["best"] and category["best"]["method"]
-    ordered = sorted(category["estimates"].values(), key=lambda each: each["method"] != best)
-    alike: dict[tuple[str, ...], list[Json]] = {}
+    best = category.best and category.best.method
+    ordered = sorted(category.estimates.values(), key=lambda each: each.method != best)
+    alike: dict[tuple[str, ...], list[Estimate]] = {}
     for each in ordered:
         alike.setdefault(tuple(cell.whole for cell in _metrics(each).values()), []).append(each)
     rows = [
-        {"Method": Cell(", ".join(each["method"] for each in same)), **_metrics(same[0])}
+        {"Method": Cell(", ".join(each.method for each in same)), **_metrics(same[0])}
         for same in alike.values()
     ]
     note = _note(answer, ordered) + " Act on the first row." * (len(rows) > 1)
-    if "lewis" in category["estimates"]:
+    if "lewis" in category.estimates:
         note += " `lewis` is what the scores claim."
     return Table("Estimates by method", rows, note)
 
 
-def _overview(answer: Json, categories: Sequence[Json]) -> list[Table]:
+def _overview(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> list[Table]:
     averages = [
-        {"Average": Cell(name), **_metrics(answer[key])} for name, key in _AVERAGES.items() if answer.get(key)
+        {"Average": Cell(name), **_metrics(average)} for name, average in _averages(answer).items() if average
     ]
     rows = [
         {
-            "Category": parts.category(each["name"], categories),
-            **_metrics(each["best"], each),
-            "Labelled": parts.count(each["labeled"]),
+            "Category": parts.category(each.name, categories),
+            **_metrics(each.best, each),
+            "Labelled": parts.count(each.labeled),
         }
         for each in categories
     ]
     return [
         Table("Averages", averages, _HOW_AVERAGED),
-        Table("Estimates by category", rows, _note(answer, [each["best"] for each in categories])),
+        Table("Estimates by category", rows, _note(answer, [each.best for each in categories])),
     ]
 
 
-def _counts(category: Json) -> Table:
-    best, threshold = category["best"], category["threshold"]
+def _counts(category: CategoryEstimate) -> Table:
+    best, threshold = category.best, category.threshold
     row = {
         "Threshold": parts.number("" if threshold is None else f"{threshold:.6g}"),
-        "Flagged": parts.count(category["predicted_positive"]),
-        "Skipped": parts.number(f"{category['skipped']:,}" if category["skipped"] else ""),
+        "Flagged": parts.count(category.predicted_positive),
+        "Skipped": parts.number(f"{category.skipped:,}" if category.skipped else ""),
     }
     if best:
-        names = {"tp": "True pos.", "fp": "False pos.", "fn": "False neg.", "tn": "True neg."}
-        row |= {name: parts.number(f"{best['confusion'][key]:,.1f}") for key, name in names.items()}
+        names = ("True pos.", "False pos.", "False neg.", "True neg.")
+        counts = zip(names, astuple(best.confusion), strict=True)
+        row |= {name: parts.number(f"{count:,.1f}") for name, count in counts}
         shown = _metrics(best, names=["accuracy"])
         row |= {**shown, "Accuracy": replace(shown["Accuracy"], span=None)}
     return Table("Expected counts", [row])
 
 
-def _differences(answer: Json, categories: Sequence[Json]) -> Table:
-    paired = [each for each in categories if each["difference"]]
+def _differences(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> Table:
+    paired = [each for each in categories if each.difference]
     reach = parts.reach(
-        each["difference"][m][end] for each in paired for m in MAIN_METRICS for end in ("low", "high")
+        end for name in MAIN_METRICS for end in parts.ends([own.difference for own in paired], name)
     )
     rows = [
-        {"Category": parts.category(each["name"], categories), **_metrics(each["difference"], reach=reach)}
+        {"Category": parts.category(each.name, categories), **_metrics(each.difference, reach=reach)}
         for each in paired
     ]
-    return Table("The model less the baseline", rows, _note(answer, [each["difference"] for each in paired]))
+    return Table("The model less the baseline", rows, _note(answer, [each.difference for each in paired]))
 
 
-def _drift(categories: Sequence[Json]) -> Table:
+def _drift(categories: Sequence[CategoryEstimate]) -> Table:
     rows = [
         {
-            "Category": parts.category(each["name"], categories),
-            "Drifted": Cell("yes" if drift["drifted"] else "no"),
-            "Distance": parts.number(decimal(drift["distance"])),
-            "Flagged, now over then": parts.number(decimal(drift["flagged_ratio"])),
+            "Category": parts.category(each.name, categories),
+            "Drifted": Cell("yes" if drift.drifted else "no"),
+            "Distance": parts.number(decimal(drift.distance)),
+            "Flagged, now over then": parts.number(decimal(drift.flagged_ratio)),
         }
         for each in categories
-        if (drift := each["drift"])
+        if (drift := each.drift)
     ]
     rows.sort(key=lambda row: row["Drifted"].text == "no")
     note = "From the scores alone, so it cannot show whether their meaning changed."
     return Table("Drift of the scores from the reference", rows, note)
 
 
-def _diagnostics(category: Json, reached: Json | None) -> Iterator[Block]:
-    found = category["calibration"]
-    if calibration.is_measured(found):
+def _diagnostics(category: CategoryEstimate, reached: CategoryReach | None) -> Iterator[Block]:
+    found = category.calibration
+    if found and found.ece is not None:
         yield calibration.reliability({"Found": found})
     if found:
         yield calibration.whereabouts(found)
     if reached:
         yield from matrix.curve(reached, category)
-    if calibration.is_measured(found):
+    if found and found.ece is not None:
         yield Table("Calibration", [calibration.row(found)], calibration.NOTE)
-        if any(each["code"] == "missed_positives" for each in category["notices"]):
+        if any(each.code == "missed_positives" for each in category.notices):
             yield calibration.near_zero(found)
 
 
-def sections(answer: Json, grid: Json | None, tags: Mapping[str, Sequence[Cell]]) -> tuple[Section, Section]:
+def sections(
+    answer: EstimateAnswer, grid: MatrixAnswer | None, tags: Mapping[str, Sequence[Cell]]
+) -> tuple[Section, Section]:
     """The estimates, and the pictures. `tags` orders the categories, and goes beside their names."""
-    by_name = {each["name"]: each for each in answer["categories"]}
+    by_name = {each.name: each for each in answer.categories}
     categories = [by_name[name] for name in tags]
-    reached = {each["name"]: each for each in grid["categories"]} if grid else {}
+    reached = {each.name: each for each in grid.categories} if grid else {}
 
     def folds() -> Iterator[Fold]:
         for each in categories:
-            name, basis = each["name"], parts.basis(each["best"] and each["best"]["basis"])
+            name, basis = each.name, parts.basis_of(each.best)
             warnings = [Cell(n.code.replace("_", " ")) for n in parts.notices((), [each]) if n.serious]
             blocks = [*_diagnostics(each, reached.get(name)), _methods(answer, each), _counts(each)]
-            blocks += [drawn.by_prevalence(each)] if each.get("by_prevalence") else []
+            blocks += [drawn.by_prevalence(each)] if each.by_prevalence else []
             yield Fold(name, [*tags[name], basis, *warnings], blocks)
 
     comparisons = [
@@ -243,4 +264,4 @@ def sections(answer: Json, grid: Json | None, tags: Mapping[str, Sequence[Cell]]
     own = Section(
         "Estimates", [_methods(answer, only), _counts(only), drawn.by_prevalence(only), *comparisons]
     )
-    return own, Section("Scores", list(_diagnostics(only, reached.get(only["name"]))), rank="detail")
+    return own, Section("Scores", list(_diagnostics(only, reached.get(only.name))), rank="detail")

@@ -1,13 +1,17 @@
 """A verdict, its checks, and the estimates behind them."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from fhat.operations.gate.answer import CategoryVerdict, GateAnswer
+from fhat.operations.gate.blockers import worst_first
+from fhat.operations.gate.checks import Check
 from fhat.reports.routes import blockers, checks, estimate, matrix, parts
 from fhat.reports.routes.checks import WORST_FIRST
-from fhat.reports.rows import Basis, Cell, Json, Notice, Report, Row, Section, Table
+from fhat.reports.rows import Cell, Notice, Report, Row, Section, Table
 from fhat.reports.words import BASES, decimal, percent
+from fhat.stats.types import Basis
+from fhat.words import option
 
 _LEAST_CHANCE = 0.001
 """A chance rests on an approximation, which can never show certainty. This shows as "<1%"."""
@@ -17,7 +21,7 @@ _AFTER_A_FAIL = (
 )
 _BRIEF_CHECKS = 5
 """Rows beside what holds the release up, so that both fit a screen. Without that, twice as many."""
-_OF_RANKING = ("roc_auc", "average_precision", "recall_at_")
+_OF_RANKING = ("roc_auc", "average_precision", "recall_at_", "top_k_", "invalid_rate")
 """How the names begin of the metrics that no threshold can mend."""
 _PROVIDED = {
     "reference": "a score still means what it meant in the reference set",
@@ -31,18 +35,18 @@ _CAUTIONS = {
 }
 
 
-def report(answer: Json) -> Report:
-    verdict, estimates, trust = answer["verdict"], answer["estimate"], answer["trust"]
-    categories = sorted(answer["categories"], key=_worst_first)
+def report(answer: GateAnswer) -> Report:
+    verdict, estimates, trust = answer.verdict, answer.estimate, answer.trust
+    categories = worst_first(answer.categories)
     tags = {
-        each["name"]: [Cell(each["verdict"], kind="verdict")] if checks.of_owner(each) else []
+        each.name: [Cell(each.verdict, kind="verdict")] if checks.of_owner(each) else []
         for each in categories
     }
-    numbers, pictures = estimate.sections(estimates, answer["matrix"], tags)
+    numbers, pictures = estimate.sections(estimates, answer.matrix, tags)
     details = [
         pictures,
         replace(numbers, blocks=[*numbers.blocks, *_odds(answer)]),
-        *matrix.embedded(answer["matrix"]),
+        *matrix.embedded(answer.matrix),
     ]
     cells, held_up = checks.Cells(answer), blockers.table(answer)
     checked = [_checks(answer, categories, cells), *checks.slices(answer, cells)]
@@ -50,7 +54,7 @@ def report(answer: Json) -> Report:
     return Report(
         title=parts.titled("Gate", answer),
         verdict=verdict,
-        summary=answer.get("headline") or answer["summary"].removeprefix(f"{verdict.upper()}: "),
+        summary=answer.headline,
         next_step={"pass": _after_a_pass, "fail": _after_a_fail, "undecided": _advice}[verdict](answer),
         facts=[*estimate.facts(estimates), *([] if trust == "labels" else [f"trusts the {trust}"])],
         notices=_notices(answer, categories),
@@ -63,81 +67,77 @@ def report(answer: Json) -> Report:
     )
 
 
-def _notices(answer: Json, categories: Sequence[Json]) -> list[Notice]:
+def _notices(answer: GateAnswer, categories: Sequence[CategoryVerdict]) -> list[Notice]:
     """The next step says what a second look costs, and a macro average matters only where it is gated."""
     details = {"one_look"}
-    if not any(each["over"] == "macro" for each in checks.every_check(answer)):
+    if not any(each.over == "macro" for each in checks.every_check(answer)):
         details.add("macro_incomplete")
-    found = parts.notices(answer.get("notices") or answer["estimate"]["notices"], categories)
+    found = parts.notices(answer.notices, categories)
     return [replace(each, is_detail=each.code in details) for each in found]
 
 
-def _worst_first(category: Json) -> tuple[int, float]:
-    """By verdict, then by the least lead over a limit. Undefined comes first, and no checks last."""
-    leads = map(checks.lead, checks.of_owner(category))
-    return WORST_FIRST.index(category["verdict"]), min(leads, default=math.inf)
-
-
-def _weakest(answer: Json, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
+def _weakest(answer: GateAnswer, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
     """Of the checks with these verdicts."""
-    found = (each for each in checks.every_check(answer) if each["verdict"] in verdicts)
-    bases: list[Basis] = [each["basis"] for each in found if each["basis"]]
+    found = (each for each in checks.every_check(answer) if each.verdict in verdicts)
+    bases: list[Basis] = [each.basis for each in found if each.basis]
     return max(bases, key=list(BASES).index)
 
 
-def _doubt(answer: Json) -> str:
+def _doubt(answer: GateAnswer) -> str:
     """Of a fail that does not rest on labels."""
-    if answer["verdict"] != "fail" or (basis := _weakest(answer, ["fail"])) == "labels":
+    if answer.verdict != "fail" or (basis := _weakest(answer, ["fail"])) == "labels":
         return ""
     check = "To check that: label the items that `fhat plan` picks."
     return f" But this fail holds only if {_PROVIDED[basis]}. {check}"
 
 
-def _advice(answer: Json) -> str:
-    """A service of the first release has it only in the summary."""
-    advice = (answer.get("next_step") or {}).get("advice", "Follow the advice above.")
-    return f"Hold the release. {advice}"
+def _advice(answer: GateAnswer) -> str:
+    assert answer.next_step is not None
+    return f"Hold the release. {answer.next_step.advice}"
 
 
-def _after_a_fail(answer: Json) -> str:
-    failed = (each["metric"] for each in checks.every_check(answer) if each["verdict"] == "fail")
+def _after_a_fail(answer: GateAnswer) -> str:
+    if any(notice.code == "scores_reversed" for category in answer.categories for notice in category.notices):
+        return "Do not ship it. First check whether the scores point the other way, as the warning says."
+    failed = (each.metric for each in checks.every_check(answer) if each.verdict == "fail")
     is_of_ranking = any(each.startswith(_OF_RANKING) for each in failed)
     return _AFTER_A_FAIL.format("" if is_of_ranking else " or move its threshold") + _doubt(answer)
 
 
-def _after_a_pass(answer: Json) -> str:
-    of_batch, basis = answer["scope"] == "batch", _weakest(answer, ["pass"])
+def _after_a_pass(answer: GateAnswer) -> str:
+    of_batch, basis = answer.scope == "batch", _weakest(answer, ["pass"])
     text = "Use the model's decisions on these items" if of_batch else "It may ship"
     if basis != "labels":
-        codes = {notice["code"] for each in answer["categories"] for notice in each["notices"]}
-        check = (
-            "The scores have drifted, so check that first" if "scores_drifted" in codes else "To check that"
-        )
+        has_drifted = any(own.drift and own.drift.drifted for own in answer.estimate.categories)
+        check = "The scores have drifted, so check that first" if has_drifted else "To check that"
         text += f" only if {_PROVIDED[basis]}. {check}: label the items that `fhat plan` picks"
-    others = " Other items are another question, `scope: future`, with its own chance of a false pass."
+    others = (
+        f" Other items are another question, {option('scope', 'future')}, with its own chance of a false "
+        "pass."
+    )
     return f"{text}." + others * bool(of_batch)
 
 
-def _checks(answer: Json, categories: Sequence[Json], cells: checks.Cells) -> Table:
-    estimates = {each["name"]: each for each in answer["estimate"]["categories"]}
-    owned: list[tuple[Json | None, Json]] = [(None, check) for check in answer["checks"]]
-    owned += [(each, check) for each in categories for check in each["checks"]]
-    owned.sort(key=lambda each: (each[0] is not None, WORST_FIRST.index(each[1]["verdict"])))
+def _checks(answer: GateAnswer, categories: Sequence[CategoryVerdict], cells: checks.Cells) -> Table:
+    estimates = {each.name: each for each in answer.estimate.categories}
+    owned: list[tuple[CategoryVerdict | None, Check]] = [(None, check) for check in answer.checks]
+    owned += [(each, check) for each in categories for check in each.checks]
+    owned.sort(key=lambda each: (each[0] is not None, WORST_FIRST.index(each[1].verdict)))
 
     # Too few of them is the usual reason why a category among many is undecided.
-    shows_positives = len(categories) > 1 and any(each["verdict"] == "undecided" for each in categories)
-    shows_positives &= any(each["labeled"] for each in estimates.values())
+    shows_positives = len(categories) > 1 and any(each.verdict == "undecided" for each in categories)
+    shows_positives &= any(each.labeled for each in estimates.values())
 
-    def row(owner: Json | None, check: Json) -> Row:
-        own = owner if check["kind"] in ("require", "at_most") else None
-        claim = estimate.claim(estimates[own["name"]], check["metric"], check["basis"]) if own else None
-        unseen, needed = check["unseen_positives_to_overturn"], Cell("")
-        if owner and owner["verdict"] != "pass" and (owner["verdict"] == "undecided" or len(categories) > 1):
-            alike = (each for each in owner["checks"] if each["verdict"] == owner["verdict"])
+    def row(owner: CategoryVerdict | None, check: Check) -> Row:
+        own = owner if check.kind in ("require", "at_most") else None
+        claim = estimate.claim(estimates[own.name], check.metric, check.basis) if own else None
+        unseen, needed = check.unseen_positives_to_overturn, Cell("")
+        if owner and owner.verdict != "pass" and (owner.verdict == "undecided" or len(categories) > 1):
+            alike = (each for each in owner.checks if each.verdict == owner.verdict)
             if check is next(alike, None):
                 needed = blockers.need_of(owner, answer)  # Once, since the same labels serve all its checks.
-        positives = estimates[owner["name"]].get("labeled_positive") if owner and shows_positives else None
-        whose = parts.category(owner["name"], categories) if owner else Cell("(all)" * (len(categories) > 1))
+        positives = estimates[owner.name].labeled_positive if owner and shows_positives else None
+        whose = parts.category(owner.name, categories) if owner else Cell("(all)" * (len(categories) > 1))
         overturned = parts.count(unseen) if unseen else Cell("")
         return {
             "Category": whose,
@@ -151,7 +151,7 @@ def _checks(answer: Json, categories: Sequence[Json], cells: checks.Cells) -> Ta
     return Table("Checks", rows, _note(owned, rows))
 
 
-def _note(owned: Sequence[tuple[Json | None, Json]], rows: Sequence[Row]) -> str:
+def _note(owned: Sequence[tuple[CategoryVerdict | None, Check]], rows: Sequence[Row]) -> str:
     sentences = checks.note(owned)
     if any(row["Positives"].text for row in rows):
         sentences.insert(2, "Positives: those among the labels. A handful can decide nothing.")
@@ -161,18 +161,19 @@ def _note(owned: Sequence[tuple[Json | None, Json]], rows: Sequence[Row]) -> str
     return " ".join(sentences)
 
 
-def _odds(answer: Json) -> Iterator[Table]:
-    if loss := answer["expected_loss"]:
+def _odds(answer: GateAnswer) -> Iterator[Table]:
+    if (loss := answer.expected_loss) and answer.probability_met is not None:
         basis = _weakest(answer)
-        chance = percent(min(max(answer["probability_met"], _LEAST_CHANCE), 1 - _LEAST_CHANCE))
+        chance = percent(min(max(answer.probability_met, _LEAST_CHANCE), 1 - _LEAST_CHANCE))
         row = {
             "Chance that all is met": parts.number(chance, "(claimed)" * (basis == "scores")),
-            "Loss if deployed": parts.number(decimal(loss["deploy"])),
-            "Loss if rejected": parts.number(decimal(loss["reject"])),
+            "Loss if deployed": parts.number(decimal(loss.deploy)),
+            "Loss if rejected": parts.number(decimal(loss.reject)),
             "Basis": parts.basis(basis),
         }
         yield Table(
             "Expected loss, as the scores claim it" if basis == "scores" else "Expected loss",
             [row],
-            f"In the unit of `costs`. It is advice, and never changes the verdict.{_CAUTIONS[basis]}",
+            f"In the unit of {option('costs')}. It is advice, and never changes the "
+            f"verdict.{_CAUTIONS[basis]}",
         )

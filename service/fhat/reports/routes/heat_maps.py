@@ -2,33 +2,34 @@
 
 from collections.abc import Callable, Sequence
 
+from fhat.operations.matrix import Matrix, MatrixAnswer, SystemDifference, SystemMatrix
 from fhat.reports.routes import parts
-from fhat.reports.rows import Cell, Json, Table
+from fhat.reports.rows import Cell, Table
 from fhat.reports.words import level
 
 _CORNER = "Precision by recall"
 
 
-def _heat_map(answer: Json, title: str, note: str, cell: Callable[[int, int], Cell]) -> Table:
+def _heat_map(answer: MatrixAnswer, title: str, note: str, cell: Callable[[int, int], Cell]) -> Table:
     """A row per precision level and a column per recall level, filled by `cell(row, column)`."""
     rows = [
         {_CORNER: Cell(repr(precision))}
-        | {repr(recall): cell(row, column) for column, recall in enumerate(answer["recall_levels"])}
-        for row, precision in enumerate(answer["precision_levels"])
+        | {repr(recall): cell(row, column) for column, recall in enumerate(answer.recall_levels)}
+        for row, precision in enumerate(answer.precision_levels)
     ]
     return Table(title, rows, note)
 
 
-def _place(answer: Json, row: int, column: int) -> str:
-    return f"precision {answer['precision_levels'][row]:g} and recall {answer['recall_levels'][column]:g}"
+def _place(answer: MatrixAnswer, row: int, column: int) -> str:
+    return f"precision {answer.precision_levels[row]:g} and recall {answer.recall_levels[column]:g}"
 
 
-def _certified(answer: Json, system: Json, row: int, column: int) -> list[str]:
-    precision, recall = answer["precision_levels"][row], answer["recall_levels"][column]
+def _certified(answer: MatrixAnswer, system: Matrix, row: int, column: int) -> list[str]:
+    precision, recall = answer.precision_levels[row], answer.recall_levels[column]
     return [
-        each["name"]
-        for each in system["categories"]
-        if precision == 0 or ((point := each["certified_points"][row]) and point["recall"] >= recall)
+        each.name
+        for each in system.categories
+        if precision == 0 or ((point := each.certified_points[row]) and point.recall >= recall)
     ]
 
 
@@ -42,54 +43,54 @@ def _lists(*pairs: tuple[str, Sequence[str], Sequence[str]]) -> list[tuple[str, 
     return lists
 
 
-def grid(answer: Json, system: Json, remarks: Sequence[str]) -> Table:
+def grid(answer: MatrixAnswer, system: Matrix, remarks: Sequence[str]) -> Table:
     """One system's. `remarks` end its note."""
-    whose = f"With '{system['name']}', at" if "name" in system else "At"
+    whose = f"With '{system.name}', at" if isinstance(system, SystemMatrix) else "At"
 
     def cell(row: int, column: int) -> Cell:
-        certified, reached = _certified(answer, system, row, column), system["members"][row][column]
-        found = system["counts"][row][column]
+        certified, reached = _certified(answer, system, row, column), system.members[row][column]
+        found = system.counts[row][column]
         return Cell(
             str(found),
-            f"({system['certified_counts'][row][column]})",
+            f"({system.certified_counts[row][column]})",
             "number",
-            heat=found / len(system["categories"]),
+            heat=found / len(system.categories),
             behind=_lists(("Certified", certified, ()), ("Reached, but not certified", reached, certified)),
             place=f"{whose} {_place(answer, row, column)}",
         )
 
     note = (
         "The categories for which some threshold gives at least the row's precision and the column's recall. "
-        f"Basis: {system['basis']}. In brackets: those certified by lower bounds, "
-        f"which hold for all cells together at {level(answer['confidence'])} confidence."
+        f"Basis: {system.basis}. In brackets: those certified by lower bounds, "
+        f"which hold for all cells together at {level(answer.confidence)} confidence."
     )
     return _heat_map(
         answer, parts.of_system("Categories in each cell", system), " ".join([note, *remarks]), cell
     )
 
 
-def difference(answer: Json, pair: Json) -> Table:
+def difference(answer: MatrixAnswer, pair: SystemDifference) -> Table:
     """`pair` is one of the answer's `differences`."""
-    systems = {each["name"]: each for each in answer["systems"]}
-    a, b = systems[pair["a"]], systems[pair["b"]]
-    largest = max(abs(each) for row in pair["counts"] for each in row) or 1
+    systems = {each.name: each for each in answer.systems}
+    a, b = systems[pair.a], systems[pair.b]
+    largest = max(abs(each) for row in pair.counts for each in row) or 1
 
     def cell(row: int, column: int) -> Cell:
         behind = []
         for one, other in ((b, a), (a, b)):
-            reached = [each["members"][row][column] for each in (one, other)]
+            reached = [each.members[row][column] for each in (one, other)]
             certified = [_certified(answer, each, row, column) for each in (one, other)]
             behind += _lists(
-                (f"Reached only with '{one['name']}'", reached[0], reached[1]),
-                (f"Certified only with '{one['name']}'", certified[0], certified[1]),
+                (f"Reached only with '{one.name}'", reached[0], reached[1]),
+                (f"Certified only with '{one.name}'", certified[0], certified[1]),
             )
-        found, sure = (pair[key][row][column] for key in ("counts", "certified_counts"))
+        found, sure = pair.counts[row][column], pair.certified_counts[row][column]
         text, detail = (f"{each:+}" if each else "0" for each in (found, sure))
-        place = f"'{b['name']}' against '{a['name']}', at {_place(answer, row, column)}"
+        place = f"'{b.name}' against '{a.name}', at {_place(answer, row, column)}"
         return Cell(text, f"({detail})", "number", heat=found / largest, behind=behind, place=place)
 
     note = (
-        f"Above 0, '{b['name']}' has more categories there. In brackets: the same for the certified. "
+        f"Above 0, '{b.name}' has more categories there. In brackets: the same for the certified. "
         f"Basis: {parts.bases_of([a, b])}."
     )
-    return _heat_map(answer, f"The difference: {b['name']} minus {a['name']}", note, cell)
+    return _heat_map(answer, f"The difference: {b.name} minus {a.name}", note, cell)

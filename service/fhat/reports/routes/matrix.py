@@ -2,38 +2,39 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
+from fhat.operations.estimate import CategoryEstimate
+from fhat.operations.matrix import Matrix, MatrixAnswer, SystemMatrix
+from fhat.operations.matrix.category_curve import Advice, CategoryReach
 from fhat.reports.routes import heat_maps, parts
-from fhat.reports.rows import Block, Cell, Chart, Fold, Json, Point, Report, Row, Section, Series, Table
+from fhat.reports.rows import Block, Cell, Chart, Fold, Point, Report, Row, Section, Series, Table
 from fhat.reports.words import counted, decimal, level, some
+from fhat.stats.estimators.finding import Estimate
+from fhat.stats.types import Notice
 from fhat.wire.digits import Digits
+from fhat.words import option
 
-_NEXT = {
-    True: "Prefer the certified thresholds: their numbers allow for chance. The others were picked on these "
-    "items, and flatter a little.",
-    False: "No threshold is certified. That takes enough randomly drawn labels, and fewer at a lower "
-    "`min_precision`.",
-}
+_PREFER_CERTIFIED = (
+    "Prefer the certified thresholds: their numbers allow for chance. The others were picked on these "
+    "items, and flatter a little."
+)
 
 
-def report(answer: Json) -> Report:
-    systems, size = answer["systems"], len(answer["categories"])
+def report(answer: MatrixAnswer) -> Report:
+    systems, size = answer.systems, len(answer.categories)
     # A system's notices, and one of each code for its categories.
-    owners = [
-        {"name": each["name"], "notices": [*each["notices"], *_of_categories(each)]} for each in systems
-    ]
+    owners = [replace(system, notices=(*system.notices, *_of_categories(system))) for system in systems]
     if size > 1:
-        summary = " ".join(_summary(answer, each) for each in systems or [answer])
-        sections = [*_of_several(answer), Section("Each category", [], lambda: _curves(systems or [answer]))]
+        summary = " ".join(_summary(answer, each) for each in _systems(answer))
+        sections = [*_of_several(answer), Section("Each category", [], lambda: _curves(_systems(answer)))]
     else:
         summary = _comparison(answer)
-        sections = _of_one(answer, [chart for each in _curves(systems or [answer]) for chart in each.blocks])
+        sections = _of_one(answer, [chart for each in _curves(_systems(answer)) for chart in each.blocks])
     return Report(
         title="P&R matrix",
         summary=summary,
-        next_step=_NEXT[
-            any(each["advice"]["certified"] for one in systems or [answer] for each in one["categories"])
-        ],
+        next_step=_next_step(answer),
         facts=[
             *([counted(len(systems), "system")] if systems else []),
             counted(size, "category", "categories"),
@@ -41,61 +42,74 @@ def report(answer: Json) -> Report:
         ],
         notices=parts.notices((), owners, "systems")
         if systems
-        else parts.notices(answer["notices"], answer["categories"]),
+        else parts.notices(answer.notices, answer.categories),
         sections=sections,
     )
 
 
-def _of_categories(system: Json) -> list[Json]:
-    grouped = parts.notices((), system["categories"])
-    return [{"code": each.code, "message": each.text} for each in grouped]
+def _systems(answer: MatrixAnswer) -> Sequence[Matrix]:
+    return answer.systems or [answer]
 
 
-def _comparison(answer: Json) -> str:
+def _next_step(answer: MatrixAnswer) -> str:
+    if any(category.advice.certified for system in _systems(answer) for category in system.categories):
+        return _PREFER_CERTIFIED
+    return (
+        "No threshold is certified. That takes enough randomly drawn labels, and fewer at a lower "
+        f"{option('min_precision')}."
+    )
+
+
+def _of_categories(system: Matrix) -> list[Notice]:
+    return [Notice(grouped.code, grouped.text) for grouped in parts.notices((), system.categories)]
+
+
+def _comparison(answer: MatrixAnswer) -> str:
     """Of one category: each system's most recall at the wanted precision, the highest first."""
 
-    def recall(system: Json) -> float:
-        point = system["categories"][0]["advice"]["most_recall"]
-        return float(point["recall"]) if point else 0.0
+    def recall(system: Matrix) -> float:
+        point = system.categories[0].advice.most_recall
+        return float(point.recall) if point else 0.0
 
-    def clause(system: Json) -> str:
-        certified = system["categories"][0]["advice"]["certified"]
-        sure = f"{Digits().lower(certified['recall'])} is" if certified else "none is"
-        whose = f" with '{system['name']}'" if "name" in system else ""
+    def clause(system: Matrix) -> str:
+        certified = system.categories[0].advice.certified
+        sure = f"{Digits().lower(certified.recall)} is" if certified else "none is"
+        whose = f" with '{system.name}'" if isinstance(system, SystemMatrix) else ""
         return f"{decimal(recall(system))}{whose}, of which {sure} certified"
 
-    systems = sorted(answer["systems"] or [answer], key=recall, reverse=True)
+    systems = sorted(_systems(answer), key=recall, reverse=True)
     recalls = "; ".join(map(clause, systems))
     text = (
-        f"At a precision of {answer['min_precision']:g}, the most recall is {recalls}. "
+        f"At a precision of {answer.min_precision:g}, the most recall is {recalls}. "
         f"Basis: {parts.bases_of(systems)}."
     )
-    untested = " The difference may be chance: to test it, gate one with the other as its `baseline`."
+    untested = (
+        f" The difference may be chance: to test it, gate one with the other as its {option('baseline')}."
+    )
     return text + untested * (len(systems) > 1)
 
 
-def _summary(answer: Json, system: Json) -> str:
-    categories = system["categories"]
-    reached, certified = (
-        sum(bool(each["advice"][key]) for each in categories) for key in ("most_recall", "certified")
-    )
+def _summary(answer: MatrixAnswer, system: Matrix) -> str:
+    categories = system.categories
+    reached = sum(bool(category.advice.most_recall) for category in categories)
+    certified = sum(bool(category.advice.certified) for category in categories)
     text = (
-        f"A precision of {answer['min_precision']:g} is within reach, at some recall, for {reached:,} of "
+        f"A precision of {answer.min_precision:g} is within reach, at some recall, for {reached:,} of "
         f"{counted(len(categories), 'category', 'categories')}, "
-        f"on basis `{system['basis']}`, and certified for {certified:,}."
+        f"on basis `{system.basis}`, and certified for {certified:,}."
     )
-    if unusable := system["unusable"]:
+    if unusable := system.unusable:
         text += f" In no cell with a precision above 0: {some(unusable)}."
-    return f"With '{system['name']}': a{text[1:]}" if "name" in system else text
+    return f"With '{system.name}': a{text[1:]}" if isinstance(system, SystemMatrix) else text
 
 
-def _recall_chart(answer: Json, systems: Sequence[Json]) -> Chart:
+def _recall_chart(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Chart:
     series = []
     for system in systems:
-        pairs = zip(answer["precision_levels"], system["recall_at_precision"], strict=True)
-        defined = sorted(pair for pair in pairs if pair[1] is not None)
+        levels = zip(answer.precision_levels, system.recall_at_precision, strict=True)
+        defined = sorted((precision, recall) for precision, recall in levels if recall is not None)
         points = [Point(x, y, tip=f"At precision {x:g}: recall {y:.3f}") for x, y in defined]
-        series.append(Series(system.get("name", "Recall"), "line", points))
+        series.append(Series((parts.name_of(system) or "Recall"), "line", points))
     note = (
         "The most recall at each precision, as a mean over the categories that have positives. "
         f"Basis: {parts.bases_of(systems)}."
@@ -103,16 +117,16 @@ def _recall_chart(answer: Json, systems: Sequence[Json]) -> Chart:
     return Chart("Recall at precision (R@P)", "Precision of at least", "Recall", series, note)
 
 
-def _recall_table(answer: Json, systems: Sequence[Json]) -> Table:
+def _recall_table(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
     rows = [
         {
-            "System": Cell(each.get("name", "")),
+            "System": Cell(parts.name_of(each)),
             **{
                 repr(at): parts.number(decimal(recall))
-                for at, recall in zip(answer["precision_levels"], each["recall_at_precision"], strict=True)
+                for at, recall in zip(answer.precision_levels, each.recall_at_precision, strict=True)
             },
-            "Micro F1": parts.number(decimal(each["micro_f1"])),
-            "Basis": parts.basis(each["basis"]),
+            "Micro F1": parts.number(decimal(each.micro_f1)),
+            "Basis": parts.basis(each.basis),
         }
         for each in systems
     ]
@@ -121,62 +135,60 @@ def _recall_table(answer: Json, systems: Sequence[Json]) -> Table:
     )
 
 
-def _recall_of_one(answer: Json, systems: Sequence[Json]) -> Table:
+def _recall_of_one(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
     """All that the grids would say of one category: a row per precision level, and a column per system."""
 
-    def cell(system: Json, row: int) -> Cell:
-        point = system["categories"][0]["certified_points"][row]
-        certified = f"({Digits().lower(point['recall'])})" if point else ""
-        return Cell(decimal(system["recall_at_precision"][row]), certified)
+    def cell(system: Matrix, row: int) -> Cell:
+        point = system.categories[0].certified_points[row]
+        certified = f"({Digits().lower(point.recall)})" if point else ""
+        return Cell(decimal(system.recall_at_precision[row]), certified)
 
     rows = [
         {"Precision of at least": Cell(repr(precision))}
         | {
-            f"Recall with '{each['name']}'" if "name" in each else "Recall": cell(each, row)
+            f"Recall with '{each.name}'" if isinstance(each, SystemMatrix) else "Recall": cell(each, row)
             for each in systems
         }
-        for row, precision in enumerate(answer["precision_levels"])
+        for row, precision in enumerate(answer.precision_levels)
         if precision > 0
     ]
     note = f"Basis: {parts.bases_of(systems)}."
     if any(each.detail for row in rows for each in row.values()):
         note += (
             " In brackets: the recall that is certified by lower bounds, which hold for all rows together at "
-            f"{level(answer['confidence'])} confidence."
+            f"{level(answer.confidence)} confidence."
         )
     return Table("Most recall at each precision", rows, note)
 
 
-def _advised(answer: Json, advice: Json) -> Row:
-    def at(key: str, metric: str, written: Callable[[float], str] = decimal) -> Cell:
+def _advised(answer: MatrixAnswer, advice: Advice) -> Row:
+    def at(point: Any, metric: str, written: Callable[[float], str] = decimal) -> Cell:
         # A threshold is given in full: rounded up, it would no longer flag the item that it was taken from.
-        point = advice[key]
-        return Cell(written(point[metric]), f"from {point['threshold']!r}") if point else Cell("none")
+        return Cell(written(getattr(point, metric)), f"from {point.threshold!r}") if point else Cell("none")
 
     cells = {
-        "Best F1": at("best_f1", "f1"),
-        f"Recall at precision {answer['min_precision']:g}": at("most_recall", "recall"),
-        "Certified recall": at("certified", "recall", Digits().lower),
+        "Best F1": at(advice.best_f1, "f1"),
+        f"Recall at precision {answer.min_precision:g}": at(advice.most_recall, "recall"),
+        "Certified recall": at(advice.certified, "recall", Digits().lower),
     }
-    if advice.get("least_cost"):
-        cells["Least cost"] = at("least_cost", "cost")
-        cells["Certified cost"] = at("certified_cost", "cost", Digits().upper)
-    if answer.get("max_fpr") is not None:
-        cells[f"Recall at FPR {answer['max_fpr']:g}"] = at("most_recall_at_fpr", "recall")
-        cells["Certified at that FPR"] = at("certified_at_fpr", "recall", Digits().lower)
+    if advice.least_cost:
+        cells["Least cost"] = at(advice.least_cost, "cost")
+        cells["Certified cost"] = at(advice.certified_cost, "cost", Digits().upper)
+    if answer.max_fpr is not None:
+        cells[f"Recall at FPR {answer.max_fpr:g}"] = at(advice.most_recall_at_fpr, "recall")
+        cells["Certified at that FPR"] = at(advice.certified_at_fpr, "recall", Digits().lower)
     return cells
 
 
-def _advice(answer: Json, title: str, owners: Sequence[tuple[Row, Json]]) -> Table:
+def _advice(answer: MatrixAnswer, title: str, owners: Sequence[tuple[Row, CategoryReach]]) -> Table:
     """Each owner is the cells that begin its row, and a category."""
     rows = [
-        {**first, **_advised(answer, each["advice"]), "Basis": parts.basis(each["basis"])}
-        for first, each in owners
+        {**first, **_advised(answer, each.advice), "Basis": parts.basis(each.basis)} for first, each in owners
     ]
     note = (
         "After 'from' stands the threshold: flag the scores from there up. The certified recall allows for "
         "the choice of threshold: it is a lower bound, with a precision of at least "
-        f"{answer['min_precision']:g}."
+        f"{answer.min_precision:g}."
     )
     if "F1 in use" in rows[0]:
         note += " 'In use' is the model as it decides now."
@@ -184,80 +196,80 @@ def _advice(answer: Json, title: str, owners: Sequence[tuple[Row, Json]]) -> Tab
         note += (
             " The other certified columns allow for it too, each at its own risk. A cost is an upper bound."
         )
-    if len(answer["categories"]) > 1:
-        note += " A multiclass model's gate takes thresholds only with `task: multilabel`."
+    if len(answer.categories) > 1:
+        note += f" A multiclass model's gate takes thresholds only with {option('task', 'multilabel')}."
     return Table(title, rows, note)
 
 
-def _outline(name: str, reached: Json) -> Series:
-    return Series(name, "line", [Point(each["recall"], each["precision"]) for each in reached["curve"]])
+def _outline(name: str, reached: CategoryReach) -> Series:
+    return Series(name, "line", [Point(each.recall, each.precision) for each in reached.curve])
 
 
 def _curve_chart(series: Sequence[Series], note: str) -> Chart:
     return Chart("Precision and recall", "Recall", "Precision", series, note)
 
 
-def curve(reached: Json, estimated: Json) -> Iterator[Chart]:
+def curve(reached: CategoryReach, estimated: CategoryEstimate) -> Iterator[Chart]:
     """A category's precision-recall and ROC curves, if it has any, and where its own decisions lie."""
-    series, best = [_outline("Any threshold", reached)], estimated["best"]
-    if best and None not in (recall := best["recall"]["value"], precision := best["precision"]["value"]):
+    series, best = [_outline("Any threshold", reached)], estimated.best
+    if best and (recall := best.recall.value) is not None and (precision := best.precision.value) is not None:
         point = Point(recall, precision, tip=f"Precision {precision:.3f}, recall {recall:.3f}")
         series.append(Series("In use", "dots", [point]))
-    if reached["curve"]:
-        note = f"{'Exact on these items' if reached['exact'] else 'Estimated'}. Basis: {reached['basis']}."
+    if reached.curve:
+        note = f"{'Exact on these items' if reached.exact else 'Estimated'}. Basis: {reached.basis}."
         yield _curve_chart(series, note)
         yield from _roc(reached, best, note)
 
 
-def _roc(reached: Json, best: Json | None, note: str) -> Iterator[Chart]:
+def _roc(reached: CategoryReach, best: Estimate | None, note: str) -> Iterator[Chart]:
     """With the odds o of a positive, a point's false positive rate is o · recall · (1/precision − 1)."""
-    if not 0 < reached.get("prevalence", 0) < 1:
+    if not 0 < reached.prevalence < 1:
         return
-    odds, points = reached["prevalence"] / (1 - reached["prevalence"]), [Point(0, 0)]
-    for each in (each for each in reached["curve"] if each["precision"]):
-        rate = min(odds * each["recall"] * (1 / each["precision"] - 1), 1)
-        tip = f"From {each['threshold']:.6g}: false positive rate {rate:.4f}, recall {each['recall']:.3f}"
-        points.append(Point(rate, each["recall"], tip=tip))
+    odds, points = reached.prevalence / (1 - reached.prevalence), [Point(0, 0)]
+    for each in (each for each in reached.curve if each.precision):
+        rate = min(odds * each.recall * (1 / each.precision - 1), 1)
+        tip = f"From {each.threshold:.6g}: false positive rate {rate:.4f}, recall {each.recall:.3f}"
+        points.append(Point(rate, each.recall, tip=tip))
     series = [
         Series("Chance", "line", [Point(0, 0), Point(1, 1)], faint=True),
         Series("Any threshold", "line", [*points, Point(1, 1)]),
     ]
-    if best and best["recall"]["value"] is not None:
-        counts, recall = best["confusion"], best["recall"]["value"]
-        rate = counts["fp"] / (counts["fp"] + counts["tn"] or 1)
+    if best and best.recall.value is not None:
+        counts, recall = best.confusion, best.recall.value
+        rate = counts.fp / (counts.fp + counts.tn or 1)
         tip = f"False positive rate {rate:.4f}, recall {recall:.3f}"
         series.append(Series("In use", "dots", [Point(rate, recall, tip=tip)]))
     yield Chart("ROC curve", "False positive rate", "Recall", series, note)
 
 
-def _curves(systems: Sequence[Json]) -> Iterator[Fold]:
-    indexed = [{each["name"]: each for each in system["categories"]} for system in systems]
+def _curves(systems: Sequence[Matrix]) -> Iterator[Fold]:
+    indexed = [{each.name: each for each in system.categories} for system in systems]
     for name in indexed[0]:
         own = [
-            {**each[name], "name": system.get("name", "Any threshold")}
+            replace(each[name], name=parts.name_of(system) or "Any threshold")
             for system, each in zip(systems, indexed, strict=True)
         ]
-        if series := [_outline(each["name"], each) for each in own if each["curve"]]:
+        if series := [_outline(each.name, each) for each in own if each.curve]:
             yield Fold(name, [], [_curve_chart(series, f"Basis: {parts.bases_of(own)}.")])
 
 
-def embedded(answer: Json | None) -> list[Section]:
+def embedded(answer: MatrixAnswer | None) -> list[Section]:
     """A matrix as part of another answer. Its notices are about it alone, so they stand under it."""
     if answer is None:
         return []
-    remarks = [each["message"] for each in answer["notices"]]
-    return _of_several(answer, remarks) if answer["categories"][1:] else _of_one(answer, [], remarks)
+    remarks = [each.message for each in answer.notices]
+    return _of_several(answer, remarks) if answer.categories[1:] else _of_one(answer, [], remarks)
 
 
-def _of_several(answer: Json, remarks: Sequence[str] = ()) -> list[Section]:
-    systems = answer["systems"] or [answer]
+def _of_several(answer: MatrixAnswer, remarks: Sequence[str] = ()) -> list[Section]:
+    systems = _systems(answer)
     grids = [
         *(heat_maps.grid(answer, each, remarks) for each in systems),
-        *(heat_maps.difference(answer, each) for each in answer["differences"]),
+        *(heat_maps.difference(answer, each) for each in answer.differences),
     ]
 
-    def advice(system: Json) -> Table:
-        owners = [({"Category": Cell(each["name"], kind="category")}, each) for each in system["categories"]]
+    def advice(system: Matrix) -> Table:
+        owners = [({"Category": Cell(each.name, kind="category")}, each) for each in system.categories]
         return _advice(answer, parts.of_system("Thresholds", system), owners)
 
     return [
@@ -266,14 +278,14 @@ def _of_several(answer: Json, remarks: Sequence[str] = ()) -> list[Section]:
     ]
 
 
-def _of_one(answer: Json, charts: Sequence[Block], remarks: Sequence[str] = ()) -> list[Section]:
+def _of_one(answer: MatrixAnswer, charts: Sequence[Block], remarks: Sequence[str] = ()) -> list[Section]:
     """With one category, a grid would hold only zeros and ones."""
-    systems = answer["systems"] or [answer]
-    title = "The systems compared" if answer["systems"] else "Thresholds"
+    systems = _systems(answer)
+    title = "The systems compared" if answer.systems else "Thresholds"
     owners = [
         (
-            {"System": Cell(each.get("name", "")), "F1 in use": parts.number(decimal(each["micro_f1"]))},
-            each["categories"][0],
+            {"System": Cell(parts.name_of(each)), "F1 in use": parts.number(decimal(each.micro_f1))},
+            each.categories[0],
         )
         for each in systems
     ]

@@ -1,10 +1,20 @@
 """Cells, facts and notices that several routes share."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
+from typing import Protocol
 
-from fhat.reports.rows import Basis, Cell, Json, Notice, Span
-from fhat.reports.words import described, level, some
+from fhat.operations.estimate import EstimateAnswer
+from fhat.operations.gate.answer import GateAnswer
+from fhat.operations.matrix import Matrix, MatrixAnswer, SystemMatrix
+from fhat.operations.matrix.category_curve import CategoryReach
+from fhat.operations.trend.answer import TrendAnswer
+from fhat.reports.rows import Cell, Notice, Span
+from fhat.reports.words import level, some
+from fhat.stats import types
+from fhat.stats.estimators.finding import Metrics
+from fhat.stats.metrics.table import HEADLINE, metric_named
+from fhat.stats.types import Basis
 from fhat.wire.digits import Digits
 
 MAIN_METRICS = ("precision", "recall", "f1")
@@ -32,6 +42,22 @@ _MILD = {
 """Notices that explain. Any other, known here or not, is shown as a warning."""
 
 
+class _Sliced(Protocol):
+    @property
+    def by(self) -> str: ...
+    @property
+    def value(self) -> str: ...
+
+
+class _Owner(Protocol):
+    """A category, a system or a method, which has notices of its own."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def notices(self) -> Sequence[types.Notice]: ...
+
+
 def number(text: str, detail: str = "") -> Cell:
     return Cell(text, detail, "number")
 
@@ -49,13 +75,17 @@ def forecast(labels: int | None, between: Sequence[int | None] | None) -> Cell:
     return number(text, f"({low:,} to {high:,})" if high else f"({low:,} or more)")
 
 
-def category(name: str, among: Sequence[Json]) -> Cell:
+def category(name: str, among: Sized) -> Cell:
     """Empty for the one category of a request that names none, so that the column goes."""
     return Cell("" if len(among) == 1 and name == "default" else name, kind="category")
 
 
 def basis(name: Basis | None) -> Cell:
     return Cell(name, kind="basis") if name else Cell("none")
+
+
+def basis_of(estimate: Metrics | None) -> Cell:
+    return basis(estimate.basis if estimate else None)
 
 
 def p_value(value: float | None) -> Cell:
@@ -76,7 +106,7 @@ def spanning(span: Span) -> Cell:
 
 def axis(metric: str, numbers: Iterable[float | None], is_difference: bool = False) -> tuple[float, float]:
     """The ends of an axis that holds these values of a metric. Where lower is better, they may be tiny."""
-    row, known = described(metric), [abs(each) for each in numbers if each is not None]
+    row, known = metric_named(metric), [abs(each) for each in numbers if each is not None]
     if row.better > 0 and not is_difference:
         return row.range
     largest = max(known, default=0)
@@ -84,37 +114,45 @@ def axis(metric: str, numbers: Iterable[float | None], is_difference: bool = Fal
     return -end * is_difference, end
 
 
-def interval(estimate: Json, metric: str) -> Json:
-    """A headline metric's, or a further one's."""
-    found: Json = estimate[metric] if metric in estimate else estimate["metrics"][metric]
-    return found
+def has_metric(estimate: Metrics, metric: str) -> bool:
+    """Tell whether the estimate has it. A category has none of those of the whole model."""
+    return metric in HEADLINE or metric in estimate.metrics
 
 
-def ends(estimates: Iterable[Json | None], metric: str) -> list[float | None]:
+def ends(estimates: Iterable[Metrics | None], metric: str) -> list[float | None]:
     """Of all their intervals."""
-    return [interval(each, metric)[end] for each in estimates if each for end in ("low", "high")]
+    return [
+        end
+        for own in estimates
+        if own and has_metric(own, metric)
+        for end in (own.interval(metric).low, own.interval(metric).high)
+    ]
 
 
-def further_metrics(answer: Json) -> list[str]:
+def further_metrics(answer: EstimateAnswer) -> list[str]:
     """Those that an estimate was asked for."""
-    return list(next((each["best"].get("metrics", ()) for each in answer["categories"] if each["best"]), ()))
+    best = next((category.best for category in answer.categories if category.best), None)
+    return list(found.metrics) if (found := answer.overall or best) else []
 
 
 def estimated(
-    estimate: Json | None, metric: str, ends: tuple[float, float], claim: float | None = None
+    estimate: Metrics | None, metric: str, ends: tuple[float, float], claim: float | None = None
 ) -> Cell:
     """On an axis with those ends."""
     if estimate is None:
         return Cell("unknown")
-    if (own := interval(estimate, metric))["value"] is None:
+    if not has_metric(estimate, metric):
+        return Cell("")
+    own = estimate.interval(metric)
+    if own.value is None or own.low is None or own.high is None:
         return Cell("undefined")
-    numbers = own["value"], own["low"], own["high"]
-    return spanning(Span(*numbers, estimate["basis"], claim=claim, least=ends[0], most=ends[1]))
+    numbers = own.value, own.low, own.high
+    return spanning(Span(*numbers, estimate.basis, claim=claim, least=ends[0], most=ends[1]))
 
 
-def slice_name(slice: Json) -> Cell:
+def slice_name(slice: _Sliced) -> Cell:
     """Its column, and its value."""
-    return Cell(f"{slice['by']}: {slice['value'] or '(empty)'}", kind="category")
+    return Cell(f"{slice.by}: {slice.value or '(empty)'}", kind="category")
 
 
 def reach(numbers: Iterable[float | None]) -> float:
@@ -134,34 +172,41 @@ def round_axis(numbers: Sequence[float]) -> tuple[float, float]:
     return bottom, bottom + 5 * step
 
 
-def titled(route: str, answer: Json) -> str:
-    return f"{route} of {answer['model']}" if answer.get("model") else route
+def titled(route: str, answer: EstimateAnswer | GateAnswer | TrendAnswer) -> str:
+    return f"{route} of {answer.model}" if answer.model else route
 
 
-def of_system(title: str, system: Json) -> str:
-    return f"{title}: {system['name']}" if "name" in system else title
+def name_of(system: Matrix | CategoryReach) -> str:
+    """Return its name, which is empty for the only system of a matrix."""
+    return system.name if isinstance(system, SystemMatrix | CategoryReach) else ""
 
 
-def bases_of(systems: Sequence[Json]) -> str:
+def of_system(title: str, system: Matrix) -> str:
+    return f"{title}: {name_of(system)}" if name_of(system) else title
+
+
+def bases_of(systems: Sequence[Matrix | CategoryReach]) -> str:
     """Their one basis, or each one's."""
-    bases = {each["basis"] for each in systems}
+    bases = {each.basis for each in systems}
     if len(bases) == 1:
         return str(bases.pop())
-    return ", ".join(f"{each['basis']} for '{each['name']}'" for each in systems)
+    return ", ".join(f"{each.basis} for '{name_of(each)}'" for each in systems)
 
 
-def terms(answer: Json) -> list[str]:
-    scope = "for future items" if answer["scope"] == "future" else "for this batch only"
-    return [f"{level(answer['confidence'])} confidence", scope]
+def terms(answer: EstimateAnswer | MatrixAnswer | TrendAnswer) -> list[str]:
+    scope = "for future items" if answer.scope == "future" else "for this batch only"
+    return [f"{level(answer.confidence)} confidence", scope]
 
 
-def notices(general: Iterable[Json], owners: Sequence[Json], noun: str = "categories") -> list[Notice]:
-    """One for each code, warnings first. `owners` have a `name` and `notices` of their own."""
-    found = [Notice(each["code"], each["code"] not in _MILD, each["message"], ()) for each in general]
+def notices(
+    general: Iterable[types.Notice], owners: Sequence[_Owner], noun: str = "categories"
+) -> list[Notice]:
+    """One for each code, warnings first."""
+    found = [Notice(each.code, each.code not in _MILD, each.message, ()) for each in general]
     codes: dict[str, dict[str, list[str]]] = {}
     for owner in owners:
-        for each in owner["notices"]:
-            codes.setdefault(each["code"], {}).setdefault(each["message"], []).append(owner["name"])
+        for each in owner.notices:
+            codes.setdefault(each.code, {}).setdefault(each.message, []).append(owner.name)
     for code, messages in codes.items():
         names = list(dict.fromkeys(name for each in messages.values() for name in each))
         if len(names) == 1:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
+from fhat.operations.plan import PlanAnswer
+from fhat.operations.plan.planner import CategoryItems
 from fhat.reports.routes import parts
-from fhat.reports.rows import Cell, Chart, Fold, Json, Point, Report, Row, Section, Series, Table
-from fhat.reports.words import counted, decimal, described, heading, in_sentence, percent
+from fhat.reports.rows import Cell, Chart, Fold, Point, Report, Row, Section, Series, Table
+from fhat.reports.words import counted, decimal, heading, in_sentence, percent
+from fhat.stats.metrics.table import metric_named
 from fhat.wire.digits import Digits
-from fhat.wire.errors import shown
+from fhat.words import shown
 
 _NARROW = 0.01
 """A narrower interval does not show in two decimals."""
@@ -17,25 +20,23 @@ _SHOWN = 10
 """Ids, which give a taste of the work list in one line."""
 
 
-def _slices(categories: Sequence[Json]) -> Table:
+def _slices(categories: Sequence[CategoryItems]) -> Table:
     """The least likely to be decided come first."""
-    found = [(owner, each) for owner in categories for each in owner["forecast"].get("slices", ())]
+    found = [(owner, each) for owner in categories for each in owner.forecast.slices]
     rows = []
     for owner, each in sorted(
-        found, key=lambda pair: (not pair[1]["too_small"], pair[1]["chance_of_verdict"] or 0)
+        found, key=lambda pair: (not pair[1].too_small, pair[1].chance_of_verdict or 0)
     ):
         row = {
-            "Category": parts.category(owner["name"], categories),
+            "Category": parts.category(owner.name, categories),
             "Slice": parts.slice_name(each),
-            "Items": parts.count(each["items"]),
-            "Labels": parts.count(each["labels"]),
+            "Items": parts.count(each.items),
+            "Labels": parts.count(each.labels),
         }
-        if each["chance_of_verdict"] is not None:
-            row["Chance of a verdict"] = parts.number(percent(each["chance_of_verdict"]))
+        if each.chance_of_verdict is not None:
+            row["Chance of a verdict"] = parts.number(percent(each.chance_of_verdict))
             row["Budget needed"] = (
-                parts.number("too small")
-                if each["too_small"]
-                else parts.forecast(each["labels_needed"], None)
+                parts.number("too small") if each.too_small else parts.forecast(each.labels_needed, None)
             )
         rows.append(row)
     return Table("Slices", rows, "Each slice's share of the labels. A budget is that of the whole plan.")
@@ -48,14 +49,14 @@ def _round_end(labels: int) -> int:
     return _TICKS * unit * ceil(step / unit)
 
 
-def _chart(category: Json) -> list[Chart]:
+def _chart(category: CategoryItems) -> list[Chart]:
     """The bounds as the budget grows, if the forecast has them."""
-    if not (curve := category["forecast"].get("curve")):
+    if not (curve := category.forecast.curve):
         return []
-    value, limit, budget = curve["value"], curve["limit"], category["budget"]
-    metric, end = described(curve["metric"]), _round_end(max(curve["budgets"][-1], budget))
-    highs = curve["high"] if curve["is_change"] else [min(each, metric.range[1]) for each in curve["high"]]
-    bottom, top = parts.round_axis([*curve["low"], *highs, value if limit is None else limit])
+    value, limit, budget = curve.value, curve.limit, category.budget
+    metric, end = metric_named(curve.metric), _round_end(max(curve.budgets[-1], budget))
+    highs = curve.high if curve.is_change else [min(each, metric.range[1]) for each in curve.high]
+    bottom, top = parts.round_axis([*curve.low, *highs, value if limit is None else limit])
     points = [
         Point(
             labels / end,
@@ -64,73 +65,73 @@ def _chart(category: Json) -> list[Chart]:
             high,
             "{:,} labels: {} to {}".format(labels, *Digits().bounds(low, high)),
         )
-        for labels, low, high in zip(curve["budgets"], curve["low"], highs, strict=True)
+        for labels, low, high in zip(curve.budgets, curve.low, highs, strict=True)
     ]
     series = [Series("Expected bounds", "band", points)]
     note = f"The band is the interval to expect if the true value is {decimal(value)}, as forecast."
     if limit is not None:
-        kind = "limit" if curve["is_change"] else "minimum" if metric.better > 0 else "maximum"
+        kind = "limit" if curve.is_change else "minimum" if metric.better > 0 else "maximum"
         series.append(Series(f"{kind.title()}, {limit:g}", "line", [Point(0, limit), Point(1, limit)]))
         note += f" A verdict comes once it is clear of the {kind}."
         note += " The true value may lie nearer to that, and the chance of a verdict allows for it."
     line = [Point(budget / end, bottom), Point(budget / end, top)]
     series.append(Series(f"This plan, {counted(budget, 'label')}", "line", line, faint=True))
-    name = f"Change in {in_sentence(curve['metric'])}" if curve["is_change"] else heading(curve["metric"])
+    name = f"Change in {in_sentence(curve.metric)}" if curve.is_change else heading(curve.metric)
     ticks = [f"{end * step / _TICKS:,.0f}" for step in range(_TICKS + 1)]
     return [
         Chart(f"{name} as the budget grows", "Labels", name, series, note, top, ticks=ticks, bottom=bottom)
     ]
 
 
-def report(answer: Json) -> Report:
-    categories, items, plan = answer["categories"], answer["items"], answer["plan"]
+def report(answer: PlanAnswer) -> Report:
+    categories, items, plan = answer.categories, answer.items, answer.plan
 
-    def row(category: Json) -> Row:
-        forecast = category["forecast"]
+    def row(category: CategoryItems) -> Row:
+        forecast = category.forecast
         cells = {
-            "Category": parts.category(category["name"], categories),
-            "Budget": parts.count(category["budget"]),
+            "Category": parts.category(category.name, categories),
+            "Budget": parts.count(category.budget),
         }
-        for metric in (name for name in forecast["expected"] if name != "accuracy"):
-            value, width = forecast["expected"][metric], forecast["width"][metric]
+        for metric in (name for name in forecast.expected if name != "accuracy"):
+            value, width = forecast.expected[metric], forecast.width[metric]
             cells[heading(metric)] = (
                 Cell("undefined")
-                if value is None
+                if value is None or width is None
                 else Cell(decimal(value), f"({width:{'.2f' if width >= _NARROW else '.2g'}} wide)")
             )
-        if forecast["chance_of_verdict"] is not None:
-            chances = " to ".join(map(percent, forecast.get("chance_of_verdict_range") or ()))
-            chance = percent(forecast["chance_of_verdict"])
+        if forecast.chance_of_verdict is not None:
+            chances = " to ".join(map(percent, forecast.chance_of_verdict_range or ()))
+            chance = percent(forecast.chance_of_verdict)
             cells["Chance of a verdict"] = parts.number(chance, chances and f"({chances})")
-            needed, between = forecast["labels_needed"], forecast.get("labels_needed_range")
+            needed, between = forecast.labels_needed, forecast.labels_needed_range
             cells["Labels needed"] = parts.forecast(needed, between)
-        return cells | {"Basis": parts.basis(forecast["basis"]) if forecast["basis"] else Cell("a guess")}
+        return cells | {"Basis": parts.basis(forecast.basis) if forecast.basis else Cell("a guess")}
 
     note = (
         "Forecasts, not findings: expected values, and how wide their intervals should be with this budget."
     )
-    if any(each["forecast"]["chance_of_verdict"] is not None for each in categories):
+    if any(each.forecast.chance_of_verdict is not None for each in categories):
         note += (
             " The labels needed give a verdict four times in five, and unknown means that no number is "
             "likely to. The ranges allow for probabilities that are wrong."
         )
 
     def folds() -> Iterator[Fold]:
-        return (Fold(each["name"], [], charts) for each in categories if (charts := _chart(each)))
+        return (Fold(each.name, [], charts) for each in categories if (charts := _chart(each)))
 
     alone = _chart(categories[0]) if len(categories) == 1 else []
-    first = ", ".join(shown(each["id"]) for each in items[:_SHOWN])
+    first = ", ".join(shown(each.id) for each in items[:_SHOWN])
     more = f", and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
     return Report(
         title="Labelling plan",
-        summary=answer["summary"],
+        summary=answer.summary,
         next_step="Label the plan's items, and send the plan back with the labels. "
         f"Their ids, including any that have a label already, are {first}{more}.",
         facts=[
             counted(len(items), "item"),
-            counted(sum(each["budget"] for each in categories), "label"),
-            f"{plan['stopping']} stopping",
-            f"seed {plan['seed']}",
+            counted(sum(each.budget for each in categories), "label"),
+            f"{plan.stopping} stopping",
+            f"seed {plan.seed}",
         ],
         notices=parts.notices((), categories),
         sections=[

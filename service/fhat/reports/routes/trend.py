@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from math import ceil
 
+from fhat.operations.trend.answer import CategoryTrend, SliceTrend, TrendAnswer
 from fhat.reports.routes import parts
 from fhat.reports.routes.parts import MAIN_METRICS
-from fhat.reports.rows import Block, Cell, Chart, Fold, Json, Point, Report, Section, Series, Table
+from fhat.reports.rows import Block, Cell, Chart, Fold, Point, Report, Section, Series, Table
 from fhat.reports.words import counted, decimal, heading, level
+from fhat.stats.calibration.drift import Drift
+from fhat.stats.estimators.finding import Estimate
 
 _MOST_PERIODS = 14
 """In a table. The chart and the JSON have all."""
-_LIMITS = {"require": "Minimum", "at_most": "Maximum"}
 _STATUSES = ("alarm", "undecided", "quiet")
 """In the order in which their categories are listed."""
 _TONES = {"alarm": "alarm", "undecided": "undecided", "quiet": "neutral"}
@@ -22,115 +24,115 @@ _AFTER_AN_ALARM = (
 )
 
 
-def report(answer: Json) -> Report:
-    categories = sorted(answer["categories"], key=lambda category: _STATUSES.index(category["status"]))
+def report(answer: TrendAnswer) -> Report:
+    categories = sorted(answer.categories, key=lambda category: _STATUSES.index(category.status))
     first = categories[0]
 
     def folds() -> Iterator[Fold]:
         for each in categories:
-            yield Fold(each["name"], [_alarm(each)], _of_category(each, answer))
+            yield Fold(each.name, [_alarm(each)], _of_category(each, answer))
 
     series = Section("Each category", [], folds)
     if len(categories) == 1:
         series = Section("Over time", _of_category(first, answer))
     return Report(
         title=parts.titled("Trend", answer),
-        summary=answer["summary"],
-        tone=_TONES[answer["status"]],
-        next_step=_AFTER_AN_ALARM if answer["status"] == "alarm" else "",
-        facts=[counted(answer["records"], "record"), f"periods of {answer['period']}", *parts.terms(answer)],
-        notices=parts.notices(answer["notices"], categories),
+        summary=answer.summary,
+        tone=_TONES[answer.status],
+        next_step=_AFTER_AN_ALARM if answer.status == "alarm" else "",
+        facts=[counted(answer.records, "record"), f"periods of {answer.period}", *parts.terms(answer)],
+        notices=parts.notices(answer.notices, categories),
         sections=[Section("Pooled", [_pooled(answer, categories)]), series],
     )
 
 
-def _of_category(category: Json, answer: Json) -> list[Block]:
+def _of_category(category: CategoryTrend, answer: TrendAnswer) -> list[Block]:
     blocks = [*_charts(category), _periods(category, answer)]
-    return [*blocks, _slices(category)] if category["slices"] else blocks
+    return [*blocks, _slices(category)] if category.slices else blocks
 
 
-def _slices(category: Json) -> Table:
+def _slices(category: CategoryTrend) -> Table:
     rows = [
         {
             "Slice": parts.slice_name(own),
             "Alarm": _alarm(own),
-            **{heading(name): _value(own["pooled"], name) for name in _watched(own)},
-            "Items": parts.count(own["items"]),
-            "Labels": parts.count(own["labeled"]),
+            **{heading(name): _value(own.pooled, name) for name in _watched(own)},
+            "Items": parts.count(own.items),
+            "Labels": parts.count(own.labeled),
         }
-        for own in sorted(category["slices"], key=lambda own: not own["alarm"]["raised"])
+        for own in sorted(category.slices, key=lambda own: not own.alarm.raised)
     ]
     return Table("Slices, pooled", rows)
 
 
-def _when(time: str) -> str:
-    return time[:16].replace("T", " ").removesuffix(" 00:00")
+def _when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00") if time else ""
 
 
-def _watched(category: Json) -> list[str]:
-    return list({**category["require"], **category["at_most"]}) or list(MAIN_METRICS)
+def _watched(category: CategoryTrend | SliceTrend) -> list[str]:
+    return list({**category.require, **category.at_most}) or list(MAIN_METRICS)
 
 
-def _alarm(category: Json) -> Cell:
-    alarm = category["alarm"]
-    if alarm["raised"]:
+def _alarm(category: CategoryTrend | SliceTrend) -> Cell:
+    alarm = category.alarm
+    if alarm.raised:
         where = (
-            f" in {parts.slice_name(alarm['slice']).text}" if alarm["slice"] and "slices" in category else ""
+            f" in {parts.slice_name(alarm.slice).text}"
+            if alarm.slice and isinstance(category, CategoryTrend)
+            else ""
         )
-        return Cell("RAISED", f"{_when(alarm['at'])}, {alarm['metric']}{where}")
+        return Cell("RAISED", f"{_when(alarm.at)}, {alarm.metric}{where}")
     ended = ""
-    if alarm["cleared_at"]:
-        ended = f"{_when(alarm['at'])} to {_when(alarm['cleared_at'])}, {alarm['metric']}"
-    if category.get("status") == "undecided":
+    if alarm.cleared_at:
+        ended = f"{_when(alarm.at)} to {_when(alarm.cleared_at)}, {alarm.metric}"
+    if isinstance(category, CategoryTrend) and category.status == "undecided":
         return Cell("UNDECIDED", ended and f"ended: {ended}")
     if ended:
         return Cell("ended", ended)
-    return Cell("none" if category["require"] or category["at_most"] else "")
+    return Cell("none" if category.require or category.at_most else "")
 
 
-def _drifted(drift: Json | None) -> Cell:
-    return parts.number(decimal(drift["distance"]), "drifted" * drift["drifted"]) if drift else Cell("")
+def _drifted(drift: Drift | None) -> Cell:
+    return parts.number(decimal(drift.distance), "drifted" * drift.drifted) if drift else Cell("")
 
 
-def _value(estimate: Json | None, name: str) -> Cell:
+def _value(estimate: Estimate | None, name: str) -> Cell:
     return parts.estimated(estimate, name, parts.axis(name, parts.ends([estimate], name)))
 
 
-def _pooled(answer: Json, categories: Sequence[Json]) -> Table:
+def _pooled(answer: TrendAnswer, categories: Sequence[CategoryTrend]) -> Table:
     rows = [
         {
-            "Category": parts.category(each["name"], categories),
+            "Category": parts.category(each.name, categories),
             "Alarm": _alarm(each),
-            **{heading(name): _value(each["pooled"], name) for name in _watched(each)},
-            "Basis": parts.basis(each["pooled"] and each["pooled"]["basis"]),
-            "Items": parts.count(each["items"]),
-            "Labels": parts.count(each["labeled"]),
+            **{heading(name): _value(each.pooled, name) for name in _watched(each)},
+            "Basis": parts.basis_of(each.pooled),
+            "Items": parts.count(each.items),
+            "Labels": parts.count(each.labeled),
             "Overclaim": parts.number(
-                decimal(each["gap"][name], signed=True) if (name := _watched(each)[0]) in each["gap"] else ""
+                decimal(each.gap[name], signed=True) if (name := _watched(each)[0]) in each.gap else ""
             ),
-            "Drift": _drifted(each["drift"]),
+            "Drift": _drifted(each.drift),
         }
         for each in categories
     ]
-    note = f"In brackets: two-sided {level(answer['confidence'])} intervals."
+    note = f"In brackets: two-sided {level(answer.confidence)} intervals."
     note += " Labels speak for the batches that they were drawn from."
     if any(row["Overclaim"].text for row in rows):
         note += " Overclaim: how far the value without labels lies above the audited one."
-    return Table(
-        "All the records" if answer["window"] == "all" else f"The last {answer['window']}", rows, note
-    )
+    return Table("All the records" if answer.window == "all" else f"The last {answer.window}", rows, note)
 
 
-def _periods(category: Json, answer: Json) -> Table:
-    name, periods = _watched(category)[0], category["periods"]
+def _periods(category: CategoryTrend, answer: TrendAnswer) -> Table:
+    name, periods = _watched(category)[0], category.periods
     rows = [
         {
-            "Period": Cell(_when(each["start"])),
-            "Items": parts.count(each["items"]),
-            "Claimed": _value(each["claimed"], name) if each["claimed"] else Cell(""),
-            "Labels": parts.count(each["labeled"]),
-            "Audited": _value(each["best"], name) if each["labeled"] else Cell(""),
-            "Drift": _drifted(each["drift"]),
+            "Period": Cell(_when(each.start)),
+            "Items": parts.count(each.items),
+            "Claimed": _value(each.claimed, name) if each.claimed else Cell(""),
+            "Labels": parts.count(each.labeled),
+            "Audited": _value(each.best, name) if each.labeled else Cell(""),
+            "Drift": _drifted(each.drift),
         }
         for each in periods[: -_MOST_PERIODS - 1 : -1]
     ]
@@ -142,12 +144,11 @@ def _periods(category: Json, answer: Json) -> Table:
     return Table(f"{heading(name)} by period", rows, note)
 
 
-def _charts(category: Json) -> Iterator[Block]:
-    periods, alarm = category["periods"], category["alarm"]
-    times = [datetime.fromisoformat(each["start"]) for each in periods]
-    events = {"Alarm": alarm["at"], "Ended": alarm["cleared_at"]}
-    events = {event: time for event, time in events.items() if time}
-    last = max([times[-1], *map(datetime.fromisoformat, events.values())])
+def _charts(category: CategoryTrend) -> Iterator[Block]:
+    periods, alarm = category.periods, category.alarm
+    times = [each.start for each in periods]
+    events = {event: time for event, time in (("Alarm", alarm.at), ("Ended", alarm.cleared_at)) if time}
+    last = max([times[-1], *events.values()])
     # Whole days or hours, so that a tick stands at the time that it names.
     unit, form = (
         (timedelta(days=1), "%m-%d") if (last - times[0]).days >= 3 else (timedelta(hours=1), "%d. %H:%M")
@@ -159,25 +160,29 @@ def _charts(category: Json) -> Iterator[Block]:
     def along(time: datetime) -> float:
         return (time - start) / (5 * step)
 
-    def points(name: str, field: str, has_tips: bool) -> Iterator[Point]:
+    def points(name: str, are_audits: bool) -> Iterator[Point]:
         for time, each in zip(times, periods, strict=True):
-            estimate = each[field] if field == "claimed" or each["labeled"] else None
-            if estimate and (own := parts.interval(estimate, name))["value"] is not None:
-                tip = f"{_when(each['start'])}: {_value(estimate, name).whole}" * has_tips
-                yield Point(along(time), own["value"], own["low"], own["high"], tip)
+            estimate = (each.best if each.labeled else None) if are_audits else each.claimed
+            if estimate and (own := estimate.interval(name)).value is not None:
+                tip = f"{_when(each.start)}: {_value(estimate, name).whole}" * are_audits
+                yield Point(along(time), own.value, own.low, own.high, tip)
 
     for name in _watched(category):
-        limits = {kind: category[key][name] for key, kind in _LIMITS.items() if name in category[key]}
-        claims, audits = list(points(name, "claimed", False)), list(points(name, "best", True))
+        limits = {
+            kind: own[name]
+            for kind, own in (("Minimum", category.require), ("Maximum", category.at_most))
+            if name in own
+        }
+        claims, audits = list(points(name, False)), list(points(name, True))
         top = parts.axis(name, [*limits.values(), *(each.high for each in (*claims, *audits))])[1]
         series = [Series("Claimed without labels", "band", claims), Series("Audits", "dots", audits)]
         series += [
             Series(f"{kind}, {each:g}", "line", [Point(0, each), Point(1, each)], faint=True)
             for kind, each in limits.items()
         ]
-        if alarm["metric"] == name and not alarm["slice"]:
+        if alarm.metric == name and not alarm.slice:
             for event, time in events.items():
-                x = along(datetime.fromisoformat(time))
+                x = along(time)
                 rule = [Point(x, 0), Point(x, top)]
                 series.append(Series(f"{event}, {_when(time)}", "rule", rule, faint=event == "Ended"))
         note = "One period's few labels say little. The alarm adds them up."

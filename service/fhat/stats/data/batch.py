@@ -82,6 +82,8 @@ class Category:
     """Its own maximums."""
     ignored: Bools | None = None
     """The rows of a sample that got `ignore_label`. Their label is `SKIP`, but they add to no count."""
+    invalid: Bools | None = None
+    """The rows whose decision is empty or none of the classes, if there are any. None of them is flagged."""
     sent_rows: Ints | None = None
     """Each row's position in the request, where some were left out."""
     has_scores: bool = True
@@ -299,7 +301,9 @@ class Batch:
     plan: Plan | None = None
     adjust_prevalence: bool = False
     metrics: tuple[AnyMetric, ...] = ()
-    """The further metrics that were asked for."""
+    """The further metrics that were asked of each category."""
+    model_metrics: tuple[AnyMetric, ...] = ()
+    """Those that were asked of the model as a whole, such as `invalid_rate`."""
     top_class: Category | None = None
     """For a multiclass batch: every item is flagged, and is positive if its top class is right."""
     shares_rows: bool = False
@@ -327,15 +331,24 @@ class Batch:
         sizes = (category.unweighted.large_cluster for category in self.categories if category.clusters)
         return min(map(round, sizes), default=None)
 
+    @cached_property
+    def flags_one_class(self) -> bool:
+        """Whether the model and any baseline flag exactly one class for each item."""
+        models = zip(*((category.flagged, category.baseline) for category in self.categories), strict=True)
+        counts = (sum(map(np.count_nonzero, flags)) for flags in models if flags[0] is not None)
+        return self.top_class is not None and all(count == len(self.top_class.scores) for count in counts)
+
     def as_average(self, statistic: AnyStatistic, over: Pooling) -> tuple[AnyStatistic, Pooling]:
         """Return the average that is meant by this one.
 
-        A multiclass model's accuracy is its share of right items, however the others are averaged. It flags
-        one class for each item, so that is its micro precision.
+        A multiclass model's accuracy is its share of right items, however the others are averaged. That is
+        its micro recall. It is mostly the micro precision too, whose denominator is known without labels.
         """
         if self.top_class is None or statistic.metric.name != "accuracy":
             return statistic, over
-        return statistic_of(HEADLINE["precision"].metric, statistic.paired), "micro"
+        return statistic_of(
+            HEADLINE["precision" if self.flags_one_class else "recall"].metric, statistic.paired
+        ), "micro"
 
     def statistics(self, paired: bool = False) -> list[AnyStatistic]:
         """The headline metrics and then the further ones, each once."""

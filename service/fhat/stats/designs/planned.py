@@ -22,6 +22,7 @@ from fhat.stats.planning.judge import LEVELS, levels_of
 from fhat.stats.planning.plan import CategoryPlan, CategoryPlan2, Plan
 from fhat.stats.summary import Queue, Summary
 from fhat.stats.types import SKIP, Bools, Floats, Ints, Mismatch
+from fhat.words import option, say
 
 
 @dataclass(frozen=True)
@@ -129,12 +130,9 @@ def _levels(category: Category, own: CategoryPlan2) -> Ints | None:
     )
     for field, role, then, now in found:
         if then is not None and now is None:
-            remedy = f"Send the same again. For a table, name the column in `columns`: {role}=NAME."
-            raise Mismatch(field, f"The plan was drawn with `{field}`. {remedy}")
+            raise Mismatch(field, say("plan_field_missing", field=field, role=role))
         if then not in (None, now):
-            raise Mismatch(
-                field, f"`{field}` is not as it was when the plan was drawn. Send the same as then."
-            )
+            raise Mismatch(field, say("plan_field_changed", field=field))
     return None if own.judge is None else level
 
 
@@ -143,22 +141,19 @@ def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
     own = plan.by_name.get(category.name)
     if own is None:
         known = ", ".join(repr(name) for name in list(plan.by_name)[:5])
-        raise Mismatch("plan", f"The plan has no category {category.name!r}. It was made for {known}.")
+        raise Mismatch("plan", say("plan_category_missing", name=category.name, known=known))
     scores = category.scores if category.plan_scores is None else category.plan_scores
     if sum(own.sizes) != len(scores):
-        sizes = f"The plan was drawn on {sum(own.sizes):,} items, and there are {len(scores):,} here."
-        raise Mismatch("scores", f"{sizes} Send all of them, labelled or not.")
+        raise Mismatch("scores", say("plan_items_differ", planned=sum(own.sizes), count=len(scores)))
     if category.ids.fingerprint() != own.ids:
         raise Mismatch(
             "ids",
-            "The ids are not those that the plan was drawn on. Send the same `ids`, or none if it had none.",
+            say("plan_ids_differ"),
         )
     if score_fingerprint(category, scores) != own.scores:
         raise Mismatch(
             "scores" if category.plan_scores is None else "plan_scores",
-            "These are not the scores that the plan was drawn on: they were changed or rounded, or rows "
-            "without ids were reordered. To judge another model with these labels, send the plan's scores "
-            "as `plan_scores`.",
+            say("plan_scores_differ"),
         )
     decisions = category.decisions if category.plan_decisions is None else category.plan_decisions
     decided = decisions if own.threshold is None else own.threshold
@@ -169,8 +164,8 @@ def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
     )
     for field, needed, sent in cuts:
         if needed and sent is None:
-            what = "`strata` or `slices` (from a table, `by`)" if field == "strata" else f"`{field}`"
-            raise Mismatch(field, f"The plan was drawn with {what}. Send the same again.")
+            key = "plan_setting_differs.strata" if field == "strata" else "plan_setting_differs"
+            raise Mismatch(field, say(key, field=field))
     assert decided is not None
     level = _levels(category, own) if isinstance(own, CategoryPlan2) else None
     for columns in _possible_cuts(category, own):
@@ -187,14 +182,9 @@ def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
         ):
             return own, layout
     fields = [field for field, needed, _ in cuts if needed] or ["plan"]
-    names = [*fields, *["slices"] * own.by_strata]
-    raise Mismatch(
-        fields[0],
-        "The items fall into other strata than when the plan was drawn. Send the same "
-        f"{' and '.join(names)} as then."
-        + " Earlier decisions go into `plan_decisions`."
-        * ("decisions" in fields),
-    )
+    options = " and ".join(map(option, [*fields, *["slices"] * own.by_strata]))
+    key = "plan_strata_differ.decisions" if "decisions" in fields else "plan_strata_differ"
+    raise Mismatch(fields[0], say(key, options=options))
 
 
 def lowest_keys(layout: Layout, keys: Floats, draws: Ints) -> Ints:

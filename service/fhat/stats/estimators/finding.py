@@ -18,7 +18,7 @@ from fhat.stats.types import Basis, Floats, MetricName, Notice
 Method: TypeAlias = Literal[
     "lewis", "calibrated", "leave_one_out", "sample", "stratified", "weighted", "assisted", "mixed", "judge"
 ]
-NEEDS_PREVALENCE = "It depends on the share of positives in production. Send `prevalence`."
+NEEDS_PREVALENCE = "It depends on the share of positives in production. Send that prevalence."
 _SAME = 0.005
 """Values this close agree, however narrow their intervals."""
 
@@ -73,6 +73,11 @@ class Metrics:
     accuracy: Interval
     metrics: dict[MetricName, Interval]
     """The further metrics that were asked for."""
+
+    def interval(self, metric: MetricName) -> Interval:
+        """Return that of a headline metric, or of a further one."""
+        found: Interval = getattr(self, metric) if metric in HEADLINE else self.metrics[metric]
+        return found
 
     @classmethod
     def of(

@@ -97,7 +97,11 @@ _OTHERS: tuple[AnyMetric, ...] = (
         curvature=0.38,
     ),
 )
-TABLE: dict[str, AnyMetric] = {**_RATIOS, **{each.name: each for each in _OTHERS}}
+INVALID_RATE = Metric("invalid_rate", "share of invalid decisions", (0, 0, 1, 0), (0, 0, 1, 1), *_NO_ITEMS)
+"""Of the question "is the decision valid?", which flags every item."""
+TOP_K = "top_k_accuracy:"
+TOP_K_PATTERN = f"^{TOP_K}([1-9][0-9]{{0,4}})$"
+TABLE: dict[str, AnyMetric] = {**_RATIOS, **{each.name: each for each in (*_OTHERS, INVALID_RATE)}}
 HEADLINE = {name: Statistic(_RATIOS[name]) for name in ("precision", "recall", "f1", "accuracy")}
 """Every estimate has a field for each of these."""
 DIFFERENCES = {name: Statistic(each.metric, paired=True) for name, each in HEADLINE.items()}
@@ -129,6 +133,16 @@ def _at_precision(name: str, level: float) -> OperatingPoint:
     return OperatingPoint(name, f"recall at a precision of {level:g}", HEADLINE["precision"], level)
 
 
+def _top_k(name: str, k: int) -> Metric:
+    """The micro recall of a model that flags each item's k highest classes."""
+    return Metric(name, f"top-{k} accuracy", (0, 0, 0, 1), (0, 1, 0, 1), *_NO_ITEMS)
+
+
+def is_of_model(name: str) -> bool:
+    """Tell whether this metric is a share of the model's items, which no category's own counts give."""
+    return name == INVALID_RATE.name or name.startswith(TOP_K)
+
+
 FAMILIES: dict[str, tuple[Callable[[str, float], AnyMetric], float, float]] = {
     "f": (_f_beta, 0.01, 100),
     "recall_at_fpr:": (_at_fpr, 0, 1),
@@ -147,6 +161,8 @@ def metric_named(name: str) -> AnyMetric:
     """
     if name == "cost":
         return cost(1, 1)
+    if top_k := re.fullmatch(TOP_K_PATTERN, name):
+        return _top_k(name, int(top_k[1]))
     if name in TABLE or not (found := re.fullmatch(FAMILY_PATTERN, name)):
         return TABLE[name]
     make, least, most = FAMILIES[found[1]]

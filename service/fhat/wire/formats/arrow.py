@@ -11,6 +11,7 @@ import pyarrow as pa
 from fhat.wire.formats.grid import Cells, Grid, Source
 from fhat.wire.formats.rows import cell_text
 from fhat.wire.layout import Layout
+from fhat.words import say
 
 
 def read_frame(frame: Any, source: Source) -> Grid:
@@ -19,8 +20,7 @@ def read_frame(frame: Any, source: Source) -> Grid:
         table = pa.RecordBatchReader.from_stream(frame).read_all()
     except (pa.ArrowException, ValueError, TypeError) as error:
         cause = " ".join(map(str, error.args))
-        remedy = 'Give each column a name of its own and one type, as with `astype("string")`.'
-        raise source.error(f"This data frame has no Arrow form: {cause}. {remedy}") from None
+        raise source.error(say("frame_unreadable", cause=cause)) from None
     source.limits.check("max_rows", table.num_rows, "rows in a table")
 
     def column(at: int) -> Cells:

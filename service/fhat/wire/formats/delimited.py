@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fhat.wire.compression import GZIP_MAGIC
-from fhat.wire.errors import InputError, Unreadable, Unsupported, shown
+from fhat.wire.errors import InputError, Unreadable, Unsupported
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, Grid, Source
 from fhat.wire.formats.rows import refuse_totals
 from fhat.wire.formats.text import decode
 from fhat.wire.layout import HEADER_ROWS
 from fhat.wire.names import is_row_index
+from fhat.words import say
 
 _SEPARATORS = ";\t,|"
 """A lone column goes to the first, which leaves its decimal commas alone."""
@@ -30,7 +31,6 @@ _CELLS_AT_ONCE = 200_000
 """What the slow parser holds as Python strings before it packs them: about 10 MB."""
 _LINE_SLACK = 100
 """A line is refused before it is split only if it is this many times too wide, since text has commas too."""
-_ONE_LINE = "Were the line ends lost? With curl, use --data-binary in place of -d."
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a zip archive or a workbook",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook",
@@ -48,7 +48,7 @@ def read_delimited(data: bytes, source: Source) -> Grid:
     """Every cell as text, so that `007` stays `007`."""
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
-            raise source.error(f"This is {kind}. Save the table as CSV or Parquet.", Unsupported)
+            raise source.error(say("format_unsupported", kind=kind), Unsupported)
     names, separator, first_line, body = _split(decode(data, source), source)
     lines = max(body.count(b"\n"), body.count(b"\r")) + bool(body)
     limits = source.limits
@@ -65,12 +65,11 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
     """The header's names, the separator, the number of the line below the header, and all from there."""
     lines = list(itertools.islice(_LINE.finditer(text, 0, _HEAD), HEADER_ROWS))
     if not text or text.isspace():
-        raise source.error("This is empty. It needs a header row, such as id,score, and a row per item.")
+        raise source.error(say("empty.table"))
     if "\0" in lines[0][0]:
-        remedy = "If it is UTF-16 with no byte-order mark, set `encoding` to utf-16le."
-        raise source.error(f"This is not a text table. {remedy}", Unreadable)
+        raise source.error(say("not_text.table"), Unreadable)
     if lines[0].end() == len(text) and not text.endswith(("\n", "\r")):
-        raise source.error(f"There are no rows below the header. {_ONE_LINE}")
+        raise source.error(say("no_rows.one_line"))
     headers = []
     for separator in _SEPARATORS:
         rows = [next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), []) for line in lines]
@@ -78,8 +77,7 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
         headers.append((rows[row], row, separator))
     names, row, separator = max(headers, key=lambda own: (source.layout.rank_as_header(own[0]), -own[1]))
     if lines[row].end() == _HEAD < len(text):
-        detail = f"No header row ends within the first {_HEAD:,} characters. {_ONE_LINE}"
-        raise source.error(detail, Unreadable)
+        raise source.error(say("header_endless", head=_HEAD), Unreadable)
     body = text[lines[row].end() :].rstrip("\r\n\x1a").encode(errors="replace")
     return [name.strip() for name in names], separator, row + 2, body
 
@@ -152,19 +150,9 @@ def _records(body: bytes, separator: str, first_line: int, source: Source) -> It
             yield line, cells
             line = first_line + reader.line_num
     except csv.Error:
-        detail = (
-            "A quote opens a cell here and does not close it at its end. "
-            'Put quotes around the whole cell, and write each quote inside it as "".'
-        )
-        raise source.error(detail, Unreadable, line=line) from None
+        raise source.error(say("quote_unclosed"), Unreadable, line=line) from None
 
 
 def _ragged(source: Source, line: int, cells: int, width: int, separator: str) -> InputError:
-    remedy = "Is the file cut short, or is this a note below the table?"
-    if cells > width:
-        remedy = (
-            f"Put quotes around a cell that holds {shown(separator)}, or separate with another character."
-        )
-    return source.error(
-        f"This row has {cells} cell(s), and the header {width}. {remedy}", Unreadable, line=line
-    )
+    key = "row_too_long" if cells > width else "row_too_short"
+    return source.error(say(key, cells=cells, width=width, separator=separator), Unreadable, line=line)

@@ -13,6 +13,7 @@ from fhat.wire.formats import managed_tables, read_grid
 from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.formats.parquet import PARQUET_MAGIC
 from fhat.wire.formats.parts import joined_parts
+from fhat.words import say
 
 LOCAL_BYTES = 2**34
 """A user's own file may be larger than a request, since most of it may be text that is never sent."""
@@ -60,21 +61,20 @@ def _columns_of(folders: tuple[str, ...]) -> dict[str, str]:
 def read_file(path: str, source: Source) -> bytes:
     """Return the file's content, out of its gzip if it has one. The path `-` is standard input."""
     if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-        raise source.error("Nothing is piped in. Give a file's name, or pipe a table in.")
+        raise source.error(say("nothing_piped"))
     try:
         data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     except IsADirectoryError:
-        remedy = "Give the table's file, or a pattern in quotes, such as 'out/*.csv'."
-        raise source.error(f"This is a folder with no Parquet files. {remedy}") from None
+        raise source.error(say("folder_empty")) from None
     except OSError as error:
-        raise source.error(f"{error.strerror}.") from None
+        raise source.error(say("file_unreadable", cause=error.strerror)) from None
     is_parquet_file = path != "-" and data.startswith(PARQUET_MAGIC)
     if is_parquet_file and (refusal := managed_tables.refusal(Path(path))):
         raise source.error(refusal)
     try:
         return gunzip(data, source.limits) if data.startswith(GZIP_MAGIC) else data
     except InputError as error:
-        raise source.error(error.faults[0].detail) from None
+        raise source.error(error.flaws[0].message) from None
 
 
 def read_table(path: str, source: Source) -> Grid:

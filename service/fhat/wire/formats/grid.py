@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from fhat.wire.errors import Flaw, InputError, Spot, pointer
 from fhat.wire.layout import Layout
 from fhat.wire.limits import Limits
+from fhat.words import Message
 
 Cells: TypeAlias = Any
 """A pyarrow `Array` of numbers, booleans or strings. Strings may be dictionary-encoded."""
@@ -34,13 +35,13 @@ class Source:
     notes: list[str] = field(default_factory=list)
     """What a reader chose or left out, for a front end that can say so."""
 
-    def error(self, detail: str, kind: type[InputError] = InputError, **place: Any) -> InputError:
+    def error(self, message: Message, kind: type[InputError] = InputError, **place: Any) -> InputError:
         """A fault of this file. `place` has fields of a `Spot`."""
-        return kind.of(Flaw(pointer(self.part), detail, spot=Spot(self.name, **place)))
+        return kind.of(Flaw(pointer(self.part), message, spot=Spot(self.name, **place)))
 
-    def note(self, text: str) -> None:
+    def note(self, message: Message) -> None:
         """Record a choice that the caller may want to know of."""
-        self.notes.append(f"{self.name}: {text}")
+        self.notes.append(f"{self.name}: {message}")
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,12 @@ class Grid:
         file, line = self._origin(row)
         return f"{file.unit} {line}" + (f" of {file.source.name}" if self.parts else "")
 
-    def flaw(self, detail: str, row: int | None = None, column: int | None = None) -> Flaw:
+    def flaw(self, message: Message, row: int | None = None, column: int | None = None) -> Flaw:
         """A fault in a cell, a row, a column or the whole table."""
         file, line = (self, None) if row is None else self._origin(row)
         heading = None if column is None else self.names[column]
-        return Flaw(pointer(self.source.part), detail, spot=Spot(file.source.name, line, heading, file.unit))
+        return Flaw(pointer(self.source.part), message, spot=Spot(file.source.name, line, heading, file.unit))
 
-    def error(self, detail: str, row: int | None = None, column: int | None = None) -> InputError:
+    def error(self, message: Message, row: int | None = None, column: int | None = None) -> InputError:
         """The error for one such fault."""
-        return InputError.of(self.flaw(detail, row, column))
+        return InputError.of(self.flaw(message, row, column))

@@ -10,11 +10,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from fhat.wire.errors import Unreadable, shown
+from fhat.wire.errors import Unreadable
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
 from fhat.wire.formats.rows import cell_text
 from fhat.wire.formats.text import decode
 from fhat.wire.layout import Layout
+from fhat.words import say
 
 _SPACE = re.compile(r"\s*")
 _LINE = re.compile(r"[^\n]*")
@@ -28,7 +29,7 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     values = _values(decode(data, source), source)
     first, unit = list(itertools.islice(values, 2)), "line"
     if not first:
-        raise source.error("This is empty.")
+        raise source.error(say("empty"))
     numbered: Iterator[tuple[int, Any]] = itertools.chain(first, values)
     if len(first) == 1 and (whole := _records(first[0][1], source)) is not None:
         numbered, unit = enumerate(whole, 1), "record"
@@ -43,7 +44,7 @@ def read_json_table(data: bytes, source: Source) -> Grid:
         _check_size(len(lines), len(names), source)
         pieces.append((len(rows), {name: _packed([row.get(name) for row in rows]) for name in own}))
     if not lines:
-        raise source.error("This is empty.")
+        raise source.error(say("empty"))
     headings = [name for name in names if name not in several]  # Those would be empty where it matters.
 
     def column(at: int) -> Cells:
@@ -57,7 +58,7 @@ def _row(record: Any, several: set[str], source: Source, line: int, unit: str) -
     if isinstance(record, list) and record and isinstance(record[0], dict):
         record = {"score": record}
     if not isinstance(record, dict):
-        raise source.error('Write an object, such as {"id": "a", "score": 0.9}.', line=line, unit=unit)
+        raise source.error(say("not_a_record"), line=line, unit=unit)
     return dict(_flattened(record, several))
 
 
@@ -81,7 +82,7 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
     def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
             ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
-            raise source.error(f"The key {shown(twice)} stands twice in one object. Keep one.")
+            raise source.error(say("key_twice.record", twice=twice))
         return found
 
     decoder = json.JSONDecoder(object_pairs_hook=once, parse_float=str, parse_int=str, parse_constant=str)
@@ -95,10 +96,11 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
             else:
                 value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            detail = f"This is not valid JSON: {error.msg}."
-            raise source.error(detail, Unreadable, line=error.lineno, character=error.colno) from None
+            raise source.error(
+                say("json_invalid.table", msg=error.msg), Unreadable, line=error.lineno, character=error.colno
+            ) from None
         except RecursionError:
-            raise source.error("The JSON is nested too deeply.", Unreadable, line=line) from None
+            raise source.error(say("json_too_deep.table"), Unreadable, line=line) from None
         yield line, value
 
 
@@ -144,7 +146,7 @@ def _records(value: Any, source: Source) -> list[Any] | None:
         if len(lists) == len(value):
             return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     except (TypeError, ValueError):
-        raise source.error("The columns differ in length. Give each a value per item.") from None
+        raise source.error(say("column_lengths")) from None
     if all(isinstance(inner, dict) for inner in value.values()):
         index = dict.fromkeys(itertools.chain.from_iterable(value.values()))
         _check_size(len(index), len(value), source)

@@ -12,10 +12,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from fhat.wire.columns import SKIP_WORDS
+from fhat.wire.answers import SKIP_WORDS
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text, grid_of_rows
-from fhat.wire.names import heading_key, is_row_index, listed
+from fhat.wire.names import heading_key, is_row_index
+from fhat.words import say
 
 KEYS = {role: f"fhat_{role}" for role in ("id", "position", "category")}
 """By role, the fields of a task that find its item again. JSON-MIN overwrites one that is named `id`."""
@@ -160,8 +161,7 @@ def _all_answers(tasks: Grid) -> list[tuple[int, dict[str, Any] | None]]:
         try:
             answers += [(row, each) for each in _answers(json.loads(text or "[]"))]
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            detail = "These are not annotations as Label Studio writes them. Export again, as JSON."
-            raise tasks.error(detail, row, tasks.names.index("annotations")) from None
+            raise tasks.error(say("annotations_invalid"), row, tasks.names.index("annotations")) from None
     return answers
 
 
@@ -257,11 +257,9 @@ def _control(grid: Grid, controls: Sequence[str], usual: str | None) -> str:
     if found := _find(controls, grid.source.layout.columns.get("label")) or _find(controls, usual):
         return found
     if not controls:
-        raise grid.error("No annotation here has a choice. Label with Label Studio's Choices tag.")
+        raise grid.error(say("annotations_without_choice"))
     if len(controls) > 1:
-        raise grid.error(
-            f"The labels may be in any of {listed(controls)}. Say which in `columns`: label=NAME."
-        )
+        raise grid.error(say("label_column_unclear", controls=controls))
     return controls[0]
 
 
@@ -271,15 +269,13 @@ def _labels(grid: Grid, name: str, multilabel: bool) -> Cells:
     chosen = {row: _choices(texts[row]) for row in _annotated(grid)}
     stray = next((row for row, text in enumerate(texts) if text and row not in chosen), None)
     if stray is not None:
-        detail = (
-            "This task has no annotation, so the value came in with it and is no label. Export as JSON. "
-            f"If you have typed labels in here yourself, delete the column {_ANNOTATION}."
+        raise grid.error(
+            say("label_without_annotation", annotation=_ANNOTATION), stray, grid.names.index(name)
         )
-        raise grid.error(detail, stray, grid.names.index(name))
     may_be_several = multilabel or any(len(each) > 1 for each in chosen.values())
     nothing, meaning = ("none", "none") if may_be_several else (_SKIPPED, "skip")
     if empty := sum(not each for each in chosen.values()):
-        grid.source.note(f"{empty:,} annotation(s) with nothing chosen are read as {meaning}.")
+        grid.source.note(say("annotations_empty", empty=empty, meaning=meaning))
     labels: list[Any] = [_UNLABELLED] * len(grid)
     for row, each in chosen.items():
         labels[row] = each[0] if len(each) == 1 else each or nothing

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from fhat.wire.errors import InputError, Unreadable
 from fhat.wire.formats.arrow import as_json, grid_of_schema, plain
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
+from fhat.words import say
 
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
@@ -35,7 +36,7 @@ def _readable(source: Source) -> Iterator[None]:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, IndexError, OverflowError) as error:
         cause = str(error).partition("\n")[0][:_LONGEST_CAUSE].rstrip(".")
-        raise source.error(f"This is not a whole, valid Parquet file: {cause}.", Unreadable) from None
+        raise source.error(say("parquet_invalid", cause=cause), Unreadable) from None
 
 
 class _File:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
-from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Cells, Grid, Source
-from fhat.wire.names import is_row_index, listed
+from fhat.wire.names import is_row_index
+from fhat.words import say
 
 
 def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source) -> Grid:
@@ -16,8 +16,7 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
     names = [name for name in dict.fromkeys([*first.names, *first_keys]) if not is_row_index(name)]
     for grid, keys in filled:
         if odd := {name for name in (*grid.names, *keys) if not is_row_index(name)} ^ set(names):
-            cause = f"It differs from {shown(first.source.name)} in the columns {listed(sorted(odd))}."
-            raise grid.error(f"{cause} Give only the parts of one table.")
+            raise grid.error(say("parts_differ", table=first.source.name, columns=sorted(odd)))
     # An index shows whether two tables' orders differ.
     indexes = filter(is_row_index, dict.fromkeys(first.names))
     names += [name for name in indexes if all(name in grid.names for grid, _ in filled)]

@@ -5,9 +5,11 @@ from typing import Any
 import msgspec
 
 from fhat.stats.records.record import Record
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Source
 from fhat.wire.formats.text import decode
 from fhat.wire.trend import as_record
+from fhat.words import say
 
 
 def read_records(data: bytes, source: Source) -> list[Record]:
@@ -19,14 +21,14 @@ def read_records(data: bytes, source: Source) -> list[Record]:
         try:
             listed = msgspec.json.decode(text, type=list[msgspec.Raw])
         except (msgspec.MsgspecError, RecursionError) as error:
-            raise source.error(f"This is not a JSON list: {error}.") from None
+            raise source.error(say("not_records.list", error=error)) from None
         entries, unit = [bytes(each).decode() for each in listed], "item"
     found = []
     for number, entry in enumerate(entries, 1):
         try:
             found += [as_record(entry)] if entry.strip() else []
-        except ValueError as error:
-            raise source.error(f"In {unit} {number:,}: {error}") from None
+        except InputError as error:
+            raise source.error(error.flaws[0].message, line=number, unit=unit) from None
     if not found:
-        raise source.error("There are no records. An estimate or a gate with `include_record` makes one.")
+        raise source.error(say("no_records"))
     return found

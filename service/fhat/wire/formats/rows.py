@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fhat.wire.errors import shown
 from fhat.wire.formats.grid import Cells, Grid, Source
+from fhat.words import say
 
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|average|mean):?\s*", re.IGNORECASE)
 
@@ -42,5 +42,5 @@ def refuse_totals(grid: Grid) -> Grid:
         first = grid.column(0)
         last = first[-1].as_py()
         if _TOTAL.fullmatch(last or "") and pc.index(first, last).as_py() == len(grid) - 1:
-            raise grid.error(f"The row {shown(last)} looks like a total, not an item. Remove it.", -1)
+            raise grid.error(say("total_row", last=last), -1)
     return grid

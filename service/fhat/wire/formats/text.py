@@ -5,8 +5,9 @@ import re
 
 import charset_normalizer
 
-from fhat.wire.errors import Unreadable, shown
+from fhat.wire.errors import Unreadable
 from fhat.wire.formats.grid import Source
+from fhat.words import say, shown
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _WITH_MARK = re.compile(r"[-_]sig$", re.IGNORECASE)
@@ -23,8 +24,7 @@ def decode(data: bytes, source: Source) -> str:
     ).best()
     if match is None:
         tried = shown(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
-        detail = f"This is not text in {tried}. Save it as UTF-8, or set `encoding`, such as cp1251."
-        raise source.error(detail, Unreadable)
+        raise source.error(say("not_text", tried=tried), Unreadable)
     if match.encoding == "cp1252" and not encoding:
-        source.note("read as Windows-1252. If names look wrong, set `encoding`.")
+        source.note(say("windows_encoding"))
     return str(match)

@@ -6,11 +6,11 @@ import zipfile
 from dataclasses import replace
 from typing import Any
 
-from fhat.wire.errors import InputError, Unreadable, shown
+from fhat.wire.errors import InputError, Unreadable
 from fhat.wire.formats.grid import OBJECT_GROWTH, Cells, Grid, Source
 from fhat.wire.formats.rows import cell_text, grid_of_rows, refuse_totals
 from fhat.wire.layout import HEADER_ROWS
-from fhat.wire.names import listed
+from fhat.words import say
 
 _UNCALCULATED = "(a formula with no value)"
 
@@ -27,13 +27,13 @@ def read_workbook(data: bytes, source: Source) -> Grid:
                 lines = list(range(top + 2, lines[-1] + 1))
             grids[title] = _grid(source, head[top], [rows[line - 1] for line in lines], lines)
     if not grids:
-        raise source.error("The workbook is empty.")
+        raise source.error(say("empty.workbook"))
     ours = [title for title, grid in grids.items() if source.layout.recognised(grid.names)]
     ours = ours or list(grids)[:1]
     if len(ours) > 1:
-        raise source.error(f"The sheets {listed(ours)} each hold a table. Save each as a file of its own.")
+        raise source.error(say("several_sheets", ours=ours))
     if len(grids) > 1:
-        source.note(f"read the sheet {shown(ours[0])}.")
+        source.note(say("sheet_chosen", sheet=ours[0]))
     return refuse_totals(grids[ours[0]])
 
 
@@ -44,8 +44,7 @@ def _grid(source: Source, names: list[str], rows: list[Any], lines: list[int]) -
     def column(at: int) -> Cells:
         for row, cells in enumerate(rows):
             if at < len(cells) and cells[at] is _UNCALCULATED:
-                detail = "This formula has no stored value. Open the workbook in a spreadsheet, and save it."
-                raise grid.error(detail, row, at)
+                raise grid.error(say("formula_without_value"), row, at)
         return grid.column(at)
 
     return replace(grid, column=column)
@@ -88,5 +87,4 @@ def _sheets(data: bytes, source: Source) -> list[tuple[str, list[Any]]]:
     except (MemoryError, InputError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
-        detail = f"This is not a whole xlsx workbook ({error}). Save it as .xlsx or .csv."
-        raise source.error(detail, Unreadable) from None
+        raise source.error(say("workbook_invalid", error=error), Unreadable) from None

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any, Literal
 
 from fhat.stats.types import Notice
-from fhat.wire.errors import shown
+from fhat.wire.answers import OTHER, is_no, is_yes
 from fhat.wire.formats.label_studio import may_be_task_numbers
 from fhat.wire.names import is_row_index, name_key
 from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import Cut, Input, TableDoubt, TableReading
-from fhat.wire.tables import labels, own_decisions, raters
+from fhat.wire.tables import own_decisions, raters
 from fhat.wire.tables.sheet import Sheet
 
 _MOST_UNUSED = 100
@@ -20,7 +20,7 @@ _MOST_UNUSED = 100
 def account_of(
     sheets: Sequence[Sheet],
     document: Mapping[str, Any],
-    unused_options: Sequence[str],
+    unused_options: Sequence[Notice],
     more: Sequence[Notice],
     doubts: Sequence[TableDoubt],
     classes_seen: bool,
@@ -28,14 +28,9 @@ def account_of(
     """`document` is the request that was made of `sheets`. `more` and `doubts` are those found so far."""
     batches = [document | each for each in document.get("systems", {}).values()] or [document]
     cuts = dict.fromkeys(cut for batch in batches for cut in _cuts(batch))
-    unused = [*unused_options, *_unused_positive(sheets, batches)]
-    notices = [Notice("option_unused", message) for message in unused]
+    notices = [*unused_options, *_unused_positive(sheets, batches)]
     for sheet in (each for each in sheets if each.joined_by == "order"):
-        message = (
-            f"The rows of {shown(sheet.grid.source.name)} were matched to the scores' in order, since there "
-            "are no ids. If either table was sorted or shuffled, all is wrong: give both an id column."
-        )
-        notices.append(Notice("joined_in_order", message))
+        notices.append(Notice.of("joined_in_order", table=sheet.grid.source.name))
     agreement = tuple(dict.fromkeys(each for sheet in sheets for each in sheet.agreement))
     notices += [*_by_task_number(sheets), *raters.notices(sheets, agreement), *dict.fromkeys(more)]
     of_decisions = (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut))
@@ -43,19 +38,19 @@ def account_of(
     return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), found, agreement, classes_seen)
 
 
-def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[Notice]:
     """Where there are labels or decisions, `positive` is a word in them or a class of a multiclass model."""
     positive = sheets[0].layout.positive
     if positive is None or any("positive" in each for each in batches):
         return
     word = name_key(positive)
     categories = {name_key(name) for each in batches for name in each.get("categories", ())}
-    said = set(map(name_key, _answers(sheets)))
-    is_usual = labels.is_yes(positive) or labels.is_no(positive)
+    said = set(_answers(sheets))
+    is_usual = is_yes(positive) or is_no(positive)
     if word in categories:
-        yield "`positive` picks a class only of a multiclass model, so every category is judged."
-    elif said and not is_usual and said.isdisjoint((word, labels.OTHER)):
-        yield f"No label or decision is {shown(positive)}, which `positive` names."
+        yield Notice.of("option_unused.positive")
+    elif said and not is_usual and said.isdisjoint((word, OTHER)):
+        yield Notice.of("option_unused.positive_word", name=positive)
 
 
 def _answers(sheets: Sequence[Sheet]) -> Iterator[str]:
@@ -63,7 +58,7 @@ def _answers(sheets: Sequence[Sheet]) -> Iterator[str]:
     for sheet in sheets:
         for role, columns in sheet.roles().items():
             for at in columns if role.endswith(("label", "decision", "judge")) else ():
-                yield from labels.classes_in(sheet.grid, at, as_lists=True)
+                yield from sheet.words_in(at, as_lists=True)
 
 
 def _is_by_task_number(sheet: Sheet) -> bool:
@@ -73,12 +68,7 @@ def _is_by_task_number(sheet: Sheet) -> bool:
 def _by_task_number(sheets: Sequence[Sheet]) -> Iterator[Notice]:
     for sheet in sheets:
         if _is_by_task_number(sheet):
-            message = (
-                f"The id in {shown(sheet.grid.source.name)} may be Label Studio's own number for the task. "
-                "Unless that is the item's id too, all is wrong. Its JSON export keeps the ids that the "
-                "tasks came with."
-            )
-            yield Notice("joined_by_task_number", message)
+            yield Notice.of("joined_by_task_number", table=sheet.grid.source.name)
 
 
 def _reading(sheet: Sheet) -> TableReading:

@@ -1,7 +1,7 @@
 """A column's cells as numbers or as names."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fhat.stats.data.ids import text_code
-from fhat.wire.errors import InputError, shown
+from fhat.wire.column import Words
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
-from fhat.wire.limits import Limits
 from fhat.wire.names import name_key
+from fhat.words import say, shown
 
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}%s\d{3}$"
 _PLAIN_INTEGER = r"^(0|-?[1-9]\d{0,18})$"
@@ -21,7 +22,6 @@ _FIRST_TRY = 100
 """Cells that are cast before all the others, since a cast that fails is slow for each cell."""
 _LONGEST_TRY = 2**16
 """Cells that are cast at once in the search for a bad one, for the same reason."""
-_EMPTY = "The cell is empty. Every row needs a number."
 
 
 def first_true(mask: Cells) -> int | None:
@@ -49,7 +49,7 @@ def numbers(grid: Grid, at: int, whole: bool = False) -> NDArray[Any]:
     """A finite number per row. A float32 or float16 column keeps its type."""
     column = expanded(grid, at)
     if column.null_count:
-        raise grid.error(_EMPTY, first_true(column.is_null()), at)
+        raise grid.error(say("cell_empty.number"), first_true(column.is_null()), at)
     if is_text(column):
         column = _parsed(grid, at, column, whole)
     values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
@@ -60,7 +60,7 @@ def numbers(grid: Grid, at: int, whole: bool = False) -> NDArray[Any]:
     finite = np.isfinite(values)
     if not finite.all():
         row = int(finite.argmin())
-        raise grid.error(f"{values[row]} is not a finite number. Every row needs one.", row, at)
+        raise grid.error(say("not_finite", value=values[row]), row, at)
     return values
 
 
@@ -75,31 +75,26 @@ def has_numbers(grid: Grid, at: int) -> bool:
 
 
 def _parsed(grid: Grid, at: int, text: Cells, whole: bool) -> Cells:
-    def refuse(row: int | None, detail: str) -> None:
+    def refuse(row: int | None, key: str, **parameters: Any) -> None:
         if row is not None:
-            raise grid.error(f"{shown(text[row].as_py())} {detail}", row, at)
+            raise grid.error(say(key, value=text[row].as_py(), **parameters), row, at)
 
-    unsure = "may have a decimal mark or a thousands separator. Write numbers such as 1234 or 1.234."
     if whole:
-        unsure = "may have a decimal mark or a thousands separator. Write a count such as 1234."
         grouped = pc.match_substring_regex(pc.utf8_trim_whitespace(text), _THOUSANDS % "[.,]")
-        refuse(first_true(grouped), unsure)
+        refuse(first_true(grouped), "number_ambiguous.count")
     if (values := _floats(text)) is not None:
         return values
     clean = pc.utf8_trim_whitespace(pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-"))
-    if (row := first_true(pc.equal(clean, ""))) is not None:
-        raise grid.error(_EMPTY, row, at)
+    refuse(first_true(pc.equal(clean, "")), "cell_empty.number")
     pointed = pc.replace_substring(clean, ",", ".")
     if (values := _floats(pointed)) is None:
         row = _first_unreadable(pointed)
-        percent = clean[row].as_py().endswith("%")
-        refuse(row, "is a percentage. Write 0.91 for 91%." if percent else "is not a number such as 0.91.")
+        refuse(row, "percentage" if clean[row].as_py().endswith("%") else "not_a_number")
     commas = pc.match_substring(clean, ",")
     if (comma := first_true(commas)) is not None:
-        mixed = f"has a decimal point, and {grid.place(comma)} a decimal comma. Use one of them throughout."
-        refuse(first_true(pc.match_substring(clean, ".")), mixed)
+        refuse(first_true(pc.match_substring(clean, ".")), "decimal_marks_differ", place=grid.place(comma))
         if pc.all(pc.match_substring_regex(clean.filter(commas), _THOUSANDS % ",")).as_py():
-            refuse(comma, unsure)
+            refuse(comma, "number_ambiguous")
     return values
 
 
@@ -119,31 +114,6 @@ def _first_unreadable(text: Cells) -> int:
     return low
 
 
-@dataclass(frozen=True)
-class Words:
-    """A column of few distinct values."""
-
-    values: list[str]
-    """As text, in the order of their first rows. A missing value is ""."""
-    codes: NDArray[np.int32]
-    """Each row's position in `values`."""
-
-    def first_row(self, code: int) -> int:
-        """The first row that has `values[code]`."""
-        return int((self.codes == code).argmax())
-
-
-def words(column: Cells, limits: Limits, what: str, slack: int = 1) -> Words:
-    """The distinct values, of which there may be `slack` for each category that the limits allow."""
-    is_coded = pa.types.is_dictionary(column.type)
-    coded = pc.dictionary_encode(column.indices if is_coded else column, null_encoding="encode")
-    counted = what if slack == 1 else f"sets of {slack} {what}"
-    limits.check("max_categories", len(coded.dictionary) // slack, counted)
-    values = column.dictionary.take(coded.dictionary) if is_coded else coded.dictionary
-    texts = [text or "" for text in values.cast(pa.string()).to_pylist()]
-    return Words(texts, coded.indices.to_numpy())
-
-
 def identifiers(grid: Grid, at: int) -> Cells:
     """A name per row: int64 if all are plain integers, otherwise strings."""
     column = expanded(grid, at)
@@ -155,7 +125,7 @@ def identifiers(grid: Grid, at: int) -> Cells:
     text = pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
     lengths = pc.utf8_length(text)
     if (row := first_true(pc.equal(lengths, 0))) is not None:
-        raise grid.error("The cell is empty. Every row needs a name or a number here.", row, at)
+        raise grid.error(say("cell_empty.id"), row, at)
     check_length(grid, at, pc.max(lengths).as_py() or 0)
     if pc.all(pc.match_substring_regex(text, _PLAIN_INTEGER)).as_py():
         with suppress(pa.ArrowInvalid):
@@ -168,16 +138,16 @@ def check_length(grid: Grid, at: int, length: int) -> None:
     grid.source.limits.check("max_name_length", length, f"characters in {shown(grid.names[at])}")
 
 
-def names(grid: Grid, at: int) -> NDArray[Any]:
-    """`identifiers` as an array, in which equal strings are one object."""
+def names(grid: Grid, at: int) -> NDArray[Any] | Words:
+    """Return `identifiers` as whole numbers, or as words in which equal strings are one object."""
     column = identifiers(grid, at)
     if is_text(column):
         coded = column.dictionary_encode()
-        return np.asarray(coded.dictionary.to_numpy(zero_copy_only=False)[coded.indices.to_numpy()])
+        return Words(coded.dictionary.to_numpy(zero_copy_only=False).tolist(), coded.indices.to_numpy())
     return np.asarray(column.to_numpy())
 
 
-def clusters(grid: Grid, at: int) -> NDArray[Any]:
+def clusters(grid: Grid, at: int) -> NDArray[Any] | Words:
     """Return `names`, with a digest for each that is too long for a name, as a repeated prompt may be."""
     column, longest = expanded(grid, at), grid.source.limits.max_name_length
     if not is_text(column) or (pc.max(pc.utf8_length(column)).as_py() or 0) <= longest:

@@ -10,21 +10,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fhat.stats.data.ids import Ids
 from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
 from fhat.stats.lazy import cached_property
-from fhat.stats.types import Bools, Floats, Ints
-from fhat.wire.errors import InputError, shown
+from fhat.stats.types import Bools, Floats, Ints, Notice
+from fhat.wire.answers import Codes
+from fhat.wire.column import Column, Words
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells
 from fhat.wire.names import heading_key, is_row_index
 from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import TableDoubt
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.labels import Codes
-from fhat.wire.tables.piece import Positions, row_numbers
+from fhat.wire.tables.rereading import hashed
+from fhat.wire.tables.rows import Positions, row_numbers
 from fhat.wire.tables.sheet import ROW_INDEX, Sheet
+from fhat.words import say
 
 Joined: TypeAlias = Mapping[CategoryName, Sequence[tuple[Items, Positions]]]
 """For each category, its second tables, each with the places of its rows among the category's items."""
@@ -147,11 +149,17 @@ def _distinct(*columns: Ints) -> int:
     return int(combined(columns).max()) + 1
 
 
+def _values_of(fields: Mapping[str, Any], name: str) -> Any:
+    """Return the values of a column that a table gave, or None."""
+    return column.values if isinstance(column := fields.get(name), Column) else None
+
+
 def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold: Any) -> Ints | None:
     """Return a model's decisions, or None if it has none or the request will be refused."""
-    scores, decided = model.get("scores"), model.get("decisions")
-    if decided is not None and classes:
-        decided = pc.index_in(pa.array(decided), pa.array(classes)).to_numpy()
+    scores, decided = _values_of(model, "scores"), _values_of(model, "decisions")
+    if isinstance(decided, Words):
+        places = {word: at for at, word in enumerate(classes or (0, 1))}
+        decided = np.array([places.get(word, _EMPTY) for word in decided.values])[decided.codes]
     threshold = model.get("threshold", threshold)
     if decided is None and isinstance(scores, np.ndarray) and isinstance(threshold, int | float):
         decided = scores.argmax(axis=1) if scores.ndim > 1 else scores >= threshold
@@ -164,11 +172,11 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     default = default_threshold(document.get("scale", "probability"))
     models = ((own, document.get("threshold", default)), (own.get("baseline") or {}, default))
     decided = (_decided(model, batch.classes, threshold) for model, threshold in models)
-    scores = own.get("scores")
+    scores = _values_of(own, "scores")
     is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
     found = [decisions for decisions in decided if decisions is not None]
-    names = own.get("clusters") if "cluster" in batch.sheet.layout.columns else None
-    clusters = None if names is None else Ids(len(names), names).codes.view(np.int64)
+    names = _values_of(own, "clusters") if "cluster" in batch.sheet.layout.columns else None
+    clusters = None if names is None else hashed(names)
     return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
 
@@ -255,16 +263,9 @@ def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> flo
 
 def _doubt(column: str, effect: float, named: str | None) -> TableDoubt:
     """Return the doubt about a column. `named` is the one that `columns` gives as the cluster."""
-    otherwise = "If the items were drawn one by one, say so in `columns`: cluster=."
-    if named:
-        otherwise = f"If the values of {shown(named)} were drawn one by one, remove {shown(column)}."
-    remedy = (
-        f"Bounds that take the {'clusters' if named else 'items'} as independent may be too narrow for new "
-        f"values of it. To allow for that, say so in `columns`: cluster={column}. {otherwise}"
-    )
-    if effect > 1:
-        return TableDoubt("errors_cluster", f"Errors cluster by {shown(column)}. {remedy}", "cluster", column)
-    return TableDoubt("column_unused", f"Items repeat by {shown(column)}. {remedy}", "cluster", column)
+    key = "errors_cluster" if effect > 1 else "column_unused.repeats"
+    advice = say("use_cluster.coarser" if named else "use_cluster", column=column, named=named)
+    return TableDoubt.of(Notice.of(key, column=column, advice=advice), "cluster", column)
 
 
 def doubts(

@@ -1,7 +1,6 @@
 """A table's rows by category, in long form or in wide."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -9,24 +8,25 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fhat.wire.errors import shown
+from fhat.wire.answers import ClassLists, Codes, Vocabulary, spelt_decisions
+from fhat.wire.class_names import Answers
 from fhat.wire.formats.grid import Cells, Grid
-from fhat.wire.names import Finder, first_spellings, name_key, nearest, spelt_two_ways, tidy
-from fhat.wire.tables import cells, labels, opinions
-from fhat.wire.tables.parts import Column
-from fhat.wire.tables.piece import ALL, Piece, Rows, row_numbers, take
+from fhat.wire.names import Finder, name_key, nearest, tidy
+from fhat.wire.stored import planned_names
+from fhat.wire.tables import cells, opinions
+from fhat.wire.tables.parts import Slot
 from fhat.wire.tables.proposal import no_scores
+from fhat.wire.tables.rows import ALL, Rows, TableColumn, row_numbers, take
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import say, shown
 
 CategoryName: TypeAlias = str | None
 """None is a batch's only category, or all the classes of a multiclass model."""
 
-_READERS: dict[str, Callable[[Grid, int], NDArray[Any]]] = {
+_READERS: dict[str, Callable[[Grid, int], Any]] = {
     "numbers": cells.numbers,
     "counts": partial(cells.numbers, whole=True),
     "names": cells.names,
-    "decisions": labels.decisions,
-    "opinions": opinions.yes_or_grade,
 }
 """By what the cells hold."""
 
@@ -36,7 +36,8 @@ def split(
 ) -> dict[Any, Rows]:
     """`rows` by their name in column `at`, in the order of appearance. Names are matched to `known`."""
     what = f"different names in {shown(grid.names[at])}"
-    found = cells.words(take(grid.column(at), rows), grid.source.limits, what)
+    found = TableColumn(take(grid.column(at), rows), grid, rows, {"": at}).words
+    grid.source.limits.check("max_categories", len(found.values), what)
     finder = Finder(known or ())
     positions: dict[str, int] = {}
     spellings: dict[str, tuple[str, int]] = {}
@@ -48,16 +49,19 @@ def split(
     for code, value in enumerate(found.values):
         cells.check_length(grid, at, len(value))
         if not (name := tidy(value)):
-            raise grid.error("The cell is empty. Every row needs a name here.", row_of(code), at)
+            raise grid.error(say("cell_empty.name"), row_of(code), at)
         if known is None:
             first, first_code = spellings.setdefault(name_key(name), (name, code))
             if first != name:
-                detail = f"Is {shown(name)} the same as {shown(first)} ({grid.place(row_of(first_code))})?"
-                raise grid.error(f"{detail} Spell them alike, or rename one.", row_of(code), at)
+                raise grid.error(
+                    say("name_spelt_twice", name=name, first=first, place=grid.place(row_of(first_code))),
+                    row_of(code),
+                    at,
+                )
         elif (match := finder.find(value)) is not None:
             name = known[match]
         elif strict:
-            raise grid.error(f"The scores have no {shown(name)}. {nearest(name, known)}", row_of(code), at)
+            raise grid.error(say("category_unknown", name=name, hint=nearest(name, known)), row_of(code), at)
         merged.append(positions.setdefault(name, len(positions)))
     codes = found.codes if len(positions) == len(merged) else np.array(merged)[found.codes]
     return dict(zip(positions, _rows_by_code(codes, len(positions), rows, grid), strict=True))
@@ -84,10 +88,8 @@ class Items:
         self.names = [name for name in groups if name is not None]
         self.is_wide = bool(self.names) and sheet.find("category") is None
         """Whether every category has every row."""
-        self.named_twice: list[str] = []
-        """Spellings that were taken as one class, although the decisions and the labels both use each."""
-        self.classes_seen = False
-        """The classes are those that appear in the decisions and the labels, since nothing named them."""
+        self.seen_in: Answers | None = None
+        """The columns in which the classes appear, if nothing else named them."""
         self._by_class: dict[str, dict[str, int]] = {}
 
     @classmethod
@@ -96,32 +98,24 @@ class Items:
     ) -> "Items":
         """The table that says which categories there are. The `others` may name further classes."""
         category, task = sheet.find("category"), settings.get("task")
-        is_multilabel, classes = task == "multilabel", _classes(sheet, settings, others)
+        is_multilabel, found = task == "multilabel", _classes(sheet, settings, others)
+        classes = found.classes() if isinstance(found, Answers) else found
         if classes is None:
             return cls(sheet, {None: rows} if category is None else split(sheet.grid, category, rows))
         if len(classes) < (1 if is_multilabel else 2):
             if sheet.find("decision") is not None:
-                raise sheet.grid.error(
-                    "There is just one class. Name all in `classes`, or this one as `positive`."
-                )
+                raise sheet.grid.error(say("one_class_only"))
             if sheet.family("decision"):
-                raise sheet.grid.error("A column of decisions per class needs `task: multilabel`.")
+                raise sheet.grid.error(say("decisions_per_class"))
             raise no_scores(sheet, others)
         if category is not None:
-            detail = "A table with a column per class has no category column. If it holds the true class, "
-            raise sheet.grid.error(detail + "say so in `columns`: label=category.", None, category)
+            raise sheet.grid.error(say("category_beside_classes"), None, category)
         sheet.limits.check("max_categories", len(classes), "classes in a table")
         sheet.limits.check("max_class_scores", len(classes) * len(sheet.grid), "scores in a table")
         items = (
             cls(sheet, dict.fromkeys(classes, rows)) if is_multilabel else cls(sheet, {None: rows}, classes)
         )
-        has_score_per_class = sheet.find("score") is None and sheet.family("score")
-        if sheet.find("decision") is not None and not (sheet.layout.classes or has_score_per_class):
-            items.classes_seen = True
-            decided, labelled = (
-                _named([sheet, *others], role, is_multilabel) for role in ("decision", "label")
-            )
-            items.named_twice = spelt_two_ways(decided, labelled)
+        items.seen_in = found if isinstance(found, Answers) else None
         return items
 
     def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
@@ -130,9 +124,9 @@ class Items:
         if category is not None and self.names:
             return Items(sheet, split(sheet.grid, category, rows, self.names, strict))
         if category is not None and len(split(sheet.grid, category, rows)) > 1:
-            cause = f"There are several categories here, and {self.grid.source.name} has none."
-            remedy = "If this column holds the true class, rename it to label."
-            raise sheet.grid.error(f"{cause} {remedy}", None, category)
+            raise sheet.grid.error(
+                say("categories_in_second_table", table=self.grid.source.name), None, category
+            )
         return Items(sheet, dict.fromkeys(self.groups, rows), self.classes)
 
     def size(self, name: CategoryName) -> int:
@@ -150,88 +144,95 @@ class Items:
         ids = self.ids(name)
         return pa.array(np.arange(self.size(name))) if ids is None else ids
 
-    def piece(self, column: Column, name: CategoryName) -> Piece | None:
-        """The category's values in that column, as a request takes them."""
-        found, rows = self._positions(column, name), self.groups[name]
+    def column(self, slot: Slot, name: CategoryName) -> TableColumn | None:
+        """Return the category's values in that slot, as a request takes them."""
+        found, rows, sheet = self._positions(slot, name), self.groups[name], self.sheet
         if not found:
             return None
-        if column.cells == "opinions" and (self.classes or found == [self.sheet.find(column.role)]):
-            if self.classes and len(found) > 1:
-                raise self.grid.error(
-                    "With one class per item, the judge names it in one column.", None, found[0]
-                )
-            if self.classes:
-                return self._piece(name, opinions.judged_classes, found[0], self.classes)
-            if self.is_wide and len(self.names) > 1:
-                listed = self._in_lists(name, found[0])
-                return replace(listed, values=opinions.of_codes(listed.values))
-        elif column.cells == "decisions" and found == [self.sheet.find(column.role)]:
-            if self.classes:
-                return self._piece(name, labels.decided_classes, found[0], self.classes)
-            if self.is_wide and len(self.names) > 1:
-                return self._in_lists(name, found[0], every_row=True)
-        elif column.cells == "decisions" and self.classes:
-            detail = (
-                "A column of decisions per class needs `task` set to multilabel. With one class per item, "
-            )
-            raise self.grid.error(detail + f"write its name in one column, {column.role}.", None, found[0])
+        if slot.cells in ("decisions", "opinions"):
+            is_one = found == [sheet.find(slot.role)]
+            if self.classes and not is_one:
+                raise self.grid.error(say("answers_per_class", role=slot.role), None, found[0])
+            read = self._decisions if slot.cells == "decisions" else self._opinions
+            return self._of_rows(name, read(name, found[0], is_one and self._has_lists), found[0])
         if len(found) == 1:
-            reader = cells.clusters if column.role == "cluster" else _READERS[column.cells]
-            return self._piece(name, reader, found[0])
-        matrix = self.sheet.read(cells.matrix, tuple(found))
-        return Piece(matrix[rows], self.grid, rows, {str(step): at for step, at in enumerate(found)})
+            reader = cells.clusters if slot.role == "cluster" else _READERS[slot.cells]
+            return self._of_rows(name, sheet.read(reader, found[0]), found[0])
+        matrix = sheet.read(cells.matrix, tuple(found))
+        return TableColumn(matrix[rows], self.grid, rows, {str(step): at for step, at in enumerate(found)})
 
-    def labels(self, name: CategoryName) -> Piece | None:
-        """The category's labels, as codes."""
-        at = self.sheet.find("label")
-        if at is None and self.classes and self.sheet.family("label"):
-            columns = tuple(self._positions(Column("label", (), "labels"), name))
-            codes = self.sheet.read(labels.marked_class, columns)
-            return Piece(codes[self.groups[name]], self.grid, self.groups[name], {})
+    def labels(self, name: CategoryName) -> TableColumn | None:
+        """Return the category's labels, as codes."""
+        sheet, at = self.sheet, self.sheet.find("label")
+        if at is None and self.classes and sheet.family("label"):
+            codes = self._marked_classes(self._positions(Slot("label", (), "labels"), name))
+            return TableColumn(codes[self.groups[name]], self.grid, self.groups[name], {})
+        if at is not None and self.classes:
+            return self._of_rows(name, sheet.answers(Vocabulary.one_class, at, self.classes), at)
+        if at is not None and self._has_lists:
+            return self._of_rows(name, self._lists(at).of(self.names.index(str(name))), at)
         if at is None and self.is_wide:
             at = self._of_classes("label").get(str(name))
-        elif at is not None and self.classes:
-            return self._piece(name, labels.one_class, at, self.classes)
-        elif at is not None and self.is_wide and len(self.names) > 1:
-            return self._in_lists(name, at)
-        return None if at is None else self._piece(name, labels.binary, at)
+        return None if at is None else self._of_rows(name, sheet.answers(Vocabulary.binary, at), at)
 
-    def _in_lists(self, name: CategoryName, at: int, every_row: bool = False) -> Piece:
-        """Whether each row's list of classes has this one.
+    @property
+    def _has_lists(self) -> bool:
+        """Whether one column of answers serves several categories, by listing them."""
+        return self.is_wide and len(self.names) > 1
 
-        With `every_row`, an empty cell is an empty list.
-        """
-        codes = self.sheet.read(labels.ClassLists, at, self.names, every_row).of(str(name))
-        return Piece(codes[self.groups[name]], self.grid, self.groups[name], {"": at})
+    def _lists(self, at: int, are_decisions: bool = False) -> ClassLists:
+        lists: ClassLists = self.sheet.answers(Vocabulary.class_lists, at, self.names, are_decisions)
+        return lists
 
-    def _piece(self, name: CategoryName, reader: Callable[..., Any], at: int, *more: object) -> Piece:
-        rows = self.groups[name]
-        return Piece(self.sheet.read(reader, at, *more)[rows], self.grid, rows, {"": at})
+    def _decisions(self, name: CategoryName, at: int, are_lists: bool) -> Any:
+        if are_lists:
+            codes = self._lists(at, are_decisions=True).of(self.names.index(str(name)))
+        else:
+            codes = self.sheet.answers(Vocabulary.decisions, at, self.classes)
+        return spelt_decisions(codes, self.sheet.column(at), self.classes)
 
-    def _positions(self, column: Column, name: CategoryName) -> list[int]:
+    def _opinions(self, name: CategoryName, at: int, are_lists: bool) -> Any:
+        if are_lists:
+            return opinions.of_codes(self._lists(at).of(self.names.index(str(name))))
+        if self.classes:
+            return self.sheet.read(opinions.judged_classes, at, self.classes, self.sheet.vocabulary)
+        return self.sheet.read(opinions.yes_or_grade, at, self.sheet.vocabulary)
+
+    def _marked_classes(self, columns: Sequence[int]) -> Codes:
+        """Return each row's class, as the position of the one column that says yes."""
+        marks = np.stack([self.sheet.answers(Vocabulary.binary, at) for at in columns], axis=1)
+        is_one_hot = ((marks == 1).sum(axis=1) == 1) & (marks.min(axis=1) == 0)
+        is_unjudged = (marks == marks[:, :1]).all(axis=1) & (marks[:, 0] < 0)
+        if not (is_valid := is_one_hot | is_unjudged).all():
+            raise self.grid.error(say("not_one_hot"), int(is_valid.argmin()))
+        codes: Codes = np.where(is_one_hot, marks.argmax(axis=1), marks[:, 0]).astype(np.int32)
+        return codes
+
+    def _of_rows(self, name: CategoryName, values: Any, at: int) -> TableColumn:
+        """Return the category's part of values that were read from the whole column `at`."""
+        return TableColumn(values[self.groups[name]], self.grid, self.groups[name], {"": at})
+
+    def _positions(self, slot: Slot, name: CategoryName) -> list[int]:
         """Where the table has the column: once, or once per class or per member of a committee."""
-        role = column.role
+        role = slot.role
         if role == "member":
             return list(self.sheet.family(role).values()) if len(self.sheet.family(role)) > 1 else []
         at = self.sheet.find(role)
-        if not column.shared and (self.classes or self.is_wide):
+        if not slot.shared and (self.classes or self.is_wide):
             found, wanted = self._of_classes(role), self.classes or [str(name)]
             if found and (absent := next((each for each in wanted if each not in found), None)):
                 pattern = self.sheet.layout.columns.get(role, "")
                 heading = pattern.replace("*", absent) if "*" in pattern else f"{role}_{absent}"
-                raise self.grid.error(f"The class {shown(absent)} has no {role} column. Add {heading}.")
+                raise self.grid.error(say("class_column_missing", absent=absent, role=role, heading=heading))
             if found:
                 return [found[each] for each in wanted]
             is_of_decision = self.classes and self.sheet.find(role.replace("score", "decision")) is not None
             if (
                 at is not None
                 and len(self.names) != 1
-                and not (is_of_decision or column.cells in ("decisions", "opinions"))
+                and not (is_of_decision or slot.cells in ("decisions", "opinions"))
             ):
-                remedy = f"Add a category column, or a column per class, such as {role}_{wanted[0]}."
-                raise self.grid.error(
-                    f"There are several categories, and one {role} column. {remedy}", None, at
-                )
+                raise self.grid.error(say("one_column_for_all", role=role, name=wanted[0]), None, at)
         return [] if at is None else [at]
 
     def _of_classes(self, role: str) -> dict[str, int]:
@@ -242,48 +243,42 @@ class Items:
                 if (match := finder.find(suffix)) is not None:
                     found[known[match]] = at
                 elif not self.sheet.layout.classes:
-                    detail = f"The scores have no {shown(suffix)}. {nearest(suffix, known)}"
-                    raise self.grid.error(detail, None, at)
+                    raise self.grid.error(
+                        say("category_unknown.column", suffix=suffix, hint=nearest(suffix, known)), None, at
+                    )
             self._by_class[role] = found
         return self._by_class[role]
 
 
-def _classes(sheet: Sheet, settings: Mapping[str, Any], others: Sequence[Sheet]) -> list[str] | None:
-    """Those that have a column each, or that the decisions name. None if each row is a yes-or-no question."""
+def _classes(
+    sheet: Sheet, settings: Mapping[str, Any], others: Sequence[Sheet]
+) -> list[str] | Answers | None:
+    """Return the classes, or else the columns in which they appear. None is a yes-or-no question per row."""
     task, has_score = settings.get("task"), sheet.find("score") is not None
     if has_score and not sheet.layout.classes and settings.get("score_of") != "decision":
         return None
     if (not has_score or sheet.layout.classes) and sheet.family("score"):
         return list(sheet.family("score"))
-    if (at := sheet.find("decision")) is None:
+    if sheet.find("decision") is None:
         if has_score:
             return None
         is_wide = task == "multilabel" and sheet.family("decision")
         return list(map(tidy, sheet.layout.classes or sheet.family("decision"))) if is_wide else []
     if sheet.layout.classes:
         return list(map(tidy, sheet.layout.classes))
-    if sheet.find("category") is not None or (task is None and labels.are_yes_or_no(sheet.grid, at)):
+    if sheet.find("category") is not None:
         return None
-    return _named_classes([sheet, *others], as_lists=task == "multilabel")
+    answers = _answers([sheet, *others], task == "multilabel", settings.get("plan"))
+    return None if task is None and answers.are_yes_or_no() else answers
 
 
-def _named(sheets: Sequence[Sheet], role: str, as_lists: bool) -> list[str]:
-    """Return the classes that the tables name in the columns of one role, in each of their spellings."""
-    names = []
-    for sheet in sheets:
-        is_work_list = sheet.find("category") is not None and as_lists  # Its rows say yes or no to one class.
-        if not is_work_list and (at := sheet.find(role)) is not None:
-            names += labels.classes_in(sheet.grid, at, as_lists)
-    return [name for name in names if role != "label" or not labels.is_mark(name)]
+def _answers(sheets: Sequence[Sheet], as_lists: bool, plan: Any) -> Answers:
+    # The rows of a work list say yes or no to one class each.
+    naming = [sheet for sheet in sheets if not (as_lists and sheet.find("category") is not None)]
 
+    def columns(*roles: str) -> list[TableColumn]:
+        found = ((sheet, sheet.find(role)) for sheet in naming for role in roles)
+        return [sheet.column(at) for sheet, at in found if at is not None]
 
-def _named_classes(sheets: Sequence[Sheet], as_lists: bool) -> list[str]:
-    """All that the decisions and the labels name, each in its first spelling."""
-    roles = ("decision", "baseline_decision", "label")
-    names = (name for sheet in sheets for role in roles for name in _named([sheet], role, as_lists))
-    classes = sorted(set(first_spellings(names).values()))
-    if (several := labels.first_list(classes)) is not None:
-        remedy = "Put ; between them." if as_lists else "For several per item, set `task: multilabel`."
-        detail = f"{shown(several)} looks like several classes. {remedy} If it is one, name all in `classes`."
-        raise sheets[0].grid.error(detail)
-    return classes
+    decisions, labels = columns("decision", "baseline_decision"), columns("label")
+    return Answers(sheets[0].vocabulary, decisions, labels, as_lists, planned_names(plan))

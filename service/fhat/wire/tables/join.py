@@ -1,27 +1,23 @@
 """Matching a second table's rows to the batch's items by id."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fhat.wire.errors import MAX_FAULTS, Flaw, InputError, shown
+from fhat.wire.answers import BLANK, SKIPPED, Codes
+from fhat.wire.errors import MAX_FAULTS, Flaw, InputError
 from fhat.wire.formats import label_studio
 from fhat.wire.formats.grid import Cells
 from fhat.wire.names import Finder, heading_key, is_row_index
 from fhat.wire.tables.cells import expanded, first_true
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.labels import BLANK, SKIPPED, Codes
-from fhat.wire.tables.piece import Piece, Positions, row_numbers, take
+from fhat.wire.tables.rows import Positions, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import Message, say, shown
 
-_TASK_NUMBERS = (
-    "Label Studio's id is its own number for the task. If the tasks had your ids, export as JSON, which "
-    "keeps them. Otherwise name a column that tells the items apart in both tables, in `columns`: id=NAME."
-)
 _RESPELT = r"^\s+|(\.0+)?\s*$"
 """What two writers of one value may differ in: spaces around it, and 7.0 for 7."""
 
@@ -60,11 +56,11 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     assert sent is not None
     if known.type != sent.type:
         known, sent = known.cast(pa.string()), sent.cast(pa.string())
-    keys = Piece(sent, other.grid, other.groups[name], {"": at})
+    keys = TableColumn(sent, other.grid, other.groups[name], {"": at})
     places: Positions = pc.index_in(sent, value_set=known).fill_null(-1).to_numpy().astype(np.intp)
     is_unsure = other.sheet.read(label_studio.may_be_task_numbers, at)
     if places.min() < 0:
-        _refuse(_find_respelt(keys, places, batch, name, _TASK_NUMBERS if is_unsure else None))
+        _refuse(_find_respelt(keys, places, batch, name, is_unsure))
     if is_unsure:
         _refuse_other_items(batch, other, name, places)
     if not has_raters(other.sheet) and np.bincount(places).max() > 1:
@@ -91,9 +87,17 @@ def _refuse_other_items(batch: Items, other: Items, name: CategoryName, places: 
     for at, known, sent in _shared_columns(batch, other, name):
         is_foreign = pc.and_(pc.not_equal(sent, known.take(places)), pc.is_in(sent, value_set=known))
         if at in data and (row := first_true(pc.and_(is_foreign, pc.not_equal(sent, "")))) is not None:
-            cause = f"In {batch.grid.source.name}, this is not {_item(batch, name, int(places[row]))}."
-            piece = Piece(sent, other.grid, other.groups[name], {"": at})
-            raise InputError.of(piece.flaw(f"{cause} {_TASK_NUMBERS}", row))
+            column = TableColumn(sent, other.grid, other.groups[name], {"": at})
+            raise InputError.of(
+                column.flaw(
+                    say(
+                        "task_number_is_no_id",
+                        table=batch.grid.source.name,
+                        item=_item(batch, name, int(places[row])),
+                    ),
+                    row,
+                )
+            )
 
 
 def _texts(items: Items, at: int, name: CategoryName) -> Cells:
@@ -105,12 +109,10 @@ def _in_order(batch: Items, other: Items, name: CategoryName) -> Positions:
     if batch.sheet.find("id") is not None:
         raise other.sheet.missing("id")
     if other.sheet.find("id") is not None:
-        detail = f"{ours} has no id column to match this one. Add one, or name it in `columns`: id=NAME."
-        raise other.grid.error(detail, None, other.sheet.find("id"))
+        raise other.grid.error(say("id_column_missing", ours=ours), None, other.sheet.find("id"))
     if other.size(name) != size:
-        cause = f"It has {other.size(name):,} rows{_within(name)}, and {ours} has {size:,}."
         raise other.grid.error(
-            f"{cause} Without ids, rows are matched in order. Give both tables an id column."
+            say("row_counts_differ", rows=other.size(name), within=_within(name), ours=ours, size=size)
         )
     if "id" not in batch.sheet.layout.columns:  # An empty name says to go by the order.
         _refuse_another_order(batch, other, name)
@@ -141,17 +143,12 @@ def _refuse_another_order(batch: Items, other: Items, name: CategoryName) -> Non
         if not _is_reordered(known, sent):
             continue
         heading = other.grid.names[at]
-        what, remedy = "This column", f"To match by it, say so in `columns`: id={heading}."
+        key = "order_differs"
         if is_row_index(heading):
-            what, remedy = "The index", "To match by it, save both tables with it as a column named id."
+            key = "order_differs.index"
         elif _key(heading) in with_roles or not _are_distinct(known):
-            remedy = "Give both tables an id column."
-        raise other.grid.error(
-            f"{what} is in another order than in {batch.grid.source.name}, so rows that are matched in order "
-            f"are not the same items. {remedy} If the order is right, say so in `columns`: id=.",
-            None,
-            at,
-        )
+            key = "order_differs.no_id"
+        raise other.grid.error(say(key, table=batch.grid.source.name, column=heading), None, at)
 
 
 def _key(heading: str) -> str:
@@ -159,7 +156,7 @@ def _key(heading: str) -> str:
 
 
 def _find_respelt(
-    keys: Piece, places: Positions, batch: Items, name: CategoryName, advice: str | None
+    keys: TableColumn, places: Positions, batch: Items, name: CategoryName, may_be_task_numbers: bool
 ) -> Iterator[Flaw]:
     """Fill in the places of ids that a spreadsheet has changed, and yield a flaw for each other one."""
     finder = Finder(batch.ids_or_positions(name).cast(pa.string()).to_pylist(), any_case=False)
@@ -168,53 +165,63 @@ def _find_respelt(
         if (found := finder.find(text)) is not None:
             places[row] = found
             continue
-        remedy = advice or "Correct it, or remove the row."
-        if "e+" in text.lower():
-            remedy = "A spreadsheet has rounded it. Copy the ids from the first work list, as text."
-        cause = f"{batch.grid.source.name} has none such{_within(name)}"
-        yield keys.flaw(f"The id {shown(text)} is unknown: {cause}. {remedy}", int(row))
+        key = "id_unknown.task_number" if may_be_task_numbers else "id_unknown"
+        key = "id_unknown.rounded" if "e+" in text.lower() else key
+        yield keys.flaw(say(key, id=text, table=batch.grid.source.name, within=_within(name)), int(row))
 
 
-def _repeats(keys: Piece, places: Positions, name: CategoryName) -> Iterator[Flaw]:
-    remedy = "Keep one row for it."
-    if keys.grid.source.part == "labels":
-        rater = label_studio.RATER if label_studio.is_export(keys.grid) else "NAME"
-        remedy += f" If the rows are several raters', name their column in `columns`: rater={rater}."
+def _repeats(keys: TableColumn, places: Positions, name: CategoryName) -> Iterator[Flaw]:
+    key = "id_twice.labels" if keys.grid.source.part == "labels" else "id_twice.joined"
+    rater = label_studio.RATER if label_studio.is_export(keys.grid) else "NAME"
     _, first, inverse = np.unique(places, return_index=True, return_inverse=True)
     for row in np.flatnonzero(first[inverse] != np.arange(len(places)))[:MAX_FAULTS].tolist():
-        id_, earlier = shown(str(keys.values[row].as_py())), keys.grid.place(keys.row(first[inverse[row]]))
-        yield keys.flaw(f"The id {id_} is a duplicate of {earlier}{_within(name)}. {remedy}", row)
+        id_, earlier = str(keys.values[row].as_py()), keys.place(first[inverse[row]])
+        yield keys.flaw(say(key, id=id_, place=earlier, within=_within(name), rater=rater), row)
 
 
-def aligned(piece: Piece, places: Positions, batch: Items, name: CategoryName, remedy: str) -> Piece:
+def aligned(
+    column: TableColumn, places: Positions, batch: Items, name: CategoryName, remedy: Message
+) -> TableColumn:
     """A second table's values in the batch's order. Every item needs one, or else `remedy` applies."""
     order = np.full(batch.size(name), -1)
     order[places] = np.arange(len(places))
     if order.min() < 0:
-        raise piece.grid.error(
-            f"It lacks {int((order < 0).sum()):,} of the items{_within(name)}, first "
-            f"{_item(batch, name, int(order.argmin()))}. {remedy}"
+        raise column.grid.error(
+            say(
+                "items_missing",
+                count=int((order < 0).sum()),
+                within=_within(name),
+                item=_item(batch, name, int(order.argmin())),
+                remedy=remedy,
+            )
         )
-    return replace(piece, values=piece.values[order], rows=row_numbers(piece.grid, piece.rows)[order])
+    return column.only(order)
 
 
-def merged(batch: Items, name: CategoryName, given: Sequence[tuple[Piece, Positions]]) -> Codes:
+def merged(batch: Items, name: CategoryName, given: Sequence[tuple[TableColumn, Positions]]) -> Codes:
     """One label per item from several tables. A label replaces a blank or a skip, and never another label."""
     codes = np.full(batch.size(name), BLANK, given[0][0].values.dtype)
     tables, positions = np.zeros((2, len(codes)), np.intp)
     spelt = batch.classes or (0, 1)
 
-    def conflict(piece: Piece, position: int, item: int) -> Flaw:
+    def conflict(column: TableColumn, position: int, item: int) -> Flaw:
         before = given[tables[item]][0]
-        where = f"{before.grid.source.name}, {before.grid.place(before.row(positions[item]))}"
-        both = f"{shown(spelt[piece.values[position]])} here, and {shown(spelt[codes[item]])} in {where}"
-        labels = f"The labels of {described(batch, name, item)}"
-        return piece.flaw(f"{labels} conflict: {both}. Correct one.", position)
+        return column.flaw(
+            say(
+                "labels_conflict",
+                item=described(batch, name, item),
+                label=spelt[column.values[position]],
+                earlier=spelt[codes[item]],
+                table=before.grid.source.name,
+                place=before.grid.place(before.row(positions[item])),
+            ),
+            position,
+        )
 
-    for number, (piece, places) in enumerate(given):
-        old, new = codes[places], piece.values
+    for number, (column, places) in enumerate(given):
+        old, new = codes[places], column.values
         clashes = np.flatnonzero((old >= 0) & (new >= 0) & (old != new))
-        _refuse(conflict(piece, int(at), places[at]) for at in clashes)
+        _refuse(conflict(column, int(at), places[at]) for at in clashes)
         taken = np.flatnonzero((new >= 0) | ((new <= SKIPPED) & (old == BLANK)))
         codes[places[taken]], tables[places[taken]], positions[places[taken]] = new[taken], number, taken
     return codes

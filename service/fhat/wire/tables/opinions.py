@@ -10,15 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from fhat.wire.answers import NO_ANSWER, Codes, Vocabulary
+from fhat.wire.column import Words
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
-from fhat.wire.tables import cells, labels
+from fhat.wire.tables import cells
+from fhat.wire.tables.rows import TableColumn
 
-_NO_ANSWER = (*labels.NO_ANSWER, "n/a")
-_OR_BLANK = "Where it gave no answer, leave the cell empty."
+_NO_ANSWER = (*NO_ANSWER, "n/a")
 
 
-def of_codes(codes: labels.Codes) -> NDArray[Any]:
+def of_codes(codes: Codes) -> NDArray[Any]:
     """Yes and no as 1 and 0, and anything else as NaN."""
     return np.where(codes >= 0, codes, np.nan)
 
@@ -43,29 +45,27 @@ def _graded(grid: Grid, at: int) -> NDArray[Any]:
     return np.where(_blanks(grid, at).to_numpy(zero_copy_only=False), np.nan, values)
 
 
-def _yes_or_no(grid: Grid, at: int) -> NDArray[Any]:
-    remedy = f"Write yes or no, or a grade. For two other words, name the `positive` one. {_OR_BLANK}"
-    return of_codes(labels.binary(_filled(grid, at, ""), at, f"is no answer of a judge. {remedy}"))
+def _yes_or_no(grid: Grid, at: int, vocabulary: Vocabulary) -> NDArray[Any]:
+    return of_codes(vocabulary.binary(TableColumn.of(_filled(grid, at, ""), at), "opinion_unknown"))
 
 
-def yes_or_grade(grid: Grid, at: int) -> NDArray[Any]:
+def yes_or_grade(grid: Grid, at: int, vocabulary: Vocabulary) -> NDArray[Any]:
     """A number per row that is higher for a positive. Two values are read as the labels are."""
     try:
         grades = _graded(grid, at)
     except InputError:
         if pc.any(pc.match_substring_regex(cells.expanded(grid, at), r"\d[.,]\d")).as_py():
             raise
-        return _yes_or_no(grid, at)
-    if len(np.unique(grades[~np.isnan(grades)])) <= 2 and grid.source.layout.positive is not None:
+        return _yes_or_no(grid, at, vocabulary)
+    if len(np.unique(grades[~np.isnan(grades)])) <= 2 and vocabulary.positive is not None:
         with suppress(InputError):  # They may be two grades after all.
-            return _yes_or_no(grid, at)
+            return _yes_or_no(grid, at, vocabulary)
     return grades
 
 
-def judged_classes(grid: Grid, at: int, classes: Sequence[str]) -> NDArray[Any]:
-    """The name of each row's class, or None."""
-    is_a_class = any(each.lower() in _NO_ANSWER for each in classes)
-    codes = labels.one_class(
-        grid if is_a_class else _filled(grid, at, ""), at, classes, f"The judge names one class. {_OR_BLANK}"
-    )
-    return np.array([*classes, None], dtype=object)[np.where(codes >= 0, codes, -1)]
+def judged_classes(grid: Grid, at: int, classes: Sequence[str], vocabulary: Vocabulary) -> Words:
+    """Return the name of each row's class, or None."""
+    is_a_class = any(name.lower() in _NO_ANSWER for name in classes)
+    column = TableColumn.of(grid if is_a_class else _filled(grid, at, ""), at)
+    codes = vocabulary.one_class(column, classes, "opinion_unknown.class")
+    return Words([None, *classes], np.maximum(codes + 1, 0))

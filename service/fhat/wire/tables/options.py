@@ -5,28 +5,18 @@ from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
-import msgspec
-
-from fhat.wire.errors import InputError, Unreadable, pointer, shown, within
+from fhat.wire.errors import InputError, Unreadable, pointer, within
 from fhat.wire.fields import plain_types
 from fhat.wire.json_body import read_json
 from fhat.wire.layout import Layout
 from fhat.wire.limits import Limits
+from fhat.wire.model import validate
 from fhat.wire.names import nearest
-from fhat.wire.requests import REQUESTS, ROLES, Reference
+from fhat.wire.requests import ROLES, BatchRequest
+from fhat.wire.table_options import TableOptions, settings_of
+from fhat.words import say
 
-OPTION_NAMES = {
-    "baseline.threshold": "baseline_threshold",
-    "baseline.same_order": "baseline_same_order",
-    "reference.sampling": "reference_sampling",
-    "reference.prevalence": "reference_prevalence",
-}
-"""The inner fields that have an option of their own."""
-
-FROM_TABLES = ("input", "readings")
-"""The fields that reading the tables fills in, and that are no options."""
-
-_OF_LAYOUT = {field.name: field.type for field in fields(Layout)}
+_OF_LAYOUT = [field.name for field in fields(Layout)]
 _TRUTHS = {"true": True, "1": True, "yes": True, "": True, "false": False, "0": False, "no": False}
 _OF_METRICS = ("target", "metrics")
 """Their values may be in any letter case, as the keys of pairs may."""
@@ -35,33 +25,15 @@ _MAXIMUMS = ("at_most", "slice_at_most", "max_gap")
 _PAIR_END = re.compile(r",(?=\s*[\w.:]+\s*[=><])")
 
 
-def known_options(route: str) -> dict[str, Any]:
-    """The type of each option of the route, by name: the request's fields, and those that tables need."""
-    declared = REQUESTS[route].model_fields
-    own = {name: field.annotation for name, field in declared.items() if name not in FROM_TABLES}
-    if "records" in own:
-        return own | {"encoding": _OF_LAYOUT["encoding"]}
-    if "scores" not in own:
-        return own | {name: _OF_LAYOUT[name] for name in ("columns", "encoding")}
-    shares = own["prevalence"]
-    inner: dict[str, Any] = {
-        "baseline_threshold": float,
-        "baseline_same_order": bool,
-        "reference_sampling": Reference.model_fields["sampling"].annotation,
-        "reference_prevalence": shares,
-    }
-    return own | _OF_LAYOUT | inner
-
-
 def read_options(route: str, options: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any]:
     """Typed settings. An object or a list may be spread over several options of one name."""
-    known = known_options(route)
+    known = settings_of(route)
     settings: dict[str, Any] = {}
     for name, text in options:
         if name not in known:
-            raise InputError(pointer(name), f"Unknown option {shown(name)}. {nearest(name, known)}")
+            raise InputError(pointer(name), say("option_unknown", name=name, hint=nearest(name, known)))
         text = text.lower() if name in _OF_METRICS else text
-        value = _value(name, text.strip(), set(plain_types(known[name])), limits)
+        value = _value(name, text.strip(), set(plain_types(known[name].annotation)), limits)
         is_new, earlier = name not in settings, settings.setdefault(name, value)
         if is_new:
             continue
@@ -70,7 +42,7 @@ def read_options(route: str, options: Iterable[tuple[str, str]], limits: Limits)
         elif isinstance(earlier, dict) and isinstance(value, dict) and not earlier.keys() & value.keys():
             earlier.update(value)
         else:
-            raise InputError(pointer(name), f"`{name}` is given twice. Keep one.")
+            raise InputError(pointer(name), say("given_twice", name=name))
     return settings
 
 
@@ -79,23 +51,20 @@ def read_object(name: str, text: str, limits: Limits) -> Any:
     try:
         document = read_json(f'{{"{name}":{text}}}'.encode(errors="replace"), limits)
     except Unreadable:
-        raise Unreadable(pointer(name), "This is not one whole JSON value. Is it cut short?") from None
+        raise Unreadable(pointer(name), say("json_invalid.option")) from None
     except InputError as error:
         raise error.below("" if error.faults[0].pointer else pointer(name)) from None
     if len(document) > 1:
-        raise InputError(pointer(name), "Send one JSON value here.")
+        raise InputError(pointer(name), say("several_json_values"))
     return document[name]
 
 
-def take_layout(settings: dict[str, Any]) -> Layout:
+def take_layout(settings: dict[str, Any], limits: Limits) -> Layout:
     """Remove from `settings` those that say how to read tables."""
     given = {name: settings.pop(name) for name in _OF_LAYOUT if name in settings}
-    for name, value in given.items():
-        try:
-            given[name] = msgspec.convert(value, _OF_LAYOUT[name])
-        except msgspec.ValidationError as error:
-            raise InputError(pointer(name), f"{error}.") from None
-    return Layout(**given)
+    validate(TableOptions, {name: given[name] for name in given.keys() & TableOptions.model_fields}, limits)
+    validate(BatchRequest, {name: given[name] for name in given.keys() - TableOptions.model_fields}, limits)
+    return Layout(**{name: value for name, value in given.items() if value is not None})
 
 
 def _value(name: str, text: str, kinds: set[Any], limits: Limits) -> Any:
@@ -119,12 +88,12 @@ def _shares(text: str) -> Any:
     for piece in text.split(","):
         key, equals, number = (each.strip() for each in piece.rpartition("="))
         if equals and (key in found or None in found):
-            raise InputError(pointer(key), "Give each name once, as in cat=0.1,dog=0.9.")
+            raise InputError(pointer(key), say("given_twice.share"))
         name = key if equals else name
         try:
             found.setdefault(name, []).append(float(number))
         except ValueError:
-            raise InputError("", f"{shown(number)} is not a share such as 0.02, for 2%.") from None
+            raise InputError("", say("not_a_number.share", number=number)) from None
     shares = {name: each if len(each) > 1 else each[0] for name, each in found.items()}
     return shares.get(None, shares)
 
@@ -136,9 +105,9 @@ def _pairs(name: str, text: str, kinds: set[Any]) -> dict[str, Any]:
         key = key.removesuffix("<" if name in _MAXIMUMS else ">").strip().lower()
         if not equals:
             example = "score=probability" if str in kinds else "f1=0.8"
-            raise InputError("", f"{shown(pair)} is not of the form KEY=VALUE, such as {example}.")
+            raise InputError("", say("not_a_pair", pair=pair, example=example))
         if key in pairs:
-            raise InputError(pointer(key), f"{shown(key)} is given twice. Keep one.")
+            raise InputError(pointer(key), say("given_twice.key", key=key))
         pairs[key] = _scalar(name, value, kinds)
     return pairs
 
@@ -154,7 +123,7 @@ def _scalar(name: str, text: str, kinds: set[Any]) -> Any:
         if kinds & {int, float}:
             return kind(text)
     except (KeyError, ValueError):
-        raise InputError("", f"{shown(text)} is not {wanted}.") from None
+        raise InputError("", say("option_value_invalid", text=text, wanted=wanted)) from None
     if name in ROLES:
-        raise InputError("", f"`{name}` comes as a column. Name it in `columns`: {ROLES[name].name}=NAME.")
-    raise InputError("", f"`{name}` comes as a column of the table, a part of a form, or JSON.")
+        raise InputError("", say("option_is_column", name=name, role=ROLES[name].name))
+    raise InputError("", say("option_is_column.or_part", name=name))

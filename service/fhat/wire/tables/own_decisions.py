@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.wire.errors import InputError, shown
-from fhat.wire.names import LIKE_DECISIONS, heading_key, name_key
+from fhat.stats.types import Notice
+from fhat.wire.answers import BLANK, Codes
+from fhat.wire.errors import InputError
+from fhat.wire.names import LIKE_DECISIONS, heading_key
 from fhat.wire.reading import Cut, TableDoubt
-from fhat.wire.tables import cells, labels
+from fhat.wire.tables import cells
+from fhat.wire.tables.rows import TableColumn
 from fhat.wire.tables.sheet import Sheet
 
 _MOST_CELLS = 1_000_000
@@ -39,15 +42,8 @@ def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
         yield from _against_threshold(sheet, cut.threshold)
 
 
-def _doubt(
-    name: str, rival: str, rows: int, column: str, otherwise: str, role: str = "decision"
-) -> TableDoubt:
-    message = (
-        f"The column {shown(name)} looks like a model's own decisions, and differs from the {rival} "
-        f"in {rows:,} rows. To judge those, say so in `columns`: {role}={column}. "
-        f"To judge the scores, {otherwise}."
-    )
-    return TableDoubt("decisions_unused", message, role, column)
+def _doubt(key: str, name: str, rows: int, column: str, role: str = "decision", **more: Any) -> TableDoubt:
+    return TableDoubt.of(Notice.of(key, name=name, rows=rows, role=role, column=column, **more), role, column)
 
 
 def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
@@ -63,35 +59,37 @@ def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
         if not is_named or len(columns) < 2:
             continue
         try:
-            decided = labels.one_class(sheet.grid, at, list(columns))
+            decided = sheet.vocabulary.one_class(TableColumn.of(sheet.grid, at), list(columns))
         except InputError:  # It holds something else.
             continue
         scores = cells.matrix(sheet.grid, tuple(columns.values()))
         is_lower = scores[np.arange(len(scores)), decided.clip(0)] < scores.max(axis=1)
         if differing := int((is_lower & (decided >= 0)).sum()):
-            yield _doubt(name, "highest score's class", differing, name, "say so in `columns`: decision=")
+            yield _doubt("decisions_unused.top_class", name, differing, name)
 
 
 def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
-    otherwise = f"set `{_THRESHOLD[sheet.grid.source.part]}: {threshold:g}`"
+    field = _THRESHOLD[sheet.grid.source.part]
     for at, name, is_named in _unused(sheet):
         if (found := _scores_for(sheet, name, is_named)) is None:
             continue
         score, column = found
         with suppress(InputError):  # It holds something else.
             if differing := _differing(sheet, at, score, threshold, is_named):
-                yield _doubt(name, "default threshold's", differing, column, otherwise)
+                yield _doubt("decisions_unused", name, differing, column, field=field, threshold=threshold)
 
 
 def _against_baselines_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
     """Yield a doubt for the decisions of a baseline whose scores stand beside the model's."""
     if (score := sheet.find("baseline_score")) is None:
         return
-    otherwise = f"set `baseline_threshold: {threshold:g}`"
+    role, field = "baseline_decision", _THRESHOLD["baseline"]
     for name in sheet.unused(_LIKE_BASELINE_DECISIONS):
         with suppress(InputError):  # It holds something else.
             if differing := _differing(sheet, sheet.grid.names.index(name), score, threshold, is_named=True):
-                yield _doubt(name, "default threshold's", differing, name, otherwise, "baseline_decision")
+                yield _doubt(
+                    "decisions_unused", name, differing, name, role, field=field, threshold=threshold
+                )
 
 
 def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | None:
@@ -109,11 +107,13 @@ def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | No
 def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bool) -> int:
     """The rows in which the column and the threshold disagree, or 0 if it does not look like decisions."""
     try:
-        codes, has_own_words = labels.binary(sheet.grid, at), False
+        codes, has_own_words = sheet.vocabulary.binary(TableColumn.of(sheet.grid, at)), False
     except InputError:
         if not is_named:
             return 0
         codes, has_own_words = _two_words(sheet, at), True
+    if codes.max() < 0:
+        return 0
     scores, decided = sheet.read(cells.numbers, score)[codes >= 0], codes[codes >= 0] == 1
     if has_own_words and scores[decided].mean() < scores[~decided].mean():
         decided = ~decided
@@ -124,11 +124,14 @@ def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bo
     return 0
 
 
-def _two_words(sheet: Sheet, at: int) -> labels.Codes:
-    said = {name_key(each): each for each in labels.classes_in(sheet.grid, at, as_lists=False)}
-    if len(said) != 2:
-        raise sheet.grid.error("These are not two words.")
-    return labels.one_class(sheet.grid, at, list(said.values()))
+def _two_words(sheet: Sheet, at: int) -> Codes:
+    """Return the codes of a column that has just two words. For any other, all are blank."""
+    said = sorted(sheet.words_in(at))
+    return (
+        sheet.vocabulary.one_class(sheet.column(at), said)
+        if len(said) == 2
+        else np.full(len(sheet.grid), BLANK)
+    )
 
 
 def _looks_decided(scores: NDArray[Any], decided: NDArray[Any], threshold: float, is_named: bool) -> bool:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from fhat.wire.columns import Kind
 from fhat.wire.fields import Role, marked
+from fhat.wire.kinds import Kind
 from fhat.wire.model import Model
 from fhat.wire.requests import ROLES, Baseline, CategoryFields, Reference, Training
 
 
 @dataclass(frozen=True)
-class Column:
+class Slot:
     """What a table's column is read as, and where it goes."""
 
     role: str
@@ -20,26 +20,26 @@ class Column:
     """In wide form it is one column, where other roles have one per class."""
 
 
-def _columns(model: type[Model], *path: str, prefix: str = "") -> list[Column]:
+def _columns(model: type[Model], *path: str, prefix: str = "") -> list[Slot]:
     """The model's columns, but for ids and labels, which are joined and merged."""
     columns = []
     for name, kind in marked(model, Kind).items():
         role = ROLES.get(name, Role(name))
         if name not in ("ids", "labels", "probabilities"):
-            columns.append(Column(prefix + role.name, (*path, name), kind.cells, role.shared))
+            columns.append(Slot(prefix + role.name, (*path, name), kind.cells, role.shared))
     return columns
 
 
-ID = Column("id", ("ids",), "names", shared=True)
-BASELINE_SCORE = Column("baseline_score", ("baseline", "scores"), "numbers")
+ID = Slot("id", ("ids",), "names", shared=True)
+BASELINE_SCORE = Slot("baseline_score", ("baseline", "scores"), "numbers")
 PARTS = {
     "scores": _columns(CategoryFields) + _columns(Baseline, "baseline", prefix="baseline_"),
     "reference": _columns(Reference, "reference"),
     "training": _columns(Training, "training"),
     "baseline": _columns(Baseline, "baseline"),
     "plan_scores": [
-        Column("score", ("plan_scores",), "numbers"),
-        Column("decision", ("plan_decisions",), "decisions"),
+        Slot("score", ("plan_scores",), "numbers"),
+        Slot("decision", ("plan_decisions",), "decisions"),
     ],
     "labels": [],
 }

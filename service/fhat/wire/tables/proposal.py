@@ -1,20 +1,21 @@
 """The options that would read a table in which no scores were found. They are offered, never assumed."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numpy.typing import NDArray
 
-from fhat.wire.errors import InputError, shown
-from fhat.wire.formats.grid import Grid
+from fhat.wire.answers import first_list, is_no, is_yes
+from fhat.wire.errors import InputError
 from fhat.wire.layout import RUN_ROLES, USUAL_NAMES
 from fhat.wire.names import LIKE_DECISIONS, LIKE_LABELS, heading_key, is_row_index, name_key
-from fhat.wire.tables import cells, labels
+from fhat.wire.tables import cells
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.vectors import holds_vectors, sum_to_one
+from fhat.words import option, say
 
 _MOST_COLUMNS = 100
 """That are read just to give advice. A longer list of classes would not be typed anyway."""
@@ -24,29 +25,27 @@ _Options = dict[str, str]
 
 
 def no_scores(sheet: Sheet, others: Sequence[Sheet]) -> InputError:
-    """The error for such a table. One of the `others` may hold its labels."""
+    """Return the error for such a table. One of the `others` may hold its labels.
+
+    Its flaw has the options to propose, which `proposed` words once they have been tried.
+    """
     grid = sheet.grid
     if any(_DECIMAL.fullmatch(name.strip()) for name in grid.names):
-        return grid.error(
-            "The header is missing: the first row holds numbers. Add one, such as id,score,label."
-        )
+        return grid.error(say("header_missing"))
     is_small = len(grid.names) <= _MOST_COLUMNS and len(grid.names) * len(grid) <= sheet.limits.max_rows
     options = _options(sheet, others) if is_small else {}
-    if not options:
-        remedy = (
-            "Name the model's column in `columns`: score=NAME, or decision=NAME if it gives only answers."
-        )
-        is_list = sheet.find("label") is not None
-        return sheet.missing(
-            "score", remedy + " A work list goes under `labels`, beside the scores." * is_list
-        )
-    said = " and ".join(f"`{name}: {value}`" for name, value in options.items())
+    key = "name_the_model" if sheet.find("label") is None else "name_the_model.work_list"
+    return sheet.missing("score", say(key)).changed(lambda flaw: replace(flaw, options=options))
+
+
+def proposed(sheet: Sheet, options: Mapping[str, str]) -> InputError:
+    """Return the error that offers options under which the table has been read."""
+    said = " and ".join(option(name, value) for name, value in options.items())
     truth = dict(pair.split("=", 1) for pair in options.get("columns", "").split(",") if pair).get("label")
-    is_guess = truth in grid.names and not _like(LIKE_LABELS, [truth or ""])
-    question = (
-        f"Does {shown(truth)} hold the true answers? Then" if is_guess else "Going by their names and values,"
+    is_guess = truth in sheet.grid.names and not _like(LIKE_LABELS, [truth or ""])
+    error = sheet.missing(
+        "score", say("proposal.truth" if is_guess else "proposal", truth=truth, options=said)
     )
-    error = sheet.missing("score", f"{question} set {said}.")
     return error.changed(lambda flaw: replace(flaw, options=options))
 
 
@@ -77,10 +76,11 @@ class _Columns:
             is_free = not is_taken and not is_row_index(name)
             can_be_typed = len(name) <= sheet.limits.max_name_length and "," not in name
             if can_be_typed and (is_free or at == sheet.find("label")):
-                found._add(sheet.grid, at, name)
+                found._add(sheet, at, name)
         return found
 
-    def _add(self, grid: Grid, at: int, name: str) -> None:
+    def _add(self, sheet: Sheet, at: int, name: str) -> None:
+        grid = sheet.grid
         if _like(_LIKE_SCORES, [name]) and holds_vectors(grid, at):
             self.vectors.append(name)
             return
@@ -92,7 +92,7 @@ class _Columns:
                     self.shares[name] = values
                 return
         with suppress(InputError):
-            self.words[name] = set(map(name_key, labels.classes_in(grid, at, as_lists=False)))
+            self.words[name] = sheet.words_in(at)
 
     def said(self, name: str | None) -> set[str]:
         """The words in a column, if it has any."""
@@ -124,7 +124,7 @@ def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
         return {}
     if label in (None, score, decision):
         label = _label_elsewhere(answers, sheet, score or decision)
-    if not score and labels.first_list(sorted(found.said(decision))):
+    if not score and first_list(sorted(found.said(decision))):
         options["task"] = "multilabel"
     columns = {"label": label, "decision": decision, "score": score}
     if label == known and label not in (score, decision):
@@ -149,7 +149,7 @@ def _answered(others: Sequence[Sheet]) -> set[str]:
     found: set[str] = set()
     for sheet in others:
         if sheet.grid.source.part == "labels" and (at := sheet.find("label")) is not None:
-            found.update(map(name_key, labels.classes_in(sheet.grid, at, as_lists=False)))
+            found |= sheet.words_in(at)
     return found
 
 
@@ -197,8 +197,8 @@ def _pattern(found: _Columns, classes: set[str]) -> str | None:
         by_class = {name_key(name.removeprefix(prefix)): name for name in family}
         if not classes <= by_class.keys():
             continue
-        yes = _only(list(filter(labels.is_yes, by_class)))
-        is_binary = len(by_class) == 2 and any(map(labels.is_no, by_class))
+        yes = _only(list(filter(is_yes, by_class)))
+        is_binary = len(by_class) == 2 and any(map(is_no, by_class))
         return by_class[yes] if yes and is_binary else f"{prefix}*"
     return None
 

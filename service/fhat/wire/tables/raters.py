@@ -11,24 +11,23 @@ from numpy.typing import NDArray
 
 from fhat.stats.agreement import Tally
 from fhat.stats.types import Notice
-from fhat.wire.errors import shown
+from fhat.wire.answers import BLANK, IGNORED, SKIPPED, Codes
 from fhat.wire.formats.grid import Cells, Grid
-from fhat.wire.names import listed
 from fhat.wire.reading import Agreement
 from fhat.wire.tables import cells, join
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.labels import BLANK, IGNORED, SKIPPED, Codes
-from fhat.wire.tables.piece import Piece, Positions, row_numbers, take
+from fhat.wire.tables.rows import Positions, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import say
 
-_Given = tuple[Items, Piece, Positions]
+_Given = tuple[Items, TableColumn, Positions]
 """A table, its labels of one category, and their items' positions in the batch."""
 
 
 def one_label_each(batch: Items, name: CategoryName, given: Sequence[_Given]) -> Codes:
     """The tables that name their raters vote together. Where they differ, a label in any other settles it."""
     rated = [_only(each, each[1].values != BLANK) for each in given if join.has_raters(each[0].sheet)]
-    plain = [(piece, places) for table, piece, places in given if not join.has_raters(table.sheet)]
+    plain = [(column, places) for table, column, places in given if not join.has_raters(table.sheet)]
     if not rated:
         return join.merged(batch, name, plain)
     tally, rule = _tally(batch, name, rated), rated[0][0].sheet.layout.raters or "unanimous"
@@ -49,46 +48,45 @@ def one_label_each(batch: Items, name: CategoryName, given: Sequence[_Given]) ->
     voted = []
     for each in rated:
         # Only the rows that won stay, so that a conflict with another table names one of them.
-        _, piece, places = _only(each, (outcome[each[2]] == each[1].values) | (outcome[each[2]] == SKIPPED))
-        voted.append((replace(piece, values=outcome[places].astype(piece.values.dtype)), places))
+        _, column, places = _only(each, (outcome[each[2]] == each[1].values) | (outcome[each[2]] == SKIPPED))
+        voted.append((replace(column, values=outcome[places].astype(column.values.dtype)), places))
     return join.merged(batch, name, plain + voted)
 
 
 def _ignored_by_all(rated: Sequence[_Given], size: int) -> NDArray[np.bool_]:
     """The items to which no rater has given anything but `ignore_label`."""
     is_ignored, is_kept = np.zeros((2, size), np.bool_)
-    for _, piece, places in rated:
-        is_ignored[places[piece.values == IGNORED]] = True
-        is_kept[places[piece.values != IGNORED]] = True
+    for _, column, places in rated:
+        is_ignored[places[column.values == IGNORED]] = True
+        is_kept[places[column.values != IGNORED]] = True
     return np.logical_and(is_ignored, ~is_kept)
 
 
 def _only(given: _Given, kept: NDArray[np.bool_]) -> _Given:
-    table, piece, places = given
-    rows = row_numbers(piece.grid, piece.rows)[kept]
-    return table, replace(piece, values=piece.values[kept], rows=rows), places[kept]
+    table, column, places = given
+    return table, column.only(kept), places[kept]
 
 
 def _names(grid: Grid, at: int) -> Cells:
     return pc.utf8_trim_whitespace(cells.expanded(grid, at).cast(pa.string()).fill_null(""))
 
 
-def _raters_of(table: Items, piece: Piece) -> Cells:
+def _raters_of(table: Items, column: TableColumn) -> Cells:
     at = table.sheet.require("rater")
-    names = take(table.sheet.read(_names, at), piece.rows)
+    names = take(table.sheet.read(_names, at), column.rows)
     if (empty := cells.first_true(pc.equal(names, ""))) is not None:
-        raise table.grid.error("The cell is empty. Every label needs its rater.", piece.row(empty), at)
+        raise table.grid.error(say("cell_empty.rater"), column.row(empty), at)
     return names
 
 
 def _tally(batch: Items, name: CategoryName, rated: Sequence[_Given]) -> Tally:
     """A rater has one vote on an item, though a later table may repeat it. A skip is no vote."""
-    names = pa.concat_arrays([_raters_of(table, piece) for table, piece, _ in rated])
+    names = pa.concat_arrays([_raters_of(table, column) for table, column, _ in rated])
     raters: NDArray[Any] = names.dictionary_encode().indices.to_numpy()
     sizes = [len(places) for _, _, places in rated]
     tables = np.repeat(np.arange(len(rated)), sizes)
     items = np.concatenate([places for _, _, places in rated])
-    labels = np.concatenate([piece.values for _, piece, _ in rated])
+    labels = np.concatenate([column.values for _, column, _ in rated])
 
     def repeats(rows: Positions) -> tuple[Positions, Positions]:
         """Those of `rows` whose rater and item an earlier one has too, each after that earlier one."""
@@ -99,14 +97,18 @@ def _tally(batch: Items, name: CategoryName, rated: Sequence[_Given]) -> Tally:
 
     def refuse(earlier: Positions, later: Positions, is_fault: NDArray[np.bool_]) -> None:
         for one, two in zip(earlier[is_fault], later[is_fault], strict=True):
-            (before, first), (piece, second) = (
+            (before, first), (column, second) = (
                 (rated[tables[row]][1], int(row) - sum(sizes[: tables[row]])) for row in (one, two)
             )
-            raise piece.grid.error(
-                f"The rater {shown(names[int(two)].as_py())} has labelled "
-                f"{join.described(batch, name, int(items[two]))} already, in {before.grid.source.name}, "
-                f"{before.grid.place(before.row(first))}. Keep one label for each rater and item.",
-                piece.row(second),
+            raise column.grid.error(
+                say(
+                    "rater_twice",
+                    rater=names[int(two)].as_py(),
+                    item=join.described(batch, name, int(items[two])),
+                    table=before.grid.source.name,
+                    place=before.grid.place(before.row(first)),
+                ),
+                column.row(second),
             )
 
     earlier, later = repeats(np.arange(len(items)))
@@ -122,8 +124,7 @@ def refuse_among_scores(batch: Items) -> None:
     """A row per rater in the table of scores would count each item several times."""
     chosen = batch.sheet.layout.columns.get("rater")
     if chosen and (at := batch.sheet.named(chosen)) is not None:
-        detail = "Raters go in a table of their own, under `labels`. Keep one row per item here."
-        raise batch.grid.error(detail, None, at)
+        raise batch.grid.error(say("raters_among_scores"), None, at)
 
 
 def notices(sheets: Sequence[Sheet], agreement: Sequence[Agreement]) -> Iterator[Notice]:
@@ -132,18 +133,12 @@ def notices(sheets: Sequence[Sheet], agreement: Sequence[Agreement]) -> Iterator
     chosen = layout.columns.get("rater")
     of_labels = [each for each in sheets if each.grid.source.part == "labels"]
     if chosen and of_labels and not any(map(join.has_raters, of_labels)):
-        yield Notice("option_unused", f"No table of labels has the raters' column, {shown(chosen)}.")
+        yield Notice.of("option_unused.rater", chosen=chosen)
     if layout.raters is not None and not agreement:
-        yield Notice("option_unused", "No item has labels from several raters, so `raters` is not used.")
+        yield Notice.of("option_unused.raters")
     if not (ids := list(dict.fromkeys(id_ for each in agreement for id_ in each.unsettled))):
         return
-    opening = f"The raters differ on {len(ids):,} item{'s' * (len(ids) > 1)}: {listed(ids)}."
-    remedy = (
-        "Take a second look, without the scores, and give the result in a further table of `labels` that "
-        "names no raters. Do not delete these rows or leave them blank: they are the hard cases."
-    )
     if agreement[0].rule == "majority":
-        effect = "The truth is then their vote, so the bounds do not cover its mistakes. A tie is a skip."
-        yield Notice("raters_voted", f"{opening} {effect} {remedy}")
+        yield Notice.of("raters_voted", count=len(ids), ids=ids)
     else:
-        yield Notice("raters_differ", f"{opening} Each counts as a skip, which widens the bounds. {remedy}")
+        yield Notice.of("raters_differ", count=len(ids), ids=ids)

@@ -7,26 +7,32 @@ from typing import Any, Self
 
 import numpy as np
 
-from fhat.wire.class_doubts import of_two_spellings
-from fhat.wire.errors import InputError, pointer, shown
+from fhat.stats.types import Notice
+from fhat.wire.answers import BLANK, Codes
+from fhat.wire.batches import read_batch
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.formats.grid import Grid
 from fhat.wire.formats.label_studio import as_labels
-from fhat.wire.names import LIKE_LABELS, Finder, listed, nearest, tidy
+from fhat.wire.model import validate
+from fhat.wire.names import LIKE_LABELS, Finder, nearest, tidy
+from fhat.wire.precision import one_precision
 from fhat.wire.reading import Input, TableDoubt
-from fhat.wire.requests import MOST_READINGS
+from fhat.wire.requests import MOST_READINGS, GateRequest
 from fhat.wire.stored import calibrators_in, plan_in
 from fhat.wire.tables import clustering, join, raters, unused
 from fhat.wire.tables.account import account_of
 from fhat.wire.tables.document import Document, Path
 from fhat.wire.tables.items import CategoryName, Items, split
-from fhat.wire.tables.labels import BLANK, Codes, for_request
-from fhat.wire.tables.options import OPTION_NAMES
+from fhat.wire.tables.options import read_options
 from fhat.wire.tables.parts import BASELINE_SCORE, ID, PARTS
-from fhat.wire.tables.piece import ALL, Piece, Positions, Rows, take
-from fhat.wire.tables.rereading import changes_between, with_role
+from fhat.wire.tables.proposal import proposed
+from fhat.wire.tables.rereading import changes_between, with_options
+from fhat.wire.tables.rows import ALL, Positions, Rows, TableColumn, take
 from fhat.wire.tables.runs import read_runs
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import of_numbers, slice_values
+from fhat.words import say
+from fhat.words.front_ends import INNER_FIELDS
 
 TABLE_PARTS = tuple(PARTS)
 _SAME_ITEMS = ("baseline", "plan_scores")
@@ -36,7 +42,7 @@ _WITH_THE_TRUTH = ("cluster", "weight")
 _OF_REFERENCE = ("sampling", "prevalence")
 _NAMING = ("labels", "baseline", "reference")
 """The second tables that may name a class which the first does not."""
-_SPREAD = ("categories", "calibrator", *OPTION_NAMES.values())
+_SPREAD = ("categories", "calibrator", *INNER_FIELDS)
 """The settings that are handed to each category, and do not stand at the top of the request."""
 
 
@@ -49,6 +55,22 @@ def _vouch_for_baselines(fields: Any) -> None:
     for parts in (fields.get("systems"), fields.get("categories")):
         for part in parts.values() if isinstance(parts, dict) else ():
             _vouch_for_baselines(part)
+
+
+def _for_request(codes: Codes, batch: Items, listed: Sequence[Positions]) -> Any:
+    """Return `codes` as a request's `labels`, or None if there are none.
+
+    The items that are `listed` in tables of labels stay in it even if blank, since they may have been drawn.
+    """
+    vocabulary, is_sent = batch.sheet.vocabulary, codes != BLANK
+    if codes.min() >= 0:
+        return vocabulary.spelt(codes, batch.classes)
+    if not is_sent.any():
+        return None
+    # A table that lists every item says nothing of which were drawn.
+    for places in (places for places in listed if len(places) < len(codes)):
+        is_sent[places] = True
+    return {"index": np.flatnonzero(is_sent), "value": vocabulary.spelt(codes[is_sent], batch.classes)}
 
 
 class TableRequest:
@@ -68,36 +90,62 @@ class TableRequest:
         self._system: str | None = None
         self._scores = 0
         self._has_baseline_scores = False
-        self._unused_options: list[str] = []
+        self._unused_options: list[Notice] = []
         self._sheets: dict[str, list[Sheet]] = {part: [] for part in PARTS}
         for grid in grids:
             if not len(grid):
-                raise grid.error("There are no rows below the header.")
+                raise grid.error(say("no_rows"))
             self._sheets[grid.source.part].append(Sheet(as_labels(grid, grids[0], settings)))
         for sheet in (*self._sheets["scores"], *self._sheets["labels"], *self._sheets["reference"]):
             unused.refuse_question_as_label(sheet)
 
     def build(self, route: str) -> Self:
         """Make the route's request of the tables alone."""
-        self._build(route)
+        try:
+            self._build(route)
+        except InputError as error:
+            options = error.flaws[0].options
+            if options and self._is_read_with(options):
+                raise proposed(self._sheets["scores"][0], options) from None
+            raise error.changed(lambda flaw: replace(flaw, options=None)) from None
         self._account()
         if route == "gate" and (readings := dict(self._other_readings())):
             self.document["readings"] = readings
         return self
+
+    def _is_read_with(self, options: Mapping[str, str]) -> bool:
+        """Tell whether the tables give a batch under these further options."""
+        limits = self._grids[0].source.limits
+        try:
+            more = read_options("estimate", options.items(), limits)
+            columns, classes = more.pop("columns", {}), more.pop("classes", None)
+            grids = [with_options(grid, columns, classes) for grid in self._grids]
+            trial = TableRequest(grids, {**self._given, **more})
+            trial._build("estimate")
+            fields = {
+                name: value for name, value in trial.document.items() if name in GateRequest.model_fields
+            }
+            read_batch(validate(GateRequest, one_precision(fields), limits), limits)
+        except InputError:
+            return False
+        return True
 
     def _other_readings(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Yield what changes under each doubt's other reading, unless the tables cannot be read that way."""
         account: Input = self.document["input"]
         for doubt in [doubt for doubt in account.doubts if doubt.role][:MOST_READINGS]:
             with suppress(InputError):
-                other = TableRequest([with_role(grid, doubt) for grid in self._grids], self._given)
+                other = TableRequest(
+                    [with_options(grid, {str(doubt.role): str(doubt.column)}) for grid in self._grids],
+                    self._given,
+                )
                 other._build("gate")
                 yield doubt.reading, changes_between(self.document, other.document)
 
     def _build(self, route: str) -> None:
         first = self._sheets["scores"][0]
         if route == "backtest":
-            self.document.put_piece(("runs",), read_runs(first))
+            self.document.put(("runs",), read_runs(first))
             self._finish()
             return
         systems = self._systems() if route == "matrix" else {}
@@ -157,7 +205,7 @@ class TableRequest:
             by_file = {} if source.system is None else {source.system: ALL}
             for name, rows in (by_file if at is None else split(sheet.grid, at)).items():
                 if found.setdefault(name, (sheet, rows))[0] is not sheet:
-                    raise source.error(f"Another table is the system {shown(name)} too. Rename one.")
+                    raise source.error(say("system_twice", name=name))
         return found
 
     def _path(self, name: CategoryName = None) -> Path:
@@ -188,21 +236,18 @@ class TableRequest:
             step()
             if self._system is None:  # Otherwise the next system needs the same columns.
                 sheet.forget()
-        self._classes_seen |= batch.classes_seen
-        if batch.named_twice:
-            notice = of_two_spellings(batch.named_twice)
-            self._doubts.append(TableDoubt(notice.code, notice.message))
+        if batch.seen_in:
+            self._classes_seen = True
+            self._doubts += map(TableDoubt.of, batch.seen_in.doubts())
         is_settled = self.labels or "label" in sheet.layout.columns
         if not is_settled and (near := sheet.unused(LIKE_LABELS)):
-            sheet.grid.source.note(
-                f"no labels. If {shown(near[0])} has them, say so in `columns`: label=NAME."
-            )
+            sheet.grid.source.note(say("labels_unnamed", column=near[0]))
 
     def _add_ids(self) -> None:
         batch = self.batch
         for name in batch.names[:1] if batch.is_wide else batch.groups:
-            if ids := batch.piece(ID, name):
-                self.document.put_piece((*self._path(None if batch.is_wide else name), *ID.path), ids)
+            if ids := batch.column(ID, name):
+                self.document.put((*self._path(None if batch.is_wide else name), *ID.path), ids)
 
     def _add_slices(self) -> None:
         batch = self.batch
@@ -210,8 +255,8 @@ class TableRequest:
             values, at = slice_values(batch.sheet, by)
             for name in batch.names[:1] if batch.is_wide else batch.groups:
                 rows, path = batch.groups[name], self._path(None if batch.is_wide else name)
-                self.document.put_piece(
-                    (*path, "slices", by), Piece(take(values, rows), batch.grid, rows, {"": at})
+                self.document.put(
+                    (*path, "slices", by), TableColumn(take(values, rows), batch.grid, rows, {"": at})
                 )
 
     def _add_others(self) -> None:
@@ -244,24 +289,25 @@ class TableRequest:
         part = items.grid.source.part
         for name in batch.groups:
             if name not in items.groups and part in _SAME_ITEMS:
-                raise items.grid.error(f"It lacks the category {shown(name)}. Score all with both models.")
+                raise items.grid.error(say("category_missing", name=name))
             if name not in items.groups:
                 continue
-            pieces = {column.path: piece for column in PARTS[part] if (piece := items.piece(column, name))}
+            columns = {slot.path: column for slot in PARTS[part] if (column := items.column(slot, name))}
             needs_scores = part == "reference" and batch.sheet.roles().get("score")
-            if not pieces or (needs_scores and ("reference", "scores") not in pieces):
+            if not columns or (needs_scores and ("reference", "scores") not in columns):
                 raise items.sheet.missing("score")
             if part in _SAME_ITEMS:
                 places = join.match(batch, items, name)
                 if part == "baseline":
                     self._joined[name].append((items, places))
-                remedy = "Score the same items with both models."
-                pieces = {
-                    path: join.aligned(piece, places, batch, name, remedy) for path, piece in pieces.items()
+                remedy = say("use_same_items")
+                columns = {
+                    path: join.aligned(column, places, batch, name, remedy)
+                    for path, column in columns.items()
                 }
-            for path, piece in pieces.items():
-                self.document.put_piece((*self._path(name), *path), piece)
-            if BASELINE_SCORE.path in pieces and "baseline_threshold" in self._settings:
+            for path, column in columns.items():
+                self.document.put((*self._path(name), *path), column)
+            if BASELINE_SCORE.path in columns and "baseline_threshold" in self._settings:
                 path = (*self._path(name), "baseline", "threshold")
                 self.document.put(path, self._settings["baseline_threshold"])
                 self._has_baseline_scores = True
@@ -274,10 +320,10 @@ class TableRequest:
             own = batch.labels(name)
             given = []
             for other in others:
-                if name in other.groups and (piece := other.labels(name)):
+                if name in other.groups and (column := other.labels(name)):
                     if other not in places or not (batch.is_wide and other.is_wide):
                         places[other] = join.match(batch, other, name)
-                    given.append((other, piece, places[other]))
+                    given.append((other, column, places[other]))
             self._joined[name] += [(other, where) for other, _, where in given]
             if given:
                 first = [(batch, own, np.arange(batch.size(name)))] if own else []
@@ -286,7 +332,7 @@ class TableRequest:
                 raters.refuse_among_scores(batch)
                 self.labels[name] = own.values
             listed = [where for _, _, where in given]
-            if (own or given) and (sent := for_request(self.labels[name], batch.classes, listed)) is not None:
+            if (own or given) and (sent := _for_request(self.labels[name], batch, listed)) is not None:
                 self.document.put((*self._path(name), "labels"), sent)
         for other in others:
             if other not in places:
@@ -295,34 +341,32 @@ class TableRequest:
     def _borrow_columns(self, name: CategoryName) -> None:
         """Take the clusters and the weights from a second table, where that of the scores lacks them."""
         batch = self.batch
-        for column in PARTS["scores"]:
-            if column.role not in _WITH_THE_TRUTH or batch.sheet.find(column.role) is not None:
+        for slot in PARTS["scores"]:
+            if slot.role not in _WITH_THE_TRUTH or batch.sheet.find(slot.role) is not None:
                 continue
             for other, places in self._joined[name]:
-                if piece := other.piece(column, name):
-                    remedy = f"Move the column of the {column.role} to the table of scores."
-                    whole = join.aligned(piece, places, batch, name, remedy)
-                    self.document.put_piece((*self._path(name), *column.path), whole)
-                    batch.sheet.borrowed.add(column.role)
+                if column := other.column(slot, name):
+                    remedy = say("use_table_of_scores", role=slot.role)
+                    whole = join.aligned(column, places, batch, name, remedy)
+                    self.document.put((*self._path(name), *slot.path), whole)
+                    batch.sheet.borrowed.add(slot.role)
                     break
 
     def _add_sample(self, items: Items) -> None:
         """A labelled table of other items."""
         common = [name for name in self.batch.groups if name in items.groups]
         if not common:
-            raise items.grid.error(f"It has none of the scores' categories, but {listed(items.groups)}.")
+            raise items.grid.error(say("no_common_category", groups=items.groups))
         if absent := [name for name in self.batch.groups if name not in items.groups]:
-            items.grid.source.note(f"has no rows for {listed(absent)}.")
+            items.grid.source.note(say("categories_absent", absent=absent))
         self._add_columns(items)
         for name in common:
-            if (piece := items.labels(name)) is None:
+            if (column := items.labels(name)) is None:
                 raise items.sheet.missing("label")
-            if (blank := piece.values == BLANK).any():
-                raise InputError.of(
-                    piece.flaw("There is no label, and here every row needs one.", blank.argmax())
-                )
-            sent = replace(piece, values=for_request(piece.values, items.classes))
-            self.document.put_piece((*self._path(name), items.grid.source.part, "labels"), sent)
+            if (blank := column.values == BLANK).any():
+                raise InputError.of(column.flaw(say("cell_empty.label"), blank.argmax()))
+            sent = replace(column, values=items.sheet.vocabulary.spelt(column.values, items.classes))
+            self.document.put((*self._path(name), items.grid.source.part, "labels"), sent)
             for field in _OF_REFERENCE if items.grid.source.part == "reference" else ():
                 if (value := self._settings.get(f"reference_{field}")) is not None:
                     self.document.put((*self._path(name), "reference", field), value)
@@ -332,24 +376,18 @@ class TableRequest:
         known = list(batch.classes or batch.names)
         self._spread("categories", self._path(), known, batch.grid)
         if "baseline_threshold" in self._settings and not self._has_baseline_scores:
-            batch.grid.source.note("has no baseline with scores, so `baseline_threshold` is not used.")
-            self._unused_options = ["There is no baseline with scores, so `baseline_threshold` is not used."]
+            batch.grid.source.note(say("baseline_threshold_unused"))
+            self._unused_options = [Notice.of("option_unused.baseline_threshold")]
         for option in () if self._sheets["reference"] else (f"reference_{each}" for each in _OF_REFERENCE):
             if option in self._settings:
-                raise InputError(
-                    pointer(option), f"`{option}` describes a table under `reference`. Send one."
-                )
+                raise InputError(pointer(option), say("reference_needed", option_name=option))
         is_by_class = "by_class" in (self._settings.get("sampling"), self._settings.get("reference_sampling"))
         if is_by_class and batch.is_wide and len(batch.names) > 1:
-            detail = (
-                "One set of items cannot have been drawn by each of several labels. Send each label's own "
-                "rows, with a category column."
-            )
-            raise InputError("/sampling", detail)
+            raise InputError("/sampling", say("by_class_of_labels.table"))
         if (stored := self._settings.get("calibrator")) is None:
             return
         if self._system is not None:
-            raise InputError("/calibrator", "A calibrator fits one system. Send each under `systems`.")
+            raise InputError("/calibrator", say("calibrator_for_systems"))
         for name, calibrator in calibrators_in(stored, known).items():
             self.document.put((*self._path(name), "calibrator"), calibrator)
 
@@ -357,15 +395,17 @@ class TableRequest:
         """Give each category, or each system, its own settings. One that the table lacks is an error."""
         given, names = self._settings.get(key, {}), set(known)
         if not isinstance(given, dict):
-            raise InputError(pointer(key), "Send an object here.")
+            raise InputError(pointer(key), say("not_an_object"))
         for name, own in given.items():
             if not isinstance(own, dict):
-                raise InputError(pointer(key, name), "Send an object here.")
+                raise InputError(pointer(key, name), say("not_an_object"))
             if tidy(name) in names:
                 self.document.put((*root, key, tidy(name)), dict(own))
             elif (key, name) == ("categories", "default") and not names:
                 self._settings |= own
             else:
-                remedy = nearest(name, known) if known else "It has no category column."
-                detail = f"{shown(name)} is not among the {key} of {grid.source.name}. {remedy}"
-                raise InputError(pointer(key, name), detail)
+                hint = nearest(name, known) if known else say("no_category_column")
+                message = say(
+                    "category_unknown.setting", name=name, kind=key, table=grid.source.name, hint=hint
+                )
+                raise InputError(pointer(key, name), message)

@@ -1,4 +1,4 @@
-"""The other reading of a doubt: the same tables, read with the option that the doubt names."""
+"""The same tables, read with the options that a doubt or a proposal names."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,30 +7,42 @@ from typing import Any
 import numpy as np
 
 from fhat.stats.data.ids import Ids
+from fhat.stats.types import Ints
+from fhat.wire.column import Column, Words
 from fhat.wire.formats.grid import Grid
-from fhat.wire.reading import TableDoubt
 
 
-def with_role(grid: Grid, doubt: TableDoubt) -> Grid:
-    """Return the grid under the option `columns` that gives the doubt's other reading."""
-    assert doubt.role is not None and doubt.column is not None
-    layout = replace(grid.source.layout, columns=grid.source.layout.columns | {doubt.role: doubt.column})
+def with_options(grid: Grid, columns: Mapping[str, str], classes: list[str] | None = None) -> Grid:
+    """Return the grid under further entries of the option `columns`, and perhaps under other `classes`."""
+    layout = grid.source.layout
+    layout = replace(layout, columns={**layout.columns, **columns}, classes=classes or layout.classes)
     return replace(grid, source=replace(grid.source, layout=layout, notes=[]))
 
 
 def _is_same(first: Any, second: Any) -> bool:
     if isinstance(first, dict) and isinstance(second, dict):
         return first.keys() == second.keys() and all(_is_same(first[key], second[key]) for key in first)
+    if isinstance(first, Column) and isinstance(second, Column):
+        return _is_same(first.values, second.values)
+    if isinstance(first, Words) and isinstance(second, Words):
+        return first.values == second.values and _is_same(first.codes, second.codes)
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
         return np.array_equal(first, second)
     return bool(first == second)
+
+
+def hashed(names: Words | Ints) -> Ints:
+    """Return a number for each of a table's names."""
+    if isinstance(names, Words):
+        return Ids(len(names.values), names.values).codes.view(np.int64).take(names.codes)
+    return Ids(len(names), names).codes.view(np.int64)
 
 
 def _anonymous(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Return the fields with a hash for each cluster's name. Nobody has asked to send those to a service."""
     found = {name: _anonymous(value) if name == "reference" else value for name, value in fields.items()}
     if (names := fields.get("clusters")) is not None:
-        found["clusters"] = Ids(len(names), names).codes.view(np.int64)
+        found["clusters"] = hashed(names.values)
     return found
 
 

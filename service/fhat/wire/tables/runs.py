@@ -9,21 +9,21 @@ import pyarrow.compute as pc
 from fhat.wire.formats.grid import Grid
 from fhat.wire.names import tidy
 from fhat.wire.tables import cells
-from fhat.wire.tables.piece import ALL, Piece
+from fhat.wire.tables.rows import ALL, TableColumn
 from fhat.wire.tables.sheet import Sheet
 
 _NAMES = ("method", "category", "trial")
 _UNDEFINED = ["", "na", "nan", "null"]
 
 
-def read_runs(sheet: Sheet) -> Piece:
+def read_runs(sheet: Sheet) -> TableColumn:
     """The request's `runs`. An empty estimate or truth is one that was undefined."""
     sheet.limits.check("max_runs", len(sheet.grid), "runs")
     fields = {role: sheet.require(role) for role in ("estimate", "truth")}
     fields |= {role: at for role in (*_NAMES, "low", "high") if (at := sheet.find(role)) is not None}
     columns = [(_names if role in _NAMES else _shares)(sheet.grid, at) for role, at in fields.items()]
     runs = [dict(zip(fields, row, strict=True)) for row in zip(*columns, strict=True)]
-    return Piece(runs, sheet.grid, ALL, fields)
+    return TableColumn(runs, sheet.grid, ALL, fields)
 
 
 def _names(grid: Grid, at: int) -> list[Any]:

@@ -6,13 +6,16 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from fhat.wire.errors import InputError, shown
+from fhat.wire.answers import Vocabulary, is_yes
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Grid
 from fhat.wire.layout import USUAL_NAMES
-from fhat.wire.names import heading_key, is_row_index, listed, name_key, nearest, tidy
+from fhat.wire.names import heading_key, is_row_index, name_key, nearest, tidy
 from fhat.wire.reading import Agreement
-from fhat.wire.tables import cells, labels
+from fhat.wire.tables import cells
+from fhat.wire.tables.rows import TableColumn
 from fhat.wire.tables.vectors import holds_vectors, spread, sum_to_one
+from fhat.words import Message, say, shown
 
 ROW_INDEX = "index"
 """What `columns` calls a data frame's row numbers, which have no name of their own."""
@@ -25,6 +28,7 @@ class Sheet:
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.layout, self.limits = grid, grid.source.layout, grid.source.limits
+        self.vocabulary = Vocabulary(self.limits, self.layout.positive, self.layout.ignore_label)
         self.used: set[int] = set()
         """The columns that have been found to have a role."""
         self.joined_by: Literal["id", "position", "order"] | None = None
@@ -57,7 +61,7 @@ class Sheet:
             return False
         if len(columns) == 1:
             return True
-        if not labels.is_yes(self.layout.positive or "1"):
+        if not is_yes(self.layout.positive or "1"):
             return False  # It could be either of the two.
         return sum_to_one(self.read(cells.numbers, at) for at in columns.values())
 
@@ -66,6 +70,21 @@ class Sheet:
         if (reader, at) not in self._read:
             self._read[reader, at] = reader(self.grid, at, *more)
         return self._read[reader, at]
+
+    def column(self, at: int) -> TableColumn:
+        """Return a column's cells as they are."""
+        column: TableColumn = self.read(TableColumn.of, at)
+        return column
+
+    def answers(self, reader: Callable[..., Any], at: int, *more: object) -> Any:
+        """Return what a method of the `vocabulary` makes of a column. It is read once too."""
+        if (reader, at) not in self._read:
+            self._read[reader, at] = reader(self.vocabulary, self.column(at), *more)
+        return self._read[reader, at]
+
+    def words_in(self, at: int, as_lists: bool = False) -> set[str]:
+        """Return the keys of the names that a column has, without those that mean no answer."""
+        return set(map(name_key, self.vocabulary.names_in(self.column(at), as_lists)))
 
     def named(self, *names: str) -> int | None:
         """The one column that has one of these names, in any letter case."""
@@ -76,7 +95,7 @@ class Sheet:
             exact = [at for at in found if self.grid.names[at] == names[0]]
             if len(names) > 1 or len(exact) != 1:
                 both = " and ".join(f"{shown(self.grid.names[at])} (column {at + 1})" for at in found[:2])
-                raise self.grid.error(f"{both} mean the same. Remove or rename one.")
+                raise self.grid.error(say("columns_alike", both=both))
             found = exact
         self.used.update(found[1:])
         return found[0] if found else None
@@ -131,16 +150,12 @@ class Sheet:
         if len(self.grid) > _MANY_ROWS:
             pa.default_memory_pool().release_unused()
 
-    def missing(self, role: str, remedy: str = "") -> InputError:
+    def missing(self, role: str, remedy: Message | None = None) -> InputError:
         """The error for a role that has no column."""
         if not remedy and role in self.layout.chosen and role in self._by_key:
-            cause = f"`columns` gives the name {shown(role)} to another role."
-            return self.grid.error(f"{cause} If it means {role} here, say so in `columns`: {role}={role}.")
-        remedy = remedy or f"Add a header row, rename one, or name it in `columns`: {role}=NAME."
-        return self.grid.error(
-            f"No column is named {shown(self.layout.columns.get(role) or role)}. The columns are "
-            f"{listed(self.grid.names)}. {remedy}"
-        )
+            return self.grid.error(say("role_name_taken", role=role))
+        name, remedy = self.layout.columns.get(role) or role, remedy or say("name_the_column", role=role)
+        return self.grid.error(say("column_missing", name=name, names=self.grid.names, remedy=remedy))
 
     def family(self, role: str) -> dict[str, int]:
         """The role's column for each class: `score_cat` and `score_dog` give `cat` and `dog`."""
@@ -170,9 +185,9 @@ class Sheet:
             at = found[name] if name in found else self.named(name)
             if at is None:
                 remedy = nearest(name, self.grid.names)
-                raise self.grid.error(f"The class {shown(name)} of `classes` has no column. {remedy}")
+                raise self.grid.error(say("class_column_missing.named", name=name, remedy=remedy))
             if name in columns:
-                raise InputError("/classes", f"{shown(name)} stands twice. Keep one.")
+                raise InputError("/classes", say("class_twice", name=name))
             columns[name] = at
         return columns
 
@@ -184,7 +199,7 @@ class Sheet:
             match = shape.fullmatch(tidy(name))
             if match and heading_key(name) not in self.layout.taken and not is_row_index(name):
                 if match[1] in found:
-                    raise self.grid.error(f"Two columns are named {shown(name)}. Remove or rename one.")
+                    raise self.grid.error(say("column_twice", name=name))
                 found[match[1]] = at
         return found
 

@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fhat.stats.types import Notice
-from fhat.wire.errors import InputError, shown
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import nearest
 from fhat.wire.slices import CROSS
 from fhat.wire.tables.cells import expanded, has_numbers, is_text, numbers
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import say
 
 _FEW_VALUES = 12
 """So many numbers are likely names, such as months or grades."""
@@ -73,11 +74,11 @@ def _part(sheet: Sheet, text: str) -> _Part:
             cuts.insert(0, float(cut))
         except ValueError:
             remedy = nearest(text.partition(":")[0], sheet.grid.names)
-            raise sheet.grid.error(f"No column is named {shown(text)} (`by`). {remedy}") from None
+            raise sheet.grid.error(say("column_missing.by", text=text, remedy=remedy)) from None
         if not name:
-            raise sheet.grid.error(f"No column is named {shown(text)} (`by`). Put its name before the cuts.")
+            raise sheet.grid.error(say("column_missing.cuts", text=text))
     if not np.isfinite(cuts).all() or (np.diff(cuts) <= 0).any():
-        raise InputError("/by", f"The cuts in {shown(text)} must be numbers that rise, as in age:30:45.")
+        raise InputError("/by", say("cuts_invalid", text=text))
     return _Part(at, tuple(cuts))
 
 
@@ -102,8 +103,4 @@ def of_numbers(sheet: Sheet) -> Iterator[Notice]:
         distinct = len(np.unique(values))
         if distinct > _FEW_VALUES and len(values) < _TINY_SLICE * distinct:
             cuts = dict.fromkeys(f"{float(f'{cut:.2g}'):.12g}" for cut in np.quantile(values, [1 / 3, 2 / 3]))
-            message = (
-                f"{shown(by)} has {distinct:,} different numbers, and each is a slice of its own. For bands "
-                f"of about a third of the items each, set `by: {':'.join([by, *cuts])}`."
-            )
-            yield Notice("slices_of_numbers", message)
+            yield Notice.of("slices_of_numbers", by=by, distinct=distinct, bands=":".join([by, *cuts]))

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fhat.stats.types import Notice
-from fhat.wire.errors import InputError, shown
-from fhat.wire.names import heading_key, name_key
+from fhat.wire.errors import InputError
+from fhat.wire.names import heading_key
 from fhat.wire.reading import TableDoubt
-from fhat.wire.tables import cells, labels
+from fhat.wire.tables import cells
 from fhat.wire.tables.sheet import Sheet
+from fhat.words import say
 
 _OF_THE_SAMPLE = ("cluster", "weight")
 """The roles that say how the items were drawn, and that a second table may hold."""
@@ -20,16 +21,10 @@ _LIKE_MULTIPLES = re.compile(
     "(n|num)[_.]?(items|rows|obs|cases|samples|examples|copies)|((n|num)[_.]?)?(occurrences|repeats|duplicates)"
 )
 """The names that counts and weights both go by."""
-_EFFECTS = {
-    "cluster": "Items with one value then belong together.",
-    "weight": "Each item then counts by its weight.",
-    "count": "Each row then stands for that many items.",
-}
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
 """To a yes-or-no question: those two, and a word for not knowing."""
-_WITHOUT = {"cluster": "are taken as independent", "weight": "count alike"}
 _BESIDE_THE_SCORES = ("judge", "count", "stratum", "inclusion_probability")
 
 
@@ -43,11 +38,9 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
         if role in _OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet in holders):
             continue
         for sheet in holders:
-            detail = (
-                f"The column {shown(name)} is the {role}, which must stand in the table of scores, "
-                f"{shown(scores.grid.source.name)}. Move it there."
+            raise sheet.grid.error(
+                say("column_misplaced", name=name, role=role, table=scores.grid.source.name)
             )
-            raise sheet.grid.error(detail)
 
 
 def refuse_question_as_label(sheet: Sheet) -> None:
@@ -58,19 +51,13 @@ def refuse_question_as_label(sheet: Sheet) -> None:
         if heading_key(name) in sheet.layout.chosen:
             continue
         try:
-            asked, answered = (
-                set(map(name_key, labels.classes_in(sheet.grid, column, as_lists=False)))
-                for column in (at, sheet.grid.names.index(name))
-            )
+            asked, answered = sheet.words_in(at), sheet.words_in(sheet.grid.names.index(name))
         except InputError:  # They are free text.
             continue
         if "reject" in answered or (len(asked) == 1 and 2 <= len(answered) <= _MOST_ANSWERS):
-            detail = (
-                f"This may be the question that was asked, with the truth under {shown(name)}. If so, say "
-                f"`columns`: label={name} and name its yes as `positive`. If not, say so in `columns`: "
-                f"label={sheet.grid.names[at]}."
+            raise sheet.grid.error(
+                say("label_may_be_question", name=name, label=sheet.grid.names[at]), None, at
             )
-            raise sheet.grid.error(detail, None, at)
 
 
 def _could_be_weights(sheet: Sheet, at: int) -> bool:
@@ -113,11 +100,8 @@ def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
         return
     for role, name in _suggested_roles(sheet):
         if role not in sheet.layout.columns:
-            message = (
-                f"The column {shown(name)} is not used. If it is the {role}, say so in `columns`: "
-                f"{role}={name}. {_EFFECTS[role]} If it is not, say so in `columns`: {role}=."
-            )
-            yield TableDoubt("column_unused", message, role, name)
+            notice = Notice.of("column_unused", name=name, role=role, effect=say(f"effect_of_{role}"))
+            yield TableDoubt.of(notice, role, name)
 
 
 def notices(sheet: Sheet) -> Iterator[Notice]:
@@ -125,13 +109,10 @@ def notices(sheet: Sheet) -> Iterator[Notice]:
     part, columns = sheet.grid.source.part, sheet.layout.columns
     is_of_items = part in ("scores", "reference", "labels")
     if is_of_items and "judge" not in columns and (names := sheet.unused(_LIKE_A_JUDGE)):
-        move = "move it to the table of scores, and " if part == "labels" else ""
-        message = (
-            f"The column {shown(names[0])} is not used. If it is the judge, {move}say so in `columns`: "
-            f"judge={names[0]}. It then guides the labelling, and is never believed."
+        yield Notice.of(
+            "column_unused.judge_elsewhere" if part == "labels" else "column_unused.judge", name=names[0]
         )
-        yield Notice("column_unused", message)
-    for role, taken in _WITHOUT.items() if part in ("scores", "reference") else ():
+    for role in _OF_THE_SAMPLE if part in ("scores", "reference") else ():
         is_of_use = role == "cluster" or sheet.find("label") is not None
         if (
             (name := columns.get(role))
@@ -139,5 +120,4 @@ def notices(sheet: Sheet) -> Iterator[Notice]:
             and sheet.find(role) is None
             and role not in sheet.borrowed
         ):
-            message = f"{shown(sheet.grid.source.name)} has no column {shown(name)}, so its items {taken}."
-            yield Notice("option_unused", message)
+            yield Notice.of(f"option_unused.{role}", table=sheet.grid.source.name, name=name)

@@ -7,7 +7,7 @@ from email.message import Message
 from typing import Any
 
 from fhat.wire.compression import GZIP_MAGIC, gunzip
-from fhat.wire.errors import InputError, Unreadable, pointer, shown
+from fhat.wire.errors import InputError, Unreadable, pointer
 from fhat.wire.formats import PARQUET, read_grid
 from fhat.wire.formats.grid import Source
 from fhat.wire.formats.parquet import PARQUET_MAGIC
@@ -18,9 +18,11 @@ from fhat.wire.names import nearest
 from fhat.wire.openapi import JSON
 from fhat.wire.policy import read_policy, with_policy
 from fhat.wire.precision import half_precision
+from fhat.wire.table_options import settings_of
 from fhat.wire.tables.document import Document
-from fhat.wire.tables.options import known_options, read_object, read_options, take_layout
+from fhat.wire.tables.options import read_object, read_options, take_layout
 from fhat.wire.tables.request import TABLE_PARTS, TableRequest
+from fhat.words import say
 
 _RECORDS = re.compile(rb"[^\w\[{]*\[\s*\{")
 """A list of objects is a table. Any other JSON beside the scores is the field of its name."""
@@ -29,7 +31,7 @@ _RECORDS = re.compile(rb"[^\w\[{]*\[\s*\{")
 def read_trend_request(body: bytes, options: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any]:
     """The request made of a file of records, and of options as text."""
     settings = read_options("trend", options, limits)
-    source = Source("records", "records", limits, take_layout(settings))
+    source = Source("records", "records", limits, take_layout(settings, limits))
     return settings | {
         "records": read_records(gunzip(body, limits) if body.startswith(GZIP_MAGIC) else body, source)
     }
@@ -43,7 +45,7 @@ def read_table_request(
     A part is a table if `TABLE_PARTS` has its name and it is not a field's JSON. The part `policy` is a
     policy file. Any other is the JSON of the field of its name.
     """
-    settings, known = read_options(route, options, limits), known_options(route)
+    settings, known = read_options(route, options, limits), settings_of(route)
     bodies, policy, size = {}, None, 0
     for name, (data, content_type) in parts.items():
         header = Message()
@@ -57,20 +59,20 @@ def read_table_request(
         if name == "policy":
             policy = read_policy(data, source)
         elif name not in known and name != "scores":
-            raise InputError(at, f"Unknown part {shown(name)}. {nearest(name, [*known, 'policy'])}")
+            raise InputError(at, say("part_unknown", name=name, hint=nearest(name, [*known, "policy"])))
         elif name in TABLE_PARTS and (media_type != JSON or name == "scores" or _RECORDS.match(data)):
             if media_type == PARQUET and not data.startswith(PARQUET_MAGIC):
-                raise Unreadable(at, "This is not a Parquet file. For CSV, send text/csv.")
+                raise Unreadable(at, say("not_parquet"))
             bodies[name] = data, header.get_content_charset()
         elif name in settings:
-            raise InputError(at, f"`{name}` is given twice. Keep one.")
+            raise InputError(at, say("given_twice", name=name))
         else:
             settings[name] = read_object(name, decode(data, source), limits)
     if policy is not None:
         settings = with_policy(settings, policy, known)
-    layout = take_layout(settings)
+    layout = take_layout(settings, limits)
     if "scores" not in bodies:
-        raise InputError("/scores", "Send the table in a part named `scores`.")
+        raise InputError("/scores", say("scores_part_missing"))
     grids = []
     for name, (data, charset) in bodies.items():
         # Clients declare UTF-8 whatever they send, and it is tried first anyway.

@@ -12,11 +12,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fhat.wire.errors import InputError, shown
+from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text
-from fhat.wire.names import heading_key, listed, tidy
+from fhat.wire.names import heading_key, tidy
 from fhat.wire.tables.cells import check_length, expanded, is_text
+from fhat.words import say
 
 _PLAIN_LIST = re.compile(r"\[[^\[{]*\]")
 _ENTRY = re.compile(r"[^\s,'\"\[\]]+")
@@ -104,24 +105,22 @@ def spread(grid: Grid, at: int, classes: Sequence[str]) -> tuple[Grid, dict[str,
         except InputError:
             raise
         except (ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):
-            raise grid.error(f"{shown(text)} is no list of scores, such as [0.1, 0.9].", row, at) from None
+            raise grid.error(say("not_a_vector", text=text), row, at) from None
         if not row:
             limits.check("max_categories", len(scores), "classes in a table")
             limits.check("max_rows", len(scores) * len(grid), "scores in a table")
             columns = {name: [] for name in scores}
         if scores.keys() != columns.keys():
-            cause = f"This has scores for {listed(scores)}, and {grid.place(0)} for {listed(columns)}."
-            remedy = "Give every class a score, or save the top class and its score as two columns."
-            raise grid.error(f"{cause} {remedy}", row, at)
+            raise grid.error(
+                say("vectors_differ", scores=scores, place=grid.place(0), columns=columns), row, at
+            )
         for name, score in scores.items():
             columns[name].append(cell_text(score))
     names = [tidy(str(name)) for name in columns]
     check_length(grid, at, max(map(len, names), default=0))
     if classes and list(columns) == list(range(len(columns))):
         if len(classes) != len(names):
-            raise grid.error(
-                f"Each cell has {len(names)} scores, and `classes` names {len(classes)}.", None, at
-            )
+            raise grid.error(say("vector_length", count=len(names), classes=len(classes)), None, at)
         names = list(map(tidy, classes))
     readers = [partial(grid.column, each) for each in range(len(grid.names))]
     kind = _entry_type(grid, at)

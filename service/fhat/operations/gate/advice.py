@@ -1,0 +1,149 @@
+"""What an undecided gate advises, as its next step and as each category's need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fhat.operations.advice.drafts import forecast_basis
+from fhat.operations.advice.looks import one_look
+from fhat.operations.advice.needs import Need
+from fhat.operations.assessment.category import Assessment
+from fhat.operations.gate import next_step_text
+from fhat.operations.gate.answer import CategoryVerdict
+from fhat.operations.gate.blockers import worst_first
+from fhat.operations.gate.checks import Levels
+from fhat.operations.gate.goals import Outcome, Subject
+from fhat.operations.gate.labelling_options import Question
+from fhat.operations.gate.next_step import NextStep, advise
+from fhat.operations.requirements import Goal, goal_of, planned_for, with_limits
+from fhat.stats.data.batch import Category
+from fhat.stats.metrics.table import INVALID_RATE, is_of_model
+from fhat.stats.requirement import Requirement
+from fhat.stats.types import Basis, is_trusted, weakest
+from fhat.wire.limits import Limits
+from fhat.wire.requests import GateRequest
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A category or an average, what is asked of it, and what became of that."""
+
+    subject: Subject
+    goal: Goal
+    outcome: Outcome
+
+
+def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
+    """What /v1/plan would be asked for the category."""
+    return planned_for(
+        goal_of(request, category).for_forecasts(subject.value), category, subject.assessed.batch
+    )
+
+
+def chances_to_pass(assessment: Assessment, trust: Basis) -> int:
+    """The trusted findings that keep to an error rate. The scores' own claim keeps to none."""
+    return sum(is_trusted(each.basis, trust) and each.basis != "scores" for each in assessment.by_strength)
+
+
+def _has_looked(assessment: Assessment, trust: Basis) -> bool:
+    """Whether this look has spent an error rate."""
+    return not assessment.design.objection and chances_to_pass(assessment, trust) > 0
+
+
+def _on_categories(
+    question: Question, categories: Sequence[CategoryVerdict]
+) -> tuple[NextStep, list[CategoryVerdict]]:
+    """The next step, and the categories with their forecasts."""
+    step, needs = advise(question)
+    advised = [
+        _with_need(each, assessment, need) if need else each
+        for each, assessment, need in zip(categories, question.assessments, needs, strict=True)
+    ]
+    need_of = {each.name: need for each, need in zip(categories, needs, strict=True)}
+    by_name = {each.name: need for each in worst_first(categories) if (need := need_of[each.name])}
+    basis = weakest(each.labels_needed_basis or "scores" for each in advised if each.needs) or "labels"
+    advice = next_step_text.in_words(step, by_name, basis, question.assessments[0].batch, question.over)
+    return replace(step, advice=advice), advised
+
+
+def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> CategoryVerdict:
+    """An undecided category gets its forecast, and is warned against a second look."""
+    notices = own.notices
+    may_plan = need.remedy != "options" and not (need.instruction and assessment.has_units)
+    if may_plan and not assessment.design.is_queue and _has_looked(assessment, "labels"):
+        notices += (one_look(assessment.batch.confidence),)
+    low, high = map(need.further, need.labels_range)
+    return replace(
+        own,
+        labels_needed=need.further(need.labels),
+        labels_needed_reason=need.reason,
+        notices=notices,
+        needs=need.remedy,
+        labels_needed_range=(low, high) if low else None,
+        labels_needed_median=need.further(need.median),
+        labels_needed_basis=forecast_basis(assessment),
+        items_needed=need.items,
+    )
+
+
+def _on_model(question: Question, shared: Standing, name: str) -> NextStep:
+    """Return the next step where only this metric of the whole model is undecided."""
+    asked = shared.goal.only(lambda other: other == name).for_forecasts(shared.subject.value)
+    assessments = shared.subject.assessed.for_metric(asked[0].statistic.metric).categories
+    size, is_alone = len(assessments), len(assessments) == 1
+    question = replace(
+        question,
+        assessments=assessments,
+        own=[asked if is_alone else []] * size,
+        checks=[{}] * size,
+        planned=[asked] * size,
+        verdicts=["undecided"] * size,
+        doubts=[shared.outcome.doubt] * size,
+        pooled=[] if is_alone else asked,
+        over="each" if is_alone else "micro",
+    )
+    step, needs = advise(question)
+    batch = assessments[0].batch
+    if name == INVALID_RATE.name and step.action == "more_items":
+        return replace(step, stopping=None, advice=next_step_text.of_more_decisions(step, batch))
+    by_name = {own.name: need for own, need in zip(batch.categories, needs, strict=True) if need}
+    return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, question.over))
+
+
+def advised(
+    request: GateRequest,
+    shared: Standing,
+    standings: Sequence[Standing],
+    categories: Sequence[CategoryVerdict],
+    levels: Levels,
+    limits: Limits,
+) -> tuple[NextStep, list[CategoryVerdict]]:
+    """Return the next step, and the categories with their forecasts. `shared` is of their average."""
+    assessed, pooled = shared.subject.assessed, shared.goal.only(_is_of_categories)
+    question = Question(
+        assessments=assessed.categories,
+        own=[own.goal.for_forecasts(own.subject.value) for own in standings],
+        checks=[{asked: judged.check for asked, judged in own.outcome.judged.items()} for own in standings],
+        planned=[],
+        verdicts=[category.verdict for category in categories],
+        doubts=[own.outcome.doubt or shared.outcome.doubt for own in standings],
+        pooled=pooled.for_forecasts(shared.subject.value),
+        over=shared.subject.over if pooled else "each",
+        wanted=request.min_categories,
+        levels=levels,
+        looked=any(_has_looked(assessment, request.trust) for assessment in assessed.categories),
+        most_labels=max(limits.max_budget // len(categories), 1),
+    )
+    checks = (check for own in (shared, *standings) for check in own.outcome.every_check)
+    undecided = [check.metric for check in checks if check.verdict == "undecided"]
+    if undecided and all(map(is_of_model, undecided)):
+        return _on_model(question, shared, undecided[0]), list(categories)
+    request = with_limits(request, _is_of_categories)
+    planned = [
+        _planned(request, category, own.subject) if own.goal or pooled else []
+        for category, own in zip(assessed.batch.categories, standings, strict=True)
+    ]
+    return _on_categories(replace(question, planned=planned), categories)
+
+
+def _is_of_categories(name: str) -> bool:
+    return not is_of_model(name)

@@ -1,0 +1,80 @@
+"""Decisions that are empty or none of the classes, as an LLM's are now and then. Each flags nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fhat.stats.data.batch import Category
+from fhat.stats.data.columns import Labels
+from fhat.stats.data.doubt import Doubt
+from fhat.stats.metrics.counts import TN
+from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.types import Bools, Notice
+from fhat.wire.answers import STRAY, Codes
+from fhat.wire.column import Column
+from fhat.wire.doubts import is_paired
+from fhat.wire.outputs import Rules
+from fhat.wire.requests import CategoryFields
+
+_FEWEST_ALIKE = 5
+"""Of a class's labelled items that get a stray word. Fewer may be failed answers."""
+
+
+def _strays(column: Column, is_stray: Bools) -> list[str]:
+    """Return the words in these rows, the commonest first."""
+    counts = np.bincount(column.words.codes[is_stray])
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    return [column.words.values[code] for code in order.tolist()]
+
+
+def notice_of(column: Column, codes: Codes) -> Iterator[Notice]:
+    """Yield the notice on a model's invalid decisions, if it has any."""
+    if count := np.count_nonzero(codes < 0):
+        words = _strays(column, codes == STRAY)
+        yield Notice.of("decisions_invalid.stray" if words else "decisions_invalid", count=count, words=words)
+
+
+def of_baseline(column: Column, codes: Codes, names: Sequence[str], labels: Labels | None) -> Iterator[Doubt]:
+    """Yield the doubt whether a baseline's stray words are its own names for a class.
+
+    It would then seem to miss that class, and a worse model would pass. `labels` have a column per name.
+    """
+    if labels is None or codes.min(initial=0) > STRAY or len(codes) <= labels.index.max(initial=0):
+        return
+    is_stray, positive = codes == STRAY, labels.value.reshape(len(labels), -1) == 1
+    counts, sizes = positive[is_stray[labels.index]].sum(axis=0), positive.sum(axis=0)
+    if (is_meant := counts >= np.maximum(sizes / 2, np.minimum(sizes, _FEWEST_ALIKE).clip(1))).any():
+        words, name = _strays(column, is_stray), names[int(is_meant.argmax())]
+        yield Doubt(Notice.of("classes_unmatched.baseline_strays", words=words, name=name), affects=is_paired)
+
+
+def _counts_right_noes(statistic: AnyStatistic) -> bool:
+    return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
+
+
+def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Category:
+    """Return the category with what there is to say of its invalid decisions, which were taken as a no.
+
+    On a negative that is right by luck, which a metric that counts right noes must not rest on.
+    """
+    if fields.baseline and (old := fields.baseline.decisions) is not None:
+        doubts = of_baseline(old, rules.vocabulary.decisions(old), ["yes"], category.labels)
+        category = replace(category, doubts=(*category.doubts, *doubts))
+    if category.invalid is None or fields.decisions is None:
+        return category
+    notices = tuple(notice_of(fields.decisions, rules.vocabulary.decisions(fields.decisions)))
+    is_lucky = category.invalid.copy()
+    is_lucky[category.labels.index[category.labels.value == 1]] = False
+    if not is_lucky.any():
+        return replace(category, notices=(*category.notices, *notices))
+    readings = {}
+    if category.fully_labelled:
+        wrong = {"decisions": Column(category.flagged | is_lucky)}
+        is_own = category.name != "default"
+        readings[f"invalid is wrong in {category.name}"] = (
+            {"categories": {category.name: wrong}} if is_own else wrong
+        )
+    doubt = Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
+    return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, doubt))

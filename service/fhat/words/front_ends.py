@@ -1,0 +1,102 @@
+"""How each front end writes an option or a route, and which of them a message is being worded for."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+INNER_FIELDS = {
+    "baseline_threshold": "baseline.threshold",
+    "baseline_same_order": "baseline.same_order",
+    "reference_sampling": "reference.sampling",
+    "reference_prevalence": "reference.prevalence",
+}
+"""The options that stand beside tables for a field of an inner object."""
+_COLUMNS = {
+    "scores": "score",
+    "decisions": "decision",
+    "ids": "id",
+    "counts": "count",
+    "strata": "stratum",
+    "inclusion_probabilities": "inclusion_probability",
+    "clusters": "cluster",
+    "weights": "weight",
+    "judge": "judge",
+    "members": "member",
+    "plan_decisions": "plan_decision",
+}
+"""The fields that a table has as a column."""
+_WITHOUT_FLAG = ("categories", "systems", "records", "runs", "probabilities")
+
+
+class Json:
+    """A JSON request, or arrays in Python. Options are the request's fields."""
+
+    name = "json"
+
+    def option(self, name: str, value: str) -> str:
+        """Return the option with its value, if that is not empty."""
+        return _field(INNER_FIELDS.get(name, name), value)
+
+    def route(self, name: str) -> str:
+        """Return what the caller knows the route as."""
+        return f"/v1/{name}"
+
+    def limits(self, name: str, text: str) -> str:
+        """Return the option with the limits in `text`, such as f1=0.8."""
+        pairs = (pair.split("=") for pair in text.split(","))
+        return json.dumps({name: {metric: float(number) for metric, number in pairs}})
+
+
+class Tables(Json):
+    """Tables that are sent to the service or passed in Python, with options beside them."""
+
+    name = "tables"
+
+    def option(self, name: str, value: str) -> str:
+        if name in _COLUMNS:
+            return f"the column `{_COLUMNS[name]}`"
+        return self._setting("by" if name == "slices" else name, value)
+
+    def _setting(self, name: str, value: str) -> str:
+        return _field(name, value)
+
+
+class Command(Tables):
+    """The command line."""
+
+    name = "command"
+
+    def _setting(self, name: str, value: str) -> str:
+        if name in _WITHOUT_FLAG:
+            return _field(name, value)
+        return f"`{shlex.join(['--' + name.replace('_', '-'), *filter(None, [value])])}`"
+
+    def route(self, name: str) -> str:
+        return f"`fhat {name}`"
+
+    def limits(self, name: str, text: str) -> str:
+        return self.option(name, text)
+
+
+def _field(name: str, value: str) -> str:
+    return f"`{name}: {value}`" if value else f"`{name}`"
+
+
+JSON, TABLES, COMMAND = Json(), Tables(), Command()
+BY_NAME = {front_end.name: front_end for front_end in (JSON, TABLES, COMMAND)}
+HEADER = "Fhat-Wording"
+"""By this header, a client has the service word its answer for the client's own front end."""
+_CURRENT = ContextVar("front_end", default=JSON)
+current = _CURRENT.get
+
+
+@contextmanager
+def worded_for(front_end: Json) -> Iterator[None]:
+    """Word all messages in this context for that front end."""
+    token = _CURRENT.set(front_end)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)

@@ -1,0 +1,114 @@
+"""The errors and notes of one front end: the command line, the Python API or the service."""
+
+TEMPLATES = {
+    "annotations_empty": "{empty:,} annotation(s) with nothing chosen are read as {meaning}.",
+    "baseline_threshold_unused": "has no baseline with scores, so {option.baseline_threshold} is not used.",
+    "body_broken": "The body broke off, or its chunks are malformed. Send it again.",
+    "body_cut_short": "The body ends after {received:,} of {announced:,} bytes. Send all of it.",
+    "by_beside_request": "It names columns of a table. In a request, send `slices`.",
+    "categories_absent": "has no rows for {absent!l}.",
+    "class_column_missing": "The class {absent!r} has no {role} column. Add {heading}.",
+    "class_column_missing.frame": (
+        "The class {name!r} has no column here. Name the columns after the classes, or pass `.to_numpy()` "
+        "to match them by position."
+    ),
+    "class_column_missing.named": "The class {name!r} of {option.classes} has no column. {remedy}",
+    "class_columns": "There are {columns} columns for {count} classes.",
+    "column_beside_table": (
+        "Beside a whole table, {name!o} cannot be a column. Put it into the table as a column, or pass the "
+        "scores as one column too."
+    ),
+    "column_missing": "No column is named {name!r}. The columns are {names!l}. {remedy}",
+    "column_missing.by": "No column is named {text!r} ({option.by}). {remedy}",
+    "column_missing.cuts": "No column is named {text!r} ({option.by}). Put its name before the cuts.",
+    "column_missing.frame": "No column is named {name!r}. Rename one of {names!l}.",
+    "column_missing.shown": "No column is named {name!r}. {hint}",
+    "column_not_shown": "The column {name!r} holds neither text nor numbers, and is left out.",
+    "columns_hidden": "Hidden from labellers, like the scores: {hidden!l}. {option.show} picks the columns.",
+    "content_encoding": "Content-Encoding is {encoding!r}. Use gzip, or none.",
+    "field_not_text": "This field is not UTF-8. Send a table as a file part.",
+    "file_in_use": "{path} is already {use} by this command. Write to another file.",
+    "file_irreplaceable": (
+        "{path} is there already, and may hold {loss}. Name new files with {option.save} and "
+        "{option.work_list}, or move it away."
+    ),
+    "file_of_other_kind": "{path} is there already, and holds {holds}. Choose another name, or move it away.",
+    "file_unwritable": "{path} cannot be written: {cause}.",
+    "form_invalid": (
+        "The body is not valid {form}. Give Content-Type its boundary, name every part, and end with the "
+        "closing boundary."
+    ),
+    "form_too_large": "The form has over {max_parts:,} parts, or overlong part headers.",
+    "format_unknown": "There is no format {format!r}. Choose from {formats}.",
+    "frame_of_categories": "This has several categories. Pass each its rows, under {option.categories}.",
+    "given_twice": "{name!o} is given twice. Keep one.",
+    "given_twice.key": "{key!r} is given twice. Keep one.",
+    "given_twice.option": "This is given twice. Keep one.",
+    "given_twice.part": "The part {name!r} stands twice. Keep one.",
+    "given_twice.share": "Give each name once, as in cat=0.1,dog=0.9.",
+    "given_twice.table": "{field!o} is given twice, in a table and beside it. Keep one.",
+    "ids_incomplete": "Give one id for each score of each category, or none at all.",
+    "index_reordered": (
+        "This has the index of the scores in another order. Use `.loc[scores.index]` to match by index, or "
+        "`.to_numpy()` to match by position."
+    ),
+    "judge_shown": (
+        "Labellers who see {name!r} lean on the judge, and its errors become theirs. Leave it out."
+    ),
+    "junit_needs_gate": (
+        "JUnit holds verdicts, and only gate gives them. For {name}, choose text, markdown or html."
+    ),
+    "label_heading_taken": (
+        "The work list needs a name other than {heading!r} for its labels. Add label=NAME."
+    ),
+    "labels_unnamed": "no labels. If {column!r} has them, set {option.columns:label=NAME}.",
+    "media_type": "Content-Type {sent}. Set it to {json}, {types} or {form}.",
+    "media_type.trend": "Send a trend's request as {json}, or its records as {lines}.",
+    "needs_table": "{name!o} is for a whole table. Pass a data frame or a path first.",
+    "no_labels_carried": (
+        "No label is carried over into the new list. {option.labels} names those that you have."
+    ),
+    "not_a_frame": 'Pass a data frame, or {{"scores": ..., "labels": ...}}.',
+    "not_a_number": "{value!r} is not a number such as 0.91.",
+    "not_a_number.from_zero": "{text!r} is not a number from 0 up.",
+    "not_a_number.share": "{number!r} is not a share such as 0.02, for 2%.",
+    "not_a_policy": "Pass the path of a policy file.",
+    "not_json_values": "Send only numbers, strings, lists and arrays ({error}).",
+    "not_records": "Send a list of the records that estimates or gates returned.",
+    "not_records.list": "This is not a JSON list: {error}.",
+    "not_records.python": "Pass a list of records, or a `pathlib.Path` to a file of them.",
+    "not_stored_object": "This is not a JSON object. For a file, pass a `pathlib.Path`.",
+    "policy_and_none": "Give this or --no-policy, not both.",
+    "policy_found": "Using the policy in {path}.",
+    "query_beside_json": "Move {name!r} from the query string into the JSON body.",
+    "record_cut_short": "{path}: removed a record that was cut short. Record its batch again.",
+    "report_format": (
+        "The format of {text!r} is not clear. End it in {endings}, or write FORMAT=FILE with {formats}."
+    ),
+    "report_unnamed": "{text!r} names no file. Is a variable unset?",
+    "series_dropped": (
+        "{count:,} of this answer's series found no room in /metrics. Raise FHAT_MAX_SERIES, or leave out "
+        "{option.model} where no dashboard needs it."
+    ),
+    "series_dropped.store": (
+        "This answer is not in /metrics, whose store could not be written. The service's log has why."
+    ),
+    "several_files": (
+        "Give one file of scores. {file!r} needs an option, such as --labels. For parts of one table, give "
+        "their folder, or a pattern in quotes."
+    ),
+    "sheet_chosen": "read the sheet {sheet!r}.",
+    "slices_unnamed": 'Pass each column under its name, such as {{"language": df["language"]}}.',
+    "systems_beside_tables": "Put all into this request, or give each system as a table.",
+    "timeout_invalid": "Give a number of seconds above 0.",
+    "token_invalid": "The token has a character that a header cannot carry. Check FHAT_API_TOKEN.",
+    "too_much_work": (
+        "This request {cause}. Send fewer {dearest} at a time, run `fhat` without the service, or raise "
+        "FHAT_{setting}."
+    ),
+    "two_standard_inputs": "Only one file can be standard input.",
+    "url_invalid": "{url!r} is not an address such as http://127.0.0.1:8000.",
+    "url_with_secret": "Keep secrets out of the address. Set FHAT_API_TOKEN to the token.",
+    "windows_encoding": "read as Windows-1252. If names look wrong, set {option.encoding}.",
+    "work_list_ending": "End the name in .csv or .xlsx, or in .json for Label Studio.",
+}
