@@ -27,8 +27,8 @@ paths:
         schema:
           type: object
           properties:
-            threshold: {type: number}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+            threshold: {type: number, format: double}
+            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel]
               type: string
@@ -39,29 +39,31 @@ paths:
               enum: [positive, decision]
               type: string
             positive: {minLength: 1, type: string}
-            ignore_label: {type: integer}
+            ignore_label: {type: integer, format: int64}
             blank_labels:
               enum: [not_drawn, skip]
               type: string
             labels_per:
               enum: [item, row]
               type: string
-            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
               type: string
-            judge_threshold: {type: number}
+            judge_threshold: {type: number, format: double}
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             adjust_prevalence: {type: boolean}
-            bins: {minimum: 1, type: integer}
+            bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
             error_costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_record: {type: boolean}
             time:
@@ -198,6 +200,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/gate:
     post:
@@ -214,8 +217,8 @@ paths:
         schema:
           type: object
           properties:
-            threshold: {type: number}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+            threshold: {type: number, format: double}
+            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel]
               type: string
@@ -226,29 +229,31 @@ paths:
               enum: [positive, decision]
               type: string
             positive: {minLength: 1, type: string}
-            ignore_label: {type: integer}
+            ignore_label: {type: integer, format: int64}
             blank_labels:
               enum: [not_drawn, skip]
               type: string
             labels_per:
               enum: [item, row]
               type: string
-            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
               type: string
-            judge_threshold: {type: number}
+            judge_threshold: {type: number, format: double}
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             adjust_prevalence: {type: boolean}
-            bins: {minimum: 1, type: integer}
+            bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
             error_costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_record: {type: boolean}
             time:
@@ -256,33 +261,47 @@ paths:
               type: string
             batch_id: {minLength: 1, type: string}
             require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             max_drop:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             max_gap:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            min_slice_items: {minimum: 0, type: integer}
+            min_slice_items: {minimum: 0, type: integer, format: int64}
             trust:
               enum: [labels, reference, scores]
               type: string
             over:
               enum: [each, micro, macro, weighted]
               type: string
-            min_categories: {minimum: 1, type: integer}
+            min_categories: {minimum: 1, type: integer, format: int64}
             costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_matrix: {type: boolean}
         examples:
@@ -400,6 +419,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/plan:
     post:
@@ -417,8 +437,8 @@ paths:
         schema:
           type: object
           properties:
-            threshold: {type: number}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+            threshold: {type: number, format: double}
+            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel]
               type: string
@@ -429,50 +449,64 @@ paths:
               enum: [positive, decision]
               type: string
             positive: {minLength: 1, type: string}
-            ignore_label: {type: integer}
+            ignore_label: {type: integer, format: int64}
             blank_labels:
               enum: [not_drawn, skip]
               type: string
             labels_per:
               enum: [item, row]
               type: string
-            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
               type: string
-            judge_threshold: {type: number}
+            judge_threshold: {type: number, format: double}
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             adjust_prevalence: {type: boolean}
-            bins: {minimum: 1, type: integer}
+            bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
             error_costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             max_drop:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             max_gap:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            min_slice_items: {minimum: 0, type: integer}
-            budget: {minimum: 1, type: integer}
+            min_slice_items: {minimum: 0, type: integer, format: int64}
+            budget: {minimum: 1, type: integer, format: int64}
             target:
               enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
                 mcc, roc_auc, average_precision, invalid_rate, cost]
@@ -480,8 +514,8 @@ paths:
             stopping:
               enum: [fixed, anytime]
               type: string
-            items_per_label: {minimum: 1, type: number}
-            seed: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+            items_per_label: {minimum: 1, type: number, format: double}
+            seed: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         examples:
           none:
             summary: None, as with JSON
@@ -605,6 +639,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/calibrate:
     post:
@@ -621,8 +656,8 @@ paths:
         schema:
           type: object
           properties:
-            threshold: {type: number}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+            threshold: {type: number, format: double}
+            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel]
               type: string
@@ -633,25 +668,25 @@ paths:
               enum: [positive, decision]
               type: string
             positive: {minLength: 1, type: string}
-            ignore_label: {type: integer}
+            ignore_label: {type: integer, format: int64}
             blank_labels:
               enum: [not_drawn, skip]
               type: string
             labels_per:
               enum: [item, row]
               type: string
-            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
               type: string
-            judge_threshold: {type: number}
+            judge_threshold: {type: number, format: double}
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             adjust_prevalence: {type: boolean}
-            bins: {minimum: 1, type: integer}
+            bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
             method:
@@ -759,6 +794,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/matrix:
     post:
@@ -775,8 +811,8 @@ paths:
         schema:
           type: object
           properties:
-            threshold: {type: number}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+            threshold: {type: number, format: double}
+            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel]
               type: string
@@ -787,31 +823,33 @@ paths:
               enum: [positive, decision]
               type: string
             positive: {minLength: 1, type: string}
-            ignore_label: {type: integer}
+            ignore_label: {type: integer, format: int64}
             blank_labels:
               enum: [not_drawn, skip]
               type: string
             labels_per:
               enum: [item, row]
               type: string
-            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer}
+            max_cluster_items: {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
             float32: {type: boolean}
             sampling:
               enum: [random, stratified, weighted, selected, by_class]
               type: string
-            judge_threshold: {type: number}
+            judge_threshold: {type: number, format: double}
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             adjust_prevalence: {type: boolean}
-            bins: {minimum: 1, type: integer}
+            bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
-            min_precision: {maximum: 1, minimum: 0, type: number}
-            max_fpr: {maximum: 1, minimum: 0, type: number}
+            min_precision: {maximum: 1, minimum: 0, type: number, format: double}
+            max_fpr: {maximum: 1, minimum: 0, type: number, format: double}
             error_costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             trust:
               enum: [labels, reference, scores]
@@ -915,6 +953,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/backtest:
     post:
@@ -931,7 +970,7 @@ paths:
         schema:
           type: object
           properties:
-            min: {maximum: 1, minimum: 0, type: number}
+            min: {maximum: 1, minimum: 0, type: number, format: double}
         examples:
           none:
             summary: None, as with JSON
@@ -995,6 +1034,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /v1/trend:
     post:
@@ -1014,16 +1054,24 @@ paths:
             period: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             window: {pattern: '^all$|^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_require:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             slice_at_most:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             false_alarm_every: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             stale_after: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
@@ -1031,12 +1079,14 @@ paths:
               examples: ['2026-01-31T14:00:00Z']
               type: string
             error_costs:
-              type: [string, object]
+              anyOf:
+              - {type: string}
+              - {type: object}
               description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             scope:
               enum: [future, batch]
               type: string
-            confidence: {maximum: 0.9999, minimum: 0.5, type: number}
+            confidence: {maximum: 0.9999, minimum: 0.5, type: number, format: double}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
         examples:
@@ -1235,6 +1285,7 @@ paths:
         '414': {$ref: '#/components/responses/E414'}
         '415': {$ref: '#/components/responses/E415'}
         '422': {$ref: '#/components/responses/E422'}
+        '500': {$ref: '#/components/responses/E500'}
         '503': {$ref: '#/components/responses/E503'}
   /healthz:
     get:
@@ -1331,6 +1382,11 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+    E500:
+      description: The service failed, or ran out of time. Its log has the cause, under the `X-Request-ID`.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
     E503:
       description: The service is busy. Try again after `Retry-After` seconds.
       content:
@@ -1367,25 +1423,21 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/CostPoint'}
           - {type: 'null'}
-          default: null
           description: With `error_costs`.
         certified_cost:
           anyOf:
           - {$ref: '#/components/schemas/CostPoint'}
           - {type: 'null'}
-          default: null
           description: The least upper bound on the cost.
         most_recall_at_fpr:
           anyOf:
           - {$ref: '#/components/schemas/RatePoint'}
           - {type: 'null'}
-          default: null
           description: With `max_fpr`.
         certified_at_fpr:
           anyOf:
           - {$ref: '#/components/schemas/RatePoint'}
           - {type: 'null'}
-          default: null
       required: [best_f1, most_recall, certified, least_cost, certified_cost, most_recall_at_fpr, certified_at_fpr]
       title: Advice
       type: object
@@ -1401,11 +1453,11 @@ components:
           description: Where they differ, the item is a skip, or has their vote.
           enum: [unanimous, majority]
           type: string
-        items: {description: Those that several raters have labelled., type: integer}
-        agreed: {description: The share of these on which all agree., type: number}
+        items: {description: Those that several raters have labelled., type: integer, format: int64}
+        agreed: {description: The share of these on which all agree., type: number, format: double}
         alpha:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: 'Krippendorff''s alpha: 1 if they always agree, and 0 if no more than by chance. Null if
             these items all
@@ -1448,20 +1500,39 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Slice'}
           - {type: 'null'}
-          default: null
           description: The slice that missed the limit. Null if the whole category did.
       required: [raised, at, metric, cleared_at, slice]
       title: Alarm
       type: object
+    AnyPlan:
+      additionalProperties: false
+      description: Store it as it is, and send it as `plan` with the same items and their labels.
+      properties:
+        version:
+          description: 2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence.
+          enum: [1, 2, 3]
+          type: integer
+          format: int64
+        seed: {type: integer, format: int64}
+        stopping:
+          enum: [fixed, anytime]
+          type: string
+        categories:
+          items: {$ref: '#/components/schemas/CategoryPlan3'}
+          type: array
+        checksum: {type: string}
+      required: [version, seed, stopping, categories, checksum]
+      title: AnyPlan
+      type: object
     AtPrevalence:
       description: What precision would be, were that the share of positives.
       properties:
-        prevalence: {type: number}
+        prevalence: {type: number, format: double}
         precision: {$ref: '#/components/schemas/Interval'}
       required: [prevalence, precision]
       title: AtPrevalence
       type: object
-    Audit-Input:
+    Audit:
       additionalProperties: false
       description: A batch's randomly drawn labels.
       properties:
@@ -1469,169 +1540,73 @@ components:
           enum: [random, stratified, weighted, planned]
           type: string
         cells:
-          items: {$ref: '#/components/schemas/AuditCell-Input'}
+          items: {$ref: '#/components/schemas/AuditCell'}
           type: array
         heaviest:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The largest weight in the whole batch, if weights were sent.
         clusters:
           anyOf:
-          - {$ref: '#/components/schemas/AuditClusters-Input'}
+          - {$ref: '#/components/schemas/AuditClusters'}
           - {type: 'null'}
-          default: null
       required: [drawn, cells]
       title: Audit
       type: object
-    Audit-Output:
-      description: A batch's randomly drawn labels.
-      properties:
-        drawn:
-          enum: [random, stratified, weighted, planned]
-          type: string
-        cells:
-          items: {$ref: '#/components/schemas/AuditCell-Output'}
-          type: array
-        heaviest:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          default: null
-          description: The largest weight in the whole batch, if weights were sent.
-        clusters:
-          anyOf:
-          - {$ref: '#/components/schemas/AuditClusters-Output'}
-          - {type: 'null'}
-          default: null
-      required: [drawn, cells, heaviest, clusters]
-      title: Audit
-      type: object
-    AuditCell-Input:
+    AuditCell:
       additionalProperties: false
       description: The flagged items of one stratum, or its others.
       properties:
         kind: {description: 'Cells of one kind are taken to be alike in all batches, when they are pooled.', type: string}
         flagged: {type: boolean}
-        size: {type: number}
+        size: {type: number, format: double}
         seen:
           description: 'Its labels: 0, 1 and skipped.'
           maxItems: 3
           minItems: 3
-          prefixItems:
-          - {type: number}
-          - {type: number}
-          - {type: number}
           type: array
+          items: {type: number, format: double}
         chance:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Of a label, or the least where they differ. Null where it follows from the numbers of labels.
         others:
-          default: []
           description: 'Where the chances π differ: Σ (1/π − 1)ᵏ over the labels, for k from 1 to 3 and each outcome.'
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         weight:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: That of each of its items, if weights were sent. Its items are then all labelled.
         places:
-          default: []
           description: 'With clusters: `4 * lot + outcome` for each of `amounts`, where the outcome 3 is no label.'
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         amounts:
-          default: []
           description: Its items in each of those places. Within an outcome, a label counts by how many it stands
             for.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
       required: [kind, flagged, size, seen]
       title: AuditCell
       type: object
-    AuditCell-Output:
-      description: The flagged items of one stratum, or its others.
-      properties:
-        kind: {description: 'Cells of one kind are taken to be alike in all batches, when they are pooled.', type: string}
-        flagged: {type: boolean}
-        size: {type: number}
-        seen:
-          description: 'Its labels: 0, 1 and skipped.'
-          maxItems: 3
-          minItems: 3
-          prefixItems:
-          - {type: number}
-          - {type: number}
-          - {type: number}
-          type: array
-        chance:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          default: null
-          description: Of a label, or the least where they differ. Null where it follows from the numbers of labels.
-        others:
-          default: []
-          description: 'Where the chances π differ: Σ (1/π − 1)ᵏ over the labels, for k from 1 to 3 and each outcome.'
-          items: {type: number}
-          type: array
-        weight:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          default: null
-          description: That of each of its items, if weights were sent. Its items are then all labelled.
-        places:
-          default: []
-          description: 'With clusters: `4 * lot + outcome` for each of `amounts`, where the outcome 3 is no label.'
-          items: {type: integer}
-          type: array
-        amounts:
-          default: []
-          description: Its items in each of those places. Within an outcome, a label counts by how many it stands
-            for.
-          items: {type: number}
-          type: array
-      required: [kind, flagged, size, seen, chance, others, weight, places, amounts]
-      title: AuditCell
-      type: object
-    AuditClusters-Input:
+    AuditClusters:
       additionalProperties: false
       description: What the bounds need to know of a batch's clusters, beside the lots.
       properties:
-        largest: {description: What the largest cluster that the bounds allow for weighs., type: number}
+        largest: {description: What the largest cluster that the bounds allow for weighs., type: number, format: double}
         keys:
           description: Hashes of the largest clusters' names, which show one that comes back in other batches.
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         sizes:
           description: What each of those weighs.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
-        together: {description: The labels that the largest cluster is expected to bring., type: number}
-        are_drawn: {description: The labels were drawn a cluster at a time., type: boolean}
-      required: [largest, keys, sizes, together, are_drawn]
-      title: AuditClusters
-      type: object
-    AuditClusters-Output:
-      description: What the bounds need to know of a batch's clusters, beside the lots.
-      properties:
-        largest: {description: What the largest cluster that the bounds allow for weighs., type: number}
-        keys:
-          description: Hashes of the largest clusters' names, which show one that comes back in other batches.
-          items: {type: integer}
-          type: array
-        sizes:
-          description: What each of those weighs.
-          items: {type: number}
-          type: array
-        together: {description: The labels that the largest cluster is expected to bring., type: number}
+        together: {description: The labels that the largest cluster is expected to bring., type: number, format: double}
         are_drawn: {description: The labels were drawn a cluster at a time., type: boolean}
       required: [largest, keys, sizes, together, are_drawn]
       title: AuditClusters
@@ -1644,8 +1619,8 @@ components:
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: integer}
-        labeled: {type: integer}
+        items: {type: integer, format: int64}
+        labeled: {type: integer, format: int64}
         best:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
@@ -1664,7 +1639,7 @@ components:
     BacktestAnswer:
       description: How wrong each method was, and which was less wrong.
       properties:
-        min: {type: number}
+        min: {type: number, format: double}
         methods:
           description: In order of first appearance.
           items: {$ref: '#/components/schemas/MethodRecord'}
@@ -1675,9 +1650,8 @@ components:
           type: array
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
       required: [min, methods, sign_tests, input]
       title: BacktestAnswer
@@ -1691,80 +1665,48 @@ components:
           items: {$ref: '#/components/schemas/Run'}
           minItems: 1
           type: array
-        min: {default: 0.75, description: The minimum at which a model would have been deployed., maximum: 1, minimum: 0,
-          type: number}
+        min: {description: 'The minimum at which a model would have been deployed. Default: `0.75`.', maximum: 1,
+          minimum: 0, type: number, format: double}
         min_levels:
           description: Further minimums, for each method's `loss_curve`.
-          items: {maximum: 1, minimum: 0, type: number}
+          items: {maximum: 1, minimum: 0, type: number, format: double}
           type: array
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
       required: [runs]
       title: BacktestRequest
       type: object
-    Bands-Input:
+    Bands:
       additionalProperties: false
       description: Narrow score bands on one side of the decision, and what the labels in each showed.
       properties:
         edges:
           description: Each band but the first starts at an edge.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         items:
           description: The reference's items, labelled or not.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         negatives:
           description: Labels. Under unequal weights, the number of equal ones that they are worth at least.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         positives:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         skipped:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         expected:
           description: 'The sum of those three that the design would give on average.
 
 
             Where scores alone decided, their very sum.'
-          items: {type: number}
-          type: array
-      required: [edges, items, negatives, positives, skipped, expected]
-      title: Bands
-      type: object
-    Bands-Output:
-      description: Narrow score bands on one side of the decision, and what the labels in each showed.
-      properties:
-        edges:
-          description: Each band but the first starts at an edge.
-          items: {type: number}
-          type: array
-        items:
-          description: The reference's items, labelled or not.
-          items: {type: number}
-          type: array
-        negatives:
-          description: Labels. Under unequal weights, the number of equal ones that they are worth at least.
-          items: {type: number}
-          type: array
-        positives:
-          items: {type: number}
-          type: array
-        skipped:
-          items: {type: number}
-          type: array
-        expected:
-          description: 'The sum of those three that the design would give on average.
-
-
-            Where scores alone decided, their very sum.'
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
       required: [edges, items, negatives, positives, skipped, expected]
       title: Bands
@@ -1775,19 +1717,17 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'Default: 0.5 on the scale `probability`, otherwise 0.'
         decisions:
           anyOf:
@@ -1799,10 +1739,9 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: In place of `scores` and `threshold`.
-        same_order: {default: false, description: 'Declares that it is in the order of the batch''s items, even
-            if it bears no relation to them.', type: boolean}
+        same_order: {description: 'Declares that it is in the order of the batch''s items, even if it bears no relation
+            to them. Default: `false`.', type: boolean}
       title: Baseline
       type: object
     BatchRequest:
@@ -1811,31 +1750,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -1847,7 +1783,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -1862,7 +1797,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -1875,7 +1810,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -1883,14 +1817,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -1898,36 +1830,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -1939,28 +1866,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -1972,7 +1895,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -1980,33 +1902,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -2021,7 +1941,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -2032,7 +1951,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -2040,38 +1958,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -2081,7 +1997,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -2091,86 +2006,77 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
       title: BatchRequest
       type: object
     Bin:
       description: The labelled items with a probability from `low` up to `high`.
       properties:
-        low: {type: number}
-        high: {type: number}
-        labeled: {type: number}
-        mean_score: {type: number}
-        positive_rate: {type: number}
+        low: {type: number, format: double}
+        high: {type: number, format: double}
+        labeled: {type: number, format: double}
+        mean_score: {type: number, format: double}
+        positive_rate: {type: number, format: double}
         rate_low: {description: 'With `rate_high`, an interval for `positive_rate` at the request''s `confidence`.',
-          type: number}
-        rate_high: {type: number}
+          type: number, format: double}
+        rate_high: {type: number, format: double}
         share_of_positives:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Of all positives, the share that lies in this bin.
       required: [low, high, labeled, mean_score, positive_rate, rate_low, rate_high, share_of_positives]
@@ -2189,7 +2095,7 @@ components:
           type: string
         labels_needed:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: The most that any of them needs. Null where no number of labels is likely to do.
         categories:
@@ -2202,9 +2108,9 @@ components:
     BrierParts:
       description: brier = miscalibration − discrimination + uncertainty, by isotonic regression (CORP).
       properties:
-        miscalibration: {type: number}
-        discrimination: {type: number}
-        uncertainty: {type: number}
+        miscalibration: {type: number, format: double}
+        discrimination: {type: number, format: double}
+        uncertainty: {type: number, format: double}
       required: [miscalibration, discrimination, uncertainty]
       title: BrierParts
       type: object
@@ -2213,20 +2119,20 @@ components:
       properties:
         metric: {type: string}
         is_change: {description: It is the model's less the baseline's., type: boolean}
-        value: {type: number}
+        value: {type: number, format: double}
         limit:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: The minimum or the maximum. With one, each bound is one-sided, as a gate's is.
         budgets:
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         low:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         high:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
       required: [metric, is_change, value, limit, budgets, low, high]
       title: BudgetCurve
@@ -2239,9 +2145,8 @@ components:
           type: array
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
       required: [categories, input]
       title: CalibrateAnswer
@@ -2252,31 +2157,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -2288,7 +2190,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -2303,7 +2204,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -2316,7 +2217,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -2324,14 +2224,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -2339,36 +2237,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -2380,28 +2273,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -2413,7 +2302,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -2421,33 +2309,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -2462,7 +2348,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -2473,7 +2358,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -2481,38 +2365,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -2522,7 +2404,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -2532,82 +2413,72 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
         method:
-          default: auto
-          description: The last four learn from `training`, with the batch as their unlabelled pool.
+          description: 'The last four learn from `training`, with the batch as their unlabelled pool. Default: `"auto"`.'
           enum: [auto, isotonic, platt, beta, simple, simple_mixed, committee, committee_mixed]
           type: string
         fit:
-          default: newton
           description: 'For the methods that learn from `training`: 25 plain Newton steps, or Platt''s smoothed
-            targets.'
+            targets. Default: `"newton"`.'
           enum: [newton, smoothed]
           type: string
-        include_probabilities: {default: false, description: Also return each item's calibrated probability., type: boolean}
+        include_probabilities: {description: 'Also return each item''s calibrated probability. Default: `false`.',
+          type: boolean}
       title: CalibrateRequest
       type: object
     Calibration:
@@ -2615,79 +2486,67 @@ components:
       properties:
         histogram:
           description: The items in each of `bins` equal-width bins.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
-        extreme_share: {description: The share of probabilities within 0.1 of 0 or 1., type: number}
+        extreme_share: {description: The share of probabilities within 0.1 of 0 or 1., type: number, format: double}
         ece:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The mean gap between probability and share of positives, over `bins` equal-width bins.
         brier:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
         brier_parts:
           anyOf:
           - {$ref: '#/components/schemas/BrierParts'}
           - {type: 'null'}
-          default: null
         log_loss:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: With probabilities kept 1e-15 from 0 and 1.
         slope:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'Of the logistic regression of label on log odds: 1 if calibrated, less if over-confident.'
         intercept:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
         p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Of the test that the probabilities are calibrated.
         hidden_share:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The share of positives whose probability is under 0.1.
         hidden_p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Of the test that no more positives lie there than the probabilities say.
         lewis_error:
           anyOf:
           - additionalProperties:
               anyOf:
-              - {type: number}
+              - {type: number, format: double}
               - {type: 'null'}
             type: object
           - {type: 'null'}
-          default: null
           description: Lewis's estimate less the labels', in points (hundredths).
-        biased: {default: false, description: 'The labels were selected, so these figures describe just them.',
+        biased: {description: 'The labels were selected, so these figures describe just them. Default: `false`.',
           type: boolean}
         reliability:
-          default: []
           description: The equal-width bins that have labels.
           items: {$ref: '#/components/schemas/Bin'}
           type: array
         reliability_near_zero:
-          default: []
           description: The probabilities under 0.1, by powers of ten.
           items: {$ref: '#/components/schemas/Bin'}
           type: array
@@ -2695,11 +2554,11 @@ components:
         hidden_p_value, lewis_error, biased, reliability, reliability_near_zero]
       title: Calibration
       type: object
-    Calibrator-Input:
+    Calibrator:
       additionalProperties: false
       description: Store it as it is, and send it as `calibrator` with later batches of the same model.
       properties:
-        version: {const: 1, type: integer}
+        version: {const: 1, type: integer, format: int64}
         method:
           anyOf:
           - enum: [identity, isotonic, platt, beta]
@@ -2715,131 +2574,54 @@ components:
           type: string
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Where the bands are cut. Null if they are cut by `decisions`.
         score_range:
           description: The lowest and highest score that it learnt from.
           maxItems: 2
           minItems: 2
-          prefixItems:
-          - {type: number}
-          - {type: number}
           type: array
-        labeled: {type: number}
-        prevalence: {description: The mean probability that it gives the items it learnt from., type: number}
-        center: {default: 0.0, description: Margins are taken less `center` and over `spread`., type: number}
-        spread: {default: 1.0, type: number}
+          items: {type: number, format: double}
+        labeled: {type: number, format: double}
+        prevalence: {description: The mean probability that it gives the items it learnt from., type: number, format: double}
+        center: {description: 'Margins are taken less `center` and over `spread`. Default: `0.0`.', type: number,
+          format: double}
+        spread: {type: number, description: 'Default: `1.0`.', format: double}
         coefficients:
-          default: []
           description: 'Of a logistic curve: the intercept, then the slopes.'
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         knots:
-          default: []
           description: 'Of an isotonic curve: the scores between which it is straight.'
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         levels:
-          default: []
           description: The probability at each knot.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         members:
-          default: []
           description: 'Of a committee: the chosen columns of `members`.'
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
-        separated: {default: false, description: 'The scores separate the labels perfectly, so the labels cannot
-            show how steep the curve is.', type: boolean}
+        separated: {description: 'The scores separate the labels perfectly, so the labels cannot show how steep
+            the curve is. Default: `false`.', type: boolean}
         unflagged:
           anyOf:
-          - {$ref: '#/components/schemas/Bands-Input'}
+          - {$ref: '#/components/schemas/Bands'}
           - {type: 'null'}
-          default: null
         flagged:
           anyOf:
-          - {$ref: '#/components/schemas/Bands-Input'}
+          - {$ref: '#/components/schemas/Bands'}
           - {type: 'null'}
-          default: null
-      required: [version, method, basis, scale, threshold, score_range, labeled, prevalence]
-      title: Calibrator
-      type: object
-    Calibrator-Output:
-      description: Store it as it is, and send it as `calibrator` with later batches of the same model.
-      properties:
-        version: {const: 1, type: integer}
-        method:
-          anyOf:
-          - enum: [identity, isotonic, platt, beta]
-            type: string
-          - enum: [simple, simple_mixed, committee, committee_mixed]
-            type: string
-        basis:
-          description: '`scores` if it learnt from selected labels or a training set.'
-          enum: [reference, scores]
-          type: string
-        scale:
-          enum: [probability, logit, margin]
-          type: string
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          description: Where the bands are cut. Null if they are cut by `decisions`.
-        score_range:
-          description: The lowest and highest score that it learnt from.
-          maxItems: 2
-          minItems: 2
-          prefixItems:
-          - {type: number}
-          - {type: number}
-          type: array
-        labeled: {type: number}
-        prevalence: {description: The mean probability that it gives the items it learnt from., type: number}
-        center: {default: 0.0, description: Margins are taken less `center` and over `spread`., type: number}
-        spread: {default: 1.0, type: number}
-        coefficients:
-          default: []
-          description: 'Of a logistic curve: the intercept, then the slopes.'
-          items: {type: number}
-          type: array
-        knots:
-          default: []
-          description: 'Of an isotonic curve: the scores between which it is straight.'
-          items: {type: number}
-          type: array
-        levels:
-          default: []
-          description: The probability at each knot.
-          items: {type: number}
-          type: array
-        members:
-          default: []
-          description: 'Of a committee: the chosen columns of `members`.'
-          items: {type: integer}
-          type: array
-        separated: {default: false, description: 'The scores separate the labels perfectly, so the labels cannot
-            show how steep the curve is.', type: boolean}
-        unflagged:
-          anyOf:
-          - {$ref: '#/components/schemas/Bands-Output'}
-          - {type: 'null'}
-          default: null
-        flagged:
-          anyOf:
-          - {$ref: '#/components/schemas/Bands-Output'}
-          - {type: 'null'}
-          default: null
-      required: [version, method, basis, scale, threshold, score_range, labeled, prevalence, center, spread, coefficients,
-        knots, levels, members, separated, unflagged, flagged]
+      required: [version, method, basis, scale, score_range, labeled, prevalence]
       title: Calibrator
       type: object
     CategoryCalibration:
       description: One category's calibrator, and how much it helps.
       properties:
         name: {type: string}
-        calibrator: {$ref: '#/components/schemas/Calibrator-Output'}
+        calibrator: {$ref: '#/components/schemas/Calibrator'}
         before:
           anyOf:
           - {$ref: '#/components/schemas/Calibration'}
@@ -2848,39 +2630,52 @@ components:
         after: {$ref: '#/components/schemas/Calibration', description: 'Out of sample: by five-fold cross-validation
             where the calibrator learnt from the same labels.'}
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
           description: 'With `include_probabilities`: one for each of the batch''s rows.'
         positive_share:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: By the labels, each counted for the items that it stands for. Null without any.
         curve:
-          default: []
           description: Over the scores that it learnt from. Empty for a committee, which reads no single score.
           items: {$ref: '#/components/schemas/CurvePoint'}
           type: array
       required: [name, calibrator, before, after, notices, probabilities, positive_share, curve]
       title: CategoryCalibration
       type: object
+    CategoryErrors:
+      description: One method's errors in one category.
+      properties:
+        name: {type: string}
+        runs: {type: integer, format: int64}
+        bias: {type: number, format: double}
+        mean_absolute_error: {type: number, format: double}
+        sd:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The sample standard deviation of the error. Null with one trial.
+      required: [name, runs, bias, mean_absolute_error, sd]
+      title: CategoryErrors
+      type: object
     CategoryEstimate:
       description: One category, by every method that its input allows.
       properties:
         name: {type: string}
-        items: {type: integer}
-        labeled: {description: Items with a 0 or a 1., type: integer}
-        skipped: {type: integer}
-        predicted_positive: {type: integer}
+        items: {type: integer, format: int64}
+        labeled: {description: Items with a 0 or a 1., type: integer, format: int64}
+        skipped: {type: integer, format: int64}
+        predicted_positive: {type: integer, format: int64}
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null with `decisions`, and for multiclass.
         best:
@@ -2910,34 +2705,29 @@ components:
           - {type: 'null'}
           description: Against the reference or the calibrator.
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         slices:
-          default: []
           items: {$ref: '#/components/schemas/SliceEstimate'}
           type: array
         clusters:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
         effective_items:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'With clusters or weights: the independent items of equal weight that would say as much of
             F1. Where
 
             labels do not show how errors cluster, each cluster counts as one.'
         cluster_correlation:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Of two items of one cluster, in what they add to F1. Null where labels do not show it.
         by_prevalence:
-          default: []
           description: 'With `sampling: by_class`.'
           items: {$ref: '#/components/schemas/AtPrevalence'}
           type: array
@@ -2945,8 +2735,7 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Judge'}
           - {type: 'null'}
-          default: null
-        labeled_positive: {default: 0, description: Items with a 1. Recall rests on these., type: integer}
+        labeled_positive: {description: 'Items with a 1. Recall rests on these. Default: `0`.', type: integer, format: int64}
       required: [name, items, labeled, skipped, predicted_positive, threshold, best, estimates, difference, calibration,
         drift, notices, slices, clusters, effective_items, cluster_correlation, by_prevalence, judge, labeled_positive]
       title: CategoryEstimate
@@ -2957,31 +2746,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -2993,7 +2779,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -3008,7 +2793,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -3021,7 +2806,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -3029,14 +2813,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -3044,36 +2826,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -3085,28 +2862,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -3118,7 +2891,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -3126,25 +2898,22 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.'
         judge:
           anyOf:
@@ -3156,7 +2925,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -3167,14 +2935,14 @@ components:
       description: One category's part of the plan.
       properties:
         name: {type: string}
-        budget: {type: integer}
+        budget: {type: integer, format: int64}
         forecast: {$ref: '#/components/schemas/Forecast'}
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         indices:
           description: Positions in the category's `scores`, in labelling order.
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
       required: [name, budget, forecast, notices, indices]
       title: CategoryItems
@@ -3189,113 +2957,92 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
         at_most:
           anyOf:
           - additionalProperties: false
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
       title: CategoryLimits
       type: object
-    CategoryPlan-Input:
+    CategoryPlan:
       additionalProperties: false
       description: One category's strata. The last four fields have an entry for each stratum that has items.
       properties:
@@ -3305,80 +3052,40 @@ components:
         layout: {description: A fingerprint of which id is in which stratum., type: string}
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null for a plan that was drawn on `decisions`.
         by_strata: {description: The caller's `strata` or `slices` cut it too., type: boolean}
         by_baseline: {description: The baseline's decisions cut it too., type: boolean}
-        budget: {type: integer}
+        budget: {type: integer, format: int64}
         focus: {description: The labels that a verdict was forecast to take. A queue spends most of its error rate
-            near there., type: integer}
+            near there., type: integer, format: int64}
         edges:
           description: The scores at which a new band starts.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         sizes:
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         rates:
           description: How fast each stratum is sampled, relative to the fastest.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         guesses:
           description: The share of positives expected before any label. It affects cost, never validity.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         draws:
           description: The labels asked for.
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws]
+      required: [name, ids, scores, layout, by_strata, by_baseline, budget, focus, edges, sizes, rates, guesses,
+        draws]
       title: CategoryPlan
       type: object
-    CategoryPlan-Output:
-      description: One category's strata. The last four fields have an entry for each stratum that has items.
-      properties:
-        name: {type: string}
-        ids: {description: A fingerprint of the ids., type: string}
-        scores: {description: 'A fingerprint of which id has which score, at float32 precision.', type: string}
-        layout: {description: A fingerprint of which id is in which stratum., type: string}
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          description: Null for a plan that was drawn on `decisions`.
-        by_strata: {description: The caller's `strata` or `slices` cut it too., type: boolean}
-        by_baseline: {description: The baseline's decisions cut it too., type: boolean}
-        budget: {type: integer}
-        focus: {description: The labels that a verdict was forecast to take. A queue spends most of its error rate
-            near there., type: integer}
-        edges:
-          description: The scores at which a new band starts.
-          items: {type: number}
-          type: array
-        sizes:
-          items: {type: integer}
-          type: array
-        rates:
-          description: How fast each stratum is sampled, relative to the fastest.
-          items: {type: number}
-          type: array
-        guesses:
-          description: The share of positives expected before any label. It affects cost, never validity.
-          items: {type: number}
-          type: array
-        draws:
-          description: The labels asked for.
-          items: {type: integer}
-          type: array
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws]
-      title: CategoryPlan
-      type: object
-    CategoryPlan2-Input:
+    CategoryPlan3:
       additionalProperties: false
-      description: One category's strata, in format 2.
+      description: One category's strata. The fields of format 3 that an older plan lacks are empty.
       properties:
         name: {type: string}
         ids: {type: string}
@@ -3386,131 +3093,26 @@ components:
         layout: {type: string}
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         by_strata: {type: boolean}
         by_baseline: {type: boolean}
-        budget: {type: integer}
-        focus: {type: integer}
+        budget: {type: integer, format: int64}
+        focus: {type: integer, format: int64}
         edges:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         sizes:
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         rates:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         guesses:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         draws:
-          items: {type: integer}
-          type: array
-        clusters:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          description: A fingerprint of which id is in which cluster.
-        judge:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          description: A fingerprint of which id has which of the judge's levels.
-        judge_edges:
-          description: The grades at which a new level starts.
-          items: {type: number}
-          type: array
-        moves:
-          description: The stratum of each level of each stratum that there would be without the judge.
-          items: {type: integer}
-          type: array
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws, clusters, judge, judge_edges, moves]
-      title: CategoryPlan2
-      type: object
-    CategoryPlan2-Output:
-      description: One category's strata, in format 2.
-      properties:
-        name: {type: string}
-        ids: {type: string}
-        scores: {type: string}
-        layout: {type: string}
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-        by_strata: {type: boolean}
-        by_baseline: {type: boolean}
-        budget: {type: integer}
-        focus: {type: integer}
-        edges:
-          items: {type: number}
-          type: array
-        sizes:
-          items: {type: integer}
-          type: array
-        rates:
-          items: {type: number}
-          type: array
-        guesses:
-          items: {type: number}
-          type: array
-        draws:
-          items: {type: integer}
-          type: array
-        clusters:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          description: A fingerprint of which id is in which cluster.
-        judge:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          description: A fingerprint of which id has which of the judge's levels.
-        judge_edges:
-          description: The grades at which a new level starts.
-          items: {type: number}
-          type: array
-        moves:
-          description: The stratum of each level of each stratum that there would be without the judge.
-          items: {type: integer}
-          type: array
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws, clusters, judge, judge_edges, moves]
-      title: CategoryPlan2
-      type: object
-    CategoryPlan3-Input:
-      additionalProperties: false
-      description: One category's strata, in format 3.
-      properties:
-        name: {type: string}
-        ids: {type: string}
-        scores: {type: string}
-        layout: {type: string}
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-        by_strata: {type: boolean}
-        by_baseline: {type: boolean}
-        budget: {type: integer}
-        focus: {type: integer}
-        edges:
-          items: {type: number}
-          type: array
-        sizes:
-          items: {type: integer}
-          type: array
-        rates:
-          items: {type: number}
-          type: array
-        guesses:
-          items: {type: number}
-          type: array
-        draws:
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         clusters:
           anyOf:
@@ -3521,77 +3123,21 @@ components:
           - {type: string}
           - {type: 'null'}
         judge_edges:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         moves:
-          items: {type: integer}
+          items: {type: integer, format: int64}
           type: array
         named_budget: {description: 'The `budget` that the caller named for a new queue, or 0. Extending the queue
-            does not change it.', type: integer}
+            does not change it. Default: `0`.', type: integer, format: int64}
         confidence:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Where it is stricter than the default, that for which the plan was made. Later answers keep
             to it.
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws, clusters, judge, judge_edges, moves, named_budget, confidence]
-      title: CategoryPlan3
-      type: object
-    CategoryPlan3-Output:
-      description: One category's strata, in format 3.
-      properties:
-        name: {type: string}
-        ids: {type: string}
-        scores: {type: string}
-        layout: {type: string}
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-        by_strata: {type: boolean}
-        by_baseline: {type: boolean}
-        budget: {type: integer}
-        focus: {type: integer}
-        edges:
-          items: {type: number}
-          type: array
-        sizes:
-          items: {type: integer}
-          type: array
-        rates:
-          items: {type: number}
-          type: array
-        guesses:
-          items: {type: number}
-          type: array
-        draws:
-          items: {type: integer}
-          type: array
-        clusters:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        judge:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        judge_edges:
-          items: {type: number}
-          type: array
-        moves:
-          items: {type: integer}
-          type: array
-        named_budget: {description: 'The `budget` that the caller named for a new queue, or 0. Extending the queue
-            does not change it.', type: integer}
-        confidence:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          description: Where it is stricter than the default, that for which the plan was made. Later answers keep
-            to it.
-      required: [name, ids, scores, layout, threshold, by_strata, by_baseline, budget, focus, edges, sizes, rates,
-        guesses, draws, clusters, judge, judge_edges, moves, named_budget, confidence]
+      required: [name, ids, scores, layout, by_strata, by_baseline, budget, focus, edges, sizes, rates, guesses,
+        draws]
       title: CategoryPlan3
       type: object
     CategoryReach:
@@ -3610,7 +3156,7 @@ components:
             positives.'
           items:
             anyOf:
-            - {type: number}
+            - {type: number, format: double}
             - {type: 'null'}
           type: array
         points:
@@ -3633,64 +3179,62 @@ components:
           items: {$ref: '#/components/schemas/Point'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
-        prevalence: {description: 'The share of positives, with which `curve` also gives the ROC curve.', type: number}
+        prevalence: {description: 'The share of positives, with which `curve` also gives the ROC curve.', type: number,
+          format: double}
       required: [name, basis, exact, recall_at_precision, points, certified_points, advice, curve, notices, prevalence]
       title: CategoryReach
       type: object
-    CategoryRecord-Input:
+    CategoryRecord:
       additionalProperties: false
       description: One category of a batch.
       properties:
         name: {type: string}
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-        items: {type: number}
-        flagged: {type: number}
-        labeled: {description: However they were chosen., type: number}
+        items: {type: number, format: double}
+        flagged: {type: number, format: double}
+        labeled: {description: However they were chosen., type: number, format: double}
         claimed:
           anyOf:
           - maxItems: 2
             minItems: 2
-            prefixItems:
-            - {type: number}
-            - {type: number}
             type: array
+            items: {type: number, format: double}
           - {type: 'null'}
           description: The positives among the unflagged items and among the flagged, going by no label of the batch.
         reference:
           anyOf:
-          - {$ref: '#/components/schemas/RecordedBands-Input'}
+          - {$ref: '#/components/schemas/RecordedBands'}
           - {type: 'null'}
           description: What that claim rests on. Null if on the scores alone.
         banded:
           description: The batch's items in each of those bands, in units of `unit_size`.
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         audit:
           anyOf:
-          - {$ref: '#/components/schemas/Audit-Input'}
+          - {$ref: '#/components/schemas/Audit'}
           - {type: 'null'}
           description: Null unless a way of drawing labels at random was declared.
-        unit_size: {default: 1.0, description: 'The items that a claim takes to err as one, given the clusters and
-            the weights.', type: number}
+        unit_size: {description: 'The items that a claim takes to err as one, given the clusters and the weights.
+            Default: `1.0`.', type: number, format: double}
         slices:
-          default: []
-          items: {$ref: '#/components/schemas/SliceRecord-Input'}
+          items: {$ref: '#/components/schemas/SliceRecord'}
           type: array
-      required: [name, threshold, items, flagged, labeled, claimed, reference, banded, audit]
+      required: [name, items, flagged, labeled, banded]
       title: CategoryRecord
       type: object
     CategoryTrend:
       description: One category. Its sizes, estimates, drift and gap are the window's.
       properties:
         name: {type: string}
-        items: {type: integer}
-        labeled: {type: integer}
-        audited_items: {description: Those of the batches that have random labels., type: integer}
+        items: {type: integer, format: int64}
+        labeled: {type: integer, format: int64}
+        audited_items: {description: Those of the batches that have random labels., type: integer, format: int64}
         pooled:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
@@ -3702,7 +3246,7 @@ components:
           - {type: 'null'}
           description: From the scores or the reference alone, for all the batches.
         gap:
-          additionalProperties: {type: number}
+          additionalProperties: {type: number, format: double}
           description: 'On the audited batches: what is claimed, less what the labels find.'
           type: object
         drift:
@@ -3719,10 +3263,10 @@ components:
           - {type: 'null'}
           description: The time of the newest batch with random labels.
         require:
-          additionalProperties: {type: number}
+          additionalProperties: {type: number, format: double}
           type: object
         at_most:
-          additionalProperties: {type: number}
+          additionalProperties: {type: number, format: double}
           type: object
         alarm: {$ref: '#/components/schemas/Alarm', description: 'The oldest that is raised, of the whole or of
             a slice, or else the one that ended last.'}
@@ -3738,10 +3282,9 @@ components:
           enum: [alarm, undecided, quiet]
           type: string
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         slices:
-          default: []
           items: {$ref: '#/components/schemas/SliceTrend'}
           type: array
       required: [name, items, labeled, audited_items, pooled, claimed, gap, drift, periods, last_audit, require,
@@ -3769,7 +3312,7 @@ components:
           type: array
         probability_met:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         expected_loss:
           anyOf:
@@ -3777,7 +3320,7 @@ components:
           - {type: 'null'}
         labels_needed:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: 'A forecast of what settles it four times in five, under `next_step`: further labels along
             an `anytime`
@@ -3789,7 +3332,7 @@ components:
           - {type: 'null'}
           description: Why `labels_needed` is null.
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         needs:
           anyOf:
@@ -3797,22 +3340,17 @@ components:
               item_rows]
             type: string
           - {type: 'null'}
-          default: null
           description: What would settle it, in the terms of `next_step.action`. Null once it is decided.
         labels_needed_range:
           anyOf:
           - maxItems: 2
             minItems: 2
-            prefixItems:
-            - anyOf:
-              - {type: integer}
-              - {type: 'null'}
-            - anyOf:
-              - {type: integer}
-              - {type: 'null'}
             type: array
+            items:
+              anyOf:
+              - {type: integer, format: int64}
+              - {type: 'null'}
           - {type: 'null'}
-          default: null
           description: The labels that bring a verdict one time in ten, and nine times. Null is more than there
             are.
         labels_needed_basis:
@@ -3820,24 +3358,20 @@ components:
           - enum: [labels, reference, scores]
             type: string
           - {type: 'null'}
-          default: null
           description: What that forecast rests on. On `scores` it is their unverified claim, and if null, a guess.
         labels_needed_median:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: The labels that bring a verdict half the time.
         slices:
-          default: []
           description: The category's verdict covers them.
           items: {$ref: '#/components/schemas/SliceVerdict'}
           type: array
         items_needed:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'With `needs: more_items`: the scored items that it takes in all, if a number can be named.'
       required: [name, verdict, basis, checks, probability_met, expected_loss, labels_needed, labels_needed_reason,
         notices, needs, labels_needed_range, labels_needed_basis, labels_needed_median, slices, items_needed]
@@ -3848,10 +3382,10 @@ components:
       properties:
         metric: {description: 'Or `categories`, for `min_categories`.', type: string}
         min: {description: 'For `max_drop`, the drop''s negative. Beside a `max`, the least value that there is.',
-          type: number}
+          type: number, format: double}
         value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: 'For `max_drop`, the model less the baseline.
 
@@ -3859,15 +3393,15 @@ components:
             For `min_categories`, the categories whose values are enough.'
         low:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         high:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         low_confidence: {description: 'The one-sided level of `low`: stricter than `confidence` where many chances
-            to be wrong share it.', type: number}
-        high_confidence: {type: number}
+            to be wrong share it.', type: number, format: double}
+        high_confidence: {type: number, format: double}
         verdict:
           enum: [pass, fail, undecided]
           type: string
@@ -3888,45 +3422,37 @@ components:
           - enum: [pass, fail, undecided]
             type: string
           - {type: 'null'}
-          default: null
           description: The verdict that these numbers would give, where they may not decide.
         reason:
           anyOf:
           - {type: string}
           - {type: 'null'}
-          default: null
           description: Why they may not decide, or why there is no value.
         unseen_positives_to_overturn:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'Without labels: this many more positives among the unflagged items would take the value
             past its
 
             limit.'
         max:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: For `at_most` and `max_gap`, and for `max_drop` where lower is better.
         by:
           anyOf:
           - {type: string}
           - {type: 'null'}
-          default: null
           description: 'For `max_gap`: the column of `slices`.'
         between:
           anyOf:
           - maxItems: 2
             minItems: 2
-            prefixItems:
-            - {type: string}
-            - {type: string}
             type: array
+            items: {type: string}
           - {type: 'null'}
-          default: null
           description: 'For `max_gap`: the slices with the lowest value and the highest.'
       required: [metric, min, value, low, high, low_confidence, high_confidence, verdict, kind, over, basis, suggests,
         reason, unseen_positives_to_overturn, max, by, between]
@@ -3943,18 +3469,18 @@ components:
     Confusion:
       description: Expected numbers of items.
       properties:
-        tp: {type: number}
-        fp: {type: number}
-        fn: {type: number}
-        tn: {type: number}
+        tp: {type: number, format: double}
+        fp: {type: number, format: double}
+        fn: {type: number, format: double}
+        tn: {type: number, format: double}
       required: [tp, fp, fn, tn]
       title: Confusion
       type: object
     CostPoint:
       description: What flagging every `score >= threshold` costs per item. If certified, at most.
       properties:
-        threshold: {type: number}
-        cost: {type: number}
+        threshold: {type: number, format: double}
+        cost: {type: number, format: double}
       required: [threshold, cost]
       title: CostPoint
       type: object
@@ -3962,32 +3488,32 @@ components:
       additionalProperties: false
       description: What each wrong decision costs, in any one unit.
       properties:
-        bad_deploy: {default: 1, description: Deploying a model that misses a requirement., maximum: 1000000000000000.0,
-          minimum: 0, type: number}
-        missed_deploy: {default: 1, description: Rejecting a model that meets them all., maximum: 1000000000000000.0,
-          minimum: 0, type: number}
+        bad_deploy: {description: 'Deploying a model that misses a requirement. Default: `1`.', maximum: 1000000000000000.0,
+          minimum: 0, type: number, format: double}
+        missed_deploy: {description: 'Rejecting a model that meets them all. Default: `1`.', maximum: 1000000000000000.0,
+          minimum: 0, type: number, format: double}
       title: Costs
       type: object
     Coverage:
       description: How the intervals fared.
       properties:
-        runs: {description: Runs that have an interval and a truth., type: integer}
-        share: {description: The share of them with `low <= truth <= high`., type: number}
-        too_high: {description: 'Intervals wholly above the truth: the optimistic misses.', type: integer}
-        too_low: {description: Intervals wholly below the truth., type: integer}
-        mean_width: {type: number}
+        runs: {description: Runs that have an interval and a truth., type: integer, format: int64}
+        share: {description: The share of them with `low <= truth <= high`., type: number, format: double}
+        too_high: {description: 'Intervals wholly above the truth: the optimistic misses.', type: integer, format: int64}
+        too_low: {description: Intervals wholly below the truth., type: integer, format: int64}
+        mean_width: {type: number, format: double}
       required: [runs, share, too_high, too_low, mean_width]
       title: Coverage
       type: object
     CurvePoint:
       description: A score, and the probability that the calibrator gives it.
       properties:
-        score: {type: number}
-        probability: {type: number}
+        score: {type: number, format: double}
+        probability: {type: number, format: double}
       required: [score, probability]
       title: CurvePoint
       type: object
-    Cut-Input:
+    Cut:
       description: How a model's decisions came about. There is one for each different way among the categories.
       properties:
         model:
@@ -4002,41 +3528,19 @@ components:
           type: string
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
       required: [model, source]
-      title: Cut
-      type: object
-    Cut-Output:
-      description: How a model's decisions came about. There is one for each different way among the categories.
-      properties:
-        model:
-          enum: [scores, baseline]
-          type: string
-        source:
-          description: 'A threshold from an option or a policy, the scale''s default, the model''s own answers,
-            or its highest
-
-            score.'
-          enum: [given, default, decisions, top_class]
-          type: string
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          default: null
-      required: [model, source, threshold]
       title: Cut
       type: object
     Drift:
       description: How far the batch's scores are from the reference's.
       properties:
         distance: {description: 'The largest gap between the two distribution functions, over the bands (Kolmogorov–Smirnov).',
-          type: number}
+          type: number, format: double}
         flagged_ratio:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: The batch's share of flagged items over the reference's, which matters more for a rare class.
         drifted: {description: 'Beyond what chance explains, the distance is over 0.1, or the ratio is off by a
@@ -4044,34 +3548,12 @@ components:
       required: [distance, flagged_ratio, drifted]
       title: Drift
       type: object
-    EitherPlan:
-      description: Store it as it is, and send it as `plan` with the same items and their labels.
-      properties:
-        version:
-          description: 2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence.
-          enum: [1, 2, 3]
-          type: integer
-        seed: {type: integer}
-        stopping:
-          enum: [fixed, anytime]
-          type: string
-        categories:
-          items:
-            anyOf:
-            - {$ref: '#/components/schemas/CategoryPlan-Output'}
-            - {$ref: '#/components/schemas/CategoryPlan2-Output'}
-            - {$ref: '#/components/schemas/CategoryPlan3-Output'}
-          type: array
-        checksum: {type: string}
-      required: [version, seed, stopping, categories, checksum]
-      title: EitherPlan
-      type: object
     ErrorCosts:
       additionalProperties: false
       description: What each kind of error costs, in any one unit.
       properties:
-        false_positive: {maximum: 1000000000000000.0, minimum: 0, type: number}
-        false_negative: {maximum: 1000000000000000.0, minimum: 0, type: number}
+        false_positive: {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
+        false_negative: {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
       required: [false_positive, false_negative]
       title: ErrorCosts
       type: object
@@ -4103,7 +3585,7 @@ components:
           - {type: string}
           - {type: 'null'}
         stage: {type: string}
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         scope:
           enum: [future, batch]
           type: string
@@ -4126,42 +3608,36 @@ components:
           items: {$ref: '#/components/schemas/CategoryEstimate'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         matrix:
           anyOf:
           - {$ref: '#/components/schemas/MatrixAnswer'}
           - {type: 'null'}
-          default: null
           description: With `include_matrix`.
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
         weighted:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
           - {type: 'null'}
-          default: null
           description: The same mean as `macro`, with each category weighted by its positives.
         slices:
-          default: []
           description: With several categories, each slice's averages.
           items: {$ref: '#/components/schemas/AveragedSlice'}
           type: array
         record:
           anyOf:
-          - {$ref: '#/components/schemas/Record-Output'}
+          - {$ref: '#/components/schemas/Record'}
           - {type: 'null'}
-          default: null
           description: With `include_record`.
         invalid_rate:
           anyOf:
           - {$ref: '#/components/schemas/Interval'}
           - {type: 'null'}
-          default: null
           description: The share of decisions that are empty or none of the classes, if there are any or it was
             asked for.
       required: [model, stage, confidence, scope, overall, macro, accuracy, categories, notices, matrix, input,
@@ -4174,31 +3650,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -4210,7 +3683,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -4225,7 +3697,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -4238,7 +3710,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -4246,14 +3717,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -4261,36 +3730,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -4302,28 +3766,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -4335,7 +3795,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -4343,33 +3802,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -4384,7 +3841,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -4395,7 +3851,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -4403,38 +3858,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -4444,7 +3897,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -4454,72 +3906,62 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
         metrics:
-          default: []
           description: Further metrics to report, such as `fpr` or `roc_auc`. Those that a limit names are added.
           items:
             anyOf:
@@ -4534,30 +3976,27 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/ErrorCosts'}
           - {type: 'null'}
-          default: null
           description: What each kind of error costs. It adds the metric `cost`.
-        include_record: {default: false, description: Also return the `record` to keep for `/v1/trend`., type: boolean}
+        include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
         time:
           anyOf:
           - examples: ['2026-01-31T14:00:00Z']
             type: string
           - {type: 'null'}
-          default: null
           description: When the batch was scored, in RFC 3339. A record needs it.
         batch_id:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Of records with one id, the one with most labels counts. Default: from `time` and the scores.'
-        include_matrix: {default: false, description: Also return the P&R matrix at its default levels., type: boolean}
+        include_matrix: {description: 'Also return the P&R matrix at its default levels. Default: `false`.', type: boolean}
       title: EstimateRequest
       type: object
     ExpectedLoss:
       description: Each decision's cost times the chance that it is wrong. It is advice, and never changes the verdict.
       properties:
-        deploy: {type: number}
-        reject: {type: number}
+        deploy: {type: number, format: double}
+        reject: {type: number, format: double}
       required: [deploy, reject]
       title: ExpectedLoss
       type: object
@@ -4566,7 +4005,7 @@ components:
       properties:
         pointer: {description: A JSON Pointer (RFC 6901) to the field. Empty for the request as a whole., type: string}
         detail: {description: 'What is wrong, and what to change.', type: string}
-        code: {default: '', description: The kind of fault., type: string}
+        code: {description: The kind of fault., type: string}
         parameters: {additionalProperties: true, description: The values that `detail` speaks of., type: object}
       required: [pointer, detail, code, parameters]
       title: Fault
@@ -4584,68 +4023,58 @@ components:
         expected:
           additionalProperties:
             anyOf:
-            - {type: number}
+            - {type: number, format: double}
             - {type: 'null'}
           type: object
         width:
           additionalProperties:
             anyOf:
-            - {type: number}
+            - {type: number, format: double}
             - {type: 'null'}
           description: Of the two-sided interval, with this budget.
           type: object
         chance_of_verdict:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Of a pass or a fail with this budget, under `require` or `max_drop`.
         labels_needed:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: For a verdict four times in five. Null if no number is likely to do.
         chance_of_verdict_range:
           anyOf:
           - maxItems: 2
             minItems: 2
-            prefixItems:
-            - {type: number}
-            - {type: number}
             type: array
+            items: {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Under a hard truth and under an easy one, since the probabilities may be wrong.
         labels_needed_range:
           anyOf:
           - maxItems: 2
             minItems: 2
-            prefixItems:
-            - anyOf:
-              - {type: integer}
-              - {type: 'null'}
-            - anyOf:
-              - {type: integer}
-              - {type: 'null'}
             type: array
+            items:
+              anyOf:
+              - {type: integer, format: int64}
+              - {type: 'null'}
           - {type: 'null'}
-          default: null
           description: The labels that bring a verdict one time in ten, and nine times. Null is more than there
             are.
         labels_needed_median:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: The labels that bring a verdict half the time.
         slices:
-          default: []
           items: {$ref: '#/components/schemas/SliceForecast'}
           type: array
         curve:
           anyOf:
           - {$ref: '#/components/schemas/BudgetCurve'}
           - {type: 'null'}
-          default: null
           description: Of the `target`, or of the requirement with the least lead. Null if only slices have any.
       required: [basis, expected, width, chance_of_verdict, labels_needed, chance_of_verdict_range, labels_needed_range,
         labels_needed_median, slices, curve]
@@ -4663,7 +4092,7 @@ components:
           - {type: string}
           - {type: 'null'}
         stage: {type: string}
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         scope:
           enum: [future, batch]
           type: string
@@ -4676,7 +4105,7 @@ components:
           type: array
         probability_met:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: That all is met, taking the categories as independent.
         expected_loss:
@@ -4692,59 +4121,48 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/MatrixAnswer'}
           - {type: 'null'}
-          default: null
           description: With `include_matrix`.
         probability_basis:
           anyOf:
           - enum: [labels, reference, scores]
             type: string
           - {type: 'null'}
-          default: null
           description: What `probability_met` and `expected_loss` rest on. On `scores` they are the scores' own
             claim.
         next_step:
           anyOf:
           - {$ref: '#/components/schemas/NextStep'}
           - {type: 'null'}
-          default: null
           description: For an undecided gate.
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
         slices:
-          default: []
           description: Those of the average, under `over`.
           items: {$ref: '#/components/schemas/SliceVerdict'}
           type: array
         record:
           anyOf:
-          - {$ref: '#/components/schemas/Record-Output'}
+          - {$ref: '#/components/schemas/Record'}
           - {type: 'null'}
-          default: null
           description: With `include_record`.
         notices:
-          default: []
           description: About the request as a whole, with those of `estimate`.
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
-        headline: {default: '', description: 'The start of `summary`, without the verdict''s word and without advice.',
-          type: string}
+        headline: {description: 'The start of `summary`, without the verdict''s word and without advice.', type: string}
         blockers:
-          default: []
           description: What holds up a gate of several categories, the worst first. Empty for a pass.
           items: {$ref: '#/components/schemas/Blocker'}
           type: array
         max_cluster_items:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'With clusters: the verdict holds for clusters of up to this many items.'
         classes_seen:
-          default: []
           description: 'Where `classes` was not given: those that appear in the items. The verdict covers no others.'
           items: {type: string}
           type: array
@@ -4759,31 +4177,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -4795,7 +4210,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -4810,7 +4224,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -4823,7 +4237,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -4831,14 +4244,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -4846,36 +4257,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -4887,28 +4293,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -4920,7 +4322,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -4928,33 +4329,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -4969,7 +4368,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -4980,7 +4378,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -4988,38 +4385,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -5029,7 +4424,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -5039,72 +4433,62 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
         metrics:
-          default: []
           description: Further metrics to report, such as `fpr` or `roc_auc`. Those that a limit names are added.
           items:
             anyOf:
@@ -5119,21 +4503,18 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/ErrorCosts'}
           - {type: 'null'}
-          default: null
           description: What each kind of error costs. It adds the metric `cost`.
-        include_record: {default: false, description: Also return the `record` to keep for `/v1/trend`., type: boolean}
+        include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
         time:
           anyOf:
           - examples: ['2026-01-31T14:00:00Z']
             type: string
           - {type: 'null'}
-          default: null
           description: When the batch was scored, in RFC 3339. A record needs it.
         batch_id:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Of records with one id, the one with most labels counts. Default: from `time` and the scores.'
         require:
           anyOf:
@@ -5141,73 +4522,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums, for each category that has none of its own.
         max_drop:
           anyOf:
@@ -5215,93 +4582,75 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 2.0, minimum: 0, type: number}
+                - {maximum: 2.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: How much worse than `baseline` each metric may be.
         at_most:
           anyOf:
@@ -5309,37 +4658,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums, for each category that has none of its own.
         slice_require:
           anyOf:
@@ -5347,73 +4689,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums for each slice. Without this or `slice_at_most`, a slice must meet what the whole
             must.
         slice_at_most:
@@ -5422,37 +4750,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         max_gap:
           anyOf:
@@ -5460,182 +4781,132 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 2.0, minimum: 0, type: number}
+                - {maximum: 2.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: How far apart a metric may be in the slices of one column.
-        min_slice_items: {default: 0, description: 'Smaller slices are shown, and not gated.', minimum: 0, type: integer}
+        min_slice_items: {description: 'Smaller slices are shown, and not gated. Default: `0`.', minimum: 0, type: integer,
+          format: int64}
         trust:
-          default: labels
-          description: The weakest basis that may decide.
+          description: 'The weakest basis that may decide. Default: `"labels"`.'
           enum: [labels, reference, scores]
           type: string
         over:
-          default: each
-          description: What the top-level limits apply to. `weighted` is the mean weighted by each category's positives.
+          description: 'What the top-level limits apply to. `weighted` is the mean weighted by each category''s
+            positives. Default: `"each"`.'
           enum: [each, micro, macro, weighted]
           type: string
         min_categories:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: Pass when at least this many categories do.
-        costs:
-          $ref: '#/components/schemas/Costs'
-          default: {bad_deploy: 1.0, missed_deploy: 1.0}
+        costs: {$ref: '#/components/schemas/Costs', description: 'Default: `{"bad_deploy": 1.0, "missed_deploy":
+            1.0}`.'}
         readings:
           anyOf:
           - additionalProperties: {$ref: '#/components/schemas/BatchRequest'}
             maxProperties: 8
             type: object
           - {type: 'null'}
-          default: null
           description: 'Filled in with `input`: for each of its doubts, the fields that differ under the other reading.'
-        include_matrix: {default: false, description: Also return the P&R matrix at its default levels., type: boolean}
+        include_matrix: {description: 'Also return the P&R matrix at its default levels. Default: `false`.', type: boolean}
       title: GateRequest
       type: object
-    Input-Input:
+    Input:
       description: How the tables were read.
       properties:
         tables:
-          items: {$ref: '#/components/schemas/TableReading-Input'}
+          items: {$ref: '#/components/schemas/TableReading'}
           type: array
         thresholds:
-          items: {$ref: '#/components/schemas/Cut-Input'}
+          items: {$ref: '#/components/schemas/Cut'}
           type: array
         notices:
           description: Each category has these too.
-          items: {$ref: '#/components/schemas/Notice-Input'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         doubts:
           description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
-          items: {$ref: '#/components/schemas/TableDoubt-Input'}
+          items: {$ref: '#/components/schemas/TableDoubt'}
           type: array
         agreement:
-          default: []
           description: For each category in which several raters have labelled one item.
           items: {$ref: '#/components/schemas/Agreement'}
           type: array
-        classes_seen: {default: false, description: 'The classes are those that appear in the decisions and the
-            labels, since nothing named them.', type: boolean}
+        classes_seen: {description: 'The classes are those that appear in the decisions and the labels, since nothing
+            named them. Default: `false`.', type: boolean}
       required: [tables, thresholds, notices, doubts]
-      title: Input
-      type: object
-    Input-Output:
-      description: How the tables were read.
-      properties:
-        tables:
-          items: {$ref: '#/components/schemas/TableReading-Output'}
-          type: array
-        thresholds:
-          items: {$ref: '#/components/schemas/Cut-Output'}
-          type: array
-        notices:
-          description: Each category has these too.
-          items: {$ref: '#/components/schemas/Notice-Output'}
-          type: array
-        doubts:
-          description: Each category has these as notices. A gate gives only the verdicts that hold under both readings.
-          items: {$ref: '#/components/schemas/TableDoubt-Output'}
-          type: array
-        agreement:
-          default: []
-          description: For each category in which several raters have labelled one item.
-          items: {$ref: '#/components/schemas/Agreement'}
-          type: array
-        classes_seen: {default: false, description: 'The classes are those that appear in the decisions and the
-            labels, since nothing named them.', type: boolean}
-      required: [tables, thresholds, notices, doubts, agreement, classes_seen]
       title: Input
       type: object
     Interval:
@@ -5643,21 +4914,20 @@ components:
       properties:
         value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         low:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         high:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         reason:
           anyOf:
           - {type: string}
           - {type: 'null'}
-          default: null
           description: Why the value is null.
       required: [value, low, high, reason]
       title: Interval
@@ -5667,8 +4937,8 @@ components:
       properties:
         id:
           anyOf:
-          - {type: integer}
-          - {type: number}
+          - {type: integer, format: int64}
+          - {type: number, format: double}
           - {type: string}
         categories:
           description: The categories that need its label.
@@ -5680,8 +4950,8 @@ components:
     Judge:
       description: On the items that the judge has seen.
       properties:
-        items: {type: integer}
-        threshold: {description: Its least grade that is taken as a yes., type: number}
+        items: {type: integer, format: int64}
+        threshold: {description: Its least grade that is taken as a yes., type: number, format: double}
         precision: {$ref: '#/components/schemas/Interval', description: 'With the next two: its own, against the
             labels.'}
         recall: {$ref: '#/components/schemas/Interval'}
@@ -5693,7 +4963,7 @@ components:
           description: The model's metrics, if the judge were believed. They never decide a gate.
         labels_saved:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: 'About how many more labels the same bound on F1 would have taken without it. Null where
             it had no say
@@ -5705,11 +4975,14 @@ components:
     Loss:
       description: How often a decision on the bare estimate goes wrong, at one minimum.
       properties:
-        min: {type: number}
-        expected_loss: {description: 'The chance of a wrong decision: the sum of the next two.', type: number}
-        bad_deploy: {description: The chance that the estimate reaches the minimum and the truth does not., type: number}
-        missed_deploy: {description: The chance that the truth reaches the minimum and the estimate does not., type: number}
-        observed_loss: {description: 'The share of the runs that were decided wrongly, with no normal model.', type: number}
+        min: {type: number, format: double}
+        expected_loss: {description: 'The chance of a wrong decision: the sum of the next two.', type: number, format: double}
+        bad_deploy: {description: The chance that the estimate reaches the minimum and the truth does not., type: number,
+          format: double}
+        missed_deploy: {description: The chance that the truth reaches the minimum and the estimate does not., type: number,
+          format: double}
+        observed_loss: {description: 'The share of the runs that were decided wrongly, with no normal model.', type: number,
+          format: double}
       required: [min, expected_loss, bad_deploy, missed_deploy, observed_loss]
       title: Loss
       type: object
@@ -5721,23 +4994,23 @@ components:
           type: string
         counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
         certified_counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
         recall_at_precision:
           items:
             anyOf:
-            - {type: number}
+            - {type: number, format: double}
             - {type: 'null'}
           type: array
         micro_f1:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         members:
           items:
@@ -5753,39 +5026,35 @@ components:
           items: {$ref: '#/components/schemas/CategoryReach'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         precision_levels:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         recall_levels:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
-        min_precision: {type: number}
-        confidence: {type: number}
+        min_precision: {type: number, format: double}
+        confidence: {type: number, format: double}
         scope:
           enum: [future, batch]
           type: string
         systems:
-          default: []
           items: {$ref: '#/components/schemas/SystemMatrix'}
           type: array
         differences:
-          default: []
           description: For every pair of systems.
           items: {$ref: '#/components/schemas/SystemDifference'}
           type: array
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
         max_fpr:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
       required: [basis, counts, certified_counts, recall_at_precision, micro_f1, members, unusable, categories,
         notices, precision_levels, recall_levels, min_precision, confidence, scope, systems, differences, input,
         max_fpr]
@@ -5797,31 +5066,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -5833,7 +5099,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -5848,7 +5113,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -5861,7 +5126,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -5869,14 +5133,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -5884,36 +5146,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -5925,28 +5182,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -5958,7 +5211,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -5966,33 +5218,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -6007,7 +5257,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -6018,7 +5267,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -6026,38 +5274,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -6067,7 +5313,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -6077,103 +5322,89 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
         precision_levels:
           anyOf:
-          - items: {maximum: 1, minimum: 0, type: number}
+          - items: {maximum: 1, minimum: 0, type: number, format: double}
             minItems: 1
             type: array
           - {type: 'null'}
-          default: null
           description: 'Default: 1.0 down to 0.0 by 0.1.'
         recall_levels:
           anyOf:
-          - items: {maximum: 1, minimum: 0, type: number}
+          - items: {maximum: 1, minimum: 0, type: number, format: double}
             minItems: 1
             type: array
           - {type: 'null'}
-          default: null
           description: 'Default: 0.1 up to 1.0 by 0.1.'
-        min_precision: {default: 0.8, description: The precision at which threshold advice seeks the most recall.,
-          maximum: 1, minimum: 0, type: number}
+        min_precision: {description: 'The precision at which threshold advice seeks the most recall. Default: `0.8`.',
+          maximum: 1, minimum: 0, type: number, format: double}
         max_fpr:
           anyOf:
-          - {maximum: 1, minimum: 0, type: number}
+          - {maximum: 1, minimum: 0, type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Also advise the threshold with most recall at this false positive rate.
         error_costs:
           anyOf:
           - {$ref: '#/components/schemas/ErrorCosts'}
           - {type: 'null'}
-          default: null
           description: What each kind of error costs. It adds advice on the threshold of least cost.
         trust:
-          default: labels
-          description: The weakest basis that may certify.
+          description: 'The weakest basis that may certify. Default: `"labels"`.'
           enum: [labels, reference, scores]
           type: string
         systems:
@@ -6182,7 +5413,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: Several batches on the same categories, by name. Top-level fields are the default for each.
       title: MatrixRequest
       type: object
@@ -6190,56 +5420,48 @@ components:
       description: One method's errors, each being estimate − truth. Figures are null when `runs` is 0.
       properties:
         name: {type: string}
-        runs: {description: Runs that have an estimate and a truth., type: integer}
-        undefined_runs: {description: 'Runs that lack one of them. They are in no error, loss or sign test.', type: integer}
+        runs: {description: Runs that have an estimate and a truth., type: integer, format: int64}
+        undefined_runs: {description: 'Runs that lack one of them. They are in no error, loss or sign test.', type: integer,
+          format: int64}
         mean_truth:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
         bias:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The mean error. Above 0, the method is optimistic.
         mean_absolute_error:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
         mean_sd:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The mean `sd` of the categories that have two trials or more. Null if none has.
         expected_loss:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The chance of a wrong decision, when a model is deployed if its estimate reaches `min`.
         bad_deploy:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The part of `expected_loss` that is wrong deployments.
         missed_deploy:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The part that is wrong rejections.
         observed_loss:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: The share of the runs that were decided wrongly at `min`, with no normal model.
         loss_curve:
-          default: []
           description: The same at each of `min_levels`.
           items: {$ref: '#/components/schemas/Loss'}
           type: array
@@ -6247,15 +5469,12 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Coverage'}
           - {type: 'null'}
-          default: null
           description: Null when no run has an interval and a truth.
         categories:
-          default: []
-          items: {$ref: '#/components/schemas/fhat__operations__backtest__CategoryRecord'}
+          items: {$ref: '#/components/schemas/CategoryErrors'}
           type: array
         notices:
-          default: []
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
       required: [name, runs, undefined_runs, mean_truth, bias, mean_absolute_error, mean_sd, expected_loss, bad_deploy,
         missed_deploy, observed_loss, loss_curve, coverage, categories, notices]
@@ -6303,56 +5522,49 @@ components:
             item_rows]
           type: string
         confidence: {description: 'For the plan, and for every later gate on it. It is stricter where that will
-            be a further look.', type: number}
+            be a further look.', type: number, format: double}
         total_risk: {description: 'The chance of a false pass, at most, over this look and the next. Earlier looks
-            add theirs.', type: number}
+            add theirs.', type: number, format: double}
         stopping:
           anyOf:
           - enum: [fixed, anytime]
             type: string
           - {type: 'null'}
-          default: null
         budget:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: Labels per category, from the plan's start, for a verdict four times in five, if any will
             do.
         items:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
         chance_of_pass:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: That labels on this batch, however many, bring the gate to a pass.
         clusters:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'With `more_items`: the clusters that the items must come from, in all.'
         negatives:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'With `positives`: those that a set drawn by class needs, in all.'
         positives:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
-          default: null
-        advice: {default: '', description: 'The same in words, as it ends `summary`.', type: string}
+        advice: {description: 'The same in words, as it ends `summary`.', type: string}
       required: [action, confidence, total_risk, stopping, budget, items, chance_of_pass, clusters, negatives, positives,
         advice]
       title: NextStep
       type: object
-    Notice-Input:
+    Notice:
       description: Something that the caller should know about an answer.
       properties:
         code: {description: A stable name to act on., type: string}
@@ -6361,21 +5573,12 @@ components:
       required: [code, message]
       title: Notice
       type: object
-    Notice-Output:
-      description: Something that the caller should know about an answer.
-      properties:
-        code: {description: A stable name to act on., type: string}
-        message: {description: 'What was seen, and what to do about it.', type: string}
-        parameters: {additionalProperties: true, description: The values that `message` speaks of., type: object}
-      required: [code, message, parameters]
-      title: Notice
-      type: object
     Period:
       description: The batches of one step of the series.
       properties:
         start: {format: date-time, type: string}
-        items: {type: integer}
-        labeled: {description: By randomly drawn labels., type: integer}
+        items: {type: integer, format: int64}
+        labeled: {description: By randomly drawn labels., type: integer, format: int64}
         best:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
@@ -6398,55 +5601,23 @@ components:
       additionalProperties: false
       description: Store it as it is, and send it as `plan` with the same items and their labels.
       properties:
-        version: {const: 1, type: integer}
-        seed: {type: integer}
+        version: {const: 1, type: integer, format: int64}
+        seed: {type: integer, format: int64}
         stopping:
           enum: [fixed, anytime]
           type: string
         categories:
-          items: {$ref: '#/components/schemas/CategoryPlan-Input'}
+          items: {$ref: '#/components/schemas/CategoryPlan'}
           type: array
         checksum: {type: string}
       required: [version, seed, stopping, categories, checksum]
       title: Plan
       type: object
-    Plan2:
-      additionalProperties: false
-      description: A plan that rests on a judge or on clusters. Send those again with it too.
-      properties:
-        version: {const: 2, type: integer}
-        seed: {type: integer}
-        stopping:
-          enum: [fixed, anytime]
-          type: string
-        categories:
-          items: {$ref: '#/components/schemas/CategoryPlan2-Input'}
-          type: array
-        checksum: {type: string}
-      required: [version, seed, stopping, categories, checksum]
-      title: Plan2
-      type: object
-    Plan3:
-      additionalProperties: false
-      description: A queue with a budget that the caller named, or a plan with a strict confidence.
-      properties:
-        version: {const: 3, type: integer}
-        seed: {type: integer}
-        stopping:
-          enum: [fixed, anytime]
-          type: string
-        categories:
-          items: {$ref: '#/components/schemas/CategoryPlan3-Input'}
-          type: array
-        checksum: {type: string}
-      required: [version, seed, stopping, categories, checksum]
-      title: Plan3
-      type: object
     PlanAnswer:
       description: The items to label, and the plan to send back with their labels.
       properties:
         summary: {type: string}
-        plan: {$ref: '#/components/schemas/EitherPlan'}
+        plan: {$ref: '#/components/schemas/AnyPlan'}
         categories:
           items: {$ref: '#/components/schemas/CategoryItems'}
           type: array
@@ -6456,9 +5627,8 @@ components:
           type: array
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Output'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: How the tables were read, if there were any.
       required: [summary, plan, categories, items, input]
       title: PlanAnswer
@@ -6469,31 +5639,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -6505,7 +5672,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -6520,7 +5686,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -6533,7 +5699,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -6541,14 +5706,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -6556,36 +5719,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -6597,28 +5755,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -6630,7 +5784,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -6638,33 +5791,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
             Or either,
 
@@ -6679,7 +5830,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -6690,7 +5840,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
@@ -6698,38 +5847,36 @@ components:
               type: [string, integer]
             type: array
           - {type: 'null'}
-          default: null
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
           - enum: [multiclass, multilabel]
             type: string
           - {type: 'null'}
-          default: null
           description: With `classes`. `multiclass`, the default, flags each item's highest score.
         scale:
-          default: probability
-          description: What the scores are. Never guessed. A margin is any ranking score.
+          description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
           type: string
         score_of:
-          default: positive
+          anyOf:
+          - enum: [positive, decision]
+            type: string
+          - {type: 'null'}
           description: '`decision`: a score is the model''s confidence in the class under `decisions`, whichever
-            that is.'
-          enum: [positive, decision]
-          type: string
+            that is.
+
+            Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence.'
         positive:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'With `classes`: judge only this one, against all the others.'
         ignore_label:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'Items with this label, such as -100, are left out. In a sample, so are the unlabelled items
             like
 
@@ -6739,7 +5886,6 @@ components:
           - enum: [not_drawn, skip]
             type: string
           - {type: 'null'}
-          default: null
           description: 'What a few null labels among many mean: those items were `not_drawn`, or each is a `skip`.
             Unless it is
 
@@ -6749,72 +5895,62 @@ components:
           - enum: [item, row]
             type: string
           - {type: 'null'}
-          default: null
           description: 'With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all
             that it
 
             stands for. Unless it is given or plain, a verdict must hold for both.'
         max_cluster_items:
           anyOf:
-          - {maximum: 9007199254740992, minimum: 1, type: integer}
+          - {maximum: 9007199254740992, minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'The largest cluster that the verdict should allow for. Default: the largest seen.'
-        float32: {default: false, description: 'The scores were 32-bit floats, so compare them with thresholds at
-            that precision.', type: boolean}
+        float32: {description: 'The scores were 32-bit floats, so compare them with thresholds at that precision.
+            Default: `false`.', type: boolean}
         sampling:
           anyOf:
           - enum: [random, stratified, weighted, selected, by_class]
             type: string
           - {type: 'null'}
-          default: null
           description: How the labelled items were chosen. Undeclared, partial labels count as `selected`.
         judge_threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: 'The least grade of `judge` that means yes, for the figures on the judge. Default: 0.5 for
             grades from
 
             0 to 1, and otherwise the first over the middle of those that it gave.'
         plan:
           anyOf:
-          - {$ref: '#/components/schemas/Plan'}
-          - {$ref: '#/components/schemas/Plan2'}
-          - {$ref: '#/components/schemas/Plan3'}
+          - {$ref: '#/components/schemas/AnyPlan'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/plan` returned, unchanged, in place of `sampling`.
         scope:
-          default: future
-          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.'
+          description: '`future`: the items are a sample of what the model will meet. `batch`: these very items.
+            Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
-        adjust_prevalence: {default: false, description: Correct the `calibrated` estimate for a changed share of
-            positives (Saerens's EM)., type: boolean}
-        bins: {default: 10, description: Equal-width bins of `ece` and the reliability table., minimum: 1, type: integer}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
+        adjust_prevalence: {description: 'Correct the `calibrated` estimate for a changed share of positives (Saerens''s
+            EM). Default: `false`.', type: boolean}
+        bins: {description: 'Equal-width bins of `ece` and the reliability table. Default: `10`.', minimum: 1, type: integer,
+          format: int64}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
         stage:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: 'For `/metrics`. Default: `production` on estimate, `candidate` on gate.'
         input:
           anyOf:
-          - {$ref: '#/components/schemas/Input-Input'}
+          - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
-          default: null
           description: Filled in where the request is made from tables, and returned in the answer.
         metrics:
-          default: []
           description: Further metrics to report, such as `fpr` or `roc_auc`. Those that a limit names are added.
           items:
             anyOf:
@@ -6829,7 +5965,6 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/ErrorCosts'}
           - {type: 'null'}
-          default: null
           description: What each kind of error costs. It adds the metric `cost`.
         require:
           anyOf:
@@ -6837,73 +5972,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums, for each category that has none of its own.
         max_drop:
           anyOf:
@@ -6911,93 +6032,75 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 2.0, minimum: 0, type: number}
+                - {maximum: 2.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: How much worse than `baseline` each metric may be.
         at_most:
           anyOf:
@@ -7005,37 +6108,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums, for each category that has none of its own.
         slice_require:
           anyOf:
@@ -7043,73 +6139,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums for each slice. Without this or `slice_at_most`, a slice must meet what the whole
             must.
         slice_at_most:
@@ -7118,37 +6200,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         max_gap:
           anyOf:
@@ -7156,105 +6231,86 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 2.0, minimum: 0, type: number}
+                - {maximum: 2.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0, type: number}
+                - {maximum: 1.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: How far apart a metric may be in the slices of one column.
-        min_slice_items: {default: 0, description: 'Smaller slices are shown, and not gated.', minimum: 0, type: integer}
+        min_slice_items: {description: 'Smaller slices are shown, and not gated. Default: `0`.', minimum: 0, type: integer,
+          format: int64}
         budget:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {minimum: 1, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: Labels per category. Proposed when missing.
         target:
           anyOf:
@@ -7264,32 +6320,29 @@ components:
           - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
           - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           - {type: 'null'}
-          default: null
           description: The metric to estimate well, in place of `require`. Default `f1`.
         stopping:
           anyOf:
           - enum: [fixed, anytime]
             type: string
           - {type: 'null'}
-          default: null
           description: 'Default: `anytime` with `require` or `max_drop`, otherwise `fixed`.'
-        items_per_label: {default: 3, description: 'With many categories, keep the work list within about this many
-            times `budget`. More buys accuracy.', minimum: 1, type: number}
+        items_per_label: {description: 'With many categories, keep the work list within about this many times `budget`.
+            More buys accuracy. Default: `3`.', minimum: 1, type: number, format: double}
         seed:
           anyOf:
-          - {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+          - {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
           - {type: 'null'}
-          default: null
           description: 'Default: from the scores'' fingerprint.'
       title: PlanRequest
       type: object
     Point:
       description: What flagging every `score >= threshold` gives.
       properties:
-        threshold: {type: number}
-        precision: {type: number}
-        recall: {type: number}
-        f1: {type: number}
+        threshold: {type: number, format: double}
+        precision: {type: number, format: double}
+        recall: {type: number, format: double}
+        f1: {type: number, format: double}
       required: [threshold, precision, recall, f1]
       title: Point
       type: object
@@ -7298,7 +6351,7 @@ components:
       properties:
         type: {type: string}
         title: {description: The name of the status., type: string}
-        status: {type: integer}
+        status: {type: integer, format: int64}
         detail: {description: The first fault., type: string}
         errors:
           description: At most 20 things to change.
@@ -7313,19 +6366,20 @@ components:
 
         If certified, at least that recall and at most that rate.'
       properties:
-        threshold: {type: number}
-        recall: {type: number}
-        fpr: {type: number}
+        threshold: {type: number, format: double}
+        recall: {type: number, format: double}
+        fpr: {type: number, format: double}
       required: [threshold, recall, fpr]
       title: RatePoint
       type: object
-    Record-Input:
+    Record:
       additionalProperties: false
       description: Store it as it is, and send it with others to `/v1/trend`.
       properties:
         version:
           enum: [1, 2]
           type: integer
+          format: int64
         time: {description: When the batch was scored., format: date-time, type: string}
         batch_id: {type: string}
         model:
@@ -7333,74 +6387,32 @@ components:
           - {type: string}
           - {type: 'null'}
         categories:
-          items: {$ref: '#/components/schemas/CategoryRecord-Input'}
+          items: {$ref: '#/components/schemas/CategoryRecord'}
           type: array
-        are_classes: {default: false, description: Each item is of just one of the categories., type: boolean}
-      required: [version, time, batch_id, model, categories]
+        are_classes: {description: 'Each item is of just one of the categories. Default: `false`.', type: boolean}
+      required: [version, time, batch_id, categories]
       title: Record
       type: object
-    Record-Output:
-      description: Store it as it is, and send it with others to `/v1/trend`.
-      properties:
-        version:
-          enum: [1, 2]
-          type: integer
-        time: {description: When the batch was scored., format: date-time, type: string}
-        batch_id: {type: string}
-        model:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        categories:
-          items: {$ref: '#/components/schemas/fhat__stats__records__record__CategoryRecord-Output'}
-          type: array
-        are_classes: {default: false, description: Each item is of just one of the categories., type: boolean}
-      required: [version, time, batch_id, model, categories, are_classes]
-      title: Record
-      type: object
-    RecordedBands-Input:
+    RecordedBands:
       additionalProperties: false
       description: A reference's bands of score, from the lowest up.
       properties:
-        unflagged_bands: {type: integer}
+        unflagged_bands: {type: integer, format: int64}
         items:
           description: 'With the next four: the reference''s, as in a calibrator.'
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         negatives:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         positives:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         skipped:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
         expected:
-          items: {type: number}
-          type: array
-      required: [unflagged_bands, items, negatives, positives, skipped, expected]
-      title: RecordedBands
-      type: object
-    RecordedBands-Output:
-      description: A reference's bands of score, from the lowest up.
-      properties:
-        unflagged_bands: {type: integer}
-        items:
-          description: 'With the next four: the reference''s, as in a calibrator.'
-          items: {type: number}
-          type: array
-        negatives:
-          items: {type: number}
-          type: array
-        positives:
-          items: {type: number}
-          type: array
-        skipped:
-          items: {type: number}
-          type: array
-        expected:
-          items: {type: number}
+          items: {type: number, format: double}
           type: array
       required: [unflagged_bands, items, negatives, positives, skipped, expected]
       title: RecordedBands
@@ -7411,14 +6423,13 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: Needed when the batch has `scores`.
         labels:
           anyOf:
@@ -7432,7 +6443,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -7454,48 +6465,44 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: Needed when the batch has `decisions`.
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
         clusters:
           anyOf:
           - items:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
         sampling:
-          default: random
           enum: [random, by_class]
           type: string
+          description: 'Default: `"random"`.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
-          - additionalProperties:
-              anyOf:
-              - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-              - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-                maxItems: 2
-                minItems: 1
-                type: array
-            type: object
+          - type: object
+            patternProperties:
+              ? ''
+              : anyOf:
+                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+                  maxItems: 2
+                  minItems: 1
+                  type: array
           - {type: 'null'}
-          default: null
           description: 'With `by_class`: the share of positives among the batch''s items.'
       required: [labels]
       title: Reference
@@ -7506,31 +6513,28 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: One finite number per item. With `classes`, a row per item and a column per class.
         probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: A synonym of `scores` that fixes `scale` to `probability`.
         threshold:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
         decisions:
           anyOf:
@@ -7542,7 +6546,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
         labels:
@@ -7557,7 +6560,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -7570,7 +6573,6 @@ components:
             required: [index, value]
             type: object
           - {type: 'null'}
-          default: null
           description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
         ids:
           anyOf:
@@ -7578,14 +6580,12 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
         counts:
           anyOf:
-          - items: {minimum: 0, type: integer}
+          - items: {minimum: 0, type: integer, format: int64}
             type: array
           - {type: 'null'}
-          default: null
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
@@ -7593,36 +6593,31 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: A stratum name or number per item.
         inclusion_probabilities:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'Each item''s chance of having been labelled. Only with `sampling: weighted`.'
         reference:
           anyOf:
           - {$ref: '#/components/schemas/Reference'}
           - {type: 'null'}
-          default: null
         calibrator:
           anyOf:
-          - {$ref: '#/components/schemas/Calibrator-Input'}
+          - {$ref: '#/components/schemas/Calibrator'}
           - {type: 'null'}
-          default: null
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
         plan_decisions:
           anyOf:
@@ -7634,28 +6629,24 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: The decisions that `plan` was drawn on, when `decisions` are others.
         baseline:
           anyOf:
           - {$ref: '#/components/schemas/Baseline'}
           - {type: 'null'}
-          default: null
         training:
           anyOf:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
-          default: null
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per item and a column per committee member: the members'' margins.'
         slices:
           anyOf:
@@ -7667,7 +6658,6 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
           description: By a column's name, a value per item, such as its language. Null is a value of its own.
         clusters:
           anyOf:
@@ -7675,25 +6665,22 @@ components:
               type: [string, number]
             type: array
           - {type: 'null'}
-          default: null
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
         weights:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
         prevalence:
           anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
+          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             maxItems: 2
             minItems: 1
             type: array
           - {type: 'null'}
-          default: null
           description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.'
         judge:
           anyOf:
@@ -7705,7 +6692,6 @@ components:
                 type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
             or null.
 
@@ -7716,73 +6702,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums. A category's own replace the request's.
         at_most:
           anyOf:
@@ -7790,37 +6762,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums. A category's own replace the request's.
       title: RequiringCategory
       type: object
@@ -7831,41 +6796,38 @@ components:
         method:
           anyOf:
           - {minLength: 1, type: string}
-          - {type: integer}
-          default: default
-          description: What made the estimate.
+          - {type: integer, format: int64}
+          description: 'What made the estimate. Default: `"default"`.'
         category:
           anyOf:
           - {minLength: 1, type: string}
-          - {type: integer}
-          default: default
+          - {type: integer, format: int64}
+          description: 'Default: `"default"`.'
         trial:
           anyOf:
           - {minLength: 1, type: string}
-          - {type: integer}
-          default: '1'
-          description: Tells apart the runs of one method and category. Methods are paired on category and trial.
+          - {type: integer, format: int64}
+          description: 'Tells apart the runs of one method and category. Methods are paired on category and trial.
+            Default: `"1"`.'
         estimate:
           anyOf:
-          - {maximum: 1, minimum: 0, type: number}
+          - {maximum: 1, minimum: 0, type: number, format: double}
           - {type: 'null'}
           description: Null if it was undefined.
         truth:
           anyOf:
-          - {maximum: 1, minimum: 0, type: number}
+          - {maximum: 1, minimum: 0, type: number, format: double}
           - {type: 'null'}
           description: Null if it was undefined.
         low:
           anyOf:
-          - {maximum: 1, minimum: 0, type: number}
+          - {maximum: 1, minimum: 0, type: number, format: double}
           - {type: 'null'}
-          default: null
           description: With `high`, the estimate's interval.
         high:
           anyOf:
-          - {maximum: 1, minimum: 0, type: number}
+          - {maximum: 1, minimum: 0, type: number, format: double}
           - {type: 'null'}
-          default: null
       required: [estimate, truth]
       title: Run
       type: object
@@ -7874,12 +6836,13 @@ components:
       properties:
         a: {type: string}
         b: {type: string}
-        wins: {description: Pairs in which `a` had the smaller absolute error., type: integer}
-        losses: {description: Pairs in which `b` had., type: integer}
-        ties: {description: Pairs with equal absolute errors. The test leaves them out., type: integer}
-        unpaired: {description: Runs of either method that have no partner. The test leaves them out., type: integer}
+        wins: {description: Pairs in which `a` had the smaller absolute error., type: integer, format: int64}
+        losses: {description: Pairs in which `b` had., type: integer, format: int64}
+        ties: {description: Pairs with equal absolute errors. The test leaves them out., type: integer, format: int64}
+        unpaired: {description: Runs of either method that have no partner. The test leaves them out., type: integer,
+          format: int64}
         p_value: {description: 'Exact and two-sided, with no correction for the number of tests. 1 when no pair
-            differs.', type: number}
+            differs.', type: number, format: double}
       required: [a, b, wins, losses, ties, unpaired, p_value]
       title: SignTest
       type: object
@@ -7896,8 +6859,8 @@ components:
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: integer}
-        labeled: {type: integer}
+        items: {type: integer, format: int64}
+        labeled: {type: integer, format: int64}
         best:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
@@ -7911,49 +6874,35 @@ components:
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: integer}
-        labels: {description: Those that this budget draws in it., type: integer}
+        items: {type: integer, format: int64}
+        labels: {description: Those that this budget draws in it., type: integer, format: int64}
         chance_of_verdict:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null for a slice that is not gated.
         labels_needed:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: The whole plan's budget for a verdict on this slice, four times in five.
         too_small: {description: 'Even with every label, a verdict is less likely than not.', type: boolean}
       required: [by, value, items, labels, chance_of_verdict, labels_needed, too_small]
       title: SliceForecast
       type: object
-    SliceRecord-Input:
+    SliceRecord:
       additionalProperties: false
       description: The items of a category that have one value in one column of `slices`.
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: number}
-        labeled: {type: number}
+        items: {type: number, format: double}
+        labeled: {type: number, format: double}
         audit:
           anyOf:
-          - {$ref: '#/components/schemas/Audit-Input'}
+          - {$ref: '#/components/schemas/Audit'}
           - {type: 'null'}
-      required: [by, value, items, labeled, audit]
-      title: SliceRecord
-      type: object
-    SliceRecord-Output:
-      description: The items of a category that have one value in one column of `slices`.
-      properties:
-        by: {type: string}
-        value: {type: string}
-        items: {type: number}
-        labeled: {type: number}
-        audit:
-          anyOf:
-          - {$ref: '#/components/schemas/Audit-Output'}
-          - {type: 'null'}
-      required: [by, value, items, labeled, audit]
+      required: [by, value, items, labeled]
       title: SliceRecord
       type: object
     SliceTrend:
@@ -7961,18 +6910,18 @@ components:
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: integer}
-        labeled: {type: integer}
+        items: {type: integer, format: int64}
+        labeled: {type: integer, format: int64}
         pooled:
           anyOf:
           - {$ref: '#/components/schemas/Estimate'}
           - {type: 'null'}
           description: From its random labels, if it has any.
         require:
-          additionalProperties: {type: number}
+          additionalProperties: {type: number, format: double}
           type: object
         at_most:
-          additionalProperties: {type: number}
+          additionalProperties: {type: number, format: double}
           type: object
         alarm: {$ref: '#/components/schemas/Alarm'}
       required: [by, value, items, labeled, pooled, require, at_most, alarm]
@@ -7983,7 +6932,7 @@ components:
       properties:
         by: {type: string}
         value: {type: string}
-        items: {type: integer}
+        items: {type: integer, format: int64}
         verdict:
           anyOf:
           - enum: [pass, fail, undecided]
@@ -7993,7 +6942,7 @@ components:
         checks:
           items: {$ref: '#/components/schemas/Check'}
           type: array
-        would_fail: {default: false, description: 'It is under `min_slice_items`, and would fail if it were gated.',
+        would_fail: {description: 'It is under `min_slice_items`, and would fail if it were gated. Default: `false`.',
           type: boolean}
       required: [by, value, items, verdict, checks, would_fail]
       title: SliceVerdict
@@ -8005,12 +6954,12 @@ components:
         b: {type: string}
         counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
         certified_counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
       required: [a, b, counts, certified_counts]
@@ -8024,23 +6973,23 @@ components:
           type: string
         counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
         certified_counts:
           items:
-            items: {type: integer}
+            items: {type: integer, format: int64}
             type: array
           type: array
         recall_at_precision:
           items:
             anyOf:
-            - {type: number}
+            - {type: number, format: double}
             - {type: 'null'}
           type: array
         micro_f1:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         members:
           items:
@@ -8056,14 +7005,14 @@ components:
           items: {$ref: '#/components/schemas/CategoryReach'}
           type: array
         notices:
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
         name: {type: string}
       required: [basis, counts, certified_counts, recall_at_precision, micro_f1, members, unusable, categories,
         notices, name]
       title: SystemMatrix
       type: object
-    TableDoubt-Input:
+    TableDoubt:
       description: A sign that a table may mean something other than what it was read as.
       properties:
         code: {type: string}
@@ -8072,38 +7021,16 @@ components:
           anyOf:
           - {type: string}
           - {type: 'null'}
-          default: null
           description: 'With `column`: the entry of the option `columns` that gives the other reading, if one does.'
         column:
           anyOf:
           - {type: string}
           - {type: 'null'}
-          default: null
         parameters: {additionalProperties: true, type: object}
       required: [code, message]
       title: TableDoubt
       type: object
-    TableDoubt-Output:
-      description: A sign that a table may mean something other than what it was read as.
-      properties:
-        code: {type: string}
-        message: {description: It names the option that settles the doubt., type: string}
-        role:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          default: null
-          description: 'With `column`: the entry of the option `columns` that gives the other reading, if one does.'
-        column:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-          default: null
-        parameters: {additionalProperties: true, type: object}
-      required: [code, message, role, column, parameters]
-      title: TableDoubt
-      type: object
-    TableReading-Input:
+    TableReading:
       description: One table.
       properties:
         part: {description: 'What it is for, such as `scores` or `labels`.', type: string}
@@ -8124,35 +7051,9 @@ components:
             type: string
           - {type: 'null'}
           description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
-        join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
-            come, or by numbers that count them.', type: boolean}
+        join_assumed: {description: 'Nothing vouches for that match: the rows were taken as they come, or by numbers
+            that count them. Default: `false`.', type: boolean}
       required: [part, name, columns, unused, joined_by]
-      title: TableReading
-      type: object
-    TableReading-Output:
-      description: One table.
-      properties:
-        part: {description: 'What it is for, such as `scores` or `labels`.', type: string}
-        name: {description: 'Its file, or its part of a form.', type: string}
-        columns:
-          additionalProperties:
-            items: {type: string}
-            type: array
-          description: 'By role: its column, or its column for each class.'
-          type: object
-        unused:
-          description: The first hundred of the other columns.
-          items: {type: string}
-          type: array
-        joined_by:
-          anyOf:
-          - enum: [id, position, order]
-            type: string
-          - {type: 'null'}
-          description: 'How its rows were matched to the scores'': by one of those two columns, or as they come.'
-        join_assumed: {default: false, description: 'Nothing vouches for that match: the rows were taken as they
-            come, or by numbers that count them.', type: boolean}
-      required: [part, name, columns, unused, joined_by, join_assumed]
       title: TableReading
       type: object
     Training:
@@ -8161,10 +7062,9 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: The model's scores of its training items.
         labels:
           anyOf:
@@ -8178,7 +7078,7 @@ components:
           - additionalProperties: false
             properties:
               index:
-                items: {minimum: 0, type: integer}
+                items: {minimum: 0, type: integer, format: int64}
                 type: array
               value:
                 items:
@@ -8192,21 +7092,19 @@ components:
             type: object
         members:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - items:
-              items: {type: number}
+              items: {type: number, format: double}
               type: array
             type: array
           - {type: 'null'}
-          default: null
           description: 'A row per training item and a column per committee member: the members'' margins.'
         held_out:
           anyOf:
-          - items: {type: number}
+          - items: {type: number, format: double}
             type: array
           - {type: 'null'}
-          default: null
           description: Each item's score from the model trained without it. Gives the `leave_one_out` estimate.
       required: [labels]
       title: Training
@@ -8227,7 +7125,7 @@ components:
           - {type: string}
           - {type: 'null'}
         stage: {type: string}
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         scope:
           enum: [future, batch]
           type: string
@@ -8235,13 +7133,12 @@ components:
         window: {type: string}
         false_alarm_every: {type: string}
         stale_after: {type: string}
-        records: {description: 'Those that count: one for each `batch_id`.', type: integer}
+        records: {description: 'Those that count: one for each `batch_id`.', type: integer, format: int64}
         categories:
           items: {$ref: '#/components/schemas/CategoryTrend'}
           type: array
         notices:
-          default: []
-          items: {$ref: '#/components/schemas/Notice-Output'}
+          items: {$ref: '#/components/schemas/Notice'}
           type: array
       required: [status, summary, model, stage, confidence, scope, period, window, false_alarm_every, stale_after,
         records, categories, notices]
@@ -8256,85 +7153,71 @@ components:
             random labels
 
             counts, or else the last. Otherwise their order does not matter.'
-          items: {$ref: '#/components/schemas/Record-Input'}
+          items: {$ref: '#/components/schemas/Record'}
           type: array
-        period: {default: 1d, description: 'The step of the series. Periods begin at midnight UTC, and weeks on
-            Monday.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
-        window: {default: all, description: 'How far back from the newest record the pooled estimate reaches, such
-            as `7d`.', pattern: '^all$|^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        period: {description: 'The step of the series. Periods begin at midnight UTC, and weeks on Monday. Default:
+            `"1d"`.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        window: {description: 'How far back from the newest record the pooled estimate reaches, such as `7d`. Default:
+            `"all"`.', pattern: '^all$|^([1-9][0-9]{0,5})([smhdwy])$', type: string}
         require:
           anyOf:
           - additionalProperties: false
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: The minimums that the alarm watches, for each category that has none of its own.
         at_most:
           anyOf:
@@ -8342,37 +7225,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: The maximums, likewise.
         slice_require:
           anyOf:
@@ -8380,73 +7256,59 @@ components:
             patternProperties:
               ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               ^top_k_accuracy:([1-9][0-9]{0,4})$:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             properties:
               precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               recall:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               f1:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               specificity:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               npv:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               balanced_accuracy:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               mcc:
                 anyOf:
-                - {maximum: 1.0, minimum: -1.0, type: number}
+                - {maximum: 1.0, minimum: -1.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               roc_auc:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               average_precision:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Minimums for each recorded slice. Without this or `slice_at_most`, it must meet what the
             whole must.
         slice_at_most:
@@ -8455,37 +7317,30 @@ components:
             properties:
               fpr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               fnr:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               prevalence:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               missed:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               invalid_rate:
                 anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number}
+                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
                 - {type: 'null'}
-                default: null
               cost:
                 anyOf:
-                - {maximum: 1000000000000000.0, minimum: 0, type: number}
+                - {maximum: 1000000000000000.0, minimum: 0, type: number, format: double}
                 - {type: 'null'}
-                default: null
             type: object
           - {type: 'null'}
-          default: null
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         categories:
           anyOf:
@@ -8493,21 +7348,18 @@ components:
             propertyNames: {minLength: 1}
             type: object
           - {type: 'null'}
-          default: null
-        false_alarm_every: {default: 365d, description: 'A model that meets its limits raises an alarm no more often
-            than this, on average.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
-        stale_after: {default: 7d, description: How old the newest audited batch may be before the trend cannot
-            vouch for the model., pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        false_alarm_every: {description: 'A model that meets its limits raises an alarm no more often than this,
+            on average. Default: `"365d"`.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
+        stale_after: {description: 'How old the newest audited batch may be before the trend cannot vouch for the
+            model. Default: `"7d"`.', pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
         as_of:
           anyOf:
           - examples: ['2026-01-31T14:00:00Z']
             type: string
           - {type: 'null'}
-          default: null
           description: The present, so that records which have stopped coming show. By default, the newest record's
             time.
         metrics:
-          default: []
           description: Further metrics of the counts to report. Those that a limit names are added.
           items:
             anyOf:
@@ -8522,80 +7374,18 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/ErrorCosts'}
           - {type: 'null'}
-          default: null
           description: What each kind of error costs. It adds the metric `cost`.
         scope:
-          default: future
-          description: '`future`: the traffic that the batches came from. `batch`: their very items.'
+          description: '`future`: the traffic that the batches came from. `batch`: their very items. Default: `"future"`.'
           enum: [future, batch]
           type: string
-        confidence: {default: 0.95, maximum: 0.9999, minimum: 0.5, type: number}
+        confidence: {maximum: 0.9999, minimum: 0.5, type: number, description: 'Default: `0.95`.', format: double}
         model:
           anyOf:
           - {minLength: 1, type: string}
           - {type: 'null'}
-          default: null
           description: Names the model in `/metrics`, which shows only requests that have one.
-        stage: {default: production, description: For `/metrics`., minLength: 1, type: string}
+        stage: {description: 'For `/metrics`. Default: `"production"`.', minLength: 1, type: string}
       required: [records]
       title: TrendRequest
-      type: object
-    fhat__operations__backtest__CategoryRecord:
-      description: One method's errors in one category.
-      properties:
-        name: {type: string}
-        runs: {type: integer}
-        bias: {type: number}
-        mean_absolute_error: {type: number}
-        sd:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-          description: The sample standard deviation of the error. Null with one trial.
-      required: [name, runs, bias, mean_absolute_error, sd]
-      title: CategoryRecord
-      type: object
-    fhat__stats__records__record__CategoryRecord-Output:
-      description: One category of a batch.
-      properties:
-        name: {type: string}
-        threshold:
-          anyOf:
-          - {type: number}
-          - {type: 'null'}
-        items: {type: number}
-        flagged: {type: number}
-        labeled: {description: However they were chosen., type: number}
-        claimed:
-          anyOf:
-          - maxItems: 2
-            minItems: 2
-            prefixItems:
-            - {type: number}
-            - {type: number}
-            type: array
-          - {type: 'null'}
-          description: The positives among the unflagged items and among the flagged, going by no label of the batch.
-        reference:
-          anyOf:
-          - {$ref: '#/components/schemas/RecordedBands-Output'}
-          - {type: 'null'}
-          description: What that claim rests on. Null if on the scores alone.
-        banded:
-          description: The batch's items in each of those bands, in units of `unit_size`.
-          items: {type: number}
-          type: array
-        audit:
-          anyOf:
-          - {$ref: '#/components/schemas/Audit-Output'}
-          - {type: 'null'}
-          description: Null unless a way of drawing labels at random was declared.
-        unit_size: {default: 1.0, description: 'The items that a claim takes to err as one, given the clusters and
-            the weights.', type: number}
-        slices:
-          default: []
-          items: {$ref: '#/components/schemas/SliceRecord-Output'}
-          type: array
-      required: [name, threshold, items, flagged, labeled, claimed, reference, banded, audit, unit_size, slices]
-      title: CategoryRecord
       type: object

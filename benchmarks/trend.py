@@ -66,7 +66,7 @@ def dealt(rng, *spells):
     """The records of a run: so many days from each stock in turn."""
     days = [stock[at] for stock, length in spells for at in rng.integers(len(stock), size=length)]
     return [
-        Record(1, START + timedelta(days=day), str(day), None, each.categories)
+        Record(version=1, time=START + timedelta(days=day), batch_id=str(day), categories=each.categories)
         for day, each in enumerate(days)
     ]
 
@@ -166,7 +166,9 @@ def with_categories(rng, stock, count, days):
     for day in range(days):
         drawn = rng.integers(len(stock), size=count)
         parts = [replace(stock[at].categories[0], name=str(number)) for number, at in enumerate(drawn)]
-        records.append(Record(1, START + timedelta(days=day), str(day), None, tuple(parts)))
+        records.append(
+            Record(version=1, time=START + timedelta(days=day), batch_id=str(day), categories=tuple(parts))
+        )
     return records
 
 

@@ -97,3 +97,77 @@ def test_the_manual_lists_every_setting_and_gauge():
     assert [name for name in Settings.model_fields if f"`FHAT_{name.upper()}`" not in operations] == []
     patterns = {re.sub("precision|recall|f1|accuracy", "METRIC", name) for name in HELP}
     assert [name for name in patterns if f"`{name}`" not in monitoring] == []
+
+
+def schemas_in(value):
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from schemas_in(inner)
+
+
+def test_the_contract_keeps_clear_of_what_generators_get_wrong(client):
+    named = yaml.load(client.get("/openapi.yaml").data, yaml.CSafeLoader)["components"]["schemas"]
+    assert [schema["title"] for schema in named.values()] == list(named)
+    every = list(schemas_in(named))
+    assert [schema for schema in every if "default" in schema] == []
+    formats = {(own["type"], own.get("format")) for own in every if own.get("type") in ("integer", "number")}
+    assert formats == {("integer", "int64"), ("number", "double")}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_sending_the_defaults_of_the_json_schemas_changes_nothing(client, route):
+    fields = json.loads((ROOT / f"schemas/{route}-request.json").read_bytes())["properties"]
+    defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+    for body in examples.BODIES[route].values():
+        plain, full = (client.post(f"/v1/{route}", json=sent).json for sent in (body, defaults | body))
+        assert plain == full
+
+
+def test_a_doubt_about_scores_survives_the_defaults(client):
+    fields = json.loads((ROOT / "schemas/estimate-request.json").read_bytes())["properties"]
+    body = {"scores": [0.9, 0.8, 0.95, 0.7] * 10, "decisions": [1, 0, 0, 1] * 10}
+    answer = client.post("/v1/estimate", json=body | {"score_of": fields["score_of"]["default"]}).json
+    assert "score_of_assumed" in [notice["code"] for notice in answer["categories"][0]["notices"]]
+
+
+def test_a_systems_nulls_and_defaults_do_not_undo_the_request(client):
+    request = {"labels": [1, 0, 1, 0], "confidence": 0.99, "scope": "batch", "threshold": 0.7}
+    system = {"scores": [0.9, 0.6, 0.8, 0.1]}
+    unset = {"labels": None, "threshold": None, "confidence": 0.95, "scope": "future"}
+    plain, full = (
+        client.post("/v1/matrix", json=request | {"systems": {"a": sent}}).json
+        for sent in (system, system | unset)
+    )
+    assert (full, full["confidence"], full["micro_f1"]) == (plain, 0.99, 1)
+
+
+def without_nulls(value):
+    """As Gson, the default of Java's generated clients, writes it."""
+    if isinstance(value, dict):
+        return {key: without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("budget", [None, 20])
+def test_a_plan_survives_dropped_nulls_and_added_empty_fields(client, budget):
+    batch = {"decisions": [1, 0] * 50, "require": {"f1": 0.5}}
+    plan = client.post("/v1/plan", json=batch | {"budget": budget}).json["plan"]
+    copy = without_nulls(plan)
+    copy["categories"][0] |= {"moves": [], "judge_edges": [], "judge": None}
+    plain, copied = (client.post("/v1/gate", json=batch | {"plan": sent}) for sent in (plan, copy))
+    assert (copied.status_code, copied.json) == (200, plain.json)
+
+
+def test_a_plan_holds_no_negative_zero(client):
+    batch = {"scores": [-2.0, -0.0, -0.0, 1.0, 3.0] * 200, "scale": "logit", "threshold": -0.0, "budget": 300}
+    assert not re.search(r"-0\.0\b", json.dumps(client.post("/v1/plan", json=batch).json["plan"]))
+
+
+def test_a_record_survives_dropped_nulls(client):
+    batch = {"decisions": [1, 0] * 50, "time": "2026-01-31", "include_record": True}
+    record = client.post("/v1/estimate", json=batch).json["record"]
+    plain, copied = (
+        client.post("/v1/trend", json={"records": [sent]}) for sent in (record, without_nulls(record))
+    )
+    assert (copied.status_code, copied.json) == (200, plain.json)

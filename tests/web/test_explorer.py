@@ -106,6 +106,17 @@ def test_the_first_try_works_with_a_table_and_then_with_json(operation, route):
     assert page.options == {}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("media_type", ["application/json", "text/csv"])
+def test_going_back_from_an_upload_brings_back_the_example(operation, media_type):
+    page = operation("gate")
+    page.choose(FORM)
+    page.upload("scores", "scores.csv", SCORES)
+    page.choose(media_type)
+    status, answer = page.execute()
+    assert (status, answer.get("verdict")) == (200, "pass"), answer
+
+
 def test_a_gate_of_a_table_passes_and_an_errors_advice_can_be_pasted_into_its_options(operation):
     page = operation("gate")
     page.choose("text/csv")

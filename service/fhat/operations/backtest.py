@@ -14,7 +14,7 @@ from fhat.wire.reading import Input
 
 
 @dataclass(frozen=True)
-class CategoryRecord:
+class CategoryErrors:
     """One method's errors in one category."""
 
     name: str
@@ -52,7 +52,7 @@ class MethodRecord:
     """The same at each of `min_levels`."""
     coverage: stats.Coverage | None = None
     """Null when no run has an interval and a truth."""
-    categories: tuple[CategoryRecord, ...] = ()
+    categories: tuple[CategoryErrors, ...] = ()
     notices: tuple[Notice, ...] = ()
 
 
@@ -139,7 +139,7 @@ def _record(name: str, sent: list[Run], minimums: list[float]) -> MethodRecord:
         loss_curve=tuple(curve),
         coverage=coverage,
         categories=tuple(
-            CategoryRecord(category, size, bias, absolute, sd if size > 1 else None)
+            CategoryErrors(category, size, bias, absolute, sd if size > 1 else None)
             for category, size, bias, absolute, sd in rows
         ),
         notices=tuple(_notices(undefined, int(np.sum(sizes == 1)))),

@@ -81,7 +81,11 @@ def _audits(assessment: Assessment) -> tuple[Audit | None, tuple[SliceRecord, ..
             audits[slice] = audit_of(assessment.within(slice).category, drawn, part, kinds)
     slices = (
         SliceRecord(
-            slice.by, slice.value, items, _labeled(assessment.within(slice).category), audits.get(slice)
+            by=slice.by,
+            value=slice.value,
+            items=items,
+            labeled=_labeled(assessment.within(slice).category),
+            audit=audits.get(slice),
         )
         for slice, items in category.slice_sizes.items()
     )
@@ -133,5 +137,13 @@ def record_of(
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(each.design.is_queue and each.design.has_gap for each in assessments)
     are_classes = assessments[0].batch.top_class is not None
-    record = Record(2, time, batch_id, request.model, tuple(map(_category, assessments)), are_classes)
+    categories = tuple(map(_category, assessments))
+    record = Record(
+        version=2,
+        time=time,
+        batch_id=batch_id,
+        model=request.model,
+        categories=categories,
+        are_classes=are_classes,
+    )
     return record, (Notice.of("audit_incomplete"),) * is_cut_short

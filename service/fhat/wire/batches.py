@@ -37,9 +37,10 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     """The batch of a request that stands at pointer `at`. Raises `InputError`."""
     with within(at):
         metrics = further_metrics(request, limits)
-        score_of = request.score_of if "score_of" in request.model_fields_set else None
         vocabulary = Vocabulary(limits, ignore_label=request.ignore_label)
-        rules = Rules(request.scale, request.float32, vocabulary, score_of, any(map(is_of_ranking, metrics)))
+        rules = Rules(
+            request.scale, request.float32, vocabulary, request.score_of, any(map(is_of_ranking, metrics))
+        )
         names, are_seen = classes_of(request, rules)
         read = _as_drawn(request, names, with_one_spelling(_read_kept(request, names, are_seen, rules)))
         top_class = read.pop(TOP_CLASS, None)

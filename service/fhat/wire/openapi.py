@@ -8,8 +8,11 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from fhat import __version__
+from fhat.stats.planning.plan import CategoryPlan
+from fhat.wire import portable
 from fhat.wire.errors import Fault
 from fhat.wire.formats import CSV, MEDIA_TYPES, TSV
+from fhat.wire.portable import Schema
 from fhat.wire.requests import LIMIT_FIELDS
 
 JSON = "application/json"
@@ -17,8 +20,6 @@ FORM = "multipart/form-data"
 JSON_LINES = ("application/jsonl", "application/x-ndjson")
 HTML = "text/html"
 PROBLEM = "application/problem+json"
-
-Schema = dict[str, Any]
 
 _COMPONENT = "#/components/schemas/{model}"
 _BINARY = {"type": "string", "format": "binary"}
@@ -45,6 +46,7 @@ _ERRORS = {
     414: "The query string is too long. Send long options as parts of a form.",
     415: "The media type or encoding is not one that fhat reads.",
     422: "A field is invalid. `errors` points at it and says what to change.",
+    500: "The service failed, or ran out of time. Its log has the cause, under the `X-Request-ID`.",
     503: "The service is busy. Try again after `Retry-After` seconds.",
 }
 _ABOUT = """\
@@ -91,6 +93,13 @@ class _Generator(GenerateJsonSchema):
         """An answer always has all its fields."""
         return self.mode == "serialization" or super().field_is_required(field, total)
 
+    def dataclass_schema(self, schema: Any) -> Schema:
+        """The exception is a plan, which has only the fields of its own format."""
+        found = super().dataclass_schema(schema)
+        if issubclass(schema["cls"], CategoryPlan):
+            found["required"] = [name for name in found["required"] if name in CategoryPlan.__annotations__]
+        return found
+
 
 def _definitions(kinds: Mapping[type, JsonSchemaMode], template: str) -> tuple[dict[type, Schema], Schema]:
     """A reference to each of `kinds`, and the schemas that those lead to."""
@@ -113,7 +122,8 @@ def document(endpoints: Mapping[str, Endpoint]) -> Schema:
     kinds: dict[type, JsonSchemaMode] = {Problem: "serialization"}
     for endpoint in endpoints.values():
         kinds |= {endpoint.request: "validation", endpoint.answer: "serialization"}
-    references, schemas = _definitions(kinds, _COMPONENT)
+    references, definitions = _definitions(kinds, _COMPONENT)
+    schemas = portable.components(definitions)
     paths = {f"/v1/{name}": _post(name, each, references, schemas) for name, each in endpoints.items()}
     status = {"type": "object", "properties": {"status": {"const": "ok"}}, "required": ["status"]}
     text = {"type": "string"}
@@ -168,7 +178,7 @@ def _post(name: str, endpoint: Endpoint, references: Mapping[type, Schema], sche
         lines = {"schema": {"type": "string"}, "example": endpoint.table}
         bodies = {JSON: bodies[JSON], **dict.fromkeys(JSON_LINES, lines)}
     answers = {JSON: {"schema": references[endpoint.answer]}, HTML: {"schema": {"type": "string"}}}
-    success = {"description": "The answer, or a report of it for `Accept: text/html`.", "content": answers}
+    success = {"description": f"The answer, or a report of it for `Accept: {HTML}`.", "content": answers}
     operation = {"operationId": name, "tags": ["Questions"], "summary": question + mark}
     return {
         "post": operation
@@ -198,10 +208,10 @@ def _options(request: Schema, needed: Mapping[str, str]) -> Schema:
     for name, field in request["properties"].items():
         kind = field.get("anyOf", [field])[0]
         if kind.get("type") in ("string", "number", "integer", "boolean"):
-            plain[name] = {key: value for key, value in kind.items() if key not in ("default", "description")}
+            plain[name] = {key: value for key, value in kind.items() if key != "description"}
         elif name in LIMIT_FIELDS or kind.get("$ref", "").endswith("Costs"):
             plain[name] = {
-                "type": ["string", "object"],
+                "anyOf": [{"type": "string"}, {"type": "object"}],
                 "description": "Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.",
             }
     examples: Schema = {"none": {"summary": "None, as with JSON", "value": {}}}

@@ -188,9 +188,12 @@ class BatchRequest(CategoryFields):
     )
     """What the scores are. Never guessed. A margin is any ranking score."""
     score_of: Annotated[
-        ScoreOf, InPolicy(), Flag(Help.SCORES, "decision: a score is the confidence in the predicted class.")
-    ] = "positive"
-    """`decision`: a score is the model's confidence in the class under `decisions`, whichever that is."""
+        ScoreOf | None,
+        InPolicy(),
+        Flag(Help.SCORES, "decision: a score is the confidence in the predicted class."),
+    ] = None
+    """`decision`: a score is the model's confidence in the class under `decisions`, whichever that is.
+    Left out, a score speaks for the `positive`, and is in doubt where it looks like a confidence."""
     positive: Annotated[
         Name | None,
         InPolicy('The label that means yes, such as "spam".'),

@@ -1,22 +1,36 @@
 """Reading the objects that callers store and send back: plans and calibrators."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import or_
-from typing import Annotated, Any, TypeAlias
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from pydantic import PlainValidator
 
 from fhat.stats.calibration.calibrator import Calibrator
-from fhat.stats.planning.plan import FORMATS, Plan
+from fhat.stats.planning.plan import FORMATS, CategoryPlan3, Plan
+from fhat.stats.types import Stopping
 from fhat.wire.errors import InputError
 from fhat.words import route, say
 
 
+@dataclass(frozen=True)
+class AnyPlan:
+    """Store it as it is, and send it as `plan` with the same items and their labels."""
+
+    version: Literal[1, 2, 3]
+    """2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence."""
+    seed: int
+    stopping: Stopping
+    categories: tuple[CategoryPlan3, ...]
+    checksum: str
+
+
 def _unknown_key(sent: Any, known: Any) -> str | None:
+    """Return a key whose value was not read. Generated clients add empty keys of later formats."""
     if isinstance(sent, dict):
-        found = (key if key not in known else _unknown_key(sent[key], known[key]) for key in sent)
+        filled = (key for key, value in sent.items() if value not in (None, []))
+        found = (key if key not in known else _unknown_key(sent[key], known[key]) for key in filled)
     elif isinstance(sent, list) and sent and isinstance(sent[0], dict):
         found = (_unknown_key(*pair) for pair in zip(sent, known, strict=True))
     else:
@@ -24,8 +38,8 @@ def _unknown_key(sent: Any, known: Any) -> str | None:
     return next((key for key in found if key is not None), None)
 
 
-def _stored(formats: Sequence[type], made_by: str) -> PlainValidator:
-    """`formats` has a type for each version, from 1 on."""
+def _stored(formats: Sequence[type], published: type, made_by: str) -> PlainValidator:
+    """`formats` has a type for each version, from 1 on. The contract shows one type that holds them all."""
     kind = formats[0]
     name = kind.__name__.lower()
 
@@ -47,11 +61,11 @@ def _stored(formats: Sequence[type], made_by: str) -> PlainValidator:
             raise InputError("", say("stored_key_unknown", name=name, key=key, made_by=route(made_by)))
         return stored
 
-    return PlainValidator(read, json_schema_input_type=reduce(or_, formats))
+    return PlainValidator(read, json_schema_input_type=published)
 
 
-StoredPlan: TypeAlias = Annotated[Plan, _stored(FORMATS, "plan")]
-StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], "calibrate")]
+StoredPlan: TypeAlias = Annotated[Plan, _stored(FORMATS, AnyPlan, "plan")]
+StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], Calibrator, "calibrate")]
 
 
 def plan_in(stored: Any) -> Any:

@@ -129,8 +129,9 @@ def _next_step(open_ones: Sequence[Situation], checks: Sequence[Check], batch: B
             f"{option('sampling', 'random')}. "
             f"If they were not: {advice}"
         )
+    has_open_slices = any(part.verdict == "undecided" for each in open_ones for part in each.slices)
     for notice in batch.categories[0].notices:
-        if notice.code == "slices_of_numbers":
+        if notice.code == "slices_of_numbers" and has_open_slices:
             return notice.message
     gaps = [
         n

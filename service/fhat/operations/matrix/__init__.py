@@ -19,10 +19,12 @@ from fhat.wire.batches import read_batch, require_scores, rows_of
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
-from fhat.wire.requests import MatrixRequest, changed, sent_fields
+from fhat.wire.requests import BatchRequest, MatrixRequest, changed, sent_fields
 from fhat.words import say
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]
+_SHARED = ("scope", "confidence")
+"""The settings that are the same for all systems."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,20 @@ class MatrixAnswer(Matrix):
     max_fpr: float | None = None
 
 
+def _differences(system: BatchRequest) -> dict[str, Any]:
+    """Return the fields in which a system departs from its request.
+
+    Null is as if a field were left out. So is the default of a shared setting, which must not undo the
+    request's stricter one.
+    """
+    unset = {field: BatchRequest.model_fields[field].default for field in _SHARED}
+    return {
+        field: value
+        for field, value in sent_fields(system).items()
+        if value is not None and value != unset.get(field)
+    }
+
+
 def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     """The matrix of one batch, or of each system."""
     if request.systems is None:
@@ -92,7 +108,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     batches: dict[str, Batch] = {}
     for name, own in request.systems.items():
         at = pointer("systems", name)
-        batches[name] = read_batch(changed(request, sent_fields(own)), limits, at)
+        batches[name] = read_batch(changed(request, _differences(own)), limits, at)
         everything = tuple(each for batch in batches.values() for each in batch.categories)
         limits.check("max_categories", len(everything), "categories in all systems", at)
         limits.check("max_rows", rows_of(everything), "scores in all systems", at)
@@ -102,7 +118,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
         )
         if odd := sorted(first ^ last):
             raise InputError(at, say("systems_differ", name=odd[0]))
-        for field in ("scope", "confidence"):
+        for field in _SHARED:
             if getattr(batches[name], field) != getattr(next(iter(batches.values())), field):
                 raise InputError(f"{at}/{field}", say("systems_share", field=field))
     systems = {

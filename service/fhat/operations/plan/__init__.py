@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import INVALID_RATE, AnyStatistic, is_of_model, statistic_of
-from fhat.stats.planning.plan import FORMATS, CategoryPlan, CategoryPlan2, CategoryPlan3, Plan, sealed
+from fhat.stats.planning.plan import FORMATS, Plan, sealed
 from fhat.stats.planning.runs import runs_for
 from fhat.stats.types import Slice, Stopping
 from fhat.wire.asked import is_of_ranking
@@ -26,6 +26,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
+from fhat.wire.stored import AnyPlan
 from fhat.words import option, say
 
 
@@ -39,23 +40,11 @@ class Item:
 
 
 @dataclass(frozen=True)
-class EitherPlan:
-    """Store it as it is, and send it as `plan` with the same items and their labels."""
-
-    version: Literal[1, 2, 3]
-    """2 if it rests on a judge or on clusters, and 3 if it has a named budget or a strict confidence."""
-    seed: int
-    stopping: Stopping
-    categories: tuple[CategoryPlan | CategoryPlan2 | CategoryPlan3, ...]
-    checksum: str
-
-
-@dataclass(frozen=True)
 class PlanAnswer:
     """The items to label, and the plan to send back with their labels."""
 
     summary: str
-    plan: Annotated[Plan, GetPydanticSchema(lambda _, schema_of: schema_of(EitherPlan))]
+    plan: Annotated[Plan, GetPydanticSchema(lambda _, schema_of: schema_of(AnyPlan))]
     categories: tuple[CategoryItems, ...]
     items: tuple[Item, ...]
     """The merged work list. Taken in order, it keeps every category's queue unbroken."""

@@ -187,22 +187,21 @@ class Planner:
             ids=category.ids.fingerprint(),
             scores=fingerprint,
             layout=category.ids.fingerprint(layout.stratum),
-            threshold=category.threshold,
+            threshold=None if category.threshold is None else _unsigned(category.threshold),
             by_strata=bool(planned.cutting_columns(category)),
             by_baseline=is_paired(self.goal),
             budget=0,
             focus=self.focus,
-            edges=self.draft.strata.edges,
+            edges=tuple(map(_unsigned, self.draft.strata.edges)),
             sizes=tuple(layout.sizes.tolist()),
             rates=tuple(self.rates.tolist()),
             guesses=tuple(shortened(self.draft.strata.cautious).tolist()),
             draws=(0,) * len(draws),
             clusters=planned.cluster_fingerprint(category),
             judge=category.ids.fingerprint(layout.judged.level) if layout.judged else None,
-            judge_edges=layout.judged.edges if layout.judged else (),
+            judge_edges=tuple(map(_unsigned, layout.judged.edges)) if layout.judged else (),
             moves=tuple(layout.judged.moves.tolist()) if layout.judged else (),
             named_budget=self.favoured,
-            confidence=None,
         )
         notices = (
             *category.notices,
@@ -340,3 +339,8 @@ class Planner:
                     offers.append(f"{statistic.title} of at least {step / 20:g} with about {labels} labels")
                     break
         return f"Cheap to certify instead: {', or '.join(offers)}." if offers else ""
+
+
+def _unsigned(number: float) -> float:
+    """Return the number, with 0 for -0. JavaScript drops that sign, which would change a plan's checksum."""
+    return number + 0.0

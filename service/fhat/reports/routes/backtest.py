@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from fhat.operations.backtest import BacktestAnswer, CategoryRecord, MethodRecord
+from fhat.operations.backtest import BacktestAnswer, CategoryErrors, MethodRecord
 from fhat.reports.routes import parts
 from fhat.reports.rows import Cell, Chart, Fold, Point, Report, Row, Section, Series, Span, Table
 from fhat.reports.words import counted, decimal, percent
 
 
-def _errors(records: Sequence[MethodRecord | CategoryRecord], whose: str) -> list[Row]:
+def _errors(records: Sequence[MethodRecord | CategoryErrors], whose: str) -> list[Row]:
     """A row for each, with bars that share an axis."""
     reach = parts.reach(each.mean_absolute_error for each in records)
 

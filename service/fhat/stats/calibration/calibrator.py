@@ -59,7 +59,7 @@ class Bands:
         return np.array([self.negatives, self.positives, self.skipped]).T
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Calibrator:
     """Store it as it is, and send it as `calibrator` with later batches of the same model."""
 
@@ -68,7 +68,7 @@ class Calibrator:
     basis: Literal["reference", "scores"]
     """`scores` if it learnt from selected labels or a training set."""
     scale: Scale
-    threshold: float | None
+    threshold: float | None = None
     """Where the bands are cut. Null if they are cut by `decisions`."""
     score_range: tuple[float, float]
     """The lowest and highest score that it learnt from."""

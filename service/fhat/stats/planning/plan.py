@@ -6,7 +6,7 @@ judge and clusters. Format 3 adds a queue's named budget, and a confidence stric
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, Literal, TypeVar
@@ -23,7 +23,7 @@ _FIELDS_OF_FORMAT_1 = attrgetter(
 _FURTHER_IN_FORMAT_2 = attrgetter("clusters", "judge", "judge_edges", "moves")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CategoryPlan:
     """One category's strata. The last four fields have an entry for each stratum that has items."""
 
@@ -34,7 +34,7 @@ class CategoryPlan:
     """A fingerprint of which id has which score, at float32 precision."""
     layout: str
     """A fingerprint of which id is in which stratum."""
-    threshold: float | None
+    threshold: float | None = None
     """Null for a plan that was drawn on `decisions`."""
     by_strata: bool
     """The caller's `strata` or `slices` cut it too."""
@@ -84,17 +84,17 @@ class CategoryPlan:
         return tuple(_FIELDS_OF_FORMAT_1(self))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CategoryPlan2(CategoryPlan):
     """One category's strata, in format 2."""
 
-    clusters: str | None
+    clusters: str | None = None
     """A fingerprint of which id is in which cluster."""
-    judge: str | None
+    judge: str | None = None
     """A fingerprint of which id has which of the judge's levels."""
-    judge_edges: tuple[float, ...]
+    judge_edges: tuple[float, ...] = ()
     """The grades at which a new level starts."""
-    moves: tuple[int, ...]
+    moves: tuple[int, ...] = ()
     """The stratum of each level of each stratum that there would be without the judge."""
 
     def __post_init__(self) -> None:
@@ -116,13 +116,13 @@ class CategoryPlan2(CategoryPlan):
         return (*super().covered(), *_FURTHER_IN_FORMAT_2(self))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CategoryPlan3(CategoryPlan2):
-    """One category's strata, in format 3."""
+    """One category's strata. The fields of format 3 that an older plan lacks are empty."""
 
-    named_budget: int
+    named_budget: int = 0
     """The `budget` that the caller named for a new queue, or 0. Extending the queue does not change it."""
-    confidence: float | None
+    confidence: float | None = None
     """Where it is stricter than the default, that for which the plan was made. Later answers keep to it."""
 
     def __post_init__(self) -> None:
@@ -190,25 +190,23 @@ class Plan3(Plan):
 
 
 FORMATS = (Plan, Plan2, Plan3)
-_UNUSED: dict[str, Any] = {"clusters": None, "judge": None, "judge_edges": (), "moves": (), "named_budget": 0}
-"""What the fields of the later formats hold in a plan that has no use for them."""
 _Format = TypeVar("_Format", bound=CategoryPlan)
 
 
-def _in_format(kind: type[_Format], categories: Sequence[dict[str, Any]]) -> tuple[_Format, ...]:
-    return tuple(kind(**{field.name: own[field.name] for field in fields(kind)}) for own in categories)
+def _in_format(kind: type[_Format], categories: Sequence[CategoryPlan3]) -> tuple[_Format, ...]:
+    names = [field.name for field in fields(kind)]
+    return tuple(kind(**{name: getattr(own, name) for name in names}) for own in categories)
 
 
 def sealed(
     seed: int, stopping: Stopping, categories: Sequence[CategoryPlan], confidence: float | None
 ) -> Plan:
     """Return the plan with its checksum, in the oldest format that holds all of it."""
-    known = [_UNUSED | vars(category) | {"confidence": confidence} for category in categories]
-    if confidence or any(own["named_budget"] for own in known):
-        third = _in_format(CategoryPlan3, known)
+    third = tuple(replace(CategoryPlan3(**vars(category)), confidence=confidence) for category in categories)
+    if confidence or any(own.named_budget for own in third):
         return Plan3(3, seed, stopping, third, checksum(seed, stopping, third))
-    if any(own["clusters"] or own["judge"] for own in known):
-        second = _in_format(CategoryPlan2, known)
+    if any(own.clusters or own.judge for own in third):
+        second = _in_format(CategoryPlan2, third)
         return Plan2(2, seed, stopping, second, checksum(seed, stopping, second))
-    first = _in_format(CategoryPlan, known)
+    first = _in_format(CategoryPlan, third)
     return Plan(1, seed, stopping, first, checksum(seed, stopping, first))

@@ -103,7 +103,7 @@ class Audit:
         _require(all(bool(cell.places) == bool(self.clusters) for cell in self.cells), "its lots are amiss")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SliceRecord:
     """The items of a category that have one value in one column of `slices`."""
 
@@ -111,7 +111,7 @@ class SliceRecord:
     value: Annotated[str, Meta(max_length=10_000)]
     items: Count
     labeled: Count
-    audit: Audit | None
+    audit: Audit | None = None
 
     def __post_init__(self) -> None:
         audited = sum(cell.size for cell in self.audit.cells) if self.audit else self.items
@@ -136,23 +136,23 @@ class RecordedBands:
         _require(is_whole, "each band needs its counts")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CategoryRecord:
     """One category of a batch."""
 
     name: Text
-    threshold: Annotated[float, Meta(ge=-1.7976931348623157e308, le=1.7976931348623157e308)] | None
+    threshold: Annotated[float, Meta(ge=-1.7976931348623157e308, le=1.7976931348623157e308)] | None = None
     items: Count
     flagged: Count
     labeled: Count
     """However they were chosen."""
-    claimed: tuple[Count, Count] | None
+    claimed: tuple[Count, Count] | None = None
     """The positives among the unflagged items and among the flagged, going by no label of the batch."""
-    reference: RecordedBands | None
+    reference: RecordedBands | None = None
     """What that claim rests on. Null if on the scores alone."""
     banded: tuple[Count, ...]
     """The batch's items in each of those bands, in units of `unit_size`."""
-    audit: Audit | None
+    audit: Audit | None = None
     """Null unless a way of drawing labels at random was declared."""
     unit_size: Weight = 1.0
     """The items that a claim takes to err as one, given the clusters and the weights."""
@@ -176,7 +176,7 @@ class CategoryRecord:
 Part: TypeAlias = CategoryRecord | SliceRecord
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Record:
     """Store it as it is, and send it with others to `/v1/trend`."""
 
@@ -184,7 +184,7 @@ class Record:
     time: Annotated[datetime, Meta(tz=True)]
     """When the batch was scored."""
     batch_id: Text
-    model: Text | None
+    model: Text | None = None
     categories: tuple[CategoryRecord, ...]
     are_classes: bool = False
     """Each item is of just one of the categories."""
