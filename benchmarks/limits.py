@@ -5,18 +5,27 @@ Each goes to a fresh worker whose memory is capped, while the probes are polled.
 
 import gzip
 import json
-import os
 import resource
 import sys
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.serving import JSON, MIB, PARQUET, Client, as_json, as_parquet, calibrated, memory, probing
+from benchmarks.serving import (
+    JSON,
+    MIB,
+    PARQUET,
+    Client,
+    as_json,
+    as_parquet,
+    calibrated,
+    family,
+    probing,
+    watching,
+)
 from benchmarks.work import Shape, as_body
 from benchmarks.worlds import ask
 from tests.server import server_process
@@ -161,21 +170,14 @@ CASES |= {
 }
 
 
-def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def measure(name, route, build, headers):
     body = build()
     with server_process(FHAT_WORKERS=1) as server:
-        (worker,) = server.workers()
-        resource.prlimit(worker, resource.RLIMIT_DATA, (SMALL_CAP if name.startswith("Small") else CAP,) * 2)
-        start = cpu_seconds(worker)
-        with probing(server) as probes:
+        for pid in family(server.workers()[0]):
+            resource.prlimit(pid, resource.RLIMIT_DATA, (SMALL_CAP if name.startswith("Small") else CAP,) * 2)
+        with probing(server) as probes, watching(server) as usage:
             status, answer = Client(server).send(f"/v1/{route}", body, headers)
-            seconds = cpu_seconds(worker) - start
-        peak = memory(worker, "VmHWM")
+        seconds, peak = usage.seconds, max(usage.peak, usage.before)
     detail = "" if status == 200 else json.loads(answer)["detail"]
     setting = detail[detail.find("FHAT_") :].rstrip(".") if "FHAT_" in detail else ""
     size = f"{len(body) / MIB:,.2f}" if isinstance(body, bytes) else "chunked"

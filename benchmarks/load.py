@@ -5,10 +5,24 @@ import itertools
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.serving import JSON, MIB, PARQUET, Client, as_json, as_parquet, calibrated, memory, probing
+from benchmarks.serving import (
+    JSON,
+    MIB,
+    PARQUET,
+    Client,
+    as_json,
+    as_parquet,
+    calibrated,
+    private_memory,
+    probing,
+    watching,
+)
+from benchmarks.work import Shape, as_body
+from fhat.web import examples
 from tests.server import server_process
 
 
@@ -38,7 +52,7 @@ def drive(server, requests, clients, seconds):
 
 def phase(server, name, requests, clients, seconds):
     start = time.monotonic()
-    with probing(server) as probes:
+    with probing(server) as probes, watching(server) as usage:
         results = drive(server, requests, clients, seconds)
     good = [1e3 * taken for status, taken in results if status == 200]
     others = Counter(status for status, _ in results if status != 200)
@@ -49,9 +63,22 @@ def phase(server, name, requests, clients, seconds):
         *(f"{value:,.0f}" for value in np.percentile(good, (50, 99))),
         ", ".join(f"{count} × {status}" for status, count in others.items()) or "none",
         f"{1e3 * max(map(max, probes.values())):,.0f}",
-        *(f"{sum(memory(pid, kind) for pid in server.workers()) / MIB:,.0f}" for kind in ("VmRSS", "VmHWM")),
+        *(f"{size / MIB:,.0f}" for size in (private_memory(server.process.pid), usage.peak)),
     )
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def every_kind():
+    """A request for each route, and a gate with every metric under each design."""
+    found = [
+        (f"/v1/{route}", as_json(**body), JSON)
+        for route, own in examples.BODIES.items()
+        for body in own.values()
+    ]
+    gate = Shape("gate", 2, metrics=6, ranking=3)
+    designs = [{}, {"labels": 1}, {"strata": 20}, {"slices": 4}, {"scope": "batch"}]
+    designs += [{"uses": (use,)} for use in ("baseline", "reference", "judge", "clusters", "queue")]
+    return found + [("/v1/gate", as_body(replace(gate, **design).request()), JSON) for design in designs]
 
 
 def main():
@@ -75,6 +102,7 @@ def main():
         ("/v1/calibrate", as_json(scores=scores[:5000], labels=labels[:5000], sampling="random"), JSON),
         ("/v1/matrix", as_json(scores=scores[:50_000], **some), JSON),
     ]
+    rest += every_kind()
     print(
         "| Load | Clients | Answers/s | p50 ms | p99 ms | Errors | Slowest probe ms | MiB now | MiB at peak |"
     )

@@ -4,9 +4,11 @@ import contextlib
 import http.client
 import io
 import json
+import os
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -77,6 +79,49 @@ def memory(pid, kind="VmRSS"):
     """A process's resident bytes now, or at their peak with `VmHWM`."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(kind))
+
+
+def family(pid):
+    """The process and all below it."""
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [pid, *(member for child in children for member in family(int(child)))]
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def private_memory(pid):
+    """The bytes of a process and all below it, with what they share counted once."""
+    rollups = (Path(f"/proc/{member}/smaps_rollup").read_text() for member in family(pid))
+    return 1024 * sum(int(text.partition("Pss:")[2].split()[0]) for text in rollups)
+
+
+@contextlib.contextmanager
+def watching(server):
+    """Yields the `seconds` that the server takes inside the block, and its bytes `before` and at `peak`.
+
+    They are sampled, since a calculator may end before the block does.
+    """
+    pid, stop = server.process.pid, threading.Event()
+    earlier, latest = {member: cpu_seconds(member) for member in family(pid)}, {}
+    usage = SimpleNamespace(before=private_memory(pid), peak=0, seconds=0)
+
+    def sample():
+        while not stop.wait(0.02):
+            with contextlib.suppress(OSError, IndexError):  # A process has just ended.
+                latest.update({member: cpu_seconds(member) for member in family(pid)})
+                usage.peak = max(usage.peak, private_memory(pid))
+
+    thread = threading.Thread(target=sample)
+    thread.start()
+    try:
+        yield usage
+    finally:
+        stop.set()
+        thread.join()
+        usage.seconds = sum(seconds - earlier.get(member, 0) for member, seconds in latest.items())
 
 
 @contextlib.contextmanager

@@ -20,8 +20,8 @@ from benchmarks.serving import (
     as_json,
     as_parquet,
     calibrated,
-    memory,
     timer,
+    watching,
 )
 from tests.server import server_process
 
@@ -96,11 +96,12 @@ def growth(rounds, notes):
     for name, (encode, headers, target) in forms.items():
         body = encode(scores)
         with server_process(FHAT_WORKERS=1) as server:
-            client, (worker,) = Client(server), server.workers()
+            client = Client(server)
             client.timer(ROUTE, encode(scores[:1000]), headers)()
-            before, ours = memory(worker), client.timer(ROUTE, body, headers)
-            ours()
-            extra = (memory(worker, "VmHWM") - before - len(body)) / len(scores)
+            ours = client.timer(ROUTE, body, headers)
+            with watching(server) as usage:
+                ours()
+            extra = (usage.peak - usage.before - len(body)) / len(scores)
             notes.append(
                 f"10M scores, {name}: the body ({len(body) / MIB:.0f} MiB) plus {extra:.1f} bytes a row"
             )

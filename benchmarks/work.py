@@ -17,7 +17,10 @@ import numpy as np
 from benchmarks.serving import MIB, memory
 from benchmarks.worlds import LIMITS, ask, row, synthetic
 from fhat import operations
-from fhat.stats.progress import Supervisor, supervised
+from fhat.web.settings import Settings
+from fhat.wire.batches import read_batch
+from fhat.wire.model import validate
+from fhat.wire.work import seconds_of, steps_of
 
 WORLD = synthetic("calibrated", 0.3)
 FURTHER = ["fpr", "npv", "mcc", "balanced_accuracy", *(f"f{each / 4:g}" for each in range(5, 31))]
@@ -79,56 +82,97 @@ class Shape:
         return request | (goal if self.route in ("gate", "plan") else {})
 
 
+ORDINARY = [
+    Shape("gate", 50, slices=20),
+    Shape("gate", 50, slices=20, labels=1),
+    Shape("gate", 30, ranking=1, uses=("required",)),
+    Shape("gate", rows=22_000, slices=110, ranking=1, uses=("required",)),
+    Shape("gate", 1000, labels=1, ranking=1, uses=("required",)),
+]
+"""Requests that the service must answer under its default settings."""
+
+
 def _tenfold(shape, dimension, usual):
     return [replace(shape, **{dimension: size}) for size in (usual, 10 * usual)]
 
 
-def shapes():
+def usual_shapes():
+    """Each dimension at its usual size and at ten times that, and ordinary requests that are large."""
     for route in ("estimate", "gate", "plan", "matrix", "calibrate"):
-        plain = Shape(route)
-        yield from _tenfold(plain, "categories", 20)
-        yield from _tenfold(plain, "rows", 200_000)
+        yield from _tenfold(Shape(route), "categories", 20)
+        yield from _tenfold(Shape(route), "rows", 200_000)
         yield from _tenfold(Shape(route, rows=20_000), "strata", 1000)
-        yield Shape(route, 200, rows=40, labels=1)
-        yield Shape(route, rows=2_000_000, labels=1)
-        for more in (
-            {"confidence": 0.999},
-            {"scope": "batch"},
-            {"uses": ("reference",)},
-            {"uses": ("clusters",)},
-        ):
-            yield replace(plain, categories=20, **more)
     for route in ("estimate", "gate", "plan"):
         several = Shape(route, 5)
         yield from _tenfold(several, "slices", 10)
         yield from _tenfold(several, "metrics", 3)
         yield from _tenfold(several, "ranking", 2)
-        for uses in ("baseline", "judge", "queue"):
-            yield replace(several, categories=20, uses=(uses,))
-        yield replace(several, scope="batch", uses=("queue",))
-        yield replace(several, metrics=30, uses=("baseline", "required"))
-        yield replace(several, ranking=10, uses=("baseline", "required"))
-        yield replace(several, slices=10, ranking=4, metrics=10, uses=("required",))
-        yield Shape(route, rows=40_000, strata=10_000, uses=("baseline",))
-    yield Shape("estimate", 20, uses=("matrix",))
+        yield from _tenfold(replace(several, uses=("queue",)), "categories", 5)
     yield from _tenfold(Shape("matrix", 5), "systems", 2)
+    yield from ORDINARY
 
 
-class _Noting(Supervisor):
-    seconds = 0.0
+def _random_shape(rng):
+    def size(least, most, chance=1):
+        return int(np.exp(rng.uniform(np.log(least), np.log(most)))) if rng.random() < chance else 0
 
-    def expect(self, work):
-        self.seconds += sum(work.seconds.values())
+    route = str(
+        rng.choice(["gate", "estimate", "plan", "matrix", "calibrate"], p=[0.45, 0.2, 0.15, 0.1, 0.1])
+    )
+    measures = route in ("gate", "estimate", "plan")
+    chances = {"reference": 0.1, "judge": 0.07, "clusters": 0.15}
+    chances |= {"baseline": 0.2, "queue": 0.2, "required": 0.5} if measures else {}
+    uses = tuple(name for name, chance in chances.items() if rng.random() < chance)
+    return Shape(
+        route,
+        categories=size(1, 3000),
+        rows=size(30, 60_000),
+        labels=float(rng.choice([0.1, 0.3] if "queue" in uses else [0.1, 0.3, 1, 1])),
+        strata=size(3, 3000, 0.15),
+        slices=size(2, 120, 0.4 * measures),
+        metrics=size(2, 28, 0.3 * measures),
+        ranking=size(1, 7, 0.35 * measures),
+        confidence=0.999 if rng.random() < 0.1 else 0.95,
+        scope="batch" if rng.random() < 0.2 else "future",
+        uses=uses,
+    )
+
+
+def dearest_shapes(count, seed):
+    """Random requests under a mebibyte that the service only just takes."""
+    rng, settings = np.random.default_rng(seed), Settings()
+    while count:
+        shape = _random_shape(rng)
+        is_possible = shape.rows > max(10 * shape.slices, 4 * shape.strata)
+        if (
+            not is_possible
+            or shape.categories * shape.rows > 150_000
+            or shape.categories * (1 + shape.slices) > 4000
+        ):
+            continue
+        if "queue" in shape.uses and shape.categories * (1 + shape.slices) > 200:
+            continue  # Its plan alone would take long, and it would be refused.
+        request = shape.request()
+        if (
+            len(as_body(request)) < MIB
+            and 0.6 < _foretold(shape, request) / settings.max_small_work_seconds <= 1
+        ):
+            count -= 1
+            yield shape
+
+
+def _foretold(shape, document):
+    request = validate(operations.ROUTES[shape.route].request, document, LIMITS)
+    return sum(seconds_of(steps_of(request, read_batch(request, LIMITS))).values()) * (shape.systems or 1)
 
 
 def _measured(shape):
-    """Its mebibytes as JSON, the seconds that were expected, those that it took, and its peak mebibytes."""
-    request, noting = shape.request(), _Noting()
+    """Its mebibytes as JSON, the seconds that were foretold, those that it took, and its peak mebibytes."""
+    request = shape.request()
     before, start = memory(os.getpid()), time.process_time()
-    with supervised(noting):
-        operations.to_json(operations.run(shape.route, request, LIMITS))
+    operations.to_json(operations.run(shape.route, request, LIMITS))
     seconds, peak = time.process_time() - start, memory(os.getpid(), "VmHWM")
-    return len(as_body(request)) / MIB, noting.seconds, seconds, round((peak - before) / MIB)
+    return len(as_body(request)) / MIB, _foretold(shape, request), seconds, round((peak - before) / MIB)
 
 
 def as_body(request):
@@ -147,10 +191,13 @@ def _report(shape):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("routes", nargs="*")
-    routes = parser.parse_args().routes
+    parser.add_argument("--dearest", type=int, metavar="N", help="random requests at the limit instead")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    routes = options.routes
     ask("gate", **Shape("gate").request())
-    row("Route", "Request", "MiB", "Expected seconds", "Seconds", "Peak MiB")
-    for each in shapes():
+    row("Route", "Request", "MiB", "Foretold seconds", "Seconds", "Peak MiB")
+    for each in dearest_shapes(options.dearest, options.seed) if options.dearest else usual_shapes():
         if not routes or each.route in routes:
             process = multiprocessing.get_context("fork").Process(target=partial(_report, each))
             process.start()

@@ -35,6 +35,17 @@ class Server:
         return [line["pid"] for line in self.log() if line["message"].startswith("Booting worker")]
 
 
+def descendants(pid):
+    """The ids of the processes that this one started, of theirs, and so on."""
+    listed = subprocess.run(
+        ["ps", "-A", "-o", "ppid=,pid="], capture_output=True, text=True, check=True
+    ).stdout
+    found, pairs = [pid], [list(map(int, line.split())) for line in listed.splitlines()]
+    for parent in found:
+        found += [child for own, child in pairs if own == parent]
+    return found[1:]
+
+
 def _lines(log_file):
     return [json.loads(line) for line in log_file.read_text().split("\n")[:-1] if line.startswith("{")]
 

@@ -22,8 +22,10 @@ shown."""
 ESTIMATED = "fhat_estimate_timestamp_seconds"
 GATED = "fhat_category_verdict_timestamp_seconds"
 TRENDED = "fhat_trend_timestamp_seconds"
-MODEL = 'model="$model", stage="$stage"'
-CATEGORY = MODEL + ', category=~"$category"'
+NAMED, STAGED, CHOSEN = (f"{name}=~`${{{name}:regex}}`" for name in ("model", "stage", "category"))
+"""Patterns in raw strings. Grafana's own escaping for a quoted string misreads names with quotes in them."""
+MODEL = f"{NAMED}, {STAGED}"
+CATEGORY = f"{MODEL}, {CHOSEN}"
 KEY = "model, stage, category"
 
 
@@ -40,11 +42,11 @@ def minimum(metric):
     The rules remember it for longer. The rest serves without them.
     """
     gauge = f"fhat_{metric}_required_ratio"
-    anywhere = newest(gauge, GATED, 'model="$model", category=~"$category"', "model, category")
+    anywhere = newest(gauge, GATED, f"{NAMED}, {CHOSEN}", "model, category")
     sources = (
         f'fhat:required_ratio:by_stage{{{CATEGORY}, metric="{metric}"}}',
         newest(gauge, GATED),
-        f'fhat:required_ratio:newest{{model="$model", category=~"$category", metric="{metric}"}}',
+        f'fhat:required_ratio:newest{{{NAMED}, {CHOSEN}, metric="{metric}"}}',
         anywhere,
     )
     return " or on (model, category) ".join(f"({each} >= 0)" for each in sources)
@@ -144,7 +146,7 @@ def model_panels():
         {"alarm": f"max(fhat:alarm:newest{{{MODEL}}} or {raised}) == 1 or {doubt}"},
     )
     verdicts = {"1": ("pass", "green"), "0": ("undecided", "yellow"), "-1": ("fail", "red")}
-    whole = newest("fhat_verdict", "fhat_verdict_timestamp_seconds", 'model="$model"', "model, stage")
+    whole = newest("fhat_verdict", "fhat_verdict_timestamp_seconds", NAMED, "model, stage")
     yield states(
         "Verdicts",
         "The latest gate at each stage, and for each chosen category at this stage.",
@@ -226,7 +228,7 @@ def build():
     production = models.VariableOption(text="production", value="production")
     board.with_variable(dashboard.DatasourceVariable("datasource").label("Source").type("prometheus"))
     board.with_variable(variable("model", ""))
-    board.with_variable(variable("stage", '{model="$model"}').current(production))
+    board.with_variable(variable("stage", f"{{{NAMED}}}").current(production))
     board.with_variable(variable("category", f"{{{MODEL}}}").multi(True))
     rows = (
         (dashboard.Row("Model $model"), model_panels()),

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from fhat.api import Client, backtest, calibrate, estimate, gate, matrix, plan, render, to_json, trend
+    from fhat.api import (
+        Client,
+        backtest,
+        calibrate,
+        estimate,
+        gate,
+        matrix,
+        partition_records,
+        plan,
+        render,
+        to_json,
+        trend,
+    )
     from fhat.api.service import ServiceError
     from fhat.operations.backtest import BacktestAnswer
     from fhat.operations.calibrate import CalibrateAnswer
@@ -44,6 +56,7 @@ __all__ = [
     "estimate",
     "gate",
     "matrix",
+    "partition_records",
     "plan",
     "render",
     "to_json",

@@ -2,6 +2,9 @@
 
 import contextlib
 import http.server
+import socket
+import ssl
+import subprocess
 import threading
 
 import numpy as np
@@ -11,6 +14,7 @@ import fhat
 from fhat.api import service
 from tests.command import model
 from tests.server import running_server
+from tests.tools import program
 
 ANSWER = fhat.to_json(fhat.estimate([0.9])).encode()
 HANG, DROP = object(), object()
@@ -109,3 +113,26 @@ def test_the_real_service_answers_as_the_library_does():
         assert client.estimate(scores, plan=planned.plan) == fhat.estimate(scores, plan=planned.plan)
         with pytest.raises(fhat.InputError, match="/scores/1"):
             client.estimate([0.5, 89])
+
+
+def test_a_request_to_this_machine_bypasses_the_proxy(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as proxy, running_server(FHAT_WORKERS=1) as url:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        for address in (url, url.replace("127.0.0.1", "localhost")):
+            assert fhat.Client(address, timeout=20).estimate([0.9]).categories[0].items == 1
+
+
+def test_a_bad_certificate_is_named_and_not_tried_again(tmp_path, pauses):
+    files = ["-keyout", tmp_path / "key.pem", "-out", tmp_path / "certificate.pem"]
+    command = [program("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*command, *files], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "certificate.pem", tmp_path / "key.pem")
+    with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(fhat.ServiceError, match="SSL_CERT_FILE"):
+            fhat.Client(f"https://127.0.0.1:{server.server_port}", timeout=5).estimate([0.9])
+    assert pauses == []

@@ -45,7 +45,9 @@ def service():
     environment = {name: value for name, value in os.environ.items() if not name.startswith("FHAT_")}
     with (
         mock.patch.dict(os.environ, environment | {"FHAT_API_TOKEN": TOKEN}, clear=True),
-        running_server(FHAT_WORKERS=1, FHAT_API_TOKEN=TOKEN, FHAT_MAX_SERIES=cases.MAX_SERIES) as url,
+        running_server(
+            FHAT_WORKERS=1, FHAT_API_TOKEN=TOKEN, FHAT_EXPORT_SLICES=1, FHAT_MAX_SERIES=cases.MAX_SERIES
+        ) as url,
     ):
         yield Service(url)
 

@@ -21,8 +21,14 @@ QUERIES = {
     for panel in BOARD["panels"]
     for target in panel.get("targets", [])
 }
-VARIABLES = {"model": "spam", "stage": "production", "category": "default", "__rate_interval": "1m"}
+MODEL = r"""Jo's "spam" (v1.2\b)"""
+VARIABLES = {"model": MODEL, "stage": "production", "category": "default"}
 LABELLED = {"scores": [0.9, 0.9, 0.2, 0.2], "labels": [1, 0, 1, 0], "counts": [180, 20, 40, 760]}
+
+
+def as_pattern(value):
+    """As Grafana's format `regex` writes a variable."""
+    return re.sub(r"[\\^$*+?.()|[\]{}/]", r"\\\g<0>", value)
 
 
 @pytest.fixture
@@ -46,7 +52,8 @@ def stack(tmp_path):
         wait_for(lambda: call(base + "/-/ready")[0] == 200)
 
         def query(expr):
-            filled = re.sub(r"\$(\w+)", lambda name: VARIABLES[name[1]], expr)
+            filled = re.sub(r"\$\{(\w+):regex\}", lambda name: as_pattern(VARIABLES[name[1]]), expr)
+            filled = filled.replace("$__rate_interval", "1m")
             status, _, body = call(f"{base}/api/v1/query?{urlencode({'query': filled})}")
             assert status == 200, (filled, body)
             return [float(series["value"][1]) for series in json.loads(body)["data"]["result"]]
@@ -59,7 +66,7 @@ def test_the_newest_value_wins_on_every_panel(stack):
     (one, other), stop_other, query = stack
 
     def post(url, route, body):
-        status, _, answer = call(f"{url}/v1/{route}", {"model": "spam", **body})
+        status, _, answer = call(f"{url}/v1/{route}", {"model": MODEL, **body})
         assert status == 200, answer
         return json.loads(answer)
 
@@ -97,7 +104,8 @@ def test_the_newest_value_wins_on_every_panel(stack):
         assert wait_for(lambda key=key: any(map(math.isfinite, shown(*key))), seconds=20), key
     for variable in BOARD["templating"]["list"][1:]:
         selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-        assert query(f'{selector} and on ({label}) label_replace(vector(1), "{label}", "${label}", "", "")')
+        value = json.dumps(VARIABLES[label])
+        assert query(f'{selector} and on ({label}) label_replace(vector(1), "{label}", {value}, "", "")')
     assert shown("Replicas", "{{version}}") == [2]
     exposition = call(one + "/metrics")[2]
     lint = subprocess.run([program("promtool"), "check", "metrics"], input=exposition, capture_output=True)

@@ -149,7 +149,15 @@ SLICED = {
 }
 
 
-def test_further_metrics_and_slices_are_shown_only_when_asked_for(client):
+def test_slices_are_not_shown_unless_the_operator_asks(client):
+    for route, more in (("estimate", {}), ("gate", {"require": {"f1": 0.5}})):
+        assert client.post(f"/v1/{route}", json=SLICED | more).status_code == 200
+    assert scrape(client, "fhat_verdict")
+    assert "language" not in client.get("/metrics").text
+
+
+def test_further_metrics_and_slices_are_shown_only_when_asked_for(make_client):
+    client = make_client(export_slices=True)
     client.post("/v1/gate", json=SLICED | {"slices": None, "require": {"f1": 0.5}})
     assert not [name for name in ("fhat_metric", "fhat_slice") if name in client.get("/metrics").text]
     answer = client.post("/v1/gate", json=SLICED | {"at_most": {"fpr": 0.1}}).json
@@ -163,7 +171,8 @@ def test_further_metrics_and_slices_are_shown_only_when_asked_for(client):
     assert [scrape(client, "fhat_slice_verdict", slice=each) for each in ("en", 'd"e')] == [[-1], [1]]
 
 
-def test_a_request_ends_the_slices_and_limits_that_it_no_longer_has(client):
+def test_a_request_ends_the_slices_and_limits_that_it_no_longer_has(make_client):
+    client = make_client(export_slices=True)
     for model in ("spam", "spam2"):
         client.post("/v1/gate", json=SLICED | {"model": model, "at_most": {"fpr": 0.1}})
     client.post("/v1/gate", json=SLICED | {"slices": {"language": ["en"] * 4}, "require": {"f1": 0.5}})
@@ -174,7 +183,7 @@ def test_a_request_ends_the_slices_and_limits_that_it_no_longer_has(client):
 
 
 def test_the_slices_are_the_first_to_find_no_room(make_client):
-    client = make_client(max_series=37)
+    client = make_client(max_series=37, export_slices=True)
     client.post("/v1/estimate", json=SLICED)
     assert len(scrape(client, "fhat_f1_ratio")) == 1
     assert len(scrape(client, "fhat_slice_metric")) == 3

@@ -222,21 +222,6 @@ def test_a_slow_upload_shuts_out_no_other(framing):
                 assert call(server.url + "/v1/estimate", body)[0] == 200
 
 
-ONE = {"scores": [0.9, 0.8, 0.3, 0.2], "labels": [1, 0, 1, 0]}
-LONG = json.dumps({"categories": dict.fromkeys(map(str, range(9000)), ONE)}).encode().ljust(MIB)
-
-
-def test_a_client_that_has_gone_is_given_up_and_one_that_only_stopped_sending_is_answered(server):
-    def statuses():
-        return [each["status"] for each in server.log() if each.get("request_bytes") == len(LONG)]
-
-    begin(server, len(LONG), LONG).close()
-    assert wait_for(statuses) == [499]
-    half_closed = begin(server, len(BODY), BODY)
-    half_closed.shutdown(socket.SHUT_WR)
-    assert finish(half_closed)[0] == 200
-
-
 def test_sigint_does_not_wait_for_a_request():
     with (
         server_process(FHAT_WORKERS=1, FHAT_CLIENT_TIMEOUT_SECONDS=600) as server,

@@ -37,4 +37,4 @@ def test_a_role_without_a_usual_name_is_read_only_when_named(monkeypatch):
     assert read(table) == {"scores": [0.5]}
     assert read(table, {"columns": "judge=llm"}) == {"scores": [0.5], "judge": [0.25]}
     wide = read("score_a,judge_a\n0.5,1\n", {"task": "multilabel"})
-    assert wide == {"categories": {"a": {"scores": [0.5]}}}
+    assert wide == {"task": "multilabel", "categories": {"a": {"scores": [0.5]}}}

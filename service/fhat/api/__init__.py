@@ -1,6 +1,6 @@
 """The Python API. Import its names from `fhat`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, Literal, Unpack, cast
 
@@ -101,6 +101,19 @@ calibrate, matrix, backtest, trend = _HERE.calibrate, _HERE.matrix, _HERE.backte
 def to_json(answer: object) -> str:
     """An answer as the service sends it, or a part of one, such as a plan to store."""
     return operations.to_json(answer).decode()
+
+
+def partition_records(partition: kinds.Table, number: int, **given: Unpack[fields.Estimate]) -> list[str]:
+    """Return the record of one partition of a large table as JSON, or none if it has no rows.
+
+    It is for the workers of Dask or Spark, and needs `time`. `trend` adds the partitions' records up. A task
+    that runs twice counts once, since its `batch_id` follows from the time and the partition's `number`.
+    """
+    if not len(cast(Sized, partition)):
+        return []
+    given["batch_id"] = f"{given.get('batch_id') or given.get('time')}/{number}"
+    given["include_record"] = True
+    return [to_json(estimate(partition, **given).record)]
 
 
 def render(

@@ -2,8 +2,10 @@
 
 import gzip
 import http.client
+import ipaddress
 import os
 import random
+import ssl
 import time
 import urllib.error
 import urllib.parse
@@ -84,7 +86,9 @@ class Service:
             if not (token.isascii() and token.isprintable()):
                 raise InputError("", say("token_invalid"))
             self._headers["Authorization"] = f"Bearer {token}"
-        self._opener = urllib.request.build_opener(_StayPut)
+        self._opener = urllib.request.build_opener(
+            _StayPut, urllib.request.ProxyHandler({} if _is_loopback(self.url) else None)
+        )
 
     def post(self, route: str, document: Mapping[str, Any]) -> Any:
         """Return the route's answer."""
@@ -122,6 +126,11 @@ class Service:
                     raise ServiceError(
                         f"{self.url} was silent for {self.timeout:g} s. Raise {option('timeout')}."
                     ) from None
+                if isinstance(cause, ssl.SSLCertVerificationError):
+                    raise ServiceError(
+                        f"The certificate of {self.url} is not trusted: {cause.verify_message}. If it comes "
+                        "from an authority of your own, set SSL_CERT_FILE to that authority's certificate."
+                    ) from None
                 was_cut_off = isinstance(cause, BrokenPipeError | ConnectionResetError)
                 if is_last or (was_cut_off and time.monotonic() > deadline):
                     hint = "A proxy may limit a request's size or time." if was_cut_off else ""
@@ -155,6 +164,16 @@ def _checked(url: str) -> str:
     if not valid or not url.isascii() or set(url) & set("?# \t\r\n"):
         raise InputError("/url", say("url_invalid", url=url))
     return url.rstrip("/")
+
+
+def _is_loopback(url: str) -> bool:
+    """Tell whether the address is this machine's, which a proxy would take for its own."""
+    host = (urllib.parse.urlsplit(url).hostname or "").rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
 
 
 def _plain(value: Any) -> Any:

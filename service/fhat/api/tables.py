@@ -40,6 +40,8 @@ def _is_frame(value: Any) -> bool:
 
 def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     """Tell whether the first argument is a whole table. Any other data frame has a column for each class."""
+    if hasattr(scores, "collect_schema") and hasattr(scores, "collect"):
+        raise InputError("/scores", say("frame_lazy"))
     if _is_path(scores) or not _is_frame(scores):
         return _is_path(scores)
     if not hasattr(scores, "__array__") or any(given.get(name) is not None for name in OF_TABLES):

@@ -1,6 +1,5 @@
 """What `plan` and `calibrate` leave behind for later commands."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from fhat.wire.escapes import without_controls
 from fhat.wire.requests import LIMIT_FIELDS
 from fhat.wire.tables.request import TableRequest
 from fhat.words import say
+from fhat.words.shell import command_line
 
 _DEFAULTS = {"save": "plan.json", "work_list": "labels.csv"}
 _WRITERS = {".csv": WorkList.as_csv, ".xlsx": WorkList.as_xlsx, tasks.ENDING: tasks.as_tasks}
@@ -52,7 +52,7 @@ def to_keep(
         calibrators = [
             {"name": category.name, "calibrator": category.calibrator} for category in answer.categories
         ]
-        advice = f"{written} Use it with --calibrator {shlex.quote(str(paths['save']))}."
+        advice = f"{written} Use it with --calibrator {command_line([str(paths['save'])])}."
         return [kept["save"].output(_stored({"categories": calibrators}))], advice
     files = [kept["save"].output(_stored(answer.plan))] if "save" in kept else []
     if "work_list" not in kept:
@@ -106,4 +106,4 @@ def _next_command(arguments: Arguments, paths: dict[str, Path], request: TableRe
             words += ["--require", "METRIC=MIN"]
         else:
             words[1] = "estimate"
-    return shlex.join([*words, "--plan", str(paths["save"]), "--labels", str(paths["work_list"])])
+    return command_line([*words, "--plan", str(paths["save"]), "--labels", str(paths["work_list"])])

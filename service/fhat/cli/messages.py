@@ -1,7 +1,6 @@
 """Standard error: faults in the terms of the command line, notes, and progress."""
 
 import itertools
-import shlex
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ from fhat.wire.errors import InputError, path_of
 from fhat.wire.tables.request import TABLE_PARTS
 from fhat.words import shown
 from fhat.words.front_ends import INNER_FIELDS
+from fhat.words.shell import command_line
 
 _ON_A_TERMINAL = (1.0, 0.2)
 """Seconds to the first sign of life, and between signs. A quick command shows none."""
@@ -40,7 +40,7 @@ def explained(error: InputError, inputs: Inputs) -> list[str]:
                 for name, value in flaw.options.items()
                 for word in (inputs.arguments.options[name].flag, value)
             )
-            lines[-1] += f" That is: {shlex.join(['fhat', *sys.argv[1:], *more])}"
+            lines[-1] += f" That is: {command_line(['fhat', *sys.argv[1:], *more])}"
     return lines
 
 

@@ -1,7 +1,6 @@
 """The commands that come next, ready to paste."""
 
 import itertools
-import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from fhat.cli.options import options_of
 from fhat.operations.advice.needs import BY_LABELS
 from fhat.operations.gate import GateAnswer
 from fhat.wire.formats.label_studio import KEYS
+from fhat.words.shell import command_line
 
 _INPUTS = ("policy", "no_policy", "reference", "calibrator", "baseline", "plan_scores", "url", "record")
 """The options, other than a request's fields, that a later command needs too."""
@@ -74,4 +74,4 @@ def after_gate(arguments: Arguments, answer: GateAnswer, request: Mapping[str, A
     work = f"Fill in {work_list} from the top"
     if labels != work_list:
         work = f"Label {work_list} in a new Label Studio project with the same config, export it to {labels}"
-    return f"{opening}\n  {shlex.join(plan)}\n{work}, and run:\n  {shlex.join(gate)}"
+    return f"{opening}\n  {command_line(plan)}\n{work}, and run:\n  {command_line(gate)}"

@@ -16,13 +16,13 @@ from fhat.stats.calibration.reliability import heaviest_by_band
 from fhat.stats.calibration.training import fit_on_training
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.progress import each_in_turn
 from fhat.stats.types import Notice
 from fhat.wire.batches import read_batch, require_scores
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import CalibrateRequest
+from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 _CURVE_POINTS = 51
@@ -68,10 +68,9 @@ class CalibrateAnswer:
 def calibrate(request: CalibrateRequest, limits: Limits) -> CalibrateAnswer:
     """Fit on the batch's labels, its `reference` or its `training` set; or apply its `calibrator`."""
     batch = read_batch(request, limits)
+    refuse_excess(request, [batch], limits)
     require_scores(batch, "A calibrator")
-    return CalibrateAnswer(
-        tuple(_category(category, batch, request) for category in each_in_turn(batch.categories))
-    )
+    return CalibrateAnswer(tuple(_category(category, batch, request) for category in batch.categories))
 
 
 def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> Calibrator:

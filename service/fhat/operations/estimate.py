@@ -27,6 +27,7 @@ from fhat.wire.class_doubts import of_sums
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest
+from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 
@@ -121,7 +122,9 @@ class EstimateAnswer:
 
 def estimate(request: EstimateRequest, limits: Limits) -> EstimateAnswer:
     """Every estimate that the request allows."""
-    assessed = AssessedBatch(read_batch(request, limits), request.bins)
+    batch = read_batch(request, limits)
+    refuse_excess(request, [batch], limits)
+    assessed = AssessedBatch(batch, request.bins)
     return report(assessed, request, request.stage or "production", limits)
 
 

@@ -6,12 +6,12 @@ A cell is a stratum crossed with a group, and has the position `groups * stratum
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy.special import gammainc, gammaincc
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 

@@ -5,6 +5,7 @@ import hmac
 import re
 import time
 import uuid
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
@@ -13,14 +14,13 @@ from flask import Flask, Response, g, redirect, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
-from fhat import operations, reports
-from fhat.stats.progress import supervised
-from fhat.web import bodies, contract, explorer, problems
+from fhat import operations
+from fhat.web import contract, explorer, problems, uploads
 from fhat.web.admission import Admission
+from fhat.web.jobs import Answerer, Job, Reply
 from fhat.web.logs import log
 from fhat.web.metrics import EXPOSITION, Metrics
 from fhat.web.settings import Settings
-from fhat.web.turn import Turn
 from fhat.wire.errors import InputError
 from fhat.wire.openapi import HTML, JSON
 from fhat.words import front_ends
@@ -30,25 +30,26 @@ _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
 _POLLED = ("/healthz", "/readyz", "/metrics")
 
 
-def create_app(settings: Settings, folder: Path) -> Flask:
-    """The WSGI application. Applications with the same `folder` show the same models in `/metrics`."""
+def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | None = None) -> Flask:
+    """Return the WSGI application. Applications with the same `folder` show the same models in `/metrics`.
+
+    `run` has a job done elsewhere. Without it, each request's own thread does the job.
+    """
     app = Flask("fhat", static_folder=None)
     app.url_map.strict_slashes = False
-    admission = Admission(settings)
+    admission, answer_here = Admission(settings), Answerer(settings, folder)
     metrics = Metrics(settings, folder, [f"/v1/{name}" for name in operations.ROUTES])
     openapi = cache(contract.openapi_yaml)
 
     def answer(route: str) -> Response:
         _authorize(settings)
-        with ExitStack() as held:
-            held.enter_context(front_ends.worded_for(bodies.front_end_of(request)))
-            has_gone = getattr(request.environ.get("gunicorn.socket"), "has_gone", lambda: False)
-            turn = Turn(settings, admission, has_gone, held)
-            document = bodies.read_document(route, request, settings, admission, turn, held)
-            with supervised(turn):
-                result = operations.run(route, document, settings)
-            turn.require_client()
-            return _render(metrics.export(result))
+        front_end, wants_page = _front_end(), request.accept_mimetypes.best_match((JSON, HTML)) == HTML
+        with front_ends.worded_for(front_end), ExitStack() as held:
+            sent = uploads.receive(request, settings, admission, held)
+            job = Job(route, sent, front_end, wants_page, g.request_id)
+            reply = run(job) if run else answer_here(job)
+        g.tallies = reply.tallies
+        return Response(reply.body, reply.status, {"Vary": "Accept"}, content_type=reply.media_type)
 
     def scrape() -> Response:
         if request.environ["SERVER_PORT"] != str(settings.metrics_port):  # The socket's, whatever Host says.
@@ -91,18 +92,14 @@ def _authorize(settings: Settings) -> None:
         )
 
 
-def _render(answer: object) -> Response:
-    if request.accept_mimetypes.best_match((JSON, HTML)) == HTML:
-        response = Response(reports.render(answer, "html"), mimetype=HTML)
-    else:
-        response = Response(operations.to_json(answer), content_type=JSON)
-    response.headers["Vary"] = "Accept"
-    return response
+def _front_end() -> front_ends.Json:
+    """Return the front end that the client names, or else the one that its kind of body belongs to."""
+    usual = front_ends.JSON if request.mimetype == JSON and not request.args else front_ends.TABLES
+    return front_ends.BY_NAME.get(request.headers.get(front_ends.HEADER, ""), usual)
 
 
 def _internal_error(error: Exception) -> Response:
-    log.error("A request failed.", exc_info=error, extra={"fields": {"request_id": g.request_id}})
-    return problems.of_http(InternalServerError(f"fhat failed. Its log has the place, under {g.request_id}."))
+    return problems.of_http(InternalServerError(problems.logged(error, g.request_id)))
 
 
 def _begin() -> None:
@@ -119,7 +116,7 @@ def _finish(metrics: Metrics, response: Response) -> Response:
     response.headers["X-Content-Type-Options"] = "nosniff"
     if status >= 400 and status != 422:
         response.headers["Connection"] = "close"  # The body may be unread.
-    metrics.count_request(route, status, seconds)
+    metrics.count_request(route, status, seconds, g.get("tallies", {}))
     if status >= 400 or route not in _POLLED:
         fields = {
             "request_id": g.request_id,

@@ -2,7 +2,7 @@
 
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -28,37 +28,54 @@ _ALERTED = (200, 500, 503)
 0."""
 
 
+def _store(settings: Settings, folder: Path) -> SeriesStore:
+    return SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
+
+
+class Exporter:
+    """Writes the series of the answers that name a model. No fault of their file fails a request."""
+
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self._store, self._with_slices = _store(settings, folder), settings.export_slices
+
+    def export(self, answer: object) -> tuple[object, dict[str, int]]:
+        """Return the answer, with a notice if not all of it could be shown, and what there is to count."""
+        if not isinstance(answer, Exported) or answer.model is None:
+            return answer, {}
+        model = {"model": answer.model, "stage": answer.stage}
+        groups = [own for own in groups_of(answer, model) if self._with_slices or "slice" not in own.key]
+        try:
+            dropped = self._store.write(groups, outdated_by(answer, model))
+        except (OSError, sqlite3.Error):
+            log.exception("The series of models could not be written.")
+            return replace(answer, notices=(*answer.notices, Notice.of("series_dropped.store"))), {
+                "errors": 1
+            }
+        if dropped.own:
+            answer = replace(
+                answer, notices=(*answer.notices, Notice.of("series_dropped", count=dropped.own))
+            )
+        return answer, {"dropped": dropped.own + dropped.others}
+
+
 class Metrics:
     """One worker's view of the metrics that all workers share. No fault of their files fails a request."""
 
     def __init__(self, settings: Settings, folder: Path, routes: Sequence[str]) -> None:
-        self._store = SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
+        self._store = _store(settings, folder)
         self._tallies, self._routes = Tallies(folder / "tallies.sqlite"), routes
 
-    def count_request(self, route: str, status: int, seconds: float) -> None:
-        """`route` has no space in it."""
+    def count_request(self, route: str, status: int, seconds: float, more: Mapping[str, int]) -> None:
+        """`route` has no space in it. `more` has what the request's export counted."""
         bucket = bisect_left(_BUCKETS, seconds)
         self._tallies.add(
-            {f"status {route} {status}": 1, f"bucket {route} {bucket}": 1, f"seconds {route}": seconds}
+            {
+                f"status {route} {status}": 1,
+                f"bucket {route} {bucket}": 1,
+                f"seconds {route}": seconds,
+                **more,
+            }
         )
-
-    def export(self, answer: object) -> object:
-        """Show an answer that names a model. It comes back with a notice if not all of it could be shown."""
-        if not isinstance(answer, Exported) or answer.model is None:
-            return answer
-        model = {"model": answer.model, "stage": answer.stage}
-        try:
-            dropped = self._store.write(groups_of(answer, model), outdated_by(answer, model))
-        except (OSError, sqlite3.Error):
-            self._failed()
-            notice = Notice.of("series_dropped.store")
-        else:
-            if dropped.own or dropped.others:
-                self._tallies.add({"dropped": dropped.own + dropped.others})
-            if not dropped.own:
-                return answer
-            notice = Notice.of("series_dropped", count=dropped.own)
-        return replace(answer, notices=(*answer.notices, notice))
 
     def exposition(self) -> bytes:
         """Prometheus's text format. The service's counters are served even when the rest cannot be read."""
@@ -66,7 +83,8 @@ class Metrics:
             lines = self._store.lines()
         except (OSError, sqlite3.Error):
             lines = {}
-            self._failed()
+            log.exception("The series of models could not be read.")
+            self._tallies.add({"errors": 1})
         families = (
             f"# HELP {name} {HELP[name]}\n"
             f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n{''.join(own)}"
@@ -93,7 +111,3 @@ class Metrics:
         yield InfoMetricFamily("fhat_build", "The version of fhat.", {"version": __version__})
         yield CounterMetricFamily("fhat_dropped_series", "Series over FHAT_MAX_SERIES.", totals["dropped"])
         yield CounterMetricFamily("fhat_export_errors", "Failures to write or read series.", totals["errors"])
-
-    def _failed(self) -> None:
-        log.exception("The series of models could not be written or read.")
-        self._tallies.add({"errors": 1})

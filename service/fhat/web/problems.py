@@ -7,9 +7,22 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from fhat.web.turn import ClientGone
+from fhat.web.logs import log
 from fhat.wire.errors import Fault, InputError
 from fhat.wire.openapi import PROBLEM, Problem
+
+
+class ClientGone(HTTPException):
+    """NGINX's status for it. Nobody reads the answer, but the log and the metrics show it."""
+
+    code = 499
+    name = "Client Closed Request"
+
+
+def logged(error: Exception, request_id: str) -> str:
+    """Log a fault of fhat's own, and return what the client is told of it."""
+    log.error("A request failed.", exc_info=error, extra={"fields": {"request_id": request_id}})
+    return f"fhat failed. Its log has the place, under {request_id}."
 
 
 def encode(status: int, detail: str, faults: Sequence[Fault] = ()) -> bytes:

@@ -3,12 +3,14 @@
 import gc
 import ipaddress
 import logging
+import os
 import socket
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from wsgiref.types import WSGIApplication
 
-from flask import Flask
+from flask import request
 from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from pydantic import ValidationError
@@ -16,6 +18,9 @@ from pydantic import ValidationError
 from fhat import __version__
 from fhat.web import logs, worker
 from fhat.web.app import create_app
+from fhat.web.calculators import Spawner
+from fhat.web.jobs import Answerer, Job, Reply
+from fhat.web.lanes import Lanes
 from fhat.web.settings import Settings
 
 _SPARE_THREADS = 16
@@ -67,21 +72,28 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "threads": self.settings.max_requests_in_flight + _SPARE_THREADS,
             "preload_app": True,
             "graceful_timeout": self.settings.shutdown_timeout_seconds,
-            "timeout": 120,  # Of a silent accept loop, far above the longest hold of the GIL.
             "keepalive": 75,  # Above the 60 s of common load balancers, which then close first.
             "limit_request_line": 8190,  # gunicorn's highest, since a table's options are in the query.
             "control_socket_disable": True,
             "logconfig_dict": logs.CONFIG,
             "proc_name": "fhat",
+            "post_fork": lambda _arbiter, forked: self._start_lanes(forked.sockets),
+            "worker_int": lambda _worker: os._exit(0),  # Or it would wait for the requests in its threads.
             "when_ready": lambda _arbiter: self._announce(),
         }
         for name, value in config.items():
             self.cfg.set(name, value)
 
-    def load(self) -> Flask:
-        app = create_app(self.settings, self.folder)
+    def load(self) -> WSGIApplication:
+        app = create_app(self.settings, self.folder, self._run)
         gc.freeze()  # Or each full collection would visit all the libraries' objects.
-        return app
+        return worker.honouring_close(app)
+
+    def _start_lanes(self, listeners: Sequence[socket.socket]) -> None:
+        self.lanes = Lanes(self.settings, Spawner(Answerer(self.settings, self.folder), listeners))
+
+    def _run(self, job: Job) -> Reply:
+        return self.lanes.run(job, request.environ["gunicorn.socket"].has_gone)
 
     def _announce(self) -> None:
         url = f"http://[{self.host}]:{self.port}" if ":" in self.host else f"http://{self.host}:{self.port}"

@@ -5,11 +5,17 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, field_validator
 
-from fhat.wire.limits import Limits
+from fhat.wire.limits import Allowance, Limits
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 """At most a day, which every timer of the system can hold."""
 
+_SMALL_MEMORY, _LARGE_MEMORY = 300 * 2**20, 2.5 * 2**30
+"""Bytes that a request may keep. Its passing needs and the process's own come on top."""
+_OVERTIME = 1.2
+"""A job may take this many times the most work that is allowed, since the estimate is for a quiet machine."""
+_LEAST_TIMEOUT = 5.0
+"""Seconds in which a job can at least be read and refused."""
 _MOST_WORKERS = 4
 """By default. Each may need 4 GiB, and a container often sees far more cores than it may use."""
 
@@ -37,17 +43,31 @@ class Settings(Limits):
     queue_timeout_seconds: Seconds = 30
     """How long a request may wait for its turn."""
     max_work_seconds: Seconds = 240
-    """Of a processor's time, for one request. It is under the 300 that fhat's client waits."""
+    """The most work that one request's dimensions may foretell."""
     max_small_work_seconds: Seconds = 8
     """The same, for a request with under a mebibyte of data."""
     client_timeout_seconds: Seconds = 30
     """How long a client may stall while it sends or receives."""
     shutdown_timeout_seconds: PositiveInt = 270
     """How long requests in flight may go on after SIGTERM: the longest wait, and the longest work."""
+    export_slices: bool = False
+    """Whether `/metrics` shows slices. Their values may be personal, and its port needs no token."""
     max_series: NonNegativeInt = 100_000
     """Series about models in `/metrics`, over all workers."""
     series_ttl_seconds: Annotated[float, Field(gt=0)] = 7 * 86_400
     """How long a series stays after the request that set it."""
+
+    @property
+    def work_timeout_seconds(self) -> float:
+        """The last resort for a job. By default it is under the 300 s that fhat's client waits."""
+        return max(_OVERTIME * self.max_work_seconds, _LEAST_TIMEOUT)
+
+    def allowance(self, is_small: bool) -> Allowance:
+        """An operator who allows more time allows more memory in proportion."""
+        setting = "max_small_work_seconds" if is_small else "max_work_seconds"
+        seconds = getattr(self, setting)
+        scale = max(seconds / type(self).model_fields[setting].default, 1)
+        return Allowance(seconds, scale * (_SMALL_MEMORY if is_small else _LARGE_MEMORY), setting.upper())
 
     @field_validator("api_token")
     @classmethod

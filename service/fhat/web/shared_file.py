@@ -1,8 +1,4 @@
-"""A throw-away SQLite file that the workers share.
-
-Every statement on it should move one JSON value: SQLite gives up the GIL at each row, and on a busy worker
-getting it back takes milliseconds.
-"""
+"""A throw-away SQLite file that the processes of one server share."""
 
 import sqlite3
 import threading

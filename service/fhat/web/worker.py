@@ -5,24 +5,24 @@
   for 2 s, and one with too large a body is reset before it reads its 413.
 - An error's `Connection: close` is honoured, so that a stalled client does not reuse its connection.
 - gunicorn's own refusals are problem details, not HTML pages.
-- A stopping worker closes its port, so that new connections do not hang. On SIGINT it leaves its threads.
+- A stopping worker closes its port, so that new connections do not hang.
 
 That uses gunicorn's internals, so its version has an upper bound. Run tests/web/test_server.py before you
 raise it.
 """
 
 import errno
-import os
-import select
 import socket
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing.connection import wait
 from typing import Any
+from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from gunicorn.workers.gthread import ThreadWorker
 
-from fhat.web import memory, problems
+from fhat.web import problems
 from fhat.wire.openapi import PROBLEM
 
 SLOWEST = 16 * 1024
@@ -32,6 +32,8 @@ _LINGER_SECONDS = 10
 """Time for a refused client to finish sending a body of the largest size on a fast network."""
 _CLOSERS = 64
 """Connections that linger at once. Their threads only wait, and any more queue until their deadline."""
+_MOMENT = 0.001
+"""Seconds that remain to a client without any patience, to send what is on its way."""
 _QUOTED = 200
 """Characters of gunicorn's message, which may quote a whole header."""
 _DISCARDED = bytearray(2**20)
@@ -47,51 +49,37 @@ class ImpatientSocket(socket.socket):
     def __init__(self, accepted: socket.socket, allowance: float) -> None:
         super().__init__(fileno=accepted.detach())
         self.allowance = self.patience = allowance
-        self._sent_ahead = 0
 
     def has_gone(self) -> bool:
-        """Whether the peer has closed the connection. Call it only before the answer.
-
-        A peer that has merely finished sending looks the same, until it is sent something. So the answer's
-        first letter goes ahead, to which only a closed peer replies with a reset.
-        """
-        poll = select.poll()
-        poll.register(self, select.POLLIN)
+        """Tell whether the peer has closed the connection, or at least its own half of it."""
         try:
-            if poll.poll(0) and not self._sent_ahead and not super().recv(1, socket.MSG_PEEK):
-                self._sent_ahead = self.send(b"HTTP/1.1"[:1])
+            return bool(wait([self], 0)) and not super().recv(1, socket.MSG_PEEK)
         except OSError:
             return True
-        return any(events & (select.POLLERR | select.POLLHUP) for _, events in poll.poll(0))
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
-        if self.gettimeout() is not None:
+        if self.gettimeout() is not None:  # gunicorn has set a limit of its own.
             return super().recv(size, flags)
+        start = time.monotonic()
+        self.settimeout(max(self.patience, _MOMENT))
         try:
-            data = super().recv(size, flags | socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            self._wait()
             data = super().recv(size, flags)
-        self.patience = min(self.allowance, self.patience + len(data) / SLOWEST)
+        except TimeoutError:
+            raise TimeoutError(
+                errno.ECONNRESET, "The client stalled"
+            ) from None  # gunicorn drops these quietly.
+        finally:
+            self.settimeout(None)
+        self.patience = min(self.allowance, self.patience - (time.monotonic() - start) + len(data) / SLOWEST)
         return data
 
-    def _wait(self) -> None:
-        poll, start = select.poll(), time.monotonic()
-        poll.register(self, select.POLLIN)
-        if not poll.poll(max(self.patience, 0) * 1000):
-            raise TimeoutError(errno.ECONNRESET, "The client stalled")  # gunicorn drops these quietly.
-        self.patience -= time.monotonic() - start
-
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        self.patience = self.allowance
-        view, self._sent_ahead = memoryview(data)[self._sent_ahead :], 0
-        with suppress(BlockingIOError):
-            view = view[self.send(view, flags | socket.MSG_DONTWAIT) :]
-        if view:
-            self.settimeout(self.allowance)
-            while view:
-                view = view[self.send(view, flags) :]
-            self.settimeout(None)
+        """Each piece has the whole allowance, where a plain timeout would be for all of them."""
+        self.patience, view = self.allowance, memoryview(data)
+        self.settimeout(self.allowance)
+        while view:
+            view = view[self.send(view, flags) :]
+        self.settimeout(None)
 
 
 def _linger(sock: socket.socket, deadline: float) -> None:
@@ -110,38 +98,29 @@ def write_problem(sock: socket.socket, status: int, reason: str, message: str) -
     sock.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
+def honouring_close(app: WSGIApplication) -> WSGIApplication:
+    """gunicorn drops `Connection: close`, and would promise keep-alive to a client whose body stalled."""
+
+    def wrapped(environ: WSGIEnvironment, start_response: Any) -> Any:
+        def start(status: str, headers: list[tuple[str, str]], *more: Any) -> Any:
+            if ("Connection", "close") in headers:
+                start_response.__self__.force_close()
+            return start_response(status, headers, *more)
+
+        return app(environ, start)
+
+    return wrapped
+
+
 class Worker(ThreadWorker):  # type: ignore[misc]
-    wsgi: Any
-
-    def init_process(self) -> None:
-        memory.keep_small()
-        self.closers = ThreadPoolExecutor(max_workers=_CLOSERS)
-        super().init_process()
-
-    def handle_quit(self, *_: Any) -> None:
-        """gunicorn would wait for the threads, and so for the requests in them."""
-        os._exit(0)
+    closers = ThreadPoolExecutor(max_workers=_CLOSERS)
+    """Its threads start when they are needed, and so only after the fork."""
 
     def set_accept_enabled(self, enabled: bool) -> None:
         """gunicorn keeps listening while it finishes, so new connections would hang and not be refused."""
         super().set_accept_enabled(enabled)
         for listener in () if self.alive else self.sockets:
             listener.close()
-
-    def load_wsgi(self) -> None:
-        """gunicorn drops `Connection: close`, and would promise keep-alive to a client whose body stalled."""
-        super().load_wsgi()
-        app = self.wsgi
-
-        def honour_close(environ: dict[str, Any], start_response: Any) -> Any:
-            def start(status: str, headers: list[tuple[str, str]], *more: Any) -> Any:
-                if ("Connection", "close") in headers:
-                    start_response.__self__.force_close()
-                return start_response(status, headers, *more)
-
-            return app(environ, start)
-
-        self.wsgi = honour_close
 
     def enqueue_req(self, conn: Any) -> None:
         """gunicorn has no time limit on a body, so a client that stalls would keep its thread for ever."""

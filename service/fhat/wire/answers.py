@@ -281,13 +281,17 @@ class Vocabulary:
     def decisions(self, column: Column, classes: Sequence[str] | None = None) -> Codes:
         """Return each row's yes or no, or its class. An empty one is `BLANK`, and any other word `STRAY`.
 
-        A column that is all such, or has a number for one, holds something else, and is refused. So is one
-        whose stray word may be its yes.
+        A column that is all such holds something else, and is refused. So is one with a number beside yes and
+        no, or with more numbers than names, and one whose stray word may be its yes.
         """
         if classes is None and (codes := self._plain(column)) is not None:
             return self._with_answer(column, codes)
         meanings, advice = ({}, None) if classes else Vocabulary(self.limits, self.positive)._meanings(column)
-        finder, has_numbers = _ClassFinder(classes or ()), any(map(is_number, classes or ()))
+        finder, words = _ClassFinder(classes or ()), self.said(column)
+        may_be_number = bool(classes) and (
+            any(map(is_number, classes or ()))
+            or np.array(list(map(is_number, words)))[column.words.codes].mean() < 0.5
+        )
 
         def code(word: Word) -> int | Message:
             if (found := finder.of(word) if classes else meanings.get(key_of(word))) is not None:
@@ -298,11 +302,10 @@ class Vocabulary:
                 return say("label_unknown", value=word, advice=advice)  # Nothing tells it from the no.
             if isinstance(word, tuple) and word:
                 return say("decision_list", value=list(word))
-            if is_number(word) and not has_numbers:
+            if is_number(word) and not may_be_number:
                 return say("decision_number", value=word)
             return STRAY
 
-        self.said(column)
         return self._with_answer(column, _coded(column, code, np.int32 if classes else np.int8), classes)
 
     def _with_answer(self, column: Column, codes: Codes, classes: Sequence[str] | None = None) -> Codes:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
-from fhat.stats.progress import announce, check_in
 from fhat.wire import doubts, order
 from fhat.wire.answers import Vocabulary
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
@@ -22,7 +21,6 @@ from fhat.wire.outputs import Rules, unused_options
 from fhat.wire.requests import SHARED, BatchRequest, CategoryFields, own_fields
 from fhat.wire.slices import with_one_spelling
 from fhat.wire.weighting import as_drawn, check_names, with_units
-from fhat.wire.work import work_of
 from fhat.words import say
 
 _INHERITED = ("threshold", "slices", "prevalence", *SHARED)
@@ -72,7 +70,6 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         classes_seen=len(categories) > 1 and are_seen,
         **{name: getattr(request, name) for name in _SETTINGS},
     )
-    announce(work_of(batch, request))
     return batch
 
 
@@ -154,9 +151,13 @@ def _read_categories(
 ) -> dict[str, Category]:
     if request.plan is not None and request.sampling is not None:
         raise InputError("/sampling", say("plan_and_sampling"))
-    for field in ("task", "positive"):
-        if getattr(request, field) is not None and names is None:
-            raise InputError(pointer(field), say("classes_needed", field=field))
+    if names is None and request.task and not (request.task == "multilabel" and request.categories):
+        raise InputError(
+            "/task",
+            say("classes_needed.categories" if request.categories else "classes_needed", field="task"),
+        )
+    if names is None and request.positive is not None:
+        raise InputError("/positive", say("classes_needed", field="positive"))
     rules.limits.check("max_bins", request.bins, "bins", "/bins")
     if names is not None:
         classes = Classes(request, names, are_seen, rules)
@@ -185,7 +186,6 @@ def _one_of_several(
     name: str, own: CategoryFields, request: BatchRequest, rules: Rules, is_class: bool
 ) -> Category:
     """A category or a class. An error points to where the caller sent the field."""
-    check_in()
     at = pointer("categories", name)
     inherited = {field: getattr(request, field) for field in _INHERITED if getattr(own, field) is None}
     if own.decisions is not None and not is_class:

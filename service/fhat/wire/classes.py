@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from scipy.special import softmax
 
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.ids import rounded
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire import class_doubts, invalid
 from fhat.wire.answers import Codes
@@ -220,6 +220,8 @@ class Classes:
         old = request.baseline and request.baseline.decisions
         if old and baseline and baseline.decision_codes is not None:
             rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))
+            known = labels if self.single else None
+            rules.add(invalid.of_baseline_gaps(request, baseline.decision_codes, self._names, known))
         if request.decisions is None:
             if request.task is None and rules.scale == "probability" and matrix.scores is not None:
                 rules.add(class_doubts.of_sums(matrix.scores.T))

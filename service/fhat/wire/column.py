@@ -5,6 +5,7 @@ position for a list or an array, and by its file, line and heading for a table.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fhat.stats.data.ids import name_text
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools
 from fhat.wire.errors import Flaw, InputError, pointer
 from fhat.words import Message, say

@@ -18,7 +18,7 @@ from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Bools, Notice
 from fhat.wire.column import Column
 from fhat.wire.outputs import default_threshold
-from fhat.wire.requests import BatchRequest, CategoryFields, own_fields, sent_fields
+from fhat.wire.requests import LIMIT_FIELDS, BatchRequest, CategoryFields, own_fields, sent_fields
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
@@ -186,9 +186,25 @@ def _of_ignored(request: BatchRequest, categories: Sequence[Category]) -> Iterat
         )
 
 
+def _is_accuracy(statistic: AnyStatistic) -> bool:
+    return statistic.metric.name == "accuracy"
+
+
+def _of_exclusive(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubt whether categories are a multiclass model's classes, whose accuracy is far lower."""
+    limited = {name for field in LIMIT_FIELDS for name in getattr(request, field, None) or ()}
+    if request.task or len(categories) < 3 or not categories[0].at or "accuracy" not in limited:
+        return
+    shapes = {(category.ids.fingerprint(), len(category.labels)) for category in categories}
+    positives = sum(np.count_nonzero(category.labels.value == 1) for category in categories)
+    if len(shapes) == 1 and 0 < positives == len(categories[0].labels.answered()):
+        yield Doubt(Notice.of("categories_exclusive"), affects=_is_accuracy)
+
+
 def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
     """Yield the doubts that one option settles for all the categories, or just their notices."""
     yield from _of_tables(request)
     yield from _of_baseline_threshold(request, categories)
     yield from _of_rows(request, categories)
     yield from _of_ignored(request, categories)
+    yield from _of_exclusive(request, categories)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fhat.stats.metrics.counts import TN
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Bools, Notice
-from fhat.wire.answers import STRAY, Codes
+from fhat.wire.answers import BLANK, STRAY, Codes, spelt_decisions
 from fhat.wire.column import Column
 from fhat.wire.doubts import is_paired
 from fhat.wire.outputs import Rules
@@ -50,6 +51,36 @@ def of_baseline(column: Column, codes: Codes, names: Sequence[str], labels: Labe
         yield Doubt(Notice.of("classes_unmatched.baseline_strays", words=words, name=name), affects=is_paired)
 
 
+def of_baseline_gaps(
+    fields: CategoryFields,
+    codes: Codes,
+    names: Sequence[str] | None,
+    labels: Labels | None,
+    name: str = "default",
+) -> Iterator[Doubt]:
+    """Yield the doubt whether a baseline's empty decisions are rows that were lost, as in a merge.
+
+    As misses, they would let a worse model pass. In the other reading, the baseline was right on all of them.
+    `names` are the classes of a multiclass model, and `name` is the category of any other.
+    """
+    is_empty, readings = codes == BLANK, {}
+    if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
+        return
+    if labels is not None and len(labels) == len(codes):
+        filled = codes.copy()
+        true = labels.value.argmax(axis=1) if names else labels.value == 1
+        filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])
+        words = spelt_decisions(filled, fields.baseline.decisions, names)
+        right = {"baseline": fields.baseline.model_copy(update={"decisions": Column(words)})}
+        readings[f"baseline right in {name}"] = _of_category(name, right)
+    key = "baseline_incomplete.classes" if names else "baseline_incomplete"
+    yield Doubt(Notice.of(key, count=int(is_empty.sum())), readings, is_paired)
+
+
+def _of_category(name: str, changes: dict[str, Any]) -> dict[str, Any]:
+    return changes if name == "default" else {"categories": {name: changes}}
+
+
 def _counts_right_noes(statistic: AnyStatistic) -> bool:
     return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
 
@@ -60,8 +91,10 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
     On a negative that is right by luck, which a metric that counts right noes must not rest on.
     """
     if fields.baseline and (old := fields.baseline.decisions) is not None:
-        doubts = of_baseline(old, rules.vocabulary.decisions(old), ["yes"], category.labels)
-        category = replace(category, doubts=(*category.doubts, *doubts))
+        codes = rules.vocabulary.decisions(old)
+        strays = of_baseline(old, codes, ["yes"], category.labels)
+        gaps = of_baseline_gaps(fields, codes, None, category.labels, category.name)
+        category = replace(category, doubts=(*category.doubts, *strays, *gaps))
     if category.invalid is None or fields.decisions is None:
         return category
     notices = tuple(notice_of(fields.decisions, rules.vocabulary.decisions(fields.decisions)))
@@ -72,9 +105,6 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
     readings = {}
     if category.fully_labelled:
         wrong = {"decisions": Column(category.flagged | is_lucky)}
-        is_own = category.name != "default"
-        readings[f"invalid is wrong in {category.name}"] = (
-            {"categories": {category.name: wrong}} if is_own else wrong
-        )
+        readings[f"invalid is wrong in {category.name}"] = _of_category(category.name, wrong)
     doubt = Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
     return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, doubt))

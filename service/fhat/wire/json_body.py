@@ -3,7 +3,6 @@
 import itertools
 import json
 import re
-import time
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
@@ -31,10 +30,6 @@ _OBJECT_BYTES = 16
 """What a key, a list or an object is charged beyond its text."""
 _RUN_BYTES = 256
 """Enough for a run with all its fields, at full precision and indented."""
-_LONG = 64 * 2**20
-"""Bytes from which one pass of the decoder holds the GIL for longer than a pause takes."""
-_PAUSE_SECONDS = 0.02
-"""Enough to answer a probe. Without it, a probe waits for the passes over all levels, and not for one."""
 _NOT_A_NUMBER = re.compile(rb"NaN|Infinity")
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rb'(?P<key>%s)\s*:|%s|[][{}]|[^][{}"]{1,65536}' % (_STRING, _STRING))
@@ -163,10 +158,7 @@ class _Reader:
                 raise _Stop(error) from None
             return _Key(text)
 
-        members = msgspec.json.decode(raw, type=_MEMBERS, dec_hook=key)
-        if len(raw) > _LONG:
-            time.sleep(_PAUSE_SECONDS)
-        return members
+        return msgspec.json.decode(raw, type=_MEMBERS, dec_hook=key)
 
     def _column(self, raw: msgspec.Raw, path: tuple[str, ...]) -> msgspec.Raw:
         """No kind of column has more entries than there are scores, over all the categories."""

@@ -21,7 +21,7 @@ from fhat.wire.limits import Limits
 from fhat.words import say
 
 _SLICE = 256 * 1024
-"""Bytes of JSON decoded at once: a few milliseconds of the GIL, and a few megabytes of Python objects."""
+"""Bytes of JSON decoded at once: a few megabytes of Python objects."""
 _ROW_SLACK = 100
 """A row is refused before it is decoded only if it is this many times too wide. Later checks are exact."""
 _LARGEST_WHOLE = 2**53
@@ -76,7 +76,7 @@ def _as_json(value: Any) -> memoryview:
 def _decoded(
     text: memoryview, decoder: msgspec.json.Decoder[list[Any]], limits: Limits, remedy: str
 ) -> Iterator[list[Any]]:
-    """Yield a JSON array's entries, a slice at a time. This keeps memory low and lets other threads run.
+    """Yield a JSON array's entries, a slice at a time. This keeps memory low.
 
     `remedy` is the code of the advice for an entry of another type.
     """

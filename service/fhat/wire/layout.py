@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from fhat.stats.lazy import cached_property
 from fhat.wire.errors import InputError
 from fhat.wire.names import heading_key, nearest
 from fhat.wire.requests import ROLES
@@ -34,6 +34,7 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = {
 so that a table which happens to have a column of that name keeps its answer."""
 
 _MAIN_ROLES = ("score", "decision", "label", "estimate")
+_ANSWERS = ("decision", "baseline_decision", "label")
 HEADER_ROWS = 50
 """How far down a header is looked for. A title and notes above it take a few lines."""
 _EVERY_ROLE = dict.fromkeys(
@@ -108,6 +109,13 @@ class Layout:
             any(heading_key(name) in keys for name in chosen)
             or sum(key.startswith("score_") for key in keys) > 1
         )
+
+    def may_all_be_empty(self, names: Sequence[str]) -> bool:
+        """Tell whether an item may leave all these columns empty, as a failed answer without a label does."""
+        answers = {
+            heading_key(self.columns.get(role) or name) for role in _ANSWERS for name in USUAL_NAMES[role]
+        }
+        return len(names) == 1 or answers.issuperset(map(heading_key, names))
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """Return which of a table's first rows is its header.

@@ -1,10 +1,21 @@
 """How much work and memory one request may buy."""
 
+from typing import NamedTuple
+
 from pydantic import PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from fhat.wire.errors import TooLarge
 from fhat.words import say
+
+
+class Allowance(NamedTuple):
+    """The work that one request may buy."""
+
+    seconds: float
+    memory: float
+    setting: str
+    """What an operator raises to allow more, less its prefix."""
 
 
 class Limits(BaseSettings):
@@ -49,6 +60,10 @@ class Limits(BaseSettings):
     """Bytes of records in a trend."""
     max_periods: PositiveInt = 20_000
     """Periods of a trend, over all its categories."""
+
+    def allowance(self, is_small: bool) -> Allowance | None:
+        """Return that of a request with little data or with much. Only the service sets one."""
+        return None
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:
         """Refuse `amount` of `what` if it is over the limit of that name."""

@@ -1,59 +1,197 @@
-"""One estimate of a request's work, from all its dimensions.
+"""A request's work, foretold from its dimensions alone, so that the same request always fares alike.
 
-The figures are somewhat under what `benchmarks/work.py` measures on the machine of docs/speed.md. So a
-request that is refused by them would not have fitted, and the service's clock stops those that turn out
-dearer.
+The prices are fitted to random requests of `benchmarks/work.py`, so that few take longer than foretold.
 """
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from pydantic import BaseModel
 
 from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.columns import Strata
 from fhat.stats.metrics.ranking import Area, OperatingPoint
-from fhat.stats.progress import Work
-from fhat.wire.requests import BatchRequest, EstimateRequest, GateRequest, MatrixRequest
+from fhat.wire.column import Column
+from fhat.wire.errors import TooLarge
+from fhat.wire.kinds import SentLabels
+from fhat.wire.limits import Limits
+from fhat.wire.requests import LIMIT_FIELDS, BatchRequest, GateRequest, MeasuringRequest, PlanRequest
+from fhat.words import say
 
-_PER_ROW, _PER_LABEL, _PER_STRATUM = 1e-8, 5e-8, 2e-6
-"""Seconds, like those that follow."""
-_PER_CATEGORY, _PER_REFERENCE = 5e-4, 2e-3
-_PER_SAMPLE, _PER_METRIC = 1e-3, 1e-4
-_PER_AREA, _PER_POINT = 0.003, 0.03
-"""Of the bounds on a metric of the ranking, in a category or a slice."""
-_BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW, _BYTES_PER_STRATUM = 12, 40, 2000
+Steps: TypeAlias = Iterable[tuple[str, str, float]]
+"""Each has the dimension that a caller would cut, the kind of step, and how many of that kind there are."""
+
+_SMALL = 2**20
+"""Bytes of data, below which a request may buy little work."""
+_PRICES = {
+    "row": 7e-7,
+    "category": 0.0022,
+    "fit": 0.0072,
+    "fit for a plan": 0.023,
+    "curve": 0.006,
+    "clustered curve": 0.03,
+    "part": 0.0021,
+    "sampled part": 0.0063,
+    "part of a queue": 0.047,
+    "stratum": 1.8e-5,
+    "stratum of a queue": 5.3e-4,
+    "metric": 8.2e-4,
+    "metric of a queue": 0.0087,
+    "area": 0.014,
+    "point": 0.03,
+    "sampled point": 0.21,
+    "ranked row": 8.8e-7,
+    "draft": 0.0028,
+    "forecast": 0.0097,
+    "forecast of a plan": 0.0083,
+    "forecast on strata": 0.0034,
+    "recorded part": 1e-4,
+    "category of a trend": 0.025,
+    "period": 3e-4,
+    "audited period": 0.0013,
+    "metric of a period": 2e-4,
+}
+"""Seconds for each kind of step. A part is a category, or a slice of one."""
+_BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
 """What stays in memory for each, until the answer is made."""
-_GRANTED_PER_CATEGORY, _GRANTED_PER_QUEUE = 0.1, 1.0
-"""Seconds for a request whose work is mostly its many categories: about twice what an undecided gate takes.
-Such requests have always been answered, and must be on a slow machine too."""
+_BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 2000, 8000
+_RANKING = "metrics of the ranking"
+_FORECASTS = 200
+"""The checks that any gate may have forecast, which takes about two seconds. A slice's count double."""
+_ROWS_PER_FORECAST = 1000
+"""More data buys more of them."""
 
 
-def _seconds(category: Category, batch: Batch, has_bounds: bool) -> Iterator[tuple[str, float]]:
-    """By the dimension that a caller would cut."""
-    rows, slices = len(category.scores), len(category.slice_sizes)
-    yield "scores", (_PER_ROW * rows + _PER_LABEL * len(category.labels)) * (1 + len(category.slices))
-    yield "`strata`", _PER_STRATUM * len(category.strata.names if category.strata else ()) * (1 + slices)
-    has_sample = bool(len(category.labels) or category.reference or category.calibrator)
-    each = _PER_CATEGORY + _PER_SAMPLE * has_bounds * has_sample
-    yield "categories", each + _PER_REFERENCE * bool(category.reference)
-    yield "`slices`", each * slices
-    kinds = Counter(type(metric) for metric in batch.metrics)
-    of_counts = (len(batch.metrics) - kinds[Area] - kinds[OperatingPoint]) * _PER_METRIC
-    yield "`metrics`", of_counts * has_bounds * (1 + slices)
-    is_sampled = has_sample and not category.fully_labelled
-    of_ranking = kinds[Area] * _PER_AREA + kinds[OperatingPoint] * _PER_POINT * is_sampled
-    yield "metrics of the ranking", of_ranking * has_bounds * (1 + slices)
+def _limited(request: BatchRequest, category: Category) -> list[str]:
+    """Return a metric's name for each limit that the category has."""
+    names = [name for field in LIMIT_FIELDS for name in getattr(request, field, None) or ()]
+    return [*names, *category.require, *category.at_most]
 
 
-def work_of(batch: Batch, request: BatchRequest) -> Work:
-    """Of the batch that was read from this request."""
-    has_bounds = isinstance(request, EstimateRequest | GateRequest)
-    seconds: dict[str, float] = defaultdict(float)
-    memory: dict[str, float] = defaultdict(float)
+def most_forecasts(batch: Batch, request: GateRequest) -> int:
+    """Return how many categories an undecided gate makes a forecast for."""
+    size = len(batch.categories)
+    if request.over != "each" or request.min_categories:
+        return size
+    checks = sum(len(_limited(request, own)) * (1 + 2 * len(own.slice_sizes)) for own in batch.categories)
+    most = max(_FORECASTS, sum(len(own.scores) for own in batch.categories) // _ROWS_PER_FORECAST)
+    return min(max(size * most // max(checks, 1), 2), size)
+
+
+def _strata(category: Category) -> int:
+    """Return the caller's strata, each of which a judge cuts in about three."""
+    return len(category.strata.names if category.strata else ()) * (1 if category.judge is None else 3)
+
+
+def _of_reading(request: BatchRequest, category: Category) -> Steps:
+    yield "scores", "row", len(category.scores) * (1 + len(category.slices))
+    yield "categories", "category", 1
+    fits = bool(category.reference) + (category.judge is not None)
+    yield "categories", "fit for a plan" if isinstance(request, PlanRequest) else "fit", fits
+    if not isinstance(request, MeasuringRequest) or getattr(request, "include_matrix", False):
+        yield "categories", "clustered curve" if category.clusters else "curve", 1
+
+
+def _of_bounds(batch: Batch, category: Category) -> Steps:
+    slices, kinds = len(category.slice_sizes), Counter(map(type, batch.metrics))
+    areas, points = kinds[Area], kinds[OperatingPoint]
+    models, is_sampled = 1 if category.baseline is None else 2, not category.fully_labelled
+    is_queue = bool(batch.plan and batch.plan.stopping == "anytime")
+    for dimension, parts in (("categories", models), ("`slices`", models * slices)):
+        yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
+    parts = (1 + slices) * models
+    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * _strata(category)
+    yield (
+        "`metrics`",
+        "metric of a queue" if is_queue else "metric",
+        parts * (len(batch.metrics) - areas - points),
+    )
+    yield _RANKING, "area", parts * areas
+    yield _RANKING, "sampled point" if is_sampled or category.clusters else "point", parts * points
+    yield (
+        _RANKING,
+        "ranked row",
+        (areas + points) * models * len(category.scores) * (1 + len(category.slices)),
+    )
+
+
+def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
+    """`share` is that of the categories which get one."""
+    slices, strata = len(category.slice_sizes), _strata(category)
+    checks = share * len(_limited(request, category)) * (1 + slices)
+    is_plan = isinstance(request, PlanRequest)
+    yield "categories", "draft", share
+    yield "`slices`" if slices else "categories", "forecast of a plan" if is_plan else "forecast", checks
+    yield "`strata`", "forecast on strata", checks * math.sqrt(strata)  # Like strata are merged.
+    yield "`strata`", "stratum", share * strata
+
+
+def steps_of(request: BatchRequest, batch: Batch) -> Steps:
+    """Yield the steps of the batch that was read from this request, as if its gate were undecided."""
+    is_gate, is_plan = isinstance(request, GateRequest), isinstance(request, PlanRequest)
+    share = most_forecasts(batch, request) / len(batch.categories) if isinstance(request, GateRequest) else 1
     for category in batch.categories:
-        for dimension, own in _seconds(category, batch, has_bounds):
-            seconds[dimension] += own
+        yield from _of_reading(request, category)
+        if isinstance(request, MeasuringRequest) and not is_plan:
+            yield from _of_bounds(batch, category)
+        if is_gate or is_plan:
+            yield from _of_forecasts(request, category, share)
+
+
+def seconds_of(steps: Steps) -> dict[str, float]:
+    """Return the time that the steps take, by dimension."""
+    seconds: dict[str, float] = defaultdict(float)
+    for dimension, kind, count in steps:
+        seconds[dimension] += _PRICES[kind] * count
+    return seconds
+
+
+def _memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, float]:
+    has_bounds = isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest)
+    memory: dict[str, float] = defaultdict(float)
+    for category in (category for batch in batches for category in batch.categories):
         is_lean = has_bounds and (category.fully_labelled or not len(category.labels))
         memory["scores"] += len(category.scores) * (_BYTES_PER_ROW if is_lean else _BYTES_PER_PLANNED_ROW)
-        memory["`strata`"] += _BYTES_PER_STRATUM * len(category.strata.names if category.strata else ())
-    is_taxonomy = seconds["categories"] > sum(seconds.values()) / 2 and not isinstance(request, MatrixRequest)
-    each = _GRANTED_PER_QUEUE if batch.plan and batch.plan.stopping == "anytime" else _GRANTED_PER_CATEGORY
-    return Work(dict(seconds), dict(memory), each * len(batch.categories) * is_taxonomy)
+        per_stratum = _BYTES_PER_STRATUM + _BYTES_PER_SLICED_STRATUM * len(category.slice_sizes)
+        memory["`strata`"] += _strata(category) * per_stratum
+    return memory
+
+
+def _least_bytes(part: Any) -> int:
+    """Return the size of the shortest JSON that could hold the columns in this part of a request.
+
+    An entry takes a digit and a comma, and a fraction two more characters. So neither blanks, nor the format,
+    nor compression make a difference.
+    """
+    if isinstance(part, BaseModel | dict):
+        return sum(map(_least_bytes, dict(part).values()))
+    if isinstance(part, SentLabels):
+        return _least_bytes(part.column) * (1 if part.index is None else 2)
+    values = part.codes if isinstance(part, Strata) else part.values if isinstance(part, Column) else ()
+    if not isinstance(values, np.ndarray):
+        return 2 * len(values)
+    may_have_fractions = values.dtype.kind == "f" and values.size < _SMALL
+    return 2 * (values.size + (int(np.count_nonzero(values % 1)) if may_have_fractions else 0))
+
+
+def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, float]) -> None:
+    """Raise `TooLarge` unless `size` bytes of data may buy this work. It names the dearest dimension."""
+    if (allowed := limits.allowance(size < _SMALL)) is None:
+        return
+    for needed, most, cause in (
+        (seconds_of(steps), allowed.seconds, f"{allowed.seconds:g} seconds of work"),
+        (memory, allowed.memory, f"{allowed.memory / 2**20:,.0f} MiB"),
+    ):
+        if sum(needed.values()) > most:
+            dearest = max(needed, key=needed.__getitem__)
+            raise TooLarge("", say("too_much_work", cause=cause, dearest=dearest, setting=allowed.setting))
+
+
+def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limits) -> None:
+    """Raise `TooLarge` if the batches that were read from this request are more work than it may buy."""
+    if limits.allowance(is_small=True):
+        steps = (step for batch in batches for step in steps_of(request, batch))
+        refuse_steps(steps, _least_bytes(request), limits, _memory_of(request, batches))

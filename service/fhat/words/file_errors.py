@@ -16,6 +16,7 @@ TEMPLATES = {
     "formula_without_value": (
         "This formula has no stored value. Open the workbook in a spreadsheet, and save it."
     ),
+    "frame_lazy": ("This frame is lazy. Pass what its `collect()` returns."),
     "frame_unreadable": (
         "This data frame has no Arrow form: {cause}. Give each column a name of its own and one type, as "
         'with `astype("string")`.'
@@ -33,6 +34,7 @@ TEMPLATES = {
     "json_too_deep": "The JSON is nested too deeply. Send flat lists of numbers.",
     "json_too_deep.table": "The JSON is nested too deeply.",
     "key_twice": "The key {text!r} stands twice. Keep one.",
+    "key_twice.nested": ("A key and a nested one would both give the column {twice!r}. Rename one of them."),
     "key_twice.record": "The key {twice!r} stands twice in one object. Keep one.",
     "label_column_unclear": (
         "The labels may be in any of {controls!l}. Say which with {option.columns:label=NAME}."

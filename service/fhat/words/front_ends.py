@@ -1,10 +1,11 @@
 """How each front end writes an option or a route, and which of them a message is being worded for."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from fhat.words.shell import command_line
 
 INNER_FIELDS = {
     "baseline_threshold": "baseline.threshold",
@@ -71,7 +72,7 @@ class Command(Tables):
     def _setting(self, name: str, value: str) -> str:
         if name in _WITHOUT_FLAG:
             return _field(name, value)
-        return f"`{shlex.join(['--' + name.replace('_', '-'), *filter(None, [value])])}`"
+        return f"`{command_line(['--' + name.replace('_', '-'), *filter(None, [value])])}`"
 
     def route(self, name: str) -> str:
         return f"`fhat {name}`"

@@ -16,9 +16,22 @@ TEMPLATES = {
         "Every score reaches the default threshold, so all are flagged, and recall is 1 by construction. On "
         "this scale that default is 0. Send the model's own as {option.threshold}, even if it is 0."
     ),
+    "baseline_incomplete": (
+        "The baseline's decisions are empty in {count:,} rows. If those were lost, as in a merge, a worse "
+        "model would seem better. Fill them in, with a no where the baseline gave no answer."
+    ),
+    "baseline_incomplete.classes": (
+        "The baseline's decisions are empty in {count:,} rows. If those were lost, as in a merge, a worse "
+        "model would seem better. Fill them in, with the word invalid where the baseline gave no answer."
+    ),
     "baseline_threshold_assumed": (
         "The model is cut at {threshold:g}, and the baseline at the default, {default:g}. Send the "
         "threshold that production uses as {option.baseline_threshold}, even if it is the default."
+    ),
+    "categories_exclusive": (
+        "Each item is of just one of these categories, and their `accuracy` counts every right no. For the "
+        "share of right items, give the scores a column per class. To keep the yes-or-no accuracy, set "
+        "{option.task:multilabel}."
     ),
     "class_mix_assumed": (
         "The other classes are taken to be mixed in production as they are in this set, which may have been "

@@ -103,8 +103,8 @@ TEMPLATES = {
     "timeout_invalid": "Give a number of seconds above 0.",
     "token_invalid": "The token has a character that a header cannot carry. Check FHAT_API_TOKEN.",
     "too_much_work": (
-        "This request {cause}. Send fewer {dearest} at a time, run `fhat` without the service, or raise "
-        "FHAT_{setting}."
+        "This request would take over {cause}. Send fewer {dearest} at a time, run `fhat` without the "
+        "service, or raise FHAT_{setting}."
     ),
     "two_standard_inputs": "Only one file can be standard input.",
     "url_invalid": "{url!r} is not an address such as http://127.0.0.1:8000.",

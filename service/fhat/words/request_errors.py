@@ -84,6 +84,10 @@ TEMPLATES = {
     "class_unknown.setting": "{name!r} is not one of {option.classes}. Correct it, or remove it.",
     "classes_invalid": "Send a different, non-empty name for each column. Multiclass needs two or more.",
     "classes_needed": "{field!o} goes with {option.classes}. Name the columns of {option.scores} there.",
+    "classes_needed.categories": (
+        "A multiclass model needs a row per item, with a score for each class. Pivot the categories into "
+        "columns, or leave {field!o} out to judge each by its own threshold."
+    ),
     "cluster_missing": (
         "{value!r} stands for a missing value. Give an item that belongs to no cluster a name of its own, "
         "such as its id."

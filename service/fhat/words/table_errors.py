@@ -27,6 +27,10 @@ TEMPLATES = {
     "class_of_several.lists": (
         "{name!r} looks like several classes. Put ; between them. If it is one, name all in {option.classes}."
     ),
+    "column_beside_table": (
+        "Beside a whole table, `{name}` cannot be passed as an array. Put it into the table, as {name!o}, "
+        "or pass the scores as an array too."
+    ),
     "column_misplaced": (
         "The column {name!r} is the {role}, which must stand in the table of scores, {table!r}. Move it "
         "there."
@@ -116,7 +120,8 @@ TEMPLATES = {
         "{value!r} may have a decimal mark or a thousands separator. Write numbers such as 1234 or 1.234."
     ),
     "number_ambiguous.count": (
-        "{value!r} may have a decimal mark or a thousands separator. Write a count such as 1234."
+        "{value!r} may have a decimal mark or a thousands separator. Write it without the separator, as in "
+        "1234."
     ),
     "one_class_only": (
         "There is just one class. Name all in {option.classes}, or this one as {option.positive}."

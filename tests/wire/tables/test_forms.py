@@ -113,6 +113,7 @@ def test_multilabel(labels):
     scores = ["id,score_a,score_b", "x,.9,.8", "y,.1,.2", "z,.5,.4"]
     known = {"index": [0, 1], "value": [1, 0]}
     assert read("\n".join(map(",".join, zip(scores, labels, strict=True))), MULTILABEL) == {
+        "task": "multilabel",
         "ids": ["x", "y", "z"],
         "categories": {
             "a": {"scores": [0.9, 0.1, 0.5], "labels": known},

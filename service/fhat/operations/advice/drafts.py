@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.design import refusal
 from fhat.stats.designs import planned
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import Compound
 from fhat.stats.metrics.table import AnyStatistic
@@ -21,7 +20,6 @@ from fhat.stats.planning.plan import CategoryPlan, Plan
 from fhat.stats.planning.prospect import Prospect
 from fhat.stats.planning.rank_slopes import Slopes, rank_slopes
 from fhat.stats.planning.runs import FEWEST_RUNS
-from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Floats, Ints, Mismatch, Slice, Stopping
 
@@ -155,7 +153,6 @@ def draft(
     extended: Plan | None = None,
 ) -> Draft:
     """A new plan's, or that of the one which is `extended`."""
-    check_in()
     category, earlier = assessment.category, None
     if extended:
         try:

@@ -1,6 +1,7 @@
 """Micro, macro and weighted averages of one finding per category."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from fhat.stats.intervals.averages import (
 from fhat.stats.intervals.evidence import both_sides
 from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
 from fhat.stats.intervals.together import Together
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic
 from fhat.stats.types import Basis, Floats, Pooling, weakest

@@ -1,13 +1,13 @@
 """A batch with every category's evidence, and the same for each of its slices."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.assessment.review import Findings, reviews_of
 from fhat.stats.data.batch import Batch, Category
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import AnyMetric
 from fhat.stats.types import Slice
 

@@ -1,5 +1,7 @@
 """A category's scores under a calibrator, and how they compare with the reference that it learnt from."""
 
+from functools import cached_property
+
 from fhat.operations.assessment.design import Design, design_of_reference
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.calibration.drift import Drift, drift, in_bands
@@ -12,7 +14,6 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.label_shift import under_label_shift
 from fhat.stats.estimators.reference import Banded
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import Design, design_of
@@ -19,10 +20,8 @@ from fhat.stats.estimators.finding import Finding, Method, Ranking
 from fhat.stats.estimators.lewis import as_sample, by_scores
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.rank_evidence import RankEvidence
-from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit, logit
 from fhat.stats.planning.allocation import judge_shifts
-from fhat.stats.progress import check_in
 from fhat.stats.types import BASES, SKIP, Basis, Floats, Slice
 
 _BEST_FIRST: tuple[Method, ...] = ("assisted", "calibrated", "lewis", "leave_one_out")
@@ -33,7 +32,6 @@ class Assessment:
     """Each part is worked out when it is first needed."""
 
     def __init__(self, category: Category, batch: Batch, design: Design | None = None) -> None:
-        check_in()
         self.category, self.batch = category, batch
         self.design = design or design_of(category, batch)
         self.future = batch.scope == "future"
@@ -268,7 +266,6 @@ class Assessment:
     @cached_property
     def findings(self) -> dict[Method, Finding]:
         """Every method that the input allows."""
-        check_in()
         found = list(self._without_labels())
         if self.sampled and self.design.method:
             found += self._with_labels(self.sampled, self.design.method)

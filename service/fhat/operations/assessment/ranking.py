@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.rank_evidence import RankEvidence
 from fhat.stats.intervals.rank_units import RankUnits
 from fhat.stats.intervals.units import by_group
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import SKIP, Floats
 
 

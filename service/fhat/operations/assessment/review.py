@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, Method, Objection
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
-from fhat.stats.progress import check_in
 from fhat.stats.types import MetricName, Notice, Slice
 from fhat.words import say
 
@@ -84,7 +83,6 @@ class Review(Findings):
 
     @cached_property
     def _said(self) -> list[Notice | Objection]:
-        check_in()
         remarks = list(self._remarks())
         self.assessment.rest()
         return remarks

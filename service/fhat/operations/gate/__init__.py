@@ -24,6 +24,7 @@ from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.requests import Costs, GateRequest
+from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 __all__ = ["GateAnswer", "gate"]
@@ -32,6 +33,7 @@ __all__ = ["GateAnswer", "gate"]
 def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     """The verdict on a batch."""
     batch = read_batch(request, limits)
+    refuse_excess(request, [batch], limits)
     size, wanted = len(batch.categories), request.min_categories
     over, pooled, own = goals_of(request, batch)
     if wanted is not None and (wanted > size or over != "each"):

@@ -21,6 +21,7 @@ from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, is_trusted, weakest
 from fhat.wire.limits import Limits
 from fhat.wire.requests import GateRequest
+from fhat.wire.work import most_forecasts
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,36 @@ def advised(
         _planned(request, category, own.subject) if own.goal or pooled else []
         for category, own in zip(assessed.batch.categories, standings, strict=True)
     ]
-    return _on_categories(replace(question, planned=planned), categories)
+    question, places = replace(question, planned=planned), _forecast_for(request, question, categories)
+    if len(places) == len(categories):
+        return _on_categories(question, categories)
+    step, chosen = _on_categories(question.only(places), [categories[at] for at in places])
+    found = dict(zip(places, chosen, strict=True))
+    return step, [found.get(at) or _without_forecast(own, len(places)) for at, own in enumerate(categories)]
+
+
+def _forecast_for(
+    request: GateRequest, question: Question, categories: Sequence[CategoryVerdict]
+) -> list[int]:
+    """Return the places of the categories that get a forecast: all, or as many of the worst as fit."""
+    most = most_forecasts(question.assessments[0].batch, request)
+    if most >= len(categories):
+        return list(range(len(categories)))
+    rank = {category.name: place for place, category in enumerate(worst_first(categories))}
+
+    def urgency(at: int) -> tuple[bool, bool, int]:
+        return categories[at].verdict != "undecided", question.doubts[at] is None, rank[categories[at].name]
+
+    return sorted(sorted(range(len(categories)), key=urgency)[:most])
+
+
+def _without_forecast(own: CategoryVerdict, count: int) -> CategoryVerdict:
+    if own.verdict != "undecided":
+        return own
+    reason = (
+        f"Among so many, only the {count:,} worst categories get a forecast. Gate this one alone for its own."
+    )
+    return replace(own, labels_needed=None, labels_needed_reason=reason)
 
 
 def _is_of_categories(name: str) -> bool:

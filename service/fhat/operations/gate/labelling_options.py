@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +17,6 @@ from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.designs.shared_items import have_ids
 from fhat.stats.intervals.exact import at_least
-from fhat.stats.lazy import cached_property
 from fhat.stats.planning.average_power import power_of_average
 from fhat.stats.planning.outlook import Outlook
 from fhat.stats.planning.power import POWER, Power
@@ -54,6 +55,17 @@ class Question:
     def runs(self) -> int:
         """The imagined runs behind each forecast."""
         return runs_for(sum(map(len, self.planned)))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has all the batch's categories."""
+        return len(self.assessments) == len(self.assessments[0].batch.categories)
+
+    def only(self, places: Sequence[int]) -> "Question":
+        """Return the same question about the categories at these places."""
+        fields = ("assessments", "own", "checks", "planned", "verdicts", "doubts")
+        changes: dict[str, Any] = {name: [getattr(self, name)[at] for at in places] for name in fields}
+        return replace(self, **changes)
 
 
 @dataclass(frozen=True)

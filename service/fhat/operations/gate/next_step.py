@@ -143,6 +143,7 @@ def advise(question: Question) -> tuple[NextStep, list[Need | None]]:
         step = replace(step, stopping=stopping, budget=way.budget())
     if action == "more_items":
         step = _with_size(replace(step, stopping=stopping), question, found)
-    if action in (*BY_LABELS, "more_items", "better_model", "flagged_items") and any(way.powers):
+    is_open = action in (*BY_LABELS, "more_items", "better_model", "flagged_items")
+    if is_open and question.is_whole and any(way.powers):
         step = replace(step, chance_of_pass=way.chances(question.most_labels)[0])
     return step, found

@@ -13,13 +13,13 @@ from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
 from fhat.stats.metrics.table import HEADLINE
-from fhat.stats.progress import each_in_turn
 from fhat.stats.types import BASES, Basis, Bools, Floats, Notice, Scope, is_trusted, weakest
 from fhat.wire.batches import read_batch, require_scores, rows_of
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import BatchRequest, MatrixRequest, changed, sent_fields
+from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]
@@ -101,6 +101,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     """The matrix of one batch, or of each system."""
     if request.systems is None:
         batch = read_batch(request, limits)
+        refuse_excess(request, [batch], limits)
         return _answer({"": [Assessment(each, batch) for each in batch.categories]}, request, limits)
     if not request.systems:
         raise InputError("/systems", say("no_systems"))
@@ -121,6 +122,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
         for field in _SHARED:
             if getattr(batches[name], field) != getattr(next(iter(batches.values())), field):
                 raise InputError(f"{at}/{field}", say("systems_share", field=field))
+    refuse_excess(request, list(batches.values()), limits)
     systems = {
         name: [Assessment(each, batch) for each in batch.categories] for name, batch in batches.items()
     }
@@ -188,10 +190,7 @@ def _matrix(
     assessments: Sequence[Assessment], precisions: Floats, recalls: Floats, request: MatrixRequest
 ) -> Matrix:
     alpha = (1 - assessments[0].batch.confidence) / len(assessments)
-    found = tuple(
-        _reviewed(category_curve(each, precisions, request, alpha), each)
-        for each in each_in_turn(assessments)
-    )
+    found = tuple(_reviewed(category_curve(each, precisions, request, alpha), each) for each in assessments)
 
     def cells(points: list[tuple[Point | None, ...]]) -> Bools:
         return reached(

@@ -27,6 +27,7 @@ from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
 from fhat.wire.stored import AnyPlan
+from fhat.wire.work import refuse_excess
 from fhat.words import option, say
 
 
@@ -67,6 +68,7 @@ def decoded(reply: bytes) -> PlanAnswer:
 def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     """A new plan, or an earlier one with another budget."""
     batch = read_batch(request, limits)
+    refuse_excess(request, [batch], limits)
     # No label tells of `invalid_rate`. Those of any plan tell of the top k, best if it is a fixed one.
     has_top_k = any(metric != INVALID_RATE for metric in batch.model_metrics)
     request = with_limits(request, lambda name: not is_of_model(name))

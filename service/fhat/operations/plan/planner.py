@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,12 +23,10 @@ from fhat.operations.plan import expected_bounds
 from fhat.operations.plan.expected_bounds import BudgetCurve
 from fhat.stats.data.batch import Category
 from fhat.stats.designs import planned
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic, statistic_of
 from fhat.stats.planning import allocation
 from fhat.stats.planning.plan import CategoryPlan, CategoryPlan3
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Floats, Ints, MetricName, Notice, Slice
 from fhat.words import say
@@ -171,7 +170,6 @@ class Planner:
         return min(max(labels, 2 * len(self.rates), 30), most)
 
     def draw(self, keys: Floats, fingerprint: str) -> tuple[CategoryPlan, CategoryItems]:
-        check_in()
         category, layout = self.category, self.draft.strata.layout
         if self.outlook.anytime:
             indices = planned.queue(planned.due_times(layout, keys, self.rates), self.budget)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import groupby
 
+import msgspec
+
 from fhat.operations.trend import words
 from fhat.operations.trend.alarms import Watch, foremost
 from fhat.operations.trend.answer import CategoryTrend, Period, SliceTrend, TrendAnswer, status_of
@@ -13,7 +15,6 @@ from fhat.operations.trend.history import Moment, by_slice, distinct, histories
 from fhat.operations.trend.watched import further_metrics, limits_of
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
-from fhat.stats.progress import each_in_turn
 from fhat.stats.records.audits import Audited
 from fhat.stats.records.claims import claim_of
 from fhat.stats.records.pooling import pooled
@@ -22,6 +23,7 @@ from fhat.stats.types import MetricName, Notice, Slice
 from fhat.wire.limits import Limits
 from fhat.wire.times import seconds_in
 from fhat.wire.trend import TrendRequest
+from fhat.wire.work import Steps, refuse_steps
 
 __all__ = ["TrendAnswer", "trend"]
 
@@ -59,8 +61,8 @@ class _Reader:
         """Return the period of each start and its moments. Their bounds are worked out at once."""
         parts = [[part for moment in moments for part in moment.wholes] for _, moments in spans]
         audits = [_audits(moments) for _, moments in spans]
-        claims = [claim_of(own, self.future) for own in each_in_turn(parts)]
-        findings = list(map(self.by_labels, each_in_turn(audits)))
+        claims = [claim_of(own, self.future) for own in parts]
+        findings = list(map(self.by_labels, audits))
         bound_all([*findings, *(claim for claim, _ in claims)], self.statistics, self.alpha, self.alpha)
         periods = []
         for place, (start, _) in enumerate(spans):
@@ -109,7 +111,7 @@ def _since(newest: datetime, window: str) -> datetime:
 
 def _slices(watches: Mapping[Slice, Watch], since: datetime, reader: _Reader) -> list[SliceTrend]:
     recent = [[moment for moment in watch.moments if moment.time > since] for watch in watches.values()]
-    findings = [reader.by_labels(_audits(moments)) for moments in each_in_turn(recent)]
+    findings = [reader.by_labels(_audits(moments)) for moments in recent]
     bound_all(findings, reader.statistics, reader.alpha, reader.alpha)
     return [
         SliceTrend(
@@ -168,6 +170,23 @@ def _category(
     )
 
 
+def _steps(
+    found: Mapping[str, Sequence[Moment]],
+    sliced: Mapping[str, Mapping[Slice, Sequence[Moment]]],
+    step: int,
+    metrics: int,
+) -> Steps:
+    """Yield the work of a trend with so many further metrics."""
+    for name, moments in found.items():
+        yield "categories", "category of a trend", 1
+        yield "slices", "audited period", len(sliced[name])
+        yield "records", "recorded part", len(moments) + sum(map(len, sliced[name].values()))
+        for _, own in _by_period(moments, step):
+            is_audited = any(audit.labeled for audit in _audits(own))
+            yield "periods", "audited period" if is_audited else "period", 1
+            yield "`metrics`", "metric of a period", metrics * (1 if is_audited else 0.2)
+
+
 def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     """Return each category's series, its pooled estimate, its alarm and its doubts."""
     records, notices = distinct(request.records, request.model)
@@ -185,6 +204,9 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     stale_after = timedelta(seconds=seconds_in(request.stale_after))
     sliced = {name: by_slice(moments) for name, moments in found.items()}
     limits.check("max_periods", periods + sum(map(len, sliced.values())), "periods and slices", "/records")
+    if limits.allowance(is_small=True):
+        steps = _steps(found, sliced, step, len(reader.further))
+        refuse_steps(steps, len(msgspec.json.encode(request.records)), limits, {})
     of_slices = {
         (name, slice): limited[name].of_slice(request, slice) for name in found for slice in sliced[name]
     }

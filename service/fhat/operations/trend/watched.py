@@ -63,10 +63,11 @@ def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
     for at, name in enumerate(request.metrics):
         if is_of_ranking(metric_named(name)):
             raise InputError(pointer("metrics", at), say("record_lacks_scores", name=name))
+    for name, place in [*((name, "/metrics") for name in request.metrics), *_limited(request)]:
+        if is_of_model(name):
+            raise InputError(place, say("record_lacks_metric", name=name))
     names = [*request.metrics, *(name for name, _ in _limited(request) if name not in HEADLINE)]
     names = list(dict.fromkeys(names + ["cost"] * bool(request.error_costs)))
-    for name in filter(is_of_model, names):
-        raise InputError("/metrics", say("record_lacks_metric", name=name))
     limits.check("max_metrics", len(names), "metrics", "/metrics")
     return [_metric(request, name) for name in names]
 

@@ -61,12 +61,17 @@ def facts(answer: EstimateAnswer) -> list[str]:
 
 def _summary(answer: EstimateAnswer) -> str:
     overall = answer.overall
-    if overall is None:
-        return "There is no overall estimate yet."
 
     def clause(name: str, found: Interval) -> str:
         return f"{name} is {'undefined' if found.value is None else in_words(found)}"
 
+    if overall is None:
+        invalid = (
+            f" {clause('The share of invalid decisions', answer.invalid_rate)}."
+            if answer.invalid_rate
+            else ""
+        )
+        return f"There is no overall estimate yet.{invalid}"
     if answer.accuracy and answer.macro:
         text = clause("Accuracy", answer.accuracy) + " and " + clause("macro F1", answer.macro.f1)
     else:

@@ -1,6 +1,7 @@
 """Labelled items with their design weights, as calibration and its diagnostics read them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from fhat.stats.data.constant import constant, is_constant
 from fhat.stats.data.ranks import labels_in_order
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import logit
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 

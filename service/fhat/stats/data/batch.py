@@ -1,6 +1,7 @@
 """A validated batch. Nothing behind the edge checks it again."""
 
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from fhat.stats.data.ids import Ids
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
 from fhat.stats.data.units import ByClass, Clusters, Weights, size_biased_mean
-from fhat.stats.lazy import cached_property
 from fhat.stats.logistic import expit
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of

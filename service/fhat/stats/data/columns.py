@@ -1,11 +1,11 @@
 """The columns of a category that are more than one array: its labels, its strata and its training set."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 

@@ -1,13 +1,13 @@
 """Ids, and the random key that each id gets. Stored plans rest on these hashes: never change them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats, Hashes, Ints
 
 _WORD = 2**64

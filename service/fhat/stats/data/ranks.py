@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Floats, Ints
 
 _LONG = 20_000

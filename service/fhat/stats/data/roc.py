@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from fhat.stats.data.ranks import Ranked, just_above
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, OperatingPoint
 from fhat.stats.types import TINY, Floats
 

@@ -6,6 +6,7 @@ cluster of the largest size, or with weights the heaviest item.
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from fhat.stats.intervals.checkpoints import at_checkpoints
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.exact import Binomial
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, by_group, distinct
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.types import SKIP, TINY, Floats, Ints
 

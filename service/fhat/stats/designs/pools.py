@@ -20,13 +20,13 @@ estimate nor its variance, and makes the group's rates a ratio. For a single poo
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from fhat.stats.intervals.evidence import Formula, Look
 from fhat.stats.intervals.exact import Binomial, Hypergeometric
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, by_group
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 IGNORED = SKIP + 1

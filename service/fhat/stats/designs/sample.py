@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,6 @@ from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order
 from fhat.stats.data.tally import tally
 from fhat.stats.designs.cells import in_domains
-from fhat.stats.lazy import cached_property
 from fhat.stats.summary import Draw, Queue, Summary
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 

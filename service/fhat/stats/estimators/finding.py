@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from fhat.stats.data.roc import Roc
 from fhat.stats.data.units import ByClass
 from fhat.stats.intervals.evidence import Evidence, both_sides, bounds_of
 from fhat.stats.intervals.rank_evidence import RankEvidence, rank_value
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import FN, FP, TN, TP
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic

@@ -18,7 +18,6 @@ import numpy as np
 from scipy.special import ndtri
 
 from fhat.stats.intervals.units import Units, harmfully_settled
-from fhat.stats.progress import check_in
 from fhat.stats.types import TINY, Floats
 
 _MOST_STEPS = 40
@@ -88,7 +87,6 @@ class Point(NamedTuple):
 
 def furthest(units: Units, gains: Floats, alpha: Floats) -> Point:
     """Return the likeliest sum of the units at which its value by these gains is at its lower bound."""
-    check_in()
     unseen = units.unseen(gains)
     values = np.concatenate([units.values(gains), (unseen * gains).sum(axis=-1, keepdims=True)], axis=-1)
     copies = np.concatenate([units.copies, np.ones((*units.copies.shape[:-1], 1))], axis=-1)[..., None, :]

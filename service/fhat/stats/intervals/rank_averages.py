@@ -8,6 +8,7 @@ the categories share the error rate.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from fhat.stats.intervals.evidence import Question
 from fhat.stats.intervals.operating_points import operating_bounds
 from fhat.stats.intervals.rank_evidence import rank_value
 from fhat.stats.intervals.together import Together
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import AnyStatistic

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from fhat.stats.intervals.areas import area_bounds
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.operating_points import operating_bounds
 from fhat.stats.intervals.rank_units import RankUnits
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.ranking import Area, RankStatistic
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.types import Side

@@ -5,11 +5,11 @@ Its range, which way is better, and the directions in which each group of items 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import AS_BASELINE, AS_CANDIDATE
 from fhat.stats.types import SIDES, TINY, Floats, Side
 

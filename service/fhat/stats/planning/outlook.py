@@ -7,13 +7,12 @@ cost.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
 from fhat.stats.intervals.checkpoints import TYPICAL_SHARE, next_checkpoint
-from fhat.stats.lazy import cached_property
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic

@@ -7,11 +7,11 @@ judge and clusters. Format 3 adds a queue's named budget, and a confidence stric
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.planning.judge import LEVELS
 from fhat.stats.types import Stopping
 

@@ -7,11 +7,11 @@ half as large takes four times the labels.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from fhat.stats.lazy import cached_property
 from fhat.stats.types import Bools, Floats, Ints
 
 POWER = 0.8 - 1e-9

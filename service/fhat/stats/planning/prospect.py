@@ -11,7 +11,6 @@ from fhat.stats.planning.outlook import Domains, Outlook
 from fhat.stats.planning.power import Power, Runs
 from fhat.stats.planning.runs import Batches, directions, sceptical
 from fhat.stats.planning.sums import expected_sums, sums_of
-from fhat.stats.progress import check_in
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Bools, Floats, Ints, Slice
 
@@ -101,7 +100,6 @@ class Prospect:
 
     def sampled(self, batches: Batches, lengths: Ints, seed: int = 0) -> tuple[Floats, Floats]:
         """Return the time of each length, and the runs' labels by then."""
-        check_in()
         # The runs go on to the end, so that they do not depend on how many labels are allowed.
         every = np.union1d(lengths, self.lengths(round(self.outlook.sizes.sum())))
         times = self.outlook.times_after(self.rates, np.append(self.done, every))

@@ -4,11 +4,11 @@ The draws have a fixed seed, so the same question gets the same forecast. No bou
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from fhat.stats.intervals.bets import Cells
-from fhat.stats.lazy import cached_property
 from fhat.stats.planning.belief import TRUTHS, Belief
 from fhat.stats.planning.outlook import Outlook
 from fhat.stats.requirement import Requirement

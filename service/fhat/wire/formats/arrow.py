@@ -18,7 +18,7 @@ def read_frame(frame: Any, source: Source) -> Grid:
     """Return the table in anything that has Arrow's stream interface, such as a pandas or a Polars frame."""
     try:
         table = pa.RecordBatchReader.from_stream(frame).read_all()
-    except (pa.ArrowException, ValueError, TypeError) as error:
+    except (pa.ArrowException, ValueError, TypeError, OverflowError) as error:
         cause = " ".join(map(str, error.args))
         raise source.error(say("frame_unreadable", cause=cause)) from None
     source.limits.check("max_rows", table.num_rows, "rows in a table")
@@ -32,7 +32,7 @@ def read_frame(frame: Any, source: Source) -> Grid:
 
 def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Cells], rows: int) -> Grid:
     """Return the grid of these columns, and of an index that pandas kept beside them."""
-    ranges = _ranges(schema, rows)
+    ranges = _ranges(schema, rows, source.layout)
     columns: Sequence[Callable[[], Cells]] = [
         *(partial(column, at) for at in range(len(schema))),
         *(partial(_counting, numbers) for numbers in ranges.values()),
@@ -41,17 +41,18 @@ def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Cells], 
     return Grid(source, [*schema.names, *ranges], lambda at: columns[at](), range(1, rows + 1), "row", types)
 
 
-def _ranges(schema: Any, rows: int) -> dict[str, range]:
+def _ranges(schema: Any, rows: int, layout: Layout) -> dict[str, range]:
     """An index that pandas kept only as a range in the metadata. It shows whether two tables' orders differ.
 
-    It takes no role by its name, since stored plans on such a table go by position.
+    It takes a role only through `columns`, since stored plans on such a table go by position.
     """
     try:
         (index,) = schema.pandas_metadata["index_columns"]
         name, values = index["name"], range(index["start"], index["stop"], index["step"])
     except (KeyError, TypeError, ValueError):  # There is no such index.
         return {}
-    is_free = isinstance(name, str) and name not in schema.names and not Layout().recognised([name])
+    is_free = isinstance(name, str) and name not in schema.names
+    is_free = is_free and (name in layout.columns.values() or not Layout().recognised([name]))
     return {name if is_free else "__index_level_0__": values} if len(values) == rows else {}
 
 

@@ -111,11 +111,15 @@ def _irregular(body: bytes, separator: str, names: list[str], first_line: int, s
     width = len(names)
     needed = max((at + 1 for at, name in enumerate(names) if not is_row_index(name)), default=1)
     lines = array("q")
+    keeps_empty = source.layout.may_all_be_empty(names)
+    if keeps_empty and width > 1:  # A spreadsheet leaves empty rows at the end, but not among the items.
+        trimmed = body.rstrip(f"{separator}\r\n".encode())
+        keeps_empty = bool(re.search(rb"^[%s]+\r?$" % separator.encode(), trimmed, re.MULTILINE))
 
     def rows() -> Iterator[list[str]]:
         for line, cells in _records(body, separator, first_line, source):
-            # In a table of one column, an empty row is a missing value.
-            if width > 1 and not "".join(cells).strip():
+            is_item = "".join(cells).strip() or (keeps_empty and max(len(cells), 1) == width)
+            if not is_item:
                 continue
             if len(cells) != width:
                 if 0 < len(cells) < needed or "".join(cells[width:]).strip():

@@ -59,7 +59,14 @@ def _row(record: Any, several: set[str], source: Source, line: int, unit: str) -
         record = {"score": record}
     if not isinstance(record, dict):
         raise source.error(say("not_a_record"), line=line, unit=unit)
-    return dict(_flattened(record, several))
+    pairs = list(_flattened(record, several))
+    if len(row := dict(pairs)) < len(pairs):
+        raise source.error(say("key_twice.nested", twice=_commonest_key(pairs)), line=line, unit=unit)
+    return row
+
+
+def _commonest_key(pairs: list[tuple[str, Any]]) -> str:
+    return Counter(key for key, _ in pairs).most_common(1)[0][0]
 
 
 def _packed(values: list[Any]) -> Cells:
@@ -81,8 +88,7 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
 
     def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
-            ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
-            raise source.error(say("key_twice.record", twice=twice))
+            raise source.error(say("key_twice.record", twice=_commonest_key(pairs)))
         return found
 
     decoder = json.JSONDecoder(object_pairs_hook=once, parse_float=str, parse_int=str, parse_constant=str)

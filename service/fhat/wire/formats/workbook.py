@@ -23,7 +23,7 @@ def read_workbook(data: bytes, source: Source) -> Grid:
         if any(map(any, head)):
             top = source.layout.header_among(head)
             lines = [at + 1 for at in range(top + 1, len(rows)) if b"".join(map(cell_text, rows[at])).strip()]
-            if len(head[top]) == 1 and lines:  # In a table of one column, an empty row is a missing value.
+            if lines and source.layout.may_all_be_empty(head[top]):
                 lines = list(range(top + 2, lines[-1] + 1))
             grids[title] = _grid(source, head[top], [rows[line - 1] for line in lines], lines)
     if not grids:

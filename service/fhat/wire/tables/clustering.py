@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
 from fhat.stats.designs.clustered import design_effect_of_errors
-from fhat.stats.lazy import cached_property
+from fhat.stats.metrics.table import INVALID_RATE
 from fhat.stats.types import Bools, Floats, Ints, Notice
 from fhat.wire.answers import Codes
 from fhat.wire.column import Column, Words
@@ -22,6 +23,7 @@ from fhat.wire.formats.grid import Cells
 from fhat.wire.names import heading_key, is_row_index
 from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import TableDoubt
+from fhat.wire.requests import LIMIT_FIELDS
 from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.rereading import hashed
 from fhat.wire.tables.rows import Positions, row_numbers
@@ -180,6 +182,28 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
 
+def limits_invalid_rate(document: Mapping[str, Any]) -> bool:
+    """Tell whether a verdict depends on the invalid decisions, which show without any label."""
+    limits = (document.get(field) for field in LIMIT_FIELDS)
+    return any(isinstance(limit, dict) and INVALID_RATE.name in limit for limit in limits)
+
+
+def _questions(
+    batch: Items, labels: Mapping[CategoryName, Codes], document: Mapping[str, Any]
+) -> Iterator[tuple[CategoryName, _Outcomes, Bools]]:
+    """Yield each kind of outcome that may cluster, with its category and the items that show it."""
+    for name, codes in labels.items():
+        yield name, _outcomes(batch, name, codes, document), codes >= 0
+    for name in batch.groups if limits_invalid_rate(document) else ():
+        found = _outcomes(batch, name, np.zeros(batch.size(name), np.int8), document)
+        for decided in found.decided[:1]:  # Here a decision is wrong just where it is invalid.
+            yield (
+                name,
+                replace(found, labels=decided.clip(0), decided=[decided], scores=None),
+                np.ones(len(decided), np.bool_),
+            )
+
+
 def _are_fractions(column: Cells) -> Cells:
     return pc.match_substring_regex(column.cast(pa.string()), _FRACTION)
 
@@ -283,12 +307,11 @@ def doubts(
     tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
     spares_slices = any(document.get(setting) not in (None, 0) for setting in _SPARING_SLICES)
     columns = {items: list(_candidates(items.sheet, spares_slices)) for items in tables}
-    tests = len(labels) * sum(map(len, columns.values()))
+    tests = max(len(labels), 1) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
-    for name, codes in labels.items() if any(columns.values()) else ():
-        every = _outcomes(batch, name, codes, document)
-        for items, places in [(batch, np.arange(len(codes))), *joined.get(name, ())]:
-            labelled = np.flatnonzero(codes[places] >= 0)
+    for name, every, is_known in _questions(batch, labels, document) if any(columns.values()) else ():
+        for items, places in [(batch, np.arange(len(is_known))), *joined.get(name, ())]:
+            labelled = np.flatnonzero(is_known[places])
             # Several raters give an item several rows, of which the first is taken.
             places, first = np.unique(places[labelled], return_index=True)
             rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)

@@ -191,7 +191,7 @@ class TableRequest:
             return
         notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
         doubts = [*self._doubts, *(doubt for sheet in sheets for doubt in unused.doubts(sheet))]
-        if self.labels and self._sheets["scores"]:
+        if self._sheets["scores"] and (self.labels or clustering.limits_invalid_rate(self.document)):
             own = self.document | self.document.get("systems", {}).get(self._system, {})
             doubts += clustering.doubts(self.batch, self.labels, self._joined, own)
         self.document["input"] = account_of(
@@ -230,7 +230,7 @@ class TableRequest:
             self.document.put(
                 (*self._path(), "positive"), positive if found is None else batch.classes[found]
             )
-        if task is not None and not (task == "multilabel" and batch.names):
+        if task is not None:
             self.document.put((*self._path(), "task"), task)
         for step in (self._add_columns, self._add_ids, self._add_slices, self._add_others):
             step()

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.lazy import cached_property
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import Flaw
 from fhat.wire.formats.grid import Cells, Grid

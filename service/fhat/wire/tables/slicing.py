@@ -49,7 +49,10 @@ def _bands(grid: Grid, at: int, cuts: tuple[float, ...]) -> Cells:
     is_filled = pc.not_equal(_texts(grid, at), "").to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(is_filled)
     column, lines = expanded(grid, at).take(rows), [grid.lines[row] for row in rows.tolist()]
-    values = numbers(replace(grid, column=lambda _: column, lines=lines, parts=()), at)
+    filled = replace(grid, column=lambda _: column, lines=lines, parts=())
+    values = numbers(filled, at)
+    if values.max(initial=0) < 1000 <= cuts[-1]:  # Then 45.000 may well be forty-five thousand.
+        numbers(filled, at, whole=True)
     names = [f"under {cuts[0]:.12g}", *(f"{low:.12g} to under {high:.12g}" for low, high in pairwise(cuts))]
     names += [f"{cuts[-1]:.12g} and over", ""]
     codes = np.full(len(grid), len(names) - 1)

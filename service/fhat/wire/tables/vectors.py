@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from fhat.wire.answers import is_number
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text
@@ -68,9 +70,22 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
 def _names_beside(grid: Grid, at: int) -> list[str] | None:
     """Return the cells of the column that names each row's scores, whose order may differ from row to row."""
     for other, heading in enumerate(grid.names):
-        if other != at and _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) and holds_vectors(grid, other):
-            return [text or "" for text in expanded(grid, other).to_pylist()]
+        with suppress(InputError):  # The column cannot be read.
+            if other != at and holds_vectors(grid, other):
+                texts = [text or "" for text in expanded(grid, other).to_pylist()]
+                if _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) or _list_the_same_words(texts):
+                    return texts
     return None
+
+
+def _list_the_same_words(texts: Sequence[str]) -> bool:
+    """Tell whether every cell lists the same words, in any order."""
+    try:
+        orders, names = set(texts), sorted(_listed_names(texts[0]))
+        has_words = len(set(names)) > 1 and not all(map(is_number, names))
+        return has_words and all(sorted(_listed_names(text)) == names for text in orders)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return False
 
 
 def _listed_names(text: str) -> list[str]:

@@ -1,0 +1,111 @@
+"""Processes that do the jobs, so that a job can be stopped at any moment and its memory is given back.
+
+A worker has threads, so it is not safe to fork. It forks a `Spawner` before it starts them, and that forks
+the calculators, which find every library loaded. `multiprocessing`'s fork server would load them all again,
+and stops working when the temporary folder is emptied.
+"""
+
+import os
+import pickle
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from multiprocessing.connection import wait
+
+from fhat.web.jobs import Job, Reply
+
+_MOST_GROWTH = 128 * 2**20
+"""Bytes by which a calculator's peak may have risen for it to get another job. The allocator keeps much of
+what is freed, and only a new process is rid of that."""
+_RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
+"""The unit of `ru_maxrss`."""
+
+
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RUSAGE_BYTES
+
+
+def _calculate(connection: socket.socket, answer: Callable[[Job], Reply]) -> None:
+    """Do the jobs that come over the connection, until it is closed."""
+    stream, most = connection.makefile("rwb"), _peak_bytes() + _MOST_GROWTH
+    pickle.dump(os.getpid(), stream)
+    while True:
+        stream.flush()
+        pickle.dump((answer(pickle.load(stream)), _peak_bytes() <= most), stream)
+
+
+def _spawn(orders: socket.socket, answer: Callable[[Job], Reply]) -> None:
+    """Fork a calculator for each connection that is handed over, until the worker has gone."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager sends it to all, and jobs must finish.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then reaps the calculators.
+    while descriptors := socket.recv_fds(orders, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as connection:
+            if os.fork() == 0:
+                try:
+                    orders.close()
+                    _calculate(connection, answer)
+                finally:
+                    os._exit(0)
+
+
+class Spawner:
+    """Make it while the process has just one thread. It ends with that process, and so do its calculators."""
+
+    def __init__(self, answer: Callable[[Job], Reply], listeners: Iterable[socket.socket]) -> None:
+        """It closes its copies of the `listeners`, which would keep the port open."""
+        self._orders, theirs = socket.socketpair()
+        if os.fork() == 0:
+            os.setpgid(0, 0)
+            try:
+                for inherited in (self._orders, *listeners):
+                    inherited.close()
+                _spawn(theirs, answer)
+            finally:
+                os.killpg(0, signal.SIGKILL)
+        theirs.close()
+
+    def hand_over(self, connection: socket.socket) -> None:
+        """Have a new calculator serve the connection."""
+        try:
+            socket.send_fds(self._orders, [b"."], [connection.fileno()])
+        except OSError:  # The spawner was killed. This worker ends, and gunicorn starts another.
+            os.kill(os.getpid(), signal.SIGTERM)
+            raise
+
+
+class Calculator:
+    """One such process. Its methods raise `OSError`, `EOFError` or `UnpicklingError` if it has died."""
+
+    def __init__(self, spawner: Spawner) -> None:
+        self._connection, theirs = socket.socketpair()
+        self._stream = self._connection.makefile("rwb")
+        with theirs:
+            spawner.hand_over(theirs)
+        self._pid: int = pickle.load(self._stream)
+        self.is_reusable = False
+        """It has finished its job, and has stayed small."""
+
+    def begin(self, job: Job) -> None:
+        """Send it the job."""
+        self.is_reusable = False
+        pickle.dump(job, self._stream)
+        self._stream.flush()
+
+    def has_ended(self, within: float = 0) -> bool:
+        """Tell whether a reply waits, or the process has died, after at most so many seconds."""
+        return bool(wait([self._connection], within))
+
+    def reply(self) -> Reply:
+        """Return the reply to its job."""
+        sent: tuple[Reply, bool] = pickle.load(self._stream)
+        reply, self.is_reusable = sent
+        return reply
+
+    def stop(self) -> None:
+        """End the process. One that is not at work ends by itself, when its connection closes."""
+        with suppress(OSError), self._connection, self._stream:
+            if not self.has_ended():
+                os.kill(self._pid, signal.SIGKILL)

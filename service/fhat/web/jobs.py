@@ -1,0 +1,57 @@
+"""The work on one request, from its body to the bytes of its answer. It needs nothing of the connection."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fhat import operations, reports
+from fhat.web import bodies, problems
+from fhat.web.metrics import Exporter
+from fhat.web.settings import Settings
+from fhat.wire.errors import InputError
+from fhat.wire.openapi import HTML, JSON, PROBLEM
+from fhat.words import front_ends
+
+
+@dataclass(frozen=True)
+class Job:
+    """A request that has arrived whole."""
+
+    route: str
+    sent: bodies.Sent
+    front_end: front_ends.Json
+    wants_page: bool
+    request_id: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What is sent back."""
+
+    status: int
+    media_type: str
+    body: bytes
+    tallies: dict[str, int] = field(default_factory=dict)
+    """What the job adds to the service's own counters."""
+
+
+class Answerer:
+    """Turns any job into a reply, also one that is refused or fails."""
+
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self._settings, self._exporter = settings, Exporter(settings, folder)
+
+    def __call__(self, job: Job) -> Reply:
+        try:
+            with front_ends.worded_for(job.front_end):
+                return self._answer(job)
+        except InputError as error:
+            return Reply(error.status, PROBLEM, problems.encode(error.status, str(error), error.faults))
+        except Exception as error:
+            return Reply(500, PROBLEM, problems.encode(500, problems.logged(error, job.request_id)))
+
+    def _answer(self, job: Job) -> Reply:
+        document = bodies.read_document(job.route, job.sent, self._settings)
+        answer, tallies = self._exporter.export(operations.run(job.route, document, self._settings))
+        if job.wants_page:
+            return Reply(200, f"{HTML}; charset=utf-8", reports.render(answer, "html").encode(), tallies)
+        return Reply(200, JSON, operations.to_json(answer), tallies)

@@ -1,0 +1,102 @@
+"""Whose job runs when. A worker runs one long job at a time, and one quick job beside it."""
+
+import pickle
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from werkzeug.exceptions import InternalServerError
+
+from fhat.web.admission import busy
+from fhat.web.calculators import Calculator, Spawner
+from fhat.web.jobs import Job, Reply
+from fhat.web.problems import ClientGone
+from fhat.web.settings import Settings
+
+_SMALL = 2**20
+"""Bytes of a body, below which its job is tried in the quick lane."""
+_QUICK_SECONDS = 1.0
+"""A job that takes longer must leave the quick lane. An ordinary gate does not, even on a busy machine."""
+_LOOK_SECONDS = 0.1
+"""Between two looks at whether the client still waits."""
+
+
+class Lanes:
+    """One worker's two lanes, and the calculators that are between jobs."""
+
+    def __init__(self, settings: Settings, spawner: Spawner) -> None:
+        self._settings, self._spawner = settings, spawner
+        self._quick, self._long = threading.Semaphore(), threading.Semaphore()
+        self._idle: list[Calculator] = []
+
+    def run(self, job: Job, has_gone: Callable[[], bool]) -> Reply:
+        """Return the job's reply, or raise the HTTP error that says why there is none."""
+        try:
+            with ExitStack() as held:
+                return self._finished(job, has_gone, held).reply()
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise InternalServerError(
+                "The process that worked on this request was killed, most likely for lack of memory. Send it "
+                "again, or give the service more memory."
+            ) from None
+
+    def _finished(self, job: Job, has_gone: Callable[[], bool], held: ExitStack) -> Calculator:
+        """Return a calculator that has done the job. `held` takes it back, and frees its lane."""
+        if len(job.sent.body) < _SMALL:
+            with self._turn(self._quick, has_gone):
+                calculator = held.enter_context(self._begun(job))
+                if calculator.has_ended(_QUICK_SECONDS):
+                    return calculator
+            if self._long.acquire(blocking=False):
+                held.callback(self._long.release)
+                return self._awaited(calculator, has_gone)
+            held.close()  # It starts again in its turn, so that a job holds no memory while it waits.
+        held.enter_context(self._turn(self._long, has_gone))
+        return self._awaited(held.enter_context(self._begun(job)), has_gone)
+
+    @contextmanager
+    def _turn(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> Iterator[None]:
+        """Hold the lane inside the block. The job of a client that left while it waited is not started."""
+        must_wait = not lane.acquire(blocking=False)
+        if must_wait and not lane.acquire(timeout=self._settings.queue_timeout_seconds):
+            raise busy("FHAT_QUEUE_TIMEOUT_SECONDS")
+        try:
+            if must_wait and lane is self._long and has_gone():
+                raise ClientGone
+            yield
+        finally:
+            lane.release()
+
+    @contextmanager
+    def _begun(self, job: Job) -> Iterator[Calculator]:
+        calculator = self._calculator()
+        try:
+            calculator.begin(job)
+            yield calculator
+        finally:
+            if calculator.is_reusable and len(self._idle) < 2:  # That is one for each lane.
+                self._idle.append(calculator)
+            else:
+                calculator.stop()
+
+    def _calculator(self) -> Calculator:
+        """Return an idle calculator that is still alive, or else a new one."""
+        try:
+            while (calculator := self._idle.pop()).has_ended():
+                calculator.stop()
+        except IndexError:
+            return Calculator(self._spawner)
+        return calculator
+
+    def _awaited(self, calculator: Calculator, has_gone: Callable[[], bool]) -> Calculator:
+        deadline = time.monotonic() + self._settings.work_timeout_seconds
+        while not calculator.has_ended(_LOOK_SECONDS):
+            if has_gone():
+                raise ClientGone
+            if time.monotonic() > deadline:
+                raise InternalServerError(
+                    "The work took far longer than its size foretold, and was stopped. Give the service more "
+                    "processor time, or raise FHAT_MAX_WORK_SECONDS."
+                )
+        return calculator

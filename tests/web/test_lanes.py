@@ -1,0 +1,176 @@
+"""Jobs in their own processes: how they take turns, and how they end."""
+
+import gzip
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from benchmarks.serving import as_form, as_parquet
+from tests.server import call, descendants, server_process, wait_for
+from tests.web.test_server import BATCH, BODY, MIB, begin, finish
+
+# A model's name makes its job wait for a file, or take memory. It leaves its process's id in `folder`.
+SCRIPTED = """
+import os, pathlib, time
+from fhat import operations
+from fhat.cli import main
+
+def run(route, document, limits, real=operations.run):
+    if name := document.get("model"):
+        folder = pathlib.Path(os.environ["FOLDER"])
+        (folder / f"{name}.{os.getpid()}").touch()
+        filled = b"x" * (2**28 if name == "greedy" else 0)
+        while name.startswith("held") and not (folder / "go").exists():
+            time.sleep(0.02)
+    return real(route, document, limits)
+
+operations.run = run
+main()
+"""
+
+
+class Scripted:
+    def __init__(self, server, folder, threads):
+        self.server, self.folder, self.threads = server, folder, threads
+        self.url = server.url + "/v1/estimate"
+
+    def body(self, name, size=0):
+        return json.dumps(BATCH | {"model": name}).encode().ljust(size)
+
+    def started(self, name):
+        return [int(path.suffix[1:]) for path in self.folder.glob(f"{name}.*")]
+
+    def hold(self, name="held", size=MIB):
+        """A request whose job has begun, and the process that does it."""
+        answer = self.threads.submit(call, self.url, self.body(name, size))
+        return answer, wait_for(lambda: self.started(name))[0]
+
+    def release(self):
+        (self.folder / "go").touch()
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    @contextmanager
+    def running(**env):
+        command = (sys.executable, "-c", SCRIPTED)
+        with (
+            server_process(command, FHAT_WORKERS=1, FOLDER=tmp_path, **env) as server,
+            ThreadPoolExecutor() as threads,
+        ):
+            own = Scripted(server, tmp_path, threads)
+            try:
+                yield own
+            finally:
+                own.release()
+
+    return running
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and "Z" not in state
+
+
+def test_small_bodies_of_every_kind_pass_a_long_job(scripted):
+    parquet = as_parquet(score=np.array(BATCH["scores"]))
+    small = [
+        (BODY, {}),
+        (gzip.compress(BODY), {"Content-Encoding": "gzip"}),
+        (parquet, {"Content-Type": "application/vnd.apache.parquet"}),
+        as_form(scores=parquet),
+    ]
+    with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
+        answer, _ = service.hold()
+        assert [call(service.url, *request)[0] for request in small] == [200] * 4
+        assert call(service.url, BODY.ljust(MIB))[0] == 503
+        service.release()
+        assert (answer.result()[0], call(service.url, BODY.ljust(MIB))[0]) == (200, 200)
+
+
+def test_a_small_job_that_proves_long_makes_way_and_goes_on(scripted):
+    with scripted() as service:
+        first, pid = service.hold(size=0)
+        assert call(service.url, BODY)[0] == 200
+        second, waiting = service.hold("held2", size=0)
+        wait_for(lambda: not is_running(waiting))  # The long lane is taken, so it has to start again.
+        assert call(service.url, BODY)[0] == 200
+        service.release()
+        assert (first.result()[0], second.result()[0], service.started("held")) == (200, 200, [pid])
+
+
+def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
+    with scripted() as service:
+        running, waiting = (service.body(name, MIB) for name in ("held", "late"))
+        with begin(service.server, MIB, running):
+            (pid,) = wait_for(lambda: service.started("held"))
+            with begin(service.server, MIB, waiting) as late:
+                late.shutdown(socket.SHUT_WR)
+                assert call(service.url, BODY)[0] == 200
+        wait_for(lambda: [line.get("status") for line in service.server.log()].count(499) == 2)
+        wait_for(lambda: not is_running(pid))
+        half_closed = begin(service.server, len(BODY), BODY)
+        half_closed.shutdown(socket.SHUT_WR)
+        assert finish(half_closed)[0] == 200
+
+
+def test_a_job_that_overruns_or_is_killed_is_the_servers_failure(scripted):
+    with scripted(FHAT_MAX_WORK_SECONDS=1) as service:
+        killed, pid = service.hold()
+        os.kill(pid, signal.SIGKILL)
+        endless, pid = service.hold("held2")
+        assert (killed.result()[0], endless.result()[0]) == (500, 500)
+        assert b"FHAT_MAX_WORK_SECONDS" in endless.result()[2]
+        wait_for(lambda: not is_running(pid))
+        assert call(service.url, BODY)[0] == 200
+
+
+def test_a_process_is_used_again_unless_it_has_grown_or_died(scripted):
+    with scripted() as service:
+        for name in ("first", "greedy", "third"):
+            assert call(service.url, service.body(name))[0] == 200
+        assert service.started("first") == service.started("greedy") != service.started("third")
+        (idle,) = service.started("third")
+        os.kill(idle, signal.SIGKILL)
+        wait_for(lambda: not is_running(idle))
+        assert call(service.url, BODY)[0] == 200
+
+
+def test_a_killed_worker_takes_its_processes_with_it(scripted):
+    with scripted() as service:
+        service.hold()
+        (worker,) = service.server.workers()
+        family = descendants(worker)
+        os.kill(worker, signal.SIGKILL)
+        wait_for(lambda: not any(map(is_running, family)))
+        assert (len(family), call(service.url, BODY)[0]) == (2, 200)
+
+
+def test_a_worker_whose_spawner_is_killed_is_replaced(scripted):
+    with scripted() as service:
+        (spawner,) = wait_for(lambda: descendants(service.server.workers()[0]))
+        os.kill(spawner, signal.SIGKILL)
+        wait_for(lambda: not is_running(spawner))
+        assert call(service.url, BODY)[0] == 500
+        wait_for(lambda: len(service.server.workers()) == 2)
+        assert call(service.url, BODY)[0] == 200
+
+
+def test_a_job_outlasts_an_emptied_folder_and_a_sigterm_to_every_process(scripted, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    with scripted(TMPDIR=temporary) as service:
+        shutil.rmtree(next(temporary.iterdir()))
+        answer, _ = service.hold()
+        for pid in (service.server.process.pid, *descendants(service.server.process.pid)):
+            os.kill(pid, signal.SIGTERM)
+        service.release()
+        assert (answer.result()[0], service.server.process.wait(30)) == (200, 0)
