@@ -52,14 +52,16 @@ def drive(server, requests, clients, seconds):
 
 def phase(server, name, requests, clients, seconds):
     start = time.monotonic()
-    with probing(server) as probes, watching(server) as usage:
+    with probing(server) as probes, watching(server, every=1) as usage:
         results = drive(server, requests, clients, seconds)
+        elapsed = time.monotonic() - start
+    time.sleep(1)  # Calculators that have grown are ending.
     good = [1e3 * taken for status, taken in results if status == 200]
     others = Counter(status for status, _ in results if status != 200)
     cells = (
         name,
         clients,
-        f"{len(good) / (time.monotonic() - start):,.1f}",
+        f"{len(good) / elapsed:,.1f}",
         *(f"{value:,.0f}" for value in np.percentile(good, (50, 99))),
         ", ".join(f"{count} × {status}" for status, count in others.items()) or "none",
         f"{1e3 * max(map(max, probes.values())):,.0f}",

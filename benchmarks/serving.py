@@ -99,7 +99,7 @@ def private_memory(pid):
 
 
 @contextlib.contextmanager
-def watching(server):
+def watching(server, every=0.02):
     """Yields the `seconds` that the server takes inside the block, and its bytes `before` and at `peak`.
 
     They are sampled, since a calculator may end before the block does.
@@ -109,7 +109,7 @@ def watching(server):
     usage = SimpleNamespace(before=private_memory(pid), peak=0, seconds=0)
 
     def sample():
-        while not stop.wait(0.02):
+        while not stop.wait(every):
             with contextlib.suppress(OSError, IndexError):  # A process has just ended.
                 latest.update({member: cpu_seconds(member) for member in family(pid)})
                 usage.peak = max(usage.peak, private_memory(pid))

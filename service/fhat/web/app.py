@@ -15,12 +15,12 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
 from fhat import operations
-from fhat.web import contract, explorer, problems, uploads
-from fhat.web.admission import Admission
+from fhat.web import contract, explorer, problems
 from fhat.web.jobs import Answerer, Job, Reply
 from fhat.web.logs import log
 from fhat.web.metrics import EXPOSITION, Metrics
 from fhat.web.settings import Settings
+from fhat.web.uploads import Uploads
 from fhat.wire.errors import InputError
 from fhat.wire.openapi import HTML, JSON
 from fhat.words import front_ends
@@ -37,7 +37,7 @@ def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | N
     """
     app = Flask("fhat", static_folder=None)
     app.url_map.strict_slashes = False
-    admission, answer_here = Admission(settings), Answerer(settings, folder)
+    uploads, answer_here = Uploads(settings), Answerer(settings, folder)
     metrics = Metrics(settings, folder, [f"/v1/{name}" for name in operations.ROUTES])
     openapi = cache(contract.openapi_yaml)
 
@@ -45,7 +45,7 @@ def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | N
         _authorize(settings)
         front_end, wants_page = _front_end(), request.accept_mimetypes.best_match((JSON, HTML)) == HTML
         with front_ends.worded_for(front_end), ExitStack() as held:
-            sent = uploads.receive(request, settings, admission, held)
+            sent = uploads.receive(request, held)
             job = Job(route, sent, front_end, wants_page, g.request_id)
             reply = run(job) if run else answer_here(job)
         g.tallies = reply.tallies

@@ -1,9 +1,9 @@
 """From a request's bytes to a document, within the limits."""
 
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pickle import PickleBuffer
 from typing import Any
 
 from werkzeug.exceptions import RequestEntityTooLarge
@@ -20,12 +20,8 @@ from fhat.wire.tables.request import TABLE_PARTS
 from fhat.wire.tables.upload import read_trend_request
 from fhat.words import say
 
-_PIECE = 2**18
-"""Bytes of a form that are parsed in one step, and so copied at once."""
 _MAX_PARTS = 1000
 """Werkzeug's own default. A form needs a few dozen at most."""
-_MAX_PART_HEADERS = 2**16
-"""Bytes. Far more than a part's name and media type, and little to search again with every piece."""
 _FILES = (*TABLE_PARTS, "policy")
 _JSON_TABLE = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]")
 """A list of records. An object is a request, so a table of another shape needs the type of JSON Lines."""
@@ -36,7 +32,8 @@ GZIP = ("gzip", "x-gzip")
 class Sent:
     """A body, and the parts of its request that say how to read it."""
 
-    body: bytes
+    body: PickleBuffer | bytes
+    """It is bytes once it has gone to another process."""
     content_type: str
     encoding: str
     query: list[tuple[str, str]]
@@ -44,7 +41,7 @@ class Sent:
 
 def read_document(route: str, sent: Sent, limits: Limits) -> dict[str, Any]:
     """Return the document that the body and the query string stand for."""
-    body = gunzip(sent.body, limits) if sent.encoding in GZIP else sent.body
+    body = gunzip(bytes(sent.body), limits) if sent.encoding in GZIP else bytes(sent.body)
     (mimetype, parameters), options = parse_options_header(sent.content_type), list(sent.query)
     mimetype = mimetype.lower()
     if mimetype == JSON and not _JSON_TABLE.match(body):
@@ -78,34 +75,22 @@ def _text(name: str, data: bytes) -> str:
         raise Unreadable(pointer(name), say("field_not_text")) from None
 
 
-def _pieces(body: bytes, boundary: bytes) -> Iterator[bytes | None]:
-    """No piece ends just after a boundary, where Werkzeug 3.1 adds a carriage return (its issue 3285)."""
-    start, line = 0, len(boundary) + len(b"--\r\n")
-    while start < len(body):
-        end = start + _PIECE
-        if (found := body.rfind(boundary, max(end - line, 0), end)) >= 0:
-            end = found + line
-        yield body[start:end]
-        start = end
-    yield None
-
-
 def _split(body: bytes, boundary: str) -> Iterable[tuple[multipart.Field | multipart.File, bytes]]:
-    """The parts of a form. Flask's own parser would spool them to disk, and hide their media types."""
-    decoder = multipart.MultipartDecoder(boundary.encode(), _PIECE + _MAX_PART_HEADERS, max_parts=_MAX_PARTS)
-    parts: list[tuple[multipart.Field | multipart.File, io.BytesIO]] = []
+    """Return the parts of a form. Flask's own parser would spool them to disk, and hide their media types."""
+    decoder = multipart.MultipartDecoder(boundary.encode(), max_parts=_MAX_PARTS)
+    decoder.receive_data(body)
+    decoder.receive_data(None)
+    parts: list[tuple[multipart.Field | multipart.File, list[bytes]]] = []
     try:
-        for piece in _pieces(body, boundary.encode()):
-            decoder.receive_data(piece)
-            while not isinstance(event := decoder.next_event(), multipart.NeedData | multipart.Epilogue):
-                if isinstance(event, multipart.Field | multipart.File):
-                    if not event.name:
-                        raise ValueError("A part has no name")
-                    parts.append((event, io.BytesIO()))
-                elif isinstance(event, multipart.Data):
-                    parts[-1][1].write(event.data)
+        while not isinstance(event := decoder.next_event(), multipart.Epilogue):
+            if isinstance(event, multipart.Field | multipart.File):
+                if not event.name:
+                    raise ValueError("A part has no name")
+                parts.append((event, []))
+            elif isinstance(event, multipart.Data):
+                parts[-1][1].append(event.data)
     except RequestEntityTooLarge:
         raise TooLarge("", say("form_too_large", max_parts=_MAX_PARTS)) from None
     except ValueError:
         raise Unreadable("", say("form_invalid", form=FORM)) from None
-    return [(head, data.getvalue()) for head, data in parts]
+    return [(head, b"".join(pieces)) for head, pieces in parts]

@@ -17,7 +17,7 @@ from multiprocessing.connection import wait
 
 from fhat.web.jobs import Job, Reply
 
-_MOST_GROWTH = 128 * 2**20
+_MOST_GROWTH = 64 * 2**20
 """Bytes by which a calculator's peak may have risen for it to get another job. The allocator keeps much of
 what is freed, and only a new process is rid of that."""
 _RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
@@ -91,7 +91,7 @@ class Calculator:
     def begin(self, job: Job) -> None:
         """Send it the job."""
         self.is_reusable = False
-        pickle.dump(job, self._stream)
+        pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()
 
     def has_ended(self, within: float = 0) -> bool:

@@ -8,10 +8,9 @@ from contextlib import ExitStack, contextmanager
 
 from werkzeug.exceptions import InternalServerError
 
-from fhat.web.admission import busy
 from fhat.web.calculators import Calculator, Spawner
 from fhat.web.jobs import Job, Reply
-from fhat.web.problems import ClientGone
+from fhat.web.problems import ClientGone, busy
 from fhat.web.settings import Settings
 
 _SMALL = 2**20
@@ -43,7 +42,7 @@ class Lanes:
 
     def _finished(self, job: Job, has_gone: Callable[[], bool], held: ExitStack) -> Calculator:
         """Return a calculator that has done the job. `held` takes it back, and frees its lane."""
-        if len(job.sent.body) < _SMALL:
+        if memoryview(job.sent.body).nbytes < _SMALL:
             with self._turn(self._quick, has_gone):
                 calculator = held.enter_context(self._begun(job))
                 if calculator.has_ended(_QUICK_SECONDS):

@@ -1,15 +1,19 @@
 """Errors as RFC 9457 problem details."""
 
+import random
 from collections.abc import Sequence
 from http import HTTPStatus
 
 import msgspec
 from flask import Response, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound, ServiceUnavailable
 
 from fhat.web.logs import log
 from fhat.wire.errors import Fault, InputError
 from fhat.wire.openapi import PROBLEM, Problem
+
+_RETRY_SECONDS = (1, 5)
+"""The range of `Retry-After`. It is spread out, so that refused clients don't return together."""
 
 
 class ClientGone(HTTPException):
@@ -17,6 +21,12 @@ class ClientGone(HTTPException):
 
     code = 499
     name = "Client Closed Request"
+
+
+def busy(setting: str) -> ServiceUnavailable:
+    """Return the refusal of a request that the setting of this name had no room for."""
+    detail = f"The service is busy. Try again shortly, add replicas, or raise {setting}."
+    return ServiceUnavailable(detail, retry_after=random.randint(*_RETRY_SECONDS))
 
 
 def logged(error: Exception, request_id: str) -> str:

@@ -1,7 +1,7 @@
 import pytest
 from werkzeug.exceptions import ServiceUnavailable
 
-from fhat.web.admission import Pool
+from fhat.web.uploads import Pool
 
 
 def test_a_full_pool_refuses_and_recovers():
