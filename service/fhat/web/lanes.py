@@ -52,7 +52,10 @@ class Lanes:
                 return self._awaited(calculator, has_gone)
             held.close()  # It starts again in its turn, so that a job holds no memory while it waits.
         held.enter_context(self._turn(self._long, has_gone))
-        return self._awaited(held.enter_context(self._begun(job)), has_gone)
+        calculator = held.enter_context(self._begun(job))
+        if isinstance(job.sent.body, pickle.PickleBuffer):
+            job.sent.body.release()  # The calculator has its own copy.
+        return self._awaited(calculator, has_gone)
 
     @contextmanager
     def _turn(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> Iterator[None]:

@@ -57,7 +57,7 @@ _PRICES = {
 """Seconds for each kind of step. A part is a category, or a slice of one."""
 _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
 """What stays in memory for each, until the answer is made."""
-_BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 2000, 8000
+_BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 6000, 8000
 _RANKING = "metrics of the ranking"
 _FORECASTS = 200
 """The checks that any gate may have forecast, which takes about two seconds. A slice's count double."""
