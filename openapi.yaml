@@ -21,7 +21,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -60,11 +61,6 @@ paths:
             bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
-            error_costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_record: {type: boolean}
             time:
               examples: ['2026-01-31T14:00:00Z']
@@ -211,7 +207,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -250,46 +247,11 @@ paths:
             bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
-            error_costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_record: {type: boolean}
             time:
               examples: ['2026-01-31T14:00:00Z']
               type: string
             batch_id: {minLength: 1, type: string}
-            require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            max_drop:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            max_gap:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             min_slice_items: {minimum: 0, type: integer, format: int64}
             trust:
               enum: [labels, reference, scores]
@@ -298,11 +260,6 @@ paths:
               enum: [each, micro, macro, weighted]
               type: string
             min_categories: {minimum: 1, type: integer, format: int64}
-            costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             include_matrix: {type: boolean}
         examples:
           none:
@@ -431,7 +388,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -470,41 +428,6 @@ paths:
             bins: {minimum: 1, type: integer, format: int64}
             model: {minLength: 1, type: string}
             stage: {minLength: 1, type: string}
-            error_costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            max_drop:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            max_gap:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             min_slice_items: {minimum: 0, type: integer, format: int64}
             budget: {minimum: 1, type: integer, format: int64}
             target:
@@ -650,7 +573,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -805,7 +729,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -846,11 +771,6 @@ paths:
             stage: {minLength: 1, type: string}
             min_precision: {maximum: 1, minimum: 0, type: number, format: double}
             max_fpr: {maximum: 1, minimum: 0, type: number, format: double}
-            error_costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             trust:
               enum: [labels, reference, scores]
               type: string
@@ -964,7 +884,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -1045,7 +966,8 @@ paths:
       - name: options
         in: query
         description: 'Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write
-          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+          them as one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits
+          and costs as pairs, such as `require=f1=0.8,recall=0.9`.'
         style: form
         explode: true
         schema:
@@ -1053,36 +975,11 @@ paths:
           properties:
             period: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             window: {pattern: '^all$|^([1-9][0-9]{0,5})([smhdwy])$', type: string}
-            require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_require:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
-            slice_at_most:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             false_alarm_every: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             stale_after: {pattern: '^([1-9][0-9]{0,5})([smhdwy])$', type: string}
             as_of:
               examples: ['2026-01-31T14:00:00Z']
               type: string
-            error_costs:
-              anyOf:
-              - {type: string}
-              - {type: object}
-              description: Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.
             scope:
               enum: [future, batch]
               type: string

@@ -38,6 +38,7 @@ def test_version_1_is_still_read():
     }
     assert request == {
         "ids": ["a", "b"],
+        "task": "multilabel",
         "model": "router",
         "over": "each",
         "min_categories": 1,

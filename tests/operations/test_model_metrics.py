@@ -108,7 +108,9 @@ def test_a_baseline_with_its_own_name_for_a_class_lets_no_worse_model_pass():
     asked = {"max_drop": {"accuracy": 0.01}}
     assert ask("gate", **sent, **asked, baseline={"decisions": baseline})["verdict"] == "undecided"
     emptied = np.where(baseline == "money back", "", baseline)
-    assert ask("gate", **sent, **asked, baseline={"decisions": emptied})["verdict"] == "pass"
+    assert ask("gate", **sent, **asked, baseline={"decisions": emptied})["verdict"] == "undecided"
+    scattered = np.where(np.arange(2000) % 3, sent["labels"], "I cannot say")
+    assert ask("gate", **sent, **asked, baseline={"decisions": scattered})["verdict"] == "pass"
 
 
 def test_a_table_gives_what_the_request_does(tmp_path):

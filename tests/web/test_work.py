@@ -70,13 +70,41 @@ def test_a_years_trend_is_answered_unless_it_has_very_many_metrics(client):
     assert refusal(client.post("/v1/trend", json=request | {"metrics": many}))[0] == "`metrics`"
 
 
-def test_among_very_many_categories_the_worst_get_the_forecasts():
-    answer = ask("gate", **Shape("gate", 300, rows=200, labels=0.3).request())
-    undecided = [own for own in answer.categories if own.verdict == "undecided"]
-    advised, others = ([own.checks[0].value for own in undecided if bool(own.needs) == has] for has in (1, 0))
-    assert (len(advised), max(advised) <= min(others)) == (200, True)
-    assert all(own.labels_needed is None and own.labels_needed_reason for own in undecided if not own.needs)
-    assert answer.next_step.chance_of_pass is None
+def test_among_very_many_categories_each_says_what_it_needs_and_the_hardest_how_much():
+    request = Shape("gate", 500, rows=100, labels=0.3).request()
+    request["categories"]["tiny"] = {"scores": [0.9, 0.9, 0.1], "labels": [1, 1, 0]}
+    answer = ask("gate", **request)
+    *undecided, tiny = [own for own in answer.categories if own.verdict == "undecided"]
+    skipped = [own for own in undecided if own.labels_needed_reason == tiny.labels_needed_reason]
+    forecast = [own for own in undecided if own not in skipped]
+    assert min(len(skipped), len(forecast)) > 50
+    assert max(own.checks[0].low for own in forecast) <= min(own.checks[0].low for own in skipped)
+    assert {(own.needs, own.labels_needed) for own in skipped} == {("new_plan", None)}
+    assert (tiny.needs, answer.next_step.chance_of_pass) == ("more_items", None)
+    assert (
+        sum(len(group.categories) for group in answer.blockers if group.verdict == "undecided")
+        == len(undecided) + 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("classes", "rows", "asked"),
+    [
+        (77, 3080, {"over": "macro", "require": {"precision": 0.85, "recall": 0.85}, "slices": 5}),
+        (300, 6000, {"require": {"f1": 0.8, "recall": 0.8}}),
+        (1000, 10_000, {"require": {"accuracy": 0.855}}),
+    ],
+)
+def test_no_gate_is_refused_for_the_sake_of_its_forecasts(client, classes, rows, asked):
+    body = {"labels": [f"c{at % classes}" for at in range(rows)], "sampling": "random"} | asked
+    body["decisions"] = [f"c{(at + (at % 1009 < 145)) % classes}" for at in range(rows)]
+    body["slices"] = {"part": [at % 5 for at in range(rows)]} if "slices" in asked else None
+    response = client.post("/v1/gate", json=body)
+    assert (response.status_code, response.json["verdict"] != "pass") == (200, True)
+
+
+def test_the_gate_on_a_large_plan_is_answered_too(client):
+    assert post(client, Shape("gate", 250, rows=300, uses=("queue",))).status_code == 200
 
 
 def test_a_forecast_on_kinds_of_strata_is_that_on_all_of_them(monkeypatch):

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, field_validator
 
 from fhat.wire.limits import Allowance, Limits
+from fhat.wire.work import SMALL_WORK_SECONDS
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 """At most a day, which every timer of the system can hold."""
@@ -44,7 +45,7 @@ class Settings(Limits):
     """How long a request may wait for its turn."""
     max_work_seconds: Seconds = 240
     """The most work that one request's dimensions may foretell."""
-    max_small_work_seconds: Seconds = 8
+    max_small_work_seconds: Seconds = SMALL_WORK_SECONDS
     """The same, for a request with under a mebibyte of data."""
     client_timeout_seconds: Seconds = 30
     """How long a client may stall while it sends or receives."""

@@ -13,7 +13,6 @@ from fhat.wire import portable
 from fhat.wire.errors import Fault
 from fhat.wire.formats import CSV, MEDIA_TYPES, TSV
 from fhat.wire.portable import Schema
-from fhat.wire.requests import LIMIT_FIELDS
 
 JSON = "application/json"
 FORM = "multipart/form-data"
@@ -36,7 +35,8 @@ _FILES = {
 """The fields that a form may send as files."""
 _OPTIONS = (
     "Only with a table: the fields of the JSON body, and how to read the table. In `/docs`, write them as "
-    'one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`.'
+    'one object, such as `{"require": {"f1": 0.8}, "sampling": "random"}`. Elsewhere, write limits and '
+    "costs as pairs, such as `require=f1=0.8,recall=0.9`."
 )
 _ERRORS = {
     400: "The bytes are not what their type says.",
@@ -203,17 +203,15 @@ def _form(request: Schema) -> Schema:
 
 
 def _options(request: Schema, needed: Mapping[str, str]) -> Schema:
-    """One exploded object, so that an explorer sends no default with a JSON body, and shows one box."""
+    """One exploded object, so that an explorer sends no default with a JSON body, and shows one box.
+
+    Limits and costs have no type here. An explorer needs objects, which generated clients garble in a query.
+    """
     plain: Schema = {}
     for name, field in request["properties"].items():
         kind = field.get("anyOf", [field])[0]
         if kind.get("type") in ("string", "number", "integer", "boolean"):
             plain[name] = {key: value for key, value in kind.items() if key != "description"}
-        elif name in LIMIT_FIELDS or kind.get("$ref", "").endswith("Costs"):
-            plain[name] = {
-                "anyOf": [{"type": "string"}, {"type": "object"}],
-                "description": "Pairs of the form KEY=VALUE, joined by commas, or an object in JSON.",
-            }
     examples: Schema = {"none": {"summary": "None, as with JSON", "value": {}}}
     if needed:
         examples["table"] = {"summary": "With the example table", "value": needed}

@@ -28,14 +28,15 @@ _SMALL = 2**20
 """Bytes of data, below which a request may buy little work."""
 _PRICES = {
     "row": 7e-7,
+    "row without a score": 1e-7,
     "category": 0.0022,
     "fit": 0.0072,
     "fit for a plan": 0.023,
     "curve": 0.006,
     "clustered curve": 0.03,
     "part": 0.0021,
-    "sampled part": 0.0063,
-    "part of a queue": 0.047,
+    "sampled part": 0.0055,
+    "part of a queue": 0.02,
     "stratum": 1.8e-5,
     "stratum of a queue": 5.3e-4,
     "metric": 8.2e-4,
@@ -46,7 +47,8 @@ _PRICES = {
     "ranked row": 8.8e-7,
     "draft": 0.0028,
     "forecast": 0.0097,
-    "forecast of a plan": 0.0083,
+    "forecast of a plan": 0.0065,
+    "forecast of a queue": 0.01,
     "forecast on strata": 0.0034,
     "recorded part": 1e-4,
     "category of a trend": 0.025,
@@ -59,10 +61,10 @@ _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
 """What stays in memory for each, until the answer is made."""
 _BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 6000, 8000
 _RANKING = "metrics of the ranking"
-_FORECASTS = 200
-"""The checks that any gate may have forecast, which takes about two seconds. A slice's count double."""
-_ROWS_PER_FORECAST = 1000
-"""More data buys more of them."""
+_FORECAST_SECONDS, _MOST_FORECAST_SECONDS = 4, 60
+"""What a gate may spend on forecasts for each mebibyte of data, and in all. No verdict needs them."""
+SMALL_WORK_SECONDS = 8
+"""What a small request may take by default. Its forecasts never take it beyond that."""
 
 
 def _limited(request: BatchRequest, category: Category) -> list[str]:
@@ -71,23 +73,17 @@ def _limited(request: BatchRequest, category: Category) -> list[str]:
     return [*names, *category.require, *category.at_most]
 
 
-def most_forecasts(batch: Batch, request: GateRequest) -> int:
-    """Return how many categories an undecided gate makes a forecast for."""
-    size = len(batch.categories)
-    if request.over != "each" or request.min_categories:
-        return size
-    checks = sum(len(_limited(request, own)) * (1 + 2 * len(own.slice_sizes)) for own in batch.categories)
-    most = max(_FORECASTS, sum(len(own.scores) for own in batch.categories) // _ROWS_PER_FORECAST)
-    return min(max(size * most // max(checks, 1), 2), size)
-
-
 def _strata(category: Category) -> int:
     """Return the caller's strata, each of which a judge cuts in about three."""
     return len(category.strata.names if category.strata else ()) * (1 if category.judge is None else 3)
 
 
 def _of_reading(request: BatchRequest, category: Category) -> Steps:
-    yield "scores", "row", len(category.scores) * (1 + len(category.slices))
+    yield (
+        "scores",
+        "row" if category.has_scores else "row without a score",
+        len(category.scores) * (1 + len(category.slices)),
+    )
     yield "categories", "category", 1
     fits = bool(category.reference) + (category.judge is not None)
     yield "categories", "fit for a plan" if isinstance(request, PlanRequest) else "fit", fits
@@ -125,20 +121,43 @@ def _of_forecasts(request: BatchRequest, category: Category, share: float) -> St
     is_plan = isinstance(request, PlanRequest)
     yield "categories", "draft", share
     yield "`slices`" if slices else "categories", "forecast of a plan" if is_plan else "forecast", checks
+    yield "categories", "forecast of a queue", checks * (request.plan is not None and not is_plan)
     yield "`strata`", "forecast on strata", checks * math.sqrt(strata)  # Like strata are merged.
     yield "`strata`", "stratum", share * strata
 
 
-def steps_of(request: BatchRequest, batch: Batch) -> Steps:
-    """Yield the steps of the batch that was read from this request, as if its gate were undecided."""
-    is_gate, is_plan = isinstance(request, GateRequest), isinstance(request, PlanRequest)
-    share = most_forecasts(batch, request) / len(batch.categories) if isinstance(request, GateRequest) else 1
+def _of_verdict(request: BatchRequest, batch: Batch) -> Steps:
     for category in batch.categories:
         yield from _of_reading(request, category)
-        if isinstance(request, MeasuringRequest) and not is_plan:
+        if isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest):
             yield from _of_bounds(batch, category)
-        if is_gate or is_plan:
-            yield from _of_forecasts(request, category, share)
+
+
+def _of_all_forecasts(request: BatchRequest, batch: Batch, share: float) -> Steps:
+    for category in batch.categories:
+        yield from _of_forecasts(request, category, share)
+
+
+def most_forecasts(batch: Batch, request: GateRequest) -> int:
+    """Return how many categories an undecided gate makes a forecast for. One on all of them needs all."""
+    size, count = _least_bytes(request), len(batch.categories)
+    spare = min(_FORECAST_SECONDS * max(size / _SMALL, 1), _MOST_FORECAST_SECONDS)
+    if size < _SMALL:
+        verdict = sum(seconds_of(_of_verdict(request, batch)).values())
+        spare = min(spare, max(SMALL_WORK_SECONDS - verdict, 0))
+    share = spare / sum(seconds_of(_of_all_forecasts(request, batch, 1)).values())
+    if share >= 1:
+        return count
+    return int(share * count) if request.over == "each" and not request.min_categories else 0
+
+
+def steps_of(request: BatchRequest, batch: Batch) -> Steps:
+    """Yield the steps of the batch that was read from this request, as if its gate were undecided."""
+    yield from _of_verdict(request, batch)
+    if isinstance(request, GateRequest):
+        yield from _of_all_forecasts(request, batch, most_forecasts(batch, request) / len(batch.categories))
+    elif isinstance(request, PlanRequest):
+        yield from _of_all_forecasts(request, batch, 1)
 
 
 def seconds_of(steps: Steps) -> dict[str, float]:
@@ -163,8 +182,8 @@ def _memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, flo
 def _least_bytes(part: Any) -> int:
     """Return the size of the shortest JSON that could hold the columns in this part of a request.
 
-    An entry takes a digit and a comma, and a fraction two more characters. So neither blanks, nor the format,
-    nor compression make a difference.
+    An entry takes a digit and a comma, and a fraction two more characters. So neither blanks nor compression
+    make a difference.
     """
     if isinstance(part, BaseModel | dict):
         return sum(map(_least_bytes, dict(part).values()))

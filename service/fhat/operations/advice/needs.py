@@ -148,11 +148,15 @@ def _larger_set(assessment: Assessment, requirements: Sequence[Requirement], alp
 
 
 def obstacle(
-    assessment: Assessment, requirements: Sequence[Requirement], pooled: Sequence[Requirement], alpha: float
+    assessment: Assessment,
+    requirements: Sequence[Requirement],
+    pooled: Sequence[Requirement],
+    alpha: float | None,
 ) -> Need | None:
     """What must be put right before a plan's forecast is of use.
 
-    `pooled` are the requirements of an average, and `alpha` is the error rate of the next look.
+    `pooled` are the requirements of an average, and `alpha` is the error rate of the next look. Without
+    that, nothing is forecast.
     """
     category, plan = assessment.category, assessment.batch.plan
     if assessment.design.objection:
@@ -170,7 +174,7 @@ def obstacle(
             return need
     if category.fully_labelled and len(category.skips_among(category.labels)):
         return Need("missing_labels", reason="Every item has been drawn. Label the skipped ones.")
-    if category.fully_labelled and assessment.has_units and assessment.future and not plan:
+    if category.fully_labelled and assessment.has_units and assessment.future and not plan and alpha:
         return _larger_set(assessment, requirements, alpha)
     if category.counts is not None and not category.fully_labelled:
         reason = (
@@ -183,6 +187,14 @@ def obstacle(
     if plan and plan.stopping == "fixed" and assessment.design.sample is None:
         return Need("missing_labels", reason="Label the plan's items, and send their labels with it.")
     return None
+
+
+def without_forecast(category: Category, done: int | None) -> Need:
+    """Return what can be said without one. `done` are the labels along its queue, if that is to go on."""
+    reason = "So many checks cannot all be forecast. For a number, gate fewer categories or slices at a time."
+    if category.fully_labelled:
+        return Need("more_items", reason=reason)
+    return Need("new_plan" if done is None else "more_labels", reason=reason, done=done or 0)
 
 
 def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:

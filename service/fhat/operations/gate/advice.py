@@ -15,7 +15,7 @@ from fhat.operations.gate.goals import Outcome, Subject
 from fhat.operations.gate.labelling_options import Question
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.requirements import Goal, goal_of, planned_for, with_limits
-from fhat.stats.data.batch import Category
+from fhat.stats.data.batch import Batch, Category
 from fhat.stats.metrics.table import INVALID_RATE, is_of_model
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, is_trusted, weakest
@@ -101,6 +101,7 @@ def _on_model(question: Question, shared: Standing, name: str) -> NextStep:
         doubts=[shared.outcome.doubt] * size,
         pooled=[] if is_alone else asked,
         over="each" if is_alone else "micro",
+        forecast=range(size) if is_alone or question.is_all_forecast else (),
     )
     step, needs = advise(question)
     batch = assessments[0].batch
@@ -120,6 +121,7 @@ def advised(
 ) -> tuple[NextStep, list[CategoryVerdict]]:
     """Return the next step, and the categories with their forecasts. `shared` is of their average."""
     assessed, pooled = shared.subject.assessed, shared.goal.only(_is_of_categories)
+    forecast = _forecast_for(request, assessed.batch, categories)
     question = Question(
         assessments=assessed.categories,
         own=[own.goal.for_forecasts(own.subject.value) for own in standings],
@@ -133,6 +135,7 @@ def advised(
         levels=levels,
         looked=any(_has_looked(assessment, request.trust) for assessment in assessed.categories),
         most_labels=max(limits.max_budget // len(categories), 1),
+        forecast=() if pooled and len(forecast) < len(categories) else forecast,
     )
     checks = (check for own in (shared, *standings) for check in own.outcome.every_check)
     undecided = [check.metric for check in checks if check.verdict == "undecided"]
@@ -143,36 +146,23 @@ def advised(
         _planned(request, category, own.subject) if own.goal or pooled else []
         for category, own in zip(assessed.batch.categories, standings, strict=True)
     ]
-    question, places = replace(question, planned=planned), _forecast_for(request, question, categories)
-    if len(places) == len(categories):
-        return _on_categories(question, categories)
-    step, chosen = _on_categories(question.only(places), [categories[at] for at in places])
-    found = dict(zip(places, chosen, strict=True))
-    return step, [found.get(at) or _without_forecast(own, len(places)) for at, own in enumerate(categories)]
+    return _on_categories(replace(question, planned=planned), categories)
 
 
-def _forecast_for(
-    request: GateRequest, question: Question, categories: Sequence[CategoryVerdict]
-) -> list[int]:
-    """Return the places of the categories that get a forecast: all, or as many of the worst as fit."""
-    most = most_forecasts(question.assessments[0].batch, request)
-    if most >= len(categories):
-        return list(range(len(categories)))
-    rank = {category.name: place for place, category in enumerate(worst_first(categories))}
+def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[CategoryVerdict]) -> set[int]:
+    """Return the places of the categories that get a forecast: all, or as many of the hardest as fit.
 
-    def urgency(at: int) -> tuple[bool, bool, int]:
-        return categories[at].verdict != "undecided", question.doubts[at] is None, rank[categories[at].name]
+    Those that labels may settle come first, since only a forecast tells what they need.
+    """
 
-    return sorted(sorted(range(len(categories)), key=urgency)[:most])
+    def ease(at: int) -> tuple[bool, bool, float]:
+        own = categories[at]
+        checks = (*own.checks, *(check for part in own.slices for check in part.checks))
+        leads = (min(check.lead(check.low or 0), check.lead(check.high or 0)) for check in checks)
+        return own.verdict != "undecided", batch.categories[at].fully_labelled, min(leads, default=0)
 
-
-def _without_forecast(own: CategoryVerdict, count: int) -> CategoryVerdict:
-    if own.verdict != "undecided":
-        return own
-    reason = (
-        f"Among so many, only the {count:,} worst categories get a forecast. Gate this one alone for its own."
-    )
-    return replace(own, labels_needed=None, labels_needed_reason=reason)
+    places, most = range(len(categories)), most_forecasts(batch, request)
+    return set(places if most == len(places) else sorted(places, key=ease)[:most])
 
 
 def _is_of_categories(name: str) -> bool:

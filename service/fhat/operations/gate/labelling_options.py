@@ -1,9 +1,8 @@
 """The ways in which a gate can get more labels, and what each is forecast to bring."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -50,6 +49,8 @@ class Question:
     """Whether evidence that could have decided has spent the error rate."""
     most_labels: int
     """That a plan may have per category."""
+    forecast: Collection[int]
+    """The places of the categories that get a forecast. Among very many, not all do."""
 
     @property
     def runs(self) -> int:
@@ -57,15 +58,9 @@ class Question:
         return runs_for(sum(map(len, self.planned)))
 
     @property
-    def is_whole(self) -> bool:
-        """Whether it has all the batch's categories."""
-        return len(self.assessments) == len(self.assessments[0].batch.categories)
-
-    def only(self, places: Sequence[int]) -> "Question":
-        """Return the same question about the categories at these places."""
-        fields = ("assessments", "own", "checks", "planned", "verdicts", "doubts")
-        changes: dict[str, Any] = {name: [getattr(self, name)[at] for at in places] for name in fields}
-        return replace(self, **changes)
+    def is_all_forecast(self) -> bool:
+        """Whether every category gets a forecast."""
+        return len(self.forecast) == len(self.assessments)
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,7 @@ class Way:
 
     question: Question
     prospects: Sequence[Prospect | None]
-    """None where `counts` leave no items to pick."""
+    """None where `counts` leave no items to pick, or there is no forecast."""
     done: Sequence[int | None]
     """The labels along the queue so far, or None for a new plan."""
     alpha: float
@@ -117,8 +112,12 @@ class Way:
         category = assessment.category
         if doubt := self.question.doubts[at]:
             return Need("options", reason=doubt.notice.message)
-        if found := needs.obstacle(assessment, self.question.own[at], self.question.pooled, self.alpha):
+        is_forecast = at in self.question.forecast
+        alpha = self.alpha if is_forecast else None
+        if found := needs.obstacle(assessment, self.question.own[at], self.question.pooled, alpha):
             return found
+        if not is_forecast:
+            return needs.without_forecast(category, self.done[at])
         if power is None or category.fully_labelled:
             return None
         if (table := assessment.sampled) and len(category.skips_among(table.labels)):
@@ -179,24 +178,23 @@ def new_plan(question: Question, confidence: float, stopping: Stopping) -> Way:
     alpha = scale * question.levels.passing
     if any(each.category.counts is not None for each in assessments):
         return Way(question, [None] * len(assessments), [None] * len(assessments), alpha)
-    drafts = [
-        draft(each, goal, 1 - confidence, stopping)
-        for each, goal in zip(assessments, question.planned, strict=True)
-    ]
-    prospects = []
-    for each, goal in zip(shared(drafts, PlanRequest().items_per_label), question.planned, strict=True):
+    places = sorted(question.forecast)
+    drafts = [draft(assessments[at], question.planned[at], 1 - confidence, stopping) for at in places]
+    prospects: list[Prospect | None] = [None] * len(assessments)
+    for at, each in zip(places, shared(drafts, PlanRequest().items_per_label) if drafts else [], strict=True):
         prospect = each.prospect(scale * question.levels.failing, labelled=True)
         outlook = replace(prospect.outlook, alpha=alpha)
-        focus = each.focus(goal) if outlook.has_checkpoints else None
-        prospects.append(replace(prospect, outlook=outlook, focus=focus, runs=question.runs))
+        focus = each.focus(question.planned[at]) if outlook.has_checkpoints else None
+        prospects[at] = replace(prospect, outlook=outlook, focus=focus, runs=question.runs)
     return Way(question, prospects, [None] * len(prospects), alpha)
 
 
 def along_the_queue(question: Question) -> Way:
     """The queue's own strata and rates, cut by the decisions that are now asked about."""
-    prospects, done = [], []
-    for assessment, requirements, checks in zip(
-        question.assessments, question.own, question.checks, strict=True
+    prospects: list[Prospect | None] = []
+    done = []
+    for at, (assessment, requirements, checks) in enumerate(
+        zip(question.assessments, question.own, question.checks, strict=True)
     ):
         category, plan = assessment.category, assessment.batch.plan
         assert plan is not None
@@ -206,6 +204,10 @@ def along_the_queue(question: Question) -> Way:
         )
         queue, used = table.queue, np.flatnonzero(table.size)
         assert queue is not None
+        done.append(queue.length)
+        if at not in question.forecast:
+            prospects.append(None)
+            continue
         stratum, group = np.divmod(used, table.summary.groups)
         cell, guesses = np.cumsum(table.size > 0)[table.cell] - 1, queue.guesses[stratum]
         beliefs = Beliefs(assessment, cell, group, guesses, labelled=True)
@@ -223,7 +225,6 @@ def along_the_queue(question: Question) -> Way:
             design_effect=assessment.expected_design_effect,
         )
         passed = [asked for asked in requirements if asked in checks and checks[asked].verdict == "pass"]
-        done.append(queue.length)
         prospects.append(
             Prospect(
                 outlook,

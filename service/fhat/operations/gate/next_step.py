@@ -144,6 +144,6 @@ def advise(question: Question) -> tuple[NextStep, list[Need | None]]:
     if action == "more_items":
         step = _with_size(replace(step, stopping=stopping), question, found)
     is_open = action in (*BY_LABELS, "more_items", "better_model", "flagged_items")
-    if is_open and question.is_whole and any(way.powers):
+    if is_open and question.is_all_forecast and any(way.powers):
         step = replace(step, chance_of_pass=way.chances(question.most_labels)[0])
     return step, found
