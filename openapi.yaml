@@ -6691,21 +6691,18 @@ components:
       description: One past estimate of a metric, and the truth that came later. Both lie from 0 to 1.
       properties:
         method:
-          anyOf:
-          - {minLength: 1, type: string}
-          - {type: integer, format: int64}
           description: 'What made the estimate. Default: `"default"`.'
+          minLength: 1
+          type: [string, integer]
         category:
-          anyOf:
-          - {minLength: 1, type: string}
-          - {type: integer, format: int64}
+          minLength: 1
+          type: [string, integer]
           description: 'Default: `"default"`.'
         trial:
-          anyOf:
-          - {minLength: 1, type: string}
-          - {type: integer, format: int64}
           description: 'Tells apart the runs of one method and category. Methods are paired on category and trial.
             Default: `"1"`.'
+          minLength: 1
+          type: [string, integer]
         estimate:
           anyOf:
           - {maximum: 1, minimum: 0, type: number, format: double}

@@ -8,6 +8,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
+    WithJsonSchema,
     field_validator,
     model_validator,
 )
@@ -26,7 +27,10 @@ def _as_name(value: Any) -> Any:
     return str(int(value)) if whole else value
 
 
-Key: TypeAlias = Annotated[Name, BeforeValidator(_as_name, json_schema_input_type=Name | int)]
+Key: TypeAlias = Annotated[
+    Name, BeforeValidator(_as_name), WithJsonSchema({"type": ["string", "integer"], "minLength": 1})
+]
+"""A whole number stands for its digits, and so may have any size."""
 
 
 def _no_percentage(value: Any) -> Any:

@@ -48,7 +48,7 @@ class Agreement:
     """Null for a batch's only category, and for the classes of a multiclass model."""
     rule: Literal["unanimous", "majority"]
     """Where they differ, the item is a skip, or has their vote."""
-    items: int
+    items: Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
     """Those that several raters have labelled."""
     agreed: float
     """The share of these on which all agree."""
