@@ -6692,16 +6692,13 @@ components:
       properties:
         method:
           description: 'What made the estimate. Default: `"default"`.'
-          minLength: 1
           type: [string, integer]
         category:
-          minLength: 1
           type: [string, integer]
           description: 'Default: `"default"`.'
         trial:
           description: 'Tells apart the runs of one method and category. Methods are paired on category and trial.
             Default: `"1"`.'
-          minLength: 1
           type: [string, integer]
         estimate:
           anyOf:

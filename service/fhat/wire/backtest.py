@@ -27,9 +27,7 @@ def _as_name(value: Any) -> Any:
     return str(int(value)) if whole else value
 
 
-Key: TypeAlias = Annotated[
-    Name, BeforeValidator(_as_name), WithJsonSchema({"type": ["string", "integer"], "minLength": 1})
-]
+Key: TypeAlias = Annotated[Name, BeforeValidator(_as_name), WithJsonSchema({"type": ["string", "integer"]})]
 """A whole number stands for its digits, and so may have any size."""
 
 
