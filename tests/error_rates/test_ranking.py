@@ -16,7 +16,7 @@ from benchmarks.worlds import ask, sparse
 from fhat.stats.choosing.grid import thresholds_of
 from fhat.stats.curves import threshold_grid
 from fhat.stats.data.roc import Roc
-from fhat.stats.intervals.areas import area_bounds
+from fhat.stats.intervals.areas import BandedArea, area_bounds
 from fhat.stats.intervals.checkpoints import shares
 from fhat.stats.intervals.operating_points import operating_bound
 from fhat.stats.metrics.table import TABLE, metric_named, statistic_of
@@ -110,7 +110,7 @@ def test_a_queue_reads_an_area_at_its_checkpoints_share():
         found[0].at_any_threshold.units,
         shares(2000, plan.plan.categories[0].focus, 300)[9],
     )
-    right = area_bounds(AUC.metric, [units], rocs, np.full((1, 2), 0.05 * share))
+    right = area_bounds([BandedArea(AUC.metric, [units], rocs)], np.full((1, 1, 2), 0.05 * share))[0]
     assert np.array([own.at_any_threshold.bounds(AUC, 0.05, 0.05) for own in found]) == approx(
         np.array([right] * 2)
     )

@@ -12,6 +12,7 @@ from fhat.operations.gate.readings import Readings
 from fhat.operations.requirements import Goal, goals_of
 from fhat.stats.data.batch import Batch
 from fhat.stats.estimators.finding import Finding, bound_all
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Basis, Slice, Verdict, is_trusted, weakest
 from fhat.wire.errors import InputError
@@ -63,7 +64,9 @@ def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -
     for name, goal in zip(assessed.findings, goals, strict=True):
         for asked in (*goal.requirements, *goal.waived):
             findings = assessed.within(asked.slice).findings[name].findings_on(asked.statistic)
-            wanted[asked.statistic, levels.of_bounds(asked)] += findings
+            # A ranking's bounds are dear, and its weaker findings are read only if the first decides nothing.
+            is_cheap = isinstance(asked.statistic, Statistic)
+            wanted[asked.statistic, levels.of_bounds(asked)] += findings if is_cheap else findings[:1]
     for (statistic, alphas), findings in wanted.items():
         bound_all(findings, [statistic], *alphas)
 

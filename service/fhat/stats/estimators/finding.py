@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeAlias
 from fhat.stats.data.roc import Roc
 from fhat.stats.data.units import ByClass
 from fhat.stats.intervals.evidence import Evidence, both_sides, bounds_of
-from fhat.stats.intervals.rank_evidence import RankEvidence, rank_value
+from fhat.stats.intervals.rank_evidence import RankEvidence, rank_bounds, rank_value
 from fhat.stats.metrics.counts import FN, FP, TN, TP
 from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic
@@ -215,8 +215,12 @@ def bound_all(
     findings: Iterable[Finding | None], statistics: Sequence[AnyStatistic], low: float, high: float
 ) -> None:
     """Work out these bounds for all the findings at once, which is far quicker. Each keeps its own."""
+    present = list(filter(None, findings))
     of_counts = [statistic for statistic in statistics if isinstance(statistic, Statistic)]
-    bounds_of([finding.evidence for finding in findings if finding], both_sides(of_counts, low, high))
+    bounds_of([finding.evidence for finding in present], both_sides(of_counts, low, high))
+    for statistic in statistics:
+        if not isinstance(statistic, Statistic):
+            rank_bounds([own.ranking.evidence for own in present if own.ranking], statistic, low, high)
 
 
 def disagree(one: Interval, other: Interval) -> bool:

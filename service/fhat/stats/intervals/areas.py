@@ -10,27 +10,33 @@
 Several categories may share their items, so in a micro average they are taken to err together.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.roc import Roc, band_edges
-from fhat.stats.intervals import gaffke
 from fhat.stats.intervals.gaffke import Point
 from fhat.stats.intervals.rank_units import RankUnits
 from fhat.stats.intervals.search import allowing_for_curvature, bias, bounds_by_search
+from fhat.stats.intervals.stacks import Stacks
 from fhat.stats.intervals.units import Units, by_group, counts_in, gains_at, in_columns
 from fhat.stats.metrics.ranking import Area
-from fhat.stats.types import SIDES, SKIP, Floats, Side, opposite
+from fhat.stats.types import SIDES, SKIP, Floats, Ints, Side, opposite
 
 _SPLITS = 129
 """The numbers of unknown positives that are tried: evenly spaced, and as many again towards each end."""
 _MOST_BIASING = 32
 """The kinds of unit whose bias is allowed for. Where more than these matter, it is next to none."""
+_BANDS_APART = 16
+"""Areas are searched together if they have equally many bands, and with steps of this size many do."""
+_MOST_READINGS = 128
+"""Of one search, so that its arrays stay near the processor's cache."""
 _SIDES = np.array(SIDES)
 
 
@@ -81,15 +87,15 @@ def _starts(area: Area, parts: Sequence[Units], models: Sequence[slice]) -> Floa
 
 
 def _tangent(area: Area, models: Sequence[slice], counts: Floats) -> tuple[Floats, Floats]:
-    """Return the model's area less the baseline's, and its gradient, for each row of counts."""
-    masses = counts.reshape(len(counts), counts.shape[1] // 2, 2).T
+    """Return the model's area less the baseline's, and its gradient, for counts along the last axis."""
+    masses = counts.reshape(-1, counts.shape[-1] // 2, 2).T
     feasible = np.maximum(masses, 0)
-    values, gradients = np.zeros(len(counts)), np.empty(masses.shape)
+    values, gradients = np.zeros(masses.shape[-1]), np.empty(masses.shape)
     for bands, sign in zip(models, (1, -1), strict=False):
         values += sign * area.of(feasible[:, bands])
         gradients[:, bands] = sign * area.gradient(feasible[:, bands])
     values += (gradients * (masses - feasible)).sum(axis=(0, 1))
-    return values, gradients.T.reshape(counts.shape)
+    return values.reshape(counts.shape[:-1]), gradients.T.reshape(counts.shape)
 
 
 def _bias(area: Area, models: Sequence[slice], parts: Sequence[Units], start: Floats) -> float:
@@ -108,40 +114,84 @@ def _bias(area: Area, models: Sequence[slice], parts: Sequence[Units], start: Fl
     return found
 
 
-def _banded_bounds(
-    area: Area, parts: Sequence[Units], alphas: Floats, models: Sequence[slice], odds: float
-) -> Floats:
-    """Return both bounds with the bands' ties, at so many times the odds of a positive."""
-    if odds != 1:
-        tilt = sparse.diags_array(np.tile([1, odds, 1, 1], models[-1].stop), format="csr")
-        parts = [units.mapped(tilt) for units in parts]
-    tangent, starts = partial(_tangent, area, models), _starts(area, parts, models)
+def _filled_up(edges: Floats) -> Floats:
+    """Return the edges with empty bands on top, which bring the bands to a multiple of `_BANDS_APART`."""
+    return np.append(edges, np.full(-(len(edges) + 1) % _BANDS_APART, np.inf))
 
-    def furthest(gains: Floats) -> Point:
-        points = [gaffke.furthest(units, gains, alpha) for units, alpha in zip(parts, alphas, strict=True)]
-        seen, mass, unseen = np.swapaxes(points, 0, 1)
-        return Point(seen.sum(axis=0), mass.mean(axis=0), (mass * unseen).sum(axis=0) / mass.mean(axis=0))
 
+def _models(ends: Sequence[int]) -> list[slice]:
+    """Return each model's bands, given where they end."""
+    return [slice(*pair) for pair in pairwise([0, *ends])]
+
+
+class _Reading(NamedTuple):
+    """An area at one prevalence."""
+
+    parts: list[Units]
+    """Each category's units, by bands."""
+    starts: Floats
+    shifts: Floats
+    """What steps 3 and 4 add to each of the two bounds."""
+
+
+class BandedArea:
+    """The area of some categories' items together, with all that its bounds at any error rate need."""
+
+    def __init__(self, area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc]) -> None:
+        """`rocs` are each model's answered items."""
+        with_unknown = [part.unknown_scores for part in parts if part.unknown_scores]
+        unknown = [Ranked.pooled(own) for own in zip(*with_unknown, strict=True)]
+        edges = [_filled_up(np.unique(scores[scores > -np.inf])) for scores in parts[0].scores]
+        if len(parts) > 1:
+            classes = [ranked for roc in rocs for ranked in roc.classes()]
+            edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
+        self.area, self.ends = area, tuple(accumulate(len(own) + 1 for own in edges))
+        banded = [part.in_bands(edges) for part in parts]
+        starts = _starts(area, banded, _models(self.ends))
+        untied = [_settled_difference(area, rocs, unknown, side) for side in SIDES]
+        by_ties = untied - _tangent(area, _models(self.ends), counts_in(starts))[0]
+        self.readings = [self._reading(_Reading(banded, starts, by_ties), odds) for odds in parts[0].odds]
+
+    def _reading(self, plain: _Reading, odds: float) -> _Reading:
+        """Return the reading at so many times the odds of a positive, with its bias allowed for."""
+        (parts, starts, shifts), models = plain, _models(self.ends)
+        if odds != 1:
+            tilt = sparse.diags_array(np.tile([1, odds, 1, 1], self.ends[-1]), format="csr")
+            parts = [units.mapped(tilt) for units in parts]
+            starts = _starts(self.area, parts, models)
+        biased = _bias(self.area, models, parts, starts.mean(axis=0))
+        return _Reading(parts, starts, shifts + _SIDES * np.maximum(-_SIDES * biased, 0))
+
+
+def _searched(area: Area, ends: Sequence[int], readings: Sequence[_Reading], alphas: Floats) -> Floats:
+    """Return both bounds of readings with the same bands, at error rates shaped (reading, category, side)."""
+    stacks, categories = Stacks([units for own in readings for units in own.parts]), alphas.shape[1]
+    alphas = allowing_for_curvature(alphas, area.curvature)
+
+    def furthest(gains: Floats, samples: Ints) -> Point:
+        parts = (categories * samples[:, None] + np.arange(categories)).ravel()
+        point = stacks.furthest(gains.repeat(categories, axis=0), alphas[samples].reshape(-1, 2), parts)
+        seen, mass, unseen = (field.reshape(len(samples), categories, *gains.shape[1:]) for field in point)
+        return Point(seen.sum(axis=1), mass.mean(axis=1), (mass * unseen).sum(axis=1) / mass.mean(axis=1))
+
+    tangent, starts = partial(_tangent, area, _models(ends)), np.array([own.starts for own in readings])
     bounds = bounds_by_search(tangent, furthest, _SIDES, starts, np.zeros(1))
-    biased = _bias(area, models, parts, starts.mean(axis=0))
-    return np.asarray(bounds + _SIDES * np.maximum(-_SIDES * biased, 0))
+    return np.asarray(bounds + [own.shifts for own in readings])
 
 
-def area_bounds(area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc], alphas: Floats) -> Floats:
-    """Return the lower and the upper bound on the area of all these categories' items together.
+def area_bounds(areas: Sequence[BandedArea], alphas: Floats) -> Floats:
+    """Return the lower and the upper bound of each area, at error rates shaped (area, category, side).
 
-    `rocs` are each model's answered items, and `alphas` has each category's error rates of the two bounds.
+    They must be of one metric. Asking for many at once is far quicker.
     """
-    with_unknown = [part.unknown_scores for part in parts if part.unknown_scores]
-    unknown = [Ranked.pooled(own) for own in zip(*with_unknown, strict=True)]
-    edges = [np.unique(scores[scores > -np.inf]) for scores in parts[0].scores]
-    if len(parts) > 1:
-        classes = [ranked for roc in rocs for ranked in roc.classes()]
-        edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
-    models = [slice(*ends) for ends in pairwise(accumulate((len(own) + 1 for own in edges), initial=0))]
-    banded, alphas = [part.in_bands(edges) for part in parts], allowing_for_curvature(alphas, area.curvature)
-    by_odds = np.array([_banded_bounds(area, banded, alphas, models, odds) for odds in parts[0].odds])
-    bounds = np.array([by_odds[:, 0].min(), by_odds[:, 1].max()])
-    tied, _ = _tangent(area, models, counts_in(_starts(area, banded, models)))
-    untied = [_settled_difference(area, rocs, unknown, side) for side in SIDES]
-    return np.asarray(untied + (bounds - tied))
+    alike: dict[tuple[int, ...], list[tuple[int, _Reading]]] = defaultdict(list)
+    for place, banded in enumerate(areas):
+        alike[banded.ends] += [(place, reading) for reading in banded.readings]
+    lower, upper = np.full(len(areas), np.inf), np.full(len(areas), -np.inf)
+    for ends, pairs in alike.items():
+        for first in range(0, len(pairs), _MOST_READINGS):
+            places, readings = map(list, zip(*pairs[first : first + _MOST_READINGS], strict=True))
+            bounds = _searched(areas[0].area, ends, readings, alphas[places])
+            np.minimum.at(lower, places, bounds[:, 0])
+            np.maximum.at(upper, places, bounds[:, 1])
+    return np.column_stack([lower, upper])

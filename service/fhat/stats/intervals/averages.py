@@ -9,7 +9,6 @@ A class's metric is biased where it has few items, and a mean does not shrink th
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -53,7 +52,7 @@ class Shared:
     def furthest(self, gains: Floats, alpha: Floats) -> gaffke.Point:
         """Return the likeliest counts at which each question's value by its gains is at its lower bound."""
         points = [gaffke.furthest(units, gains, alpha) for units in self.readings]
-        lowest = np.argmin([(point.total * gains).sum(axis=-1) for point in points], axis=0)
+        lowest = np.argmin([np.vecdot(point.total, gains) for point in points], axis=0)
         return gaffke.Point(*np.array(points)[lowest, :, np.arange(len(gains))].swapaxes(0, 1))
 
 
@@ -78,14 +77,17 @@ def mean_value(values: Floats, positives: Floats, over: Pooling) -> float | None
 def _searched(
     categories: Categories, tangent: Tangent, alpha: Floats, sides: Ints, starts: Starts | None
 ) -> Floats:
-    """Return the bounds of a function of counts shaped (question, category, count)."""
+    """Return the bounds of a function of counts shaped (question, category, count), which are one sample."""
 
     def side_by_side(counts: Floats) -> tuple[Floats, Floats]:
-        values, gradients = tangent(counts.reshape(len(counts), categories.categories, -1))
-        return values, gradients.reshape(counts.shape)
+        values, gradients = tangent(counts.reshape(len(sides), categories.categories, -1))
+        return values[None], gradients.reshape(counts.shape)
 
-    furthest = partial(categories.furthest, alpha=alpha)
-    return bounds_by_search(side_by_side, furthest, sides, *categories.totals(float(alpha[0])), starts)
+    def furthest(gains: Floats, _: Ints) -> gaffke.Point:
+        return gaffke.Point(*(field[None] for field in categories.furthest(gains[0], alpha)))
+
+    estimate, certain = (total[None, None] for total in categories.totals(float(alpha[0])))
+    return np.asarray(bounds_by_search(side_by_side, furthest, sides, estimate, certain, starts)[0])
 
 
 def _bounds(
@@ -168,7 +170,7 @@ class _Means:
 
         A category's part of a weighted mean is P·(θ − the mean), so the mean is found by Dinkelbach's steps.
         """
-        by_category = vectors.reshape(len(vectors), *self._estimate.shape)
+        by_category = vectors.reshape(len(self.questions), *self._estimate.shape)
         options = np.array(corners(by_category, self._estimate.shape[-1] // COLUMNS))
         counts = counts_in(options)
         values = np.array([self._own(corner)[0] for corner in counts])

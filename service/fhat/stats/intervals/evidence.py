@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from fhat.stats.intervals import gaffke
+from fhat.stats.intervals.gaffke import Point
 from fhat.stats.intervals.search import Starts, allowing_for_curvature, bounds_by_search, corners
+from fhat.stats.intervals.stacks import Stacks
 from fhat.stats.intervals.units import Units
 from fhat.stats.metrics.statistic import DIGITS, Statistic
-from fhat.stats.types import Floats, Side
+from fhat.stats.types import Floats, Ints, Side
 
 _PAIRED_CURVATURE, _BATCH_CURVATURE = 0.14, 0.02
 """Without these allowances, a difference missed 0.017% of the time at 0.01%, and a batch's ratio 0.011%."""
-_MOST_VALUES = 2**16
-"""The kinds times the questions of one stack, so that its arrays stay in the processor's cache."""
+_MOST_BOUNDS = 2**13
+"""The looks times the questions of one search, so that its arrays stay near the processor's cache."""
 
 
 class Question(NamedTuple):
@@ -144,42 +146,70 @@ def starts_for(questions: Sequence[Question]) -> Starts | None:
     return partial(corners, groups=4) if questions[0].statistic.paired else None
 
 
-def _solved(units: Units, questions: Sequence[Question], alpha: Floats) -> Floats:
-    """Return the bounds from units with one leading axis, at error rates shaped (sample, question)."""
+def _solved(looks: Sequence[Look], questions: Sequence[Question], useless_beyond: Floats) -> Floats:
+    """Return the bounds by the general method, shaped (look, question)."""
+    stacks = Stacks([look.units for look in looks])
+    is_of_batch = np.array([[look.units.half_steps.any() and look.units.possible.any()] for look in looks])
+    curvature = _PAIRED_CURVATURE if questions[0].statistic.paired else _BATCH_CURVATURE * is_of_batch
+    alpha = np.array([[look.alpha_for(question) for question in questions] for look in looks])
+    alpha = allowing_for_curvature(alpha, curvature)
 
     def tangent(counts: Floats) -> tuple[Floats, Floats]:
         values, gradients = tangents(questions, counts.swapaxes(0, 1))
         return values.T, gradients.swapaxes(0, 1)
 
+    def furthest(gains: Floats, samples: Ints) -> Point:
+        return stacks.furthest(gains, alpha[samples], samples)
+
     sides, starts = np.array([question.side for question in questions]), starts_for(questions)
-    is_of_batch = (units.half_steps.any(axis=(1, 2)) & units.possible.any(axis=(1, 2)))[:, None]
-    curvature = _PAIRED_CURVATURE if questions[0].statistic.paired else _BATCH_CURVATURE * is_of_batch
-    alpha = allowing_for_curvature(alpha, curvature)
-    furthest = partial(gaffke.furthest, units, alpha=alpha)
-    return bounds_by_search(tangent, furthest, sides, units.estimate[:, None], units.certain[:, None], starts)
+    estimate, certain = (total[:, None] for total in stacks.totals())
+    return bounds_by_search(tangent, furthest, sides, estimate, certain, starts, useless_beyond)
 
 
-def stacks(looks: Sequence[Look], questions: int) -> Iterator[list[Look]]:
-    """Yield runs of looks with about equally many kinds, which are worked out together."""
-    by_size = defaultdict(list)
-    for look in looks:
-        by_size[max(len(look.units.copies), len(look.units.possible)).bit_length()].append(look)
-    for bits, alike in by_size.items():
-        length = max((_MOST_VALUES >> bits) // questions, 1)
-        yield from (alike[first : first + length] for first in range(0, len(alike), length))
+class _Wanted(NamedTuple):
+    """A bound from one look."""
+
+    look: Look
+    question: Question
+    useless_beyond: float
+    """Another look's bound, if only a tighter one is of use. Otherwise it is infinitely far out."""
 
 
-def _by_units(wanted: Sequence[tuple[Look, Question]]) -> dict[tuple[Look, Question], float]:
-    """Return these bounds by the general method."""
-    looks = list(dict.fromkeys(look for look, _ in wanted))
-    questions = list(dict.fromkeys(question for _, question in wanted))
-    found = {}
-    for stack in stacks(looks, len(questions)):
-        alpha = np.array([[look.alpha_for(question) for question in questions] for look in stack])
-        bounds = _solved(Units.stacked([look.units for look in stack]), questions, alpha)
-        for look, own in zip(stack, bounds.tolist(), strict=True):
-            found.update({(look, question): bound for question, bound in zip(questions, own, strict=True)})
-    return found
+def _by_search(wanted: Sequence[_Wanted]) -> list[float]:
+    """Return these bounds by the general method. The other pairs of their looks and questions are skipped."""
+    looks: dict[Look, int] = {}
+    questions: dict[Question, int] = {}
+    rows = [looks.setdefault(own.look, len(looks)) for own in wanted]
+    columns = [questions.setdefault(own.question, len(questions)) for own in wanted]
+    useless_beyond = np.tile([-question.side * np.inf for question in questions], (len(looks), 1))
+    useless_beyond[rows, columns] = [own.useless_beyond for own in wanted]
+    length, in_order = max(_MOST_BOUNDS // len(questions), 1), list(looks)
+    parts = (slice(first, first + length) for first in range(0, len(looks), length))
+    bounds = np.vstack([_solved(in_order[part], list(questions), useless_beyond[part]) for part in parts])
+    return list(bounds[rows, columns].tolist())
+
+
+def _found(wanted: Sequence[_Wanted]) -> Iterator[float]:
+    """Yield these bounds, each by an exact formula if there is one."""
+    exact = [own.look.by_formula(own.question) for own in wanted]
+    rest = [own for own, bound in zip(wanted, exact, strict=True) if bound is None]
+    general = iter(_by_search(rest) if rest else ())
+    return (next(general) if bound is None else bound for bound in exact)
+
+
+def _widest(asked: Sequence[tuple[Question, Sequence[Look]]]) -> list[float]:
+    """Return each question's widest bound from its looks."""
+    found = _found([_Wanted(look, own, own.side * np.inf) for own, looks in asked for look in looks])
+    return [(min if own.side < 0 else max)(islice(found, len(looks))) for own, looks in asked]
+
+
+def _tightest(asked: Sequence[tuple[Question, Sequence[Look]]]) -> list[float]:
+    """Return each question's tightest bound. That is mostly the last look's, so the others end early."""
+    pairs = list(zip(asked, _widest([(own, looks[-1:]) for own, looks in asked]), strict=True))
+    found = _found([_Wanted(look, own, last) for (own, looks), last in pairs for look in looks[:-1]])
+    return [
+        (max if own.side < 0 else min)([last, *islice(found, len(looks) - 1)]) for (own, looks), last in pairs
+    ]
 
 
 def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> list[list[float]]:
@@ -187,7 +217,7 @@ def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> l
 
     The questions must be all on the model's own metrics, or all on its differences from the baseline.
     """
-    unanswered: list[tuple[Evidence, Question, Sequence[Look], list[float | None]]] = []
+    unanswered: dict[bool, list[tuple[Evidence, Question]]] = defaultdict(list)
     for evidence in dict.fromkeys(evidences):
         for question in questions:
             if question in evidence.answers:
@@ -195,24 +225,12 @@ def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> l
             if evidence.formula and (bound := evidence.formula.bound(*question)) is not None:
                 evidence.answers[question] = question.statistic.clipped(bound)
             else:
-                looks = evidence.looks(question.alpha)
-                unanswered.append((evidence, question, looks, [look.by_formula(question) for look in looks]))
-    general = _by_units(
-        [
-            (look, asked)
-            for _, asked, looks, exact in unanswered
-            for look, bound in zip(looks, exact, strict=True)
-            if bound is None
-        ]
-    )
-    for evidence, question, looks, exact in unanswered:
-        bounds = [
-            general[look, question] if bound is None else bound
-            for look, bound in zip(looks, exact, strict=True)
-        ]
-        outwards = sorted(bounds)[:: question.side]
-        bound = outwards[0 if evidence.anytime else -1] + 0.0
-        evidence.answers[question] = question.statistic.clipped(
-            round(bound, DIGITS) if question.statistic.paired else bound
-        )
+                unanswered[evidence.anytime].append((evidence, question))
+    for anytime, pairs in unanswered.items():
+        asked = [(question, evidence.looks(question.alpha)) for evidence, question in pairs]
+        for (evidence, question), bound in zip(
+            pairs, (_tightest if anytime else _widest)(asked), strict=True
+        ):
+            bound = round(bound, DIGITS) if question.statistic.paired else bound
+            evidence.answers[question] = question.statistic.clipped(bound + 0.0)
     return [[evidence.answers[question] for question in questions] for evidence in evidences]

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fhat.stats.intervals.units import Units, harmfully_settled
-from fhat.stats.types import TINY, Floats
+from fhat.stats.types import TINY, Bools, Floats
 
 _MOST_STEPS = 40
 """Of Newton's method. It takes about five, and more only where hardly any tail exists."""
@@ -41,30 +41,38 @@ def _masses(copies: Floats, values: Floats, alpha: Floats, tolerance: float = _T
         r* = w + log(u/w)/w,   w² = 2·Σ (μ − 1 − log μ),   u² = Σ (μ − 1)².
 
     Newton's method finds the t at which that is `alpha`. It works on s = t/(1 + t·min g), which has no pole.
+    Each sum is a row, and leaves the arrays once it is solved.
     """
     values = np.where(copies > 0, values, 0)
-    values /= np.maximum(np.abs(values).max(axis=-1, keepdims=True), TINY)
-    harm, quantile = np.maximum(-values.min(axis=-1), 0), -ndtri(alpha)
-    variance = (copies * values**2).sum(axis=-1)
+    shape = np.broadcast_shapes(values.shape, (*np.shape(alpha), 1))
+    copies, values = (np.broadcast_to(array, shape).reshape(-1, shape[-1]) for array in (copies, values))
+    values = values / np.maximum(np.abs(values).max(axis=1, keepdims=True), TINY)
+    harm, quantile = np.maximum(-values.min(axis=1), 0), np.broadcast_to(-ndtri(alpha), shape[:-1]).ravel()
+    variance = np.vecdot(copies, values**2)
     tilt = np.minimum(np.maximum(quantile, _LEAST_ROOT) / np.sqrt(variance + TINY), _MOST_TILT)
+    masses, rows = np.empty(values.shape), np.arange(len(values))
     for _ in range(_MOST_STEPS):
         damping = 1 + tilt * harm
-        pull = (tilt / damping)[..., None] * values
-        excess = -pull / (1 + pull)
-        w = np.sqrt(np.maximum(2 * (copies * (excess + np.log1p(pull))).sum(axis=-1), TINY))
-        u = np.sqrt(np.maximum((copies * excess**2).sum(axis=-1), TINY))
+        pull = (tilt / damping)[:, None] * values
+        shortfall = pull / (1 + pull)
+        masses[rows] = 1 - shortfall
+        w = np.sqrt(np.maximum(2 * np.vecdot(copies, np.log1p(pull) - shortfall), TINY))
+        u = np.sqrt(np.maximum(np.vecdot(copies, shortfall**2), TINY))
         wanted = np.maximum(quantile - np.log(u / w) / w, _LEAST_ROOT)
         is_open = (np.abs(wanted - w) > tolerance) & ((tilt < _MOST_TILT) | (w > wanted))
         if not is_open.any():
             break
         step = np.log(wanted / w) * damping * (w / u) ** 2
-        tilt = np.minimum(tilt * np.exp(is_open * step.clip(-_LONGEST_STEP, _LONGEST_STEP)), _MOST_TILT)
-    return np.asarray(1 + excess)
+        tilt = np.minimum(tilt * np.exp(step.clip(-_LONGEST_STEP, _LONGEST_STEP)), _MOST_TILT)
+        if not is_open.all():
+            by_row = (rows, copies, values, harm, quantile, tilt)
+            rows, copies, values, harm, quantile, tilt = (array[is_open] for array in by_row)
+    return masses.reshape(shape)
 
 
 def lowest_sum(copies: Floats, values: Floats, alpha: Floats, tolerance: float) -> Floats:
     """Return the quantile `alpha` of Σ g·E over the last axis, to within so many standard deviations."""
-    return np.asarray((copies * values * _masses(copies, values, alpha, tolerance)).sum(axis=-1))
+    return np.asarray(np.vecdot(copies * values, _masses(copies, values, alpha, tolerance)))
 
 
 class Point(NamedTuple):
@@ -80,6 +88,10 @@ class Point(NamedTuple):
         """The whole sum."""
         return self.seen + self.mass * self.unseen
 
+    def only(self, samples: Bools) -> "Point":
+        """Return the points of these samples, which are the first axis."""
+        return Point(*(field[samples] for field in self))
+
     def towards(self, other: "Point", share: Floats) -> "Point":
         """Return the point that lies this share of the way to the other, for each question."""
         return Point(*(own + share[..., None] * (its - own) for own, its in zip(self, other, strict=True)))
@@ -88,7 +100,7 @@ class Point(NamedTuple):
 def furthest(units: Units, gains: Floats, alpha: Floats) -> Point:
     """Return the likeliest sum of the units at which its value by these gains is at its lower bound."""
     unseen = units.unseen(gains)
-    values = np.concatenate([units.values(gains), (unseen * gains).sum(axis=-1, keepdims=True)], axis=-1)
+    values = np.concatenate([units.values(gains), np.vecdot(unseen, gains)[..., None]], axis=-1)
     copies = np.concatenate([units.copies, np.ones((*units.copies.shape[:-1], 1))], axis=-1)[..., None, :]
     masses = copies * _masses(copies, values, alpha)
     seen = units.constant[..., None, :] + units.total(masses[..., :-1]) + units.half_step(gains)

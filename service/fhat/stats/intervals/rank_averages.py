@@ -14,7 +14,7 @@ import numpy as np
 
 from fhat.stats.data.roc import Roc
 from fhat.stats.estimators.finding import Finding, Ranking, bound_all
-from fhat.stats.intervals.areas import area_bounds
+from fhat.stats.intervals.areas import BandedArea, area_bounds
 from fhat.stats.intervals.averages import mean_value, micro_bounds, weighted_bounds
 from fhat.stats.intervals.evidence import Question
 from fhat.stats.intervals.operating_points import operating_bounds
@@ -101,7 +101,8 @@ class RankAverages:
         if rank_value(statistic, rocs) is None:
             return statistic.range
         alphas = np.outer([evidence.share for evidence in evidences], [low, high])
-        return list(area_bounds(statistic.metric, [units for units, _ in found], rocs, alphas).tolist())
+        banded = BandedArea(statistic.metric, [units for units, _ in found], rocs)
+        return list(area_bounds([banded], alphas[None])[0].tolist())
 
     def _bound_at(
         self, model: int, threshold: float, statistic: Statistic, alpha: float, side: Side

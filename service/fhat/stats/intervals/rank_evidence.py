@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.stats.data.roc import Roc
-from fhat.stats.intervals.areas import area_bounds
+from fhat.stats.intervals.areas import BandedArea, area_bounds
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.operating_points import operating_bounds
 from fhat.stats.intervals.rank_units import RankUnits
@@ -32,7 +32,9 @@ class RankEvidence(ABC):
     """Of the error rate, which `units` may be read at. A queue's checkpoints share it."""
 
     def __init__(self) -> None:
-        self._bounds: dict[tuple[RankStatistic, float, float], tuple[float, float]] = {}
+        self.answers: dict[tuple[RankStatistic, float, float], tuple[float, float]] = {}
+        """The bounds that have been worked out."""
+        self._banded: dict[Area, BandedArea] = {}
 
     @cached_property
     @abstractmethod
@@ -48,23 +50,39 @@ class RankEvidence(ABC):
     def at_threshold(self, model: int, threshold: float) -> Evidence | None:
         """On the counts of the model (0) or the baseline (1). None where no method is sound."""
 
+    def banded(self, statistic: RankStatistic) -> BandedArea | None:
+        """Return what the bounds of an area need, or None where they can say nothing."""
+        area = statistic.metric
+        if not isinstance(area, Area) or self.units is None or rank_value(statistic, self.units[1]) is None:
+            return None
+        if area not in self._banded:
+            self._banded[area] = BandedArea(area, [self.units[0]], self.units[1])
+        return self._banded[area]
+
     def bounds(self, statistic: RankStatistic, low: float, high: float) -> tuple[float, float]:
         """Return the two one-sided bounds, which are wrong with probabilities `low` and `high`."""
-        if (key := (statistic, low, high)) not in self._bounds:
-            lower, upper = (statistic.clipped(round(end, DIGITS)) for end in self._ends(*key))
-            self._bounds[key] = lower, upper
-        return self._bounds[key]
-
-    def _ends(self, statistic: RankStatistic, low: float, high: float) -> Sequence[float]:
-        metric = statistic.metric
-        if not isinstance(metric, Area):
-            return operating_bounds(metric, self.rocs, self.bound_at, low, high)
-        if self.units is None or rank_value(statistic, self.units[1]) is None:
-            return statistic.range
-        units, rocs = self.units
-        return list(area_bounds(metric, [units], rocs, self.share * np.array([[low, high]])).tolist())
+        return rank_bounds([self], statistic, low, high)[0]
 
     def bound_at(self, model: int, threshold: float, statistic: Statistic, alpha: float, side: Side) -> float:
         """A bound on a statistic of the counts at that threshold."""
         evidence = self.at_threshold(model, threshold)
         return statistic.end(side) if evidence is None else evidence.bound(statistic, alpha, side)
+
+
+def rank_bounds(
+    evidences: Sequence[RankEvidence], statistic: RankStatistic, low: float, high: float
+) -> list[tuple[float, float]]:
+    """Return each evidence's two bounds. For an area, asking for many at once is far quicker."""
+    key, metric = (statistic, low, high), statistic.metric
+    ends: dict[RankEvidence, Sequence[float]] = {
+        evidence: statistic.range for evidence in evidences if key not in evidence.answers
+    }
+    if not isinstance(metric, Area):
+        ends = {own: operating_bounds(metric, own.rocs, own.bound_at, low, high) for own in ends}
+    elif areas := {own: banded for own in ends if (banded := own.banded(statistic))}:
+        alphas = np.array([[[own.share * low, own.share * high]] for own in areas])
+        ends |= zip(areas, area_bounds(list(areas.values()), alphas).tolist(), strict=True)
+    for evidence, pair in ends.items():
+        lower, upper = (statistic.clipped(round(end, DIGITS)) for end in pair)
+        evidence.answers[key] = lower, upper
+    return [evidence.answers[key] for evidence in evidences]

@@ -16,9 +16,9 @@ from fhat.stats.intervals.units import COLUMNS, counts_in, gains_at, harmfully_s
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 Tangent: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
-"""A function from counts shaped (..., question, count) to each question's value and its gradient."""
-Search: TypeAlias = Callable[[Floats], Point]
-"""A function from each question's gains to its furthest point."""
+"""A function from counts shaped (sample, question, count) to each question's value and its gradient."""
+Search: TypeAlias = Callable[[Floats, Ints], Point]
+"""A function from some samples' gains, and the numbers of those samples, to their furthest points."""
 Starts: TypeAlias = Callable[[Floats], list[Floats]]
 """A function from vectors with unknown items to ways of settling them, for a metric with several hollows."""
 
@@ -63,13 +63,16 @@ class _Place(NamedTuple):
         values, gradients = tangent(counts_in(total))
         return _Place(point, values, gains_at(total, gradients))
 
+    def only(self, samples: Bools) -> "_Place":
+        return _Place(self.point.only(samples), self.values[samples], self.gains[samples])
+
     def moved(self, target: Point, tangent: Tangent, is_open: Bools) -> tuple["_Place", Floats]:
         """Return the lowest place on the way to the target, and about how far the value has fallen.
 
         Where the target lies past the lowest place, secants of the slope narrow down where that is.
         """
         step = target.total - self.point.total
-        slope = np.minimum((self.gains * step).sum(axis=-1), 0) * is_open
+        slope = np.minimum(np.vecdot(self.gains, step), 0) * is_open
         if not (is_falling := slope < 0).any():
             return self, slope
         share, values = is_falling * 1.0, self.values
@@ -78,7 +81,7 @@ class _Place(NamedTuple):
         for _ in range(_MOST_SECANTS):
             place = _Place.at(self.point.towards(target, share), tangent)
             values = np.minimum(values, place.values)
-            here = np.array([share, (place.gains * step).sum(axis=-1)])
+            here = np.array([share, np.vecdot(place.gains, step)])
             near, far = np.where(here[1] < 0, here, near), np.where(here[1] < 0, far, here)
             is_falling &= (np.abs(here[1]) > -_LEVEL * slope) & (near[0] < 1)
             if not is_falling.any():
@@ -89,28 +92,34 @@ class _Place(NamedTuple):
         return place._replace(values=values), -slope * share
 
 
-def _lowest(tangent: Tangent, search: Search, start: Floats) -> Floats:
-    """Return each question's lowest value.
+def _lowest(tangent: Tangent, search: Search, start: Floats, floors: Floats) -> Floats:
+    """Return each sample's lowest value for each question, or any that is no higher than its floor.
 
     For a ratio of plain sums this is Dinkelbach's (1967) iteration, and otherwise Frank and Wolfe's (1956)
     method. The unseen unit moves by steps of its own, since errors may do most harm when they are split
-    between several places.
+    between several places. A sample leaves the arrays once all its questions are settled.
     """
-    estimate = _Place.at(Point(start, 0 * start, 0 * start), tangent)
-    place = _Place.at(search(estimate.gains), tangent)
-    is_open = np.ones(place.values.shape, np.bool_)
-    values = [place.values + np.inf, place.values]
+    samples, estimate = np.arange(len(start)), _Place.at(Point(start, 0 * start, 0 * start), tangent)
+    place = _Place.at(search(estimate.gains * (floors < np.inf)[..., None], samples), tangent)
+    found, two_steps_ago = np.minimum(place.values, estimate.values), place.values + np.inf
+    is_open = place.values > floors
     for _ in range(_MOST_TANGENTS):
-        target = search(place.gains)
+        goes_on = np.asarray(is_open.any(axis=1))
+        if not goes_on.any():
+            break
+        if not goes_on.all():
+            place, samples = place.only(goes_on), samples[goes_on]
+            is_open, two_steps_ago = is_open[goes_on], two_steps_ago[goes_on]
+        target, a_step_ago = search(place.gains * is_open[..., None], samples), place.values
         place, by_unseen = place.moved(place.point._replace(unseen=target.unseen), tangent, is_open)
         place, by_masses = place.moved(target._replace(unseen=place.point.unseen), tangent, is_open)
+        found[samples] = np.minimum(found[samples], place.values)
         # At the end of its range a metric still has a slope, but two steps have not moved it.
-        fall = np.minimum(by_unseen + by_masses, values[-2] - place.values)
-        is_open &= fall > _SETTLED * np.abs(estimate.values - place.values)
-        values.append(place.values)
-        if not is_open.any():
-            break
-    return np.minimum(place.values, estimate.values)
+        fall = np.minimum(by_unseen + by_masses, two_steps_ago - place.values)
+        is_open &= fall > _SETTLED * np.abs(estimate.values[samples] - place.values)
+        is_open &= place.values > floors[samples]
+        two_steps_ago = a_step_ago
+    return np.asarray(found)
 
 
 def corners(vectors: Floats, groups: int) -> list[Floats]:
@@ -120,6 +129,16 @@ def corners(vectors: Floats, groups: int) -> list[Floats]:
     return [settled(vectors, np.resize(way, unknown.shape[-1])) for way in itertools.product(*labels)]
 
 
+def _lowest_apart(values: Floats) -> Ints:
+    """Return the places of the lowest different values along the first axis.
+
+    A sample has each start several times over where others beside it have unknown items in more groups.
+    """
+    order = np.argsort(values, axis=0)
+    is_repeat = np.diff(np.take_along_axis(values, order, axis=0), axis=0, prepend=-np.inf) == 0
+    return np.take_along_axis(order, np.argsort(is_repeat, axis=0, kind="stable")[:_MOST_STARTS], axis=0)
+
+
 def bounds_by_search(
     tangent: Tangent,
     search: Search,
@@ -127,11 +146,15 @@ def bounds_by_search(
     estimate: Floats,
     certain: Floats,
     starts: Starts | None = None,
+    useless_beyond: Floats | None = None,
 ) -> Floats:
-    """Return each question's bound on its side. It lies no further out than the `certain` counts allow.
+    """Return each sample's bound for each question. It lies no further out than the `certain` counts allow.
 
     An upper bound is the lowest value of the metric's negative, for which `search` is then given the gains.
+    Once a bound is known to lie past `useless_beyond`, its search stops, and the number is no bound at all.
     """
+    estimate, certain, _ = np.broadcast_arrays(estimate, certain, sides[:, None])
+    floors = np.full(estimate.shape[:-1], -np.inf) if useless_beyond is None else -sides * useless_beyond
 
     def signed(counts: Floats) -> tuple[Floats, Floats]:
         values, gradients = tangent(counts)
@@ -139,16 +162,16 @@ def bounds_by_search(
 
     def lowest(search: Search, vectors: Floats) -> Floats:
         if starts is None or not vectors[..., SKIP::COLUMNS].any():
-            return _lowest(signed, search, settled(vectors, np.array(0.5)))
+            return _lowest(signed, search, settled(vectors, np.array(0.5)), floors)
         options = np.array(starts(vectors))
-        order = np.argsort([signed(counts_in(option))[0] for option in options], axis=0)[:_MOST_STARTS]
+        order = _lowest_apart(np.array([signed(counts_in(option))[0] for option in options]))
         best = np.take_along_axis(options, order[..., None], axis=0)
-        return np.asarray(np.min([_lowest(signed, search, start) for start in best], axis=0))
+        return np.asarray(np.min([_lowest(signed, search, start, floors) for start in best], axis=0))
 
-    def worst_case(gains: Floats) -> Point:
-        return Point(harmfully_settled(certain, gains), 0 * certain, 0 * certain)
+    def worst_case(gains: Floats, samples: Ints) -> Point:
+        own = certain[samples]
+        return Point(harmfully_settled(own, gains), 0 * own, 0 * own)
 
-    estimate, certain, _ = np.broadcast_arrays(estimate, certain, sides[:, None])
     bounds = lowest(search, estimate)
     if certain.any():
         bounds = np.where(certain.any(axis=-1), np.maximum(bounds, lowest(worst_case, certain)), bounds)

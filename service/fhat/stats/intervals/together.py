@@ -8,41 +8,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fhat.stats.intervals import gaffke
-from fhat.stats.intervals.evidence import Evidence, Look, stacks
+from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.gaffke import Point
-from fhat.stats.intervals.units import Units
-from fhat.stats.types import Floats, Ints
-
-_USUAL_QUESTIONS = 8
-"""Four metrics have this many bounds. It sets only the size of a stack."""
+from fhat.stats.intervals.stacks import Stacks
+from fhat.stats.types import Floats
 
 
 class _Looks:
-    """The looks of all categories at one error rate, in stacks."""
+    """The looks of all categories at one error rate."""
 
     def __init__(self, evidences: Sequence[Evidence], alpha: float) -> None:
         alpha /= len(evidences) if any(evidence.anytime for evidence in evidences) else 1
-        owners: dict[Look, list[int]] = {}
-        for place, evidence in enumerate(evidences):
-            for look in evidence.looks(alpha)[-1:] if evidence.anytime else evidence.looks(alpha):
-                owners.setdefault(look, []).append(place)
-        self._stacks: list[tuple[Ints, Units, Floats]] = []
-        for stack in stacks(list(owners), _USUAL_QUESTIONS):
-            looks = [look for look in stack for _ in owners[look]]
-            places = np.array([place for look in stack for place in owners[look]])
-            alphas = alpha * np.array([[look.share] for look in looks])
-            self._stacks.append((places, Units.stacked([look.units for look in looks]), alphas))
+        by_category = [own.looks(alpha)[-1:] if own.anytime else own.looks(alpha) for own in evidences]
+        looks = [look for own in by_category for look in own]
+        self._owners = np.repeat(np.arange(len(evidences)), list(map(len, by_category)))
+        self._stacks = Stacks([look.units for look in looks])
+        self._alphas = alpha * np.array([[look.share] for look in looks])
 
     def furthest(self, gains: Floats) -> Floats:
         """Return the fields of each category's furthest point under any of its readings, as one array."""
-        found, least = np.empty((len(Point._fields), *gains.shape)), np.full(gains.shape[:-1], np.inf)
-        for places, units, alphas in self._stacks:
-            points = gaffke.furthest(units, gains[places], alphas)
-            values = (points.total * gains[places]).sum(axis=-1)
-            np.minimum.at(least, places, values)
-            look, question = np.nonzero(values == least[places])
-            found[:, places[look], question] = np.array(points)[:, look, question]
+        owners, gains_of_looks = self._owners, gains[self._owners]
+        points = self._stacks.furthest(gains_of_looks, self._alphas, np.arange(len(owners)))
+        values, least = np.vecdot(points.total, gains_of_looks), np.full(gains.shape[:-1], np.inf)
+        np.minimum.at(least, owners, values)
+        look, question = np.nonzero(values == least[owners])
+        found = np.empty((len(Point._fields), *gains.shape))
+        found[:, owners[look], question] = np.array(points)[:, look, question]
         return found
 
 

@@ -17,10 +17,11 @@ import numpy as np
 from scipy import sparse
 
 from fhat.stats.data.ids import Ids
-from fhat.stats.types import SKIP, TINY, Bools, Floats
+from fhat.stats.intervals.padding import Blocks, stack
+from fhat.stats.types import TINY, Bools, Floats, Ints
 
 Vectors: TypeAlias = Any
-"""An array shaped (..., row, column), or a sparse matrix where nearly all columns are 0."""
+"""An array shaped (..., row, column), or a sparse matrix or `Blocks` where nearly all columns are 0."""
 
 COLUMNS = 4
 """Of each group."""
@@ -39,13 +40,27 @@ def by_group(vectors: Floats) -> Floats:
     return vectors.reshape(*vectors.shape[:-1], vectors.shape[-1] // COLUMNS, COLUMNS)
 
 
+def columns_of(vectors: Floats) -> list[Floats]:
+    """Return views of the groups' negatives, their positives, their unknown items and their surplus."""
+    return [vectors[..., column::COLUMNS] for column in range(COLUMNS)]
+
+
+def _interleaved(*columns: Floats) -> Floats:
+    """Return vectors that have these columns for each group in turn."""
+    vectors = np.empty((*columns[0].shape[:-1], len(columns) * columns[0].shape[-1]))
+    for place, column in enumerate(columns):
+        vectors[..., place :: len(columns)] = column
+    return vectors
+
+
 def settled(vectors: Floats, positive: Floats | Bools) -> Floats:
     """Return the vectors with this share of each group's unknown items positive, and the rest negative."""
-    columns = by_group(vectors).copy()
-    columns[..., 1] += columns[..., SKIP] * positive
-    columns[..., 0] += columns[..., SKIP] * (1 - positive)
-    columns[..., SKIP] = 0
-    return columns.reshape(vectors.shape)
+    vectors = vectors.copy()
+    negatives, positives, unknown, _ = columns_of(vectors)
+    positives += unknown * positive
+    negatives += unknown * (1 - positive)
+    unknown[...] = 0
+    return vectors
 
 
 def harmfully_settled(vectors: Floats, gains: Floats) -> Floats:
@@ -53,18 +68,18 @@ def harmfully_settled(vectors: Floats, gains: Floats) -> Floats:
     return settled(vectors, gains[..., 1::COLUMNS] < gains[..., 0::COLUMNS])
 
 
-def _rates_and_kept(vectors: Floats) -> tuple[Floats, Floats]:
-    """Return each group's shares of negatives and positives, and the share of it that is no surplus."""
-    columns = by_group(vectors)
-    total = columns[..., :1] + columns[..., 1:2]
+def _total_and_kept(vectors: Floats) -> tuple[Floats, Floats]:
+    """Return each group's negatives and positives together, and the share of those that is no surplus."""
+    negatives, positives, _, surplus = columns_of(vectors)
+    total = negatives + positives
     total = np.where(total > TINY, total, np.inf)
-    return columns[..., :SKIP] / total, 1 - columns[..., SURPLUS:] / total
+    return total, 1 - surplus / total
 
 
 def counts_in(vectors: Floats) -> Floats:
     """Return the confusion counts of settled vectors: each group's rates times its size (Hájek, 1971)."""
-    counts = by_group(vectors)[..., :SKIP] * _rates_and_kept(vectors)[1]
-    return counts.reshape(*vectors.shape[:-1], -1)
+    (negatives, positives, _, _), (_, kept) = columns_of(vectors), _total_and_kept(vectors)
+    return _interleaved(negatives * kept, positives * kept)
 
 
 def gains_at(vectors: Floats, gradients: Floats) -> Floats:
@@ -72,19 +87,17 @@ def gains_at(vectors: Floats, gradients: Floats) -> Floats:
 
     An unknown item gains as the worse label does.
     """
-    rates, kept = _rates_and_kept(vectors)
-    by_label = gradients.reshape(rates.shape)
-    mean = by_label[..., :1] * rates[..., :1] + by_label[..., 1:] * rates[..., 1:]
-    by_label = kept * by_label + (1 - kept) * mean
-    unknown = np.minimum(by_label[..., :1], by_label[..., 1:])
-    return np.concatenate([by_label, unknown, -mean], axis=-1).reshape(vectors.shape)
+    (negatives, positives, _, _), (total, kept) = columns_of(vectors), _total_and_kept(vectors)
+    by_label = gradients[..., 0::2], gradients[..., 1::2]
+    mean = by_label[0] * (negatives / total) + by_label[1] * (positives / total)
+    negative, positive = (kept * gradient + (1 - kept) * mean for gradient in by_label)
+    return _interleaved(negative, positive, np.minimum(negative, positive), -mean)
 
 
 def _values(vectors: Vectors, gains: Floats) -> Floats:
     """Return each vector's value, shaped (..., question, vector)."""
-    if isinstance(vectors, np.ndarray):
-        return np.asarray(gains @ vectors.swapaxes(-1, -2))
-    return np.asarray(vectors @ gains.T).T
+    is_stacked = isinstance(vectors, np.ndarray | Blocks)
+    return np.asarray(gains @ (vectors.swapaxes(-1, -2) if is_stacked else vectors.T))
 
 
 def _joined(one: Vectors, other: Vectors) -> Vectors:
@@ -105,14 +118,6 @@ def distinct(vectors: Vectors, copies: Floats) -> tuple[Vectors, Floats]:
     sums = (vectors * Ids(vectors.shape[1]).keys(seed=0)).sum(axis=1)
     _, first, place = np.unique(sums, return_index=True, return_inverse=True)
     return vectors[first], np.bincount(place, copies).astype(np.float64)
-
-
-def _padded(arrays: Sequence[Floats]) -> Floats:
-    """Stack the arrays along a new first axis, with the shorter ones filled up with zeros."""
-    stack = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]))
-    for place, array in zip(stack, arrays, strict=True):
-        place[: len(array)] = array
-    return stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +148,15 @@ class Units:
 
     @staticmethod
     def stacked(samples: Sequence["Units"]) -> "Units":
-        """Return the samples along a new leading axis. They must have dense vectors of one length."""
+        """Return the samples along a new leading axis. Their vectors must have one length."""
         by_field = ([getattr(sample, field.name) for sample in samples] for field in fields(Units))
-        return Units(*map(_padded, by_field))
+        return Units(*map(stack, by_field))
+
+    def only(self, samples: Ints) -> "Units":
+        """Return these of the stacked samples, which must rise."""
+        if len(samples) == len(self.copies):
+            return self
+        return Units(*(getattr(self, field.name)[samples] for field in fields(Units)))
 
     def __add__(self, other: "Units") -> "Units":
         """Return the units of two independent samples together."""

@@ -270,7 +270,7 @@ class Statistic(Quantity[Metric | Compound]):
         inwards = 0.0 if usual is None else self._inwards(feasible, usual)
         gradients = self.gradient(feasible + inwards + _TRACE, TINY)
         values = self.of(feasible.reshape(-1, counts.shape[-1]).T).reshape(counts.shape[:-1])
-        values = values + (gradients * (counts - feasible)).sum(axis=-1)
+        values = values + np.vecdot(gradients, counts - feasible)
         return values.clip(*self.range), gradients
 
     def margin(self, limit: float) -> Floats:
