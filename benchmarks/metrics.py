@@ -13,6 +13,7 @@ from benchmarks.adversary.model import COSTS, FURTHER, assessed, textbook
 from benchmarks.coverage import at_random, by_importance, by_score, by_strata
 from benchmarks.plans import TABLES, planned
 from benchmarks.worlds import Tally, World, arguments, ask, best_times, real, row, sparse, synthetic
+from fhat.stats.estimators.finding import intervals_of
 from fhat.stats.metrics.table import statistic_of
 
 ALPHA = 0.05
@@ -123,7 +124,7 @@ def tally_of(worlds, design, scope, names, trials, size=3000):
             )
             assessment = assessed(request)
             statistics = [statistic_of(each) for each in assessment.batch.metrics if each.name in names]
-            found = assessment.best.intervals(statistics, assessment.best.bounds(statistics, ALPHA, ALPHA))
+            found = intervals_of([assessment.best], statistics, ALPHA)[assessment.best]
             for name in names:
                 if found[name].value is not None:
                     tally.add(name, found[name].value, found[name].low, found[name].high, true[name])

@@ -1,6 +1,7 @@
 """The one bound, against a simulation of its definition, against Clopper and Pearson, and by brute force."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -114,3 +115,43 @@ def test_the_units_of_two_samples_add_to_those_of_their_union():
     (found,) = Evidence.of(np.zeros(4), True, Look(one + other)).bounds([F1], 0.025, 0.025)
     whole = ask("estimate", **request, sampling="random").overall.f1
     assert found == approx((whole.low, whole.high))
+
+
+def test_a_queue_has_the_tightest_of_its_looks_bounds_though_their_searches_end_early():
+    rng = np.random.default_rng(0)
+    questions = [Question(own, 0.05, side) for own in (F1, Statistic(ROWS["mcc"])) for side in (-1, 1)]
+    labels = rng.multinomial(25, [0.5, 0.1, 0.1, 0.3], (30, 4)).cumsum(axis=1)
+    fixed = [[evidence_of(np.eye(4), seen, np.eye(4)) for seen in queue] for queue in labels]
+    queues = [
+        replace(Evidence.of(own[-1].counts, True, *(look.looks(0)[0] for look in own)), anytime=True)
+        for own in fixed
+    ]
+    sides = np.array([question.side for question in questions])
+    outwards = sides * np.array([bounds_of(own, questions) for own in fixed])
+    assert (outwards.argmin(axis=1) < 3).any()
+    assert sides * np.array(bounds_of(queues, questions)) == approx(outwards.min(axis=1), abs=1e-9)
+
+
+def with_skips(rng, size):
+    """A category beside a baseline. Those of some sizes have skips on only one side of the decision."""
+    scores, labels = synthetic("calibrated", 0.3).batch(rng, size)
+    is_skipped = (rng.random(size) < 0.4) & ((scores > 0.5) | (size % 3 == 0))
+    labels = ["skip" if skip else int(label) for skip, label in zip(is_skipped, labels, strict=True)]
+    baseline = {"scores": np.clip(scores + rng.normal(0, 0.3, size), 0, 1)}
+    return {"scores": scores, "labels": labels, "baseline": baseline}
+
+
+@pytest.mark.parametrize("scope", ["future", "batch"])
+def test_a_categorys_bounds_are_the_same_alone_and_among_others(scope):
+    rng = np.random.default_rng(1)
+    categories = {str(size): with_skips(rng, size) for size in (*range(20, 60, 2), 300, 2000)}
+    shared = {"sampling": "random", "scope": scope, "metrics": ["roc_auc", "average_precision", "mcc"]}
+
+    def bounds(category):
+        names = ["recall", "f1", *shared["metrics"]]
+        intervals = [own.interval(name) for own in (category.best, category.difference) for name in names]
+        return [end for own in intervals for end in (own.low, own.high)]
+
+    for category in ask("estimate", categories=categories, **shared).categories:
+        (alone,) = ask("estimate", **categories[category.name], **shared).categories
+        assert bounds(category) == approx(bounds(alone), abs=1e-6)

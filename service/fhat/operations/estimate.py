@@ -1,6 +1,7 @@
 """POST /v1/estimate: how good is this classifier, and how sure are we?"""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import get_args
@@ -22,7 +23,14 @@ from fhat.stats.calibration.diagnostics import Calibration
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Category
 from fhat.stats.designs.design_effect import correlation, effective_items
-from fhat.stats.estimators.finding import Estimate, Finding, Interval, Method, Metrics, bound_all
+from fhat.stats.estimators.finding import (
+    Estimate,
+    Interval,
+    Method,
+    Metrics,
+    differences_of,
+    estimates_of,
+)
 from fhat.stats.metrics.statistic import Metric
 from fhat.stats.metrics.table import INVALID_RATE, REVIEW_RATE, statistic_of
 from fhat.stats.records.record import Record
@@ -156,10 +164,9 @@ def report(
 ) -> EstimateAnswer:
     """The answer for a batch that has been assessed."""
     batch = assessed.batch
-    _bound_all(assessed)
-    averages = _averages(assessed, None) if len(batch.categories) > 1 else None
     spots = weak_spots(batch, assessed.categories, assessed.top_class)
-    categories = tuple(_category(review, assessed, spots) for review in assessed.reviews)
+    categories = _categories(assessed, spots)
+    averages = _averages(assessed, None) if len(batch.categories) > 1 else None
     if averages is None and (best := categories[0].best):
         categories = (replace(categories[0], best=_with_model_metrics(best, assessed)),)
     overall, macro, weighted = averages or [categories[0].best] * 3
@@ -220,15 +227,6 @@ def _share_of_decisions(assessed: AssessedBatch, metric: Metric) -> Interval | N
     return average.interval(statistic_of(metric), "micro", alpha, alpha) if average else None
 
 
-def _bound_all(assessed: AssessedBatch) -> None:
-    """Work out the bounds that an estimate shows, across its categories and their slices."""
-    batch, wholes, alpha = assessed.batch, assessed.categories, assessed.categories[0].alpha
-    findings: list[Finding | None] = [finding for whole in wholes for finding in whole.findings.values()]
-    findings += [whole.within(slice).best for whole in wholes for slice in whole.category.slice_sizes]
-    bound_all(findings, batch.statistics(), alpha, alpha)
-    bound_all((whole.difference for whole in wholes), batch.statistics(paired=True), alpha, alpha)
-
-
 def _with_model_metrics(estimate: Estimate, assessed: AssessedBatch, slice: Slice | None = None) -> Estimate:
     """Return an estimate of the whole model with the metrics that no category has."""
     found, alpha = {}, assessed.categories[0].alpha
@@ -254,31 +252,40 @@ def _sizes(category: Category) -> tuple[int, int, int]:
     return int(category.unweighted.items) - ignored, negatives + positives, skipped - ignored
 
 
-def _slice(slice: Slice, name: str, assessed: AssessedBatch) -> SliceEstimate:
-    findings = assessed.within(slice).findings[name]
-    best, (items, labeled, _) = findings.assessment.best, _sizes(findings.assessment.category)
-    estimate = findings.estimate(best) if best else None
-    if estimate and len(assessed.categories) == 1:
-        estimate = _with_model_metrics(estimate, assessed, slice)
-    return SliceEstimate(slice.by, slice.value, items, labeled, estimate)
+def _slices(assessed: AssessedBatch) -> dict[str, list[SliceEstimate]]:
+    """Return each category's slices, whose estimates are worked out together."""
+    wholes, found = assessed.categories, defaultdict(list)
+    parts = [(slice, whole.within(slice)) for whole in wholes for slice in whole.category.slice_sizes]
+    estimates = estimates_of((part.best for _, part in parts), assessed.batch.metrics, wholes[0].alpha)
+    for slice, part in parts:
+        estimate, (items, labeled, _) = estimates.get(part.best), _sizes(part.category)
+        if estimate and len(wholes) == 1:
+            estimate = _with_model_metrics(estimate, assessed, slice)
+        found[part.category.name].append(SliceEstimate(slice.by, slice.value, items, labeled, estimate))
+    return found
+
+
+def _categories(assessed: AssessedBatch, spots: Mapping[str, list[WeakSpot]]) -> tuple[CategoryEstimate, ...]:
+    wholes, slices = assessed.categories, _slices(assessed)
+    differences = differences_of(
+        (whole.difference for whole in wholes), assessed.batch.metrics, wholes[0].alpha
+    )
+    return tuple(
+        _category(review, differences.get(review.assessment.difference), slices[name], spots.get(name, ()))
+        for name, review in zip(assessed.findings, assessed.reviews, strict=True)
+    )
 
 
 def _category(
-    review: Review, assessed: AssessedBatch, spots: Mapping[str, list[WeakSpot]]
+    review: Review, difference: Metrics | None, slices: Sequence[SliceEstimate], spots: Sequence[WeakSpot]
 ) -> CategoryEstimate:
     assessment, estimates, notices = review.assessment, review.estimates, list(review.notices)
-    category, batch, alpha = assessment.category, assessment.batch, assessment.alpha
+    category = assessment.category
     if "leave_one_out" in estimates:
         notices.append(Notice.of("training_set_biased"))
-    difference = None
-    if paired := assessment.difference:
-        statistics = batch.statistics(paired=True)
-        found = paired.intervals(statistics, paired.bounds(statistics, alpha, alpha))
-        difference = Metrics.of(paired.method, paired.basis, found, (each.name for each in batch.metrics))
-    elif category.baseline is not None:
+    if difference is None and category.baseline is not None:
         notices.append(Notice.of("baseline_needs_labels"))
     items, labeled, skipped = _sizes(category)
-    slices = (_slice(each, category.name, assessed) for each in category.slice_sizes)
     return CategoryEstimate(
         name=category.name,
         items=items,
@@ -299,7 +306,7 @@ def _category(
         by_prevalence=by_prevalence(assessment),
         judge=judge_of(assessment),
         labeled_positive=int(category.unweighted.items_by_label[1]),
-        weak_spots=tuple(spots.get(category.name, ())),
+        weak_spots=tuple(spots),
     )
 
 

@@ -115,7 +115,7 @@ def flagged_by(codes: Codes | None) -> Bools | None:
 
 def as_margins(decisions: Bools) -> NDArray[np.float64]:
     """What stands in for the scores of a model that has none. Stored plans rest on it: never change it."""
-    return np.where(decisions, 0.5, -0.5)
+    return np.subtract(decisions, 0.5, dtype=np.float64)
 
 
 def of_positive(scores: NDArray[Any], decisions: Bools | None, rules: Rules, at: str) -> NDArray[Any]:

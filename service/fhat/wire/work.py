@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.metrics.ranking import Area, OperatingPoint
+from fhat.stats.metrics.table import reported
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.candidates import Entrant
 from fhat.wire.column import Column
@@ -155,7 +156,7 @@ def _of_verdict(request: BatchRequest, batch: Batch) -> Steps:
         if isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest):
             yield from _of_bounds(batch, category)
     if len(batch.categories) > 1 and isinstance(request, RecordingRequest):
-        yield "`slices`", "average", len(batch.slice_sizes) * len(batch.statistics())
+        yield "`slices`", "average", len(batch.slice_sizes) * len(reported(batch.metrics))
 
 
 def _of_candidate(entrant: Entrant, batch: Batch) -> Steps:

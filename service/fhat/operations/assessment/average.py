@@ -20,7 +20,7 @@ from fhat.stats.intervals.evidence import both_sides
 from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
 from fhat.stats.intervals.together import Together
 from fhat.stats.metrics.statistic import DIGITS, Statistic
-from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic
+from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic, reported
 from fhat.stats.types import Basis, Floats, Pooling, weakest
 
 _RECALL = HEADLINE["recall"].metric.parts[0]
@@ -40,7 +40,7 @@ class Average:
     ) -> None:
         """`top` answers "is the top class right?", which is what every multiclass micro metric comes to."""
         batch = assessments[0].batch
-        self.statistics, self._asked = batch.statistics(paired), [each.name for each in batch.metrics]
+        self.statistics, self._asked = reported(batch.metrics, paired), [each.name for each in batch.metrics]
         self.basis: Basis = weakest(each.basis for each in findings) or "scores"
         methods = {each.method for each in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"

@@ -1,31 +1,15 @@
 """A batch with every category's evidence, and the same for each of its slices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.assessment.review import Findings, reviews_of
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
 from fhat.stats.metrics.table import AnyMetric
 from fhat.stats.types import Slice
-
-_BLOCK_ROWS, _BLOCK_CATEGORIES = 2**17, 64
-"""Enough categories to share the cost of NumPy's calls, and few enough rows to stay near the cache."""
-
-
-def _blocks(categories: Sequence[Category]) -> Iterator[list[Category]]:
-    """Runs of categories that are worked on together."""
-    block: list[Category] = []
-    rows = 0
-    for each in categories:
-        if block and (rows + len(each.scores) > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
-            yield block
-            block, rows = [], 0
-        block.append(each)
-        rows += len(each.scores)
-    yield block
 
 
 class AssessedItems:
@@ -58,11 +42,7 @@ class AssessedBatch(AssessedItems):
     def __init__(self, batch: Batch, bins: int) -> None:
         self.batch, self._bins = batch, bins
         self._of_model: dict[AnyMetric, AssessedBatch] = {}
-        self.reviews = [
-            review
-            for block in _blocks(batch.categories)
-            for review in reviews_of([Assessment(each, batch) for each in block], bins)
-        ]
+        self.reviews = reviews_of(batch.categories, batch, bins)
         # A plan is drawn class by class, so its labels are no sample of the top classes.
         top_class = Assessment(batch.top_class, batch) if batch.top_class and not batch.plan else None
         super().__init__(self.reviews, top_class)

@@ -7,9 +7,8 @@ import numpy as np
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.design import Design
 from fhat.operations.assessment.ranking import ByScores
-from fhat.operations.assessment.review import Findings
 from fhat.stats.data.batch import Category
-from fhat.stats.estimators.finding import Estimate, Finding, Interval, Ranking
+from fhat.stats.estimators.finding import Estimate, Finding, Interval, Ranking, estimates_of
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.planning import judge
@@ -57,7 +56,7 @@ def _claims(assessment: Assessment, judged: Category, says_yes: Bools) -> Estima
     evidence = by_scores(judged, believed, assessment.future)
     ranking = Ranking(ByScores(judged, believed, assessment.future)) if judged.has_scores else None
     found = Finding("judge", "scores", evidence, evidence.counts, ranking=ranking, by_class=judged.by_class)
-    return Findings(assessment).estimate(found)
+    return estimates_of([found], assessment.batch.metrics, assessment.alpha)[found]
 
 
 def _saved(assessment: Assessment) -> int | None:

@@ -42,9 +42,11 @@ def of_calibrator(calibrator: Calibrator, category: Category) -> Iterator[Notice
 def of_direction(category: Category) -> Iterator[Notice]:
     """Yield a notice if the labelled positives score lower than the negatives, by Welch's (1947)
     statistic."""
+    if not category.has_scores:
+        return
     scores, labels = category.scores[category.labels.index], category.labels.value
     negatives, positives = (scores[labels == label].astype(np.float64) for label in (0, 1))
-    if not category.has_scores or min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
+    if min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
         return
     scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
     negatives, positives = negatives / scale, positives / scale

@@ -1,17 +1,24 @@
 """A category's findings, held against each other and against the labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TypeAlias
 
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
-from fhat.stats.estimators.finding import Confusion, Estimate, Finding, Method, Objection
+from fhat.stats.data.batch import Batch, Category
+from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, estimates_of
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
 from fhat.words import say
 
+_Estimates: TypeAlias = Callable[[], Mapping[Finding | None, Estimate]]
+"""A function that gives the estimates of all a batch's findings, which it works out when first called."""
+
+_BLOCK_ROWS, _BLOCK_CATEGORIES = 2**17, 64
+"""Enough categories to share the cost of NumPy's calls, and few enough rows to stay near the cache."""
 _NOT_FOR_SLICES = tuple(
     Objection(method, "Only labels can decide a slice, since a score may mean something else in it.")
     for method in ("lewis", "calibrated")
@@ -28,16 +35,6 @@ class Findings:
     def objections(self) -> Sequence[Objection]:
         """Against any of its findings."""
         return self._objections
-
-    def estimate(self, finding: Finding) -> Estimate:
-        """With two-sided intervals."""
-        batch, alpha = self.assessment.batch, self.assessment.alpha
-        statistics = batch.statistics()
-        found = finding.intervals(statistics, finding.bounds(statistics, alpha, alpha))
-        asked = (each.name for each in batch.metrics)
-        return Estimate.of(
-            finding.method, finding.basis, found, asked, confusion=Confusion.of(finding.counts)
-        )
 
     def findings_on(self, statistic: AnyStatistic) -> list[Finding]:
         """The findings that a gate may read, strongest first, each with its objections and its rival."""
@@ -66,9 +63,11 @@ class Findings:
 class Review(Findings):
     """The estimates, the diagnostics, and all that there is to say of them or against them."""
 
-    def __init__(self, assessment: Assessment, diagnostics: Calibration | None) -> None:
+    def __init__(
+        self, assessment: Assessment, diagnostics: Calibration | None, estimates: _Estimates
+    ) -> None:
         super().__init__(assessment)
-        self._diagnostics, self.methods = diagnostics, assessment.findings
+        self._diagnostics, self._estimates = diagnostics, estimates
 
     @cached_property
     def calibration(self) -> Calibration | None:
@@ -100,7 +99,7 @@ class Review(Findings):
     @cached_property
     def estimates(self) -> dict[Method, Estimate]:
         """Of each finding."""
-        return {method: self.estimate(each) for method, each in self.methods.items()}
+        return {method: self._estimates()[finding] for method, finding in self.assessment.findings.items()}
 
     def within(self, slice: Slice) -> Findings:
         """What stands against the whole stands against its slices too."""
@@ -150,9 +149,35 @@ def _probabilities(assessment: Assessment) -> Probabilities | None:
     return Probabilities.of(category, chances, assessment.table())
 
 
-def reviews_of(assessments: Sequence[Assessment], bins: int) -> list[Review]:
-    """Of categories whose working columns fit in memory side by side. `bins` are those of the diagnostics."""
+def _blocks(categories: Sequence[Category]) -> Iterator[list[Category]]:
+    """Runs of categories that are worked on together."""
+    block: list[Category] = []
+    rows = 0
+    for each in categories:
+        if block and (rows + len(each.scores) > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
+            yield block
+            block, rows = [], 0
+        block.append(each)
+        rows += len(each.scores)
+    yield block
+
+
+def _diagnosed(assessments: Sequence[Assessment], bins: int) -> list[Calibration | None]:
+    """Return the diagnostics of categories whose working columns fit in memory side by side."""
     Assessment.recalibrate(assessments)
     sets = list(map(_probabilities, assessments))
     found = iter(diagnose(list(filter(None, sets)), bins, assessments[0].alpha))
-    return [Review(each, next(found) if own else None) for each, own in zip(assessments, sets, strict=True)]
+    return [next(found) if own else None for own in sets]
+
+
+def reviews_of(categories: Sequence[Category], batch: Batch, bins: int) -> list[Review]:
+    """Return the reviews of these categories of the batch. `bins` are those of the diagnostics."""
+    findings: list[Finding] = []
+    estimates = cache(lambda: estimates_of(findings, batch.metrics, batch.alpha / 2))
+    reviews = []
+    for block in _blocks(categories):
+        assessments = [Assessment(category, batch) for category in block]
+        for assessment, diagnostics in zip(assessments, _diagnosed(assessments, bins), strict=True):
+            findings += assessment.findings.values()
+            reviews.append(Review(assessment, diagnostics, estimates))
+    return reviews

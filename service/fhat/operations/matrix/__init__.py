@@ -185,7 +185,7 @@ def _reviewed(found: CategoryReach, assessment: Assessment) -> CategoryReach:
     """A curve that rests on a calibration gets the notices of its estimate, such as that of drift."""
     if found.basis == "labels" or assessment.calibrated is None:
         return found
-    return replace(found, notices=reviews_of([assessment], bins=1)[0].notices)
+    return replace(found, notices=reviews_of([assessment.category], assessment.batch, bins=1)[0].notices)
 
 
 def _matrix(

@@ -23,7 +23,7 @@ from fhat.operations.plan import expected_bounds
 from fhat.operations.plan.expected_bounds import BudgetCurve
 from fhat.stats.data.batch import Category
 from fhat.stats.designs import planned
-from fhat.stats.metrics.table import HEADLINE, AnyStatistic, statistic_of
+from fhat.stats.metrics.table import HEADLINE, AnyStatistic, reported, statistic_of
 from fhat.stats.planning import allocation
 from fhat.stats.planning.plan import CategoryPlan, CategoryPlan3
 from fhat.stats.planning.power import POWER, Power
@@ -226,7 +226,7 @@ class Planner:
             )
 
     def _forecast(self, fractions: Floats, indices: Ints) -> Forecast:
-        statistics = {each.metric.name: each for each in self.draft.assessment.batch.statistics()}
+        statistics = {each.metric.name: each for each in reported(self.draft.assessment.batch.metrics)}
         expected = {name: self.outlook.value(each) for name, each in statistics.items()}
         width = {
             name: None

@@ -13,7 +13,7 @@ from fhat.operations.trend.answer import CategoryTrend, Period, SliceTrend, Tren
 from fhat.operations.trend.doubts import doubts_of, doubts_of_slice
 from fhat.operations.trend.history import Moment, by_slice, distinct, histories
 from fhat.operations.trend.watched import further_metrics, limits_of
-from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree
+from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree, estimates_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.records.audits import Audited
 from fhat.stats.records.claims import claim_of
@@ -25,7 +25,7 @@ from fhat.wire.times import seconds_in
 from fhat.wire.trend import TrendRequest
 from fhat.wire.work import Steps, refuse_steps
 
-__all__ = ["TrendAnswer", "trend"]
+__all__ = ["AnyStatistic", "Confusion", "Estimate", "TrendAnswer", "bound_all", "statistic_of", "trend"]
 
 _A_MONDAY = datetime(1969, 12, 29, tzinfo=UTC)
 _GAP_ALPHA = 0.002
@@ -40,20 +40,6 @@ class _Reader:
     alpha: float
     further: Sequence[AnyMetric]
 
-    @property
-    def statistics(self) -> list[AnyStatistic]:
-        metrics = dict.fromkeys([*(statistic.metric for statistic in HEADLINE.values()), *self.further])
-        return list(map(statistic_of, metrics))
-
-    def estimate(self, finding: Finding | None) -> Estimate | None:
-        if finding is None:
-            return None
-        found = finding.intervals(self.statistics, finding.bounds(self.statistics, self.alpha, self.alpha))
-        asked = (metric.name for metric in self.further)
-        return Estimate.of(
-            finding.method, finding.basis, found, asked, confusion=Confusion.of(finding.counts)
-        )
-
     def by_labels(self, audits: Sequence[Audited]) -> Finding | None:
         return pooled(audits, self.future) if any(audit.labeled for audit in audits) else None
 
@@ -63,7 +49,7 @@ class _Reader:
         audits = [_audits(moments) for _, moments in spans]
         claims = [claim_of(own, self.future) for own in parts]
         findings = list(map(self.by_labels, audits))
-        bound_all([*findings, *(claim for claim, _ in claims)], self.statistics, self.alpha, self.alpha)
+        estimates = estimates_of([*findings, *(claim for claim, _ in claims)], self.further, self.alpha)
         periods = []
         for place, (start, _) in enumerate(spans):
             items, labeled = (
@@ -71,7 +57,7 @@ class _Reader:
                 sum(audit.labeled for audit in audits[place]),
             )
             claim, drift = claims[place]
-            claimed, found = self.estimate(claim), self.estimate(findings[place])
+            claimed, found = estimates.get(claim), estimates.get(findings[place])
             periods.append(Period(start, int(items), int(labeled), found or claimed, claimed, drift))
         return periods
 
@@ -112,14 +98,14 @@ def _since(newest: datetime, window: str) -> datetime:
 def _slices(watches: Mapping[Slice, Watch], since: datetime, reader: _Reader) -> list[SliceTrend]:
     recent = [[moment for moment in watch.moments if moment.time > since] for watch in watches.values()]
     findings = [reader.by_labels(_audits(moments)) for moments in recent]
-    bound_all(findings, reader.statistics, reader.alpha, reader.alpha)
+    estimates = estimates_of(findings, reader.further, reader.alpha)
     return [
         SliceTrend(
             by=slice.by,
             value=slice.value,
             items=int(sum(part.items for moment in moments for part in moment.parts)),
             labeled=int(sum(audit.labeled for audit in _audits(moments))),
-            pooled=reader.estimate(finding),
+            pooled=estimates.get(finding),
             require=watch.limited.require,
             at_most=watch.limited.at_most,
             alarm=watch.alarm(),

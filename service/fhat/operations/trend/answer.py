@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from fhat.operations.answer import Answer
 from fhat.stats.calibration.drift import Drift
-from fhat.stats.estimators.finding import Estimate, Interval
+from fhat.stats.estimators.finding import Estimate
 from fhat.stats.types import MetricName, Notice, Scope, Slice
 
 Status: TypeAlias = Literal["alarm", "undecided", "quiet"]
@@ -125,12 +125,6 @@ class TrendAnswer(Answer):
     """Those that count: one for each `batch_id`."""
     categories: tuple[CategoryTrend, ...]
     notices: tuple[Notice, ...] = ()
-
-
-def interval_of(estimate: Estimate, name: MetricName) -> Interval:
-    """Return the interval of a headline metric, or of a further one."""
-    found: Interval = estimate.metrics.get(name) or getattr(estimate, name)
-    return found
 
 
 def status_of(is_raised: bool, is_doubted: bool) -> Status:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fhat.operations.advice.needs import listing
 from fhat.operations.trend.alarms import Watch
-from fhat.operations.trend.answer import Alarm, Doubt, interval_of
+from fhat.operations.trend.answer import Alarm, Doubt
 from fhat.operations.trend.history import when
 from fhat.stats.estimators.finding import Estimate
 from fhat.stats.metrics.statistic import Statistic
@@ -21,7 +21,7 @@ _Found: TypeAlias = Iterator[Notice]
 
 def _misses(requirement: Requirement, pooled: Estimate) -> bool:
     """Tell whether the whole pooled interval is on the wrong side of the limit."""
-    interval = interval_of(pooled, requirement.statistic.metric.name)
+    interval = pooled.interval(requirement.statistic.metric.name)
     best = interval.high if requirement.sign > 0 else interval.low
     return best is not None and requirement.lead(best) < 0
 
@@ -66,7 +66,7 @@ def _of_audits(watch: Watch, pooled: Estimate | None) -> _Found:
     undefined = [
         limit.title
         for limit in watch.requirements
-        if pooled is None or interval_of(pooled, limit.statistic.metric.name).value is None
+        if pooled is None or pooled.interval(limit.statistic.metric.name).value is None
     ]
     if watch.is_stale(newest):
         yield Notice.of("records_missing", newest=when(newest), now=when(watch.now))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from fhat.operations.advice.needs import named
-from fhat.operations.trend.answer import CategoryTrend, Doubt, SliceTrend, interval_of
+from fhat.operations.trend.answer import CategoryTrend, Doubt, SliceTrend
 from fhat.operations.trend.history import when
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.metrics.table import HEADLINE, metric_named
@@ -58,7 +58,7 @@ def _pooled(category: CategoryTrend, window: str) -> str:
     own = _alarmed(category)
     if (pooled := own.pooled) is None:
         return f"{over}, there is no estimate."
-    found, title = interval_of(pooled, name), _title(category, name)
+    found, title = pooled.interval(name), _title(category, name)
     if found.value is None or found.low is None or found.high is None:
         return f"{over}, {title} is undefined."
     basis = _RESTS_ON[pooled.basis].format(own.labeled)

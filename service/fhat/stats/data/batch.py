@@ -363,15 +363,6 @@ class Batch:
             HEADLINE["precision" if self.flags_one_class else "recall"].metric, statistic.paired
         ), "micro"
 
-    def statistics(self, paired: bool = False) -> list[AnyStatistic]:
-        """The headline metrics and then the further ones, each once."""
-        return self._statistics[paired]
-
-    @cached_property
-    def _statistics(self) -> dict[bool, list[AnyStatistic]]:
-        metrics = dict.fromkeys([*(each.metric for each in HEADLINE.values()), *self.metrics])
-        return {paired: [statistic_of(each, paired) for each in metrics] for paired in (False, True)}
-
 
 @dataclass(frozen=True)
 class Review:

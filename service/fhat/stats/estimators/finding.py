@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, Literal, Self, TypeAlias
 
 from fhat.stats.data.roc import Roc
 from fhat.stats.data.units import ByClass
-from fhat.stats.intervals.evidence import Evidence, both_sides, bounds_of
+from fhat.stats.intervals.evidence import Evidence, both_bounds
 from fhat.stats.intervals.rank_evidence import RankEvidence, rank_bounds, rank_value
 from fhat.stats.metrics.counts import FN, FP, TN, TP
-from fhat.stats.metrics.ranking import RankStatistic
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import FPR, HEADLINE, AnyStatistic, is_within_classes
+from fhat.stats.metrics.table import FPR, HEADLINE, AnyMetric, AnyStatistic, is_within_classes, reported
 from fhat.stats.types import Basis, Floats, MetricName, Notice
 
 Method: TypeAlias = Literal[
@@ -56,7 +56,7 @@ class Confusion:
     @staticmethod
     def of(counts: Floats) -> "Confusion":
         """From a vector of counts."""
-        return Confusion(*counts[[TP, FP, FN, TN]].tolist())
+        return Confusion(*itemgetter(TP, FP, FN, TN)(counts.tolist()))
 
 
 @dataclass(frozen=True)
@@ -183,44 +183,70 @@ class Finding:
         self, statistics: Sequence[AnyStatistic], low: float, high: float
     ) -> list[tuple[float, float]]:
         """One-sided bounds of each statistic, wrong with probabilities `low` and `high`."""
-        of_counts = [each for each in statistics if isinstance(each, Statistic)]
-        found = iter(self.evidence.bounds(of_counts, low, high) if of_counts else ())
+        return bound_all([self], statistics, low, high)[self]
 
-        def of_ranking(statistic: RankStatistic) -> tuple[float, float]:
-            return self.ranking.evidence.bounds(statistic, low, high) if self.ranking else statistic.range
-
-        return [next(found) if isinstance(each, Statistic) else of_ranking(each) for each in statistics]
-
-    def interval(self, statistic: AnyStatistic, low: float, high: float) -> Interval:
+    def interval(self, statistic: AnyStatistic, bounds: tuple[float, float]) -> Interval:
         """The value with these bounds."""
         value = self.value(statistic)
         reason = self.undefined(statistic) if value is None or self.blind else None
         if value is None or reason:
             return Interval(None, None, None, reason)
-        return Interval.of(self.method, value, low, high)
+        return Interval.of(self.method, value, *bounds)
 
     def bounded(self, statistic: AnyStatistic, low: float, high: float) -> Interval:
         """The value, with one-sided bounds that are wrong with probabilities `low` and `high`."""
-        return self.interval(statistic, *self.bounds([statistic], low, high)[0])
-
-    def intervals(
-        self, statistics: Sequence[AnyStatistic], bounds: Sequence[tuple[float, float]]
-    ) -> dict[MetricName, Interval]:
-        """By name, given each statistic's bounds."""
-        pairs = zip(statistics, bounds, strict=True)
-        return {each.metric.name: self.interval(each, *ends) for each, ends in pairs}
+        return self.interval(statistic, self.bounds([statistic], low, high)[0])
 
 
 def bound_all(
     findings: Iterable[Finding | None], statistics: Sequence[AnyStatistic], low: float, high: float
-) -> None:
-    """Work out these bounds for all the findings at once, which is far quicker. Each keeps its own."""
+) -> dict[Finding, list[tuple[float, float]]]:
+    """Return each finding's bounds of each statistic. That is far quicker than one at a time."""
     present = list(filter(None, findings))
     of_counts = [statistic for statistic in statistics if isinstance(statistic, Statistic)]
-    bounds_of([finding.evidence for finding in present], both_sides(of_counts, low, high))
-    for statistic in statistics:
+    bounds = both_bounds([finding.evidence for finding in present], of_counts, low, high)
+    for place, statistic in enumerate(statistics):
         if not isinstance(statistic, Statistic):
-            rank_bounds([own.ranking.evidence for own in present if own.ranking], statistic, low, high)
+            rankings = [finding.ranking.evidence for finding in present if finding.ranking]
+            of_ranking = iter(rank_bounds(rankings, statistic, low, high))
+            for finding, own in zip(present, bounds, strict=True):
+                own.insert(place, next(of_ranking) if finding.ranking else statistic.range)
+    return dict(zip(present, bounds, strict=True))
+
+
+def intervals_of(
+    findings: Iterable[Finding | None], statistics: Sequence[AnyStatistic], alpha: float
+) -> dict[Finding, dict[MetricName, Interval]]:
+    """Return each finding's intervals by their metrics' names. Each end is wrong with probability `alpha`."""
+    names = [statistic.metric.name for statistic in statistics]
+    return {
+        finding: dict(zip(names, map(finding.interval, statistics, bounds), strict=True))
+        for finding, bounds in bound_all(findings, statistics, alpha, alpha).items()
+    }
+
+
+def estimates_of(
+    findings: Iterable[Finding | None], further: Sequence[AnyMetric], alpha: float
+) -> dict[Finding | None, Estimate]:
+    """Return each finding's estimate of the headline metrics and the further ones."""
+    asked = [metric.name for metric in further]
+    return {
+        finding: Estimate.of(
+            finding.method, finding.basis, found, asked, confusion=Confusion.of(finding.counts)
+        )
+        for finding, found in intervals_of(findings, reported(further), alpha).items()
+    }
+
+
+def differences_of(
+    findings: Iterable[Finding | None], further: Sequence[AnyMetric], alpha: float
+) -> dict[Finding | None, Metrics]:
+    """Return the same for findings that compare a model with its baseline."""
+    asked = [metric.name for metric in further]
+    return {
+        finding: Metrics.of(finding.method, finding.basis, found, asked)
+        for finding, found in intervals_of(findings, reported(further, paired=True), alpha).items()
+    }
 
 
 def disagree(one: Interval, other: Interval) -> bool:

@@ -109,13 +109,7 @@ class Evidence:
 
     def bounds(self, statistics: Sequence[Statistic], low: float, high: float) -> list[tuple[float, float]]:
         """Return each statistic's lower and upper bound, wrong with probabilities `low` and `high`."""
-        (found,) = bounds_of([self], both_sides(statistics, low, high))
-        pairs = list(zip(found[0::2], found[1::2], strict=True))
-        if not self.anytime or self.formula or all(lower <= upper for lower, upper in pairs):
-            return pairs
-        # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
-        latest = Evidence.of(self.counts, self.future, self.looks(low)[-1]).bounds(statistics, low, high)
-        return [pair if pair[0] <= pair[1] else last for pair, last in zip(pairs, latest, strict=True)]
+        return both_bounds([self], statistics, low, high)[0]
 
 
 def both_sides(statistics: Sequence[Statistic], low: float, high: float) -> list[Question]:
@@ -234,3 +228,23 @@ def bounds_of(evidences: Sequence[Evidence], questions: Sequence[Question]) -> l
             bound = round(bound, DIGITS) if question.statistic.paired else bound
             evidence.answers[question] = question.statistic.clipped(bound + 0.0)
     return [[evidence.answers[question] for question in questions] for evidence in evidences]
+
+
+def both_bounds(
+    evidences: Sequence[Evidence], statistics: Sequence[Statistic], low: float, high: float
+) -> list[list[tuple[float, float]]]:
+    """Return each evidence's lower and upper bound of each statistic, at these two error rates."""
+    found = []
+    for evidence, ends in zip(
+        evidences, bounds_of(evidences, both_sides(statistics, low, high)), strict=True
+    ):
+        pairs = list(zip(ends[0::2], ends[1::2], strict=True))
+        if evidence.anytime and not evidence.formula and any(lower > upper for lower, upper in pairs):
+            # Bounds that cross show that a look has missed, and the one with most labels is the best bet.
+            latest = Evidence.of(evidence.counts, evidence.future, evidence.looks(low)[-1])
+            of_latest = latest.bounds(statistics, low, high)
+            pairs = [
+                pair if pair[0] <= pair[1] else last for pair, last in zip(pairs, of_latest, strict=True)
+            ]
+        found.append(pairs)
+    return found

@@ -1,7 +1,7 @@
 """The table of metrics, and each one by its name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -193,3 +193,9 @@ def statistic_of(metric: AnyMetric, paired: bool = False) -> AnyStatistic:
     return (
         Statistic(metric, paired) if isinstance(metric, Metric | Compound) else RankStatistic(metric, paired)
     )
+
+
+def reported(further: Sequence[AnyMetric], paired: bool = False) -> list[AnyStatistic]:
+    """Return the statistics of the headline metrics and then of the further ones, each once."""
+    metrics = dict.fromkeys([*(statistic.metric for statistic in HEADLINE.values()), *further])
+    return [statistic_of(metric, paired) for metric in metrics]

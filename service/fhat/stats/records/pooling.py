@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
@@ -20,7 +19,6 @@ from fhat.stats.designs.cells import FEW_LABELS, least_useful_chance
 from fhat.stats.designs.pools import LabelKinds, Pools
 from fhat.stats.estimators.finding import Finding
 from fhat.stats.intervals.evidence import Evidence, Look
-from fhat.stats.intervals.units import Vectors
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.records.audits import Audited
 from fhat.stats.records.record import LOTS, UNLABELLED, Audit
@@ -55,13 +53,12 @@ class _Cells:
         spread = np.repeat(np.arange(len(cells)), [len(cell.places) for cell in cells])
         lot, outcome = np.divmod(np.array([place for cell in cells for place in cell.places], np.int64), 4)
         amounts = np.array([amount for cell in cells for amount in cell.amounts])
-        self.lots = sparse.csr_array((amounts, (lot, 4 * spread + outcome)), (LOTS, 4 * len(cells)))
-        """Each lot's items, by `4 * cell + outcome`."""
+        self._lot, self._column = lot[amounts > 0], (4 * spread + outcome)[amounts > 0]
+        self._amounts = amounts[amounts > 0]
 
     def draws(self, part: Ints) -> Floats:
         """Return for each cell the units that have a label in its part: lots, or else single items."""
-        lot, column = self.lots.nonzero()
-        pairs = np.unique((part[column // 4] * LOTS + lot)[column % 4 != UNLABELLED])
+        pairs = np.unique((part[self._column // 4] * LOTS + self._lot)[self._column % 4 != UNLABELLED])
         single = np.bincount(part, self.seen.sum(axis=1) * ~self.is_spread)
         return np.asarray((single + np.bincount(pairs // LOTS, minlength=len(single)))[part])
 
@@ -81,8 +78,8 @@ class _Cells:
                 found[own & (self.chance < least)] = _UNKNOWN
         return found
 
-    def labels(self, pool: Ints, is_used: Bools) -> tuple[LabelKinds, Vectors]:
-        """Return the labels of these cells, and the kind of unit that each cell's items of each outcome are.
+    def labels(self, pool: Ints, is_used: Bools) -> tuple[LabelKinds, Floats]:
+        """Return the labels of these cells, and each lot's items of each kind of unit.
 
         Where their chances differ, a record has only the sums of their weights and of those squared. So half
         of the labels lie a standard deviation above the mean weight, and half below.
@@ -98,10 +95,12 @@ class _Cells:
         labels, kind = LabelKinds(
             pool[cell], outcome, np.tile(copies / 2, 2), others, self.weight[cell], leverage
         ).merged()
-        rest = np.setdiff1d(np.arange(4 * len(pool)), 4 * cell + outcome)
-        shares = np.append(np.full(len(kind), 0.5), np.ones(len(rest)))
-        places = np.append(4 * cell + outcome, rest), np.append(kind, len(labels.pool) + pool[rest // 4])
-        return labels, sparse.csr_array((shares, places), (4 * len(pool), len(labels.pool) + pool.max() + 1))
+        # A lot's labels are of the kinds of those two halves, and its other items of their pool's.
+        kinds = np.tile((len(labels.pool) + pool).repeat(4), (2, 1))
+        kinds[np.arange(2).repeat(len(kind) // 2), 4 * cell + outcome] = kind
+        members = np.zeros((LOTS * self.is_spread.any(), len(labels.pool) + pool.max() + 1))
+        np.add.at(members, (self._lot, kinds[:, self._column]), self._amounts / 2)
+        return labels, members
 
 
 def _largest(audits: Sequence[Audit], unit: float) -> float:
@@ -117,7 +116,7 @@ def _largest(audits: Sequence[Audit], unit: float) -> float:
     return max([found, *totals.values()])
 
 
-def _look(pools: Pools, members: Vectors, audits: Sequence[Audit], unit: float, future: bool) -> Look:
+def _look(pools: Pools, members: Floats, audits: Sequence[Audit], unit: float, future: bool) -> Look:
     """Return the look at the pools, given each lot's items of each kind."""
     clusters = [audit.clusters for audit in audits if audit.clusters and (future or audit.clusters.are_drawn)]
     if not clusters and not any(audit.heaviest for audit in audits):
@@ -157,9 +156,9 @@ def pooled(audits: Sequence[Audited], future: bool) -> Finding:
     heaviest = np.zeros(len(keys))
     np.maximum.at(heaviest, pool, cells.heaviest)
     is_odd = cells.is_unequal | ((cells.chance > 0) & (cells.heaviest < heaviest[pool]))
-    labels, kinds = cells.labels(pool, is_used)
+    labels, members = cells.labels(pool, is_used)
     pools = Pools(2, keys % 2, unlabelled, heaviest, np.bincount(pool, is_odd) == 0, labels)
     counts, blind = _counts(pools, np.bincount(pool, cells.size * cells.weight).astype(np.float64))
     recorded = [part.audit for audit in audits for part in audit.parts if part.audit]
-    look = _look(pools, cells.lots @ kinds, recorded, cells.unit, future)
+    look = _look(pools, members, recorded, cells.unit, future)
     return Finding("stratified", "labels", Evidence.of(counts, future, look), counts, blind)

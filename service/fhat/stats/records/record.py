@@ -130,6 +130,9 @@ class RecordedBands:
     skipped: tuple[Count, ...]
     expected: tuple[Count, ...]
 
+    def __hash__(self) -> int:
+        return hash(self.positives)  # It is a key for each of a year's records.
+
     def __post_init__(self) -> None:
         lengths = set(map(len, (self.items, self.negatives, self.positives, self.skipped, self.expected)))
         is_whole = len(lengths) == 1 and self.unflagged_bands < len(self.items) <= _MOST_BANDS
