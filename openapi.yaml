@@ -1192,7 +1192,6 @@ paths:
                   - version: 1
                     time: '2026-01-01T00:00:00Z'
                     batch_id: day-1
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1200,7 +1199,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1212,7 +1210,6 @@ paths:
                   - version: 1
                     time: '2026-01-02T00:00:00Z'
                     batch_id: day-2
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1220,7 +1217,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1232,7 +1228,6 @@ paths:
                   - version: 1
                     time: '2026-01-03T00:00:00Z'
                     batch_id: day-3
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1240,7 +1235,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1252,7 +1246,6 @@ paths:
                   - version: 1
                     time: '2026-01-04T00:00:00Z'
                     batch_id: day-4
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1260,7 +1253,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1272,7 +1264,6 @@ paths:
                   - version: 1
                     time: '2026-01-05T00:00:00Z'
                     batch_id: day-5
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1280,7 +1271,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1292,7 +1282,6 @@ paths:
                   - version: 1
                     time: '2026-01-06T00:00:00Z'
                     batch_id: day-6
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1300,7 +1289,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1312,7 +1300,6 @@ paths:
                   - version: 1
                     time: '2026-01-07T00:00:00Z'
                     batch_id: day-7
-                    model: null
                     categories:
                     - name: default
                       threshold: 0.5
@@ -1320,7 +1307,6 @@ paths:
                       flagged: 500
                       labeled: 10
                       claimed: [0, 465]
-                      reference: null
                       banded: []
                       audit:
                         drawn: random
@@ -1332,28 +1318,28 @@ paths:
                   require: {precision: 0.85}
           application/jsonl:
             schema: {type: string}
-            example: '{"version": 1, "time": "2026-01-01T00:00:00Z", "batch_id": "day-1", "model": null, "categories":
-              [{"name": "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0,
-              465], "reference": null, "banded": [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged":
-              true, "size": 500, "seen": [1, 9, 0]}]}}]}
+            example: '{"version": 1, "time": "2026-01-01T00:00:00Z", "batch_id": "day-1", "categories": [{"name":
+              "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded":
+              [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size": 500, "seen": [1,
+              9, 0]}]}}]}
 
-              {"version": 1, "time": "2026-01-02T00:00:00Z", "batch_id": "day-2", "model": null, "categories": [{"name":
-              "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "reference":
-              null, "banded": [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size":
-              500, "seen": [0, 10, 0]}]}}]}
+              {"version": 1, "time": "2026-01-02T00:00:00Z", "batch_id": "day-2", "categories": [{"name": "default",
+              "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded": [],
+              "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size": 500, "seen": [0, 10,
+              0]}]}}]}
 
               '
           application/x-ndjson:
             schema: {type: string}
-            example: '{"version": 1, "time": "2026-01-01T00:00:00Z", "batch_id": "day-1", "model": null, "categories":
-              [{"name": "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0,
-              465], "reference": null, "banded": [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged":
-              true, "size": 500, "seen": [1, 9, 0]}]}}]}
+            example: '{"version": 1, "time": "2026-01-01T00:00:00Z", "batch_id": "day-1", "categories": [{"name":
+              "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded":
+              [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size": 500, "seen": [1,
+              9, 0]}]}}]}
 
-              {"version": 1, "time": "2026-01-02T00:00:00Z", "batch_id": "day-2", "model": null, "categories": [{"name":
-              "default", "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "reference":
-              null, "banded": [], "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size":
-              500, "seen": [0, 10, 0]}]}}]}
+              {"version": 1, "time": "2026-01-02T00:00:00Z", "batch_id": "day-2", "categories": [{"name": "default",
+              "threshold": 0.5, "items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded": [],
+              "audit": {"drawn": "random", "cells": [{"kind": "all", "flagged": true, "size": 500, "seen": [0, 10,
+              0]}]}}]}
 
               '
       responses:

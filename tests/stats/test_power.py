@@ -9,8 +9,8 @@ from scipy import stats
 from benchmarks.worlds import ask, sparse
 from fhat.stats.metrics.table import HEADLINE, metric_named, statistic_of
 from fhat.stats.planning.belief import believe
-from fhat.stats.planning.outlook import Outlook
-from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.frame import Frame
+from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 
@@ -18,11 +18,11 @@ ITEMS, ALPHA = 10**8, 0.05
 AT_LEAST = Requirement(HEADLINE["precision"], 0.8)
 
 
-def prospect(labels, anytime=False):
+def analysis(labels, anytime=False):
     """After that many labels, of which nine in ten were positive."""
     sizes, group, seen = np.array([float(ITEMS)]), np.array([1]), np.array([[0.1, 0.9, 0]]) * labels
     belief = believe(sizes, group, 0.9 * sizes, np.array([0.9]), seen, seen.sum(axis=1))
-    return Prospect(Outlook(sizes, group, belief.centre, ALPHA, False, anytime), belief, np.ones(1), ALPHA)
+    return PowerAnalysis(Frame(sizes, group, belief.centre, ALPHA, False, anytime), belief, np.ones(1), ALPHA)
 
 
 @pytest.mark.parametrize("labels", [50, 100, 200])
@@ -30,12 +30,12 @@ def test_with_a_known_truth_it_is_near_the_exact_binomial_tests_power(labels):
     """That power is a sawtooth in the number of labels, so it is taken over a tenth either way."""
     nearby = np.arange(labels * 9 // 10, labels * 11 // 10 + 1)
     exact = stats.binom.sf(stats.binom.isf(ALPHA, nearby, 0.8), nearby, 0.9).mean()
-    assert prospect(10**6).power([AT_LEAST], ITEMS).chance(labels) == pytest.approx(exact, abs=0.08)
+    assert analysis(10**6).power([AT_LEAST], ITEMS).chance(labels) == pytest.approx(exact, abs=0.08)
 
 
 def test_the_same_lead_costs_more_labels_the_less_sure_it_is():
     unsure, fair, sure = (
-        prospect(each).power([AT_LEAST], ITEMS).labels_needed() for each in (20, 100, 10**6)
+        analysis(each).power([AT_LEAST], ITEMS).labels_needed() for each in (20, 100, 10**6)
     )
     assert unsure >= 2 * sure
     assert unsure > fair > sure
@@ -43,7 +43,7 @@ def test_the_same_lead_costs_more_labels_the_less_sure_it_is():
 
 def test_a_queue_goes_on_from_its_labels():
     """Fifty labels with five errors are a better start than none, and far better than fifty with nine."""
-    fresh = prospect(10**6, anytime=True)
+    fresh = analysis(10**6, anytime=True)
 
     def needed(errors):
         belief = replace(fresh.belief, seen=np.array([[errors], [50 - errors], [0]]) / ITEMS)
@@ -66,7 +66,7 @@ def test_an_imagined_sample_gets_the_bound_that_the_gate_gives_it(scope, metric,
     interval = found.estimates["stratified"].metrics[metric]
     bound = interval.low if towards > 0 else interval.high
 
-    outlook = Outlook(sizes * 1.0, group, positives / labels, ALPHA, scope == "future", anytime=False)
+    frame = Frame(sizes * 1.0, group, positives / labels, ALPHA, scope == "future", anytime=False)
     at_the_bound = Requirement(statistic_of(metric_named(metric)), bound)
-    distance = reach(outlook, at_the_bound, labels / sizes)[int(towards < 0)]
+    distance = reach(frame, at_the_bound, labels / sizes)[int(towards < 0)]
     assert distance == pytest.approx(abs(interval.value - bound), rel=0.06)

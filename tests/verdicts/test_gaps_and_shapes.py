@@ -141,3 +141,14 @@ def test_a_frame_that_cannot_be_read_says_why(frame, code):
     with pytest.raises(library.InputError) as caught:
         library.estimate(frame)
     assert caught.value.faults[0].code == code
+
+
+@pytest.mark.parametrize("tags", [["prod", "eu"], ["prod", "eu", "v2"]])
+def test_tags_beside_a_list_of_scores_are_not_the_names_of_its_classes(tmp_path, tags):
+    def recall(labels, beside):
+        rows = [{"score": [0.2, 0.8], "label": labels[1]}, {"score": [0.7, 0.3], "label": labels[1]}]
+        rows += [{"score": [0.9, 0.1], "label": labels[0]}]
+        (tmp_path / "t.jsonl").write_text("".join(json.dumps(row | {"x": beside}) + "\n" for row in rows))
+        return library.estimate(tmp_path / "t.jsonl", scope="batch").categories[-1].best.recall.value
+
+    assert recall([0, 1], tags) == recall(["ham", "spam"], ["ham", "spam"]) == 0.5

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import logging
+import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -67,7 +68,7 @@ def test_a_form_joins_tables_objects_fields_and_the_query(client):
         "model": "naïve",
     }
     same = {**BATCH, "reference": reference, "require": {"f1": 0.2}, "model": "naïve", "trust": "reference"}
-    response = client.post("/v1/gate?trust=reference", data=form)
+    response = client.post("/v1/gate?trust=reference", data=form, headers={"Fhat-Wording": "json"})
     assert response.status_code == 200
     assert response.json | {"input": None} == client.post("/v1/gate", json=same).json
 
@@ -187,3 +188,14 @@ def test_a_form_is_read_wherever_its_boundary_falls(client):
     for length in range(2**18 - 12, 2**18 + 12):
         body = start + b"#" * (length - len(start) - len(end)) + end
         assert client.post("/v1/estimate", data=body, content_type=FORM).status_code == 200, length
+
+
+def test_the_advice_for_a_table_works_when_it_is_put_in_the_query(client):
+    table = b"score,label\n" + b"0.9,1\n0.1,0\n" * 100
+
+    def gate(*options):
+        return client.post("/v1/gate?" + "&".join(options), data=table, content_type="text/csv").json
+
+    limit = re.search(r"`(require=.*?)`", gate()["detail"])[1]
+    sampling = re.search(r"`(sampling.*?)`", gate(limit)["summary"])[1]
+    assert (gate(limit)["verdict"], gate(limit, sampling)["verdict"]) == ("undecided", "pass")

@@ -9,7 +9,7 @@ import pytest
 from benchmarks.work import ORDINARY, Shape, as_body
 from benchmarks.worlds import ask
 from fhat import operations
-from fhat.stats.planning import outlook
+from fhat.stats.planning import frame
 
 
 def post(client, shape, padding=0):
@@ -115,7 +115,7 @@ def test_a_forecast_on_kinds_of_strata_is_that_on_all_of_them(monkeypatch):
         return found.chance_of_verdict, found.labels_needed, found.width["f1"]
 
     by_kind = forecast_of()
-    monkeypatch.setattr(outlook, "MOST_KINDS", 10**6)
+    monkeypatch.setattr(frame, "MOST_KINDS", 10**6)
     chance, *others = forecast_of()
     assert by_kind[1:] == pytest.approx(others, rel=0.02)
     assert by_kind[0] == pytest.approx(chance, abs=0.07)  # Two standard errors of two sets of runs.

@@ -60,7 +60,7 @@ def test_every_option_in_a_template_exists_in_each_front_end():
     ("front_end", "expected"),
     [
         (JSON, ["`sampling: random`", "`baseline.threshold`", "`decisions`"]),
-        (TABLES, ["`sampling: random`", "`baseline_threshold`", "the column `decision`"]),
+        (TABLES, ["`sampling=random`", "`baseline_threshold`", "the column `decision`"]),
         (COMMAND, ["`--sampling random`", "`--baseline-threshold`", "the column `decision`"]),
     ],
 )

@@ -67,7 +67,7 @@ def to_keep(
         notes.append(say("no_labels_carried").text)
     if "save" not in kept:
         return files, written
-    instructions, labels = _instructions(work, paths["work_list"], bool(request.batch.classes))
+    instructions, labels = _instructions(work, paths["work_list"], bool(request.filler.batch.classes))
     command = _next_command(arguments, paths | {"work_list": labels}, request, answer.plan.stopping)
     return files, f"{written}\n{instructions}\n  {command}"
 

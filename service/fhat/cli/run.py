@@ -100,7 +100,7 @@ def _answer(inputs: Inputs) -> Exit:
             answer = _ask(service, route, document, inputs.limits)
     files, advice = keeping.to_keep(arguments, kept, request, answer, inputs.notes) if kept else ([], "")
     files += [records.addition(destination, answer.record, inputs.notes) for destination in recorded]
-    table = request.batch if listed and inputs.request_file is None else None
+    table = request.filler.batch if listed and inputs.request_file is None else None
     files += [own.output(wrong_list.as_csv(_estimate(answer).wrong_items, table)) for own in listed]
     if route == "plan" and arguments.has("dry_run"):
         advice = "This was a dry run, and nothing was written. To get the plan, leave out --dry-run."

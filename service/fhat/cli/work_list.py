@@ -123,7 +123,7 @@ def make_work_list(
     request: TableRequest, answer: PlanAnswer, show: Sequence[str], notes: list[str]
 ) -> WorkList:
     """The rows follow the answer's `items`: an `anytime` plan counts only the unbroken head of that order."""
-    batch = request.batch
+    batch = request.filler.batch
     places: dict[tuple[CategoryName, str], tuple[int, int]] = {}
     for category in answer.categories:
         name = category.name if batch.names else None
@@ -149,7 +149,7 @@ def make_work_list(
     choices = batch.classes or _no_and_yes(positive)
     words = [*choices, skip_word(choices), ""]
     labels = [
-        words[request.labels[name][places[name, id_][0]] if name in request.labels else BLANK]
+        words[request.filler.labels[name][places[name, id_][0]] if name in request.filler.labels else BLANK]
         for name, id_ in entries
     ]
     order = "order"

@@ -11,10 +11,10 @@ import numpy as np
 from fhat.operations.advice.larger_set import clusters_in
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.batch import AssessedBatch
+from fhat.operations.assessment.cross_check import CrossCheck
 from fhat.operations.assessment.judge import Judge, judge_of
 from fhat.operations.assessment.notices import of_basis, one_against_rest
 from fhat.operations.assessment.prevalences import AtPrevalence, by_prevalence
-from fhat.operations.assessment.review import Review
 from fhat.operations.explain.spots import WeakSpot, weak_spots
 from fhat.operations.explain.wrong_items import Mistake, Wrong, WrongItem, confusions, wrong_items
 from fhat.operations.matrix import MatrixAnswer, default_matrix
@@ -271,15 +271,20 @@ def _categories(assessed: AssessedBatch, spots: Mapping[str, list[WeakSpot]]) ->
         (whole.difference for whole in wholes), assessed.batch.metrics, wholes[0].alpha
     )
     return tuple(
-        _category(review, differences.get(review.assessment.difference), slices[name], spots.get(name, ()))
-        for name, review in zip(assessed.findings, assessed.reviews, strict=True)
+        _category(
+            cross_check, differences.get(cross_check.assessment.difference), slices[name], spots.get(name, ())
+        )
+        for name, cross_check in zip(assessed.findings, assessed.cross_checks, strict=True)
     )
 
 
 def _category(
-    review: Review, difference: Metrics | None, slices: Sequence[SliceEstimate], spots: Sequence[WeakSpot]
+    cross_check: CrossCheck,
+    difference: Metrics | None,
+    slices: Sequence[SliceEstimate],
+    spots: Sequence[WeakSpot],
 ) -> CategoryEstimate:
-    assessment, estimates, notices = review.assessment, review.estimates, list(review.notices)
+    assessment, estimates, notices = cross_check.assessment, cross_check.estimates, list(cross_check.notices)
     category = assessment.category
     if "leave_one_out" in estimates:
         notices.append(Notice.of("training_set_biased"))
@@ -296,7 +301,7 @@ def _category(
         best=estimates[assessment.best.method] if assessment.best else None,
         estimates=estimates,
         difference=difference,
-        calibration=review.calibration,
+        calibration=cross_check.calibration,
         drift=assessment.drift,
         notices=tuple(notices),
         slices=tuple(slices),

@@ -21,26 +21,10 @@ _TOPICS = {
 def _record(day: int, right: int) -> dict[str, Any]:
     """Of a day with ten labels on its flagged items."""
     cell = {"kind": "all", "flagged": True, "size": 500, "seen": [10 - right, right, 0]}
-    category: dict[str, Any] = {
-        "name": "default",
-        "threshold": 0.5,
-        "items": 500,
-        "flagged": 500,
-        "labeled": 10,
-    }
-    category |= {
-        "claimed": [0, 465],
-        "reference": None,
-        "banded": [],
-        "audit": {"drawn": "random", "cells": [cell]},
-    }
-    return {
-        "version": 1,
-        "time": f"2026-01-{day:02}T00:00:00Z",
-        "batch_id": f"day-{day}",
-        "model": None,
-        "categories": [category],
-    }
+    sizes = {"items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded": []}
+    category = {"name": "default", "threshold": 0.5, **sizes, "audit": {"drawn": "random", "cells": [cell]}}
+    time = f"2026-01-{day:02}T00:00:00Z"
+    return {"version": 1, "time": time, "batch_id": f"day-{day}", "categories": [category]}
 
 
 _RECORDS = [_record(day, right) for day, right in enumerate([9, 10, 9, 6, 5, 6, 5], 1)]

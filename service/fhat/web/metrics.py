@@ -32,6 +32,10 @@ def _store(settings: Settings, folder: Path) -> SeriesStore:
     return SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
 
 
+def _with(answer: Exported, notice: Notice) -> Exported:
+    return replace(answer, notices=(*answer.notices, notice))
+
+
 class Exporter:
     """Writes the series of the answers that name a model. No fault of their file fails a request."""
 
@@ -48,14 +52,10 @@ class Exporter:
             dropped = self._store.write(groups, outdated_by(answer, model))
         except (OSError, sqlite3.Error):
             log.exception("The series of models could not be written.")
-            return replace(answer, notices=(*answer.notices, Notice.of("series_dropped.store"))), {
-                "errors": 1
-            }
+            return _with(answer, Notice.of("series_dropped.store")), {"errors": 1}
         if dropped.own:
-            answer = replace(
-                answer, notices=(*answer.notices, Notice.of("series_dropped", count=dropped.own))
-            )
-        return answer, {"dropped": dropped.own + dropped.others}
+            answer = _with(answer, Notice.of("series_dropped", count=dropped.own))
+        return answer, {"dropped": sum(dropped)}
 
 
 class Metrics:
@@ -68,14 +68,8 @@ class Metrics:
     def count_request(self, route: str, status: int, seconds: float, more: Mapping[str, int]) -> None:
         """`route` has no space in it. `more` has what the request's export counted."""
         bucket = bisect_left(_BUCKETS, seconds)
-        self._tallies.add(
-            {
-                f"status {route} {status}": 1,
-                f"bucket {route} {bucket}": 1,
-                f"seconds {route}": seconds,
-                **more,
-            }
-        )
+        counts = {f"status {route} {status}": 1, f"bucket {route} {bucket}": 1}
+        self._tallies.add({**counts, f"seconds {route}": seconds, **more})
 
     def exposition(self) -> bytes:
         """Prometheus's text format. The service's counters are served even when the rest cannot be read."""

@@ -55,7 +55,7 @@ class Json:
 
 
 class Tables(Json):
-    """Tables that are sent to the service, with options beside them."""
+    """Tables, which have some of a request's fields as their columns."""
 
     name = "tables"
 
@@ -63,6 +63,16 @@ class Tables(Json):
         if name in _COLUMNS:
             return f"the column `{_COLUMNS[name]}`"
         return self._setting("by" if name == "slices" else name, value)
+
+
+class Query(Tables):
+    """Tables that are sent to the service, with options in the query string or in a form's fields."""
+
+    def _setting(self, name: str, value: str) -> str:
+        return f"`{name}={value}`" if value else f"`{name}`"
+
+    def limits(self, name: str, text: str) -> str:
+        return f"{self.option(name, text)} in the query, or in /docs {super().limits(name, text)}"
 
 
 class Python(Json):
@@ -115,7 +125,7 @@ def _field(name: str, value: str) -> str:
     return f"`{name}: {value}`" if value else f"`{name}`"
 
 
-JSON, TABLES, PYTHON, FRAMES, COMMAND = Json(), Tables(), Python(), Frames(), Command()
+JSON, TABLES, PYTHON, FRAMES, COMMAND = Json(), Query(), Python(), Frames(), Command()
 BY_NAME = {front_end.name: front_end for front_end in (JSON, TABLES, PYTHON, FRAMES, COMMAND)}
 HEADER = "Fhat-Wording"
 """By this header, a client has the service word its answer for the client's own front end."""

@@ -15,9 +15,9 @@ from fhat.stats.metrics.statistic import Compound
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning import allocation, overlap
 from fhat.stats.planning.belief import Belief, believe
-from fhat.stats.planning.outlook import Domain, Outlook
+from fhat.stats.planning.frame import Domain, Frame
 from fhat.stats.planning.plan import CategoryPlan, Plan
-from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.rank_slopes import Slopes, rank_slopes
 from fhat.stats.planning.runs import FEWEST_RUNS
 from fhat.stats.requirement import Requirement
@@ -116,13 +116,13 @@ class Draft:
 
     assessment: Assessment
     strata: allocation.Stratification
-    outlook: Outlook
+    frame: Frame
     """By the probabilities, as they are."""
     rates: Floats
     earlier: CategoryPlan | None
     beliefs: Beliefs
 
-    def prospect(self, fail_alpha: float, labelled: bool = False) -> Prospect:
+    def analysis(self, fail_alpha: float, labelled: bool = False) -> PowerAnalysis:
         """What the plan's labels may show. With `labelled`, going by the batch's labels too."""
         layout, guesses = self.strata.layout, self.strata.cautious
         beliefs = (
@@ -130,16 +130,16 @@ class Draft:
             if labelled
             else self.beliefs
         )
-        outlook = replace(self.outlook, chances=beliefs.whole.centre, guesses=guesses, ranks=beliefs.ranks)
+        frame = replace(self.frame, chances=beliefs.whole.centre, guesses=guesses, ranks=beliefs.ranks)
         if labelled:
-            outlook = replace(outlook, design_effect=self.assessment.expected_design_effect)
-        return Prospect(outlook, beliefs.whole, self.rates, fail_alpha, beliefs.domains)
+            frame = replace(frame, design_effect=self.assessment.expected_design_effect)
+        return PowerAnalysis(frame, beliefs.whole, self.rates, fail_alpha, beliefs.domains)
 
     def focus(self, requirements: Sequence[Requirement]) -> int:
         """The length by which half of the verdicts that can come are expected to have come."""
         if self.earlier:
             return self.earlier.focus
-        rough = replace(self.prospect(self.outlook.alpha), runs=FEWEST_RUNS)
+        rough = replace(self.analysis(self.frame.alpha), runs=FEWEST_RUNS)
         power = rough.power(requirements, len(self.strata.layout.stratum))
         half = max(power.chance(power.most) / 2, _LEAST_CHANCE)
         return power.labels_for(half) or min(power.most, MOST_PROPOSED)
@@ -165,7 +165,7 @@ def draft(
         strata = allocation.stratify(category, assessment.prior, is_paired(goal), edges)
     layout = strata.layout
     beliefs = Beliefs(assessment, layout.stratum, layout.group, strata.cautious, labelled=False)
-    outlook = Outlook(
+    frame = Frame(
         sizes=layout.sizes.astype(np.float64),
         group=layout.group,
         chances=strata.believed,
@@ -176,7 +176,7 @@ def draft(
         lacks_a_bet=lacks_a_bet(statistics_of(goal)),
         cluster_size=category.cluster_size,
     )
-    cautious = replace(outlook, chances=strata.cautious)
+    cautious = replace(frame, chances=strata.cautious)
     if earlier:
         rates = np.array(earlier.rates)
     elif isinstance(goal, Sequence):
@@ -185,7 +185,7 @@ def draft(
         is_judged = layout.judged is not None and len(layout.sizes) > len(layout.judged.base.sizes)
         rates_for = allocation.rates_for_width if is_judged else allocation.rates_for_target
         rates = rates_for(cautious, goal, beliefs.domains, category.slice_sizes)
-    return Draft(assessment, strata, outlook, rates, earlier, beliefs)
+    return Draft(assessment, strata, frame, rates, earlier, beliefs)
 
 
 def statistics_of(goal: Aim) -> list[AnyStatistic]:

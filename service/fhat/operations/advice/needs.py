@@ -15,7 +15,7 @@ from fhat.stats.data.review import as_planned
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Basis, Slice
 from fhat.words import option, shown
@@ -258,33 +258,33 @@ def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
 
 
 def beyond_labels(
-    prospect: Prospect,
+    analysis: PowerAnalysis,
     requirements: Sequence[Requirement],
     most: int,
     is_test_set: bool = False,
     decided: float = 1.0,
 ) -> Need:
-    """Return why labels on this batch are unlikely to do, and what would. `prospect` is that of a new plan.
+    """Return why labels on this batch are unlikely to do, and what would. `analysis` is that of a new plan.
 
     A test set is labelled whole and judged once, so it need not grow as far as a batch for a queue. The
-    prospect's items are the share `decided` of those that were sent, which a review band makes less than 1.
+    analysis's items are the share `decided` of those that were sent, which a review band makes less than 1.
     """
-    outlook = prospect.outlook
+    frame = analysis.frame
     for each in requirements:
-        if prospect.outlook_of(each).value(each.statistic) is None:
+        if analysis.frame_of(each).value(each.statistic) is None:
             where = "here" if each.slice is None else f"in {each.slice}"
             reason = f"The metric is undefined {where} for lack of a class. Score and label more items."
             return Need("more_items", reason=reason)
-    weakest = min(requirements, key=lambda each: prospect.hopeful_lead(each) / each.unit)
-    value = prospect.outlook_of(weakest).value(weakest.statistic)
+    weakest = min(requirements, key=lambda each: analysis.hopeful_lead(each) / each.unit)
+    value = analysis.frame_of(weakest).value(weakest.statistic)
     premise = f"With {weakest.title} near {value:.{2 if weakest.unit > _FINE else 4}f}"
-    items = prospect.items_needed(requirements, most, by_queue=not is_test_set) if outlook.future else None
+    items = analysis.items_needed(requirements, most, by_queue=not is_test_set) if frame.future else None
     items = items and larger_set.rounded_up(items, 1 / decided)
-    is_hopeless = prospect.hopeful_lead(weakest) < (0 if items else _LEAST_ROOM * weakest.unit)
-    if is_hopeless and outlook.future and weakest.slice:  # The worst of many slices may just be unlucky.
+    is_hopeless = analysis.hopeful_lead(weakest) < (0 if items else _LEAST_ROOM * weakest.unit)
+    if is_hopeless and frame.future and weakest.slice:  # The worst of many slices may just be unlucky.
         reason = f"{premise}, that slice needs a better model, unless this is chance. More items can tell."
         return Need("more_items", reason=reason)
-    if is_hopeless or not outlook.future:
+    if is_hopeless or not frame.future:
         reason = (
             f"{premise}, no practical number of labels is likely to bring a pass. That takes a better model."
         )
@@ -292,12 +292,12 @@ def beyond_labels(
     # The slice that stands in the way may be a small one with a good lead.
     hardest = weakest
     if any(each.slice for each in requirements):
-        runs, _ = prospect.runs_of(requirements, most)
+        runs, _ = analysis.runs_of(requirements, most)
         hardest = min(runs, key=lambda each: runs[each].is_decided[:, -1].mean())
     what = f"{premise}, this batch" if hardest.slice is None else f"The slice {hardest.slice}"
     instruction = None
     if is_test_set:
-        added = items and larger_set.rounded(items - outlook.sizes.sum() / decided)
+        added = items and larger_set.rounded(items - frame.sizes.sum() / decided)
         amount = f"about {added:,}" if added else "many times as many"
         instruction = f"Add {amount} labelled rows, drawn as these were, to make a verdict likely."
     return Need("more_items", reason=f"{what} is probably too small.", items=items, instruction=instruction)

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.cross_check import Findings, cross_checks_of
 from fhat.operations.assessment.of_model import batch_for
-from fhat.operations.assessment.review import Findings, reviews_of
 from fhat.stats.data.batch import Batch
 from fhat.stats.metrics.table import AnyMetric
 from fhat.stats.types import Slice
@@ -42,10 +42,10 @@ class AssessedBatch(AssessedItems):
     def __init__(self, batch: Batch, bins: int) -> None:
         self.batch, self._bins = batch, bins
         self._of_model: dict[AnyMetric, AssessedBatch] = {}
-        self.reviews = reviews_of(batch.categories, batch, bins)
+        self.cross_checks = cross_checks_of(batch.categories, batch, bins)
         # A plan is drawn class by class, so its labels are no sample of the top classes.
         top_class = Assessment(batch.top_class, batch) if batch.top_class and not batch.plan else None
-        super().__init__(self.reviews, top_class)
+        super().__init__(self.cross_checks, top_class)
         self._slices: dict[Slice, AssessedItems] = {}
 
     def for_metric(self, metric: AnyMetric) -> "AssessedBatch":
@@ -60,7 +60,9 @@ class AssessedBatch(AssessedItems):
             return self
         if slice not in self._slices:
             findings = [
-                each.within(slice) for each in self.reviews if slice in each.assessment.category.slice_sizes
+                each.within(slice)
+                for each in self.cross_checks
+                if slice in each.assessment.category.slice_sizes
             ]
             self._slices[slice] = AssessedItems(findings, self.top_class and self.top_class.within(slice))
         return self._slices[slice]

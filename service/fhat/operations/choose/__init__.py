@@ -143,6 +143,6 @@ def _notices(leader: Contender) -> tuple[Notice, ...]:
     A plan that was drawn on the candidates is not another model's.
     """
     left_out = (*_OF_SCORES, *["labels_reused"] * bool(leader.entrant.planned))
-    found = [notice for review in leader.assessed.reviews for notice in review.notices]
+    found = [notice for checked in leader.assessed.cross_checks for notice in checked.notices]
     first = {notice.code: notice for notice in reversed(found) if notice.code not in left_out}
     return tuple(reversed(first.values()))

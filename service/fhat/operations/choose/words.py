@@ -64,9 +64,12 @@ def _rivals(candidates: Sequence[CandidateChoice], objective: Objective) -> str:
     first, *others = candidates
     if not others:
         return ""
-    if rivals := [own.name for own in others if own.could_be_best]:
-        return f"{named(rivals)} could still be the best, and more labels can tell."
     title = objective.statistic.title
+    if rivals := [own.name for own in others if own.could_be_best]:
+        return (
+            f"{named(rivals)} could still be the best: these labels show neither a fail nor a worse {title}. "
+            "More can tell."
+        )
     return f"Every other candidate fails, or is worse in {title}." if first.could_be_best else ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from fhat.operations.assessment.batch import AssessedBatch
-from fhat.operations.assessment.review import Review
+from fhat.operations.assessment.cross_check import CrossCheck
 from fhat.operations.estimate import CategoryEstimate, report
 from fhat.operations.gate import next_step_text, verdict_text
 from fhat.operations.gate.advice import advised
@@ -53,9 +53,9 @@ def gate_on(request: GateRequest, batch: Batch, readings: Readings | None, limit
     verdict, checks, of_average = judgement.verdict, judgement.checks, judgement.shared.outcome
     wanted, own = request.min_categories, [standing.goal for standing in judgement.categories]
     categories = [
-        _category(review, shown, standing.outcome, request)
-        for review, shown, standing in zip(
-            assessed.reviews, estimates.categories, judgement.categories, strict=True
+        _category(cross_check, shown, standing.outcome, request)
+        for cross_check, shown, standing in zip(
+            assessed.cross_checks, estimates.categories, judgement.categories, strict=True
         )
     ]
     checked = list(itertools.compress(categories, own))
@@ -114,13 +114,13 @@ def _loss(met: float | None, costs: Costs) -> ExpectedLoss | None:
 
 
 def _category(
-    review: Review, shown: CategoryEstimate, outcome: Outcome, request: GateRequest
+    cross_check: CrossCheck, shown: CategoryEstimate, outcome: Outcome, request: GateRequest
 ) -> CategoryVerdict:
     met = probability_met(outcome.judged.values()) if outcome.judged else None
     basis = weakest(check.basis for check in outcome.every_check) or (
         shown.best.basis if shown.best else None
     )
-    category, notices = review.assessment.category, shown.notices
+    category, notices = cross_check.assessment.category, shown.notices
     if basis == "labels" and request.trust == "labels":
         has_passed = outcome.judged and outcome.verdict == "pass"
         unrelated = _OF_CALIBRATION | ({"missed_positives"} if has_passed else set())

@@ -11,7 +11,7 @@ from fhat.operations.gate import next_step_text
 from fhat.operations.gate.answer import CategoryVerdict, every_check
 from fhat.operations.gate.blockers import worst_first
 from fhat.operations.gate.goals import Subject
-from fhat.operations.gate.labelling_options import Question
+from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
 from fhat.operations.requirements import goal_of, planned_for, with_limits
@@ -38,18 +38,18 @@ def _has_looked(assessment: Assessment, trust: Basis) -> bool:
 
 
 def _on_categories(
-    question: Question, categories: Sequence[CategoryVerdict]
+    state: GateState, categories: Sequence[CategoryVerdict]
 ) -> tuple[NextStep, list[CategoryVerdict]]:
     """The next step, and the categories with their forecasts."""
-    step, needs = advise(question)
+    step, needs = advise(state)
     advised = [
         _with_need(each, assessment, need) if need else each
-        for each, assessment, need in zip(categories, question.assessments, needs, strict=True)
+        for each, assessment, need in zip(categories, state.assessments, needs, strict=True)
     ]
     need_of = {each.name: need for each, need in zip(categories, needs, strict=True)}
     by_name = {each.name: need for each in worst_first(categories) if (need := need_of[each.name])}
     basis = weakest(each.labels_needed_basis or "scores" for each in advised if each.needs) or "labels"
-    advice = next_step_text.in_words(step, by_name, basis, question.assessments[0].batch, question.over)
+    advice = next_step_text.in_words(step, by_name, basis, state.assessments[0].batch, state.over)
     return replace(step, advice=advice), advised
 
 
@@ -73,13 +73,13 @@ def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> Cate
     )
 
 
-def _on_model(question: Question, shared: Standing, name: str) -> NextStep:
+def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     """Return the next step where only this metric of the whole model is undecided."""
     asked = shared.goal.only(lambda other: other == name).for_forecasts(shared.subject.value)
     assessments = shared.subject.assessed.for_metric(asked[0].statistic.metric).categories
     size, is_alone = len(assessments), len(assessments) == 1
-    question = replace(
-        question,
+    state = replace(
+        state,
         assessments=assessments,
         own=[asked if is_alone else []] * size,
         checks=[{}] * size,
@@ -88,14 +88,14 @@ def _on_model(question: Question, shared: Standing, name: str) -> NextStep:
         doubts=[shared.outcome.doubt] * size,
         pooled=[] if is_alone else asked,
         over="each" if is_alone else "micro",
-        forecast=range(size) if is_alone or question.is_all_forecast else (),
+        forecast=range(size) if is_alone or state.is_all_forecast else (),
     )
-    step, needs = advise(question)
+    step, needs = advise(state)
     batch = assessments[0].batch
     if name in OF_DECISIONS and step.action == "more_items":
         return replace(step, stopping=None, advice=next_step_text.of_more_decisions(step, batch))
     by_name = {own.name: need for own, need in zip(batch.categories, needs, strict=True) if need}
-    return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, question.over))
+    return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, state.over))
 
 
 def advised(
@@ -112,7 +112,7 @@ def advised(
         forecast = set()  # A forecast of all the categories together needs each one's.
     if as_planned(assessed.batch) is not assessed.batch:
         forecast = set()
-    question = Question(
+    state = GateState(
         assessments=assessed.categories,
         own=[own.goal.for_forecasts(own.subject.value) for own in standings],
         checks=[{asked: judged.check for asked, judged in own.outcome.judged.items()} for own in standings],
@@ -130,13 +130,13 @@ def advised(
     checks = (check for own in (shared, *standings) for check in own.outcome.every_check)
     undecided = [check.metric for check in checks if check.verdict == "undecided"]
     if undecided and all(map(is_of_model, undecided)):
-        return _on_model(question, shared, undecided[0]), list(categories)
+        return _on_model(state, shared, undecided[0]), list(categories)
     request = with_limits(request, _is_of_categories)
     planned = [
         _planned(request, category, own.subject) if own.goal or pooled else []
         for category, own in zip(assessed.batch.categories, standings, strict=True)
     ]
-    return _on_categories(replace(question, planned=planned), categories)
+    return _on_categories(replace(state, planned=planned), categories)
 
 
 def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[CategoryVerdict]) -> set[int]:

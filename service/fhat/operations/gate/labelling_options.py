@@ -18,9 +18,9 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.designs.shared_items import have_ids
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.planning.average_power import power_of_average
-from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.power import POWER, Power
-from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import runs_for
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Stopping, Verdict
@@ -28,7 +28,7 @@ from fhat.wire.requests import Over, PlanRequest
 
 
 @dataclass(frozen=True)
-class Question:
+class GateState:
     """What a gate asks, and how far it has come."""
 
     assessments: Sequence[Assessment]
@@ -65,11 +65,11 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Way:
+class Labelling:
     """A way to get more labels, and what it holds for each category."""
 
-    question: Question
-    prospects: Sequence[Prospect | None]
+    state: GateState
+    analyses: Sequence[PowerAnalysis | None]
     """None where `counts` leave no items to pick, or there is no forecast."""
     done: Sequence[int | None]
     """The labels along the queue so far, or None for a new plan."""
@@ -78,47 +78,47 @@ class Way:
 
     @cached_property
     def average(self) -> Power | None:
-        question, prospects = self.question, [each for each in self.prospects if each]
-        if question.over == "each" or len(prospects) < len(self.prospects):
+        state, analyses = self.state, [each for each in self.analyses if each]
+        if state.over == "each" or len(analyses) < len(self.analyses):
             return None
-        apart = all(forecast_basis(each) == "labels" for each in question.assessments)
-        batch = question.assessments[0].batch
+        apart = all(forecast_basis(each) == "labels" for each in state.assessments)
+        batch = state.assessments[0].batch
         are_matched = batch.shares_rows or have_ids(batch.categories)
         pooled = []
-        for asked in question.pooled:
-            statistic, over = batch.as_average(asked.statistic, question.over)
+        for asked in state.pooled:
+            statistic, over = batch.as_average(asked.statistic, state.over)
             pooled.append((replace(asked, statistic=statistic), over))
-        return power_of_average(prospects, pooled, question.most_labels, apart, are_matched)
+        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched)
 
     @cached_property
     def powers(self) -> list[Power | None]:
         return [
-            prospect.power(own, self.question.most_labels) if prospect and own else self.average
-            for prospect, own in zip(self.prospects, self.question.own, strict=True)
+            analysis.power(own, self.state.most_labels) if analysis and own else self.average
+            for analysis, own in zip(self.analyses, self.state.own, strict=True)
         ]
 
     @cached_property
-    def unskipped(self) -> "Way":
+    def unskipped(self) -> "Labelling":
         """If no item were skipped."""
-        prospects = [each and replace(each, with_skips=False) for each in self.prospects]
-        return replace(self, prospects=prospects)
+        analyses = [each and replace(each, with_skips=False) for each in self.analyses]
+        return replace(self, analyses=analyses)
 
     @cached_property
     def needs(self) -> list[Need | None]:
         """None where its labels are not worth it."""
-        return [self._need(at) for at in range(len(self.prospects))]
+        return [self._need(at) for at in range(len(self.analyses))]
 
     def _need(self, at: int) -> Need | None:
-        assessment, power = self.question.assessments[at], self.powers[at]
+        assessment, power = self.state.assessments[at], self.powers[at]
         category = assessment.category
-        if doubt := self.question.doubts[at]:
+        if doubt := self.state.doubts[at]:
             return Need("options", reason=doubt.notice.message)
-        if found := needs.obstacle(assessment, self.question.own[at], self.question.pooled):
+        if found := needs.obstacle(assessment, self.state.own[at], self.state.pooled):
             return found
-        if at not in self.question.forecast:
+        if at not in self.state.forecast:
             return needs.without_forecast(assessment, self.done[at])
         if needs.is_drawn_set(assessment):
-            return needs.of_drawn_set(assessment, self.question.own[at], self.alphas)
+            return needs.of_drawn_set(assessment, self.state.own[at], self.alphas)
         if power is None or category.fully_labelled:
             return None
         if (table := assessment.sampled) and len(category.skips_among(table.labels)):
@@ -129,20 +129,20 @@ class Way:
 
     def _is_final(self, at: int) -> bool:
         """A queue keeps its verdicts. A new plan must reach each one anew."""
-        return self.done[at] is not None and self.question.verdicts[at] != "undecided"
+        return self.done[at] is not None and self.state.verdicts[at] != "undecided"
 
     def chances(self, labels: int) -> tuple[float, float]:
         """That the gate passes with that budget, and that it fails, taking the categories as independent."""
-        question, found = self.question, []
-        for at, (own, power) in enumerate(zip(question.own, self.powers, strict=True)):
-            verdict = question.verdicts[at]
+        state, found = self.state, []
+        for at, (own, power) in enumerate(zip(state.own, self.powers, strict=True)):
+            verdict = state.verdicts[at]
             if own and self._is_final(at):
                 found.append((float(verdict == "pass"), float(verdict == "fail")))
             elif own:
                 found.append(power.chances(labels) if power else (0.0, 0.0))
         if self.average:
             found.append(self.average.chances(labels))
-        wanted = question.wanted or len(found)
+        wanted = state.wanted or len(found)
         passes, holds = [each[0] for each in found], [1 - each[1] for each in found]
         return at_least(passes, wanted), 1 - at_least(holds, wanted)
 
@@ -153,10 +153,10 @@ class Way:
             for at, need in enumerate(self.needs)
             if need and need.labels and not self._is_final(at)
         }
-        if not any(self.question.verdicts[at] == "undecided" for at in named):
+        if not any(self.state.verdicts[at] == "undecided" for at in named):
             return None
         least = max(named.values())
-        if self.average and any(self.question.own):
+        if self.average and any(self.state.own):
             least = max(least, self.average.labels_needed() or 0)
         lengths = max((each.lengths for each in self.powers if each), key=len)
         longer = lengths[lengths >= least].tolist()
@@ -166,55 +166,55 @@ class Way:
         """The undecided categories that it likely settles, and the median further labels of the dearest."""
         further = [
             need.median - need.done
-            for need, verdict in zip(self.needs, self.question.verdicts, strict=True)
+            for need, verdict in zip(self.needs, self.state.verdicts, strict=True)
             if need and need.median and verdict == "undecided"
         ]
         return len(further), max(further, default=0)
 
 
-def new_plan(question: Question, confidence: float, stopping: Stopping) -> Way:
+def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelling:
     """The plan that /v1/plan makes at that confidence, judged as this gate would judge it."""
-    assessments = question.assessments
+    assessments = state.assessments
     batch = assessments[0].batch
     scale = (1 - confidence) / (1 - batch.confidence)
-    alpha, fail_alpha = scale * question.levels.passing, scale * question.levels.failing
+    alpha, fail_alpha = scale * state.levels.passing, scale * state.levels.failing
     if any(each.category.counts is not None for each in assessments):
-        return Way(question, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
-    places = sorted(question.forecast)
-    drafts = [draft(assessments[at], question.planned[at], scale * batch.alpha, stopping) for at in places]
-    prospects: list[Prospect | None] = [None] * len(assessments)
+        return Labelling(state, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
+    places = sorted(state.forecast)
+    drafts = [draft(assessments[at], state.planned[at], scale * batch.alpha, stopping) for at in places]
+    analyses: list[PowerAnalysis | None] = [None] * len(assessments)
     for at, each in zip(places, shared(drafts, PlanRequest().items_per_label) if drafts else [], strict=True):
-        prospect = each.prospect(fail_alpha, labelled=True)
-        outlook = replace(prospect.outlook, alpha=alpha)
-        focus = each.focus(question.planned[at]) if outlook.has_checkpoints else None
-        prospects[at] = replace(prospect, outlook=outlook, focus=focus, runs=question.runs)
-    return Way(question, prospects, [None] * len(prospects), (alpha, fail_alpha))
+        analysis = each.analysis(fail_alpha, labelled=True)
+        frame = replace(analysis.frame, alpha=alpha)
+        focus = each.focus(state.planned[at]) if frame.has_checkpoints else None
+        analyses[at] = replace(analysis, frame=frame, focus=focus, runs=state.runs)
+    return Labelling(state, analyses, [None] * len(analyses), (alpha, fail_alpha))
 
 
-def along_the_queue(question: Question) -> Way:
+def along_the_queue(state: GateState) -> Labelling:
     """The queue's own strata and rates, cut by the decisions that are now asked about."""
-    prospects: list[Prospect | None] = []
+    analyses: list[PowerAnalysis | None] = []
     done = []
     for at, (assessment, requirements, checks) in enumerate(
-        zip(question.assessments, question.own, question.checks, strict=True)
+        zip(state.assessments, state.own, state.checks, strict=True)
     ):
         batch = as_planned(assessment.batch)
         category, plan = batch.by_name[assessment.category.name], batch.plan
         assert plan is not None
         table, levels = (
             Crosstab(category, planned_sample(category, plan), is_paired(requirements)),
-            question.levels,
+            state.levels,
         )
         queue, used = table.queue, np.flatnonzero(table.size)
         assert queue is not None
         done.append(queue.length)
-        if at not in question.forecast:
-            prospects.append(None)
+        if at not in state.forecast:
+            analyses.append(None)
             continue
         stratum, group = np.divmod(used, table.summary.groups)
         cell, guesses = np.cumsum(table.size > 0)[table.cell] - 1, queue.guesses[stratum]
         beliefs = Beliefs(assessment, cell, group, guesses, labelled=True)
-        outlook = Outlook(
+        frame = Frame(
             sizes=table.size[used],
             group=group,
             chances=beliefs.whole.centre,
@@ -228,9 +228,9 @@ def along_the_queue(question: Question) -> Way:
             design_effect=assessment.expected_design_effect,
         )
         passed = [asked for asked in requirements if asked in checks and checks[asked].verdict == "pass"]
-        prospects.append(
-            Prospect(
-                outlook,
+        analyses.append(
+            PowerAnalysis(
+                frame,
                 beliefs.whole,
                 queue.rates[stratum],
                 levels.failing,
@@ -239,7 +239,7 @@ def along_the_queue(question: Question) -> Way:
                 done[-1],
                 passed,
                 favoured=queue.favoured,
-                runs=question.runs,
+                runs=state.runs,
             )
         )
-    return Way(question, prospects, done, (question.levels.passing, question.levels.failing))
+    return Labelling(state, analyses, done, (state.levels.passing, state.levels.failing))

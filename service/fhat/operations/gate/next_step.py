@@ -7,7 +7,7 @@ from fhat.operations.advice import needs
 from fhat.operations.advice.drafts import forecast_basis, is_verified
 from fhat.operations.advice.larger_set import size_of
 from fhat.operations.advice.needs import BY_LABELS, Need, Remedy
-from fhat.operations.gate.labelling_options import Question, Way, along_the_queue, new_plan
+from fhat.operations.gate.labelling_options import GateState, Labelling, along_the_queue, new_plan
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Stopping
 
@@ -61,51 +61,51 @@ class NextStep:
     """The same in words, as it ends `summary`."""
 
 
-def _better(queue: Way, new: Way) -> Way:
+def _better(queue: Labelling, new: Labelling) -> Labelling:
     """Return the queue, unless a new plan settles more categories or takes far fewer labels."""
     (settled, labels), (newly_settled, new_labels) = queue.cost(), new.cost()
     cheaper = newly_settled == settled and _WORTH_A_NEW_PLAN * new_labels < labels
     return new if newly_settled > settled or cheaper else queue
 
 
-def _beyond_labels(question: Question, new: Way, at: int) -> Need:
-    prospect, own = new.unskipped.prospects[at], question.own[at]
-    if prospect and own:
-        assessment = question.assessments[at]
+def _beyond_labels(state: GateState, new: Labelling, at: int) -> Need:
+    analysis, own = new.unskipped.analyses[at], state.own[at]
+    if analysis and own:
+        assessment = state.assessments[at]
         is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
         category, review = assessment.category, assessment.batch.review
         decided = category.items / review.whole.by_name[category.name].items if review else 1.0
-        return needs.beyond_labels(prospect, own, question.most_labels, is_test_set, decided)
+        return needs.beyond_labels(analysis, own, state.most_labels, is_test_set, decided)
     reason = "Labels on this batch are unlikely to decide. Score and label more items, or improve the model."
     return Need("more_items", reason=reason)
 
 
-def _or_leave_out(question: Question, need: Need) -> Need:
+def _or_leave_out(state: GateState, need: Need) -> Need:
     """Where only small slices of the one category hold the gate back."""
-    if len(question.checks) > 1 or need.remedy != "more_items":
+    if len(state.checks) > 1 or need.remedy != "more_items":
         return need
-    undecided = [asked for asked, check in question.checks[0].items() if check.verdict == "undecided"]
+    undecided = [asked for asked, check in state.checks[0].items() if check.verdict == "undecided"]
     slices = [each.slice for each in undecided if isinstance(each, Requirement) and each.slice]
     if not slices or len(slices) < len(undecided):
         return need
-    return replace(need, otherwise=needs.or_leave_out(question.assessments[0].category, slices).strip())
+    return replace(need, otherwise=needs.or_leave_out(state.assessments[0].category, slices).strip())
 
 
-def _action(question: Question, way: Way, remedies: Sequence[Remedy]) -> Remedy:
+def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) -> Remedy:
     """The most urgent remedy. Labels that would settle some categories but hardly the gate are none."""
     if not remedies:  # Each category is settled on its own, and only their average is not.
-        return "new_plan" if way.average and way.average.labels_needed() else "more_items"
+        return "new_plan" if labelling.average and labelling.average.labels_needed() else "more_items"
     others = [each for each in remedies if each not in BY_LABELS]
-    if question.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
+    if state.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
         others = [each for each in others if each not in ("flagged_items", "better_model")]
-    verified = all(is_verified(forecast_basis(each)) for each in question.assessments)
-    in_vain = verified and sum(way.chances(question.most_labels)) < needs.WORTH_LABELLING
+    verified = all(is_verified(forecast_basis(each)) for each in state.assessments)
+    in_vain = verified and sum(labelling.chances(state.most_labels)) < needs.WORTH_LABELLING
     return min(others if others and in_vain else remedies, key=_MOST_URGENT_FIRST.index)
 
 
-def _with_size(step: NextStep, question: Question, found: Sequence[Need | None]) -> NextStep:
+def _with_size(step: NextStep, state: GateState, found: Sequence[Need | None]) -> NextStep:
     """That of the category which needs most items, if each has a number."""
-    pairs = zip(found, question.assessments, strict=True)
+    pairs = zip(found, state.assessments, strict=True)
     wanting = [(need, each.category) for need, each in pairs if need and need.remedy == step.action]
     if any(need.instruction for need, _ in wanting):
         step = replace(step, stopping=None)
@@ -118,31 +118,31 @@ def _with_size(step: NextStep, question: Question, found: Sequence[Need | None])
     return replace(step, items=need.items, clusters=clusters)
 
 
-def advise(question: Question) -> tuple[NextStep, list[Need | None]]:
+def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
     """The next step, and each undecided category's need."""
-    batch = question.assessments[0].batch
+    batch = state.assessments[0].batch
     alpha = 1 - batch.confidence
-    stricter = min(round(1 - alpha / _STRICTER, 4), _STRICTEST) if question.looked else batch.confidence
+    stricter = min(round(1 - alpha / _STRICTER, 4), _STRICTEST) if state.looked else batch.confidence
     # A queue splits an average's error rate among the categories, which a fixed plan need not.
-    stopping: Stopping = "fixed" if question.pooled else "anytime"
-    way = new = new_plan(question, stricter, stopping)
+    stopping: Stopping = "fixed" if state.pooled else "anytime"
+    labelling = new = new_plan(state, stricter, stopping)
     if batch.plan and batch.plan.stopping == stopping == "anytime":
-        queue = along_the_queue(question)
-        way = _better(queue, new) if question.looked else queue
+        queue = along_the_queue(state)
+        labelling = _better(queue, new) if state.looked else queue
     found = [
-        _or_leave_out(question, need or _beyond_labels(question, new, at)) if verdict == "undecided" else None
-        for at, (need, verdict) in enumerate(zip(way.needs, question.verdicts, strict=True))
+        _or_leave_out(state, need or _beyond_labels(state, new, at)) if verdict == "undecided" else None
+        for at, (need, verdict) in enumerate(zip(labelling.needs, state.verdicts, strict=True))
     ]
-    action = _action(question, way, [each.remedy for each in found if each])
+    action = _action(state, labelling, [each.remedy for each in found if each])
 
     step = NextStep(action, batch.confidence, round(alpha, 10))
-    if question.looked and action in ("new_plan", "more_items", "item_rows", "flagged_items"):
+    if state.looked and action in ("new_plan", "more_items", "item_rows", "flagged_items"):
         step = NextStep(action, stricter, round(alpha + 1 - stricter, 10))
     if action in BY_LABELS:
-        step = replace(step, stopping=stopping, budget=way.budget())
+        step = replace(step, stopping=stopping, budget=labelling.budget())
     if action == "more_items":
-        step = _with_size(replace(step, stopping=stopping), question, found)
+        step = _with_size(replace(step, stopping=stopping), state, found)
     is_open = action in (*BY_LABELS, "more_items", "better_model", "flagged_items")
-    if is_open and question.is_all_forecast and any(way.powers):
-        step = replace(step, chance_of_pass=way.chances(question.most_labels)[0])
+    if is_open and state.is_all_forecast and any(labelling.powers):
+        step = replace(step, chance_of_pass=labelling.chances(state.most_labels)[0])
     return step, found

@@ -9,7 +9,7 @@ import numpy as np
 
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.category import Assessment
-from fhat.operations.assessment.review import reviews_of
+from fhat.operations.assessment.cross_check import cross_checks_of
 from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
@@ -185,7 +185,7 @@ def _reviewed(found: CategoryReach, assessment: Assessment) -> CategoryReach:
     """A curve that rests on a calibration gets the notices of its estimate, such as that of drift."""
     if found.basis == "labels" or assessment.calibrated is None:
         return found
-    return replace(found, notices=reviews_of([assessment.category], assessment.batch, bins=1)[0].notices)
+    return replace(found, notices=cross_checks_of([assessment.category], assessment.batch, bins=1)[0].notices)
 
 
 def _matrix(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, MetricName
@@ -29,34 +29,34 @@ class BudgetCurve:
     high: tuple[float, ...]
 
 
-def _distances(outlook: Outlook, statistic: AnyStatistic, fractions: Floats) -> tuple[Floats, Floats]:
+def _distances(frame: Frame, statistic: AnyStatistic, fractions: Floats) -> tuple[Floats, Floats]:
     """From the value down to the lower bound, and up to the upper."""
-    value = outlook.value(statistic) or 0.0
-    below, above = reach(outlook, Requirement(statistic, value), fractions)
+    value = frame.value(statistic) or 0.0
+    below, above = reach(frame, Requirement(statistic, value), fractions)
     # The distances are linear in the errors, and a metric is not: it nears its ends ever more slowly.
     room = np.abs(np.array(statistic.range) - value) + 1e-9
     above = above / (1 + above / room[1]) if statistic.paired else np.minimum(above, room[1])
     return below / (1 + below / room[0]), above
 
 
-def _two_sided(outlook: Outlook) -> Outlook:
-    return replace(outlook, alpha=outlook.alpha / 2)
+def _two_sided(frame: Frame) -> Frame:
+    return replace(frame, alpha=frame.alpha / 2)
 
 
-def width(outlook: Outlook, statistic: AnyStatistic, fractions: Floats) -> Floats:
+def width(frame: Frame, statistic: AnyStatistic, fractions: Floats) -> Floats:
     """Of the two-sided interval, with those shares of the strata labelled."""
-    return np.asarray(sum(_distances(_two_sided(outlook), statistic, fractions)))
+    return np.asarray(sum(_distances(_two_sided(frame), statistic, fractions)))
 
 
 def budget_curve(
-    outlook: Outlook, rates: Floats, statistic: AnyStatistic, limit: float | None, most: int
+    frame: Frame, rates: Floats, statistic: AnyStatistic, limit: float | None, most: int
 ) -> BudgetCurve | None:
     """For budgets up to `most`. None where the metric is expected to be undefined."""
-    if (value := outlook.value(statistic)) is None:
+    if (value := frame.value(statistic)) is None:
         return None
     budgets = np.unique(np.ceil(most * np.arange(1, _BUDGETS + 1) / _BUDGETS).astype(np.int64))
-    few, mean = outlook.condensed(rates)
-    fractions = few.fractions(mean(rates), outlook.times_after(rates, budgets))
+    few, mean = frame.condensed(rates)
+    fractions = few.fractions(mean(rates), frame.times_after(rates, budgets))
     below, above = _distances(_two_sided(few) if limit is None else few, statistic, fractions)
     return BudgetCurve(
         metric=statistic.metric.name,

@@ -110,9 +110,9 @@ class Planner:
     ) -> None:
         """`asked` is the caller's budget, and `most` the largest that may be proposed."""
         self.category, self.draft, self.goal, self.asked, self.most = category, draft, goal, asked, most
-        self.outlook, self.rates, self.earlier = draft.outlook, draft.rates, draft.earlier
+        self.frame, self.rates, self.earlier = draft.frame, draft.rates, draft.earlier
         self.basis = forecast_basis(draft.assessment)
-        self.favoured = min(asked or 0, len(category.scores)) if self.outlook.has_checkpoints else 0
+        self.favoured = min(asked or 0, len(category.scores)) if self.frame.has_checkpoints else 0
         """The length at which the queue spends most of its error rate. It is set before any label is seen."""
         if self.earlier:
             self.favoured = self.earlier.favoured_length
@@ -122,19 +122,19 @@ class Planner:
         if isinstance(goal, Sequence):
             proposed = self._for_verdict(goal, fail_alpha, runs)
         else:
-            self.focus = proposed = self.outlook.usable(self._for_estimate(goal))
+            self.focus = proposed = self.frame.usable(self._for_estimate(goal))
         if self.earlier:
-            proposed = self.outlook.usable(2 * self.earlier.budget)
+            proposed = self.frame.usable(2 * self.earlier.budget)
         self.budget = min(asked or min(proposed, most), len(category.scores))
 
     def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float, runs: int) -> int:
         """Enough for all but the slices that are too small."""
         most = max(self.most, self.asked or 0)
         self.requirements, self.focus = requirements, self.draft.focus(requirements)
-        self.prospect = replace(
-            self.draft.prospect(fail_alpha), focus=self.focus, favoured=self.favoured, runs=runs
+        self.analysis = replace(
+            self.draft.analysis(fail_alpha), focus=self.focus, favoured=self.favoured, runs=runs
         )
-        found, lengths = self.prospect.runs_of(requirements, most)
+        found, lengths = self.analysis.runs_of(requirements, most)
         self.power = Power.of(list(found.values()), lengths)
         for slice in dict.fromkeys(each.slice for each in requirements if each.slice):
             self._of_slices[slice] = Power.of([found[own] for own in found if own.slice == slice], lengths)
@@ -142,7 +142,7 @@ class Planner:
         power = Power.of(within_reach, lengths) if within_reach else self.power
         # Where no number is enough, a queue is begun, and its first labels tell more.
         proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)
-        return self.outlook.usable(max(proposed, 2 * len(self.rates)))
+        return self.frame.usable(max(proposed, 2 * len(self.rates)))
 
     @cached_property
     def _too_small(self) -> list[Slice]:
@@ -150,7 +150,7 @@ class Planner:
 
     def _for_estimate(self, target: AnyStatistic) -> int:
         """Enough for the wanted width in the whole, and in each slice."""
-        whole = self.outlook
+        whole = self.frame
         few, mean = whole.condensed(self.rates)
         times = few.times(mean(self.rates), allocation.slowest(self.rates))
         fractions = few.fractions(mean(self.rates), times)
@@ -171,11 +171,11 @@ class Planner:
 
     def draw(self, keys: Floats, fingerprint: str) -> tuple[CategoryPlan, CategoryItems]:
         category, layout = self.category, self.draft.strata.layout
-        if self.outlook.anytime:
+        if self.frame.anytime:
             indices = planned.queue(planned.due_times(layout, keys, self.rates), self.budget)
             draws = np.bincount(layout.stratum[indices], minlength=len(layout.sizes))
-            (fractions,) = self.outlook.fractions(
-                self.rates, self.outlook.times_after(self.rates, np.array([self.budget]))
+            (fractions,) = self.frame.fractions(
+                self.rates, self.frame.times_after(self.rates, np.array([self.budget]))
             )
         else:
             draws = allocation.share_out(layout.sizes, self.rates, self.budget)
@@ -227,11 +227,11 @@ class Planner:
 
     def _forecast(self, fractions: Floats, indices: Ints) -> Forecast:
         statistics = {each.metric.name: each for each in reported(self.draft.assessment.batch.metrics)}
-        expected = {name: self.outlook.value(each) for name, each in statistics.items()}
+        expected = {name: self.frame.value(each) for name, each in statistics.items()}
         width = {
             name: None
             if expected[name] is None
-            else float(expected_bounds.width(self.outlook, each, fractions))
+            else float(expected_bounds.width(self.frame, each, fractions))
             for name, each in statistics.items()
         }
         slices = tuple(self._slices(indices))
@@ -255,11 +255,11 @@ class Planner:
         needed = self.power and self.power.labels_needed()
         most = min(2 * max(self.budget, needed or 0), len(self.category.scores))
         if not isinstance(self.goal, Sequence):
-            return expected_bounds.budget_curve(self.outlook, self.rates, self.goal, None, most)
+            return expected_bounds.budget_curve(self.frame, self.rates, self.goal, None, most)
         if not (of_whole := [each for each in self.requirements if each.slice is None]):
             return None
-        nearest = min(of_whole, key=lambda each: self.outlook.linear(each)[0] / each.unit)
-        return expected_bounds.budget_curve(self.outlook, self.rates, nearest.statistic, nearest.limit, most)
+        nearest = min(of_whole, key=lambda each: self.frame.linear(each)[0] / each.unit)
+        return expected_bounds.budget_curve(self.frame, self.rates, nearest.statistic, nearest.limit, most)
 
     def _too_small_notices(self) -> list[Notice]:
         """Unverified scores advise leaving a slice out only if even an easy truth would not pass it."""
@@ -280,7 +280,7 @@ class Planner:
             cause = (
                 say("labels_for_verdict", labels=needed)
                 if needed
-                else needs.beyond_labels(self.prospect, self.requirements, self.most).reason
+                else needs.beyond_labels(self.analysis, self.requirements, self.most).reason
             )
             notices.append(Notice.of("out_of_reach", cause=cause, instead=self._cheap_instead()))
         elif needed and self.asked and chance < POWER - 0.1:
@@ -293,7 +293,7 @@ class Planner:
         if self.basis == "scores":
             notices.append(Notice.of("forecast_unverified", span=needs.span(*power.labels_range())))
         leads = {
-            each: self.prospect.outlook_of(each) if each.slice else self.outlook for each in self.requirements
+            each: self.analysis.frame_of(each) if each.slice else self.frame for each in self.requirements
         }
         if short := [each for each, own in leads.items() if self.basis and own.linear(each)[0] < 0]:
             outcome = (
@@ -309,16 +309,16 @@ class Planner:
 
     def _notices(self, draws: Ints) -> list[Notice]:
         notices = []
-        if not self.outlook.anytime and (bare := int(((draws == 0) & (self.rates > 1e-9)).sum())):
+        if not self.frame.anytime and (bare := int(((draws == 0) & (self.rates > 1e-9)).sum())):
             notices.append(Notice.of("strata_unsampled", bare=bare, count=len(draws)))
-        if self.budget != self.favoured and (usable := self.outlook.usable(self.budget)) > self.budget:
+        if self.budget != self.favoured and (usable := self.frame.usable(self.budget)) > self.budget:
             notices.append(Notice.of("between_checkpoints", usable=usable))
         if self.basis is None:
             notices.append(
                 Notice.of("forecast_guessed" if self.category.has_scores else "forecast_guessed.decisions")
             )
-        if self.earlier and not self.outlook.anytime:
-            notices.append(one_look(1 - self.outlook.alpha))
+        if self.earlier and not self.frame.anytime:
+            notices.append(one_look(1 - self.frame.alpha))
         if len(self.category.labels) and not self.earlier:
             notices.append(Notice.of("labels_ignored.plan"))
         return notices
@@ -328,11 +328,11 @@ class Planner:
         offers = []
         minimums = (each.statistic.metric for each in self.requirements if each.statistic.metric.better > 0)
         for statistic in map(statistic_of, dict.fromkeys([*minimums, HEADLINE["precision"].metric])):
-            highest = int(20 * ((self.outlook.value(statistic) or 0.0) - 0.03))
+            highest = int(20 * ((self.frame.value(statistic) or 0.0) - 0.03))
             for step in range(highest, max(highest - 8, 0), -1):
                 goal = [Requirement(statistic, step / 20)]
-                rates = allocation.rates_for_verdict(self.prospect.outlook, goal, self.prospect.domains)
-                power = replace(self.prospect, rates=rates, focus=None).power(goal, _MODEST)
+                rates = allocation.rates_for_verdict(self.analysis.frame, goal, self.analysis.domains)
+                power = replace(self.analysis, rates=rates, focus=None).power(goal, _MODEST)
                 if labels := power.labels_needed():
                     offers.append(f"{statistic.title} of at least {step / 20:g} with about {labels} labels")
                     break

@@ -118,6 +118,8 @@ def table(title: str, rows: Sequence[Row], owned: Sequence[tuple[Owner | None, C
             "has several chances to be wrong must be surer of each."
         )
     rule = "A check passes if both bounds in brackets meet its limit, and fails if neither does."
+    if any(to_fail > to_pass for to_pass, to_fail in pairs):
+        rule += " The more checks and slices there are, the further out lies the bound that fails."
     reasons = list(_reasons(owned))
     why = ["Why checks are undecided:", *reasons] if reasons else []
     return Table(title, rows, rule, fine_print=" ".join([levels, *more, *why]))

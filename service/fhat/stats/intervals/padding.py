@@ -57,4 +57,4 @@ def stack(arrays: Sequence[Any]) -> Any:
     """Return the arrays along a new first axis, with the shorter ones filled up with zeros."""
     if all(isinstance(array, np.ndarray) for array in arrays):
         return _padded(arrays)
-    return Blocks.of([sparse.csr_array(array) for array in arrays])
+    return Blocks.of(list(map(sparse.csr_array, arrays)))

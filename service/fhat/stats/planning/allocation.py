@@ -18,8 +18,8 @@ from fhat.stats.designs.planned import Judged, Layout, crossed, cutting_columns,
 from fhat.stats.logistic import expit, logit
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning import judge
+from fhat.stats.planning.frame import Domains, Frame
 from fhat.stats.planning.judge_strata import judge_moves, level_sizes
-from fhat.stats.planning.outlook import Domains, Outlook
 from fhat.stats.planning.sums import expected_sums
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, Ints, Side, Slice
@@ -174,28 +174,28 @@ def _scaled(rates: Floats) -> Floats:
     return np.maximum(rates / top, IDLE) if top > 0 else np.ones(len(rates))
 
 
-def _costs(outlook: Outlook, requirement: Requirement) -> Floats:
-    _, negative, positive = outlook.linear(requirement)
+def _costs(frame: Frame, requirement: Requirement) -> Floats:
+    _, negative, positive = frame.linear(requirement)
     return np.abs(positive - negative)
 
 
-def _parts(outlook: Outlook, domains: Domains, slice: Slice | None) -> tuple[Outlook, Ints]:
-    """The outlook of those items, and their strata."""
+def _parts(frame: Frame, domains: Domains, slice: Slice | None) -> tuple[Frame, Ints]:
+    """The frame of those items, and their strata."""
     domain = slice and domains(slice)
-    return (outlook.within(domain), domain.strata) if domain else (outlook, np.arange(len(outlook.sizes)))
+    return (frame.within(domain), domain.strata) if domain else (frame, np.arange(len(frame.sizes)))
 
 
 def rates_for_target(
-    outlook: Outlook, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
+    frame: Frame, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
 ) -> Floats:
     """Neyman's allocation: the least variance for the labels spent. Each slice is to get the same variance.
 
     With rates c·σ·t, the variance is Σ N·c·σ / t. A believed value near an end of its range would make one
     side's errors seem free, so it is kept a tenth away.
     """
-    wanted, (least, most) = np.zeros(len(outlook.sizes)), statistic.metric.range
+    wanted, (least, most) = np.zeros(len(frame.sizes)), statistic.metric.range
     for slice in (None, *slices):
-        own, strata = _parts(outlook, domains, slice)
+        own, strata = _parts(frame, domains, slice)
         share = ((own.value(statistic) or 0.0) - least) / (most - least)
         value = least + min(max(share, 0.1), 0.9) * (most - least)
         rates = _costs(own, Requirement(statistic, value)) * own.deviations
@@ -203,16 +203,16 @@ def rates_for_target(
     return _scaled(wanted)
 
 
-def _rates_until_verdict(outlook: Outlook, requirement: Requirement) -> Floats:
+def _rates_until_verdict(frame: Frame, requirement: Requirement) -> Floats:
     """With the floor that brings its bound near in the fewest labels, scaled to do so at the time 1."""
-    costs = _costs(outlook, requirement)
+    costs = _costs(frame, requirement)
     if not costs.any():
         return costs
     nearest, furthest = requirement.unit * np.array(_LEADS[requirement.statistic.paired])
-    believed = outlook.linear(requirement)[0]
+    believed = frame.linear(requirement)[0]
     lead = min(max(believed, nearest), furthest)
-    rates = costs / costs.max() * np.maximum(outlook.deviations, _FLOORS[:, None])
-    few, mean = outlook.condensed(costs)
+    rates = costs / costs.max() * np.maximum(frame.deviations, _FLOORS[:, None])
+    few, mean = frame.condensed(costs)
     times = few.times(mean(rates), slowest(rates))
     fractions = few.fractions(mean(rates), times)
     sums = expected_sums(replace(few, future=False), requirement, fractions)
@@ -222,12 +222,12 @@ def _rates_until_verdict(outlook: Outlook, requirement: Requirement) -> Floats:
     needs = [np.interp(-lead, -distance[row], spent[row]) for row in range(len(rates))]
     # A queue may as well end in a fail, which is proved by finding errors. So it takes the lowest floor
     # that costs a pass next to nothing.
-    best = int(np.flatnonzero(np.array(needs) <= min(needs) * (_NEARLY if outlook.anytime else 1))[-1])
+    best = int(np.flatnonzero(np.array(needs) <= min(needs) * (_NEARLY if frame.anytime else 1))[-1])
     return np.asarray(rates[best] * np.interp(-lead, -distance[best], times))
 
 
 def rates_for_width(
-    outlook: Outlook, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
+    frame: Frame, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
 ) -> Floats:
     """For an estimate with a judge: the rates of a verdict, with a typical lead.
 
@@ -237,21 +237,21 @@ def rates_for_width(
     sign: Side = -1 if statistic.metric.better < 0 else 1
     requirements = []
     for slice in (None, *slices):
-        own = Requirement(statistic, _parts(outlook, domains, slice)[0].value(statistic) or 0.0, sign, slice)
+        own = Requirement(statistic, _parts(frame, domains, slice)[0].value(statistic) or 0.0, sign, slice)
         lead = own.unit * float(np.mean(_LEADS[statistic.paired]))
         requirements.append(replace(own, limit=statistic.clipped(own.limit - sign * lead)))
-    return rates_for_verdict(outlook, requirements, domains)
+    return rates_for_verdict(frame, requirements, domains)
 
 
-def rates_for_verdict(outlook: Outlook, requirements: Sequence[Requirement], domains: Domains) -> Floats:
+def rates_for_verdict(frame: Frame, requirements: Sequence[Requirement], domains: Domains) -> Floats:
     """Neyman's rates with a floor, since a bound also pays for the errors that no label has found.
 
     Each stratum takes the highest rate that any requirement wants, so all come due together, on the whole and
     on each slice. The budget plays no part, so a larger one keeps every item.
     """
-    wanted = np.zeros(len(outlook.sizes))
+    wanted = np.zeros(len(frame.sizes))
     for requirement in requirements:
-        own, strata = _parts(outlook, domains, requirement.slice)
+        own, strata = _parts(frame, domains, requirement.slice)
         wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(own, requirement))
     return _scaled(wanted)
 

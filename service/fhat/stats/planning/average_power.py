@@ -7,24 +7,24 @@ import numpy as np
 
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.planning.outlook import Outlook, is_exactly_linear
+from fhat.stats.planning.frame import Frame, is_exactly_linear
 from fhat.stats.planning.power import Power, Runs
-from fhat.stats.planning.prospect import Prospect
+from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import directions, sceptical
 from fhat.stats.planning.sums import Sums, sums_of
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Ints, Pooling
 
 
-def _weight(outlook: Outlook, statistic: AnyStatistic, over: Pooling) -> float:
+def _weight(frame: Frame, statistic: AnyStatistic, over: Pooling) -> float:
     """Return a category's in an average. In a micro average of counts, that is its first denominator."""
     if over == "micro" and isinstance(statistic, Statistic):
-        return float(outlook.counts(statistic.paired) @ statistic.weights[1])
-    return 1.0 if over == "macro" else float(outlook.items @ outlook.chances)
+        return float(frame.counts(statistic.paired) @ statistic.weights[1])
+    return 1.0 if over == "macro" else float(frame.items @ frame.chances)
 
 
 def _run_of_average(
-    prospects: Sequence[Prospect],
+    analyses: Sequence[PowerAnalysis],
     requirement: Requirement,
     over: Pooling,
     lengths: Ints,
@@ -32,21 +32,21 @@ def _run_of_average(
     are_matched: bool,
 ) -> Runs:
     statistic = requirement.statistic
-    parts = [prospect.batches(requirement.slice, turn * apart) for turn, prospect in enumerate(prospects)]
-    weights = np.array([max(_weight(part.outlook, statistic, over), 1.0) for part in parts])
+    parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
+    weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
     # A ratio of sums is linear around the limit, and any other average around each category's own value.
-    pivots = np.array([part.outlook.value(statistic) or 0.0 for part in parts])
+    pivots = np.array([part.frame.value(statistic) or 0.0 for part in parts])
     if over == "micro" and is_exactly_linear(statistic):
         pivots[:] = requirement.limit
     around = [replace(requirement, limit=pivot) for pivot in pivots.tolist()]
     true = weights @ np.array([part.leads(own) for part, own in zip(parts, around, strict=True)])
     leads = sceptical(true + requirement.lead(weights @ pivots), requirement.span)
     towards, sums = directions(leads), []
-    for seed, (prospect, part, own) in enumerate(zip(prospects, parts, around, strict=True)):
-        times, seen = prospect.sampled(part, lengths, seed)
-        sums.append(sums_of(part.outlook, own, part.outlook.fractions(part.rates, times), seen, towards))
-    alphas = prospects[0].alphas(leads)
+    for seed, (analysis, part, own) in enumerate(zip(analyses, parts, around, strict=True)):
+        times, seen = analysis.sampled(part, lengths, seed)
+        sums.append(sums_of(part.frame, own, part.frame.fractions(part.rates, times), seen, towards))
+    alphas = analyses[0].alphas(leads)
     if are_matched:
         bounds = Sums.mean(sums, weights).bound(alphas)
     else:
@@ -55,7 +55,7 @@ def _run_of_average(
 
 
 def power_of_average(
-    prospects: Sequence[Prospect],
+    analyses: Sequence[PowerAnalysis],
     requirements: Sequence[tuple[Requirement, Pooling]],
     most: int,
     apart: bool,
@@ -66,9 +66,9 @@ def power_of_average(
     With `apart`, each category errs on its own, as estimates from labels do. One model's scores err alike in
     all. Unless the categories' items `are_matched`, the gate takes them to err together.
     """
-    lengths = max(prospects, key=lambda prospect: prospect.outlook.sizes.sum()).lengths(most)
+    lengths = max(analyses, key=lambda analysis: analysis.frame.sizes.sum()).lengths(most)
     runs = []
     for requirement, over in requirements:
-        having = [prospect for prospect in prospects if prospect.has(requirement.slice)]
+        having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
         runs.append(_run_of_average(having, requirement, over, lengths, apart, are_matched))
     return Power.of(runs, lengths)

@@ -11,7 +11,7 @@ import numpy as np
 from fhat.stats.intervals.units import COLUMNS, Units, counts_in, gains_at, settled
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.belief import TRUTHS
-from fhat.stats.planning.outlook import slopes_of
+from fhat.stats.planning.frame import slopes_of
 from fhat.stats.planning.power import Runs
 from fhat.stats.planning.runs import directions, sceptical
 from fhat.stats.planning.sums import Sums, moments

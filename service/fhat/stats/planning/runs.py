@@ -10,7 +10,7 @@ import numpy as np
 
 from fhat.stats.intervals.bets import Cells
 from fhat.stats.planning.belief import TRUTHS, Belief
-from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.frame import Frame
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Floats
 
@@ -49,7 +49,7 @@ def directions(leads: Floats) -> Floats:
 class Batches:
     """The items that a requirement is about, as they may truly be. Like strata are merged."""
 
-    outlook: Outlook
+    frame: Frame
     rates: Floats
     belief: Belief
 
@@ -58,21 +58,21 @@ class Batches:
         """Each stratum's items, shaped (outcome, run, stratum)."""
         truths, skips = self.belief.truths, self.belief.skips
         shares = np.array([(1 - truths) * (1 - skips), truths * (1 - skips), skips + 0 * truths])
-        return np.asarray(self.outlook.items * shares)
+        return np.asarray(self.frame.items * shares)
 
     def leads(self, requirement: Requirement) -> Floats:
         """Return each run's true lead."""
-        believed, negative, positive = self.outlook.linear(requirement)
-        surplus = (self.belief.truths - self.outlook.chances) * self.outlook.items
+        believed, negative, positive = self.frame.linear(requirement)
+        surplus = (self.belief.truths - self.frame.chances) * self.frame.items
         return np.asarray(believed + surplus @ (positive - negative))
 
     def drawn(self, times: Floats, start: float, seed: int) -> Floats:
         """Return the labels, shaped (outcome, run, time, stratum). Those by the time `start` are known."""
         rng = np.random.default_rng(seed)
-        known = (start > 0) * self.outlook.items * self.belief.seen[:, None]
+        known = (start > 0) * self.frame.items * self.belief.seen[:, None]
         left = np.maximum(self.items - known, 0)
         whole = np.ceil(left).astype(np.int64)
-        fractions = self.outlook.fractions(self.rates, np.append(start, np.maximum(times, start)))
+        fractions = self.frame.fractions(self.rates, np.append(start, np.maximum(times, start)))
         further = (fractions - fractions[0]) / np.maximum(1 - fractions[0], TINY)
         # A last column takes the items that are never drawn.
         steps = np.diff(np.minimum(further, 1 - TINY), axis=0, append=1).T.clip(0)
@@ -83,16 +83,16 @@ class Batches:
 
     def log_wealth(self, requirement: Requirement, times: Floats, seen: Floats, leads: Floats) -> Floats:
         """Return that of the bets on each run's right verdict, shaped (run, time)."""
-        outlook, (_, negative, positive) = self.outlook, self.outlook.linear(requirement)
-        guesses = outlook.chances if outlook.guesses is None else outlook.guesses
+        frame, (_, negative, positive) = self.frame, self.frame.linear(requirement)
+        guesses = frame.chances if frame.guesses is None else frame.guesses
         scale = 1 / (float(np.abs(positive - negative).max()) or 1.0)
-        cells = Cells(outlook.group, outlook.items, self.rates, guesses)
+        cells = Cells(frame.group, frame.items, self.rates, guesses)
         bets = cells.bets(np.outer([scale, -scale], negative), np.outer([scale, -scale], positive), scale)
         # What the lead has beyond the items' sum counts as part of B.
-        beyond = leads - (negative + self.belief.truths * (positive - negative)) @ outlook.items
+        beyond = leads - (negative + self.belief.truths * (positive - negative)) @ frame.items
         drift = bets.drift + np.multiply.outer(beyond, scale * bets.stakes * [[1], [-1]])
         # A label that has come by the time t, with the chance f at the rate r, is t/f − 1/r old on average.
-        ages = times[:, None] / outlook.fractions(self.rates, times) - 1 / self.rates
+        ages = times[:, None] / frame.fractions(self.rates, times) - 1 / self.rates
         by_kind = np.moveaxis(np.array([seen, seen * ages]), 1, -1).reshape(2, len(leads), len(times), -1)
         wealth = replace(bets, drift=drift[:, None]).log_wealth(times[:, None, None], *by_kind)
         return np.where(directions(leads) > 0, wealth[..., 0], wealth[..., 1])

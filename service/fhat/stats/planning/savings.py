@@ -8,7 +8,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.planning import allocation
-from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.sums import reach
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats
@@ -27,7 +27,7 @@ def _distances(
     """Rising numbers of labels, and how far F1's lower bound would lie from its value after each."""
     strata = allocation.stratify(category, prior, by_baseline=False)
     layout, f1 = strata.layout, HEADLINE["f1"]
-    guessed = Outlook(layout.sizes.astype(np.float64), layout.group, strata.cautious, _ALPHA, future, False)
+    guessed = Frame(layout.sizes.astype(np.float64), layout.group, strata.cautious, _ALPHA, future, False)
     real = replace(guessed, chances=np.bincount(layout.stratum, truth) / layout.sizes)
     goal = Requirement(f1, max((real.value(f1) or 0.0) - _LEAD, _LEAD))
     rates = (

@@ -12,7 +12,7 @@ import numpy as np
 from fhat.stats.designs.cells import FEW_LABELS, SPARSE
 from fhat.stats.designs.pools import hidden_weight, inflation
 from fhat.stats.intervals.gaffke import lowest_sum
-from fhat.stats.planning.outlook import Outlook
+from fhat.stats.planning.frame import Frame
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import SKIP, TINY, Floats
 
@@ -87,7 +87,7 @@ def moments(kinds: Sequence[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
 
 
 def sums_of(
-    outlook: Outlook,
+    frame: Frame,
     requirement: Requirement,
     fractions: Floats,
     seen: Floats,
@@ -98,17 +98,17 @@ def sums_of(
     `fractions` are the strata's chances of a label, and `seen` their labels, with the outcome as the first
     axis. All but the last axes are broadcast.
     """
-    believed, negative, positive = outlook.linear(requirement)
-    offset = towards * (believed - outlook.items @ (negative + outlook.chances * (positive - negative)))
-    items = outlook.items
+    believed, negative, positive = frame.linear(requirement)
+    offset = towards * (believed - frame.items @ (negative + frame.chances * (positive - negative)))
+    items = frame.items
     negative, positive = (towards[..., None] * added for added in (negative, positive))
     gain, is_harm = positive - negative, positive < negative
     negatives, positives = seen[0] + seen[SKIP] * ~is_harm, seen[1] + seen[SKIP] * is_harm
     unlabelled = np.maximum(items - negatives - positives, 0)
 
     # The sparse strata of a group are one pool, and any other is a pool by itself.
-    is_sparse = outlook.sizes * fractions < (SPARSE if outlook.anytime else FEW_LABELS)
-    members = (outlook.group[:, None] == np.unique(outlook.group)).astype(np.float64)
+    is_sparse = frame.sizes * fractions < (SPARSE if frame.anytime else FEW_LABELS)
+    members = (frame.group[:, None] == np.unique(frame.group)).astype(np.float64)
 
     def by_pool(per_stratum: Floats) -> Floats:
         return np.where(is_sparse, (per_stratum * is_sparse) @ members @ members.T, per_stratum)
@@ -125,7 +125,7 @@ def sums_of(
 
     known = offset + (negatives * negative + positives * positive).sum(axis=-1)
     lead = known + (unlabelled * mean).sum(axis=-1)
-    if not outlook.future:
+    if not frame.future:
         weight = np.sqrt(others * (others + 1)) * inflation(leverage)
         squares, cubes = moments([(negatives, weight * residuals[0]), (positives, weight * residuals[1])])
         half_step = (np.abs(gain) * (others > 0)).max(axis=-1) / 2
@@ -133,28 +133,28 @@ def sums_of(
         return Sums(lead - half_step, squares, cubes, unseen, known + (unlabelled * least).sum(axis=-1))
 
     centre = ((lead - offset) / items.sum(axis=-1))[..., None]
-    weight, spread = others * inflation(leverage), np.sqrt(outlook.design_effect)
+    weight, spread = others * inflation(leverage), np.sqrt(frame.design_effect)
     kinds = [
         (negatives, spread * (negative - centre) + weight * residuals[0]),
         (positives, spread * (positive - centre) + weight * residuals[1]),
         (unlabelled, spread * (mean - centre)),
     ]
-    new_unit = np.where(towards > 0, *outlook.unseen(requirement))
-    unseen = np.minimum((outlook.cluster_size * least + others * least_residual).min(axis=-1), new_unit)
+    new_unit = np.where(towards > 0, *frame.unseen(requirement))
+    unseen = np.minimum((frame.cluster_size * least + others * least_residual).min(axis=-1), new_unit)
     return Sums(lead, *moments(kinds), unseen, np.full(lead.shape, -np.inf))
 
 
 def expected_sums(
-    outlook: Outlook, requirement: Requirement, fractions: Floats, towards: Floats = _TO_PASS
+    frame: Frame, requirement: Requirement, fractions: Floats, towards: Floats = _TO_PASS
 ) -> Sums:
     """Return the sums of the sample in which each stratum's labels are just as believed."""
-    labels, chances = outlook.items * fractions, outlook.chances
+    labels, chances = frame.items * fractions, frame.chances
     seen = np.array([labels * (1 - chances), labels * chances, 0 * labels])
-    return sums_of(outlook, requirement, fractions, seen, towards)
+    return sums_of(frame, requirement, fractions, seen, towards)
 
 
-def reach(outlook: Outlook, requirement: Requirement, fractions: Floats) -> Floats:
+def reach(frame: Frame, requirement: Requirement, fractions: Floats) -> Floats:
     """Return how far from the believed lead that sample's bounds lie: the one that passes, then the other."""
     towards = np.array([1.0, -1.0]).reshape(2, *[1] * (fractions.ndim - 1))
-    bounds = expected_sums(outlook, requirement, fractions, towards).bound(outlook.alpha * outlook.share)
-    return np.asarray(np.maximum(towards * outlook.linear(requirement)[0] - bounds, 0))
+    bounds = expected_sums(frame, requirement, fractions, towards).bound(frame.alpha * frame.share)
+    return np.asarray(np.maximum(towards * frame.linear(requirement)[0] - bounds, 0))

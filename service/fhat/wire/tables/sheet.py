@@ -49,11 +49,15 @@ class Sheet:
             self._spread_scores(scores)
 
     def _spread_scores(self, at: int) -> None:
-        self.grid, columns = spread(self.grid, at, self.layout.classes)
+        self.grid, columns = spread(self.grid, at, self.layout.classes, self._labelled)
         self.used |= {at, *columns.values()}
         is_binary = self._last_is_yes(columns)
         self._roles["score"] = max(columns.values()) if is_binary else None
         self._families["score"] = {} if is_binary else columns
+
+    def _labelled(self) -> set[str]:
+        at = self.find("label")
+        return set() if at is None else self.words_in(at)
 
     def _last_is_yes(self, columns: dict[str, int]) -> bool:
         """Whether a list's last score says it all. Of two logits, only the difference does."""

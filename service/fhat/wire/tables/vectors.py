@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,7 +17,7 @@ from fhat.wire.answers import is_number
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text
-from fhat.wire.names import heading_key, tidy
+from fhat.wire.names import heading_key, name_key, tidy
 from fhat.wire.tables.cells import check_length, expanded, is_text
 from fhat.words import say
 
@@ -67,25 +67,30 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
     return value if isinstance(value, dict) else dict(enumerate(value))
 
 
-def _names_beside(grid: Grid, at: int) -> list[str] | None:
+def _names_beside(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> list[str] | None:
     """Return the cells of the column that names each row's scores, whose order may differ from row to row."""
     for other, heading in enumerate(grid.names):
         with suppress(InputError):  # The column cannot be read.
             if other != at and holds_vectors(grid, other):
                 texts = [text or "" for text in expanded(grid, other).to_pylist()]
-                if _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) or _list_the_same_words(texts):
+                if _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) or _list_classes(texts, labelled):
                     return texts
     return None
 
 
-def _list_the_same_words(texts: Sequence[str]) -> bool:
-    """Tell whether every cell lists the same words, in any order."""
+def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]]) -> bool:
+    """Tell whether every cell lists the same words, and either their order varies or labels have them too.
+
+    Any other list that is the same in every row is likely one of tags.
+    """
     try:
-        orders, names = set(texts), sorted(_listed_names(texts[0]))
-        has_words = len(set(names)) > 1 and not all(map(is_number, names))
-        return has_words and all(sorted(_listed_names(text)) == names for text in orders)
+        orders = {tuple(_listed_names(text)) for text in set(texts)}
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return False
+    names, *others = map(sorted, orders)
+    if len(set(names)) < 2 or all(map(is_number, names)) or any(other != names for other in others):
+        return False
+    return bool(others) or not labelled().isdisjoint(map(name_key, names))
 
 
 def _listed_names(text: str) -> list[str]:
@@ -105,13 +110,15 @@ def _column(cells: list[bytes], kind: Any) -> Cells:
     return pa.array([float(cell) if cell else None for cell in cells], pa.float32())
 
 
-def spread(grid: Grid, at: int, classes: Sequence[str]) -> tuple[Grid, dict[str, int]]:
+def spread(
+    grid: Grid, at: int, classes: Sequence[str], labelled: Callable[[], set[str]]
+) -> tuple[Grid, dict[str, int]]:
     """The grid with a further column for each class, and where those are.
 
-    `classes` name a list's positions.
+    `classes` name a list's positions, and `labelled` gives the keys of the words among the table's labels.
     """
     limits, columns = grid.source.limits, dict[Any, list[bytes]]()
-    own_names = _names_beside(grid, at)
+    own_names = _names_beside(grid, at, labelled)
     for row, text in enumerate(expanded(grid, at).to_pylist()):
         try:
             scores = _by_class(text or "", grid)

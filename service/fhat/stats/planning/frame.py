@@ -1,4 +1,4 @@
-"""A category's strata before a sample is drawn, for advice and allocation only.
+"""The sampling frame: a category's strata before a sample is drawn, for advice and allocation only.
 
 A requirement is taken as linear in the labels: its lead over the limit is a sum over the items, to which a
 stratum's negatives add one amount and its positives another. The difference between the two is the stratum's
@@ -66,7 +66,7 @@ Domains: TypeAlias = Callable[[Slice], Domain | None]
 
 
 @dataclass(frozen=True)
-class Outlook:
+class Frame:
     """Strata, what is believed of them, and how they will be judged."""
 
     sizes: Floats
@@ -93,7 +93,7 @@ class Outlook:
         """Of each stratum, with its copies."""
         return self.sizes * self.copies
 
-    def condensed(self, rates: Floats) -> tuple["Outlook", Callable[[Floats], Floats]]:
+    def condensed(self, rates: Floats) -> tuple["Frame", Callable[[Floats], Floats]]:
         """With like strata as copies of one, and what turns a value per stratum into one for each of
         those."""
         if len(self.sizes) <= MOST_KINDS:
@@ -121,7 +121,7 @@ class Outlook:
         """The bounds move only at round lengths."""
         return self.anytime and (self.future or self.lacks_a_bet)
 
-    def within(self, domain: "Domain") -> "Outlook":
+    def within(self, domain: "Domain") -> "Frame":
         """For a slice's part of each stratum."""
         at, guesses = domain.strata, self.guesses
         return replace(

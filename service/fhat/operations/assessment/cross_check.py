@@ -60,7 +60,7 @@ class Findings:
         return replace(finding, objections=against, rival=self.assessment.rival(finding))
 
 
-class Review(Findings):
+class CrossCheck(Findings):
     """The estimates, the diagnostics, and all that there is to say of them or against them."""
 
     def __init__(
@@ -170,14 +170,14 @@ def _diagnosed(assessments: Sequence[Assessment], bins: int) -> list[Calibration
     return [next(found) if own else None for own in sets]
 
 
-def reviews_of(categories: Sequence[Category], batch: Batch, bins: int) -> list[Review]:
-    """Return the reviews of these categories of the batch. `bins` are those of the diagnostics."""
+def cross_checks_of(categories: Sequence[Category], batch: Batch, bins: int) -> list[CrossCheck]:
+    """Return the cross-checks of these categories of the batch. `bins` are those of the diagnostics."""
     findings: list[Finding] = []
     estimates = cache(lambda: estimates_of(findings, batch.metrics, batch.alpha / 2))
-    reviews = []
+    cross_checks = []
     for block in _blocks(categories):
         assessments = [Assessment(category, batch) for category in block]
         for assessment, diagnostics in zip(assessments, _diagnosed(assessments, bins), strict=True):
             findings += assessment.findings.values()
-            reviews.append(Review(assessment, diagnostics, estimates))
-    return reviews
+            cross_checks.append(CrossCheck(assessment, diagnostics, estimates))
+    return cross_checks

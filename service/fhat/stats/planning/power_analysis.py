@@ -1,4 +1,4 @@
-"""A category's prospects under a plan: the gate's test, run at each length of many imagined runs."""
+"""The power analysis of a category's plan: the gate's test, run at each length of many imagined runs."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,8 @@ import numpy as np
 
 from fhat.stats.intervals import checkpoints
 from fhat.stats.planning.belief import TRUTHS, Belief
+from fhat.stats.planning.frame import Domains, Frame
 from fhat.stats.planning.growth import GROWTHS, Mix
-from fhat.stats.planning.outlook import Domains, Outlook
 from fhat.stats.planning.power import Power, Runs
 from fhat.stats.planning.runs import Batches, directions, sceptical
 from fhat.stats.planning.sums import expected_sums, sums_of
@@ -30,10 +30,10 @@ def _enough(alphas: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Prospect:
+class PowerAnalysis:
     """How a category will be sampled and judged, and what may be true of it."""
 
-    outlook: Outlook
+    frame: Frame
     """Its `alpha` is that of the bound that passes."""
     belief: Belief
     rates: Floats
@@ -59,71 +59,69 @@ class Prospect:
 
     def batches(self, slice: Slice | None, turn: int = 0) -> Batches:
         """Return the slice's items, with the truths in an order that differs for each `turn`."""
-        outlook, belief, rates = self.outlook, self.belief, self.rates
+        frame, belief, rates = self.frame, self.belief, self.rates
         if domain := slice and self.domains(slice):
             belief, rates = domain.belief, rates[domain.strata]
-            outlook = replace(outlook.within(domain), chances=belief.centre)
-        outlook, mean = outlook.condensed(rates)
+            frame = replace(frame.within(domain), chances=belief.centre)
+        frame, mean = frame.condensed(rates)
         step = TRUTHS // self.runs
         truths = np.roll(mean(belief.truths[step // 2 :: step]), turn, axis=0)
         skips, seen = mean(belief.skips) * self.with_skips, mean(belief.seen)
         seen = seen * np.array([[1], [1], [self.with_skips]])
-        return Batches(outlook, mean(rates), Belief(outlook.chances, truths, skips, seen))
+        return Batches(frame, mean(rates), Belief(frame.chances, truths, skips, seen))
 
-    def outlook_of(self, requirement: Requirement) -> Outlook:
+    def frame_of(self, requirement: Requirement) -> Frame:
         """Return that of the items that it is about."""
-        return self.batches(requirement.slice).outlook
+        return self.batches(requirement.slice).frame
 
     def lengths(self, most: int) -> Ints:
         """Return the numbers of labels worth asking for, up to `most`."""
-        items = int(self.outlook.sizes.sum())
+        items = int(self.frame.sizes.sum())
         lengths = np.append(_ROUND[items > _ROUND], items)
-        if self.outlook.has_checkpoints:
+        if self.frame.has_checkpoints:
             lengths = checkpoints.checkpoints(items, self.favoured)
         return lengths[lengths <= most] if lengths[0] <= most else np.array([most])
 
-    def _shares(self, outlook: Outlook, requirement: Requirement, lengths: Ints, fractions: Floats) -> Floats:
+    def _shares(self, frame: Frame, requirement: Requirement, lengths: Ints, fractions: Floats) -> Floats:
         """Return the share of the error rate at which each length is read."""
-        if not (outlook.has_checkpoints and self.focus):
-            return np.array(outlook.share)
-        items = round(self.outlook.sizes.sum())
+        if not (frame.has_checkpoints and self.focus):
+            return np.array(frame.share)
+        items = round(self.frame.sizes.sum())
         at = checkpoints.checkpoints(items, self.favoured).searchsorted(lengths)
         shares = checkpoints.shares(items, self.focus, self.favoured)
-        _, negative, positive = outlook.linear(requirement)
+        _, negative, positive = frame.linear(requirement)
         # Once all that bears on the metric is labelled, the later checkpoints' shares are added.
-        complete = (1 - fractions) @ (outlook.items * (negative != positive)) < 0.5
+        complete = (1 - fractions) @ (frame.items * (negative != positive)) < 0.5
         return np.where(complete, np.cumsum(shares[::-1])[::-1][at], shares[at])
 
     def alphas(self, leads: Floats) -> Floats:
-        return np.where(directions(leads) > 0, self.outlook.alpha, self.fail_alpha)
+        return np.where(directions(leads) > 0, self.frame.alpha, self.fail_alpha)
 
     def sampled(self, batches: Batches, lengths: Ints, seed: int = 0) -> tuple[Floats, Floats]:
         """Return the time of each length, and the runs' labels by then."""
         # The runs go on to the end, so that they do not depend on how many labels are allowed.
-        every = np.union1d(lengths, self.lengths(round(self.outlook.sizes.sum())))
-        times = self.outlook.times_after(self.rates, np.append(self.done, every))
+        every = np.union1d(lengths, self.lengths(round(self.frame.sizes.sum())))
+        times = self.frame.times_after(self.rates, np.append(self.done, every))
         seen, wanted = batches.drawn(times[1:], times[0] * (self.done > 0), seed), every.searchsorted(lengths)
         return times[1:][wanted], seen[:, :, wanted]
 
     def _run(
         self, requirement: Requirement, batches: Batches, lengths: Ints, times: Floats, seen: Floats
     ) -> Runs:
-        outlook, true = batches.outlook, batches.leads(requirement)
-        leads, fractions = sceptical(true, requirement.span), outlook.fractions(batches.rates, times)
+        frame, true = batches.frame, batches.leads(requirement)
+        leads, fractions = sceptical(true, requirement.span), frame.fractions(batches.rates, times)
         if requirement in self.passed:
             return Runs(np.abs(leads) / requirement.unit, np.ones((len(leads), len(lengths)), np.bool_))
         towards, alphas = directions(leads), self.alphas(leads)
-        sums = sums_of(outlook, requirement, fractions, seen, towards).moved(
-            towards * (leads - true)[:, None]
-        )
+        sums = sums_of(frame, requirement, fractions, seen, towards).moved(towards * (leads - true)[:, None])
         is_decided: Bools
-        if outlook.anytime and not outlook.has_checkpoints:
+        if frame.anytime and not frame.has_checkpoints:
             wealth = batches.log_wealth(requirement, times, seen, leads)
             is_decided = (wealth >= _enough(alphas)) | (sums.certain >= 0)
         else:
-            is_decided = sums.bound(alphas * self._shares(outlook, requirement, lengths, fractions)) >= 0
+            is_decided = sums.bound(alphas * self._shares(frame, requirement, lengths, fractions)) >= 0
         is_decided &= lengths > self.done
-        if outlook.anytime:
+        if frame.anytime:
             is_decided = np.logical_or.accumulate(is_decided, axis=1)
         return Runs(leads / requirement.unit, is_decided)
 
@@ -146,36 +144,36 @@ class Prospect:
         """Return the lead, plus one standard deviation of the doubt in it."""
         batches = self.batches(requirement.slice)
         leads = batches.leads(requirement)
-        of_batch = expected_sums(batches.outlook, requirement, np.ones(len(batches.rates))).deviation
+        of_batch = expected_sums(batches.frame, requirement, np.ones(len(batches.rates))).deviation
         return float(leads.mean() + np.hypot(leads.std(), of_batch))
 
     def items_needed(self, requirements: Sequence[Requirement], most: int, by_queue: bool) -> int | None:
         """Return the items, up to `most`, that the batch needs for all its labels to give a verdict."""
-        items = self.outlook.sizes.sum()
+        items = self.frame.sizes.sum()
         sizes = np.unique(_ROUND[_ROUND.searchsorted(items * GROWTHS)])
         if not len(sizes := sizes[sizes <= most]):
             return None
-        share = self.outlook.share if by_queue else 1.0
+        share = self.frame.share if by_queue else 1.0
         growths = np.column_stack([sizes / items] * 2)
-        alphas = share * self.outlook.alpha, share * self.fail_alpha
+        alphas = share * self.frame.alpha, share * self.fail_alpha
         found = [self._mix(requirement).grown(growths, alphas) for requirement in requirements]
         return Power.of(found, sizes).labels_needed()
 
     def _mix(self, requirement: Requirement) -> Mix:
         """Return the mix that the batch would show with all its labels. A skip counts against a pass."""
         batches = self.batches(requirement.slice)
-        outlook = batches.outlook
-        believed, negative, positive = outlook.linear(requirement)
+        frame = batches.frame
+        believed, negative, positive = frame.linear(requirement)
         values = np.concatenate([negative, positive, np.minimum(negative, positive)])
         copies = np.concatenate(list(batches.items), axis=-1)
-        expected = outlook.items @ (negative + outlook.chances * (positive - negative))
+        expected = frame.items @ (negative + frame.chances * (positive - negative))
         # A cluster's errors come together, as those of fewer and heavier items would.
-        together = outlook.design_effect
+        together = frame.design_effect
         return Mix(
             requirement,
             leads=believed - expected + copies @ values,
             copies=copies / together,
             values=values * together,
             is_positive=np.zeros(len(values), np.bool_),
-            unseen=np.array([outlook.unseen(requirement)] * 2),
+            unseen=np.array([frame.unseen(requirement)] * 2),
         )
