@@ -19,21 +19,21 @@ class Tally:
 
     @classmethod
     def of(cls, items: NDArray[Any], labels: NDArray[Any], size: int) -> Self:
-        """From an item and a label for each vote, both numbered from 0."""
+        """Return the tally of votes, given an item and a label for each vote, both numbered from 0."""
         kinds = int(labels.max(initial=0)) + 1
         pairs, votes = np.unique(items.astype(np.int64) * kinds + labels, return_counts=True)
         return cls(size, pairs // kinds, pairs % kinds, votes)
 
     def raters(self) -> NDArray[Any]:
-        """Each item's number of votes."""
+        """Return each item's number of votes."""
         return np.bincount(self.items, self.votes, self.size)
 
     def differ(self) -> NDArray[np.bool_]:
-        """Whether each item got several labels."""
+        """Tell for each item whether it got several different labels."""
         return np.bincount(self.items, minlength=self.size) > 1
 
     def winners(self, otherwise: int) -> NDArray[Any]:
-        """Each item's label, if one has more votes than any other."""
+        """Return each item's label if one has more votes than any other, and else `otherwise`."""
         most = np.zeros(self.size, self.votes.dtype)
         np.maximum.at(most, self.items, self.votes)
         leads = self.votes == most[self.items]
@@ -42,9 +42,12 @@ class Tally:
         return np.where(np.bincount(self.items[leads], minlength=self.size) == 1, winners, otherwise)
 
     def alpha(self) -> float | None:
-        """Krippendorff's alpha for nominal labels. None if items with several votes show just one."""
+        """Return Krippendorff's alpha for nominal labels.
+
+        It is None if the items that have several votes show just one label among them.
+        """
         raters = self.raters()[self.items]
-        labels, votes, raters = (each[raters > 1] for each in (self.labels, self.votes, raters))
+        labels, votes, raters = (column[raters > 1] for column in (self.labels, self.votes, raters))
         totals = np.bincount(labels, votes)
         if np.count_nonzero(totals) < 2:
             return None

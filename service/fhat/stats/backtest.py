@@ -42,7 +42,7 @@ class Coverage:
 
 
 def moments(values: Floats, groups: Ints) -> tuple[Floats, Floats]:
-    """Each group's mean and sample standard deviation, which is 0 for a group of one.
+    """Return each group's mean and sample standard deviation, which is 0 for a group of one.
 
     `groups` holds every number from 0 to its maximum. Values are measured from their group's largest,
     so that equal values give exactly that value and exactly 0.
@@ -57,7 +57,7 @@ def moments(values: Floats, groups: Ints) -> tuple[Floats, Floats]:
 
 
 def losses(estimates: Floats, truths: Floats, categories: Ints, minimums: list[float]) -> list[Loss]:
-    """E[L(F̂, F | θ)] for each θ in `minimums`, with unit loss.
+    """Return e[L(F̂, F | θ)] for each θ in `minimums`, with unit loss.
 
     Within a category the estimate F̂ is taken as normal, with the mean and sample standard deviation of
     its trials, and as a point when they do not vary. A run whose truth is at least θ loses P(F̂ < θ), and
@@ -77,7 +77,7 @@ def losses(estimates: Floats, truths: Floats, categories: Ints, minimums: list[f
 
 
 def coverage(lows: Floats, highs: Floats, truths: Floats) -> Coverage | None:
-    """The record of the runs where no number is NaN, if there are any."""
+    """Return how the intervals fared in the runs where no number is NaN, or None if there are none."""
     known = ~np.isnan(lows + highs + truths)
     runs = int(known.sum())
     if runs == 0:
@@ -88,15 +88,16 @@ def coverage(lows: Floats, highs: Floats, truths: Floats) -> Coverage | None:
 
 
 def signs(errors_a: Floats, errors_b: Floats) -> tuple[int, int, int]:
-    """The pairs in which a's absolute error is smaller, larger and equal. A pair with a NaN is in none."""
+    """Count the pairs in which a's absolute error is smaller, larger and equal. A NaN's pair is in none."""
     lead = np.abs(errors_b) - np.abs(errors_a)
     return int(np.sum(lead > TIE)), int(np.sum(lead < -TIE)), int(np.sum(np.abs(lead) <= TIE))
 
 
 def sign_test(wins: int, defeats: int) -> float:
-    """The exact two-sided p-value: twice the smaller tail of Binomial(wins + defeats, 1/2), at most 1.
+    """Return the sign test's exact two-sided p-value.
 
-    It equals `scipy.stats.binomtest`, whose import would double the start-up time.
+    That is twice the smaller tail of Binomial(wins + defeats, 1/2), at most 1. It equals
+    `scipy.stats.binomtest`, whose import would double the start-up time.
     """
     if wins == defeats:
         return 1.0

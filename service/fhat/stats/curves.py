@@ -17,10 +17,10 @@ from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 _GRID_GROWTH = 1.3
-"""Of the flagged items from one threshold to the next. Each further threshold takes a share of the error
-rate."""
+"""The factor by which the flagged items grow from one threshold to the next. Each further threshold takes a
+share of the error rate."""
 _CURVE_POINTS = 50
-"""Enough for a smooth plot."""
+"""This many points are enough for a smooth plot."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ class Curve:
 
     @staticmethod
     def of(thresholds: Floats, flagged: Floats, hits: Floats) -> "Curve":
-        """From the flagged items and true positives at each threshold, the last of which finds every
-        positive.
+        """Return the curve of the flagged items and true positives at each threshold.
 
-        A correctly rounded division keeps comparisons exact: 7 of 10 reaches 0.7.
+        The last threshold must find every positive. A correctly rounded division keeps comparisons exact:
+        7 of 10 reaches 0.7.
         """
         if not len(hits) or hits[-1] <= 0:
             return EMPTY
@@ -60,30 +60,30 @@ class Curve:
         return HEADLINE["f1"].of(counts_of(sizes, np.array([self.precision - hits, hits])))
 
     def finding_any(self) -> "Curve":
-        """Without the points that have no recall."""
+        """Return the curve without the points that have no recall."""
         keep = self.recall > 0
         return Curve(self.thresholds[keep], self.precision[keep], self.recall[keep])
 
     def most_recall(self, levels: Floats) -> Ints:
-        """For each precision level, the highest threshold that has the most recall there, or -1."""
+        """Return for each precision level the position of the highest threshold with most recall, or -1."""
         order = np.lexsort((self.precision, self.recall))
         best_beyond = np.maximum.accumulate(self.precision[order][::-1])[::-1]
         return np.append(order, -1)[(-best_beyond).searchsorted(-levels, "right") - 1]
 
     def points(self, at: Ints) -> list[Point | None]:
-        """The points at these positions."""
+        """Return the points at these positions, with None for a position of -1."""
         found = at[at >= 0]
         part = Curve(self.thresholds[found], self.precision[found], self.recall[found])
         rows = iter(np.array([part.thresholds, part.precision, part.recall, part.f1]).T.tolist())
-        return [Point(*next(rows)) if each >= 0 else None for each in at.tolist()]
+        return [Point(*next(rows)) if position >= 0 else None for position in at.tolist()]
 
     def best_f1(self) -> Point | None:
-        """The point with the highest F1."""
+        """Return the point with the highest F1, or None if none has an F1 above 0."""
         scores = self.f1
         return self.points(np.array([scores.argmax()]))[0] if scores.any() else None
 
     def outline(self) -> tuple[Point, ...]:
-        """All points, or at most 50 at even steps of recall."""
+        """Return all points, or at most 50 at even steps of recall."""
         at = np.arange(len(self.recall))
         if len(at) > _CURVE_POINTS:
             at = np.unique(self.recall.searchsorted(np.linspace(0, 1, _CURVE_POINTS)))
@@ -94,7 +94,7 @@ EMPTY = Curve(np.empty(0), np.empty(0), np.empty(0))
 
 
 def _scores_of(category: Category, labels: Labels, *outcomes: int) -> Ranked:
-    index = labels.index[np.logical_or.reduce([labels.value == each for each in outcomes])]
+    index = labels.index[np.logical_or.reduce([labels.value == outcome for outcome in outcomes])]
     return Ranked(category.scores[index], None if category.counts is None else category.counts[index])
 
 
@@ -103,14 +103,14 @@ def _from(ranked: Ranked, thresholds: Floats) -> Floats:
 
 
 def exact_curve(category: Category) -> Curve:
-    """With every label known. Only a positive's score can be a best threshold."""
+    """Return the curve of a fully labelled category. Only a positive's score can be a best threshold."""
     positives = _scores_of(category, category.labels, 1)
     thresholds = np.unique(positives.values)[::-1]
     return Curve.of(thresholds, _from(category.ranked, thresholds), _from(positives, thresholds))
 
 
 def expected_curve(category: Category, chances: Floats) -> Curve:
-    """With each item's probability in place of its label."""
+    """Return the curve with each item's probability in place of its label."""
     order = np.argsort(category.scores)[::-1]
     scores, weights = category.scores[order], category.weight(order)
     last = np.append(scores[1:] != scores[:-1], True)
@@ -118,22 +118,22 @@ def expected_curve(category: Category, chances: Floats) -> Curve:
 
 
 def threshold_grid(category: Category) -> Floats:
-    """The thresholds that may be certified. They follow from the scores alone, never from labels."""
+    """Return the thresholds that may be certified. They follow from the scores alone, never from labels."""
     ranked = category.ranked
     steps = np.arange(int(np.log(ranked.size) / np.log(_GRID_GROWTH)) + 2)
     ranks = np.minimum(np.floor(_GRID_GROWTH**steps), ranked.size)
-    own = [category.sides[1].size] if category.sides[1].size else []
-    ranks = np.concatenate([ranks[ranks >= min(5, ranked.size)], own])
+    at_decision = [category.sides[1].size] if category.sides[1].size else []
+    ranks = np.concatenate([ranks[ranks >= min(5, ranked.size)], at_decision])
     return np.unique(ranked.at(ranked.size - ranks))[::-1]
 
 
 def binomial_floor(grid: Floats, hits: Floats, flagged: Floats, positives: Floats, alpha: float) -> Curve:
-    """Lower bounds at each threshold of `grid`, each wrong with probability `alpha`."""
+    """Return lower bounds at each threshold of `grid`, each wrong with probability `alpha`."""
     return Curve(grid, lower_rates(hits, flagged - hits, alpha), lower_rates(hits, positives - hits, alpha))
 
 
 def sample_floor(category: Category, labels: Labels, grid: Floats, alpha: float) -> Curve:
-    """`binomial_floor` for a simple random sample. A skipped item is an error at every threshold."""
+    """Return `binomial_floor` for a simple random sample. A skipped item is an error at every threshold."""
     positives, skipped = _scores_of(category, labels, 1), _scores_of(category, labels, SKIP)
     drawn = (
         category.ranked if len(labels) == len(category.scores) else _scores_of(category, labels, 0, 1, SKIP)
@@ -144,13 +144,13 @@ def sample_floor(category: Category, labels: Labels, grid: Floats, alpha: float)
 
 
 def lewis_floor(category: Category, chances: Floats, grid: Floats, alpha: float) -> Curve:
-    """`binomial_floor` for the counts that calibrated probabilities imply."""
+    """Return `binomial_floor` for the counts that calibrated probabilities imply."""
     mass = Ranked(category.scores, chances if category.counts is None else chances * category.counts)
     return binomial_floor(grid, _from(mass, grid), _from(category.ranked, grid), np.array(mass.size), alpha)
 
 
 def reached(recalls: Floats, precision_levels: Floats, recall_levels: Floats) -> Bools:
-    """Which category is in which cell, shaped (precision, recall, category).
+    """Tell which category is in which cell of the matrix, shaped (precision, recall, category).
 
     `recalls` has each category's most recall at each precision level, or -1. Row 0.0 holds every category.
     """

@@ -10,9 +10,9 @@ Pairs: TypeAlias = Sequence[tuple[NDArray[Any], NDArray[Any]]]
 """For each of some categories on the same rows, two columns that should rise together."""
 
 _RELATED = 3.0
-"""Standard deviations. Shuffled rows look related about once in 700 times."""
+"""The z-score from which columns count as related. Shuffled rows reach it about once in 700 times."""
 _FEWEST_ROWS = 30
-"""With fewer, even a correlation of 0.55 would not reach that level."""
+"""With fewer rows, even a correlation of 0.55 would not reach `_RELATED`."""
 
 
 def _z_score(pairs: Pairs) -> float | None:

@@ -26,7 +26,7 @@ class Requirement:
         return self.statistic.title + f" in {self.slice}" * (self.slice is not None)
 
     def lead(self, value: float) -> float:
-        """How far `value` lies on the good side of the limit."""
+        """Return how far `value` lies on the good side of the limit."""
         return self.sign * (value - self.limit)
 
     @property
@@ -50,14 +50,17 @@ class Gap:
     slices: tuple[Slice, ...]
 
     def around(self, values: list[float]) -> list[Requirement]:
-        """For a forecast: each slice must lie within half of the limit of the middle of these values."""
+        """Return the requirements that stand for this gap in a forecast.
+
+        Each slice must lie within half of the limit of the middle of these values.
+        """
         middle = (min(values) + max(values)) / 2 if values else sum(self.statistic.range) / 2
         signs: tuple[Side, Side] = (1, -1)
         limits = [(middle - sign * self.limit / 2, sign) for sign in signs]
         least, most = self.statistic.range
         return [
-            Requirement(self.statistic, limit, sign, each)
-            for each in self.slices
+            Requirement(self.statistic, limit, sign, slice)
+            for slice in self.slices
             for limit, sign in limits
             if least < limit < most
         ]

@@ -27,49 +27,51 @@ _IMPLAUSIBLE = 1e-4
 
 @dataclass(frozen=True)
 class Summary:
-    """The arrays have a row per cell."""
+    """A sample's items and labels, summed by cell. The arrays have a row per cell."""
 
     draw: Draw
     strata: Sequence[str | int]
-    """Their names."""
+    """The names of the strata."""
     size: Floats
     """The items, labelled or not."""
     seen: Floats
     """The labelled items, by outcome."""
     chance: Floats
-    """An item's inclusion probability π. Where the items' differ, the least."""
+    """An item's inclusion probability π. Where those of a cell's items differ, the least."""
     unequal: Bools
-    """They may differ."""
+    """Whether the inclusion probabilities of a cell's items may differ."""
     others: Floats
     """Σ (1/π − 1)ᵏ over the labels, by k in `POWERS` and by outcome: a label stands for 1/π − 1 others."""
 
     @staticmethod
     def of(draw: Draw, strata: Sequence[str | int], size: Floats, seen: Floats, chances: Floats) -> "Summary":
-        """For strata whose items are equally likely to be drawn, with one of `chances` for each."""
+        """Return the summary of strata whose items are equally likely to be drawn, each by its `chances`."""
         chance = np.repeat(chances, len(size) // len(strata))
-        each = np.divide(1 - chance, chance, np.zeros(len(size)), where=chance > 0)
-        others = each[:, None, None] ** POWERS[:, None] * seen[:, None, :]
+        per_label = np.divide(1 - chance, chance, np.zeros(len(size)), where=chance > 0)
+        others = per_label[:, None, None] ** POWERS[:, None] * seen[:, None, :]
         return Summary(draw, strata, size, seen, chance, np.zeros(len(size), np.bool_), others)
 
     @cached_property
     def drew_as_designed(self) -> bool:
-        """False if a cell or a group has far more or fewer labels than expected, by Poisson's wider tails.
+        """Whether no cell or group has far more or fewer labels than expected, by Poisson's wider tails.
 
-        Then the labels were also picked by decision, and each cell's labels speak for that cell alone.
+        If one has, the labels were also picked by decision, and each cell's labels speak for that cell alone.
         """
         expected = np.where(self.unequal, self.drawn, self.size * self.chance)
-        drawn, expected = (np.append(each, self.by_group(each)) for each in (self.drawn, expected))
+        drawn, expected = (
+            np.append(per_cell, self.by_group(per_cell)) for per_cell in (self.drawn, expected)
+        )
         too_few, too_many = gammaincc(drawn + 1, expected), np.where(drawn > 0, gammainc(drawn, expected), 1)
         return not min(too_few.min(), too_many.min()) < _IMPLAUSIBLE / (2 * len(drawn))
 
     @property
     def groups(self) -> int:
-        """Two, or four beside a baseline."""
+        """The number of groups: two, or four beside a baseline."""
         return len(self.size) // len(self.strata)
 
     @cached_property
     def group(self) -> Ints:
-        """Each cell's."""
+        """Each cell's group."""
         return np.arange(len(self.size)) % self.groups
 
     @cached_property
@@ -84,11 +86,11 @@ class Summary:
 
     @property
     def by_outcome(self) -> Floats:
-        """Each group's labels."""
+        """Each group's labels, by outcome."""
         return np.asarray(self.seen.reshape(-1, self.groups, 3).sum(axis=0))
 
     def by_group(self, per_cell: Floats) -> Floats:
-        """The sum of a number per cell, for each group."""
+        """Return the sum of a number per cell, for each group."""
         return np.asarray(per_cell.reshape(-1, self.groups).sum(axis=0))
 
     @cached_property
@@ -101,10 +103,10 @@ class Summary:
         mass = np.where(self.unequal[:, None], self.others[:, 0], self.seen)
         total = mass[:, :SKIP].sum(axis=1)
         known = total > 0
-        own = mass[:, 1] / np.where(known, total, 1)
+        of_cell = mass[:, 1] / np.where(known, total, 1)
         covered = self.by_group(self.size * known)
-        of_group = np.where(covered > 0, self.by_group(self.size * own) / np.maximum(covered, 1), 0.5)
-        return np.where(known, own, of_group[self.group])
+        of_group = np.where(covered > 0, self.by_group(self.size * of_cell) / np.maximum(covered, 1), 0.5)
+        return np.where(known, of_cell, of_group[self.group])
 
     @cached_property
     def counts(self) -> Floats:
@@ -134,7 +136,7 @@ class Queue:
     size: Floats
     """Each cell's items."""
     rates: Floats
-    """Of each stratum's exponential times."""
+    """The rate of each stratum's exponential times."""
     guesses: Floats
     """Each stratum's share of positives, as guessed before any label."""
     focus: int
@@ -150,15 +152,18 @@ class Queue:
 
     @property
     def length(self) -> int:
-        """The labels so far."""
+        """The number of labels so far."""
         return len(self.kinds)
 
     def after(self, length: int) -> Summary:
-        """The first labels as a fixed sample."""
+        """Return the summary of the first `length` labels, as a fixed sample."""
         return self.before(float(self.times[length]))
 
     def before(self, time: float) -> Summary:
-        """The labels that came before a time t, which an item's did with the chance 1 − exp(−r·t)."""
+        """Return the summary of the labels that came before a time t.
+
+        An item's label did so with the chance 1 − exp(−r·t), where r is its stratum's rate.
+        """
         kinds = self.kinds[: self.times[:-1].searchsorted(time)]
         seen = np.bincount(kinds, minlength=3 * len(self.size)).reshape(-1, 3).astype(np.float64)
         return Summary.of("poisson", range(len(self.rates)), self.size, seen, -np.expm1(-self.rates * time))

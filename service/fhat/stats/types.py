@@ -28,7 +28,7 @@ Side: TypeAlias = Literal[-1, 1]
 
 SIDES: tuple[Side, Side] = (-1, 1)
 BASES: tuple[Basis, ...] = ("labels", "reference", "scores")
-"""Strongest first."""
+"""The bases, the strongest first."""
 
 TINY = 1e-300
 """Stands in for 0 below a division, where the numerator is then 0 too."""
@@ -38,17 +38,17 @@ SKIP = 2
 
 
 def opposite(side: Side) -> Side:
-    """The other side."""
+    """Return the other side."""
     return -1 if side > 0 else 1
 
 
 def weakest(bases: Iterable[Basis | None]) -> Basis | None:
-    """What a result rests on that needs them all."""
+    """Return the weakest of these bases, which is what a result that needs them all rests on."""
     return max(filter(None, bases), key=BASES.index, default=None)
 
 
 def is_trusted(basis: Basis, trust: Basis) -> bool:
-    """`trust` is the weakest basis that may decide."""
+    """Tell whether `basis` may decide, given that `trust` is the weakest basis that may."""
     return BASES.index(basis) <= BASES.index(trust)
 
 

@@ -19,17 +19,17 @@ from fhat.stats.intervals.gaffke import lowest_sum
 from fhat.stats.types import Bools, Floats, Ints
 
 _MOST_SPOTS = 4
-"""Of one kind of error. More would not be read."""
+"""The most weak spots that are told for one kind of error. More would not be read."""
 _MOST_TRIED = 40
-"""Of the segments that may be one, from the strongest on."""
+"""The most segments that are tested for each weak spot, from the strongest on."""
 FEWEST = 5
-"""Labelled items of a segment. Fewer make no pattern to act on."""
+"""The fewest labelled items that a segment needs. Fewer make no pattern to act on."""
 _FEW = 100
 """A segment that can hold more errors is taken to have every p-value."""
 _LEVELS = 0.8 ** np.arange(100)
 """The shares of an error rate that are tried for each segment. The last serves a billion."""
 _TOLERANCE = 1e-4
-"""Of a bound, in standard deviations."""
+"""The tolerance of the search for a bound, in standard deviations."""
 
 
 def _log_choose(size: Floats | float, part: Floats | float) -> Floats:
@@ -56,7 +56,7 @@ class Errors:
 
     @cached_property
     def _tallies(self) -> tuple[Floats, Floats, float, float]:
-        """Each segment's items and errors, and then those of all."""
+        """Each segment's items and errors, and then the items and errors of the whole."""
         wrong = self.copies * self.is_wrong
         return self.copies @ self.members, wrong @ self.members, float(self.copies.sum()), float(wrong.sum())
 
@@ -73,8 +73,7 @@ class Errors:
         )
 
     def level(self, alpha: float) -> float:
-        """Return the largest p-value that may count, so that all the segments together spend at
-        most `alpha`."""
+        """Return the largest p-value that may count, so that all the segments spend at most `alpha`."""
         sizes, _, size, errors = self._tallies
         sizes = sizes[sizes >= FEWEST]
         is_small = np.minimum(sizes, errors) <= _FEW

@@ -12,7 +12,7 @@ FitMethod: TypeAlias = Literal["identity", "isotonic", "platt", "beta"]
 TrainingMethod: TypeAlias = Literal["simple", "simple_mixed", "committee", "committee_mixed"]
 
 _COEFFICIENTS = {"platt": 2, "beta": 3, "simple": 2, "simple_mixed": 2, "committee_mixed": 2}
-"""How many each logistic method has."""
+"""The number of coefficients that each logistic method has."""
 _MOST_BANDS = 1000
 """Several times what a fit makes, so this only bounds the work on an edited calibrator."""
 _PIECE = 2**14
@@ -50,12 +50,14 @@ class Bands:
     def __post_init__(self) -> None:
         _require(len(self.edges) < _MOST_BANDS and _rising(self.edges), "the bands' edges must rise")
         columns = (self.items, self.negatives, self.positives, self.skipped, self.expected)
-        _require(all(len(each) == len(self.edges) + 1 for each in columns), "each band needs its counts")
-        _require(all(0 <= count <= 2**53 for each in columns for count in each), "a count is out of range")
+        _require(all(len(column) == len(self.edges) + 1 for column in columns), "each band needs its counts")
+        _require(
+            all(0 <= count <= 2**53 for column in columns for count in column), "a count is out of range"
+        )
 
     @property
     def labels(self) -> Floats:
-        """A row per band, by outcome."""
+        """The labels, with a row per band and a column per outcome."""
         return np.array([self.negatives, self.positives, self.skipped]).T
 
 
@@ -94,13 +96,17 @@ class Calibrator:
     def __post_init__(self) -> None:
         wanted = _COEFFICIENTS.get(self.method, 0)
         _require(len(self.coefficients) == wanted, f"method {self.method} has {wanted} coefficients")
-        _require(all(abs(each) < 1e100 for each in self.coefficients), "a coefficient is out of range")
+        _require(
+            all(abs(coefficient) < 1e100 for coefficient in self.coefficients),
+            "a coefficient is out of range",
+        )
         _require(bool(self.knots) == (self.method == "isotonic"), "method isotonic, and no other, has knots")
         _require(
             len(self.knots) == len(self.levels) and _rising(self.knots), "knots must rise, each with a level"
         )
         _require(
-            all(0 <= each <= 1 for each in (*self.levels, self.prevalence)), "a probability is out of range"
+            all(0 <= chance <= 1 for chance in (*self.levels, self.prevalence)),
+            "a probability is out of range",
         )
         _require(bool(self.members) == self.method.startswith("committee"), "only a committee has members")
         _require(len(self.members) <= 5 and min(self.members, default=0) >= 0, "a committee has five members")
@@ -111,7 +117,7 @@ class Calibrator:
         _require(self.basis == "scores" or not self.members, "a committee has basis scores")
 
     def bands_at(self, threshold: float | None) -> tuple[Bands, Bands]:
-        """The bands that speak for the unflagged items, and for the flagged.
+        """Return the bands that speak for the unflagged items, and for the flagged.
 
         At another threshold than the calibrator's own, all bands serve both sides.
         """
@@ -120,7 +126,7 @@ class Calibrator:
         return (low, high) if threshold == self.threshold else (self.all_bands(),) * 2
 
     def all_bands(self) -> Bands:
-        """Both sides' bands in a row. They must be cut by a threshold."""
+        """Return both sides' bands in a row. They must be cut by a threshold."""
         low, high = self.unflagged, self.flagged
         assert low is not None and high is not None and self.threshold is not None
         cut = min(max([self.threshold, *low.edges]), *high.edges, np.inf)
@@ -134,7 +140,7 @@ class Calibrator:
         )
 
     def apply(self, scores: Floats, members: Floats | None = None) -> Floats:
-        """Each item's probability. A committee reads `members`, which holds just its own columns."""
+        """Return each item's probability. A committee reads `members`, which holds just its own columns."""
         if self.method == "identity":
             return scores if self.scale == "probability" else expit(scores)
         if len(scores) > _PIECE and members is None:
@@ -153,12 +159,12 @@ class Calibrator:
 
 
 def vote_share(members: Floats) -> Floats:
-    """The share of a committee's members whose margin says yes."""
+    """Return the share of a committee's members whose margin says yes."""
     return np.asarray((members >= 0).mean(axis=1))
 
 
 def features(method: str, scale: Scale, scores: Floats, center: float, spread: float) -> Floats:
-    """What a logistic curve is linear in: the log odds, or for beta calibration ln p and −ln(1−p)."""
+    """Return what a logistic curve is linear in: the log odds, or for beta calibration ln p and −ln(1−p)."""
     if scale == "probability":
         odds = logit(scores)
     else:

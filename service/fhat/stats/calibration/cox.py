@@ -18,10 +18,10 @@ _NO_PRIOR = np.zeros(2)
 
 
 def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float | None]]:
-    """For each set of probabilities. Both are None where no finite fit exists."""
-    fitted = {at: each for at, each in enumerate(seen) if _overlap(each)}
-    by_level = {at: _suits_levels(each) for at, each in fitted.items()}
-    regressions = [_by_level(each) if by_level[at] else _by_row(each) for at, each in fitted.items()]
+    """Return the intercept and slope of each set of probabilities. Both are None if no finite fit exists."""
+    fitted = {at: rows for at, rows in enumerate(seen) if _overlap(rows)}
+    by_level = {at: _suits_levels(rows) for at, rows in fitted.items()}
+    regressions = [_by_level(rows) if by_level[at] else _by_row(rows) for at, rows in fitted.items()]
     found = dict(zip(fitted, logistic.fit_each(regressions), strict=True))
     for at, coefficients in found.items():
         if by_level[at] and abs(coefficients[1]) > _STEEPEST_BY_LEVEL:
@@ -33,7 +33,7 @@ def intercepts_and_slopes(seen: Sequence[Observations]) -> list[Sequence[float |
 
 
 def _overlap(seen: Observations) -> bool:
-    """Only classes whose scores overlap have a finite logistic fit."""
+    """Tell whether the two classes' scores overlap. Only then is the logistic fit finite."""
     is_positive, scores = seen.labels > 0, seen.scores
     if not 0 < np.count_nonzero(is_positive) < len(scores):
         return False
@@ -56,16 +56,19 @@ def _by_row(seen: Observations) -> Regression:
 
 
 def _by_level(seen: Observations) -> Regression:
-    """The log likelihood is Σ y·η − Σ log(1 + exp η), for labels y and fitted log odds η.
+    """Return a short regression that stands for the rows, with two observations per level of log odds.
 
-    The first sum needs only the number of positives and their mean, which are one observation with no total.
-    For the second, two observations with a level's mean and variance stand for all its rows.
+    The log likelihood is Σ y·η − Σ log(1 + exp η), for labels y and fitted log odds η. The first sum needs
+    only the number of positives and their mean, which are one observation with no total. For the second, two
+    observations with a level's mean and variance stand for all its rows.
     """
     odds = logistic.logit(seen.scores)
     starts = odds.searchsorted(np.arange(odds[0], odds[-1], _LEVEL_WIDTH))
     starts = np.append(0, starts[1:][starts[1:] > starts[:-1]])
     weighted = seen.weighted(odds)
-    totals, sums, squares = (np.add.reduceat(each, starts) for each in (seen.mass, weighted, weighted * odds))
+    totals, sums, squares = (
+        np.add.reduceat(column, starts) for column in (seen.mass, weighted, weighted * odds)
+    )
     means = sums / totals
     deviations = np.sqrt(np.maximum(squares / totals - means**2, 0))
     features, (positives, weights) = np.ones((2, 2 * len(starts) + 1)), np.zeros((2, 2 * len(starts) + 1))
@@ -78,7 +81,7 @@ def _by_level(seen: Observations) -> Regression:
 
 
 def _by_moments(seen: Observations, odds: Floats) -> Floats:
-    """The fit if each class's log `odds` were normal, with one variance.
+    """Return the intercept and slope that fit if each class's log `odds` are normal, with one variance.
 
     Newton's method starts here, since it overshoots from a curve that is far from the labels.
     """

@@ -65,17 +65,17 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Probabilities:
-    """One for each row of a category, and the labels to hold them against."""
+    """A probability for each row of a category, and the labels to hold them against."""
 
     ranked: Ranked
     seen: Observations | None
-    """None where no label is an answer."""
+    """The answered labels beside their probabilities, or None where no label is an answer."""
     heaviest: Floats | None
-    """By `heaviest_by_band`."""
+    """The largest weight in each band, as `heaviest_by_band` gives it."""
 
     @staticmethod
     def of(category: Category, chances: Floats, table: Crosstab | None) -> "Probabilities":
-        """With the labels of `table`."""
+        """Return a category's probabilities, `chances`, together with the labels of `table`."""
         ranked = category.ranked if chances is category.scores else Ranked(chances, category.counts)
         if table is None or not table.seen[:, :SKIP].any():
             return Probabilities(ranked, None, None)
@@ -83,14 +83,14 @@ class Probabilities:
 
 
 def _describe(chances: Ranked, bins: int) -> Calibration:
-    """What the probabilities show by themselves."""
+    """Return what the probabilities show by themselves."""
     low, high = chances.below(_EXTREME).tolist()
     histogram = chances.histogram(bin_edges(bins)[1])
     return Calibration(tuple(histogram.tolist()), 1 - (high - low) / chances.size)
 
 
 def _losses(seen: Observations) -> tuple[float, BrierParts, float]:
-    """The Brier score, its parts, and the log loss."""
+    """Return the Brier score, its parts, and the log loss."""
     errors, prevalence = seen.scores - seen.labels, min(seen.positives / seen.total, 1.0)
     brier = min(float(seen.weighted(errors) @ errors) / seen.total, 1.0)
     starts, levels = seen.isotonic(seen.mass)
@@ -103,9 +103,9 @@ def _losses(seen: Observations) -> tuple[float, BrierParts, float]:
 
 
 def diagnose(sets: Sequence[Probabilities], bins: int, alpha: float) -> list[Calibration]:
-    """Each one's diagnostics. Many at a time cost far less than one after another."""
-    found = [_describe(each.ranked, bins) for each in sets]
-    labelled = {at: each.seen for at, each in enumerate(sets) if each.seen}
+    """Return the diagnostics of each set. Many at a time cost far less than one after another."""
+    found = [_describe(chances.ranked, bins) for chances in sets]
+    labelled = {at: chances.seen for at, chances in enumerate(sets) if chances.seen}
     if not labelled:
         return found
     seen = list(labelled.values())

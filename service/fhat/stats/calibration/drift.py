@@ -17,7 +17,8 @@ _DRIFT_DISTANCE = 0.1
 _DRIFT_RATIO = 1.25
 """A rare class can change by this much, which moves F1 by about a tenth, and leave the distance tiny."""
 _DRIFT_ALPHA = 0.005
-"""Of each side of the distance, and of the ratio, so that a dashboard seldom shows a drift by chance."""
+"""The error rate of each side of the distance, and of the ratio, so that a dashboard seldom shows a drift by
+chance."""
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,20 @@ class Drift:
 
 
 def _tilted(bands: Bands, tilt: float) -> Floats:
-    """The bands' items, had each positive been exp(`tilt`) times as likely."""
+    """Return the bands' items, had each positive been exp(`tilt`) times as likely."""
     rates = bands.labels[:, 1] / np.maximum(bands.labels.sum(axis=1), 1e-9)
     return np.asarray(np.array(bands.items) * (1 + rates * np.expm1(tilt)))
 
 
 def drift(calibrator: Calibrator, sides: tuple[Ranked, Ranked], tilt: float = 0.0) -> Drift:
-    """`sides` are the batch's scores, cut as the calibrator's were.
+    """Return how far the batch's scores, `sides`, have drifted. They are cut as the calibrator's were.
 
-    With `tilt`: what a new prevalence leaves unexplained.
+    With `tilt`, it is the drift that a new prevalence leaves unexplained.
     """
     bands = calibrator.bands_at(calibrator.threshold)
-    then = np.concatenate([_tilted(each, tilt) for each in bands])
+    then = np.concatenate([_tilted(of_side, tilt) for of_side in bands])
     if tilt:  # Reweighted, the reference is worth about its labels of the class that gained.
-        gained = sum(each.labels[:, int(tilt > 0)].sum() for each in bands)
+        gained = sum(of_side.labels[:, int(tilt > 0)].sum() for of_side in bands)
         then *= (
             min(gained * (1 + np.exp(-abs(tilt)) * calibrator.labeled / max(gained, 1)), calibrator.labeled)
             / then.sum()
@@ -55,15 +56,15 @@ def drift(calibrator: Calibrator, sides: tuple[Ranked, Ranked], tilt: float = 0.
 
 
 def in_bands(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> Floats:
-    """The batch's items in each of the calibrator's bands, the unflagged first."""
+    """Return the batch's items in each of the calibrator's bands, the unflagged first."""
     bands = calibrator.bands_at(calibrator.threshold)
     return np.concatenate(
-        [side.histogram(np.array(each.edges)) for side, each in zip(sides, bands, strict=True)]
+        [side.histogram(np.array(of_side.edges)) for side, of_side in zip(sides, bands, strict=True)]
     )
 
 
 def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:
-    """From the items in each band, of which the first so many are `unflagged`."""
+    """Return the drift between two sets' items by band. The first `unflagged` bands are the unflagged."""
     before, after = max(float(then.sum()), 1.0), float(now.sum())
     distance = float(np.abs(np.cumsum(then / before - now / after)).max())
     # The critical value of Smirnov's (1939) two-sample test, at large sizes and on one side.

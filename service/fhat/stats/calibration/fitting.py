@@ -17,19 +17,20 @@ from fhat.stats.types import SKIP, TINY, Floats, Scale
 Method: TypeAlias = FitMethod | Literal["auto"]
 
 _FOLDS = 5
-"""The usual number: each fit sees nearly all the labels, at five times the cost."""
+"""The usual number of folds: each fit sees nearly all the labels, at five times the cost."""
 _FIRST_BAND = 5
 """The labels of the band at the decision. With fewer, bands would often be empty in the batch."""
 _BAND_GROWTH = 1.3
-"""Slow, since the bounds take the scores within a band to mean the same."""
+"""The bands grow slowly, since the bounds take the scores within a band to mean the same."""
 _MOST_WORTH = 1e15
-"""Of a band, in labels. Very light positives could make it more than a calibrator may store."""
+"""The most labels that a band is worth. Very light positives could make it more than a calibrator may
+store."""
 _SLACK = 1e-6
 """Several times the relative rounding of float32."""
 
 
 def standard(scale: Scale, scores: Floats, center: float) -> tuple[float, float]:
-    """A center and a spread that bring margins to the size of log odds."""
+    """Return a centre and a spread that bring margins to the size of log odds."""
     if scale != "margin":
         return 0.0, 1.0
     low, high = float(scores.min()), float(scores.max())
@@ -37,14 +38,14 @@ def standard(scale: Scale, scores: Floats, center: float) -> tuple[float, float]
 
 
 def smoothed(labels: Floats, weights: Floats) -> Floats:
-    """Platt's targets: as if each class had one more label of each kind."""
+    """Return platt's targets: as if each class had one more label of each kind."""
     positives = float(weights @ labels)
     negatives = float(weights.sum()) - positives
     return labels * ((positives + 1) / (positives + 2)) + (1 - labels) / (negatives + 2)
 
 
 def is_separated(scores: Floats, labels: Floats) -> bool:
-    """Some threshold makes no error, and there are both classes."""
+    """Tell whether there are both classes, and some threshold makes no error."""
     positives, negatives = scores[labels > 0], scores[labels < 1]
     return bool(len(positives) and len(negatives) and positives.min() > negatives.max())
 
@@ -58,7 +59,7 @@ def _isotonic(blank: Calibrator, seen: Observations) -> Calibrator:
 
 
 def _logistic(blank: Calibrator, method: FitMethod, seen: Observations) -> Calibrator:
-    """Platt's (1999) or beta calibration, by maximum likelihood on the smoothed targets."""
+    """Fit Platt's (1999) or beta calibration, by maximum likelihood on the smoothed targets."""
     weights = seen.evidence
     slopes = features(method, blank.scale, seen.scores, blank.center, blank.spread)
     rows = np.vstack([np.ones(len(weights)), slopes])
@@ -80,7 +81,7 @@ def _log_likelihood(curve: Calibrator, seen: Observations) -> float:
 
 
 def _automatic(blank: Calibrator, seen: Observations) -> Calibrator:
-    """The spline, unless the scores as they are do as well by Akaike's (1974) criterion."""
+    """Return the spline, unless the scores as they are do as well by Akaike's (1974) criterion."""
     seen = seen.coarse()
     spline = fit_spline(blank, seen)
     if blank.scale == "margin":
@@ -101,7 +102,7 @@ def _curve(blank: Calibrator, method: Method, seen: Observations) -> Calibrator:
 
 
 def held_out(blank: Calibrator, method: Method, seen: Observations) -> Observations:
-    """Each label beside its probability from a curve fitted without it.
+    """Return each label beside its probability from a curve fitted without it.
 
     Each class is dealt round the folds in order of score, so neither row order nor `counts` matters.
     """
@@ -123,8 +124,9 @@ def held_out(blank: Calibrator, method: Method, seen: Observations) -> Observati
 
 
 def _fences(drawn: Ranked, widest: float) -> Floats:
-    """Edges around all the labels, and around each tie that fills a band, so that none speaks for far-off
-    scores.
+    """Return edges around all the labels, and around each tie that fills a band.
+
+    They keep a label from speaking for far-off scores.
     """
     values = np.unique(drawn.values)
     tied = values[drawn.histogram(values)[1:] >= max(widest, _FIRST_BAND)]
@@ -135,10 +137,10 @@ def _fences(drawn: Ranked, widest: float) -> Floats:
 
 
 def _unit_weights(table: Crosstab, mass: Floats) -> Floats:
-    """What one independent label weighs in each band, whose `mass` is by outcome. A cluster counts as one.
+    """Return what one independent label weighs in each band, whose `mass` is by outcome.
 
-    With negatives of the weight h₀ and positives of h₁, a rate r has the variance of labels that all weigh
-    r·h₀ + (1 − r)·h₁ (the delta method).
+    A cluster counts as one. With negatives of the weight h₀ and positives of h₁, a rate r has the variance of
+    labels that all weigh r·h₀ + (1 − r)·h₁ (the delta method).
     """
     negative, positive = largest_weights(table.category)
     rates = mass[:, 1] / np.maximum(mass.sum(axis=1), TINY)
@@ -146,7 +148,7 @@ def _unit_weights(table: Crosstab, mass: Floats) -> Floats:
 
 
 def _bands(table: Crosstab, flagged: bool) -> Bands:
-    """Bands that are narrowest at the decision, where the share of positives changes fastest."""
+    """Return one side's bands, narrowest at the decision, where the share of positives changes fastest."""
     category, labels = table.category, table.labels
     mine = category.flagged[labels.index] == flagged
     scores, count, weight = (
@@ -181,9 +183,9 @@ def _bands(table: Crosstab, flagged: bool) -> Bands:
 
 
 def fit_calibrator(table: Crosstab, method: Method, random: bool) -> Calibrator:
-    """The calibrator of a category's labels, of which at least one is answered.
+    """Fit a calibrator to a category's labels, of which at least one is answered.
 
-    `random`: they were drawn fairly.
+    `random` says that they were drawn fairly.
     """
     category = table.category
     seen = Observations.of(table, category.scores)
@@ -209,12 +211,12 @@ def fit_calibrator(table: Crosstab, method: Method, random: bool) -> Calibrator:
 
 
 def with_bands(curve: Calibrator, table: Crosstab) -> Calibrator:
-    """With what these labels, which were drawn fairly, show in each band."""
+    """Return the calibrator with what these labels, which were drawn fairly, show in each band."""
     return replace(curve, basis="reference", unflagged=_bands(table, False), flagged=_bands(table, True))
 
 
 def cross_validated(calibrator: Calibrator, method: Method, seen: Observations) -> Observations:
-    """`held_out`, for the `method` that `calibrator` was fitted with, in order of probability."""
+    """Return `held_out` for the `method` that `calibrator` was fitted with, in order of probability."""
     blank = replace(calibrator, method="platt", coefficients=(0.0, 0.0), knots=(), levels=())
     tried = held_out(blank, "identity" if calibrator.method == "identity" else method, seen)
     return tried.rescored(tried.scores)

@@ -13,11 +13,11 @@ from fhat.stats.logistic import logit
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 _LEVELS = 25
-"""Of `coarse`, per unit of the rank's log odds."""
+"""The levels that `Observations.coarse` makes per unit of the rank's log odds."""
 
 
 def _is_census(table: Crosstab) -> bool:
-    """Each row is one independent item that has an answer, and stands for itself alone."""
+    """Tell whether each row is one independent item that has an answer, and stands for itself alone."""
     category = table.category
     if category.counts is not None or category.clusters or table.seen[:, :SKIP].sum() < len(category.scores):
         return False
@@ -41,7 +41,7 @@ class Observations:
 
     @staticmethod
     def of(table: Crosstab, scores: Floats) -> "Observations":
-        """The table's answered labels beside `scores`. Skipped items are left out."""
+        """Return the table's answered labels beside `scores`. Skipped items are left out."""
         category, labels = table.category, table.labels
         if _is_census(table):
             rising = category.ranked.values if scores is category.scores else np.sort(scores)
@@ -61,18 +61,21 @@ class Observations:
         )
 
     def take(self, rows: Bools | Ints) -> "Observations":
-        """Some of the rows."""
+        """Return the observations in these rows."""
         scores, labels, counts, weights = (
-            each[rows] for each in (self.scores, self.labels, self.counts, self.weights)
+            column[rows] for column in (self.scores, self.labels, self.counts, self.weights)
         )
         return Observations(scores, labels, counts, weights, self.by_score, self.together)
 
     def rescored(self, scores: Floats) -> "Observations":
-        """The same labels beside other scores."""
+        """Return the same labels beside other scores."""
         return replace(self, scores=scores).take(np.argsort(scores))
 
     def coarse(self) -> "Observations":
-        """A few hundred levels: neighbouring scores merge into their median, least so at the two ends."""
+        """Return the observations merged into a few hundred levels.
+
+        Neighbouring scores merge into their median, least so at the two ends.
+        """
         running = np.cumsum(self.counts)
         before = running - self.counts
         share = (before[self.scores.searchsorted(self.scores)] + 0.5) / running[-1]
@@ -97,11 +100,11 @@ class Observations:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Each row is one item, of weight 1."""
-        return all(is_constant(each, 1) for each in (self.counts, self.weights))
+        """Whether each row is one item, of weight 1."""
+        return all(is_constant(column, 1) for column in (self.counts, self.weights))
 
     def weighted(self, values: Floats) -> Floats:
-        """A number per row, times the row's mass."""
+        """Return each row's value times the row's mass."""
         return values if self.is_plain else self.mass * values
 
     @cached_property
@@ -111,7 +114,7 @@ class Observations:
 
     @cached_property
     def positives(self) -> float:
-        """That of the positives."""
+        """The mass of the positives."""
         return float(self.mass @ self.labels)
 
     @property
@@ -126,7 +129,7 @@ class Observations:
         return np.asarray(evidence * (evidence.sum() / (evidence**2 / self.counts).sum() / self.together))
 
     def isotonic(self, weights: Floats) -> tuple[Ints, Floats]:
-        """The rising step function nearest to the labels: the first row of each step, and its level."""
+        """Return the rising step function nearest to the labels: each step's first row, and its level."""
         from scipy.optimize import isotonic_regression  # A fifth of the start-up time, so only when needed.
 
         is_first = np.append(True, self.scores[1:] != self.scores[:-1])

@@ -18,9 +18,9 @@ from fhat.stats.types import Floats
 _STEPS_PER_LOG_ODDS = 50
 """Probabilities this close are merged, so that the search costs the same for any batch."""
 _BISECTIONS = 50
-"""Enough for double precision."""
+"""This many bisections are enough for double precision."""
 _TILT_STEP = 0.5
-"""A metric's peak is then missed by under 0.003."""
+"""The step between the tilts that are tried. A metric's peak is then missed by under 0.003."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Shift:
     """No share is taken as nearer to 0 or 1 than half an item."""
 
     def _tilts(self, errors: float) -> Floats:
-        now, then, error = np.array([astuple(each) for each in self.estimates]).T
+        now, then, error = np.array([astuple(estimate) for estimate in self.estimates]).T
         return logit(np.clip(now + errors * error, self.least, 1 - self.least)) - logit(then)
 
     @property
@@ -58,9 +58,10 @@ class Shift:
         return list(self._tilts(0).tolist())
 
     def tilts(self, alpha: float) -> list[float]:
-        """Two one-sided normal bounds at this error rate, which cover every estimate, and tilts between them.
+        """Return the tilts to try: two bounds that cover every estimate, and tilts between them.
 
-        Those are needed since F1 and accuracy first rise with the tilt, and then fall.
+        The bounds are one-sided and normal, at this error rate. The tilts between them are needed since F1
+        and accuracy first rise with the tilt, and then fall.
         """
         z = float(-ndtri(alpha))
         low, high = float(self._tilts(-z).min()), float(self._tilts(z).max())
@@ -71,7 +72,10 @@ class Shift:
 def estimate_shift(
     calibrator: Calibrator, chances: Floats, counts: Floats | None, sides: tuple[Ranked, Ranked]
 ) -> Shift:
-    """`chances` are the batch's calibrated probabilities, and `sides` its scores, cut as the bands are."""
+    """Estimate the change in the share of positives from the reference to a batch.
+
+    `chances` are the batch's calibrated probabilities, and `sides` its scores, cut as the bands are.
+    """
     least = 0.5 / (sides[0].size + sides[1].size + 1)
     by_moments = _by_moments(calibrator, sides)
     likeliest = replace(_likeliest(calibrator, chances, counts, least), error=by_moments[0].error)
@@ -79,9 +83,10 @@ def estimate_shift(
 
 
 def _likeliest(calibrator: Calibrator, chances: Floats, counts: Floats | None, least: float) -> Prevalence:
-    """Where the EM of Saerens, Latinne and Decaestecker (2002) converges, found by bisection.
+    """Return the most likely share of positives, found by bisection.
 
-    With the reference's share ρ, a probability p has likelihood π·p/ρ + (1−π)·(1−p)/(1−ρ) at share π.
+    The EM of Saerens, Latinne and Decaestecker (2002) converges there. With the reference's share ρ, a
+    probability p has likelihood π·p/ρ + (1−π)·(1−p)/(1−ρ) at share π.
     """
     then = min(max(calibrator.prevalence, 1e-9), 1 - 1e-9)
     level = np.rint(logit(chances) * _STEPS_PER_LOG_ODDS).astype(np.int64)
@@ -99,7 +104,7 @@ def _likeliest(calibrator: Calibrator, chances: Floats, counts: Floats | None, l
 
 
 def _by_moments(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> list[Prevalence]:
-    """The scaled probability average (Bella et al., 2010), and its standard error by the delta method.
+    """Return scaled probability averages (Bella et al., 2010), with standard errors by the delta method.
 
     Any function h of the score has the mean π·μ₁ + (1−π)·μ₀ in the batch, where μ₁ and μ₀ are its means among
     the reference's positives and negatives. Here h is the probability in the middle of the score's band.
@@ -108,10 +113,10 @@ def _by_moments(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> list[Pr
     """
     bands = calibrator.bands_at(calibrator.threshold)
     first, last = calibrator.score_range
-    ends = [np.array([first, *each.edges, last]) for each in bands]
+    ends = [np.array([first, *of_side.edges, last]) for of_side in bands]
     if calibrator.threshold is not None:
         ends[0][-1] = ends[1][0] = calibrator.threshold
-    h = calibrator.apply(np.concatenate([each[:-1] / 2 + each[1:] / 2 for each in ends]))
+    h = calibrator.apply(np.concatenate([edges[:-1] / 2 + edges[1:] / 2 for edges in ends]))
 
     def mean_and_variance(seen: Floats, weights: Floats) -> tuple[float, float]:
         total = max(float(seen @ weights), 1e-9)
@@ -119,10 +124,10 @@ def _by_moments(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> list[Pr
         one_more = 1 / (seen.sum() + 1) ** 2  # For an item at the far end that the sample missed.
         return mean, float((seen * weights**2) @ (h - mean) ** 2) / total**2 + one_more
 
-    labels = np.vstack([each.labels for each in bands])
-    weights = np.concatenate([each.items for each in bands]) / np.maximum(labels.sum(axis=1), 1e-9)
+    labels = np.vstack([of_side.labels for of_side in bands])
+    weights = np.concatenate([of_side.items for of_side in bands]) / np.maximum(labels.sum(axis=1), 1e-9)
     batch = np.concatenate(
-        [side.histogram(np.array(each.edges)) for side, each in zip(sides, bands, strict=True)]
+        [side.histogram(np.array(of_side.edges)) for side, of_side in zip(sides, bands, strict=True)]
     )
     mean, variance = mean_and_variance(batch, np.ones(len(h)))
 
@@ -137,14 +142,14 @@ def _by_moments(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> list[Pr
 
     # The extremes make those above some h positive and the rest negative, or the other way round.
     negatives, positives, skipped = labels.T
-    above = [h >= each for each in np.unique(h[skipped > 0])]
-    splits = [skipped * side for each in above for side in (each, ~each)]
+    above = [h >= level for level in np.unique(h[skipped > 0])]
+    splits = [skipped * side for is_above in above for side in (is_above, ~is_above)]
     return [
         estimate(negatives, positives),
-        *(estimate(negatives + skipped - each, positives + each) for each in splits),
+        *(estimate(negatives + skipped - as_positive, positives + as_positive) for as_positive in splits),
     ]
 
 
 def shifted(chances: Floats, tilt: float) -> Floats:
-    """Probabilities whose log odds have moved by `tilt`."""
+    """Return the probabilities with their log odds moved by `tilt`."""
     return expit(logit(chances) + tilt)

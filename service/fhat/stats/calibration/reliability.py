@@ -46,13 +46,13 @@ class Bin:
 
 @lru_cache(maxsize=8)
 def bin_edges(bins: int) -> tuple[Floats, Floats]:
-    """Equal-width edges, and the inner ones as compared: a float32 0.7 lies on the edge 0.7."""
+    """Return equal-width edges, and the inner ones as compared: a float32 0.7 lies on the edge 0.7."""
     edges = np.arange(bins + 1) / bins
     return edges, np.minimum(edges, edges.astype(np.float32))[1:-1]
 
 
 def heaviest_by_band(table: Crosstab, chances: Floats) -> Floats:
-    """The largest weight in each band of the test of calibration, also among the items that got no label."""
+    """Return the largest weight in each band of the test of calibration, also among unlabelled items."""
     heaviest = np.ones(len(_ZONE_EDGES) + 1)
     if weights := table.category.weights:
         np.maximum.at(heaviest, band_of(_ZONE_EDGES, chances), weights.each)
@@ -62,9 +62,10 @@ def heaviest_by_band(table: Crosstab, chances: Floats) -> Floats:
 
 
 def _sums_by_band(seen: Observations, cuts: Floats) -> Floats:
-    """A row each for the labels, their mass, its positives, its probabilities and its squared weights.
+    """Return seven rows of sums, with a column for each band between the `cuts`.
 
-    Two more have the positives and the probabilities of the labels as they are.
+    Five are of the labels, their mass, its positives, its probabilities and its squared weights. Two more
+    have the positives and the probabilities of the labels as they are.
     """
     bounds = np.concatenate([[0], seen.scores.searchsorted(cuts), [len(seen.scores)]])
     used = bounds[1:] > bounds[:-1]
@@ -76,31 +77,34 @@ def _sums_by_band(seen: Observations, cuts: Floats) -> Floats:
         return sums
     columns = [seen.counts, seen.mass, *map(seen.weighted, (seen.labels, seen.scores, seen.weights))]
     columns += [seen.counts * seen.labels, seen.counts * seen.scores]
-    sums[:, used] = [np.add.reduceat(each, starts) for each in columns]
+    sums[:, used] = [np.add.reduceat(column, starts) for column in columns]
     return sums
 
 
 class Reliability:
-    """Of several sets of probabilities, each with at least one label. Every result has an entry per set."""
+    """The sums by band of several sets of probabilities, each with at least one label.
+
+    Every result has an entry per set.
+    """
 
     def __init__(self, seen: Sequence[Observations], bins: int) -> None:
         self._edges, self._inner = bin_edges(bins)
         self._cuts = np.unique(np.concatenate([self._inner, _NEAR_ZERO[1:], _ZONE_EDGES]))
-        self._sums = np.stack([_sums_by_band(each, self._cuts) for each in seen], axis=1)
-        self._together = np.array([[each.together] for each in seen])
-        self._by_score = np.array([[each.by_score] for each in seen])
+        self._sums = np.stack([_sums_by_band(rows, self._cuts) for rows in seen], axis=1)
+        self._together = np.array([[rows.together] for rows in seen])
+        self._by_score = np.array([[rows.by_score] for rows in seen])
 
     def _between(self, cuts: Floats) -> Floats:
-        """The sums in wider bands, shaped (sum, set, band)."""
+        """Return the sums in wider bands, shaped (sum, set, band)."""
         return np.add.reduceat(self._sums, np.append(0, self._cuts.searchsorted(cuts) + 1), axis=-1)
 
     def ece(self) -> list[float]:
-        """The mean gap between probability and share of positives, over the equal-width bins."""
+        """Return the mean gap between probability and share of positives, over the equal-width bins."""
         _, mass, positives, claimed, *_ = self._between(self._inner)
         return list(np.minimum(np.abs(positives - claimed).sum(axis=1) / mass.sum(axis=1), 1).tolist())
 
     def hidden_shares(self) -> list[float | None]:
-        """Of the positives, if there are any."""
+        """Return the share of the positives whose probability is under 0.1, or None without positives."""
         positives = self._between(np.array([LOW]))[2].tolist()
         return [low / (low + high) if low + high else None for low, high in positives]
 
@@ -120,15 +124,15 @@ class Reliability:
         return list(map(tuple, tables))
 
     def tables(self, alpha: float) -> list[tuple[Bin, ...]]:
-        """The equal-width bins that have labels."""
+        """Return the equal-width bins that have labels."""
         return self._tables(self._edges, self._inner, alpha)
 
     def tables_near_zero(self, alpha: float) -> list[tuple[Bin, ...]]:
-        """The same under 0.1, by powers of ten."""
+        """Return the bins under 0.1, by powers of ten, that have labels."""
         return self._tables(_NEAR_ZERO, _NEAR_ZERO[1:], alpha)
 
     def p_values(self, heaviest: Floats) -> tuple[list[float], list[float]]:
-        """Of calibration, and of no surplus of positives at low probabilities.
+        """Return the p-values of calibration, and those of no surplus of positives at low probabilities.
 
         Each zone's positives are held against the binomial with the zone's mean probability, whose tails are
         the wider (Hoeffding, 1956), with Bonferroni's correction. Unequal weights count as the heaviest.
@@ -146,5 +150,5 @@ class Reliability:
         # Zones that differ only in empty bands are one test.
         bands = (sums[0] > 0) << np.arange(sums.shape[-1])
         held = np.array([bands[:, first:last].sum(axis=1) for first, last in _ZONES]).T
-        distinct = [len(set(own) - {0}) for own in held.tolist()]
+        distinct = [len(set(zone_bands) - {0}) for zone_bands in held.tolist()]
         return np.minimum(tails.min(axis=(0, 2)) * 2 * distinct, 1).tolist(), tails[0, :, 1].tolist()

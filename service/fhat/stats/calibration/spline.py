@@ -21,23 +21,25 @@ from fhat.stats.calibration.observations import Observations
 from fhat.stats.types import Floats
 
 _INTERCEPT_SD = 10.0
-"""It does little but keep a fit to one class finite."""
+"""The intercept's prior does little but keep a fit to one class finite."""
 _SLOPE_MEANS = (0.5, 0.5, 1.0)
-"""Of b, c and d. Half of the rise is left to the scores, and half to a typical slope of 2 in the rank."""
+"""The prior means of b, c and d. Half of the rise is left to the scores, and half to a typical slope of 2 in
+the rank."""
 _SLOPE_SD = 1.0
-"""Lets the labels put all of the rise on either."""
+"""The slopes' priors let the labels put all of the rise on either the scores or the rank."""
 _STEP_SD = 0.7
 """Over one unit of r, the odds may stray from the simple shape by a factor of about two."""
 _BEND_SD = 0.5
-"""Lets the slope die away over a few units of r, as it does where positives hide among low scores."""
+"""The bends' priors let the slope die away over a few units of r, as it does where positives hide among low
+scores."""
 _UNSEEN_POSITIVES = 0.1
 """What the least probability adds to the positives of all the labels: too few to bias a rare class."""
 _GRID = np.arange(-16, 16.1, 0.25)
 """Log odds, or standard margins, that carry the curve between and beyond the labels' scores."""
 _TOLERANCE = 0.03
-"""In log odds, between the stored curve and the fitted one. That is under a point of probability."""
+"""The gap in log odds allowed between the stored curve and the fitted one: under a point of probability."""
 _MOST_KNOTS = 64
-"""Keeps the stored curve under three kilobytes."""
+"""This many knots keep the stored curve under three kilobytes."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,12 @@ class Spline:
 
 
 def least_probability(seen: Observations) -> float:
-    """How near to 0 or 1 this many labels can place a probability."""
+    """Return how near to 0 or 1 this many labels can place a probability."""
     return _UNSEEN_POSITIVES / (float(seen.counts.sum()) + 1)
 
 
 def _candidates(blank: Calibrator, seen: Observations) -> Floats:
-    """The rising scores at which the curve is worked out."""
+    """Return the rising scores at which the curve is worked out."""
     if blank.scale == "probability":
         return np.union1d(seen.scores, logistic.expit(_GRID))
     with np.errstate(over="ignore"):
@@ -63,7 +65,7 @@ def _candidates(blank: Calibrator, seen: Observations) -> Floats:
 
 
 def _rank_odds(seen: Observations, scores: Floats) -> Floats:
-    """The log odds of each score's mid-rank among the items. Beyond the labels they stay as they are."""
+    """Return the log odds of each score's mid-rank among the items. Beyond the labels they stay level."""
     known, tie = np.unique(seen.scores, return_inverse=True)
     items = np.bincount(tie, seen.mass)
     share = (np.cumsum(items) - items / 2) / items.sum()
@@ -73,7 +75,7 @@ def _rank_odds(seen: Observations, scores: Floats) -> Floats:
 
 
 def _model(blank: Calibrator, seen: Observations, scores: Floats) -> tuple[Floats, Floats, Floats]:
-    """A row for each term of the formula, with the mean and the precision of its coefficient's prior."""
+    """Return a row for each term of the formula, with the mean and precision of its coefficient's prior."""
     rank = _rank_odds(seen, scores)
     breaks = np.arange(np.floor(rank[0]), rank[-1])
     beta = features("beta", blank.scale, scores, blank.center, blank.spread)
@@ -87,7 +89,10 @@ def _model(blank: Calibrator, seen: Observations, scores: Floats) -> tuple[Float
 
 
 def _simplified(scores: Floats, levels: Floats) -> tuple[Floats, Floats]:
-    """Knots and their levels: add the point furthest from the line so far (Douglas and Peucker, 1973)."""
+    """Return a few knots and their levels that follow the curve.
+
+    Each step adds the point furthest from the line so far (Douglas and Peucker, 1973).
+    """
     odds = logistic.logit(levels)
     kept = np.zeros(len(scores), np.bool_)
     kept[[0, -1]] = True
@@ -101,7 +106,7 @@ def _simplified(scores: Floats, levels: Floats) -> tuple[Floats, Floats]:
 
 
 def fit_spline(blank: Calibrator, seen: Observations) -> Spline:
-    """The most probable curve, as an `isotonic` calibrator. `seen` should be `coarse`."""
+    """Return the most probable curve, as an `isotonic` calibrator. `seen` should be `coarse`."""
     from scipy.optimize import isotonic_regression  # A fifth of the start-up time, so only when needed.
 
     scores = _candidates(blank, seen)

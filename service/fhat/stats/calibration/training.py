@@ -29,9 +29,10 @@ _NEWTON_STEPS = 25
 
 
 def least_correlated(scores: Floats, members: Floats) -> tuple[int, ...]:
-    """Start from the last member, and add the one least like any so far, until there are five.
+    """Return the columns of five members that are unlike each other, or all if there are no more.
 
-    Likeness is the correlation on the 1,000 items nearest the boundary, half of them above it if there are.
+    Start from the last member, and add the one least like any so far. Likeness is the correlation on the
+    1,000 items nearest the boundary, half of them above it if there are.
     """
     if members.shape[1] <= _COMMITTEE:
         return tuple(range(members.shape[1]))
@@ -50,7 +51,7 @@ def least_correlated(scores: Floats, members: Floats) -> tuple[int, ...]:
 
 
 def fit_on_training(pool: Category, method: TrainingMethod, smooth: bool) -> Calibrator:
-    """Simple, Simple-Mixed, Committee or Committee-Mixed.
+    """Fit a calibrator to the training set by Simple, Simple-Mixed, Committee or Committee-Mixed.
 
     The mixed ones also learn from guesses at `pool`.
     """
@@ -105,7 +106,7 @@ def fit_on_training(pool: Category, method: TrainingMethod, smooth: bool) -> Cal
 
 
 def leave_one_out(training: Training, cut: float) -> Evidence:
-    """The counts of the held-out decisions on the training items (section 4.1), as if they were a sample."""
+    """Return the evidence in the training items' held-out decisions (section 4.1), taken as a sample."""
     assert training.held_out is not None
     return as_sample(
         np.bincount(2 * (training.held_out >= cut) + training.labels, minlength=4).astype(np.float64)

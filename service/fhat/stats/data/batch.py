@@ -43,7 +43,7 @@ class Category:
     scale: Scale
     ids: Ids
     threshold: float | None = None
-    """As the caller gave it. None with `decisions`."""
+    """The threshold as the caller gave it. None with `decisions`."""
     cut: float = 0.0
     """The threshold at the scores' own precision."""
     decisions: Bools | None = None
@@ -52,12 +52,12 @@ class Category:
     """How many items each row stands for, times their `weights`."""
     clusters: Clusters | None = None
     weights: Weights | None = None
-    """None where all are equal."""
+    """The rows' weights, or None where all are equal."""
     mean_weight: float | None = None
-    """That of the weights as they were sent, if any were."""
+    """The mean of the weights as they were sent, if any were."""
     sent_weights: Floats | None = None
     sent_prevalence: tuple[float, float] | None = None
-    """These two are as they were read, before they become `weights` and `by_class`."""
+    """This and `sent_weights` are as they were read, before they become `by_class` and `weights`."""
     by_class: ByClass | None = None
     judge: Floats | None = None
     """A second opinion on each row, which is higher for a positive, and NaN where there is none."""
@@ -75,13 +75,13 @@ class Category:
     training: Training | None = None
     members: Floats | None = None
     slices: dict[str, Strata] = field(default_factory=dict)
-    """By the name of their column."""
+    """The columns that cut the items into slices, by name."""
     traits: dict[str, Any] = field(default_factory=dict)
     """The columns to search for weak spots, by name. They have all the rows that were sent."""
     require: dict[MetricName, float] = field(default_factory=dict)
     """The category's own minimums."""
     at_most: dict[MetricName, float] = field(default_factory=dict)
-    """Its own maximums."""
+    """The category's own maximums."""
     ignored: Bools | None = None
     """The rows of a sample that got `ignore_label`. Their label is `SKIP`, but they add to no count."""
     invalid: Bools | None = None
@@ -89,15 +89,15 @@ class Category:
     sent_rows: Ints | None = None
     """Each row's position in the request, where some were left out."""
     sent_slice_sizes: dict[Slice, float] | None = None
-    """Those of all the items, where a review band has taken some out."""
+    """The slices' sizes among all the items, where a review band has taken some out."""
     has_scores: bool = True
     """False for a model that gives only decisions. Its `scores` are then two margins, one on each side of
     0."""
     notices: tuple[Notice, ...] = ()
-    """On how its fields were read."""
+    """The notices on how the category's fields were read."""
     doubts: tuple[Doubt, ...] = ()
     at: str = ""
-    """Where it stands in the request, for messages."""
+    """Where the category stands in the request, for messages."""
 
     @cached_property
     def flagged(self) -> Bools:
@@ -129,7 +129,7 @@ class Category:
 
     @property
     def flagged_items(self) -> float:
-        """How many of those are flagged."""
+        """How many of the items are flagged."""
         return float(np.count_nonzero(self.flagged) if self.counts is None else self.counts @ self.flagged)
 
     @cached_property
@@ -142,7 +142,7 @@ class Category:
 
     @cached_property
     def cluster_size(self) -> float:
-        """The items in a random item's cluster."""
+        """The number of items in a random item's cluster."""
         if (clusters := self.clusters) is None:
             return 1.0
         return max(size_biased_mean(self.unweighted.tally(clusters.codes, 0)), clusters.least_size)
@@ -163,7 +163,7 @@ class Category:
 
     @cached_property
     def deflated(self) -> "Category":
-        """With counts in units of `unit_size`, as if a cluster's items were copies of one."""
+        """The category with counts in units of `unit_size`, as if a cluster's items were copies of one."""
         if self.unit_size == 1:
             return self
         counts = self.weight(np.arange(len(self.scores))) / self.unit_size
@@ -171,12 +171,12 @@ class Category:
 
     @property
     def lacks_prevalence(self) -> bool:
-        """It was drawn by class, and nothing says what share the positives have."""
+        """Whether the items were drawn by class, and nothing says what share the positives have."""
         return self.by_class is not None and self.by_class.prevalence is None
 
     @property
     def fully_labelled(self) -> bool:
-        """Every row has a label or was skipped."""
+        """Whether every row has a label or was skipped."""
         return len(self.labels) == len(self.scores)
 
     def is_kept(self, rows: Ints) -> Bools:
@@ -197,7 +197,7 @@ class Category:
 
     @cached_property
     def probabilities(self) -> Floats | None:
-        """What the scores claim. Margins claim nothing."""
+        """The probabilities that the scores claim. None for margins, which claim nothing."""
         if self.scale == "margin":
             return None
         return self.scores if self.scale == "probability" else expit(self.scores)
@@ -215,13 +215,18 @@ class Category:
         }
 
     def rows_of(self, slice: Slice) -> Ints:
-        """In rising order."""
+        """Return the rows of a slice, in rising order."""
         return self.slices[slice.by].rows[slice.value]
 
     def only(self, rows: Ints) -> "Category":
-        """These rows, which must rise. Each keeps its id, and without one its position here."""
-        values = ((each.name, getattr(self, each.name)) for each in fields(self))
-        columns: dict[str, Any] = {name: each[rows] for name, each in values if isinstance(each, np.ndarray)}
+        """Return the category of these rows, which must rise.
+
+        Each row keeps its id, and without one its position here.
+        """
+        values = ((member.name, getattr(self, member.name)) for member in fields(self))
+        columns: dict[str, Any] = {
+            name: value[rows] for name, value in values if isinstance(value, np.ndarray)
+        }
         return replace(
             self,
             **columns,
@@ -231,7 +236,7 @@ class Category:
             clusters=self.clusters and self.clusters.only(rows),
             weights=self.weights and self.weights.only(rows),
             by_class=self.by_class and self.by_class.of_slice(),
-            slices={by: each.only(rows) for by, each in self.slices.items()},
+            slices={by: column.only(rows) for by, column in self.slices.items()},
         )
 
     def with_skips(self, is_skipped: Bools) -> "Category":
@@ -242,20 +247,20 @@ class Category:
         return replace(self, labels=Labels(rows, values[rows]))
 
     def sliced(self, rows: Ints) -> "Category":
-        """`only`, as a part of the same population."""
+        """Return the category of these rows as `only` does, but as a part of the same population."""
         part = self.only(rows)
         if not (self.clusters and part.clusters):
             return part
-        own, whole = (
-            each.unweighted.tally(clusters.codes, len(clusters.keys))
-            for each, clusters in ((part, part.clusters), (self, self.clusters))
+        in_part, whole = (
+            category.unweighted.tally(clusters.codes, len(clusters.keys))
+            for category, clusters in ((part, part.clusters), (self, self.clusters))
         )
-        share = float(own.sum() / whole[own > 0].sum())
-        size, large = (max(share * each, 1.0) for each in (self.cluster_size, self.unweighted.large_cluster))
+        share = float(in_part.sum() / whole[in_part > 0].sum())
+        size, large = (max(share * full, 1.0) for full in (self.cluster_size, self.unweighted.large_cluster))
         return replace(part, clusters=replace(part.clusters, least_size=size, least_large=large))
 
     def by_side(self, values: Floats) -> tuple[Ranked, Ranked]:
-        """A number per row, sorted, for the unflagged items and for the flagged."""
+        """Return the `values`, one per row, sorted for the unflagged items and for the flagged."""
         low, high = (
             Ranked(values[rows], None if self.counts is None else self.counts[rows])
             for rows in (~self.flagged, self.flagged)
@@ -263,33 +268,33 @@ class Category:
         return low, high
 
     def weight(self, index: Ints) -> Floats:
-        """How many items each of these rows stands for."""
+        """Return how many items each of these rows stands for."""
         return constant(len(index), 1) if self.counts is None else self.counts[index]
 
     @cached_property
     def items_by_label(self) -> list[float]:
-        """The items with a 0, with a 1, and the skipped."""
+        """The numbers of items that are labelled 0, labelled 1, and skipped."""
         weights = None if self.counts is None else self.counts[self.labels.index]
         return list(tally(self.labels.value, 3, weights).tolist())
 
     def tally(self, codes: NDArray[Any], size: int, values: Floats | None = None) -> Floats:
-        """For each code, the number of items that have it, or the sum of their `values`."""
+        """Return for each code the number of items that have it, or the sum of their `values`."""
         if self.counts is not None:
             values = self.counts if values is None else values * self.counts
         return tally(codes, size, values)
 
     def expected(self, chances: Floats, paired: bool = False) -> Floats:
-        """The counts that a probability per row implies."""
+        """Return the counts that a probability per row implies."""
         groups = self.groups(paired)
-        each = [groups == group for group in range(4 if paired else 2)]
-        sizes = [np.count_nonzero(rows) if self.counts is None else self.counts @ rows for rows in each]
+        in_groups = [groups == group for group in range(4 if paired else 2)]
+        sizes = [np.count_nonzero(rows) if self.counts is None else self.counts @ rows for rows in in_groups]
         mass = chances if self.counts is None else chances * self.counts
         return counts_of(
-            np.array(sizes, np.float64), np.array([np.einsum("i,i->", mass, rows) for rows in each])
+            np.array(sizes, np.float64), np.array([np.einsum("i,i->", mass, rows) for rows in in_groups])
         )
 
     def groups(self, paired: bool = False) -> NDArray[np.int8]:
-        """Each row's group, as `metrics` defines it."""
+        """Return each row's group, as `metrics` defines it."""
         own = self.flagged.view(np.int8)
         return own + self.baseline.view(np.int8) * np.int8(2) if paired and self.baseline is not None else own
 
@@ -307,7 +312,7 @@ class Batch:
     metrics: tuple[AnyMetric, ...] = ()
     """The further metrics that were asked of each category."""
     model_metrics: tuple[AnyMetric, ...] = ()
-    """Those that were asked of the model as a whole, such as `invalid_rate`."""
+    """The metrics that were asked of the model as a whole, such as `invalid_rate`."""
     top_class: Category | None = None
     """For a multiclass batch: every item is flagged, and is positive if its top class is right."""
     shares_rows: bool = False
@@ -334,9 +339,9 @@ class Batch:
         """The items of each slice in the category that has most, for the columns that all categories have."""
         sizes: dict[Slice, float] = {}
         for category in self.categories:
-            sizes |= {each: max(size, sizes.get(each, 0)) for each, size in category.slice_sizes.items()}
-        shared = set.intersection(*(set(each.slices) for each in self.categories))
-        return {each: size for each, size in sizes.items() if each.by in shared}
+            sizes |= {slice: max(size, sizes.get(slice, 0)) for slice, size in category.slice_sizes.items()}
+        shared = set.intersection(*(set(category.slices) for category in self.categories))
+        return {slice: size for slice, size in sizes.items() if slice.by in shared}
 
     @property
     def max_cluster_items(self) -> int | None:
@@ -369,11 +374,11 @@ class Review:
     """A band of scores whose items go to people."""
 
     band: tuple[float, float]
-    """From the first, up to but without the second."""
+    """The band's scores run from the first number up to, but without, the second."""
     whole: Batch
-    """The batch with those items too."""
+    """The batch that has the band's items too."""
     decided: dict[str, Ints]
-    """Each category's other rows in it."""
+    """Each category's rows in `whole` that lie outside the band."""
 
     def is_reviewed(self, name: str) -> Bools:
         """Tell for each row of that category in the whole batch whether it goes to people."""

@@ -20,25 +20,28 @@ class Labels:
         return len(self.index)
 
     def only(self, keep: Bools) -> "Labels":
-        """Those of these labels that `keep` marks."""
+        """Return the labels that `keep` marks."""
         return Labels(self.index[keep], self.value[keep])
 
     def among(self, rows: Ints, size: int) -> "Labels":
-        """Those of some rising rows out of `size`, by their positions among these rows."""
+        """Return the labels of some rising rows out of `size`, by their positions among these rows."""
         if len(self) == size:
             return Labels(np.arange(len(rows)), self.value[rows])
         at = self.places_among(rows)
         return Labels(rows.searchsorted(self.index[at]), self.value[at])
 
     def places_among(self, rows: Ints) -> Ints:
-        """Which of these labels belong to some rising rows. The shorter list is looked up in the longer."""
+        """Return the places of the labels that belong to some rising rows.
+
+        The shorter list is looked up in the longer.
+        """
         if len(rows) < len(self):
             at = self.index.searchsorted(rows)
             return at.compress(self.index.take(at, mode="clip") == rows)
         return np.flatnonzero(rows.take(rows.searchsorted(self.index), mode="clip") == self.index)
 
     def answered(self) -> "Labels":
-        """Without the skipped."""
+        """Return the labels without the skipped."""
         return self.only(self.value != SKIP)
 
 
@@ -63,7 +66,7 @@ class Strata:
         return {name: rows for name, rows in zip(self.names, parts, strict=True) if len(rows)}
 
     def only(self, rows: Ints) -> "Strata":
-        """Of these rows."""
+        """Return the column's values in these rows."""
         return Strata(self.names, self.codes[rows], self.as_spelt and self.as_spelt.only(rows))
 
 

@@ -18,12 +18,12 @@ def _shared(size: int, value: float, kind: type) -> NDArray[Any]:
 
 
 def constant(size: int, value: float, kind: type = np.float64) -> NDArray[Any]:
-    """`np.full`."""
+    """Return a column of one value as `np.full` does, but shared and read-only at the sizes in `_SHARED`."""
     return _shared(size, value, kind) if size in _SHARED else np.full(size, value, kind)
 
 
 def is_constant(column: NDArray[Any], value: float) -> bool:
-    """All of it has that value. For a shared column, that takes no pass over it."""
+    """Tell whether the whole column has that value. For a shared column, that takes no pass over it."""
     is_shared = (
         not column.flags.writeable
         and len(column) in _SHARED

@@ -12,31 +12,31 @@ from fhat.stats.types import Floats, Ints
 _LONG = 20_000
 """From about this many values, counting beats sorting."""
 _FEW_EDGES = 50
-"""Up to about this many, comparing with each beats searching."""
+"""Up to about this many edges, comparing with each beats searching."""
 _CACHED = 2**15
 """The values that are compared with every edge while they are in the processor's cache."""
 
 
 def just_above(values: Floats) -> Floats:
-    """The least number above each value, so that an edge there leaves the value below it."""
+    """Return the least number above each value, so that an edge there leaves the value below it."""
     with np.errstate(over="ignore"):
         return np.nextafter(values, np.inf)
 
 
 def band_of(edges: NDArray[np.floating], values: NDArray[np.floating]) -> Ints:
-    """How many of the rising `edges` each value reaches. On long columns, comparing beats searching."""
+    """Return how many of the rising `edges` each value reaches. On long columns, comparing is quicker."""
     if len(values) < _LONG or len(edges) > _FEW_EDGES:
         return edges.searchsorted(values, "right")
     band = np.zeros(len(values), np.uint8)
     for start in range(0, len(values), _CACHED):
-        part, own = values[start : start + _CACHED], band[start : start + _CACHED]
+        part, part_bands = values[start : start + _CACHED], band[start : start + _CACHED]
         for edge in edges:
-            own += (part >= edge).view(np.uint8)
+            part_bands += (part >= edge).view(np.uint8)
     return band.astype(np.int64)
 
 
 def rising_order(scores: Floats, labels: NDArray[np.int8]) -> Ints:
-    """By score, and among equal scores with the negatives first.
+    """Return the order of the rows by score, and among equal scores with the negatives first.
 
     NumPy's fast sort is not stable, so it serves where no scores tie. On a long column, sorting each class
     and merging the two takes a third of the time of one sort by both.
@@ -45,18 +45,18 @@ def rising_order(scores: Floats, labels: NDArray[np.int8]) -> Ints:
         rising = scores.take(order := np.argsort(scores))
         return np.lexsort((labels, scores)) if (rising[1:] == rising[:-1]).any() else order
     classes = (np.flatnonzero(labels == 0), np.flatnonzero(labels != 0))
-    rows = np.concatenate([each[np.argsort(scores[each])] for each in classes])
+    rows = np.concatenate([of_class[np.argsort(scores[of_class])] for of_class in classes])
     return np.asarray(rows[np.argsort(scores[rows], kind="stable")])
 
 
 def labels_in_order(rising: Floats, of_positives: Floats) -> Floats:
-    """The labels as `rising_order` has them, given the sorted scores and the scores of the positives.
+    """Return the labels as `rising_order` has them, given the sorted scores and those of the positives.
 
     Sorting scores takes a third of the time of finding their order.
     """
-    own, labels = np.sort(of_positives), np.zeros(len(rising))
-    tied_from_here = own.searchsorted(own, "right") - np.arange(len(own))
-    labels[rising.searchsorted(own, "right") - tied_from_here] = 1
+    positives, labels = np.sort(of_positives), np.zeros(len(rising))
+    tied_from_here = positives.searchsorted(positives, "right") - np.arange(len(positives))
+    labels[rising.searchsorted(positives, "right") - tied_from_here] = 1
     return labels
 
 
@@ -82,7 +82,7 @@ class Ranked:
 
     @property
     def values(self) -> Floats:
-        """In rising order."""
+        """The values, in rising order."""
         if not self._rising:
             self._values, self._rising = np.sort(self._values), True
         return self._values
@@ -107,31 +107,31 @@ class Ranked:
         return np.ones(int(self.size)) if self.counts is None else self.counts
 
     def times(self, factors: Floats | float) -> "Ranked":
-        """With each of `values` standing for that many times its items. Those with none are left out."""
+        """Return the values, each standing for `factors` times its items. Those with none are left out."""
         masses = self.masses * factors
         return Ranked(self.values[masses > 0], masses[masses > 0], rising=True)
 
     @staticmethod
     def pooled(parts: Sequence["Ranked"]) -> "Ranked":
-        """All their items together."""
-        values = np.concatenate([np.empty(0), *(each.values for each in parts)])
-        return Ranked(values, np.concatenate([np.empty(0), *(each.masses for each in parts)]))
+        """Return the items of all these parts together."""
+        values = np.concatenate([np.empty(0), *(part.values for part in parts)])
+        return Ranked(values, np.concatenate([np.empty(0), *(part.masses for part in parts)]))
 
     def total(self, function: Callable[[Floats], Floats] | None = None) -> float:
-        """The sum over the items of their values, or of a function of them."""
+        """Return the sum over the items of their values, or of a function of them."""
         values = self._values if self._unsorted else self.values
         terms = values if function is None else function(values)
         return float(terms.sum() if self.counts is None else (terms * self.counts).sum())
 
     def below(self, edges: Floats) -> Floats:
-        """How many items lie strictly below each edge."""
+        """Return how many items lie strictly below each edge."""
         if self._unsorted and len(edges) <= _FEW_EDGES:
             return _below_by_comparing(self._values, edges)
         rows = self.values.searchsorted(edges)
         return np.asarray(rows if self.counts is None else self._running[rows], np.float64)
 
     def histogram(self, edges: Floats) -> Floats:
-        """The items in each of the `len(edges) + 1` bands. A band includes its lower edge."""
+        """Return the items in each of the `len(edges) + 1` bands. A band includes its lower edge."""
         key = edges.tobytes()
         if key not in self._histograms:
             running = np.concatenate([[0.0], self.below(edges), [self.size]])
@@ -139,14 +139,14 @@ class Ranked:
         return self._histograms[key]
 
     def at(self, ranks: Floats) -> Floats:
-        """The value of the item of each rank, counted from 0 at the lowest."""
+        """Return the value of the item of each rank, counted from 0 at the lowest."""
         rows = (
             ranks.astype(np.int64) if self.counts is None else self._running.searchsorted(ranks, "right") - 1
         )
         return self.values.take(rows, mode="clip")
 
     def split(self, cut: float) -> tuple["Ranked", "Ranked"]:
-        """The items below `cut`, and the others."""
+        """Return the items below `cut`, and the others."""
         if self._unsorted:
             return _Side(self, cut, is_above=False), _Side(self, cut, is_above=True)
         at = int(self.values.searchsorted(cut))
@@ -157,7 +157,7 @@ class Ranked:
         return low, high
 
     def bands(self, first: float, growth: float, *, from_top: bool, widest: float = np.inf) -> Floats:
-        """Rising edges of bands that hold `first` items at one end and grow from there.
+        """Return rising edges of bands that hold `first` items at one end and grow from there.
 
         Tied values stay together, and no band has under half of `first` items.
         """

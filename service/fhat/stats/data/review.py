@@ -53,5 +53,5 @@ def as_planned(batch: Batch) -> Batch:
     if batch.review is None or batch.plan is None:
         return batch
     sizes = {category.name: len(category.scores) for category in batch.review.whole.categories}
-    is_of_whole = all(sum(own.sizes) == sizes.get(own.name) for own in batch.plan.categories)
+    is_of_whole = all(sum(planned.sizes) == sizes.get(planned.name) for planned in batch.plan.categories)
     return batch.review.whole if is_of_whole else batch

@@ -13,30 +13,30 @@ from fhat.stats.types import TINY, Floats
 _EVEN_STEPS = 16
 """A band holds at most this fraction of a class, which hides under 1% of an area's variance."""
 _GROWTH = 1.6
-"""Of the bands from each end of a class, where a good model's few errors lie."""
+"""The factor by which the bands grow from each end of a class, where a good model's few errors lie."""
 _TRACE = 1e-12
-"""Of each class in every item, so that a band which was thought pure has a place for the other class."""
+"""Every item holds this much of each class, so that a band that was thought pure has a place for both."""
 
 
 @dataclass(frozen=True)
 class Roc:
-    """By falling score."""
+    """The negatives and the positives at each score, by falling score."""
 
     scores: Floats
-    """Each once."""
+    """The distinct scores."""
     masses: Floats
-    """Shaped (label, score). They may be expected or weighted numbers."""
+    """The items, shaped (label, score). They may be expected or weighted numbers."""
     _values: dict[Area | OperatingPoint, float] = field(default_factory=dict)
 
     @staticmethod
     def of(scores: Floats, masses: Floats) -> "Roc":
-        """From rows in any order."""
+        """Return the ranking of rows that are in any order."""
         order = np.argsort(scores)[::-1]
         return Roc.of_falling(scores[order], masses.take(order, axis=1))
 
     @staticmethod
     def of_falling(scores: Floats, masses: Floats) -> "Roc":
-        """From rows that are in order."""
+        """Return the ranking of rows that are already in order of falling score."""
         is_new = scores[1:] != scores[:-1]
         if is_new.all():
             return Roc(scores, masses)
@@ -45,24 +45,24 @@ class Roc:
 
     @staticmethod
     def pooled(parts: Sequence["Roc"]) -> "Roc":
-        """Of all their items together."""
+        """Return the ranking of the items of all these parts together."""
         return Roc.of(
-            np.concatenate([each.scores for each in parts]), np.hstack([each.masses for each in parts])
+            np.concatenate([part.scores for part in parts]), np.hstack([part.masses for part in parts])
         )
 
     @cached_property
     def totals(self) -> Floats:
-        """The negatives, and the positives."""
+        """The total mass of the negatives, and that of the positives."""
         return np.asarray(self.masses.sum(axis=1))
 
     def value(self, metric: Area | OperatingPoint) -> float:
-        """Of a metric that is defined here."""
+        """Return the value of a metric, which must be defined for this ranking."""
         if metric not in self._values:
             self._values[metric] = min(float(metric.of(self.masses)), 1.0)
         return self._values[metric]
 
     def banded(self, edges: Floats) -> Floats:
-        """The masses in the bands between rising edges, from the top band down."""
+        """Return the masses in the bands between rising edges, from the top band down."""
         starts = np.append(0, len(self.scores) - self.scores[::-1].searchsorted(edges[::-1]))
         is_filled = np.diff(starts, append=len(self.scores)) > 0
         masses = np.zeros((2, len(starts)))
@@ -70,30 +70,35 @@ class Roc:
         return masses
 
     def scaled_to(self, edges: Floats, totals: Floats) -> "Roc":
-        """With these `totals` by label and rising band. Only the order within each band is kept from here."""
+        """Return the ranking with these `totals` by label and rising band.
+
+        Only the order within each band is kept from this one.
+        """
         band = edges.searchsorted(self.scores, "right")
         shape = self.masses + _TRACE * self.masses.sum(axis=0)
-        own = np.array([np.bincount(band, each, len(edges) + 1)[band] for each in shape])
-        return Roc(self.scores, totals[:, band] * shape / np.maximum(own, TINY))
+        of_band = np.array([np.bincount(band, masses, len(edges) + 1)[band] for masses in shape])
+        return Roc(self.scores, totals[:, band] * shape / np.maximum(of_band, TINY))
 
     def classes(self) -> list[Ranked]:
-        """The negatives' scores, and the positives'."""
-        return [Ranked(self.scores[::-1], each[::-1], rising=True) for each in self.masses]
+        """Return the negatives' scores, and the positives'."""
+        return [Ranked(self.scores[::-1], masses[::-1], rising=True) for masses in self.masses]
 
 
 def band_edges(classes: Sequence[Ranked]) -> Floats:
-    """Rising edges of bands that are narrow for each class.
+    """Return rising edges of bands that are narrow for each class.
 
-    Large ties, and the items nearest its ends, have their own.
+    Large ties, and the items nearest a class's ends, have bands of their own.
     """
     edges = [np.empty(0)]
-    for each in (each for each in classes if each.size > 0):
-        from_end = np.floor(_GROWTH ** np.arange(np.log1p(each.size / _EVEN_STEPS) / np.log(_GROWTH) + 2)) - 1
-        even = np.arange(_EVEN_STEPS) * each.size / _EVEN_STEPS
-        ranks = np.concatenate([from_end, even, each.size - 1 - from_end])
-        scores = each.at(np.clip(ranks, 0, max(each.size - 1, 0)))
-        is_large = _EVEN_STEPS * (each.below(just_above(scores)) - each.below(scores)) > np.minimum(
-            ranks, each.size - ranks
+    for ranked in (ranked for ranked in classes if ranked.size > 0):
+        from_end = (
+            np.floor(_GROWTH ** np.arange(np.log1p(ranked.size / _EVEN_STEPS) / np.log(_GROWTH) + 2)) - 1
+        )
+        even = np.arange(_EVEN_STEPS) * ranked.size / _EVEN_STEPS
+        ranks = np.concatenate([from_end, even, ranked.size - 1 - from_end])
+        scores = ranked.at(np.clip(ranks, 0, max(ranked.size - 1, 0)))
+        is_large = _EVEN_STEPS * (ranked.below(just_above(scores)) - ranked.below(scores)) > np.minimum(
+            ranks, ranked.size - ranks
         )
         edges += [scores, just_above(scores[is_large])]
     return np.unique(np.concatenate(edges))

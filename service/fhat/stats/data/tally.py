@@ -13,7 +13,10 @@ _FEW_CODES, _LONG = 12, 5000
 
 
 def tally(codes: NDArray[Any], size: int, weights: Floats | None = None) -> Floats:
-    """For each code from 0 to `size` − 1, its rows or the sum of their weights. Larger codes add entries."""
+    """Return for each code from 0 to `size` − 1 its number of rows, or the sum of their weights.
+
+    Larger codes add entries.
+    """
     if weights is None and codes.itemsize == 1 and 0 < size <= _FEW_CODES and len(codes) >= _LONG:
         found = [np.count_nonzero(codes == code) for code in range(size)]
         if sum(found) == len(codes):

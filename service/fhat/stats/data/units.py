@@ -12,16 +12,17 @@ from fhat.stats.data.ids import Ids
 from fhat.stats.types import Floats, Hashes, Ints
 
 _PREVALENCES = 5
-"""Those that are tried in a range. Most metrics are worst at an end, but MCC and differences may turn."""
+"""How many prevalences are tried in a range. Most metrics are worst at an end, but MCC and differences may
+turn."""
 
 
 def size_biased_mean(sizes: Floats | Ints) -> float:
-    """Σm²/Σm: the size of the unit that a random item is in."""
+    """Return σm²/Σm: the size of the unit that a random item is in."""
     return float(sizes @ sizes / sizes.sum())
 
 
 def large_size(sizes: Floats) -> float:
-    """Σm³/Σm²: the mean size, with each unit counted by what it adds to a variance."""
+    """Return σm³/Σm²: the mean size, with each unit counted by what it adds to a variance."""
     return float(sizes**2 @ sizes / (sizes @ sizes))
 
 
@@ -32,7 +33,7 @@ class Clusters:
     keys: Hashes
     """A well-mixed word for each cluster's name, in rising order."""
     codes: Ints
-    """Each row's position among them."""
+    """The position of each row's cluster in `keys`."""
     least_size: float = 1.0
     least_large: float = 1.0
     """The least that a random item's cluster, and the largest, are taken to hold. The caller may expect
@@ -42,11 +43,11 @@ class Clusters:
 
     @staticmethod
     def of(names: Ids) -> "Clusters":
-        """From a name per row."""
+        """Return the clusters of rows that have these names of clusters, one per row."""
         return Clusters(*np.unique(names.codes, return_inverse=True))
 
     def only(self, rows: Ints) -> "Clusters":
-        """Of these rows. The codes stay, so that a cluster is the same unit in every slice."""
+        """Return these rows' clusters. The codes stay, so that a cluster is the same unit in every slice."""
         as_spelt = None if self.as_spelt is None else self.as_spelt[rows]
         return replace(self, codes=self.codes[rows], as_spelt=as_spelt)
 
@@ -57,12 +58,12 @@ class Weights:
 
     each: Floats
     heaviest: float
-    """In the whole set, of which these rows may be a slice. Heavy items that are rare on one side of the
-    threshold, or in one slice, may be missing there by chance: a bound that took them as absent missed 37% of
-    the time."""
+    """The largest weight in the whole set, of which these rows may be a slice. Heavy items that are rare on
+    one side of the threshold, or in one slice, may be missing there by chance: a bound that took them as
+    absent missed 37% of the time."""
 
     def only(self, rows: Ints) -> "Weights":
-        """Of these rows."""
+        """Return the weights of these rows."""
         return Weights(self.each[rows], self.heaviest)
 
 
@@ -73,7 +74,7 @@ class ByClass:
     prevalence: tuple[float, float] | None
     """The least and the most that the share of positives is in production. None if nobody has said."""
     weights: tuple[float, float] = (1.0, 1.0)
-    """Of the heaviest negative, and of a positive."""
+    """The weight of the heaviest negative, and that of a positive."""
     has_one_negative: bool = True
     """The negatives are one random sample, and not a mix of other classes."""
     is_whole: bool = True
@@ -81,7 +82,7 @@ class ByClass:
 
     @property
     def is_range(self) -> bool:
-        """More than one prevalence is possible."""
+        """Whether more than one prevalence is possible."""
         return self.prevalence is not None and self.prevalence[0] < self.prevalence[1]
 
     @property
@@ -94,10 +95,10 @@ class ByClass:
         """For each prevalence to try, the factors on the weights of the negatives and of the positives."""
         if not (self.prevalence and self.middle and self.is_range):
             return np.ones((1, 2))
-        least, most = (math.log(each / (1 - each)) for each in self.prevalence)
+        least, most = (math.log(share / (1 - share)) for share in self.prevalence)
         shares = 1 / (1 + np.exp(-np.linspace(least, most, _PREVALENCES)))
         return np.column_stack([(1 - shares) / (1 - self.middle), shares / self.middle])
 
     def of_slice(self) -> "ByClass":
-        """For some of the rows."""
+        """Return the same draw, as it applies to a slice of the rows."""
         return replace(self, is_whole=False)

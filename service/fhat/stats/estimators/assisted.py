@@ -29,13 +29,13 @@ from fhat.stats.types import SKIP, Floats
 _SUREST = 6e-6
 """A probability nearer than this to 0 or 1 says nothing more. Over-confident scores reach 1e-100."""
 _KNOTS = np.arange(6) * 1.2
-"""Of f. From one to the next, the rank grows about threefold."""
+"""The depths at which f bends. From one to the next, the rank grows about threefold."""
 _PRECISIONS = 1 / np.array([1.0, 0.15, 0.7, *[1.9] * (len(_KNOTS) - 1)]) ** 2
-"""From the priors' standard deviations: of a, b, c, and the change in f between each two knots."""
+"""The priors' precisions, from the standard deviations of a, b, c, and the change in f between two knots."""
 _UNCHANGED = np.eye(len(_PRECISIONS))[1]
 """The priors' means: b is 1, and the others are 0."""
 _JUDGE_PRECISION = 1 / 0.5**2
-"""Of g, around 1. A few dozen labels on which the judge dissents can take it to 0."""
+"""The precision of g's prior, around 1. A few dozen labels on which the judge dissents can take g to 0."""
 _DEPTHS = np.expm1(np.arange(1, 60) / 4)
 """The ranks at which depth steps up by a quarter, so that no pass over the items needs a sort."""
 _CELL_TRUST = 3.0
@@ -45,7 +45,7 @@ _MOST_TRUST = 150.0
 
 
 def _depth(category: Category) -> Floats:
-    """How far each row lies from the decision: log(1 + rank / a typical number of errors), in steps.
+    """Return how far each row lies from the decision: log(1 + rank / a typical number of errors), in steps.
 
     That number is as many as are flagged for the unflagged side, a fifth of them for the other, and at least
     ten.
@@ -69,7 +69,7 @@ def _depth(category: Category) -> Floats:
 
 
 class Recalibration:
-    """One category's. `judged` is each row's j."""
+    """The logistic model of step 1 for one category. `judged` is each row's j."""
 
     def __init__(self, table: Crosstab, probabilities: Floats | None, judged: Floats | None = None) -> None:
         category = table.category
@@ -82,7 +82,7 @@ class Recalibration:
         self._depth *= ~category.flagged
 
     def regression(self) -> logistic.Regression:
-        """Of step 1."""
+        """Return the regression that fits the model to the answered labels."""
         labels = self.table.labels
         answered = labels.value != SKIP
         index, count = labels.index[answered], self.table.label_count[answered]
@@ -95,7 +95,7 @@ class Recalibration:
         return logistic.Regression(features, count * labels.value[answered], count, unchanged, precisions)
 
     def modelled(self, coefficients: Floats) -> Floats:
-        """Each row's probability after step 1."""
+        """Return each row's probability under the model with these coefficients, which is step 1."""
         shift, slope, step, *rest = coefficients.tolist()
         at_knots = list(itertools.accumulate(rest[: len(_KNOTS) - 1], initial=shift))
         moved = slope * self._odds + step * self._side + np.interp(self._depth, _KNOTS, at_knots)
@@ -103,15 +103,19 @@ class Recalibration:
 
 
 def recalibrated(categories: Sequence[Recalibration]) -> list[Floats]:
-    """Each row's probability of being positive, given the labels. An answered row has its label."""
-    fits = logistic.fit_each([each.regression() for each in categories])
+    """Return each row's probability of being positive, given the labels, for each category.
+
+    An answered row has its label.
+    """
+    fits = logistic.fit_each([category.regression() for category in categories])
     return [
-        _moved_by_cell(each.table, each.modelled(fit)) for each, fit in zip(categories, fits, strict=True)
+        _moved_by_cell(category.table, category.modelled(fit))
+        for category, fit in zip(categories, fits, strict=True)
     ]
 
 
 def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
-    """Step 2: each cell moves towards what its own labels say, the more so the more labels it has."""
+    """Move each cell's chances towards what its labels say, the more so the more it has. This is step 2."""
     labels = table.labels
     answered = labels.value != SKIP
     index, value, count = labels.index[answered], labels.value[answered], table.label_count[answered]

@@ -35,9 +35,9 @@ class Interval:
 
     @staticmethod
     def of(method: "Method", value: float, low: float, high: float) -> "Interval":
-        """The value of `assisted`, which leans on a model, gives way to the bounds.
+        """Return the interval of a value and its bounds, with the value inside it.
 
-        Any other stretches them.
+        The value of `assisted`, which leans on a model, gives way to the bounds. Any other stretches them.
         """
         if method == "assisted":
             value = min(max(value, low), high)
@@ -55,7 +55,7 @@ class Confusion:
 
     @staticmethod
     def of(counts: Floats) -> "Confusion":
-        """From a vector of counts."""
+        """Return the confusion matrix of a vector of counts."""
         return Confusion(*itemgetter(TP, FP, FN, TN)(counts.tolist()))
 
 
@@ -75,7 +75,7 @@ class Metrics:
     """The further metrics that were asked for."""
 
     def interval(self, metric: MetricName) -> Interval:
-        """Return that of a headline metric, or of a further one."""
+        """Return the interval of a headline metric, or of a further one."""
         found: Interval = getattr(self, metric) if metric in HEADLINE else self.metrics[metric]
         return found
 
@@ -83,7 +83,7 @@ class Metrics:
     def of(
         cls, method: Method, basis: Basis, found: Mapping[str, Interval], asked: Iterable[str], **more: Any
     ) -> Self:
-        """From the intervals of the headline metrics and of those `asked` for, by name."""
+        """Return the metrics, given by name the intervals of the headline ones and of those `asked` for."""
         headline = {name: found[name] for name in HEADLINE}
         return cls(method, basis, **headline, metrics={name: found[name] for name in asked}, **more)
 
@@ -100,7 +100,7 @@ class Objection:
     """Why a finding may not decide a gate, whatever is trusted."""
 
     against: Method | None
-    """None for every method."""
+    """The method that may not decide, or None for every method."""
     reason: str
     notice: Notice | None = None
     """What was seen."""
@@ -112,11 +112,11 @@ class Ranking:
 
     evidence: RankEvidence
     estimate: Callable[[], Sequence[Roc]] | None = None
-    """By default, the evidence's own."""
+    """Gives the rankings to report. By default, they are the evidence's own."""
 
     @cached_property
     def rocs(self) -> Sequence[Roc]:
-        """The model's and, if paired, the baseline's."""
+        """The model's ranking and, if paired, the baseline's."""
         return self.estimate() if self.estimate else self.evidence.rocs
 
 
@@ -131,21 +131,21 @@ class Finding:
     blind: tuple[int, ...] = ()
     """Groups about which the method knows nothing."""
     ranking: Ranking | None = None
-    """None where the method has no scores of these items."""
+    """The evidence on the ranking, or None where the method has no scores of these items."""
     objections: tuple[Objection, ...] = ()
     rival: "Finding | None" = None
     """For drifted scores, the value under the other reading of the drift, with bounds that cover both."""
     by_class: ByClass | None = None
 
     def withholds(self, statistic: AnyStatistic) -> bool:
-        """The statistic depends on a prevalence that is not known."""
+        """Tell whether the statistic depends on a prevalence that is not known."""
         if self.by_class is None or self.by_class.prevalence is not None:
             return False
         classes = (0, 1) if self.by_class.has_one_negative else (1,)
         return not is_within_classes(statistic.metric, classes)
 
     def value(self, statistic: AnyStatistic) -> float | None:
-        """None where it is undefined."""
+        """Return the statistic's value, or None where it is undefined or withheld."""
         if self.withholds(statistic):
             return None
         if isinstance(statistic, Statistic):
@@ -157,11 +157,11 @@ class Finding:
         return not isinstance(statistic, Statistic) or statistic.value(self.evidence.counts) is not None
 
     def undefined(self, statistic: AnyStatistic) -> str | None:
-        """Why the statistic has no value, if it has none."""
+        """Return why the statistic has no value, if it has none."""
         if self.value(statistic) is None:
             return self._lack(statistic)
         blind = [
-            each for each in self.blind if not isinstance(statistic, Statistic) or each in statistic.groups
+            group for group in self.blind if not isinstance(statistic, Statistic) or group in statistic.groups
         ]
         return f"No {'flagged' if 1 in blind else 'unflagged'} item has a label." if blind else None
 
@@ -182,11 +182,11 @@ class Finding:
     def bounds(
         self, statistics: Sequence[AnyStatistic], low: float, high: float
     ) -> list[tuple[float, float]]:
-        """One-sided bounds of each statistic, wrong with probabilities `low` and `high`."""
+        """Return one-sided bounds of each statistic, wrong with probabilities `low` and `high`."""
         return bound_all([self], statistics, low, high)[self]
 
     def interval(self, statistic: AnyStatistic, bounds: tuple[float, float]) -> Interval:
-        """The value with these bounds."""
+        """Return the statistic's value with these bounds, or else the reason why it has none."""
         value = self.value(statistic)
         reason = self.undefined(statistic) if value is None or self.blind else None
         if value is None or reason:
@@ -194,7 +194,7 @@ class Finding:
         return Interval.of(self.method, value, *bounds)
 
     def bounded(self, statistic: AnyStatistic, low: float, high: float) -> Interval:
-        """The value, with one-sided bounds that are wrong with probabilities `low` and `high`."""
+        """Return the value, with one-sided bounds that are wrong with probabilities `low` and `high`."""
         return self.interval(statistic, self.bounds([statistic], low, high)[0])
 
 
@@ -209,8 +209,8 @@ def bound_all(
         if not isinstance(statistic, Statistic):
             rankings = [finding.ranking.evidence for finding in present if finding.ranking]
             of_ranking = iter(rank_bounds(rankings, statistic, low, high))
-            for finding, own in zip(present, bounds, strict=True):
-                own.insert(place, next(of_ranking) if finding.ranking else statistic.range)
+            for finding, of_finding in zip(present, bounds, strict=True):
+                of_finding.insert(place, next(of_ranking) if finding.ranking else statistic.range)
     return dict(zip(present, bounds, strict=True))
 
 
@@ -241,7 +241,7 @@ def estimates_of(
 def differences_of(
     findings: Iterable[Finding | None], further: Sequence[AnyMetric], alpha: float
 ) -> dict[Finding | None, Metrics]:
-    """Return the same for findings that compare a model with its baseline."""
+    """Return each finding's differences from the baseline, in the headline metrics and the further ones."""
     asked = [metric.name for metric in further]
     return {
         finding: Metrics.of(finding.method, finding.basis, found, asked)
@@ -250,7 +250,7 @@ def differences_of(
 
 
 def disagree(one: Interval, other: Interval) -> bool:
-    """The two values are further apart than their intervals allow, taken as independent.
+    """Tell whether two values are further apart than their intervals allow, taken as independent.
 
     The room is the two inner half-widths added in quadrature, as in Newcombe's (1998) interval.
     """

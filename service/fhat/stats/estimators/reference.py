@@ -70,17 +70,19 @@ class Banded:
     bands: tuple[Bands, Bands]
     sizes: tuple[Floats, Floats]
     threshold: float | None
-    """The batch's, if that is not where the bands are cut. Then both sides have all the bands."""
+    """The batch's threshold, if that is not where the bands are cut. Then both sides have all the bands."""
 
     @staticmethod
     def of(calibrator: Calibrator, sides: tuple[Ranked, Ranked], threshold: float | None) -> "Banded":
-        """`sides` are the batch's scores, as `threshold` or its decisions cut them."""
+        """Count a batch by the calibrator's bands, given its scores as `threshold` or decisions cut them."""
         bands = calibrator.bands_at(threshold)
-        low, high = (side.histogram(np.array(own.edges)) for side, own in zip(sides, bands, strict=True))
+        low, high = (
+            side.histogram(np.array(of_side.edges)) for side, of_side in zip(sides, bands, strict=True)
+        )
         return Banded(bands, (low, high), None if threshold == calibrator.threshold else threshold)
 
     def reference_items(self, group: int) -> Floats:
-        """The reference's own items on that side of the batch's threshold, by band.
+        """Return the reference's own items on that group's side of the batch's threshold, by band.
 
         The one band that the threshold cuts is split as its batch items are, with half an item more on each
         side.
@@ -104,7 +106,7 @@ class Banded:
 
 
 def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankUnits:
-    """For a batch's scores, in the bands of both sides.
+    """Return the units of the ranking of a batch's scores, in the reference's bands of both sides.
 
     A label of weight w adds w² to the variance of its band's positives, and the items' own chance adds w.
     """

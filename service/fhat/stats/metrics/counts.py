@@ -15,7 +15,7 @@ AS_BASELINE = [TN, FN, TN, FN, FP, TP, FP, TP]
 
 
 def counts_of(sizes: Floats, positives: Floats) -> Floats:
-    """Counts from each group's items and positives. Both may have a further, last axis."""
+    """Return the counts, given each group's items and positives. Both may have a further, last axis."""
     counts = np.empty((2 * len(positives), *positives.shape[1:]))
     counts[0::2] = np.maximum(sizes - positives, 0)
     counts[1::2] = positives
@@ -23,11 +23,11 @@ def counts_of(sizes: Floats, positives: Floats) -> Floats:
 
 
 def corners(sizes: Floats, least: Floats, most: Floats) -> Floats:
-    """Counts with each group's positives at its least or its most, in every combination."""
+    """Return the counts with each group's positives at its least or its most, in every combination."""
     picks = (np.arange(2 ** len(sizes)) >> np.arange(len(sizes))[:, None]) & 1
     return counts_of(sizes[:, None], np.where(picks, most[:, None], least[:, None]))
 
 
 def group_sizes(counts: Floats) -> Floats:
-    """The items of each group."""
+    """Return the number of items in each group."""
     return np.rint(counts[0::2] + counts[1::2])

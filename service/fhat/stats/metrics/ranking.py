@@ -22,7 +22,7 @@ def _dot(one: Floats, other: Floats) -> Floats:
 
 
 def roc_auc(masses: Floats) -> Floats:
-    """The chance that a positive scores above a negative, with half for a tie (Hanley and McNeil, 1982)."""
+    """Return the chance that a positive outscores a negative, half for a tie (Hanley and McNeil, 1982)."""
     negatives, positives = masses
     found = positives.cumsum(axis=0)
     pairs = found[-1] * negatives.sum(axis=0)
@@ -37,7 +37,7 @@ def roc_auc_gradient(masses: Floats) -> Floats:
 
 
 def average_precision(masses: Floats) -> Floats:
-    """The mean, over the positives, of the precision at each one's own score."""
+    """Return the mean, over the positives, of the precision at each one's own score."""
     positives, (wrong, found) = masses[1], masses.cumsum(axis=1)
     return np.asarray(_dot(positives, found / (wrong + found + TINY)) / np.maximum(found[-1], TINY))
 
@@ -53,7 +53,7 @@ def average_precision_gradient(masses: Floats) -> Floats:
 
 
 def counts_by_threshold(masses: Floats) -> Floats:
-    """The confusion counts when each band, and all above it, are flagged. They are the first axis."""
+    """Return the confusion counts, along the first axis, when each band and all above it are flagged."""
     flagged = masses.cumsum(axis=1)
     return np.concatenate([flagged[:, -1:] - flagged, flagged])
 
@@ -66,10 +66,11 @@ class Area:
     title: str
     of: Callable[[Floats], Floats]
     gradient: Callable[[Floats], Floats]
-    """It has the shape of the masses."""
+    """The area's gradient, which has the shape of the masses."""
     needs_negatives: bool
     curvature: float = 0.0
-    """The allowance for it in a bound. Without one, average precision missed 0.04% of the time at 0.01%."""
+    """The allowance for curvature in a bound. Without one, average precision missed 0.04% of the time at
+    0.01%."""
     range = (0.0, 1.0)
     better = 1
 
@@ -87,12 +88,12 @@ class OperatingPoint:
 
     @property
     def needs_negatives(self) -> bool:
-        """The constraint is undefined without them."""
+        """Whether the constraint is undefined without negatives."""
         return not self.constraint.weights[1, 1::2].any()
 
     @property
     def is_monotone(self) -> bool:
-        """The constraint moves one way with the threshold, since its denominator does not move."""
+        """Whether the constraint moves one way with the threshold, since its denominator does not move."""
         denominator = self.constraint.weights[1]
         return bool((denominator[:FP] == denominator[FP:]).all())
 
@@ -102,15 +103,15 @@ class OperatingPoint:
         return -1 if self.constraint.metric.better > 0 else 1
 
     def is_met(self, values: Floats) -> Bools:
-        """By each of these values of the constraint."""
+        """Tell for each of these values of the constraint whether it is as good as `level`."""
         return values >= self.level if self.worse < 0 else values <= self.level
 
     def constraint_by_threshold(self, masses: Floats) -> Floats:
-        """Its value when each band, and all above it, are flagged."""
+        """Return the constraint's value when each band, and all above it, are flagged."""
         return self.constraint.of(counts_by_threshold(masses).reshape(4, -1)).reshape(masses.shape[1:])
 
     def of(self, masses: Floats) -> Floats:
-        """It is 0 where only flagging nothing will do."""
+        """Return the most recall that meets the constraint. It is 0 where only flagging nothing will do."""
         found = masses[1].cumsum(axis=0)
         best = (found * self.is_met(self.constraint_by_threshold(masses))).max(axis=0)
         return np.asarray(best / np.maximum(found[-1], TINY))

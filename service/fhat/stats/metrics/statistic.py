@@ -42,17 +42,17 @@ class Described(Protocol):
 
 @dataclass(frozen=True)
 class Metric:
-    """A ratio. The weights are those of tn, fn, fp and tp."""
+    """A ratio of two weighted sums of the counts. The weights are those of tn, fn, fp and tp."""
 
     name: str
     title: str
-    """As it reads in a sentence."""
+    """The metric's name as it reads in a sentence."""
     numerator: tuple[float, float, float, float]
     denominator: tuple[float, float, float, float]
     undefined: str
     """Why the denominator is 0."""
     undefined_in_sample: str
-    """The same, where only the labelled items count."""
+    """Why the denominator is 0, where only the labelled items count."""
 
     def __hash__(self) -> int:
         return hash(self.name)  # It is a key dozens of times per category.
@@ -66,11 +66,11 @@ class Metric:
 
     @property
     def parts(self) -> tuple["Metric", ...]:
-        """The ratios that it is made of."""
+        """The ratios that the metric is made of: just itself."""
         return (self,)
 
     def combine(self, parts: Floats) -> Floats:
-        """Its value from theirs, which are the first axis."""
+        """Return the metric's value from those of its parts, which are the first axis."""
         return np.asarray(parts[0])
 
     def gradient(self, counts: Floats, least: float) -> Floats:
@@ -85,14 +85,16 @@ class Metric:
 
     @cached_property
     def range(self) -> tuple[float, float]:
-        """A ratio of sums lies between the ratios of its terms."""
-        ratios = [top / each for top, each in zip(self.numerator, self.denominator, strict=True) if each]
+        """The lowest value and the highest. A ratio of sums lies between the ratios of its terms."""
+        ratios = [
+            top / bottom for top, bottom in zip(self.numerator, self.denominator, strict=True) if bottom
+        ]
         return min(ratios), max(ratios)
 
     @cached_property
     def better(self) -> int:
         """1 if higher is better, -1 if lower is, and 0 if right and wrong decisions give the same."""
-        right, wrong = (Statistic(self).value(np.array(each)) for each in ([1, 0, 0, 1], [0, 1, 1, 0]))
+        right, wrong = (Statistic(self).value(np.array(counts)) for counts in ([1, 0, 0, 1], [0, 1, 1, 0]))
         return int(np.sign((right or 0) - (wrong or 0)))
 
 
@@ -105,17 +107,17 @@ class Compound:
     parts: tuple[Metric, ...]
     combine: Callable[[Floats], Floats]
     gradient: Callable[[Floats, float], Floats]
-    """As `Metric.gradient`."""
+    """The gradient, with the arguments of `Metric.gradient`."""
 
     @cached_property
     def range(self) -> tuple[float, float]:
-        """From its parts' ranges."""
-        least, most = self.combine(np.array([each.range for each in self.parts])).tolist()
+        """The lowest value and the highest, which follow from the parts' ranges."""
+        least, most = self.combine(np.array([part.range for part in self.parts])).tolist()
         return least, most
 
     @property
     def better(self) -> int:
-        """As for its parts."""
+        """1 if higher is better and -1 if lower is, as for the parts."""
         return self.parts[0].better
 
 
@@ -131,7 +133,7 @@ class Quantity(Generic[Kind]):
 
     @property
     def title(self) -> str:
-        """As it reads in a sentence."""
+        """The quantity's name as it reads in a sentence."""
         return f"the change in {self.metric.title}" if self.paired else self.metric.title
 
     @cached_property
@@ -141,11 +143,11 @@ class Quantity(Generic[Kind]):
         return (least - most, most - least) if self.paired else (least, most)
 
     def end(self, side: Side) -> float:
-        """The bound that says nothing."""
+        """Return the end of the range on that side, which is the bound that says nothing."""
         return self.range[side > 0]
 
     def clipped(self, value: float) -> float:
-        """Within the range."""
+        """Return the value, moved into the quantity's range."""
         return min(max(value, self.range[0]), self.range[1])
 
 
@@ -158,14 +160,14 @@ class Statistic(Quantity[Metric | Compound]):
 
     @property
     def is_ratio(self) -> bool:
-        """Its metric is a single ratio."""
+        """Whether the metric is a single ratio."""
         return isinstance(self.metric, Metric)
 
     @cached_property
     def weights(self) -> Floats:
         """Rows of each part's numerator and denominator: the model's and, if paired, the baseline's."""
         rows = np.array(
-            [row for each in self.metric.parts for row in (each.numerator, each.denominator)], float
+            [row for part in self.metric.parts for row in (part.numerator, part.denominator)], float
         )
         return np.vstack([rows[:, AS_CANDIDATE], rows[:, AS_BASELINE]]) if self.paired else rows
 
@@ -175,36 +177,39 @@ class Statistic(Quantity[Metric | Compound]):
         return self.weights[:, 1::2] - self.weights[:, 0::2]
 
     def directions(self, side: Side) -> Directions:
-        """The ways in which each group's positives can move the statistic towards `side`."""
+        """Return the ways in which each group's positives can move the statistic towards `side`."""
         return self._directions[side]
 
     @cached_property
     def _directions(self) -> dict[Side, Directions]:
-        """When an item turns positive, a ratio θ moves with Δnumerator − θ·Δdenominator.
+        """The `directions` towards each side.
 
-        That is linear in θ, so its signs are those at the two ends of the range.
+        When an item turns positive, a ratio θ moves with Δnumerator − θ·Δdenominator. That is linear in θ, so
+        its signs are those at the two ends of the range.
         """
         parts = self.metric.parts
-        ends = np.array([each.range for each in parts] * (1 + self.paired)).T[:, :, None]
+        ends = np.array([part.range for part in parts] * (1 + self.paired)).T[:, :, None]
         slopes = self._changes[0::2] - ends * self._changes[1::2]
         slopes[:, len(parts) :] *= -1  # The baseline's ratios are subtracted.
         return {
-            side: tuple(tuple(way for way in SIDES if (side * way * own > 0).any()) for own in slopes.T)
+            side: tuple(
+                tuple(way for way in SIDES if (side * way * of_group > 0).any()) for of_group in slopes.T
+            )
             for side in SIDES
         }
 
     @cached_property
     def groups(self) -> list[int]:
-        """Those whose labels bear on the statistic."""
+        """The groups whose labels bear on the statistic."""
         return [group for group, ways in enumerate(self.directions(1)) if ways]
 
     @property
     def has_known_denominator(self) -> bool:
-        """No label changes it, as none changes the number of flagged items."""
+        """Whether no label changes the denominator, as none changes the number of flagged items."""
         return not self._changes[1::2].any()
 
     def _by_model(self, ratios: Floats) -> list[Floats]:
-        """The model's metric and, if paired, the baseline's.
+        """Return the model's metric and, if paired, the baseline's.
 
         The first axis of `ratios` is that of `weights`.
         """
@@ -227,7 +232,7 @@ class Statistic(Quantity[Metric | Compound]):
         return self._of_ratios(np.where(bottom > 0, top / np.maximum(bottom, TINY), self.if_undefined))
 
     def value(self, counts: Floats) -> float | None:
-        """The statistic of one vector of counts, or None where it is undefined."""
+        """Return the statistic of one vector of counts, or None where it is undefined."""
         sums = self.weights @ counts
         if len(sums) == 2:  # One ratio, which is asked for dozens of times per category.
             top, bottom = sums.tolist()
@@ -239,7 +244,7 @@ class Statistic(Quantity[Metric | Compound]):
         return round(own - baseline[0], DIGITS) if baseline else own
 
     def undefined_part(self, counts: Floats) -> Metric:
-        """The first ratio of the model's metric whose denominator is 0."""
+        """Return the first ratio of the model's metric whose denominator is 0."""
         return self.metric.parts[int((self.weights[1::2] @ counts).argmin())]
 
     def gradient(self, counts: Floats, least: float = 1.0) -> Floats:
@@ -274,5 +279,8 @@ class Statistic(Quantity[Metric | Compound]):
         return values.clip(*self.range), gradients
 
     def margin(self, limit: float) -> Floats:
-        """Weights whose sum over the counts is at least 0 just when the model's ratio reaches `limit`."""
+        """Return weights whose sum over the counts is at least 0 just when the ratio reaches `limit`.
+
+        The ratio is the model's own, also if the statistic is paired.
+        """
         return np.asarray(self.weights[0] - limit * self.weights[1])

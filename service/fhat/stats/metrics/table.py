@@ -31,7 +31,7 @@ _ALL_FLAGGED = ("Every item is flagged.", "Every labelled item is flagged.")
 _NEITHER = ("No item is flagged, and none is positive.", "No labelled item is flagged or positive.")
 
 # fmt: off
-_RATIOS = {each.name: each for each in (
+_RATIOS = {metric.name: metric for metric in (
     #                                                      tn fn fp tp   tn fn fp tp
     Metric("precision",   "precision",                    (0, 0, 0, 1), (0, 0, 1, 1), *_NONE_FLAGGED),
     Metric("recall",      "recall",                       (0, 0, 0, 1), (0, 1, 0, 1), *_NO_POSITIVES),
@@ -54,7 +54,7 @@ def _mean(parts: Floats) -> Floats:
 
 
 def _matthews(parts: Floats) -> Floats:
-    """The geometric mean of informedness and markedness, which have one sign (Powers, 2011)."""
+    """Return the geometric mean of informedness and markedness, which have one sign (Powers, 2011)."""
     informedness, markedness = parts[0] + parts[1] - 1, parts[2] + parts[3] - 1
     return np.asarray(np.sign(informedness) * np.sqrt(np.maximum(informedness * markedness, 0)))
 
@@ -98,17 +98,17 @@ _OTHERS: tuple[AnyMetric, ...] = (
     ),
 )
 INVALID_RATE = Metric("invalid_rate", "share of invalid decisions", (0, 0, 1, 0), (0, 0, 1, 1), *_NO_ITEMS)
-"""Of the question "is the decision valid?", which flags every item."""
+"""A metric of the question "is the decision valid?", which flags every item."""
 REVIEW_RATE = Metric("review_rate", "share of items sent to review", (0, 0, 1, 0), (0, 0, 1, 1), *_NO_ITEMS)
-"""Of the question "does the model decide it itself?", likewise."""
+"""A metric of the question "does the model decide it itself?", which flags every item too."""
 OF_DECISIONS = {metric.name: metric for metric in (INVALID_RATE, REVIEW_RATE)}
 """The metrics that need no labels."""
 TOP_K = "top_k_accuracy:"
 TOP_K_PATTERN = f"^{TOP_K}([1-9][0-9]{{0,4}})$"
-TABLE: dict[str, AnyMetric] = {**_RATIOS, **{each.name: each for each in _OTHERS}, **OF_DECISIONS}
+TABLE: dict[str, AnyMetric] = {**_RATIOS, **{metric.name: metric for metric in _OTHERS}, **OF_DECISIONS}
 HEADLINE = {name: Statistic(_RATIOS[name]) for name in ("precision", "recall", "f1", "accuracy")}
 """Every estimate has a field for each of these."""
-DIFFERENCES = {name: Statistic(each.metric, paired=True) for name, each in HEADLINE.items()}
+DIFFERENCES = {name: Statistic(statistic.metric, paired=True) for name, statistic in HEADLINE.items()}
 PREVALENCE = Statistic(_RATIOS["prevalence"])
 FPR = Statistic(_RATIOS["fpr"])
 RATES_OF_POSITIVES = (
@@ -120,12 +120,12 @@ RATES_OF_POSITIVES = (
 
 @lru_cache(maxsize=256)
 def cost(false_positive: float, false_negative: float) -> Metric:
-    """The mean cost per item, given what each kind of error costs."""
+    """Return the mean cost per item, given what each kind of error costs."""
     return Metric("cost", "cost per item", (0, false_negative, false_positive, 0), (1, 1, 1, 1), *_NO_ITEMS)
 
 
 def _f_beta(name: str, beta: float) -> Metric:
-    """Van Rijsbergen's (1979) mean of precision and recall, in which recall counts β times as much."""
+    """Return Van Rijsbergen's (1979) mean of precision and recall, where recall counts β times as much."""
     return Metric(name, name.upper(), (0, 0, 0, 1 + beta**2), (0, beta**2, 1, 1 + beta**2), *_NEITHER)
 
 
@@ -138,7 +138,7 @@ def _at_precision(name: str, level: float) -> OperatingPoint:
 
 
 def _top_k(name: str, k: int) -> Metric:
-    """The micro recall of a model that flags each item's k highest classes."""
+    """Return the micro recall of a model that flags each item's k highest classes."""
     return Metric(name, f"top-{k} accuracy", (0, 0, 0, 1), (0, 1, 0, 1), *_NO_ITEMS)
 
 
@@ -159,9 +159,9 @@ FAMILY_PATTERN = f"^({'|'.join(FAMILIES)})([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$"
 
 @lru_cache(maxsize=256)
 def metric_named(name: str) -> AnyMetric:
-    """Raises `KeyError` if there is none of that name, and `ValueError` if its number is out of range.
+    """Return the metric of that name. For `cost`, each error costs 1.
 
-    For `cost`, each error costs 1.
+    Raise `KeyError` if there is none, and `ValueError` if the number in its name is out of range.
     """
     if name == "cost":
         return cost(1, 1)
@@ -176,7 +176,10 @@ def metric_named(name: str) -> AnyMetric:
 
 
 def is_within_classes(metric: AnyMetric, labels: tuple[int, ...]) -> bool:
-    """It is made of rates among the items of one of these labels, and so is the same at any prevalence."""
+    """Tell whether the metric is made of rates among the items of one of these labels.
+
+    Such a metric is the same at any prevalence.
+    """
     if isinstance(metric, Area):
         return metric.needs_negatives and len(labels) > 1
     parts = (
@@ -189,7 +192,7 @@ def is_within_classes(metric: AnyMetric, labels: tuple[int, ...]) -> bool:
 
 @lru_cache(maxsize=256)
 def statistic_of(metric: AnyMetric, paired: bool = False) -> AnyStatistic:
-    """The model's metric or, if `paired`, its difference from the baseline's."""
+    """Return the model's metric or, if `paired`, its difference from the baseline's."""
     return (
         Statistic(metric, paired) if isinstance(metric, Metric | Compound) else RankStatistic(metric, paired)
     )
