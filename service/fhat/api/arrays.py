@@ -37,7 +37,7 @@ _OF_A_FRAME = {
 
 
 def as_document(scores: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """The request with these fields."""
+    """Return the document of the request that has these scores and fields."""
     given = {"scores": scores, **fields}
     positive, words = _plain(given.pop("positive", None)), None
     if positive is not None:
@@ -59,8 +59,9 @@ def _object(
     order: Any,
     words: Vocabulary | None,
 ) -> dict[str, Any]:
-    """`classes` and `order`, the model's pandas index, come from the enclosing object.
+    """Return the fields of the request, or of the part at `path`, as a document.
 
+    `classes` and `order`, the model's pandas index, come from the enclosing object.
     `words` says how to read a yes and a no of the caller's own.
     """
     given = {name: value for name, value in fields.items() if value is not None}
@@ -91,8 +92,8 @@ def _object(
                 if isinstance(inner, Mapping):
                     document[name][key] = _object(inner, (*here, key), classes, None, words)
         elif isinstance(value, Mapping) or name in _OF_A_FRAME:
-            own = value if isinstance(value, Mapping) else _fields_of(value, here, classes)
-            document[name] = _object(own, here, classes, None if name in _OTHER_ITEMS else order, words)
+            part = value if isinstance(value, Mapping) else _fields_of(value, here, classes)
+            document[name] = _object(part, here, classes, None if name in _OTHER_ITEMS else order, words)
         elif name in _LISTS:
             document[name] = _classes(value) if name == "classes" else _list(value)
         else:
@@ -105,15 +106,15 @@ def _object(
 
 
 def _prevalence(value: Any) -> Any:
-    """A number, a range, or either by name, as in a mapping or in what `value_counts` gives."""
+    """Return a prevalence: a number, a range, or either by name, from a mapping or from `value_counts`."""
     if hasattr(value, "items"):
-        return {name_text(_plain(name)): _prevalence(each) for name, each in value.items()}
+        return {name_text(_plain(name)): _prevalence(share) for name, share in value.items()}
     plain = _list(value)
-    return [_plain(each) for each in plain] if isinstance(plain, list) else plain
+    return [_plain(end) for end in plain] if isinstance(plain, list) else plain
 
 
 def _slices(value: Any, order: Any, path: tuple[str, ...]) -> Any:
-    """From a mapping of columns, a data frame, or one column that has a name."""
+    """Return columns by name, from a mapping of columns, a data frame, or one column that has a name."""
     if hasattr(value, "columns"):
         value = {name: value[name] for name in _names(value)}
     elif getattr(value, "name", None) is not None:
@@ -126,7 +127,7 @@ def _slices(value: Any, order: Any, path: tuple[str, ...]) -> Any:
 
 
 def _slice_values(column: Any) -> Any:
-    """Arrow reads a long column of texts ten times as fast as a list.
+    """Return a column's values for slicing. Arrow reads a long column of texts ten times as fast as a list.
 
     Bins, dates and the like become text.
     """
@@ -136,18 +137,18 @@ def _slice_values(column: Any) -> Any:
     plain = _plain(column)
     if not isinstance(plain, list):
         return plain
-    plain = [each.item() if isinstance(each, np.generic) else each for each in plain]
-    plain = [None if each != each else each for each in plain]  # NaT
-    return [each if isinstance(each, str | int | float | None) else str(each) for each in plain]
+    plain = [value.item() if isinstance(value, np.generic) else value for value in plain]
+    plain = [None if value != value else value for value in plain]  # NaT
+    return [value if isinstance(value, str | int | float | None) else str(value) for value in plain]
 
 
 def _has_classes(output: Any, is_decisions: bool) -> bool:
-    """Whether it is a data frame with a column per class. One column of decisions is just that."""
+    """Tell whether the output is a data frame with a column per class. One column of decisions is not."""
     return hasattr(output, "columns") and len(_names(output)) > is_decisions
 
 
 def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
-    """Whether the decisions are more than a yes and a no."""
+    """Tell whether the decisions are more than a yes and a no."""
     decisions = _list(given.get("decisions"))
     has_scores = "scores" in given or "probabilities" in given
     if not isinstance(decisions, list) or (has_scores and given.get("score_of") != "decision"):
@@ -156,7 +157,7 @@ def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
 
 
 def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> dict[str, Any]:
-    """A baseline's bare scores, or the fields in a data frame whose columns are named as a table's."""
+    """Return the fields in a baseline's bare scores, or in a frame whose columns are named as a table's."""
     if not hasattr(value, "columns"):
         if path[-1] in _OTHER_ITEMS:
             raise InputError(pointer(*path), say("not_a_frame"))
@@ -200,7 +201,7 @@ def _names(frame: Any) -> list[Any]:
 
 
 def by_role(frame: Any) -> dict[str, Any]:
-    """The frame's column names, by their singular in lower case."""
+    """Return the frame's column names, by their singular in lower case."""
     return {folded(str(name)).removesuffix("s"): name for name in _names(frame)}
 
 
@@ -209,7 +210,7 @@ def _index(column: Any) -> Any:
 
 
 def _require_order(column: Any, order: Any, path: tuple[str, ...]) -> None:
-    """Columns are matched by position, where pandas would match them by index."""
+    """Refuse a column whose index is reordered: fhat matches by position, where pandas would by index."""
     index = _index(column)
     if index is None or order is None or len(index) != len(order) or index.equals(order):
         return
@@ -220,10 +221,10 @@ def _require_order(column: Any, order: Any, path: tuple[str, ...]) -> None:
 def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
     if classes is not None and hasattr(value, "columns"):
         columns = list(map(_plain, _by_class(value, classes, path)))
-        if all(isinstance(each, np.ndarray) and each.ndim == 1 for each in columns):
+        if all(isinstance(column, np.ndarray) and column.ndim == 1 for column in columns):
             value = np.stack(columns, axis=1)
         else:  # As objects, the cells stay what they are, and the checks name the first that is wrong.
-            value = np.stack([np.fromiter(each, object) for each in columns], axis=1)
+            value = np.stack([np.fromiter(column, object) for column in columns], axis=1)
     value = _plain(value)
     if path[-1] not in _NAMING_CLASSES or getattr(value, "ndim", 1) != 2:
         return value
@@ -245,11 +246,11 @@ def _by_class(frame: Any, classes: list[Any], path: tuple[str, ...]) -> Iterator
 
 
 def _classes(value: Any) -> Any:
-    """Labels of True and False are read as 1 and 0, so such classes are too."""
+    """Return the classes' names, with True and False as 1 and 0, since such labels are read so."""
     names = _list(value)
     if not isinstance(names, list):
         return names
-    return [int(each) if isinstance(each, bool) else each for each in names]
+    return [int(name) if isinstance(name, bool) else name for name in names]
 
 
 def _list(value: Any) -> Any:
@@ -258,7 +259,7 @@ def _list(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """A plain scalar, a list, or an array of numbers, with None or NaN for all that is missing."""
+    """Return a plain scalar, a list, or an array of numbers, with None or NaN for all that is missing."""
     if isinstance(value, tuple | range | list):
         return [None if _is_missing(item) else item for item in value]
     if hasattr(value, "toarray"):
@@ -281,7 +282,7 @@ def _is_missing(item: Any) -> bool:
 
 
 def _class_lists(matrix: Any, classes: list[Any]) -> list[Any]:
-    """A 0/1 matrix with a column per class, as each item's list of classes."""
+    """Return a 0/1 matrix with a column per class as each item's list of classes."""
     if matrix.shape[1] != len(classes):
         raise InputError("", say("class_columns", columns=matrix.shape[1], count=len(classes)))
     lists: list[Any] = []
@@ -296,7 +297,7 @@ def _class_lists(matrix: Any, classes: list[Any]) -> list[Any]:
 
 
 def as_runs(runs: Any) -> Any:
-    """A backtest's runs, from a data frame or from mappings."""
+    """Return a backtest's runs as plain dicts, from a data frame or from mappings."""
     if hasattr(runs, "columns"):
         names = _names(runs)
         rows = zip(*(_list(runs[name]) for name in names), strict=True)

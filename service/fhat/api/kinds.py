@@ -30,7 +30,7 @@ Labels: TypeAlias = Column | Mapping[str, Column]
 PerMetric: TypeAlias = Mapping[str, float]
 Prevalence: TypeAlias = float | Sequence[float]
 Json: TypeAlias = Mapping[str, Any] | str | bytes | Path
-"""Decoded, as text, or in a file."""
+"""A JSON object: decoded, as text, or in a file."""
 
 
 StoredPlan: TypeAlias = Plan | PlanAnswer | Json

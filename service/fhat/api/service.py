@@ -22,13 +22,12 @@ from fhat.wire.errors import Fault, Flaw, InputError, TooLarge, Unreadable, Unsu
 from fhat.words import Message, front_ends, option, say
 
 TIMEOUT = 300
-"""Seconds. The service is silent while it computes, which takes minutes for a large batch."""
+"""Seconds to wait. The service is silent while it computes, which takes minutes for a large batch."""
 RETRIES = 3
 _REFUSALS = {kind.status: kind for kind in (InputError, Unreadable, TooLarge, Unsupported)}
 _PASSING_TROUBLE = (429, 502, 503)
 _PROMPT = 5.0
-"""Seconds. A 502 or a broken connection that comes later was likely caused by the work, which would do it
-again."""
+"""Seconds after which a 502 or a broken connection was likely caused by the work, which would do it again."""
 _OF_A_PROXY = {
     413: "A proxy in front of fhat refused the {size:,} bytes. Raise its limit, such as NGINX's "
     "client_max_body_size.",
@@ -36,17 +35,17 @@ _OF_A_PROXY = {
     504: "A proxy stopped waiting for fhat. Raise its time-out, such as NGINX's proxy_read_timeout.",
 }
 _FIRST_PAUSE = 0.5
-"""Seconds. It doubles, so the default retries wait 3.5 s in all."""
+"""Seconds before the first retry. The pause doubles, so the default retries wait 3.5 s in all."""
 _LONGEST_PAUSE = 30.0
-"""Seconds. A larger `Retry-After` must not stall a CI job."""
+"""The most seconds between two tries. A larger `Retry-After` must not stall a CI job."""
 _MOST_DOUBLINGS = 10
-"""Enough to reach the longest pause, and no overflow after a thousand retries."""
+"""The most times that a pause doubles: enough for the longest, and no overflow after a thousand retries."""
 _JITTER = 1.25
 """The most by which a pause is stretched, so that clients turned away together do not return together."""
 _LONGEST_TIMEOUT = 1e9
-"""Seconds. Sockets refuse much more."""
+"""The limit on a timeout, in seconds. Sockets refuse much more."""
 _COMPRESS_FROM = 2**20
-"""Bytes. A smaller body gains little."""
+"""The bytes from which a body is compressed. A smaller one gains little."""
 
 
 class ServiceError(RuntimeError):
@@ -64,14 +63,14 @@ class _Problem(msgspec.Struct):
 
 
 class _StayPut(urllib.request.HTTPRedirectHandler):
-    """A redirect would lose the body, and take the token elsewhere."""
+    """A handler that follows no redirect, which would lose the body and take the token elsewhere."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
         return None
 
 
 class Service:
-    """No answer depends on an earlier request, so any may be sent again."""
+    """The service at an address. No answer depends on an earlier request, so any may be sent again."""
 
     def __init__(self, url: str, token: str | None, timeout: float, retries: int) -> None:
         self.url, self.timeout, self.retries = _checked(url), timeout, retries
@@ -146,7 +145,8 @@ class Service:
             problem = _Problem(_OF_A_PROXY.get(status, "Is this fhat's address?").format(size=size), [])
         if status in _REFUSALS and problem.errors:
             flaws = (
-                Flaw(own.pointer, Message(own.code, own.parameters, own.detail)) for own in problem.errors
+                Flaw(fault.pointer, Message(fault.code, fault.parameters, fault.detail))
+                for fault in problem.errors
             )
             return _REFUSALS[status].of(*flaws)
         detail = "Set FHAT_API_TOKEN to the service's token." if status == 401 else problem.detail

@@ -20,11 +20,11 @@ from fhat.words import say
 
 
 def unwrapped(name: str, value: Any) -> Any:
-    """The plan, the calibrator or calibrate's decoded answer that `value` holds."""
+    """Return the plan, the calibrator or calibrate's decoded answer that `value` holds."""
     if isinstance(value, PlanAnswer):
         value = value.plan
     if isinstance(value, CalibrateAnswer):
-        kept = [{"name": each.name, "calibrator": each.calibrator} for each in value.categories]
+        kept = [{"name": category.name, "calibrator": category.calibrator} for category in value.categories]
         value = msgspec.json.encode({"categories": kept})
     if isinstance(value, Path):
         value = value.read_bytes()
@@ -40,14 +40,14 @@ def unwrapped(name: str, value: Any) -> Any:
 
 def spread_calibrators(document: dict[str, Any], path: tuple[str, ...]) -> None:
     """Give each category at `path` its calibrator from a whole answer, unless it has its own."""
-    stored, own = document.get("calibrator"), document.get("categories", {})
-    if not (isinstance(stored, dict) and "categories" in stored and isinstance(own, Mapping)):
+    stored, categories = document.get("calibrator"), document.get("categories", {})
+    if not (isinstance(stored, dict) and "categories" in stored and isinstance(categories, Mapping)):
         return
     if path[-2:-1] == ("categories",):
         (document["calibrator"],) = calibrators_in(stored, [path[-1]]).values()
         return
     del document["calibrator"]
-    names = [name_text(name) for name in document.get("classes", own)]
+    names = [name_text(name) for name in document.get("classes", categories)]
     for name, calibrator in calibrators_in(stored, names).items():
         holder = document if name is None else document.setdefault("categories", {}).setdefault(name, {})
         if isinstance(holder, dict):
@@ -55,10 +55,10 @@ def spread_calibrators(document: dict[str, Any], path: tuple[str, ...]) -> None:
 
 
 def as_records(records: Any) -> Any:
-    """From a file, or from records, their JSON texts, or the answers that hold them."""
+    """Return a trend's records, from a file, or from records, their JSON texts, or answers that hold them."""
     if isinstance(records, Path):
         return read_records(records.read_bytes(), Source("records", str(records), Limits()))
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         raise InputError("/records", say("not_records.python"))
-    found = [getattr(each, "record", each) for each in records]
-    return [msgspec.Raw(each) if isinstance(each, str | bytes) else each for each in found]
+    found = [getattr(given, "record", given) for given in records]
+    return [msgspec.Raw(record) if isinstance(record, str | bytes) else record for record in found]

@@ -35,7 +35,7 @@ def _is_path(value: Any) -> bool:
 
 
 def _is_frame(value: Any) -> bool:
-    """A single column has the stream interface too, but no columns and no schema."""
+    """Tell whether the value is a data frame. One column has the stream too, but no columns or schema."""
     return hasattr(value, "__arrow_c_stream__") and (hasattr(value, "columns") or hasattr(value, "schema"))
 
 

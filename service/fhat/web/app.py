@@ -26,7 +26,7 @@ from fhat.wire.openapi import HTML, JSON
 from fhat.words import front_ends
 
 _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
-"""Takes UUIDs, base64 and the trace ids of load balancers, and nothing that could forge a log line."""
+"""A request's id: a UUID, base64 or a load balancer's trace id, but nothing that could forge a log line."""
 _POLLED = ("/healthz", "/readyz", "/metrics")
 
 
@@ -74,7 +74,7 @@ def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | N
 
 
 def _alive() -> Response:
-    """Workers start with everything loaded, so one that answers is ready. A busy one queues or says 503."""
+    """Answer a probe. Workers start loaded, so one that answers is ready. A busy one queues or says 503."""
     return Response(b'{"status":"ok"}', content_type=JSON)
 
 
@@ -84,7 +84,7 @@ def _authorize(settings: Settings) -> None:
     scheme, _, sent = request.headers.get("Authorization", "").partition(" ")
     token = settings.api_token.get_secret_value().encode()
     # Digests have one length, so the time taken says nothing about the token's.
-    digests = [hashlib.sha256(each).digest() for each in (sent.strip().encode("latin-1"), token)]
+    digests = [hashlib.sha256(secret).digest() for secret in (sent.strip().encode("latin-1"), token)]
     if not hmac.compare_digest(*digests) or scheme.lower() != "bearer":
         raise Unauthorized(
             "Send the header `Authorization: Bearer TOKEN`, with the service's FHAT_API_TOKEN.",

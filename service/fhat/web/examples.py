@@ -19,7 +19,7 @@ _TOPICS = {
 
 
 def _record(day: int, right: int) -> dict[str, Any]:
-    """Of a day with ten labels on its flagged items."""
+    """Return the record of a day with ten labels on its flagged items."""
     cell = {"kind": "all", "flagged": True, "size": 500, "seen": [10 - right, right, 0]}
     sizes = {"items": 500, "flagged": 500, "labeled": 10, "claimed": [0, 465], "banded": []}
     category = {"name": "default", "threshold": 0.5, **sizes, "audit": {"drawn": "random", "cells": [cell]}}
@@ -98,7 +98,7 @@ _TABLE = "score,label\n" + "".join(
 TABLES = dict.fromkeys(BODIES, _TABLE) | {
     "plan": "score\n" + "".join(f"{score}\n" for score in _SCORES),
     "backtest": "method,category,trial,estimate,truth\nlewis,sports,1,0.93,0.71\nlewis,sports,2,0.95,0.78\n",
-    "trend": "".join(json.dumps(each) + "\n" for each in _RECORDS[:2]),
+    "trend": "".join(json.dumps(record) + "\n" for record in _RECORDS[:2]),
 }
 TABLE_OPTIONS = {
     "gate": {"require": "precision=0.3", "sampling": "random"},

@@ -119,8 +119,8 @@ def _counters(answer: EstimateAnswer, model: dict[str, str]) -> Iterator[Group]:
 
 
 def _alarms(answer: TrendAnswer, model: dict[str, str]) -> Iterator[Group]:
-    """A trend that watches nothing leaves the alarm as it is."""
-    for category in (each for each in answer.categories if each.is_watched):
+    """Yield the alarm of each watched category. A trend that watches nothing leaves the alarm as it is."""
+    for category in (category for category in answer.categories if category.is_watched):
         audited = category.last_audit or category.periods[0].start
         is_new = category.doubts == ("audits_awaited",)
         gauges = {
@@ -158,13 +158,13 @@ def _of_metrics(
 
 
 def _slice_labels(slice: SliceEstimate | SliceVerdict) -> dict[str, str]:
-    """`by` is a word of PromQL."""
+    """Return a slice's labels. Its column is `slice_by`, since `by` is a word of PromQL."""
     return {"slice_by": slice.by, "slice": slice.value}
 
 
 def _further_estimates(answer: EstimateAnswer, model: dict[str, str]) -> Iterator[Group]:
-    """Of the further metrics and the slices, if any were asked for."""
-    keys = [model | {"category": each.name} for each in answer.categories]
+    """Yield the estimates of the further metrics and the slices, if any were asked for."""
+    keys = [model | {"category": category.name} for category in answer.categories]
     for category, key in zip(answer.categories, keys, strict=True):
         if best := category.best:
             yield from _of_metrics("fhat_metric", key, best.basis, best.metrics)
@@ -176,7 +176,7 @@ def _further_estimates(answer: EstimateAnswer, model: dict[str, str]) -> Iterato
 
 
 def _further_verdicts(answer: GateAnswer, model: dict[str, str]) -> Iterator[Group]:
-    """The slices of an average have an empty `category`."""
+    """Yield the further metrics' limits and the slices' verdicts. An average's have an empty `category`."""
     for category, estimate in zip(answer.categories, answer.estimate.categories, strict=True):
         limits = {(check.metric, check.kind): check.limit for check in category.checks}
         for metric in estimate.best.metrics if estimate.best else ():
@@ -186,7 +186,7 @@ def _further_verdicts(answer: GateAnswer, model: dict[str, str]) -> Iterator[Gro
             }
             key = model | {"category": category.name, "metric": metric}
             yield Group("fhat_metric_limit_timestamp_seconds", key, {}, gauges)
-    for name, slices in [("", answer.slices), *((each.name, each.slices) for each in answer.categories)]:
+    for name, slices in [("", answer.slices), *((gated.name, gated.slices) for gated in answer.categories)]:
         for slice in slices:
             key, verdict = (
                 model | {"category": name} | _slice_labels(slice),
@@ -196,10 +196,10 @@ def _further_verdicts(answer: GateAnswer, model: dict[str, str]) -> Iterator[Gro
 
 
 def outdated_by(answer: Exported, model: dict[str, str]) -> list[Family]:
-    """The further metrics and the slices of its categories, which it may no longer ask for."""
+    """Return the series of the further metrics and the slices, which the answer may no longer ask for."""
     if isinstance(answer, TrendAnswer):
         return []
-    kinds, names = ["metric", "slice_metric"], [each.name for each in answer.categories]
+    kinds, names = ["metric", "slice_metric"], [category.name for category in answer.categories]
     if isinstance(answer, GateAnswer):
         kinds, names = [*kinds, "metric_limit", "slice_verdict"], [*names, ""]
     return [
@@ -208,7 +208,7 @@ def outdated_by(answer: Exported, model: dict[str, str]) -> list[Family]:
 
 
 def groups_of(answer: Exported, model: dict[str, str]) -> list[Group]:
-    """Ranked, since the last may find no room: what alerts need, then what they can do without."""
+    """Return the answer's series, ranked with those that alerts need first, as the last may find no room."""
     if isinstance(answer, TrendAnswer):
         by_rank = {0: _alarms(answer, model), 4: _pooled(answer, model)}
     else:

@@ -25,7 +25,7 @@ class Job:
 
     @property
     def is_small(self) -> bool:
-        """Its body is under a mebibyte."""
+        """Whether the job's body is under a mebibyte."""
         return memoryview(self.sent.body).nbytes < 2**20
 
 

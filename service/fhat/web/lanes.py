@@ -16,7 +16,7 @@ from fhat.web.settings import Settings
 _QUICK_SECONDS = 1.0
 """A job that takes longer must leave the quick lane. An ordinary gate does not, even on a busy machine."""
 _LOOK_SECONDS = 0.1
-"""Between two looks at whether the client still waits."""
+"""The time between two looks at whether the client still waits."""
 
 
 class Lanes:

@@ -47,7 +47,7 @@ class Exporter:
         if not isinstance(answer, Exported) or answer.model is None:
             return answer, {}
         model = {"model": answer.model, "stage": answer.stage}
-        groups = [own for own in groups_of(answer, model) if self._with_slices or "slice" not in own.key]
+        groups = [part for part in groups_of(answer, model) if self._with_slices or "slice" not in part.key]
         try:
             dropped = self._store.write(groups, outdated_by(answer, model))
         except (OSError, sqlite3.Error):
@@ -66,13 +66,13 @@ class Metrics:
         self._tallies, self._routes = Tallies(folder / "tallies.sqlite"), routes
 
     def count_request(self, route: str, status: int, seconds: float, more: Mapping[str, int]) -> None:
-        """`route` has no space in it. `more` has what the request's export counted."""
+        """Count a request, and `more`, which its export counted. `route` must have no space in it."""
         bucket = bisect_left(_BUCKETS, seconds)
         counts = {f"status {route} {status}": 1, f"bucket {route} {bucket}": 1}
         self._tallies.add({**counts, f"seconds {route}": seconds, **more})
 
     def exposition(self) -> bytes:
-        """Prometheus's text format. The service's counters are served even when the rest cannot be read."""
+        """Return Prometheus's text. The service's counters are served even when the rest cannot be read."""
         try:
             lines = self._store.lines()
         except (OSError, sqlite3.Error):
@@ -81,13 +81,13 @@ class Metrics:
             self._tallies.add({"errors": 1})
         families = (
             f"# HELP {name} {HELP[name]}\n"
-            f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n{''.join(own)}"
-            for name, own in lines.items()
+            f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n{''.join(samples)}"
+            for name, samples in lines.items()
         )
         return generate_latest(self) + "".join(families).encode()
 
     def collect(self) -> Iterator[Metric]:
-        """The service's own metrics, as `generate_latest` asks for them."""
+        """Yield the service's own metrics, as `generate_latest` asks for them."""
         totals = self._tallies.totals()
         answered = {tuple(key.split()[1:]) for key in totals if key.startswith("status ")}
         answered |= {(route, str(status)) for route in self._routes for status in _ALERTED}

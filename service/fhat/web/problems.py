@@ -17,7 +17,7 @@ _RETRY_SECONDS = (1, 5)
 
 
 class ClientGone(HTTPException):
-    """NGINX's status for it. Nobody reads the answer, but the log and the metrics show it."""
+    """The client has left, with NGINX's status. Nobody reads the answer, but the log and metrics show it."""
 
     code = 499
     name = "Client Closed Request"
@@ -36,7 +36,7 @@ def logged(error: Exception, request_id: str) -> str:
 
 
 def encode(status: int, detail: str, faults: Sequence[Fault] = ()) -> bytes:
-    """The body of an error. Without `faults`, `detail` is about the request as a whole."""
+    """Return the body of an error. Without `faults`, `detail` is about the request as a whole."""
     errors = tuple(faults) or (Fault("", detail),)
     return msgspec.json.encode(Problem("about:blank", HTTPStatus(status).phrase, status, detail, errors))
 

@@ -59,10 +59,10 @@ def _spawn(orders: socket.socket, answer: Callable[[Job], Reply]) -> None:
 
 
 class Spawner:
-    """Make it while the process has just one thread. It and its job processes end with that process."""
+    """The parent of the job processes. Make it while the worker has one thread. All end with the worker."""
 
     def __init__(self, answer: Callable[[Job], Reply], listeners: Iterable[socket.socket]) -> None:
-        """It closes its copies of the `listeners`, which would keep the port open."""
+        """Fork the spawner, which closes its copies of the `listeners`, as they would keep the port open."""
         self._orders, theirs = socket.socketpair()
         if os.fork() == 0:
             os.setpgid(0, 0)
@@ -84,7 +84,7 @@ class Spawner:
 
 
 class JobProcess:
-    """One such process. Its methods raise `OSError`, `EOFError` or `UnpicklingError` if it has died."""
+    """A process for jobs. Its methods raise `OSError`, `EOFError` or `UnpicklingError` if it has died."""
 
     def __init__(self, spawner: Spawner) -> None:
         self._connection, theirs = socket.socketpair()
@@ -93,10 +93,10 @@ class JobProcess:
             spawner.hand_over(theirs)
         self._pid: int = pickle.load(self._stream)
         self.is_reusable = False
-        """It has finished its job, and has stayed small."""
+        """Whether the process has finished its job, and has stayed small."""
 
     def begin(self, job: Job) -> None:
-        """Send it the job."""
+        """Send the job to the process."""
         self.is_reusable = False
         pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()

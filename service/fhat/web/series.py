@@ -32,7 +32,7 @@ DELETE FROM latest WHERE key IN (
     CROSS JOIN latest ON latest.key > start.value || ',' AND latest.key < start.value || '-'
 )
 """
-"""Keys that go on with a comma, after which the hyphen sorts next. A range uses the index."""
+"""Deletes the keys that go on with a comma, after which the hyphen sorts next. A range uses the index."""
 _SURPLUS = """
 WITH queued AS (
     SELECT rowid AS id, key, size, is_production,
@@ -62,11 +62,11 @@ class Group:
     """The labels that say what the series are about."""
     extra_labels: Mapping[str, str]
     gauges: Mapping[str, float | None]
-    """None is exported as NaN."""
+    """The value of each gauge. None is exported as NaN."""
     counters: Mapping[str, float] = field(default_factory=dict)
-    """What is added to each."""
+    """What is added to each counter."""
     rank: int = 0
-    """Of a model's groups, those of the highest rank are the first to find no room."""
+    """The group's rank. A model's groups of the highest rank are the first to find no room."""
 
 
 class Dropped(NamedTuple):
@@ -104,7 +104,7 @@ def _row(key: str, group: Group, earlier: Mapping[str, float], now: float) -> tu
 
 
 class SeriesStore:
-    """At most `capacity` series, each for `lifetime` seconds."""
+    """A store of at most `capacity` series, each of which is kept for `lifetime` seconds."""
 
     def __init__(
         self, path: Path, capacity: int, lifetime: float, now: Callable[[], float] | None = None
@@ -133,7 +133,7 @@ class SeriesStore:
         return Dropped(own, sum(dropped.values()) - own)
 
     def _make_room(self, database: sqlite3.Connection) -> dict[str, int]:
-        """The size of each group that had to go."""
+        """Drop the groups that are over the capacity, and return the size of each, by its key."""
         if database.execute("SELECT total(size) FROM latest").fetchone()[0] <= self._capacity:
             return {}
         (surplus,) = database.execute(_SURPLUS, (self._capacity,)).fetchone()
@@ -141,7 +141,7 @@ class SeriesStore:
         return msgspec.json.decode(surplus, type=dict[str, int])
 
     def lines(self) -> dict[str, list[str]]:
-        """The samples of one instant in Prometheus's text format, by their metric's name."""
+        """Return the samples of one instant in Prometheus's text format, by their metric's name."""
         with self._file.opened(_LOCK_SECONDS) as database:
             (rows,) = database.execute(_READ, (self._now() - self._lifetime,)).fetchone()
         found: dict[str, list[str]] = {}

@@ -27,7 +27,7 @@ from fhat.web.settings import Settings
 _SPARE_THREADS = 16
 """Threads that no POST may keep, for the probes, `/metrics` and refusals."""
 _IMPORTED_ON_DEMAND = ("scipy.optimize", "fhat.reports.html")
-"""Each new job process would load these again, and grow by them."""
+"""The modules to load before forking. Each new job process would load them again, and grow by them."""
 
 
 class CannotStart(Exception):
@@ -35,16 +35,16 @@ class CannotStart(Exception):
 
 
 def configure(options: Mapping[str, Any]) -> Settings:
-    """The environment's settings, with `options` in their place where given."""
+    """Return the environment's settings, with `options` in their place where given."""
     try:
         return Settings(**options)
     except ValidationError as error:
-        faults = (f"FHAT_{str(each['loc'][0]).upper()}: {each['msg']}." for each in error.errors())
+        faults = (f"FHAT_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
         raise CannotStart(" ".join(faults)) from None
 
 
 def listen(settings: Settings) -> list[socket.socket]:
-    """Bind here, since gunicorn would retry for seconds and then exit with the status of a failed model."""
+    """Bind the ports. gunicorn would retry for seconds, and then exit with the status of a failed model."""
     ports = {"--port": settings.port, "FHAT_METRICS_PORT": settings.metrics_port}
     return [_listener(settings.host, port, name) for name, port in ports.items() if port is not None]
 
@@ -64,12 +64,12 @@ class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings, listeners: Sequence[socket.socket], folder: Path) -> None:
         self.settings, self.folder = settings, folder
         self.host, self.port = listeners[0].getsockname()[:2]
-        self.descriptors = [each.detach() for each in listeners]
+        self.descriptors = [listener.detach() for listener in listeners]
         super().__init__()
 
     def load_config(self) -> None:
         config = {
-            "bind": [f"fd://{each}" for each in self.descriptors],
+            "bind": [f"fd://{descriptor}" for descriptor in self.descriptors],
             "workers": self.settings.workers,
             "worker_class": worker.Worker,
             "threads": self.settings.max_requests_in_flight + _SPARE_THREADS,

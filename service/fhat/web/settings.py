@@ -9,7 +9,7 @@ from fhat.wire.limits import Allowance, Limits
 from fhat.wire.work import SMALL_WORK_SECONDS
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-"""At most a day, which every timer of the system can hold."""
+"""A length of time of at most a day, which every timer of the system can hold."""
 
 _SMALL_MEMORY, _LARGE_MEMORY = 300 * 2**20, 2.5 * 2**30
 """Bytes that a request may keep. Its passing needs and the process's own come on top."""
@@ -18,7 +18,7 @@ _OVERTIME = 1.2
 _LEAST_TIMEOUT = 5.0
 """Seconds in which a job can at least be read and refused."""
 _MOST_WORKERS = 4
-"""By default. Each may need 4 GiB, and a container often sees far more cores than it may use."""
+"""The most workers by default. Each may need 4 GiB, and a container often sees more cores than it may use."""
 
 
 def _default_workers() -> int:
@@ -60,11 +60,11 @@ class Settings(Limits):
 
     @property
     def work_timeout_seconds(self) -> float:
-        """The last resort for a job. By default it is under the 300 s that fhat's client waits."""
+        """The time after which a job is stopped. By default, under the 300 s that fhat's client waits."""
         return max(_OVERTIME * self.max_work_seconds, _LEAST_TIMEOUT)
 
     def allowance(self, is_small: bool) -> Allowance:
-        """An operator who allows more time allows more memory in proportion."""
+        """Return a request's allowance. An operator who allows more time allows more memory in proportion."""
         setting = "max_small_work_seconds" if is_small else "max_work_seconds"
         seconds = getattr(self, setting)
         scale = max(seconds / type(self).model_fields[setting].default, 1)
@@ -73,6 +73,6 @@ class Settings(Limits):
     @field_validator("api_token")
     @classmethod
     def _trimmed(cls, token: SecretStr | None) -> SecretStr | None:
-        """A token read from a file ends in a newline, which no header can carry."""
+        """Trim the token, since one read from a file ends in a newline, which no header can carry."""
         text = token.get_secret_value().strip() if token else ""
         return SecretStr(text) if text else None

@@ -13,12 +13,12 @@ _ENCODER = msgspec.json.Encoder(enc_hook=float)
 
 
 def as_json(value: object) -> str:
-    """For a statement's `json_each`."""
+    """Return the value as JSON text, for a statement's `json_each`."""
     return _ENCODER.encode(value).decode()
 
 
 class SharedFile:
-    """Opened at its first use, since a connection must not cross a fork, and made anew if it is deleted."""
+    """A file that is opened at first use, as a connection must not cross a fork, and made anew if deleted."""
 
     def __init__(self, path: Path, schema: str) -> None:
         self._path, self._schema = path, schema
@@ -42,8 +42,8 @@ class SharedFile:
 
     @contextmanager
     def opened(self, wait: float) -> Iterator[sqlite3.Connection]:
-        """Commits on leaving. Raises `OSError` or `sqlite3.Error`, also after `wait` seconds without a
-        turn."""
+        """Yield the connection, and commit on leaving. Raise `OSError` or `sqlite3.Error`, also after `wait`
+        seconds without a turn."""
         if not self._lock.acquire(timeout=wait):
             raise TimeoutError(f"{self._path} is busy.")
         try:

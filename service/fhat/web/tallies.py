@@ -23,7 +23,7 @@ _SCRAPE_WAIT = 2
 
 
 class Tallies:
-    """What cannot be written, as to a full disk, is kept until it can. Nothing here raises."""
+    """Counters that never raise. What cannot be written, as to a full disk, is kept until it can."""
 
     def __init__(self, path: Path) -> None:
         self._file = SharedFile(path, _SCHEMA)
@@ -44,7 +44,7 @@ class Tallies:
                 self._unwritten.update(taken)
 
     def totals(self) -> Mapping[str, float]:
-        """By key, and 0 for any other."""
+        """Return the totals by key, with 0 for any other key."""
         self.add({}, _SCRAPE_WAIT)
         with suppress(OSError, sqlite3.Error), self._file.opened(_SCRAPE_WAIT) as database:
             self._last_read = msgspec.json.decode(database.execute(_READ).fetchone()[0])

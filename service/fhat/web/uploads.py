@@ -23,7 +23,7 @@ _PIECE = 2**20
 READ = 2**16
 """Bytes that are read at once. Each thread's allocator keeps a few times as many."""
 _ROOM = 1.25
-"""In bodies of the largest size. A chunked one may be that, and must fit beside the start of a slow one."""
+"""Room for uploads, in largest bodies. A chunked one may be that, and must fit beside a slow one's start."""
 
 
 class Pool:

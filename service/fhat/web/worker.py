@@ -76,7 +76,7 @@ class ImpatientSocket(socket.socket):
         return data
 
     def sendall(self, data: Any, flags: int = 0, /) -> None:
-        """Each piece has the whole allowance, where a plain timeout would be for all of them."""
+        """Send all the data. Each piece has the whole allowance, where a plain timeout would be for all."""
         self.patience, view = self.allowance, memoryview(data)
         self.settimeout(self.allowance)
         while view:
@@ -94,14 +94,14 @@ def _linger(sock: socket.socket, deadline: float) -> None:
 
 
 def write_problem(sock: socket.socket, status: int, reason: str, message: str) -> None:
-    """Takes the place of gunicorn's HTML page for requests that never reach Flask."""
+    """Send a problem in place of gunicorn's HTML page, for a request that never reaches Flask."""
     body = problems.encode(status, f"{message[:_QUOTED] or reason}. Send a well-formed HTTP/1.1 request.")
     head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nContent-Type: {PROBLEM}\r\n"
     sock.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
 
 
 def honouring_close(app: WSGIApplication) -> WSGIApplication:
-    """gunicorn drops `Connection: close`, and would promise keep-alive to a client whose body stalled."""
+    """Honour `Connection: close`. gunicorn drops it, and promises keep-alive to a client that stalled."""
 
     def wrapped(environ: WSGIEnvironment, start_response: Any) -> Any:
         def start(status: str, headers: list[tuple[str, str]], *more: Any) -> Any:
@@ -116,22 +116,22 @@ def honouring_close(app: WSGIApplication) -> WSGIApplication:
 
 class Worker(ThreadWorker):  # type: ignore[misc]
     closers = ThreadPoolExecutor(max_workers=_CLOSERS)
-    """Its threads start when they are needed, and so only after the fork."""
+    """The threads that close connections. They start when they are needed, and so only after the fork."""
 
     def set_accept_enabled(self, enabled: bool) -> None:
-        """gunicorn keeps listening while it finishes, so new connections would hang and not be refused."""
+        """Close a stopping worker's port. gunicorn keeps listening, so new connections would hang."""
         super().set_accept_enabled(enabled)
         for listener in () if self.alive else self.sockets:
             listener.close()
 
     def enqueue_req(self, conn: Any) -> None:
-        """gunicorn has no time limit on a body, so a client that stalls would keep its thread for ever."""
+        """Make the socket impatient. gunicorn has no time limit on a body, so a stall would keep a thread."""
         if not isinstance(conn.sock, ImpatientSocket):
             conn.sock = ImpatientSocket(conn.sock, self.app.settings.client_timeout_seconds)
         super().enqueue_req(conn)
 
     def finish_request(self, conn: Any, fs: Future[Any]) -> None:
-        """gunicorn lingers in the accept loop, so each client that stays connected stalls the probes for 2 s.
+        """Linger in a thread. gunicorn does so in the accept loop, so each client stalls the probes for 2 s.
 
         It also gives up after 64 KiB, which resets a client with a large body before it reads its 413.
         """

@@ -19,7 +19,7 @@ from fhat.wire.names import Finder, closest, folded, name_key, nearest, tidy
 from fhat.words import Message, say
 
 Codes: TypeAlias = NDArray[np.signedinteger[Any]]
-"""Per row 0 or 1, or a class's position, or one of the four below."""
+"""A code for each row: 0 or 1, a class's position, or one of the four below."""
 BLANK = -1
 SKIPPED = -2
 IGNORED = -3
@@ -48,7 +48,7 @@ _SPELLINGS = 10
 _COMBINATIONS = 100
 """The lists of classes that a column may have, for each class."""
 _LONGEST_STRAY = 100
-"""Of a stray answer that is passed on. It may be a whole essay."""
+"""The most characters of a stray answer that are passed on. It may be a whole essay."""
 
 
 def key_of(word: Word) -> str:
@@ -57,12 +57,12 @@ def key_of(word: Word) -> str:
 
 
 def is_mark(word: Word) -> bool:
-    """Tell whether this is a negative number, which mostly marks the rows to leave out."""
+    """Tell whether the word is a negative number, which mostly marks the rows to leave out."""
     return re.fullmatch(r"-\d+", key_of(word)) is not None
 
 
 def is_number(word: Word) -> bool:
-    """Tell whether this is a number, which no model gives as a failed answer."""
+    """Tell whether the word is a number, which no model gives as a failed answer."""
     return _NUMBER.fullmatch(key_of(word)) is not None
 
 
@@ -138,7 +138,7 @@ def _coded(column: Column, code: Callable[[Word], int | Message], kind: type[Any
 
 
 class _ClassFinder(Finder):
-    """It also finds the classes 0 and 1 as false and true."""
+    """A finder of classes that also takes false and true for the classes 0 and 1."""
 
     def of(self, word: Word) -> int | None:
         if isinstance(word, tuple) and len(word) == 1:
@@ -212,7 +212,7 @@ class Vocabulary:
         return np.array(is_ignored, np.bool_).take(column.words.codes)
 
     def are_yes_or_no(self, column: Column) -> bool:
-        """Tell whether the column has just the usual words for those, or `positive` and one other."""
+        """Tell whether the column has just the usual words for yes and no, or `positive` and one other."""
         if zeros_and_ones(column.values) is not None:
             return True
         said = set(map(key_of, self.said(column))) - set(self.unjudged)
@@ -372,7 +372,7 @@ class Vocabulary:
 
 
 def spelt_decisions(codes: Codes, column: Column, classes: Sequence[str] | None = None) -> Any:
-    """Return the decisions that were read from `column` likewise. The stray ones keep their words."""
+    """Return the decisions read from `column` in words that read back alike. Stray ones keep their own."""
     if classes is None and codes.min(initial=0) >= 0:
         return codes.view(np.bool_)
     answers = [None, *(classes or (0, 1))]

@@ -19,7 +19,7 @@ _AS_ONE_AGAINST_REST = ("balanced_accuracy", "mcc", "cost", "missed")
 
 
 def is_of_ranking(metric: AnyMetric) -> bool:
-    """It needs scores."""
+    """Tell whether the metric is one of the ranking, and so needs scores."""
     return not isinstance(metric, Metric | Compound)
 
 
@@ -40,7 +40,7 @@ def model_metrics(
         if is_of_model(name) and at.startswith(("/categories", "/max_drop", "/target")):
             raise InputError(at, say("metric_of_model", name=name))
     has_band = getattr(request, "review", None) is not None
-    lacks_classes = are_seen and any(1 not in own.labels.value for own in categories)
+    lacks_classes = are_seen and any(1 not in category.labels.value for category in categories)
     for metric, at in asked.items():
         if metric == REVIEW_RATE:
             if not has_band:
@@ -54,7 +54,7 @@ def model_metrics(
             raise InputError(at, say("invalid_rate_by_class"))
         elif lacks_classes or (are_seen and request.positive):
             raise InputError(at, say("invalid_rate_needs_classes"))
-    has_invalid = any(own.invalid is not None for own in categories) and not (
+    has_invalid = any(category.invalid is not None for category in categories) and not (
         are_seen or request.sampling == "by_class"
     )
     shown = {INVALID_RATE: has_invalid, REVIEW_RATE: has_band and request.sampling != "by_class"}
@@ -62,10 +62,10 @@ def model_metrics(
 
 
 def _named(request: MeasuringRequest) -> Iterator[tuple[str, str]]:
-    """Each metric that a limit, a plan's target or a choice names, with a pointer to it."""
+    """Yield each metric that a limit, a plan's target or a choice names, with a pointer to it."""
     holders = {
         "": request,
-        **{pointer("categories", name): own for name, own in (request.categories or {}).items()},
+        **{pointer("categories", name): fields for name, fields in (request.categories or {}).items()},
     }
     for at, holder in holders.items():
         for field in LIMIT_FIELDS:
@@ -76,11 +76,11 @@ def _named(request: MeasuringRequest) -> Iterator[tuple[str, str]]:
 
 
 def further_metrics(request: BatchRequest, limits: Limits) -> dict[AnyMetric, str]:
-    """Those that the answer has under `metrics`, each with a pointer to where it was first named."""
+    """Return the metrics that the answer has under `metrics`, each with a pointer to its first mention."""
     if not isinstance(request, MeasuringRequest):
         return {}
     named = [(name, pointer("metrics", at)) for at, name in enumerate(request.metrics)]
-    named += [each for each in _named(request) if each[0] not in HEADLINE]
+    named += [mention for mention in _named(request) if mention[0] not in HEADLINE]
     named += [("cost", "/error_costs")] if request.error_costs else []
     first = dict(reversed(named))
     limits.check("max_metrics", len(first), "metrics", "/metrics")
@@ -90,7 +90,7 @@ def further_metrics(request: BatchRequest, limits: Limits) -> dict[AnyMetric, st
 
 
 def refuse_misleading(request: BatchRequest) -> None:
-    """For a model that picks one of more than two classes."""
+    """Refuse a limit on an average that would mislead for a model that picks one of over two classes."""
     is_averaged = getattr(request, "over", "each") != "each"
     for name, at in _named(request) if isinstance(request, MeasuringRequest) else ():
         if name in _AS_ONE_AGAINST_REST and is_averaged and not at.startswith(("/categories", "/target")):
@@ -112,7 +112,7 @@ def check_asked(
                 raise InputError(metrics[metric], say("needs_scores.metric", name=metric.name))
             if metric.name in drops and category.baseline_scores is None:
                 raise InputError(category.at + "/baseline", say("baseline_needs_scores", name=metric.name))
-    slices = sum(len(column.names) for each in categories for column in each.slices.values())
+    slices = sum(len(column.names) for category in categories for column in category.slices.values())
     limits.check("max_categories", slices, "slices in all the categories", "/slices")
     for field in () if slices else _OF_SLICES:
         if getattr(request, field, None):
@@ -121,8 +121,11 @@ def check_asked(
 
 
 def _check_every_category_is_sliced(request: BatchRequest, categories: Sequence[Category]) -> None:
-    """Otherwise a limit on slices would pass without it. An average needs each column in each category."""
-    columns = dict.fromkeys(name for each in categories for name in each.slices)
+    """Refuse a category without slices, which a limit on slices would pass unchecked.
+
+    An average needs each column in each category.
+    """
+    columns = dict.fromkeys(name for category in categories for name in category.slices)
     is_averaged = getattr(request, "over", "each") != "each"
     limits_slices = any(getattr(request, field, None) for field in _LIMITS_ON_SLICES)
     for category in categories:
@@ -135,9 +138,9 @@ def _check_every_category_is_sliced(request: BatchRequest, categories: Sequence[
 
 
 def unused_slices(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Notice]:
-    """The other routes take them only to restore a plan."""
+    """Yield a notice if slices came to a route that takes them only to restore a plan, and there is none."""
     if (
-        any(each.slices for each in categories)
+        any(category.slices for category in categories)
         and not isinstance(request, MeasuringRequest)
         and not request.plan
     ):

@@ -22,13 +22,13 @@ from fhat.words import say
 
 
 def _as_name(value: Any) -> Any:
-    """Trial 1 is the same whether a table or JSON brought it, as a number or as text."""
+    """Return a whole number as text, so that trial 1 is the same from a table and from JSON."""
     whole = type(value) is int or (type(value) is float and value.is_integer())
     return str(int(value)) if whole else value
 
 
 Key: TypeAlias = Annotated[Name, BeforeValidator(_as_name), WithJsonSchema({"type": ["string", "integer"]})]
-"""A whole number stands for its digits, and so may have any size."""
+"""The name of a method, category or trial. A whole number stands for its digits, and so may have any size."""
 
 
 def _no_percentage(value: Any) -> Any:

@@ -149,17 +149,17 @@ def sent_fields(part: Model) -> dict[str, Any]:
     """Return the fields that a request, or a part of one, was given. Its categories give theirs likewise."""
     sent = {name: getattr(part, name) for name in part.model_fields_set}
     if sent.get("categories"):
-        sent["categories"] = {name: sent_fields(own) for name, own in sent["categories"].items()}
+        sent["categories"] = {name: sent_fields(fields) for name, fields in sent["categories"].items()}
     return sent
 
 
 def changed(request: Batched, changes: Mapping[str, Any]) -> Batched:
-    """Return the request with these fields replaced. Under `categories`, each one's own fields are."""
+    """Return the request with these fields replaced. `categories` has changes to each category's fields."""
     fields = dict(changes)
     if changes.get("categories") is not None:
         fields["categories"] = dict(request.categories or {})
-        for name, own in changes["categories"].items():
+        for name, update in changes["categories"].items():
             fields["categories"][name] = (
-                fields["categories"].get(name, CategoryFields()).model_copy(update=own)
+                fields["categories"].get(name, CategoryFields()).model_copy(update=update)
             )
     return request.model_copy(update=fields)

@@ -35,7 +35,7 @@ _MOST_UNSEEN = 10
 
 
 def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
-    """The batch of a request that stands at pointer `at`. Raises `InputError`."""
+    """Return the batch of a request that stands at pointer `at`, or raise `InputError`."""
     with within(at):
         metrics = further_metrics(request, limits)
         vocabulary = Vocabulary(limits, ignore_label=request.ignore_label)
@@ -52,18 +52,18 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     rules.add(doubts.of_request(request, categories))
     notices = (*(request.input.notices if request.input else ()), *rules.notices)
     notices += tuple(unused_slices(request, categories))
-    if not any(each.has_scores for each in categories) and request.baseline is None:
+    if not any(category.has_scores for category in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
     found = _doubts(request, categories, are_seen, rules)
     batch = Batch(
         categories=tuple(
             replace(
-                each,
-                at=at + each.at,
-                notices=(*notices, *each.notices, *(doubt.notice for doubt in found[each.name])),
-                doubts=found[each.name],
+                category,
+                at=at + category.at,
+                notices=(*notices, *category.notices, *(doubt.notice for doubt in found[category.name])),
+                doubts=found[category.name],
             )
-            for each in categories
+            for category in categories
         ),
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metric for metric in metrics if metric not in of_model),
@@ -112,27 +112,31 @@ def require_scores(batch: Batch, purpose: str) -> None:
 
 
 def rows_of(categories: tuple[Category, ...]) -> int:
-    """The scores that count towards the limit on rows."""
-    references = [each.reference for each in categories if each.reference]
-    return sum(len(each.scores) for each in (*categories, *references))
+    """Return how many scores count towards the limit on rows, with those of the references."""
+    references = [category.reference for category in categories if category.reference]
+    return sum(len(sample.scores) for sample in (*categories, *references))
 
 
 def _as_drawn(
     request: BatchRequest, names: list[str] | None, read: dict[str, Category]
 ) -> dict[str, Category]:
-    """With the weights of their design, and the threshold of their judge."""
+    """Return the categories with the weights of their design, and the threshold of their judge."""
     classes = 0
     if names is None:
         check_names(request.prevalence, list(read))
     elif request.task != "multilabel":
         classes = 2 if request.positive and is_one_share(request) else len(names)
-    if request.judge_threshold is not None and all(each.judge is None for each in read.values()):
+    if request.judge_threshold is not None and all(category.judge is None for category in read.values()):
         raise InputError("/judge_threshold", say("judge_needed"))
     found = {}
-    for name, each in read.items():
-        each = replace(each, judge_threshold=request.judge_threshold) if each.judge is not None else each
-        each = with_units(each, request)
-        found[name] = as_drawn(each, request, None if name == TOP_CLASS else classes)
+    for name, category in read.items():
+        category = (
+            replace(category, judge_threshold=request.judge_threshold)
+            if category.judge is not None
+            else category
+        )
+        category = with_units(category, request)
+        found[name] = as_drawn(category, request, None if name == TOP_CLASS else classes)
     return found
 
 
@@ -166,14 +170,17 @@ def _read_categories(
     if names is not None:
         classes = Classes(request, names, are_seen, rules)
         return {
-            name: replace(_one_of_several(name, own, request, classes.rules, True), invalid=classes.invalid)
-            for name, own in classes.categories().items()
+            name: replace(
+                _one_of_several(name, fields, request, classes.rules, True), invalid=classes.invalid
+            )
+            for name, fields in classes.categories().items()
         }
     if request.categories is None:
         return {"default": read_category("default", request, rules)}
     _check_named(request, request.categories, rules.limits)
     return {
-        name: _one_of_several(name, own, request, rules, False) for name, own in request.categories.items()
+        name: _one_of_several(name, fields, request, rules, False)
+        for name, fields in request.categories.items()
     }
 
 
@@ -189,7 +196,7 @@ def _check_named(request: BatchRequest, categories: Mapping[str, CategoryFields]
 def _one_of_several(
     name: str, own: CategoryFields, request: BatchRequest, rules: Rules, is_class: bool
 ) -> Category:
-    """A category or a class. An error points to where the caller sent the field."""
+    """Read one of several categories or classes. An error points to where the caller sent the field."""
     at = pointer("categories", name)
     inherited = {field: getattr(request, field) for field in _INHERITED if getattr(own, field) is None}
     if own.decisions is not None and not is_class:
@@ -208,18 +215,20 @@ def _one_of_several(
 
 def _check_whole(request: BatchRequest, categories: tuple[Category, ...], limits: Limits) -> None:
     # A table with a column per class gives `categories` that all have the same items.
-    is_wide = len(categories) > 1 and len({len(each.scores) for each in categories}) == 1
+    is_wide = len(categories) > 1 and len({len(category.scores) for category in categories}) == 1
     limits.check("max_class_scores" if is_wide else "max_rows", rows_of(categories), "scores")
     limits.check("max_cells", len(categories) * request.bins, "categories times bins", "/bins")
     for category in categories:
         with within(category.at):
             _check_design(request, category)
-    if request.adjust_prevalence and not any(each.reference or each.calibrator for each in categories):
+    if request.adjust_prevalence and not any(
+        category.reference or category.calibrator for category in categories
+    ):
         raise InputError("/adjust_prevalence", say("nothing_to_adjust"))
 
 
 def _check_design(request: BatchRequest, category: Category) -> None:
-    """The fields that say how labels were drawn must fit together."""
+    """Raise `InputError` unless the fields that say how labels were drawn fit together."""
     chances, labelled = category.inclusion, category.labels.index
     # A plan that follows a weighted sample has no use for that sample's chances, which may stay in the table.
     if request.plan is None and (chances is not None) != (request.sampling == "weighted"):

@@ -18,7 +18,7 @@ from fhat.wire.item_fields import CategoryFields, Reference
 from fhat.wire.kinds import SentLabels
 
 _FEW = 1 / 3
-"""Of the items. Hardly anyone draws a sample of over two thirds, and hardly anyone skips over a third."""
+"""A share of the items. Hardly anyone draws a sample of over two thirds, or skips over a third."""
 
 
 def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: Strata | None) -> Bools:

@@ -33,7 +33,7 @@ class Sent:
     """A body, and the parts of its request that say how to read it."""
 
     body: PickleBuffer | bytes
-    """It is bytes once it has gone to another process."""
+    """The body, which is `bytes` once it has gone to another process."""
     content_type: str
     encoding: str
     query: list[tuple[str, str]]

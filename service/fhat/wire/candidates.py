@@ -27,8 +27,8 @@ def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
     The request's threshold is for those with scores.
     """
     fields = {name: value for name, value in sent_fields(candidate).items() if value is not None}
-    for name, own in fields.get("categories", {}).items():
-        fields["categories"][name] = {field: value for field, value in own.items() if value is not None}
+    for name, output in fields.get("categories", {}).items():
+        fields["categories"][name] = {field: value for field, value in output.items() if value is not None}
         if name not in (request.categories or {}):
             request = request.model_copy(
                 update={"categories": {**(request.categories or {}), name: RequiringCategory()}}
@@ -48,7 +48,7 @@ def _check(request: ChoiceFields, limits: Limits) -> None:
     limits.check("max_candidates", len(request.candidates), "candidates", "/candidates")
     holders = {
         "": request,
-        **{pointer("categories", name): own for name, own in (request.categories or {}).items()},
+        **{pointer("categories", name): fields for name, fields in (request.categories or {}).items()},
     }
     for at, holder in holders.items():
         for field in (*_OUTPUTS, *_OF_ONE_MODEL * (len(request.candidates) > 1)):
@@ -70,12 +70,12 @@ class Entrant:
 
     def is_searched(self, category: Category) -> bool:
         """Tell whether the category has a threshold that nobody gave."""
-        own = (self.request.categories or {}).get(category.name, own_fields(self.request, category))
-        is_open = own.threshold is None and self.request.threshold is None
+        fields = (self.request.categories or {}).get(category.name, own_fields(self.request, category))
+        is_open = fields.threshold is None and self.request.threshold is None
         return is_open and category.threshold is not None and self.request.review is None
 
     def whole(self, request: Any) -> Batch:
-        """Return the batch of its request, or of another reading of that, before any band is laid on it."""
+        """Return the batch of the candidate's request, or of another reading, before any review band."""
         try:
             return read_batch(changed(request, {"review": request.review and "search"}), self.limits)
         except InputError as error:
@@ -92,26 +92,29 @@ class Entrant:
         return flaw if is_shared else replace(flaw, pointer=pointer("candidates", self.name) + flaw.pointer)
 
     def finished(self, whole: Batch) -> Batch:
-        """Return that batch with what its plan was drawn on, and outside its band."""
+        """Return the `whole` batch with what its plan was drawn on, less the items in its review band."""
         categories = tuple(
-            replace(self._trusted(own), **self.planned.get(own.name, {})) for own in whole.categories
+            replace(self._trusted(category), **self.planned.get(category.name, {}))
+            for category in whole.categories
         )
         return under_review(self.request, replace(whole, categories=categories))
 
     def _trusted(self, category: Category) -> Category:
-        """Return it without the doubt that margins all lie over the default threshold, which is not used."""
+        """Return the category without the doubt that all margins lie over a default threshold, if unused."""
         is_unused = self.is_searched(category) or self.request.review is not None
         if category.scale == "probability" or not is_unused:
             return category
-        void = [own for own in category.doubts if own.notice == Notice.of("all_flagged.margins")]
+        void = [doubt for doubt in category.doubts if doubt.notice == Notice.of("all_flagged.margins")]
         return replace(
             category,
-            doubts=tuple(own for own in category.doubts if own not in void),
-            notices=tuple(own for own in category.notices if own not in (doubt.notice for doubt in void)),
+            doubts=tuple(doubt for doubt in category.doubts if doubt not in void),
+            notices=tuple(
+                notice for notice in category.notices if notice not in (doubt.notice for doubt in void)
+            ),
         )
 
     def read(self, request: Any) -> Batch:
-        """Return the finished batch of another reading of its request."""
+        """Return the finished batch of another reading of the candidate's request."""
         return self.finished(self.whole(request))
 
 
@@ -121,18 +124,25 @@ def alike(batches: Sequence[Batch], name: str) -> list[Category]:
 
 
 def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
-    """Return what the plan was drawn on: one of these candidates, or else all of them."""
+    """Return, by category, what the plan was drawn on: one candidate's output, or else their consensus."""
     plan, found = batches[0].plan, dict[str, dict[str, Any]]()
-    for own in plan.categories if plan and len(batches) > 1 else ():
-        categories = alike(batches, own.name)
+    for planned in plan.categories if plan and len(batches) > 1 else ():
+        categories = alike(batches, planned.name)
         if (
             not categories
             or categories[0].plan_scores is not None
             or categories[0].plan_decisions is not None
         ):
             continue
-        drawn = next((one for one in categories if score_fingerprint(one, one.scores) == own.scores), None)
-        found[own.name] = {
+        drawn = next(
+            (
+                category
+                for category in categories
+                if score_fingerprint(category, category.scores) == planned.scores
+            ),
+            None,
+        )
+        found[planned.name] = {
             "plan_scores": drawn.scores if drawn else consensus(categories),
             "plan_decisions": drawn.decisions if drawn else None,
         }
@@ -142,20 +152,23 @@ def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
 def read_candidates(request: ChoiceFields, limits: Limits) -> dict[str, tuple[Entrant, Batch]]:
     """Return each candidate with its whole batch, by name. Raises `InputError`."""
     _check(request, limits)
-    requests = {name: request_of(request, own) for name, own in (request.candidates or {}).items()}
+    requests = {
+        name: request_of(request, candidate) for name, candidate in (request.candidates or {}).items()
+    }
     found: dict[str, tuple[Entrant, Batch]] = {}
-    for name, own in (requests or {request.model or "default": request}).items():
-        entrant = Entrant(name, own, limits, {})
-        found[name] = entrant, entrant.whole(own)
+    for name, its_request in (requests or {request.model or "default": request}).items():
+        entrant = Entrant(name, its_request, limits, {})
+        found[name] = entrant, entrant.whole(its_request)
         batches, at = [batch for _, batch in found.values()], pointer("candidates", name)
         everything = tuple(category for batch in batches for category in batch.categories)
         limits.check("max_categories", len(everything), "categories of all candidates", at)
         limits.check("max_class_scores", rows_of(everything), "scores of all candidates", at)
         first, last = (
-            {one.name: len(one.scores) for one in batch.categories} for batch in (batches[0], batches[-1])
+            {category.name: len(category.scores) for category in batch.categories}
+            for batch in (batches[0], batches[-1])
         )
         odd = first.keys() ^ last.keys() if not batches[0].classes_seen else set()
-        if odd := odd | {one for one in first.keys() & last.keys() if first[one] != last[one]}:
+        if odd := odd | {common for common in first.keys() & last.keys() if first[common] != last[common]}:
             raise InputError(
                 at, say("candidates_differ", name=name, first=next(iter(found)), category=min(odd))
             )

@@ -44,13 +44,13 @@ _ATTRIBUTES = {"inclusion_probabilities": "inclusion", "weights": "sent_weights"
 """A column goes to the attribute of `Category` that has its name, except for these."""
 _NO_CLUSTER = ("", "na", "n/a", "nan", "null", "none", "<na>", "\\n")
 _LARGEST_GRADE = 2**53
-"""Up to here, a float holds every whole number."""
+"""The number up to which a float holds every whole number."""
 _LIGHTEST = 1e-15
-"""Of the heaviest weight. A smaller one adds nothing to a sum with that."""
+"""The least weight, as a share of the heaviest. A smaller one adds nothing to a sum with that."""
 
 
 def _repeat(values: NDArray[Any]) -> list[int]:
-    """The first two positions of some value that stands twice, if one does."""
+    """Return the first two positions of some value that stands twice, if one does."""
     ordered = np.sort(values)
     twice = ordered[1:][ordered[1:] == ordered[:-1]]
     return list(np.flatnonzero(values == twice[0])[:2].tolist()) if len(twice) else []
@@ -99,7 +99,7 @@ def _ids(sent: Column, rules: Rules) -> Ids:
 
 
 def _strata(column: Column, rules: Rules) -> Strata:
-    """Stratum names, numbered in sorted order."""
+    """Return the strata of these names, numbered in sorted order."""
     sent = column.values
     numbers: dict[Any, int] = {}
     if isinstance(sent, np.ndarray):
@@ -131,16 +131,16 @@ def _clusters(column: Column, rules: Rules) -> Clusters:
     sent = column.values
     if isinstance(sent, np.ndarray):
         return Clusters.of(Ids(len(sent), sent))
-    texts = {each: name_text(each).strip() for each in dict.fromkeys(sent)}
-    for each, text in texts.items():
+    texts = {name: name_text(name).strip() for name in dict.fromkeys(sent)}
+    for name, text in texts.items():
         if text.lower() in _NO_CLUSTER:
-            raise column.error(say("cluster_missing", value=each), sent.index(each))
-        texts[each] = text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
-    as_spelt = Ids(len(sent), [texts[each] for each in sent])
+            raise column.error(say("cluster_missing", value=name), sent.index(name))
+        texts[name] = text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
+    as_spelt = Ids(len(sent), [texts[name] for name in sent])
     first = first_spellings(sorted(texts.values()))
     if all(name == spelling for name, spelling in first.items()):
         return Clusters.of(as_spelt)
-    merged = Clusters.of(Ids(len(sent), [first[texts[each]] for each in sent]))
+    merged = Clusters.of(Ids(len(sent), [first[texts[name]] for name in sent]))
     return replace(merged, as_spelt=as_spelt.codes)
 
 
@@ -183,11 +183,11 @@ _READERS: dict[str, Callable[[Column, Rules], Any]] = {
     "judge": _opinions,
     "inclusion_probabilities": _inclusion,
 }
-"""For each column but the labels and the models' outputs."""
+"""The reader of each column but the labels and the models' outputs."""
 
 
 def _other_columns(fields: Model, size: int, rules: Rules) -> dict[str, Any]:
-    """Every column but the labels and the models' outputs, by its attribute of `Category`."""
+    """Read every column but the labels and the models' outputs, keyed by its attribute of `Category`."""
     columns = {}
     for name, read in _READERS.items():
         if (sent := getattr(fields, name, None)) is None:
@@ -237,7 +237,7 @@ def _baseline(sent: item_fields.Baseline, size: int, rules: Rules) -> Bools:
 
 @within("/baseline")
 def _baseline_scores(sent: item_fields.Baseline, size: int, rules: Rules) -> Floats | None:
-    """They are kept only for metrics of the ranking."""
+    """Return the baseline's scores, which are kept only for metrics of the ranking."""
     if sent.scores is None or not rules.ranks:
         return None
     require_length("scores", sent.scores, size)
@@ -293,7 +293,7 @@ def _check_calibrator(calibrator: Calibrator, own: Category) -> None:
 
 
 def _planned_on(fields: item_fields.CategoryFields, own: Category, rules: Rules) -> dict[str, Any]:
-    """The output of the model that the plan was drawn on, if that was another."""
+    """Return the output of the model that the plan was drawn on, if that was another."""
     size, scores = len(own.scores), None
     decisions = flagged_by(read_decisions("plan_decisions", fields.plan_decisions, rules, size))
     require_length("plan_scores", fields.plan_scores, size)
@@ -306,7 +306,7 @@ def _planned_on(fields: item_fields.CategoryFields, own: Category, rules: Rules)
 
 
 def read_category(name: str, fields: item_fields.CategoryFields, rules: Rules) -> Category:
-    """A checked category."""
+    """Check one category's fields against each other, and return them as a `Category`."""
     output = read_output(*sent_scores(fields, rules.scale), fields.threshold, fields.decisions, rules)
     size = len(output.scores)
     own = replace(output, name=name, **_other_columns(fields, size, rules))

@@ -18,11 +18,11 @@ from fhat.wire.item_fields import Reference
 from fhat.wire.weighting import sent_for
 
 _FEWEST_ALIKE = 5
-"""Of a class's labelled items that get one other name. Fewer may be stray answers."""
+"""The fewest labelled items of a class that must get one other name. Fewer may be stray answers."""
 _HARDLY = 0.1
 """A name that the labels have under this share as often as the decisions is hardly one of theirs."""
 _FEWEST_LABELS = 30
-"""With fewer, a third class may well lack a label by chance."""
+"""The fewest labels that show there are just two classes. With fewer, a third may lack one by chance."""
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities may miss a sum of 1 by this much."""
 _TRACE = 1e-6
@@ -62,8 +62,10 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
         values[category.labels.index, at] = category.labels.value
     rows = np.unique(np.concatenate([category.labels.index for category in categories]))
     names, labels = [category.name for category in categories], Labels(rows, values[rows])
-    yield from of_synonyms(names, np.column_stack([own.flagged for own in categories]), labels, False)
-    if baselines := [own.baseline for own in categories if own.baseline is not None]:
+    yield from of_synonyms(
+        names, np.column_stack([category.flagged for category in categories]), labels, False
+    )
+    if baselines := [category.baseline for category in categories if category.baseline is not None]:
         yield from of_synonyms(names, np.column_stack(baselines), labels, True)
 
 
@@ -154,6 +156,8 @@ def of_mix(
     mixes = _mixes_of_others(names, positive, sent_for("", holder.prevalence) or (), decided, labels)
     readings: dict[str, dict[str, Any]] = {name: {"prevalence": mix} for name, mix in mixes.items()}
     if isinstance(holder, Reference):
-        readings = {name: {"reference": holder.model_copy(update=own)} for name, own in readings.items()}
+        readings = {
+            name: {"reference": holder.model_copy(update=changes)} for name, changes in readings.items()
+        }
     if readings:
         yield Doubt(Notice.of("class_mix_assumed"), readings, _needs_negatives, is_of_sample=True)

@@ -30,7 +30,7 @@ class Answers:
 
     vocabulary: Vocabulary
     decisions: Sequence[Column]
-    """The model's own come first. The others are a baseline's or a reference's."""
+    """The columns of decisions: first the model's own, and then a baseline's or a reference's."""
     labels: Sequence[Column]
     as_lists: bool
     planned: Collection[str] = ()
@@ -44,10 +44,10 @@ class Answers:
 
         Only a label for every item shows that those words are no classes.
         """
-        own, vocabulary = self.decisions[0], self.vocabulary
-        if vocabulary.are_yes_or_no(own):
+        decisions, vocabulary = self.decisions[0], self.vocabulary
+        if vocabulary.are_yes_or_no(decisions):
             return True
-        said = vocabulary.said(own)
+        said = vocabulary.said(decisions)
         strays = [word for word in said if not (is_yes(word) or is_no(word))]
         if self.planned or not any(map(is_yes, said)) or any(map(is_number, strays)):
             return False
@@ -55,7 +55,7 @@ class Answers:
         if not all(map(usual.are_yes_or_no, self.labels)) or not is_yes(vocabulary.positive or "yes"):
             return False
         labelled = sum(int(np.count_nonzero(usual.binary(column) != BLANK)) for column in self.labels)
-        return labelled >= len(own)
+        return labelled >= len(decisions)
 
     def _unanswering(self) -> list[str]:
         """Return the words such as NA that the decisions and the labels both have, and so may be a class."""

@@ -50,10 +50,10 @@ class _Matrix:
 
     scores: NDArray[Any] | None
     decided: Bools | None
-    """None where thresholds decide."""
+    """Whether the model gave each item each class, or None where thresholds decide."""
     labels: Labels | None
     decision_codes: Codes | None = None
-    """Of the decisions as they were sent, which show those that are invalid."""
+    """The codes of the decisions as they were sent, which show those that are invalid."""
 
     @cached_property
     def invalid(self) -> Bools | None:
@@ -62,13 +62,13 @@ class _Matrix:
         return codes < 0 if codes is not None and codes.min(initial=0) < 0 else None
 
     def column(self, matrix: NDArray[Any], at: int | None, rows: Any = slice(None)) -> NDArray[Any]:
-        """Of one class, in a matrix that has these rows. None stands for each item's top class."""
+        """Return class `at`'s column of a matrix that has these `rows`. None means each item's top class."""
         return matrix[:, at] if at is not None else matrix[np.arange(len(matrix)), self._top[rows]]
 
     def fields(self, at: int | None) -> dict[str, Any]:
-        """The scores, decisions and labels of one class."""
+        """Return the scores, decisions and labels of class `at`, or for None of each item's top class."""
         scores, decided = (
-            None if own is None else self.column(own, at) for own in (self.scores, self.decided)
+            None if matrix is None else self.column(matrix, at) for matrix in (self.scores, self.decided)
         )
         labels = self.labels and Labels(
             self.labels.index, self.column(self.labels.value, at, self.labels.index)
@@ -79,7 +79,9 @@ class _Matrix:
             if labels:
                 labels.value[self.invalid[labels.index] & (labels.value == 1)] = 0
         columns = {"scores": scores, "decisions": decided}
-        fields: dict[str, Any] = {name: None if own is None else Column(own) for name, own in columns.items()}
+        fields: dict[str, Any] = {
+            name: None if values is None else Column(values) for name, values in columns.items()
+        }
         return fields | ({"labels": labels} if labels else {})
 
     @cached_property
@@ -89,12 +91,12 @@ class _Matrix:
 
 
 def is_one_share(holder: BatchRequest | Reference) -> bool:
-    """Its `prevalence` is that of the `positive` class, and says nothing of the others."""
+    """Tell whether `prevalence` is that of the `positive` class alone, and says nothing of the others."""
     return isinstance(holder.prevalence, float | list)
 
 
 class Classes:
-    """Splits a request that has classes."""
+    """A request that has classes, to be split into one category for each."""
 
     def __init__(self, request: BatchRequest, names: list[str], are_seen: bool, rules: Rules) -> None:
         self.request, self.single = request, request.task != "multilabel"
@@ -109,7 +111,7 @@ class Classes:
         self.invalid: Bools | None = None
         """The rows whose decision is invalid, once the categories have been made."""
         self.rules = replace(rules, score_of="positive")
-        """For the classes' own scores, which have been through the softmax if they were logits."""
+        """The rules for the classes' own scores, which have been through the softmax if they were logits."""
         if self.single and rules.scale == "logit":
             self.rules = replace(self.rules, scale="probability")
 
@@ -123,13 +125,13 @@ class Classes:
         changes: dict[str, Any] = {"positive": request.positive and self._spelling(request.positive)}
         for field in ("categories", "prevalence"):
             if isinstance(by_name := getattr(request, field), dict):
-                changes[field] = {self._spelling(name): own for name, own in by_name.items()}
+                changes[field] = {self._spelling(name): setting for name, setting in by_name.items()}
                 if len(changes[field]) < len(by_name):
                     raise InputError(pointer(field), say("class_twice.spellings"))
         return request.model_copy(update=changes)
 
     def categories(self) -> dict[str, CategoryFields]:
-        """The fields of each class and, for multiclass, of `TOP_CLASS`."""
+        """Return the fields of each class and, for multiclass, of `TOP_CLASS`."""
         request, planned = self.request, None
         matrix = self._matrix(
             *sent_scores(request, self._sent_rules.scale), request.decisions, request.labels
@@ -144,7 +146,7 @@ class Classes:
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
         self.invalid = matrix.invalid
-        own_shares = {name: own.prevalence for name, own in (request.categories or {}).items()}
+        own_shares = {name: fields.prevalence for name, fields in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
             drawn_reference = self._by_class(sent, reference, {}) if sent and reference else None
@@ -167,7 +169,7 @@ class Classes:
         return categories
 
     def _judged(self, matrix: _Matrix) -> NDArray[Any] | None:
-        """Whether the judge names each class, or NaN where it gave no answer."""
+        """Return for each item whether the judge names each class, or NaN where it gave no answer."""
         if (sent := self.request.judge) is None:
             return None
         rows = matrix.scores if matrix.decided is None else matrix.decided
@@ -180,7 +182,10 @@ class Classes:
     def _by_class(
         self, holder: BatchRequest | Reference, matrix: _Matrix, own: dict[str, Any]
     ) -> Callable[[int | None], dict[str, Any]]:
-        """For a set drawn by class, what gives each class its `prevalence`, and the others their mix."""
+        """Return a function that gives a class its `prevalence` and `weights`, in a set drawn by class.
+
+        The weights give the other classes their mix.
+        """
         if holder.sampling != "by_class":
             return lambda at: {}
         if holder.weights is not None:
@@ -237,13 +242,13 @@ class Classes:
         request = self.request
         parts: dict[str, Model | None] = {"": request, "/reference": request.reference}
         parts["/baseline"] = request.baseline
-        for name, own in (request.categories or {}).items():
+        for name, fields in (request.categories or {}).items():
             at = pointer("categories", name)
             if name not in self.columns:
                 raise InputError(at, say("class_unknown.setting", name=name))
-            if others := [field for field, sent in own if sent is not None and field not in PER_CLASS]:
+            if others := [field for field, sent in fields if sent is not None and field not in PER_CLASS]:
                 raise InputError(f"{at}/{others[0]}", say("not_per_class"))
-            parts[at] = own
+            parts[at] = fields
         for at, part in parts.items():
             for field in _OF_ONE_CATEGORY:
                 if getattr(part, field, None) is not None:
@@ -316,10 +321,10 @@ class Classes:
         if rules.score_of == "decision":
             if sent is None or decided is None or not self.single or rules.scale != "probability":
                 raise InputError(pointer(field), say("score_of_needs_decision"))
-            own = read_scores(field, sent, rules)[:, None]
+            confidence = read_scores(field, sent, rules)[:, None]
             if count > 2:
                 rules.add([Notice.of("scores_spread")])
-            return np.asfortranarray(np.where(decided, own, (1 - own) / (count - 1)))
+            return np.asfortranarray(np.where(decided, confidence, (1 - confidence) / (count - 1)))
         if sent is None or sent.values.shape[1:] != (count,):
             key = "scores_shape.confidence" if decided is not None and self.single else "scores_shape"
             raise InputError(pointer(field), say(key, count=count))
@@ -330,7 +335,7 @@ class Classes:
 
 
 def _top_class(scores: NDArray[Any]) -> Ints:
-    """The first of each row's highest. NumPy would copy a matrix that is stored by column to find it."""
+    """Return the first of each row's highest columns. `argmax` would copy a matrix stored by column."""
     if not scores.flags.f_contiguous:
         return np.asarray(scores.argmax(axis=1))
     highest, top = scores.max(axis=1), np.zeros(len(scores), np.int64)
@@ -340,7 +345,7 @@ def _top_class(scores: NDArray[Any]) -> Ints:
 
 
 def _by_column(scores: NDArray[Any]) -> NDArray[Any]:
-    """`np.asfortranarray`, in pieces that stay in the processor's cache."""
+    """Return what `np.asfortranarray` would, but copy in pieces that stay in the processor's cache."""
     if scores.flags.f_contiguous:
         return scores
     found, rows = np.empty_like(scores, order="F"), max(_PIECE // scores.shape[1], 16)

@@ -69,7 +69,7 @@ class Column:
         return Flaw(pointer(*map(str, steps)), message, entry=position)
 
     def error(self, message: Message, position: int | None = None, key: str | int = "") -> InputError:
-        """Return the error for one such fault."""
+        """Return the error for a fault in the column, in the value at `position`, or in its part `key`."""
         return InputError.of(self.flaw(message, position, key))
 
     def require(self, valid: Bools, code: str, **parameters: Any) -> None:

@@ -12,13 +12,13 @@ from fhat.words import say
 
 GZIP_MAGIC = b"\x1f\x8b"
 _READ = 2**14
-"""gzip expands at most about a thousandfold, so one step passes the limit by 17 MiB at most."""
+"""Bytes read at once. gzip expands up to about a thousandfold, so a step is at most 17 MiB over the limit."""
 _MAX_MEMBERS = 100_000
-"""An empty member costs time and adds nothing to the size. This many take a quarter of a second."""
+"""The most members of a body. Empty ones add no size, but this many take a quarter of a second."""
 
 
 def gunzip(data: bytes | bytearray | memoryview, limits: Limits) -> bytes:
-    """All that `data` holds, also when it is several gzip files joined by `cat`."""
+    """Return `data` decompressed, also when it is several gzip files joined by `cat`."""
     view, pieces, size = memoryview(data), [], 0
     at = 0
     for _ in range(_MAX_MEMBERS):

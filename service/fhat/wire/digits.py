@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 _FLOAT_DIGITS = 17
-"""Enough to tell any two floats apart."""
+"""The digits that tell any two floats apart."""
 _TRUSTED_DIGITS = 12
-"""Beyond these lies the noise of arithmetic, as in 0.1 + 0.2, which must not move a bound outwards."""
+"""Beyond these digits lies the noise of arithmetic, as in 0.1 + 0.2, which must not move a bound outwards."""
 
 
 @dataclass(frozen=True)
 class Digits:
-    """Writes `places` decimals, or as many as show whether a number meets `limit`."""
+    """A format for numbers: `places` decimals, or as many as show whether a number meets `limit`."""
 
     places: int = 3
     signed: bool = False
@@ -29,24 +29,24 @@ class Digits:
         return f"{rounded:{'+' * self.signed}z.{places}f}"
 
     def value(self, number: float) -> str:
-        """The nearest, except that what is short of a perfect 1 does not become it."""
+        """Write the number rounded to the nearest, except that one short of a perfect 1 does not become 1."""
         would_be_perfect = number < 1 == round(number, self.places)
         return self._written(number, ROUND_FLOOR if would_be_perfect else ROUND_HALF_EVEN)
 
     def lower(self, bound: float) -> str:
-        """Rounded down."""
+        """Write a lower bound, rounded down."""
         return self._written(bound, ROUND_FLOOR)
 
     def upper(self, bound: float) -> str:
-        """Rounded up."""
+        """Write an upper bound, rounded up."""
         return self._written(bound, ROUND_CEILING)
 
     def bounds(self, low: float, high: float) -> tuple[str, str]:
-        """Rounded outwards. Bounds that are one number stay one."""
+        """Write both bounds, rounded outwards. Bounds that are one number stay one."""
         if low == high:
             return self.value(low), self.value(high)
         return self.lower(low), self.upper(high)
 
     def interval(self, value: float, low: float, high: float) -> str:
-        """For a sentence: 0.829 (0.777 to 0.892)."""
+        """Write a value and its bounds for a sentence, as in 0.829 (0.777 to 0.892)."""
         return "{} ({} to {})".format(self.value(value), *self.bounds(low, high))

@@ -12,9 +12,9 @@ from typing import Any, ClassVar, Self
 from fhat.words import Message, shown
 
 MAX_FAULTS = 20
-"""Enough to show a pattern, and few enough to read."""
+"""The most faults in one error: enough to show a pattern, and few enough to read."""
 _LONGEST_STEP = 300
-"""Of a pointer. It is above the default limit on names, and keeps a huge key out of the answer."""
+"""A pointer's longest step. It is above the default limit on names, and keeps a huge key out of answers."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,13 @@ class Flaw:
     pointer: str
     message: Message
     spot: Spot | None = None
-    """Where it stands in a table. The pointer then names that table."""
+    """Where the fault stands in a table. The pointer then names that table."""
     entry: int | None = None
-    """Where it stands in a list."""
+    """Where the fault stands in a list."""
     category: str | None = None
-    """The category that it shows in, when the field serves several."""
+    """The category that the fault shows in, when the field serves several."""
     options: Mapping[str, str] | None = None
-    """Those that would mend it, as text."""
+    """The options that would mend the fault, as text."""
 
     def sentence(self) -> str:
         """Return the message with its entry and its category."""

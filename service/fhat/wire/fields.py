@@ -16,9 +16,9 @@ class Role:
     """Marks a per-item field as a column of tables."""
 
     name: str
-    """What `columns` calls it."""
+    """What the option `columns` calls the column."""
     shared: bool = False
-    """It describes the item, whatever the category: at the top level it serves every category and class."""
+    """Whether it describes the item, whatever the category. At the top level it then serves them all."""
 
 
 class Help(StrEnum):
@@ -38,7 +38,7 @@ class Flag:
 
     section: Help
     help: str
-    """One line. A default that the field has is added."""
+    """One line of help. A default that the field has is added."""
     value: str | None = None
     """What the help calls its value, unless it is a switch or a choice."""
 
@@ -48,22 +48,24 @@ class InPolicy:
     """Marks a setting as a key of the policy file."""
 
     description: str | None = None
-    """For the policy's schema, where the field's own does not fit."""
+    """The key's description in the policy's schema, where the field's own does not fit."""
 
 
 def mark_of(field: FieldInfo, kind: type[Mark]) -> Mark | None:
-    """The field's mark of that kind, which may also come with its type."""
-    of_types = (mark for each in get_args(field.annotation) for mark in getattr(each, "__metadata__", ()))
+    """Return the field's mark of that kind, which may also come with its type."""
+    of_types = (
+        mark for argument in get_args(field.annotation) for mark in getattr(argument, "__metadata__", ())
+    )
     return next((mark for mark in (*field.metadata, *of_types) if isinstance(mark, kind)), None)
 
 
 def marked(model: type[BaseModel], kind: type[Mark]) -> dict[str, Mark]:
-    """The marks of that kind on the model's fields, by field."""
+    """Return the marks of that kind on the model's fields, by field."""
     return {name: mark for name, field in model.model_fields.items() if (mark := mark_of(field, kind))}
 
 
 def plain_types(annotation: Any) -> Iterator[Any]:
-    """The plain types that an annotation is made of. A model counts as an object of numbers."""
+    """Yield the plain types that an annotation is made of. A model counts as an object of numbers."""
     origin = get_origin(annotation)
     if origin is Literal:
         yield str

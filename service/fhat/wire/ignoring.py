@@ -42,10 +42,10 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
     The other case is padding, which is marked in every row that has it before any item is drawn. `drawn` is
     the category with the ignored items, and `rest` without.
     """
-    if request.plan and (own := request.plan.by_name.get(drawn.name)):
-        if len(rest.scores) < sum(own.sizes) < len(drawn.scores):
+    if request.plan and (planned := request.plan.by_name.get(drawn.name)):
+        if len(rest.scores) < sum(planned.sizes) < len(drawn.scores):
             raise InputError("/ignore_label", say("ignored_before_and_after"))
-        return sum(own.sizes) == len(drawn.scores)
+        return sum(planned.sizes) == len(drawn.scores)
     if rest.fully_labelled or not len(rest.labels):
         return False
     if request.sampling == "random":
@@ -58,7 +58,10 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
 def without_marked(
     category: Category, holder: Any, request: BatchRequest, vocabulary: Vocabulary
 ) -> Category:
-    """`holder` has the labels that the category was read from: it is the request, or a part of it."""
+    """Return the category without the items that have `ignore_label`, unless they are part of its sample.
+
+    `holder` has the labels that the category was read from: it is the request, or a part of it.
+    """
     if request.ignore_label is None:
         return category
     label = request.ignore_label

@@ -20,7 +20,7 @@ from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import Rules
 
 _FEWEST_ALIKE = 5
-"""Of a class's labelled items that get a stray word. Fewer may be failed answers."""
+"""The fewest labelled items of a class that must get a stray word. Fewer may be failed answers."""
 
 
 def _strays(column: Column, is_stray: Bools) -> list[str]:

@@ -24,7 +24,7 @@ from fhat.wire.model import Model, Name, Prevalence, Prevalences
 from fhat.wire.stored import StoredCalibrator
 
 MOST_SLICE_COLUMNS = 8
-"""To restore a plan, every choice among them may have to be tried."""
+"""The most columns to slice by. To restore a plan, every choice among them may have to be tried."""
 
 
 class Reference(Model):

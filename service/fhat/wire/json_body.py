@@ -36,21 +36,21 @@ _MAX_DEPTH = 7
 """Each level is one more pass over the body. The deepest valid object is a system's category's
 reference's labels, at 6."""
 _MAX_KEYS = 100
-"""In an object other than `categories` and `systems`. Well over the fields of any request."""
+"""The most keys in an object other than `categories` and `systems`: well over the fields of any request."""
 _OBJECT_BYTES = 16
 """What a key, a list or an object is charged beyond its text."""
 _RUN_BYTES = 256
-"""Enough for a run with all its fields, at full precision and indented."""
+"""The bytes allowed for a backtest's run: enough for all its fields, at full precision and indented."""
 _NOT_A_NUMBER = re.compile(rb"NaN|Infinity")
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(rb'(?P<key>%s)\s*:|%s|[][{}]|[^][{}"]{1,65536}' % (_STRING, _STRING))
 """A key, a string, a bracket, or a run of other text that is short enough to copy."""
 _MAX_TOKENS = 2_000_000
-"""A second or two of searching for the place of an error."""
+"""The most tokens that are searched for the place of an error. They take a second or two."""
 
 
 def read_json(body: bytes | bytearray | memoryview, limits: Limits) -> dict[str, Any]:
-    """The document in `body`, for `requests.validate`. It borrows the body's memory."""
+    """Return the document in `body`, for `model.validate`. It borrows the body's memory."""
     view = memoryview(body)
     if bytes(view[: len(BOM_UTF8)]) == BOM_UTF8:
         view = view[len(BOM_UTF8) :]
@@ -67,7 +67,7 @@ def read_json(body: bytes | bytearray | memoryview, limits: Limits) -> dict[str,
 
 
 def _malformed(view: memoryview, error: Exception) -> InputError:
-    """Python's `json.dumps` writes NaN and Infinity, which are not JSON. Those are named as values."""
+    """Return the error for invalid JSON. NaN and Infinity, which `json.dumps` writes, are named as values."""
     _, found, offset = str(error).rstrip(")").rpartition("(byte ")
     word = _NOT_A_NUMBER.match(view, int(offset)) if found and offset.isdigit() else None
     if word is None:
@@ -80,7 +80,7 @@ def _malformed(view: memoryview, error: Exception) -> InputError:
 
 
 def _path_to_end(start: memoryview) -> list[str | int]:
-    """The path of the value that follows `start`, the beginning of a JSON text. Empty if it is far in.
+    """Return the path of the value that follows `start`, the beginning of a JSON text, or [] if far in.
 
     msgspec gives only the byte. The standard `json` would find the value, but outside every limit,
     and in as much as 22 times the body's memory.
@@ -116,7 +116,7 @@ class _Stop(Exception):
 
 
 def _entries(raw: msgspec.Raw) -> Iterator[int]:
-    """How many values each slice of a column holds, at any depth, without decoding them."""
+    """Yield how many values each slice of a column holds, at any depth, without decoding them."""
     inside = False
     for piece in slices(raw):
         if inside or b'"' in piece:  # A comma in a string parts nothing.
@@ -172,7 +172,7 @@ class _Reader:
         return msgspec.json.decode(raw, type=_MEMBERS, dec_hook=key)
 
     def _column(self, raw: msgspec.Raw, path: tuple[str, ...]) -> msgspec.Raw:
-        """No kind of column has more entries than there are scores, over all the categories."""
+        """Return the column undecoded. Over all the categories, no kind may have over `max_rows` entries."""
         if self.may_have_too_many:
             kind = path[-1]
             for entries in _entries(raw):
@@ -181,7 +181,7 @@ class _Reader:
         return raw
 
     def _runs(self, raw: msgspec.Raw) -> Any:
-        """Each run that a backtest may have brings its own allowance."""
+        """Decode a backtest's runs, each of which brings its own allowance of bytes."""
         self.limits.check("max_runs", runs := bytes(raw).count(b'"truth"'), "runs", "/runs")
         self.option_bytes -= _RUN_BYTES * runs
         return self._option(raw, ("runs",))

@@ -25,7 +25,7 @@ _SLICE = 256 * 1024
 _ROW_SLACK = 100
 """A row is refused before it is decoded only if it is this many times too wide. Later checks are exact."""
 _LARGEST_WHOLE = 2**53
-"""Up to here, a float holds every whole number."""
+"""The number up to which a float holds every whole number."""
 _MATRIX = re.compile(rb"\[\s*\[")
 _COMMA = re.compile(rb",")
 _ROW_END = re.compile(rb"\]\s*,")
@@ -52,7 +52,7 @@ class SentLabels:
 
 
 def slices(raw: msgspec.Raw) -> Iterator[bytes]:
-    """A long JSON array as short ones, cut at any comma."""
+    """Yield a long JSON array as short ones, cut at any comma."""
     view = memoryview(raw)
     start = 1
     while cut := _COMMA.search(view, start + _SLICE):
@@ -62,7 +62,7 @@ def slices(raw: msgspec.Raw) -> Iterator[bytes]:
 
 
 def _as_json(value: Any) -> memoryview:
-    """Python lists take the same path as JSON, so both are held to the same rules."""
+    """Return the column as JSON text. Python lists take the same path, so both are held to the same rules."""
     if isinstance(value, msgspec.Raw):
         return memoryview(value)
     if not isinstance(value, list | tuple | np.ndarray) or getattr(value, "ndim", 1) == 0:
@@ -180,19 +180,19 @@ def _slice_text(value: Any) -> str:
 
 
 def _slices(sent: Column, limits: Limits) -> Strata:
-    """Whole numbers are put in their order, and anything else in the alphabet's."""
+    """Return a column's slices. Whole numbers are put in their order, and anything else in the alphabet's."""
     value = sent.values
     if isinstance(value, pa.Array) or _is_array(value, "bfiu"):
         coded = pa.array(value).dictionary_encode(null_encoding="encode")
         distinct, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     else:
         values = _entries(value, _SLICE_VALUES, limits, "use_slice_values")
-        places = {each: at for at, each in enumerate(dict.fromkeys(values))}
+        places = {entry: at for at, entry in enumerate(dict.fromkeys(values))}
         distinct, codes = list(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))
     limits.check("max_categories", len(distinct), "slices of a column")
     texts = list(map(_slice_text, distinct))
-    if all(each.endswith(".0") and each[:-2].lstrip("-").isdecimal() for each in texts if each):
-        texts = [each.removesuffix(".0") for each in texts]  # As pandas writes whole numbers beside a blank.
+    if all(text.endswith(".0") and text[:-2].lstrip("-").isdecimal() for text in texts if text):
+        texts = [text.removesuffix(".0") for text in texts]  # As pandas writes whole numbers beside a blank.
     limits.check("max_name_length", max(map(len, texts), default=0), "characters in a slice's value")
     names = sorted(set(texts), key=lambda text: (len(text) * text.isdecimal(), text))
     positions = {name: at for at, name in enumerate(names)}

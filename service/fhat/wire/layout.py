@@ -13,7 +13,7 @@ from fhat.wire.table_options import Raters
 from fhat.words import say
 
 RUN_ROLES = ("method", "trial", "estimate", "truth", "low", "high")
-"""Of a backtest's table, and of no other."""
+"""The roles of the columns in a backtest's table, and in no other."""
 USUAL_NAMES: dict[str, tuple[str, ...]] = {
     "score": ("score", "scores"),
     "label": ("label", "labels"),
@@ -46,7 +46,7 @@ _EVERY_ROLE = dict.fromkeys(
         "judge",
         "rater",
         *USUAL_NAMES,
-        *(each.name for each in ROLES.values()),
+        *(role.name for role in ROLES.values()),
     ]
 )
 
@@ -87,7 +87,7 @@ class Layout:
         return known, ("score_", "label_", *(key.partition("*")[0] for key in known if key.find("*") > 0))
 
     def recognised(self, names: Iterable[str]) -> int:
-        """How many of `names` are those of columns that have a role."""
+        """Return how many of `names` are those of columns that have a role."""
         known, families = self._known
         keys = map(heading_key, names)
         return sum(key in known or (key.startswith(families) and not re.search("[,;|]", key)) for key in keys)

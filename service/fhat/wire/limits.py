@@ -64,7 +64,7 @@ class Limits(BaseSettings):
     """Periods of a trend, over all its categories."""
 
     def allowance(self, is_small: bool) -> Allowance | None:
-        """Return that of a request with little data or with much. Only the service sets one."""
+        """Return the allowance of a request with little data or with much. Only the service sets one."""
         return None
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:

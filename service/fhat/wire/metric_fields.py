@@ -21,7 +21,7 @@ from fhat.wire.names import closest
 from fhat.words import say
 
 _MOST_COST = 1e15
-"""Times any number of items, it is still far from overflow."""
+"""The highest cost of an error. Times any number of items, it is still far from overflow."""
 _NAMES = (*TABLE, "cost")
 _PATTERNS = (FAMILY_PATTERN, TOP_K_PATTERN)
 _EXAMPLES = ("f2", "recall_at_fpr:0.01", "recall_at_precision:0.9", "top_k_accuracy:3")
@@ -33,7 +33,7 @@ def _known(name: str) -> AnyMetric:
     except ValueError as error:
         raise InputError("", say("metric_unknown.range", name=name, error=error)) from None
     except KeyError:
-        examples = [each for each in _EXAMPLES if name.partition(":")[0] + ":" in FAMILIES]
+        examples = [example for example in _EXAMPLES if name.partition(":")[0] + ":" in FAMILIES]
         near = closest(name, examples[1:] or [*_NAMES, *_EXAMPLES])
         hint = (
             say("did_you_mean", name=near)
@@ -87,7 +87,9 @@ class _Limits:
 
     def type(self) -> Any:
         named = {
-            each.name: self._schema(each) for each in map(metric_named, _NAMES) if each.better in self.ways
+            metric.name: self._schema(metric)
+            for metric in map(metric_named, _NAMES)
+            if metric.better in self.ways
         }
         schema = {"type": "object", "properties": named, "additionalProperties": False}
         if 1 in self.ways:
@@ -97,7 +99,7 @@ class _Limits:
 
 
 def _whole_keys(sent: Any) -> Any:
-    """TOML reads a bare key with a dot as two."""
+    """Refuse a metric's name that was split, since TOML reads a bare key with a dot as two."""
     for name, value in sent.items() if isinstance(sent, dict) else ():
         if isinstance(value, dict) and len(value) == 1 and str(key := next(iter(value))).isdigit():
             raise InputError(pointer(name), say("key_unquoted", name=name, key=key))
@@ -126,7 +128,7 @@ KnownMetric: TypeAlias = Annotated[
         {
             "anyOf": [
                 {"enum": list(_NAMES), "type": "string"},
-                *({"type": "string", "pattern": own} for own in _PATTERNS),
+                *({"type": "string", "pattern": pattern} for pattern in _PATTERNS),
             ]
         }
     ),
@@ -147,5 +149,5 @@ class ErrorCosts(Model):
         return self
 
     def metric(self) -> Metric:
-        """`cost`, at these prices."""
+        """Return the metric `cost`, at these prices."""
         return cost(self.false_positive, self.false_negative)

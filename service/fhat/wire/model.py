@@ -33,21 +33,21 @@ Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 def _prevalence(sent: Any) -> Any:
     ends = sent if isinstance(sent, list) else [sent]
-    is_valid = all(isinstance(each, float) and _RAREST <= each <= 1 - _RAREST for each in ends)
+    is_valid = all(isinstance(end, float) and _RAREST <= end <= 1 - _RAREST for end in ends)
     if not (is_valid and 1 <= len(ends) <= 2 and ends[0] <= ends[-1]):
         raise InputError("", say("prevalence_invalid"))
     return sent
 
 
 def _prevalences(sent: Any) -> Any:
-    for name, each in sent.items() if isinstance(sent, dict) else [(None, sent)]:
+    for name, prevalence in sent.items() if isinstance(sent, dict) else [(None, sent)]:
         with within("" if name is None else pointer(name)):
-            _prevalence(each)
+            _prevalence(prevalence)
     return sent
 
 
 _RAREST = 1e-9
-"""A rarer class is lost in the rounding of the other's weights."""
+"""The least prevalence. A rarer class is lost in the rounding of the other's weights."""
 _Inner: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
 _Prevalence: TypeAlias = _Inner | Annotated[list[_Inner], Field(min_length=1, max_length=2)]
 Prevalence: TypeAlias = Annotated[
@@ -86,7 +86,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def validate(model: type[M], document: Mapping[str, Any], limits: Limits) -> M:
-    """`document` as `model`. Columns may be lists, NumPy arrays or what `read_json` left."""
+    """Return `document` as `model`. Columns may be lists, NumPy arrays or what `read_json` left."""
     try:
         return model.model_validate(document, context=limits)
     except pydantic.ValidationError as error:

@@ -22,7 +22,7 @@ _LONGEST_GUESS = 200
 
 
 def folded(text: str) -> str:
-    """`text` without the differences that come from typing it: case, width, spaces, a full stop."""
+    """Return `text` without the differences that come from typing it: case, width, spaces, a full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
@@ -47,12 +47,12 @@ def spelt_two_ways(decided: Iterable[str], labelled: Iterable[str]) -> list[str]
 
 
 def tidy(text: str) -> str:
-    """A name in the one spelling that fhat keeps."""
+    """Return a name in the one spelling that fhat keeps."""
     return unicodedata.normalize("NFC", text.strip())
 
 
 def _as_number(text: str) -> str:
-    """What is left of 007 or 7.0 once it has been a number."""
+    """Return what is left of a name such as 007 or 7.0 once it has been a number."""
     match = re.fullmatch(r"(\d+)(?:[.,]0+)?", text.strip(), re.ASCII)
     return (match[1].lstrip("0") or "0") if match else tidy(text)
 
@@ -72,25 +72,25 @@ class Finder:
             self._near[key] = None if key in self._near else at
 
     def find(self, text: str) -> int | None:
-        """The position of the name that `text` stands for."""
+        """Return the position of the name that `text` stands for, if there is one."""
         forms = (text, tidy(text), text.strip().removeprefix("'"), unescaped(text.strip()))
         exact = next((self._exact[form] for form in forms if form in self._exact), None)
         return self._near.get(self._key(forms[2])) if exact is None else exact
 
 
 def heading_key(name: str) -> str:
-    """What all spellings of a column's name have in common."""
+    """Return what all spellings of a column's name have in common."""
     return re.sub(r"[ -]", "_", folded(name[:_LONGEST_HEADING]))
 
 
 def is_row_index(name: str) -> bool:
-    """Whether this is the name that pandas or R gives a data frame's row numbers."""
+    """Tell whether this is the name that pandas or R gives a data frame's row numbers."""
     return re.fullmatch(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__", name.strip().lower()) is not None
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:
-    """The one of `known` that `name` is most likely a slip for, if any."""
-    by_key = {folded(each): each for each in known}
+    """Return the one of `known` that `name` is most likely a slip for, if any."""
+    by_key = {folded(candidate): candidate for candidate in known}
     near = difflib.get_close_matches(folded(name[:_LONGEST_GUESS]), by_key, n=1)
     return by_key[near[0]] if near else None
 

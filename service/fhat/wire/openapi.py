@@ -82,7 +82,7 @@ class Endpoint:
     table: str
     """A CSV body, or for a trend one of JSON Lines."""
     table_options: Mapping[str, str]
-    """Its query string."""
+    """The query string that goes with `table`."""
 
 
 class _Generator(GenerateJsonSchema):
@@ -90,11 +90,11 @@ class _Generator(GenerateJsonSchema):
         return False
 
     def field_is_required(self, field: Any, total: bool) -> bool:
-        """An answer always has all its fields."""
+        """Tell whether the field is required. An answer always has all its fields."""
         return self.mode == "serialization" or super().field_is_required(field, total)
 
     def dataclass_schema(self, schema: Any) -> Schema:
-        """The exception is a plan, which has only the fields of its own format."""
+        """Return a dataclass's schema. A plan requires only the fields that all its formats have."""
         found = super().dataclass_schema(schema)
         if issubclass(schema["cls"], CategoryPlan):
             found["required"] = [name for name in found["required"] if name in CategoryPlan.__annotations__]
@@ -102,7 +102,7 @@ class _Generator(GenerateJsonSchema):
 
 
 def _definitions(kinds: Mapping[type, JsonSchemaMode], template: str) -> tuple[dict[type, Schema], Schema]:
-    """A reference to each of `kinds`, and the schemas that those lead to."""
+    """Return a reference to each of `kinds`, and the schemas that those lead to."""
     # A plain dataclass takes its settings, and so its descriptions, from the type around it.
     config = ConfigDict(use_attribute_docstrings=True)
     inputs = [(kind, mode, TypeAdapter(list[kind], config=config)) for kind, mode in kinds.items()]  # type: ignore[valid-type]
@@ -111,20 +111,22 @@ def _definitions(kinds: Mapping[type, JsonSchemaMode], template: str) -> tuple[d
 
 
 def json_schema(kind: type, mode: JsonSchemaMode) -> Schema:
-    """A self-contained schema of what is read (`validation`) or written (`serialization`)."""
+    """Return a self-contained schema of what is read (`validation`) or written (`serialization`)."""
     references, definitions = _definitions({kind: mode}, "#/$defs/{model}")
     root = definitions.pop(references[kind]["$ref"].rpartition("/")[2])
     return {"$schema": _Generator.schema_dialect, **root, **({"$defs": definitions} if definitions else {})}
 
 
 def document(endpoints: Mapping[str, Endpoint]) -> Schema:
-    """The OpenAPI document of the whole service."""
+    """Return the OpenAPI document of the whole service."""
     kinds: dict[type, JsonSchemaMode] = {Problem: "serialization"}
     for endpoint in endpoints.values():
         kinds |= {endpoint.request: "validation", endpoint.answer: "serialization"}
     references, definitions = _definitions(kinds, _COMPONENT)
     schemas = portable.components(definitions)
-    paths = {f"/v1/{name}": _post(name, each, references, schemas) for name, each in endpoints.items()}
+    paths = {
+        f"/v1/{name}": _post(name, endpoint, references, schemas) for name, endpoint in endpoints.items()
+    }
     status = {"type": "object", "properties": {"status": {"const": "ok"}}, "required": ["status"]}
     text = {"type": "string"}
     paths["/healthz"] = _get("healthz", "Is the process alive?", JSON, status)
@@ -169,7 +171,7 @@ def _post(name: str, endpoint: Endpoint, references: Mapping[type, Schema], sche
     }
     bodies = {
         JSON: {"schema": references[endpoint.request], "examples": examples},
-        **{each: {"schema": _BINARY} for each in MEDIA_TYPES},
+        **{media_type: {"schema": _BINARY} for media_type in MEDIA_TYPES},
         CSV: {"schema": {"type": "string"}, "example": endpoint.table},
         TSV: {"schema": {"type": "string"}, "example": endpoint.table.replace(",", "\t")},
         FORM: {"schema": _form(request)},
@@ -203,7 +205,7 @@ def _form(request: Schema) -> Schema:
 
 
 def _options(request: Schema, needed: Mapping[str, str]) -> Schema:
-    """One exploded object, so that an explorer sends no default with a JSON body, and shows one box.
+    """Return the query as one exploded object, so an explorer shows one box and sends no default with JSON.
 
     Limits and costs have no type here. An explorer needs objects, which generated clients garble in a query.
     """

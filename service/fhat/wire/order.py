@@ -20,13 +20,18 @@ Decided: TypeAlias = Sequence[tuple[Category, Bools]]
 """Categories on the same rows, each with its baseline's decisions."""
 
 _LEAST_AGREEMENT = 1 / 3
-"""Shuffling a share of the rows takes that share off the agreement, so no baseline keeps this much with two
-thirds of its rows out of order. An honest one has it from an accuracy of 67% on balanced classes."""
+"""The least agreement of a baseline that is in order.
+
+Shuffling a share of the rows takes that share off the agreement, so no baseline keeps this much with two
+thirds of its rows out of order. An honest one has it from an accuracy of 67% on balanced classes.
+"""
 _LEAST_OF_CLAIM = 2 / 3
-"""Of the agreement that a baseline's probabilities claim on its surest rows. Shuffling spoils those as much
-as any, while even an overconfident model errs mostly on the others."""
+"""The least share of the agreement that a baseline's probabilities claim on its surest rows.
+
+Shuffling spoils those as much as any, while even an overconfident model errs mostly on the others.
+"""
 _FEWEST_ITEMS = 30
-"""With fewer, chance alone moves the agreement by over 0.18, which is half of that limit."""
+"""The fewest items that show an agreement. With fewer, chance moves it by over 0.18, half of the least."""
 
 
 def _agreement(pairs: Sequence[tuple[Bools, Bools, Floats | None]]) -> float | None:
@@ -60,11 +65,15 @@ def _best_agreement(decided: Decided, weights: Sequence[Floats | None]) -> float
     Each category has a weight for each row, or None. The result is 1 if nothing can show an agreement.
     """
     with_model, with_labels = [], []
-    for (category, flags), own in zip(decided, weights, strict=True):
+    for (category, flags), row_weights in zip(decided, weights, strict=True):
         labelled = category.labels.index
-        with_model.append((flags, category.flagged, own))
+        with_model.append((flags, category.flagged, row_weights))
         with_labels.append(
-            (flags[labelled], category.labels.value == 1, None if own is None else own[labelled])
+            (
+                flags[labelled],
+                category.labels.value == 1,
+                None if row_weights is None else row_weights[labelled],
+            )
         )
     return max(
         (found for found in map(_agreement, (with_model, with_labels)) if found is not None), default=1
@@ -88,13 +97,13 @@ def _belies_its_scores(decided: Decided, counts: Sequence[Floats | None], scores
     """Tell whether the surer half of the baseline's yeses and of its noes are far worse than they claim."""
     weights: list[Floats] = []
     claims = []
-    for (_, flags), own, probabilities in zip(decided, counts, scores, strict=True):
+    for (_, flags), row_counts, probabilities in zip(decided, counts, scores, strict=True):
         is_sure = np.zeros(len(flags), np.bool_)
         if flags.any() and not flags.all():
             no, yes = np.median(probabilities[~flags]), np.median(probabilities[flags])
             is_sure = (probabilities < no) | (probabilities > yes)
             claims.append(yes - no)
-        weights.append(np.where(is_sure, 1.0 if own is None else own, 0.0))
+        weights.append(np.where(is_sure, 1.0 if row_counts is None else row_counts, 0.0))
     return bool(claims and _best_agreement(decided, weights) < _LEAST_OF_CLAIM * np.mean(claims))
 
 
@@ -102,8 +111,8 @@ def _is_baseline_astray(request: BatchRequest, categories: Sequence[Category]) -
     """Tell whether the baseline's decisions have too little to do with both the labels and the model."""
     samples = [category.unweighted for category in categories]
     is_tallied = samples[0].counts is not None and (request.labels_per == "item" or is_tally(samples))
-    decided = [(own, flags) for own in samples if (flags := _baseline_flags(own)) is not None]
-    counts = [own.counts if is_tallied else None for own, _ in decided]
+    decided = [(sample, flags) for sample in samples if (flags := _baseline_flags(sample)) is not None]
+    counts = [sample.counts if is_tallied else None for sample, _ in decided]
     agreement = _best_agreement(decided, counts)
     if agreement < _LEAST_AGREEMENT:
         return True
@@ -111,8 +120,8 @@ def _is_baseline_astray(request: BatchRequest, categories: Sequence[Category]) -
     if len(scores) == len(decided) and _belies_its_scores(decided, counts, scores):
         return True
     # A small sample may reach those agreements by chance. The relation in a tally lies in its counts alone.
-    with_model = [(flags, own.scores) for own, flags in decided]
-    with_labels = [(flags[own.labels.index], own.labels.value == 1) for own, flags in decided]
+    with_model = [(flags, sample.scores) for sample, flags in decided]
+    with_labels = [(flags[sample.labels.index], sample.labels.value == 1) for sample, flags in decided]
     return not is_tallied and is_unrelated(with_model, with_labels)
 
 
@@ -138,7 +147,7 @@ def doubts(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Do
     tables = request.input.tables if request.input else ()
     assumed = [table for table in tables if table.part == "labels" and table.join_assumed]
     if assumed and is_unrelated(
-        [(own.labels.value == 1, own.scores[own.labels.index]) for own in categories]
+        [(category.labels.value == 1, category.scores[category.labels.index]) for category in categories]
     ):
         column = "id" if assumed[-1].joined_by == "id" else ""
         yield Doubt(Notice.of("rows_unrelated", table=assumed[-1].name, column=column), is_of_sample=True)

@@ -30,15 +30,15 @@ class Rules:
     float32: bool
     vocabulary: Vocabulary
     score_of: batch_fields.ScoreOf | None = None
-    """None if the request does not say. It is then `positive`."""
+    """What a score speaks for. None if the request does not say, which means `positive`."""
     ranks: bool = False
-    """A metric of the ranking is asked for."""
+    """Whether a metric of the ranking is asked for."""
     known: dict[tuple[str, int | Column], Any] = field(default_factory=dict)
     """What categories share. It is read once, and is one object, so that it is also hashed once."""
     notices: dict[Notice, None] = field(default_factory=dict)
-    """On the request as a whole, each once and in order."""
+    """The notices on the request as a whole, each once and in order."""
     doubts: dict[Notice, Doubt] = field(default_factory=dict)
-    """Those that concern every category, each once and in order."""
+    """The doubts on the request as a whole, each once and in order."""
 
     @property
     def limits(self) -> Limits:
@@ -53,12 +53,12 @@ class Rules:
                 self.notices[remark] = None
 
     def on_any_scale(self) -> "Rules":
-        """For scores that only rank."""
+        """Return the rules for scores that only rank, and so may be on any scale."""
         return replace(self, scale="margin")
 
 
 def read_scores(name: str, sent: Column, rules: Rules, matrix: bool = False) -> NDArray[Any]:
-    """The field `name`, on the request's scale and at the precision in which it is to be compared."""
+    """Return the scores of the field `name`, on the request's scale and at the precision for comparing."""
     column: NDArray[Any] = sent.values
     if column.size == 0:
         raise InputError(pointer(name), say("no_scores.empty", name=name))
@@ -79,7 +79,7 @@ def read_scores(name: str, sent: Column, rules: Rules, matrix: bool = False) -> 
 
 
 def sent_scores(fields: item_fields.CategoryFields, scale: Scale) -> tuple[str, Column | None]:
-    """Under which of their two names the scores came, and the scores. A model may give only decisions."""
+    """Return the name under which the scores came, and the scores. A model may give only decisions."""
     if fields.probabilities is None:
         if fields.scores is None and fields.decisions is None:
             raise InputError("/scores", say("no_scores"))
@@ -95,7 +95,7 @@ def require_length(name: str, column: Any, size: int) -> None:
 
 
 def default_threshold(scale: Scale) -> float:
-    """Where a positive is as likely as a negative."""
+    """Return the score at which a positive is as likely as a negative."""
     return 0.5 if scale == "probability" else 0.0
 
 
@@ -114,12 +114,12 @@ def flagged_by(codes: Codes | None) -> Bools | None:
 
 
 def as_margins(decisions: Bools) -> NDArray[np.float64]:
-    """What stands in for the scores of a model that has none. Stored plans rest on it: never change it."""
+    """Return a stand-in for the scores of a model that has none. Stored plans rest on it: never change it."""
     return np.subtract(decisions, 0.5, dtype=np.float64)
 
 
 def of_positive(scores: NDArray[Any], decisions: Bools | None, rules: Rules, at: str) -> NDArray[Any]:
-    """The scores for the positive class. `at` is where the decisions belong."""
+    """Return the scores for the positive class. `at` points to where the decisions belong."""
     if rules.score_of != "decision":
         return scores
     if decisions is None:
@@ -130,7 +130,7 @@ def of_positive(scores: NDArray[Any], decisions: Bools | None, rules: Rules, at:
 def read_output(
     name: str, sent: Column | None, threshold: float | None, decided: Column | None, rules: Rules
 ) -> Category:
-    """A category with the scores of the field `name` and their decisions, and nothing else yet."""
+    """Return a category with the scores of the field `name` and their decisions, and nothing else yet."""
     scores = None if sent is None else read_scores(name, sent, rules)
     codes = read_decisions("decisions", decided, rules, None if scores is None else len(scores))
     decisions, invalid = flagged_by(codes), None
@@ -162,7 +162,7 @@ def _positions(size: int, rules: Rules) -> Ids:
 
 
 def unused_options(request: batch_fields.BatchRequest) -> Iterator[Notice]:
-    """For a request in which no model has scores."""
+    """Yield a notice for each option about scores, in a request in which no model has any."""
     for name in ("scale", "score_of", "float32", "bins"):
         if getattr(request, name) != type(request).model_fields[name].default:
             yield Notice.of("option_unused.without_scores", name=name)

@@ -20,7 +20,7 @@ from fhat.words.front_ends import JSON, worded_for
 
 VERSION = 1
 _MAX_BYTES = 2**20
-"""Room for the settings of 10,000 categories. The TOML parser is slow, so no more."""
+"""The size of the largest policy: room for 10,000 categories. The TOML parser is slow, so no more."""
 _FIRST_KEYS = """
     version require categories max_drop over min_categories trust confidence scope sampling costs threshold
     baseline_threshold scale model task classes columns positive systems
@@ -60,7 +60,7 @@ class _OwnKeys(Model):
 
 
 def _keys() -> dict[str, Any]:
-    """The type and the default of each key. A setting has its field's type, and may be left out."""
+    """Return the type and the default of each key. A setting has its field's type, and may be left out."""
     keys: dict[str, Any] = dict.fromkeys(_FIRST_KEYS.split())
     keys |= {name: (field.annotation, field) for name, field in _OwnKeys.model_fields.items()}
     for request in DECLARING:
@@ -83,7 +83,7 @@ Policy = create_model(
 def with_policy(
     settings: Mapping[str, Any], policy: Model, known: Collection[str], has_several: bool = False
 ) -> dict[str, Any]:
-    """`settings`, and for the `known` options that they leave open, the policy's.
+    """Return `settings`, with the policy's values for the `known` options that they leave open.
 
     `has_several` says that there are tables of several models.
     """
@@ -100,24 +100,24 @@ def with_policy(
         unused.add("threshold")  # It is that of the model which was chosen last.
     if settings.keys() & {"maximize", "minimize"}:
         unused |= {"maximize", "minimize"}
-    own = policy.model_dump(exclude_none=True, include=set(known) - unused)
+    stated = policy.model_dump(exclude_none=True, include=set(known) - unused)
     if "require" not in known or "require" in unused:
-        for category in own.get("categories", {}).values():
+        for category in stated.get("categories", {}).values():
             category.pop("require", None)
             category.pop("at_most", None)
-    for category in own.get("categories", {}).values():
+    for category in stated.get("categories", {}).values():
         for key in unused & {"prevalence", "threshold"}:
             category.pop(key, None)
-    for category in own.get("categories", {}).values() if "records" in known else ():
+    for category in stated.get("categories", {}).values() if "records" in known else ():
         for key in category.keys() - {"require", "at_most"}:
             del category[key]
-    if "columns" in own and isinstance(settings.get("columns"), dict):
-        return {**own, **settings, "columns": own["columns"] | settings["columns"]}
-    return {**own, **settings}
+    if "columns" in stated and isinstance(settings.get("columns"), dict):
+        return {**stated, **settings, "columns": stated["columns"] | settings["columns"]}
+    return {**stated, **settings}
 
 
 def read_policy(data: bytes, source: Source) -> Model:
-    """The policy in a TOML file. Its faults point below `/policy`."""
+    """Return the policy in a TOML file. Its faults point below `/policy`."""
     if len(data) > _MAX_BYTES:
         raise InputError("/policy", say("policy_too_large", max_bytes=_MAX_BYTES))
     text = decode(data, source)

@@ -10,7 +10,7 @@ from typing import Any
 Schema = dict[str, Any]
 
 _FORMATS = {"integer": "int64", "number": "double"}
-"""Without them, Java and Go take 32 bits, which hold neither a plan's seed nor its rates."""
+"""The numbers' formats. Without them, Java and Go take 32 bits, too few for a plan's seed or its rates."""
 _DIRECTION = re.compile(r"-(Input|Output)$")
 """What pydantic adds to the name of a type that is both read and written."""
 

@@ -11,23 +11,29 @@ from fhat.wire.column import Column
 
 _SCORES = ("scores", "probabilities")
 _OWN_THRESHOLD = ("baseline", "reference", "training")
-"""These inherit none."""
+"""The parts of a request that inherit no threshold."""
 _LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
 def one_precision(batch: Mapping[str, Any]) -> dict[str, Any]:
-    """With float32 scores, all is compared as float32. Otherwise a float32 0.7 of another model is 0.7."""
+    """Return the batch at one precision.
+
+    With float32 scores, all is compared as float32. Otherwise a float32 0.7 of another model is 0.7.
+    """
     batch = half_precision(batch)
     if isinstance(systems := batch.get("systems"), dict):
-        each = {name: one_precision(one) if isinstance(one, dict) else one for name, one in systems.items()}
-        return {**batch, "systems": each}
+        by_name = {
+            name: one_precision(system) if isinstance(system, dict) else system
+            for name, system in systems.items()
+        }
+        return {**batch, "systems": by_name}
     if any(_has_type(column, np.float32) for column in _scores(batch)):
         return {**batch, "float32": True}
     return _widened(batch)
 
 
 def half_precision(fields: Mapping[str, Any], threshold: Any = None) -> dict[str, Any]:
-    """Float16 scores as float32, with their threshold rounded as they were.
+    """Return the fields with float16 scores as float32, and their threshold rounded as they were.
 
     `threshold` is an inherited one.
     """

@@ -80,7 +80,7 @@ class TableDoubt:
 
     @property
     def notice(self) -> Notice:
-        """What each category says of it."""
+        """The notice that each category gives of this doubt."""
         return Notice(self.code, self.message, self.parameters)
 
     @property

@@ -39,13 +39,13 @@ CalibrationMethod = Literal[
 ]
 Fit = Literal["newton", "smoothed"]
 LIMIT_FIELDS = ("require", "at_most", "max_drop", "slice_require", "slice_at_most", "max_gap")
-"""Those that give a number for each of some metrics."""
+"""The fields of limits, which give a number for each of some metrics."""
 Band = Annotated[list[float], Field(min_length=2, max_length=2)] | Literal["search"]
 
 _MOST_NAMES = 1000
-"""Bounds the faults of one list. `max_metrics` is the limit that callers meet."""
+"""The longest list of metrics, which bounds its faults. `max_metrics` is the limit that callers meet."""
 MOST_READINGS = 8
-"""A gate could not try the combinations of more doubts anyway."""
+"""The most other readings of a request. A gate could not try the combinations of more doubts anyway."""
 
 
 class Costs(Model):
@@ -91,7 +91,7 @@ class MeasuringRequest(BatchRequest):
     For classes, the score is the top class's. A choice also takes `search`."""
 
     def metric(self, name: str) -> AnyMetric:
-        """By its name, with this request's costs."""
+        """Return the metric of that name, with this request's costs."""
         return self.error_costs.metric() if name == "cost" and self.error_costs else metric_named(name)
 
 
@@ -180,7 +180,7 @@ class RequiringRequest(MeasuringRequest):
 
     @property
     def has_limits(self) -> bool:
-        """Whether any stands at the top level."""
+        """Whether any limit stands at the top level of the request."""
         return any(getattr(self, field) for field in LIMIT_FIELDS)
 
 
@@ -249,7 +249,7 @@ class ChoiceFields(RequiringRequest):
 
     @property
     def is_choice(self) -> bool:
-        """Whether it says anything of a choice."""
+        """Whether the request says anything of a choice."""
         return bool(self.candidates is not None or self.maximize or self.minimize or self.review == "search")
 
 

@@ -13,14 +13,19 @@ from fhat.stats.types import Notice
 from fhat.wire.names import first_spellings, name_key
 
 CROSS = "+"
-"""It stands between the values of crossed columns."""
+"""The sign between the values of crossed columns."""
 _BEYOND_CHANCE = 0.01
 """The p-value at which spellings may be different slices. A false doubt costs only respelling them."""
 
 
 def _spellings(categories: Mapping[str, Category], by: str) -> dict[str, str]:
     """Return the spelling to keep for each value that the column has in any category."""
-    values = {value for own in categories.values() if by in own.slices for value in own.slices[by].names}
+    values = {
+        value
+        for category in categories.values()
+        if by in category.slices
+        for value in category.slices[by].names
+    }
     shortest_first = sorted(values, key=lambda value: (len(value), value))
     return first_spellings(shortest_first, lambda value: tuple(map(name_key, value.split(CROSS))))
 
@@ -41,7 +46,9 @@ def _spellings_differ(category: Category, column: Strata) -> bool:
     assert column.as_spelt is not None
     labels = category.labels.answered()
     is_wrong = category.flagged[labels.index] != labels.value
-    slices, spellings = (2 * own.codes[labels.index] + labels.value for own in (column, column.as_spelt))
+    slices, spellings = (
+        2 * strata.codes[labels.index] + labels.value for strata in (column, column.as_spelt)
+    )
     rates = np.bincount(slices, is_wrong) / np.maximum(np.bincount(slices), 1)
     _, first, places = np.unique(spellings, return_index=True, return_inverse=True)
     errors, sizes = np.bincount(places, is_wrong), np.bincount(places)

@@ -39,7 +39,10 @@ def _unknown_key(sent: Any, known: Any) -> str | None:
 
 
 def _stored(formats: Sequence[type], published: type, made_by: str) -> PlainValidator:
-    """`formats` has a type for each version, from 1 on. The contract shows one type that holds them all."""
+    """Return the validator of a stored object.
+
+    `formats` has a type for each version, from 1 on. The contract shows one type that holds them all.
+    """
     kind = formats[0]
     name = kind.__name__.lower()
 
@@ -69,7 +72,7 @@ StoredCalibrator: TypeAlias = Annotated[Calibrator, _stored([Calibrator], Calibr
 
 
 def plan_in(stored: Any) -> Any:
-    """A plan, or that of plan's answer."""
+    """Return the plan in `stored`, which is a plan or a whole answer of `plan`."""
     return stored.get("plan", stored) if isinstance(stored, dict) else stored
 
 
@@ -82,7 +85,7 @@ def planned_names(stored: Any) -> list[str]:
 
 
 def calibrators_in(stored: Any, known: Sequence[str]) -> dict[str | None, Any]:
-    """One calibrator, or the `categories` of calibrate's answer, by the batch's categories."""
+    """Return the calibrators by the `known` categories, from one calibrator or calibrate's whole answer."""
     if not isinstance(stored, dict) or "categories" not in stored:
         if len(known) > 1:
             raise InputError("/calibrator", say("calibrator_per_category"))

@@ -15,7 +15,7 @@ _LONGEST = timedelta(days=365_000)
 
 
 def _time(sent: Any) -> datetime:
-    """A bare date is that day's start in UTC."""
+    """Return the time in UTC. A bare date is that day's start in UTC."""
     try:
         time = datetime.fromisoformat(sent.upper() + "T00:00Z" * (len(sent) == len("2026-01-31")))
         if time.tzinfo and 1970 <= time.astimezone(UTC).year < 9999:
@@ -32,7 +32,7 @@ def _duration(sent: Any) -> timedelta:
 
 
 def seconds_in(duration: str) -> int:
-    """Of a checked one."""
+    """Return the seconds in a duration that has been checked, such as `7d`."""
     return int(_duration(duration).total_seconds())
 
 

@@ -17,7 +17,7 @@ from fhat.words import Message, say
 _RECORD = msgspec.json.Decoder(Record)
 _LIST = msgspec.json.Decoder(list[msgspec.Raw])
 _LEAST_BYTES = 40
-"""Of any object in a record. Counting them bounds the memory that a list of tiny ones would take."""
+"""The least size of an object in a record. Counting them bounds the memory of a list of tiny ones."""
 
 
 def _fault(sent: Any, error: Exception) -> Message:
@@ -47,9 +47,9 @@ def _records(sent: Any, info: ValidationInfo) -> list[Record]:
     if not isinstance(sent, list) or not sent:
         raise InputError("", say("not_records"))
     found = []
-    for at, each in enumerate(sent):
+    for at, entry in enumerate(sent):
         with within(pointer(at)):
-            found.append(each if isinstance(each, Record) else as_record(each))
+            found.append(entry if isinstance(entry, Record) else as_record(entry))
     return found
 
 

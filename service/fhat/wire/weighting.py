@@ -31,7 +31,7 @@ def _as_range(sent: Any) -> Range | None:
 
 
 def sent_for(name: str, sent: Any) -> Range | None:
-    """A category's range, out of a `prevalence` in any of its forms."""
+    """Return a category's least and most prevalence, out of a `prevalence` in any of its forms."""
     return _as_range(sent.get(name) if isinstance(sent, dict) else sent)
 
 
@@ -46,22 +46,22 @@ def check_names(sent: Any, known: list[str]) -> None:
 
 
 def class_shares(sent: Any, names: list[str], own: Mapping[str, Any] | None = None) -> list[float] | None:
-    """Each class's share in production, from `prevalence` and the classes' `own`. One may be left out."""
+    """Return each class's share in production, from `prevalence` and their `own`. One may be left out."""
     check_names(sent, names)
-    given = {name: _as_range(each) for name, each in (own or {}).items() if each is not None}
+    given = {name: _as_range(share) for name, share in (own or {}).items() if share is not None}
     if sent is None and not given:
         return None
     if sent is not None and not isinstance(sent, dict):
         raise InputError("/prevalence", say("prevalence_per_class"))
     ranges = [given.get(name) or sent_for(name, sent) for name in names]
-    if any(each and each[0] < each[1] for each in ranges):
+    if any(ends and ends[0] < ends[1] for ends in ranges):
         raise InputError("/prevalence", say("prevalence_range"))
-    if len(absent := [name for name, each in zip(names, ranges, strict=True) if each is None]) > 1:
+    if len(absent := [name for name, ends in zip(names, ranges, strict=True) if ends is None]) > 1:
         raise InputError("/prevalence", say("prevalence_incomplete", absent=absent))
-    total = sum(each[0] for each in ranges if each)
+    total = sum(ends[0] for ends in ranges if ends)
     if total >= 1 if absent else abs(total - 1) > _SUM_TOLERANCE:
         raise InputError("/prevalence", say("prevalence_sum", total=total))
-    return [each[0] / (1 if absent else total) if each else 1 - total for each in ranges]
+    return [ends[0] / (1 if absent else total) if ends else 1 - total for ends in ranges]
 
 
 def _without_weightless(category: Category) -> Category:
@@ -118,12 +118,12 @@ def _check_weights(holder: BatchRequest | Reference, category: Category) -> None
 
 
 def refusal_of_weights(sampling: str | None) -> InputError:
-    """Where they come beside another design's."""
+    """Return the error for weights that come beside those of another design."""
     return InputError("/weights", say("weights_and_sampling", sampling=sampling))
 
 
 def _drawn(category: Category, holder: BatchRequest | Reference, classes: int | None) -> Category:
-    """`holder` says how the category's rows were drawn."""
+    """Return the category with the weights of its design. `holder` says how its rows were drawn."""
     _check_weights(holder, category)
     if holder.sampling != "by_class" or classes is None:
         return category if category.sent_weights is None else _weighted(category)
@@ -151,7 +151,7 @@ def with_units(category: Category, request: BatchRequest) -> Category:
 
 
 def as_drawn(category: Category, request: BatchRequest, classes: int | None) -> Category:
-    """With its weights, and its reference with its own.
+    """Return the category with the weights of its design, and its reference with its own.
 
     `classes` are those that a set may have been drawn by: 0 without any, and None for the question whether
     the top class is right, whose labels are no classes.

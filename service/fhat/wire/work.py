@@ -32,7 +32,7 @@ from fhat.wire.requests import (
 from fhat.words import say
 
 Steps: TypeAlias = Iterable[tuple[str, str, float]]
-"""Each has the dimension that a caller would cut, the kind of step, and how many of that kind there are."""
+"""Steps of work, each as the dimension that a caller would cut, the kind of step, and how many there are."""
 
 _SMALL = 2**20
 """Bytes of data, below which a request may buy little work."""
@@ -77,7 +77,7 @@ _PRICES = {
 }
 """Seconds for each kind of step. A part is a category, or a slice of one."""
 _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
-"""What stays in memory for each, until the answer is made."""
+"""What stays in memory for each row, until the answer is made."""
 _BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 6000, 8000
 _GATES_OF_A_BAND, _LINES_OF_A_BAND = 150, 8
 """The search for a band costs about so many gates for classes, and otherwise so many for a threshold."""
@@ -137,7 +137,7 @@ def _of_bounds(batch: Batch, category: Category) -> Steps:
 
 
 def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
-    """`share` is that of the categories which get one."""
+    """Yield the steps of a category's forecasts. `share` is that of the categories which get one."""
     slices, strata = len(category.slice_sizes), _strata(category)
     checks = (
         share * (len(limited_metrics(request)) + len(category.require) + len(category.at_most)) * (1 + slices)
