@@ -22,7 +22,10 @@ class Exit(enum.IntEnum):
 
 
 class _WithoutPandas:
-    """pyarrow has no switch against importing pandas, which would slow every command that reads a table."""
+    """An import hook that hides pandas.
+
+    pyarrow has no switch against importing it, which would slow every command that reads a table.
+    """
 
     def find_spec(self, name: str, path: object, target: object = None) -> None:
         if name == "pandas":

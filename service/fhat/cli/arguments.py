@@ -1,4 +1,4 @@
-"""What was typed."""
+"""The files and options of a command, as they were typed."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ STORED = ("plan", "calibrator")
 
 
 def name_of(path: str) -> str:
-    """What messages call the file."""
+    """Return what messages call the file."""
     return "standard input" if path == "-" else path
 
 
@@ -25,31 +25,31 @@ class Arguments:
         self.route, self.options, self.given = route, options_of(route), given
 
     def all(self, name: str) -> tuple[str, ...]:
-        """The values of an option that may be repeated."""
+        """Return the values of an option that may be repeated."""
         return tuple(self.given.get(name) or ())
 
     def one(self, name: str) -> str | None:
-        """The value of an option that may not."""
+        """Return the value of an option that may not be repeated."""
         values = self.all(name)
         if len(values) > 1:
             raise InputError(pointer(name), say("given_twice.option"))
         return values[0] if values else None
 
     def has(self, name: str) -> bool:
-        """Whether the option or the switch is there."""
+        """Tell whether the option or the switch is there."""
         return bool(self.given.get(name))
 
     def fields(self) -> Iterator[tuple[str, str]]:
-        """The options that go into the request, as a query string would have them."""
+        """Yield the options that go into the request, as a query string would have them."""
         for name, option in self.options.items():
             if option.is_field and self.has(name):
                 yield from ((name, text) for text in (("true",) if option.value is None else self.all(name)))
 
     def scores(self) -> list[tuple[str | None, str]]:
-        """The files of scores, each with its system's name if several are compared."""
+        """Return the files of scores, each with its system's name if several are compared."""
         files = self.all("files")
         if self.route == "trend":
-            return [(None, each) for each in files]
+            return [(None, file) for file in files]
         if self.route not in OF_SEVERAL and len(files) > 1:
             raise InputError("", say("several_files", file=files[1]))
         found: list[tuple[str | None, str]] = []
@@ -59,12 +59,12 @@ class Arguments:
             if self.route in OF_SEVERAL and equals and not Path(file).exists():
                 found.append((name, path))
             else:
-                own = stem if stems.count(stem) == 1 else file
-                found.append((own if len(files) > 1 else None, file))
+                system = stem if stems.count(stem) == 1 else file
+                found.append((system if len(files) > 1 else None, file))
         return found
 
     def second_tables(self) -> list[tuple[str, str]]:
-        """Each other table's part and path."""
+        """Return the part and the path of each table other than those of scores."""
         return [
             (part, path)
             for part in TABLE_PARTS
@@ -73,7 +73,7 @@ class Arguments:
         ]
 
     def policy(self) -> str | None:
-        """The policy file's path."""
+        """Return the policy file's path, or None if none is to be read."""
         if self.has("policy") and self.has("no_policy"):
             raise InputError(pointer("policy"), say("policy_and_none"))
         if "policy" not in self.options or self.has("no_policy"):
@@ -83,6 +83,6 @@ class Arguments:
         return DEFAULT_POLICY if Path(DEFAULT_POLICY).exists() else None
 
     def inputs(self) -> list[str]:
-        """Every path that is read."""
+        """Return every path that is read."""
         paths = [path for _, path in (*self.scores(), *self.second_tables())]
         return paths + [path for path in (*map(self.one, STORED), self.policy()) if path is not None]

@@ -40,7 +40,7 @@ def _day(path: Path) -> str:
 
 
 def _by_day(folder: Path) -> dict[str, list[Path]]:
-    """Return its tables, without the files that file managers, spreadsheets and Spark leave beside them."""
+    """Return a folder's tables by day, without what file managers, spreadsheets and Spark leave there."""
     found = defaultdict(list)
     for path in sorted(folder.iterdir()):
         if not path.name.startswith((".", "~$", "_")):
@@ -58,7 +58,7 @@ def _kept_scores(sent: Path, day: str) -> Path | None:
 
 
 def _is_blank(labels: Path) -> bool:
-    """Tell whether it is a work list in which nobody has written."""
+    """Tell whether the file is a work list in which nobody has written."""
     with contextlib.suppress(ValueError, csv.Error, IsADirectoryError):
         rows = csv.DictReader(io.StringIO(labels.read_text("utf-8-sig")))
         return {row.get("label") for row in rows} == {""}
@@ -79,7 +79,7 @@ def _silently(command: str, **given: Any) -> Exit:
 
 
 class _Routine:
-    """It runs in the model's folder. A day that cannot be used is told, and the others go on."""
+    """The audit's steps, run in the model's folder. An unusable day is reported, and the others go on."""
 
     def __init__(self, url: str | None, budget: int) -> None:
         self._service = {"url": (url,) if url else ()}
@@ -207,7 +207,7 @@ class Day:
 
     @property
     def options(self) -> Mapping[str, Any]:
-        """Those of `fhat label` that name its files."""
+        """The options of `fhat label` that name the day's files."""
         paths = {
             "files": _kept_scores(self.folder / _SENT, self.name),
             "plan": self.folder / _SENT / f"{self.name}.json",

@@ -116,7 +116,9 @@ class _Route(click.Command):
         records = {parameter.name: parameter.get_help_record(ctx) for parameter in self.params}
         for title, options in SECTIONS.items():
             rows = [
-                record for each in options if each.is_of(str(self.name)) and (record := records[each.name])
+                record
+                for option in options
+                if option.is_of(str(self.name)) and (record := records[option.name])
             ]
             if rows:
                 with formatter.section(title):

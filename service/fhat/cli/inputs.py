@@ -21,7 +21,7 @@ from fhat.words import say
 
 
 class Inputs:
-    """Reads, and remembers enough to say later where a fault came from."""
+    """A reader of a command's inputs, which remembers enough to say later where a fault came from."""
 
     def __init__(self, arguments: Arguments, limits: Limits) -> None:
         self.arguments, self.limits = arguments, limits
@@ -32,7 +32,7 @@ class Inputs:
         self._layout = Layout()
 
     def read(self, more: dict[str, Any]) -> TableRequest:
-        """The request. `more` is settings that the output needs."""
+        """Return the request. `more` has the settings that the output needs."""
         route = self.arguments.route
         if self.arguments.inputs().count("-") > 1:
             raise InputError("", say("two_standard_inputs"))
@@ -40,7 +40,7 @@ class Inputs:
         self._layout = take_layout(settings, self.limits)
         if route == "trend":
             opened = (self._open("records", path) for path in self.arguments.all("files"))
-            records = [record for each in opened for record in read_records(*each)]
+            records = [record for file in opened for record in read_records(*file)]
             self.request = TableRequest([], settings).extend({"records": records}, None)
             return self.request
         grids, whole = [], None

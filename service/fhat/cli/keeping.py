@@ -103,7 +103,7 @@ def command_for(request: TableRequest) -> str:
     """Return the command that judges the labels of this request for a plan."""
     document = request.document
     holders = [document, *document.get("categories", {}).values()]
-    if not any(own.get(field) for own in holders for field in LIMIT_FIELDS):
+    if not any(holder.get(field) for holder in holders for field in LIMIT_FIELDS):
         return "estimate"
     return "choose" if "candidates" in document or is_choice("plan", document) else "gate"
 

@@ -22,7 +22,7 @@ class Kind(enum.Enum):
     PLAN_ANSWER = "the answer of fhat plan"
     CALIBRATE_ANSWER = "the answer of fhat calibrate"
     STEP_SUMMARY = "GitHub's step summary"
-    """Other commands add to it too, so it is known by its path, and may hold anything."""
+    """Other commands add to this file too, so it is known by its path, and may hold anything."""
 
 
 _HEAD = 2**16
@@ -30,7 +30,7 @@ _HEAD = 2**16
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _RECORD_START = b'{"version":1,"time":'
 _WRONG_ITEMS = b'"mistake","id","category","label","decision","score","newly_wrong"'
-"""A spreadsheet saves it without these quotes, so a list that someone has worked on is not replaced."""
+"""A spreadsheet saves this header without its quotes, so a list that someone has edited is not replaced."""
 _WORK_LIST = re.compile(rb'\[\s*\{\s*"data":\s*\{\s*"fhat_|[^\n{]*,"?(list_)*order"?[,\r\n]')
 """The first task of a list for Label Studio, or the header of one in CSV."""
 _KEYS = (
@@ -75,7 +75,7 @@ def kind_of(path: Path) -> Kind | None:
 
 
 def is_cut_record(line: bytes) -> bool:
-    """Say whether this is the beginning of a record, without its end."""
+    """Tell whether this is the beginning of a record, without its end."""
     start = re.sub(rb"\d+", b"1", line, count=1)  # The version makes no difference.
     begins_alike = start.startswith(_RECORD_START) or _RECORD_START.startswith(start)
     return bool(line) and begins_alike and _members(line) is None

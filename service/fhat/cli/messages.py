@@ -20,16 +20,16 @@ _NOUNS = {"systems": "system", "candidates": "candidate", "categories": "categor
 _ON_A_TERMINAL = (1.0, 0.2)
 """Seconds to the first sign of life, and between signs. A quick command shows none."""
 _IN_A_LOG = (3.0, 15.0)
-"""The same where each sign is a line that stays."""
+"""Seconds to the first sign of life, and between signs, where each is a line that stays."""
 
 
 def tell(text: str) -> None:
-    """One line. It may hold a user's text, which must not steer the terminal."""
+    """Print one line on standard error. It may hold a user's text, which must not steer the terminal."""
     print(plain(text), file=sys.stderr, flush=True)
 
 
 def explained(error: InputError, inputs: Inputs) -> list[str]:
-    """A line for each fault, which begins with the file or the option to change."""
+    """Return a line for each fault, which begins with the file or the option to change."""
     lines = []
     for flaw in error.flaws:
         place = flaw.spot or _place(flaw.pointer, inputs)
@@ -84,7 +84,7 @@ def _holds(settings: object, steps: list[str]) -> bool:
 
 @contextmanager
 def progress(doing: str, quiet: bool) -> Iterator[None]:
-    """Signs of life during long work: a turning line on a terminal, and now and then a line in a log."""
+    """Show signs of life during long work: a turning line on a terminal, or now and then a line in a log."""
     done, started, is_terminal = threading.Event(), time.monotonic(), sys.stderr.isatty()
 
     def show() -> None:

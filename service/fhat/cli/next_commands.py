@@ -21,10 +21,9 @@ _INPUTS = ("policy", "no_policy", "reference", "calibrator", "baseline", "plan_s
 def carried(
     arguments: Arguments, command: str, without: Collection[str], also: Collection[str] = ()
 ) -> list[str]:
-    """Return `command` on the same files, with the inputs and fields that it shares with this
-    one, and `also`."""
+    """Return `command` on the same files, with the inputs and fields that both commands take, and `also`."""
     # Standard input has been used up, and a pasted command would wait for more.
-    words = ["fhat", command, *("SCORES_FILE" if each == "-" else each for each in arguments.all("files"))]
+    words = ["fhat", command, *("SCORES_FILE" if file == "-" else file for file in arguments.all("files"))]
     for name, option in arguments.options.items():
         is_input = option.is_field or name in _INPUTS or name in also
         if is_input and name in options_of(command) and name not in without and arguments.has(name):
@@ -34,14 +33,14 @@ def carried(
 
 
 def _free_names(as_tasks: bool) -> tuple[str, str, str]:
-    """For a plan, its work list, and the labels that come of that."""
+    """Return unused file names for a plan, its work list, and the labels that come of that list."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
 
     def names(ending: str) -> tuple[str, str, str]:
         work = f"tasks{ending}{tasks.ENDING}" if as_tasks else f"labels{ending}.csv"
         return f"plan{ending}.json", work, str(tasks.export_of(Path(work))) if as_tasks else work
 
-    return next(each for each in map(names, endings) if not any(Path(name).exists() for name in each))
+    return next(files for files in map(names, endings) if not any(Path(name).exists() for name in files))
 
 
 def _came_from_tasks(request: Mapping[str, Any]) -> bool:
@@ -65,7 +64,9 @@ def after_verdict(arguments: Arguments, answer: GateAnswer | ChooseAnswer, reque
     if step is None or step.action not in BY_LABELS:
         return ""
     is_new = step.action == "new_plan"
-    if not is_new and all(each["budget"] == sum(each["sizes"]) for each in request["plan"]["categories"]):
+    if not is_new and all(
+        category["budget"] == sum(category["sizes"]) for category in request["plan"]["categories"]
+    ):
         return ""  # The list has every item already.
     dropped = {"sampling", "plan_scores"} if is_new else set()
     stricter = []

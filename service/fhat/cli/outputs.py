@@ -59,7 +59,7 @@ class Report:
 
 
 def rendered(answer: object, format: str, verbose: bool, steps: Sequence[str], color: bool = False) -> str:
-    """The answer in that format, with a last line end."""
+    """Return the answer in that format, with a last line end."""
     if format == "json":
         return to_json(answer).decode() + "\n"
     text = reports.render(answer, format, color, verbose, steps)

@@ -27,9 +27,9 @@ from fhat.words import say
 from fhat.words.front_ends import COMMAND, worded_for
 
 _STATUSES = {"fail": Exit.FAIL, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
-"""By a gate's verdict or a trend's status. Any other answer is done."""
+"""The exit status, by a gate's verdict or a trend's status. Any other answer is done."""
 _SHOWN_ERRORS, _ERRORS_OF_A_PAGE, _ALL_ERRORS = 5, 1000, 2**53 - 1
-"""The wrong items that are printed beside a file of all, that a page gets, and that are all."""
+"""How many wrong items are printed beside a file of all, how many a page gets, and what stands for all."""
 
 
 def local_limits() -> Limits | None:
@@ -37,8 +37,8 @@ def local_limits() -> Limits | None:
     try:
         return Limits() if "FHAT_MAX_BODY_BYTES" in os.environ else Limits(max_body_bytes=LOCAL_BYTES)
     except ValidationError as error:
-        for each in error.errors():
-            tell(f"Error: FHAT_{str(each['loc'][0]).upper()}: {each['msg']}.")
+        for fault in error.errors():
+            tell(f"Error: FHAT_{str(fault['loc'][0]).upper()}: {fault['msg']}.")
         return None
 
 
@@ -82,8 +82,8 @@ def _answer(inputs: Inputs) -> Exit:
         raise InputError("/errors", say("errors_ending"))
     destinations.check([*kept.values(), *recorded, *listed, *reported], arguments.inputs())
     formats = {format, *(report.format for report in reports)}
-    for each in formats - {"json"}:
-        check_format(route, each)
+    for name in formats - {"json"}:
+        check_format(route, name)
     for_the_page = "html" in formats and "include_matrix" in arguments.options
     needed = {"include_matrix": for_the_page, "include_record": bool(recorded)}
     with progress("Reading the tables", quiet):
@@ -101,7 +101,9 @@ def _answer(inputs: Inputs) -> Exit:
     files, advice = keeping.to_keep(arguments, kept, request, answer, inputs.notes) if kept else ([], "")
     files += [records.addition(destination, answer.record, inputs.notes) for destination in recorded]
     table = request.filler.batch if listed and inputs.request_file is None else None
-    files += [own.output(wrong_list.as_csv(_estimate(answer).wrong_items, table)) for own in listed]
+    files += [
+        destination.output(wrong_list.as_csv(_estimate(answer).wrong_items, table)) for destination in listed
+    ]
     if route == "plan" and arguments.has("dry_run"):
         advice = "This was a dry run, and nothing was written. To get the plan, leave out --dry-run."
     if route in ("gate", "choose"):
@@ -138,7 +140,7 @@ def _with_errors(answer: Any, most: int) -> Any:
 
 
 def _ask(service: Service, route: str, document: dict[str, Any], limits: Limits) -> Any:
-    """A service's refusal is text. The same checks, run here, give its place as data."""
+    """Return the service's answer. Its refusal is text, so the same checks run here to find the place."""
     try:
         return service.post(route, document)
     except InputError as refusal:

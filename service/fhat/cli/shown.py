@@ -30,14 +30,14 @@ _COMPARED, _FEWEST_COMPARED = 2000, 30
 
 
 def texts(column: Any, rows: Sequence[int]) -> list[str]:
-    """Those rows of a pyarrow column, as text."""
+    """Return these rows of a pyarrow column, as text."""
     return [text or "" for text in column.take(pa.array(rows, pa.int64())).cast(pa.string()).to_pylist()]
 
 
 def shown_columns(
     batch: Items, show: Sequence[str], rows: Sequence[int], order: str, notes: list[str]
 ) -> list[tuple[str, list[str]]]:
-    """The columns named in `show`, or all that have no role and do not look like a model's output."""
+    """Return the columns named in `show`, or all that have no role and do not look like a model's output."""
     names = batch.grid.names
     if show:
         found = [(at, texts(batch.grid.column(at), rows)) for at in (_named(batch, n) for n in show if n)]
@@ -75,7 +75,7 @@ def _free(batch: Items) -> list[int]:
 
 
 def _is_model_output(name: str, cells: Sequence[str]) -> bool:
-    """By its name, or because it holds what could be probabilities."""
+    """Tell whether the column is named like a model's output, or holds what could be probabilities."""
     if _MODEL_OUTPUT.search(folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))):
         return True
     return all(map(_SHARE.fullmatch, cells)) and len(set(cells)) > _FEW_VALUES
@@ -97,11 +97,11 @@ def _restates_model(batch: Items, at: int) -> bool:
         return False
     rows = np.unique(np.linspace(0, len(column) - 1, _COMPARED).astype(np.int64)).tolist()
     with suppress(InputError, pa.ArrowException):  # Scores may come as lists.
-        outputs, own = _ranks(texts(batch.grid.column(output), rows)), _ranks(texts(column, rows))
-        steps = np.diff(own[np.lexsort((own, outputs))])
-        is_monotone = (steps >= 0).all() or (np.diff(own[np.lexsort((-own, outputs))]) <= 0).all()
-        is_banded = np.count_nonzero(steps) == own.max() < len(rows) // 2
-        return bool(0 < own.max() <= outputs.max() and (is_monotone or is_banded))
+        outputs, ranks = _ranks(texts(batch.grid.column(output), rows)), _ranks(texts(column, rows))
+        steps = np.diff(ranks[np.lexsort((ranks, outputs))])
+        is_monotone = (steps >= 0).all() or (np.diff(ranks[np.lexsort((-ranks, outputs))]) <= 0).all()
+        is_banded = np.count_nonzero(steps) == ranks.max() < len(rows) // 2
+        return bool(0 < ranks.max() <= outputs.max() and (is_monotone or is_banded))
     return False
 
 

@@ -17,7 +17,7 @@ _ITEM = "item"
 
 
 def export_of(tasks: Path) -> Path:
-    """What the next command calls the export of those tasks."""
+    """Return the path under which the next command expects the export of these tasks."""
     return tasks.with_name(f"{tasks.stem}-export{ENDING}")
 
 
@@ -31,7 +31,7 @@ def _fields(work: WorkList) -> dict[str, list[Any]]:
 
 
 def as_tasks(work: WorkList) -> bytes:
-    """A task per row. A label that is there already is the task's annotation."""
+    """Return the list as JSON, with a task per row. A label already there is the task's annotation."""
     fields, lines = _fields(work), []
     spelt = work.spelt_labels(spelling.for_tasks)
     for row, label in enumerate(work.labels):
@@ -49,7 +49,7 @@ def as_tasks(work: WorkList) -> bytes:
 
 
 def labelling_config(work: WorkList) -> str:
-    """What Label Studio needs to show the tasks, on one line."""
+    """Return the config that Label Studio needs to show the tasks, on one line."""
     key, *others = (name for name in _fields(work) if name != ORDER)
     tags = [f'<Text name="{_ITEM}" value="${key}"/>']
     for name in others:

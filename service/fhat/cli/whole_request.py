@@ -25,7 +25,7 @@ _OF_A_REQUEST = {"scores", "probabilities", "categories", "systems", "candidates
 
 
 def request_body(data: bytes, source: Source) -> bytes | None:
-    """The file's content in UTF-8, if it is a request as the service takes it."""
+    """Return the file's content in UTF-8, if it is a request as the service takes it."""
     if format_of(data, source.name) is not JSON_TABLE:
         return None
     body = decode(data, source).encode()
@@ -41,7 +41,7 @@ def request_body(data: bytes, source: Source) -> bytes | None:
 
 
 def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
-    """A request's items as a table of categories and ids, to which others can be joined."""
+    """Return a request's items as a table of categories and ids, to which others can be joined."""
     if "systems" in whole:
         raise InputError("/systems", say("systems_beside_tables"))
     request: Any = validate(REQUESTS[route], whole, source.limits)
@@ -55,11 +55,12 @@ def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
     size = 0
     for name, part in parts.items():
         scores = next(
-            (each for each in (part.scores, part.probabilities, part.decisions) if each is not None), None
+            (output for output in (part.scores, part.probabilities, part.decisions) if output is not None),
+            None,
         )
-        own = request.ids if part.ids is None else part.ids
+        part_ids = request.ids if part.ids is None else part.ids
         groups[name] = slice(size, size := size + (0 if scores is None else len(scores)))
-        ids += [] if own is None else map(str, own.tolist())
+        ids += [] if part_ids is None else map(str, part_ids.tolist())
     if ids and len(ids) != size:
         raise InputError("/ids", say("ids_incomplete"))
     headings = ["id"] * bool(ids) + ["category"] * (None not in groups)

@@ -26,7 +26,7 @@ _EXCEL_CELL = 32_767
 _EXCEL_LIST = 250
 """Excel takes 255 characters in a drop-down list, with its quotes."""
 _NARROWEST, _WIDEST, _MARGIN = 8, 100, 4
-"""Of a column, in characters: room to type a label, and a text that still fits the screen."""
+"""A column's widths, in characters: room to type a label, and a text that still fits the screen."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -47,12 +47,12 @@ class WorkList:
     keys: dict[str, tuple[list[str], Finder]]
     """The columns that find the item again, each with all the values that it could have."""
     roles: Sequence[str]
-    """Of those columns."""
+    """The roles of the columns in `keys`."""
     label_heading: str
     labels: list[str]
     choices: Sequence[str]
     order_heading: str
-    """Of the rows' numbers, by which a sort can be undone."""
+    """The heading of the rows' numbers, by which a sort can be undone."""
     shown: list[tuple[str, list[str]]]
 
     @property
@@ -90,7 +90,7 @@ class WorkList:
         return csv_of(self.csv_rows())
 
     def as_xlsx(self) -> bytes:
-        """Every cell but the order is typed as text, and the label has a drop-down list."""
+        """Return the list as a workbook. All but the order is text, and labels have a drop-down list."""
         import openpyxl
         from openpyxl.styles import Alignment, Font
         from openpyxl.utils import get_column_letter
@@ -122,7 +122,10 @@ class WorkList:
 def make_work_list(
     request: TableRequest, answer: PlanAnswer, show: Sequence[str], notes: list[str]
 ) -> WorkList:
-    """The rows follow the answer's `items`: an `anytime` plan counts only the unbroken head of that order."""
+    """Return the work list of a plan, with the labels that are known already.
+
+    The rows follow the answer's `items`: an `anytime` plan counts only the unbroken head of that order.
+    """
     batch = request.filler.batch
     places: dict[tuple[CategoryName, str], tuple[int, int]] = {}
     for category in answer.categories:
@@ -167,6 +170,6 @@ def _no_and_yes(positive: str | None) -> tuple[str, str]:
 
 def _heading(batch: Items, role: str) -> str:
     """Return the user's own name for the column, unless it is a pattern or would need protection."""
-    own = batch.sheet.layout.columns.get(role)
-    is_usable = own and "*" not in own and own == as_workbook_text(as_text(without_controls(own)))
-    return own if own and is_usable else role
+    chosen = batch.sheet.layout.columns.get(role)
+    is_usable = chosen and "*" not in chosen and chosen == as_workbook_text(as_text(without_controls(chosen)))
+    return chosen if chosen and is_usable else role

@@ -42,7 +42,7 @@ class Output:
 
 
 def is_stream(path: Path) -> bool:
-    """Say whether the path leads to a pipe, a device or an open descriptor, which has nothing to lose."""
+    """Tell whether the path leads to a pipe, a device or an open descriptor, which has nothing to lose."""
     try:
         status = path.stat()
     except OSError:

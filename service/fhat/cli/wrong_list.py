@@ -14,9 +14,9 @@ from fhat.wire.tables.items import Items
 from fhat.wire.tables.rows import row_numbers
 
 HEADINGS = ("mistake", "id", "category", "label", "decision", "score", "newly_wrong")
-"""A file of this kind is known by them."""
+"""The list's own columns, by which a file of this kind is known."""
 _REPEATED = ("id", "category", "label", "decision", "score")
-"""The roles whose columns are among those already."""
+"""The roles whose columns are among the `HEADINGS` already."""
 
 
 def as_csv(items: Sequence[WrongItem], batch: Items | None) -> bytes:

@@ -17,7 +17,7 @@ from fhat.cli.work_list import WorkList, csv_of
 LEASE_SECONDS = 120.0
 """After so long, an item is taken as abandoned. Reading a long text may take a minute."""
 _LAST_LEASE_SECONDS = 15.0
-"""The same once all other items are out, since someone is then waiting."""
+"""The shorter lease once all other items are out, since someone is then waiting."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Task:
 
 
 class Desk:
-    """Any thread may call it. `store` puts the list's bytes on disk, or raises."""
+    """A work list in use, which any thread may call. `store` puts the list's bytes on disk, or raises."""
 
     def __init__(self, work: WorkList, store: Callable[[bytes], None]) -> None:
         self._store, self._lock = store, threading.RLock()
@@ -37,7 +37,7 @@ class Desk:
         """By labeller: the item's key, and when it went out."""
         self._history: dict[str, list[str]] = defaultdict(list)
         self.version = 0
-        """It rises with each change to the list."""
+        """A number that rises with each change to the list."""
         self.is_open = True
         self.load(work)
 
@@ -56,7 +56,7 @@ class Desk:
 
     @property
     def done(self) -> int:
-        """The items that have all their labels."""
+        """The number of items that have all their labels."""
         with self._lock:
             return sum(map(self._is_done, self.tasks.values()))
 
@@ -67,9 +67,9 @@ class Desk:
     def next_for(self, labeller: str) -> Task | None:
         """Return the item that the labeller has, or else the first that is open and that nobody has."""
         with self._lock:
-            now, own = time.monotonic(), self._leases.get(labeller)
-            if own and not self._is_done(self.tasks[own[0]]):
-                return self.tasks[own[0]]
+            now, lease = time.monotonic(), self._leases.get(labeller)
+            if lease and not self._is_done(self.tasks[lease[0]]):
+                return self.tasks[lease[0]]
             for seconds in (LEASE_SECONDS, _LAST_LEASE_SECONDS):
                 taken = {key for key, since in self._leases.values() if now - since < seconds}
                 for task in self.tasks.values():

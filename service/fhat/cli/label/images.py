@@ -8,7 +8,7 @@ from fhat.wire.errors import InputError
 from fhat.words import say
 
 _ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp")
-"""Those that a browser shows, and that can hold no script."""
+"""The endings of images that a browser shows, and that can hold no script."""
 
 
 def _columns(work: WorkList) -> dict[str, list[str]]:
@@ -24,7 +24,7 @@ class Images:
 
     @staticmethod
     def of(work: WorkList, folder: str | None, column: str | None) -> "Images | None":
-        """Return those of the named column, or else of the first whose cells all name images."""
+        """Return the images of the named column, or else of the first whose cells all name images."""
         if folder is None:
             if column:
                 raise InputError("/image_column", say("images_unclear.folder"))

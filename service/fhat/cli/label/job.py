@@ -32,18 +32,18 @@ def _state(path: Path) -> tuple[int, int, int] | None:
 
 
 class Job:
-    """`given` has the options of `fhat label`."""
+    """The plan and the work list of one labelling job. `given` has the options of `fhat label`."""
 
     def __init__(self, given: Mapping[str, Any], limits: Limits) -> None:
         self._given, self._limits = given, limits
         arguments = Arguments("label", given)
         self.inputs = Inputs(self._for("plan"), limits)
-        """Those that were read last, for the messages."""
+        """The inputs that were read last, for the messages."""
         self.plan = Path(arguments.one("plan") or arguments.one("save") or DEFAULT_FILES["save"])
         self.list = Path(arguments.one("work_list") or DEFAULT_FILES["work_list"])
         self._written = _state(self.list)
         self.command = "gate"
-        """The one that judges the labels."""
+        """The command that judges the labels."""
         self.is_queue = self.may_grow = False
         self.budget = 0
 
@@ -75,8 +75,10 @@ class Job:
         # One day's few labels give no verdict. The trend adds them up.
         self.command = "estimate" if self._given.get("is_audit") else command_for(request)
         self.is_queue = answer.plan.stopping == "anytime" and self.command != "estimate"
-        self.budget = max(own.budget for own in answer.plan.categories)
-        self.may_grow = self.is_queue and any(own.budget < sum(own.sizes) for own in answer.plan.categories)
+        self.budget = max(category.budget for category in answer.plan.categories)
+        self.may_grow = self.is_queue and any(
+            category.budget < sum(category.sizes) for category in answer.plan.categories
+        )
         files = [
             Destination("save", self.plan, Kind.PLAN),
             Destination("work_list", self.list, Kind.WORK_LIST),
@@ -93,7 +95,7 @@ class Job:
         """Return the plan's budget. What is no plan gets its error when it is read as one."""
         try:
             plan = json.loads(self.plan.read_bytes())
-            return int(max(own["budget"] for own in plan.get("plan", plan)["categories"]))
+            return int(max(category["budget"] for category in plan.get("plan", plan)["categories"]))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return 1
 

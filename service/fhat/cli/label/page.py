@@ -16,7 +16,7 @@ from fhat.cli.label.session import Session
 from fhat.wire.errors import InputError
 
 _MOST_BYTES = 2**20
-"""Of an answer, which names at most an item's categories."""
+"""The size limit of an answer, which names at most an item's categories."""
 _POLICY = (
     "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; img-src 'self' data:; "
     "connect-src 'self'"
@@ -24,7 +24,7 @@ _POLICY = (
 
 
 class Page:
-    """`app` is its WSGI application."""
+    """The labelling page of one session. `app` is its WSGI application."""
 
     def __init__(self, session: Session, images: Images | None, question: str) -> None:
         self._session, self._desk, self._images = session, session.desk, images
@@ -141,7 +141,7 @@ class Page:
 
 
 def _private(response: Response) -> Response:
-    """The address holds the token, and the answers hold people's texts."""
+    """Forbid caching and referrers, since the address holds the token and the answers hold people's texts."""
     response.headers.update(
         {"Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     )

@@ -16,25 +16,28 @@ from fhat.operations.advice.larger_set import rounded
 from fhat.wire.errors import InputError
 
 _LOOK_SECONDS = 0.05
-"""Between two looks at whether the list has changed."""
+"""The time between two looks at whether the list has changed."""
 _FIRST_FORECAST = 50
-"""Labels. On fewer, a forecast is mostly the scores' own claim."""
+"""The labels that the first forecast needs. On fewer, a forecast is mostly the scores' own claim."""
 _MEMORY = 0.3
 """The newest share of the labels, over whose checks the forecast is averaged."""
 _LEAST_LEFT = 0.1
-"""Of the labels so far. Once a forecast has been passed, a verdict is seldom nearer than this."""
+"""The least work left, as a share of the labels so far. Past a forecast, a verdict is seldom nearer."""
 _OF_VERDICTS = (Exit.DONE, Exit.FAIL, Exit.UNDECIDED)
 
 
 class Session:
-    """The page's threads read its attributes and set its events, and one thread runs `until_over`."""
+    """One run of labelling.
+
+    The page's threads read its attributes and set its events, and one other thread runs `until_over`.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job, self.desk = job, Desk(job.open(), job.store)
         self.answer: Any = None
-        """That of the last check."""
+        """The answer of the last check."""
         self.checked = 0
-        """The version of the list that it was on."""
+        """The version of the list that the last check judged."""
         self.is_over = False
         self.error: InputError | None = None
         self.wants_more, self.wants_end = threading.Event(), threading.Event()
@@ -43,7 +46,7 @@ class Session:
 
     @property
     def is_complete(self) -> bool:
-        """Every item of the list has its labels."""
+        """Whether every item of the list has its labels."""
         return self.desk.done == len(self.desk.tasks)
 
     @property
@@ -57,7 +60,8 @@ class Session:
     def _forecast(self, done: int) -> None:
         """Move the expected total towards the last check's forecast, which one label can swing."""
         needs = [
-            getattr(own, "labels_needed_median", None) or 0 for own in getattr(self.answer, "categories", ())
+            getattr(category, "labels_needed_median", None) or 0
+            for category in getattr(self.answer, "categories", ())
         ]
         if done < _FIRST_FORECAST or not any(needs):
             return

@@ -17,7 +17,7 @@ PARQUET = "application/vnd.apache.parquet"
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ZIP_MAGIC = b"PK\x03\x04"
 _JSON_START = rb'[\xef\xbb\xbf\xff\xfe\0\s]*(\[[\0\s]*[-\d\[\]{"]|\{[\0\s]*["}])'
-"""A list or an object, in any of the encodings of Unicode."""
+"""The start of a JSON list or object, in any of the encodings of Unicode."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Format:
 
     read: Callable[[bytes, Source], Grid]
     start: bytes | None = None
-    """A pattern for its first bytes."""
+    """A pattern for the first bytes of its files."""
     endings: tuple[str, ...] = ()
-    """Of file names, for a format whose first bytes leave doubt."""
+    """The endings of its files' names, for a format whose first bytes leave doubt."""
     media_types: tuple[str, ...] = ()
-    """By which the service takes it."""
+    """The media types under which the service takes it."""
 
 
 DELIMITED = Format(read_delimited, endings=(".csv", ".tsv"), media_types=(CSV, TSV))
@@ -46,20 +46,26 @@ FORMATS = (
     DELIMITED,
     JSON_TABLE,
 )
-"""The first that fits a file reads it."""
-MEDIA_TYPES = (CSV, TSV, *(kind for each in FORMATS if each is not DELIMITED for kind in each.media_types))
-"""In the order in which messages and the OpenAPI document list them."""
+"""The first format that fits a file reads it."""
+MEDIA_TYPES = (
+    CSV,
+    TSV,
+    *(kind for format in FORMATS if format is not DELIMITED for kind in format.media_types),
+)
+"""The media types of tables, in the order in which messages and the OpenAPI document list them."""
 
 
 def format_of(data: bytes, name: str) -> Format:
-    """By the content's beginning or the name's ending. Anything else is taken for delimited text."""
+    """Return the format that the content's beginning or the name's ending shows, or else delimited text."""
     ending = PurePath(name.lower().removesuffix(".gz")).suffix
     fitting = (
-        each for each in FORMATS if ending in each.endings or (each.start and re.match(each.start, data))
+        format
+        for format in FORMATS
+        if ending in format.endings or (format.start and re.match(format.start, data))
     )
     return next(fitting, DELIMITED)
 
 
 def read_grid(data: bytes, source: Source) -> Grid:
-    """The table in a file of any of those formats."""
+    """Return the table in a file of any of the `FORMATS`."""
     return format_of(data, source.name).read(data, source)

@@ -58,9 +58,10 @@ def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Cells], 
 
 
 def _ranges(schema: Any, rows: int, layout: Layout) -> dict[str, range]:
-    """An index that pandas kept only as a range in the metadata. It shows whether two tables' orders differ.
+    """Return, by its name, an index that pandas kept only as a range in the metadata.
 
-    It takes a role only through `columns`, since stored plans on such a table go by position.
+    It shows whether two tables' orders differ. It takes a role only through `columns`, since stored plans on
+    such a table go by position.
     """
     try:
         (index,) = schema.pandas_metadata["index_columns"]
@@ -82,7 +83,7 @@ def _counting(numbers: range) -> Cells:
 
 
 def plain(column: Cells) -> Cells:
-    """Numbers, booleans and strings stay. Whole decimals become integers, and all else text."""
+    """Return a column as numbers, booleans or strings. Whole decimals become integers, other types text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
         values = plain(column.dictionary)

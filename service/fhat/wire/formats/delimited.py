@@ -21,7 +21,7 @@ from fhat.wire.names import is_row_index
 from fhat.words import say
 
 _SEPARATORS = ";\t,|"
-"""A lone column goes to the first, which leaves its decimal commas alone."""
+"""A table of one column gets the first separator, which leaves its decimal commas alone."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
 _HEAD = 2**20
 """Characters in which the header must end. They hold the names of the most classes that the limits allow."""
@@ -45,7 +45,7 @@ csv.field_size_limit(2**31 - 1)  # A cell may hold a whole document.
 
 
 def read_delimited(data: bytes, source: Source) -> Grid:
-    """Every cell as text, so that `007` stays `007`."""
+    """Return the table with every cell as text, so that `007` stays `007`."""
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise source.error(say("format_unsupported", kind=kind), Unsupported)
@@ -62,7 +62,7 @@ def read_delimited(data: bytes, source: Source) -> Grid:
 
 
 def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
-    """The header's names, the separator, the number of the line below the header, and all from there."""
+    """Return the header's names, the separator, the number of the line below the header, and the body."""
     lines = list(itertools.islice(_LINE.finditer(text, 0, _HEAD), HEADER_ROWS))
     if not text or text.isspace():
         raise source.error(say("empty.table"))
@@ -75,7 +75,9 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
         rows = [next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), []) for line in lines]
         row = source.layout.header_among(rows)
         headers.append((rows[row], row, separator))
-    names, row, separator = max(headers, key=lambda own: (source.layout.rank_as_header(own[0]), -own[1]))
+    names, row, separator = max(
+        headers, key=lambda header: (source.layout.rank_as_header(header[0]), -header[1])
+    )
     if lines[row].end() == _HEAD < len(text):
         raise source.error(say("header_endless", head=_HEAD), Unreadable)
     body = text[lines[row].end() :].rstrip("\r\n\x1a").encode(errors="replace")
@@ -83,7 +85,7 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
 
 
 def _regular(body: bytes, separator: str, width: int, lines: int) -> list[pa.Array] | None:
-    """The columns, by the fast parser, if each line is one full row. It is lax about all else."""
+    """Return the columns from the fast parser if each line is one full row. It is lax about all else."""
     if not body or (b'"' in body and f'{separator} "'.encode() in body):
         return None
     keys = [str(at) for at in range(width)]
@@ -107,7 +109,7 @@ def _regular(body: bytes, separator: str, width: int, lines: int) -> list[pa.Arr
 
 
 def _irregular(body: bytes, separator: str, names: list[str], first_line: int, source: Source) -> Grid:
-    """Row by row: for empty rows and cells of several lines, and to say on which line a fault is."""
+    """Read the table row by row, which handles empty rows and multi-line cells, and finds a fault's line."""
     width = len(names)
     needed = max((at + 1 for at, name in enumerate(names) if not is_row_index(name)), default=1)
     lines = array("q")

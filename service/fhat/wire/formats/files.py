@@ -24,7 +24,7 @@ _Parts = dict[Path, dict[str, str]]
 
 
 def parts_of(path: str) -> _Parts:
-    """The Parquet files in a folder, or the files that a pattern matches."""
+    """Return the Parquet files in a folder, or the files that a pattern matches."""
     root = Path(path)
     if root.is_dir():
         found = list(root.rglob("*.parquet"))
@@ -32,7 +32,7 @@ def parts_of(path: str) -> _Parts:
         return {}
     else:
         found = list(map(Path, glob.glob(path, recursive=True)))
-        root = next((each for each in root.parents if glob.escape(str(each)) == str(each)), Path())
+        root = next((folder for folder in root.parents if glob.escape(str(folder)) == str(folder)), Path())
     parts = {}
     for file in sorted(found, key=_in_counting_order):
         steps = file.relative_to(root).parts
@@ -42,18 +42,18 @@ def parts_of(path: str) -> _Parts:
 
 
 def _in_counting_order(file: Path) -> list[str | int]:
-    """So that part 2 comes before part 10."""
+    """Return a sort key by which part 2 comes before part 10."""
     pieces = re.split(r"([0-9]+)", str(file))
     return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)]
 
 
 def _is_hidden(name: str) -> bool:
-    """Writers begin the names of their own files so."""
+    """Tell whether the name begins as those of a writer's own files do, such as `_SUCCESS`."""
     return name.startswith(("_", ".")) and name != ".."
 
 
 def _columns_of(folders: tuple[str, ...]) -> dict[str, str]:
-    """A folder named `key=value` gives its files a column, as in Hive."""
+    """Return the columns that folders named `key=value` give their files, as in Hive."""
     pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
     return {key: "" if value == _NO_VALUE else unquote(value) for key, value in pairs}
 
@@ -82,5 +82,5 @@ def read_table(path: str, source: Source) -> Grid:
     if not (files := parts_of(path)):
         return read_grid(read_file(path, source), source)
     sources = {file: replace(source, name=str(file), system=None) for file in files}
-    grids = [(read_grid(read_file(str(file), own), own), files[file]) for file, own in sources.items()]
+    grids = [(read_grid(read_file(str(file), part), part), files[file]) for file, part in sources.items()]
     return joined_parts(grids, source)

@@ -13,9 +13,9 @@ Cells: TypeAlias = Any
 """A pyarrow `Array` of numbers, booleans or strings. Strings may be dictionary-encoded."""
 
 COLUMNS_PER_CLASS = 4
-"""Of a wide table: a score, a label, the baseline's score and the plan's. Bounds a table's width."""
+"""A wide table has a score, a label, the baseline's score and the plan's. This bounds a table's width."""
 CELLS_PER_SCORE = 8
-"""The columns of a long table, beside each score. Bounds the cells of one that is both long and wide."""
+"""The columns of a long table, beside each score. This bounds the cells of one that is both long and wide."""
 OBJECT_GROWTH = 16
 """About how many times its size a file's content takes as Python objects."""
 
@@ -25,7 +25,7 @@ class Source:
     """Where a file came from, and how it is to be read."""
 
     part: str
-    """What it is for, such as `scores` or `labels`."""
+    """What the file is for, such as `scores` or `labels`."""
     name: str
     """What the caller knows it as: a file's path, or the part's name."""
     limits: Limits
@@ -36,7 +36,7 @@ class Source:
     """What a reader chose or left out, for a front end that can say so."""
 
     def error(self, message: Message, kind: type[InputError] = InputError, **place: Any) -> InputError:
-        """A fault of this file. `place` has fields of a `Spot`."""
+        """Return the error for a fault of this file. `place` has fields of a `Spot`."""
         return kind.of(Flaw(pointer(self.part), message, spot=Spot(self.name, **place)))
 
     def note(self, message: Message) -> None:
@@ -46,7 +46,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns are read on demand, so those that nothing uses cost nothing and may be of any type."""
+    """A table whose columns are read on demand, so that unused ones cost nothing and may be of any type."""
 
     source: Source
     names: Sequence[str]
@@ -63,7 +63,7 @@ class Grid:
         return len(self.lines)
 
     def _origin(self, row: int) -> tuple["Grid", int]:
-        """The file that the row stands in, and its place there."""
+        """Return the file that the row stands in, and its place there."""
         for part in self.parts:
             if row < len(part):
                 return part, part.lines[row]
@@ -71,16 +71,16 @@ class Grid:
         return self, self.lines[row]
 
     def place(self, row: int) -> str:
-        """Where a person finds the row."""
+        """Return where a person finds the row, such as `line 7`."""
         file, line = self._origin(row)
         return f"{file.unit} {line}" + (f" of {file.source.name}" if self.parts else "")
 
     def flaw(self, message: Message, row: int | None = None, column: int | None = None) -> Flaw:
-        """A fault in a cell, a row, a column or the whole table."""
+        """Return a flaw in a cell, a row, a column or the whole table."""
         file, line = (self, None) if row is None else self._origin(row)
         heading = None if column is None else self.names[column]
         return Flaw(pointer(self.source.part), message, spot=Spot(file.source.name, line, heading, file.unit))
 
     def error(self, message: Message, row: int | None = None, column: int | None = None) -> InputError:
-        """The error for one such fault."""
+        """Return the error for a flaw in a cell, a row, a column or the whole table."""
         return InputError.of(self.flaw(message, row, column))

@@ -21,7 +21,7 @@ _SPACE = re.compile(r"\s*")
 _LINE = re.compile(r"[^\n]*")
 _USUAL = Layout()
 _RECORDS_AT_ONCE = 5000
-"""So many are held as Python objects before their cells are packed."""
+"""The number of records that are held as Python objects before their cells are packed."""
 
 
 def read_json_table(data: bytes, source: Source) -> Grid:
@@ -37,18 +37,18 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     names, several = dict[str, None](), set[str]()
     while some := list(itertools.islice(numbered, _RECORDS_AT_ONCE)):
         rows = [_row(record, several, source, line, unit) for line, record in some]
-        own = dict.fromkeys(itertools.chain.from_iterable(rows))
-        names |= own
+        keys = dict.fromkeys(itertools.chain.from_iterable(rows))
+        names |= keys
         lines.extend(line for line, _ in some)
         source.limits.check("max_rows", len(lines), "rows in a table")
         _check_size(len(lines), len(names), source)
-        pieces.append((len(rows), {name: _packed([row.get(name) for row in rows]) for name in own}))
+        pieces.append((len(rows), {name: _packed([row.get(name) for row in rows]) for name in keys}))
     if not lines:
         raise source.error(say("empty"))
     headings = [name for name in names if name not in several]  # Those would be empty where it matters.
 
     def column(at: int) -> Cells:
-        return pa.concat_arrays([own.get(headings[at], pa.repeat("", rows)) for rows, own in pieces])
+        return pa.concat_arrays([piece.get(headings[at], pa.repeat("", rows)) for rows, piece in pieces])
 
     return Grid(source, headings, column, lines, unit)
 
@@ -78,13 +78,13 @@ def _packed(values: list[Any]) -> Cells:
 
 
 def _check_size(rows: int, columns: int, source: Source) -> None:
-    """A few keys in each record can make a vast table of empty cells."""
+    """Refuse a table over the limits. A few keys in each record can make a vast table of empty cells."""
     source.limits.check("max_categories", columns // COLUMNS_PER_CLASS, "classes in a table")
     source.limits.check("max_rows", rows * columns // CELLS_PER_SCORE, "rows' worth of cells")
 
 
 def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    """Each top-level value and its line. Numbers stay text, so that long ids stay exact."""
+    """Yield each top-level value after its line's number. Numbers stay text, so that long ids stay exact."""
 
     def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(found := dict(pairs)) < len(pairs):
@@ -137,7 +137,7 @@ def _table_among(lists: list[list[Any]], source: Source) -> list[Any] | None:
 
 
 def _records(value: Any, source: Source) -> list[Any] | None:
-    """The rows of a whole table in one of the shapes that pandas writes. None for a lone record."""
+    """Return the rows of a whole table in one of the shapes that pandas writes, or None for a lone record."""
     if isinstance(value, list):
         return value
     if not isinstance(value, dict) or not value:
@@ -161,7 +161,7 @@ def _records(value: Any, source: Source) -> list[Any] | None:
 
 
 def _indexed(rows: list[dict[str, Any]], index: Iterable[Any]) -> list[dict[str, Any]]:
-    """With pandas's index in a column without a name, as in CSV."""
+    """Return the rows with pandas's index in a column without a name, as in CSV."""
     return [{"": key, **row} for key, row in zip(index, rows, strict=True)]
 
 

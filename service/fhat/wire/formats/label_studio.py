@@ -31,13 +31,13 @@ _DATA, _CHOICES = "data_", "_choices"
 _ANY_QUESTION = ""
 """The key of a cancelled annotation's skip, which holds for whichever question is asked."""
 _SKIPPED = SKIP_WORDS[-1]
-"""A plain "skip" could be a class."""
+"""The label of a skipped task. A plain "skip" could be a class."""
 _UNLABELLED = "<NA>"
-"""An empty cell could mean "no class", and NA could be a class."""
+"""The label of a task without annotations. An empty cell could mean "no class", and NA could be a class."""
 
 
 def field_names(headings: Iterable[str]) -> list[str]:
-    """For each column, a name that a labelling config can refer to and that no export overwrites."""
+    """Return for each column a name that a labelling config can refer to and that no export overwrites."""
     taken = {*_ITS_OWN, *KEYS.values(), CONTROL, ORDER}
     names = []
     for heading in headings:
@@ -50,22 +50,22 @@ def field_names(headings: Iterable[str]) -> list[str]:
 
 
 def is_export(grid: Grid) -> bool:
-    """Whether this has a row per annotation, as Label Studio writes it."""
+    """Tell whether this is a table of labels with a row per annotation, as Label Studio writes it."""
     return grid.source.part == "labels" and {_ANNOTATION, RATER} <= set(grid.names)
 
 
 def may_be_task_numbers(grid: Grid, at: int) -> bool:
-    """Whether the column may hold Label Studio's numbers for the tasks, and not the items' ids."""
+    """Tell whether the column may hold Label Studio's numbers for the tasks, and not the items' ids."""
     return is_export(grid) and grid.names[at] == "id" and all(map(str.isdecimal, _texts(grid, "id")))
 
 
 def data_columns(grid: Grid) -> list[int]:
-    """Those that may have come in with the tasks."""
+    """Return the places of the columns that may have come in with the tasks."""
     return [at for at, name in enumerate(grid.names) if name not in _ITS_OWN and not is_row_index(name)]
 
 
 def as_labels(grid: Grid, scores: Grid, settings: Mapping[str, Any]) -> Grid:
-    """An export with plain labels, and with `columns` that name its roles. Any other table stays as it is.
+    """Return an export with plain labels and with `columns` that name its roles, or any other table as it is.
 
     The tasks may have brought along the columns of `scores`, which are then no labels.
     """
@@ -93,12 +93,12 @@ def as_labels(grid: Grid, scores: Grid, settings: Mapping[str, Any]) -> Grid:
 
 
 def _annotated(grid: Grid) -> list[int]:
-    """The rows that are annotations. The others are tasks without any."""
+    """Return the rows that are annotations. The others are tasks without any."""
     return [row for row, text in enumerate(_texts(grid, _ANNOTATION)) if text]
 
 
 def _with_labels(grid: Grid, columns: dict[str, str], questions: Sequence[str], as_lists: bool) -> Grid:
-    """The grid with plain labels in the columns `questions`, and with `columns` as its option."""
+    """Return the grid with plain labels in the columns `questions`, and with `columns` as its option."""
     plain = {name: _labels(grid, name, as_lists) for name in questions}
     names = [*grid.names, *(name for name in plain if name not in grid.names)]
 
@@ -110,7 +110,7 @@ def _with_labels(grid: Grid, columns: dict[str, str], questions: Sequence[str], 
 
 
 def _keys(grid: Grid) -> dict[str, str]:
-    """The columns that find the item, where some are better than Label Studio's `id`."""
+    """Return by role the columns that find the item, where some are better than Label Studio's `id`."""
     keys = {role: name for role, name in KEYS.items() if name in grid.names}
     chosen = grid.source.layout.columns.get("id", "id")
     if f"{_DATA}id" in grid.names and chosen and _find(grid.names, chosen) in ("id", None):
@@ -119,7 +119,7 @@ def _keys(grid: Grid) -> dict[str, str]:
 
 
 def _needs_raters(grid: Grid, annotated: Sequence[int]) -> bool:
-    """Whether a task has several annotations, and `columns` does not settle whose they are."""
+    """Tell whether a task has several annotations, and `columns` does not settle whose they are."""
     chosen = grid.source.layout.columns.get("rater")
     if "id" not in grid.names or chosen == "" or _find(grid.names, chosen):
         return False
@@ -128,7 +128,7 @@ def _needs_raters(grid: Grid, annotated: Sequence[int]) -> bool:
 
 
 def _per_class(controls: Sequence[str], chosen: str | None) -> list[str]:
-    """The questions, if there is one for each class, as in a wide table."""
+    """Return the questions, if there is one for each class, as in a wide table."""
     if _find(controls, chosen) or _find(controls, CONTROL):
         return []
     pattern = heading_key(chosen) if chosen and "*" in chosen else "label_*"
@@ -136,7 +136,7 @@ def _per_class(controls: Sequence[str], chosen: str | None) -> list[str]:
 
 
 def _texts(grid: Grid, name: str) -> list[str]:
-    """A column's cells. An export leaves out a column that would be empty."""
+    """Return a column's cells as text. An export leaves out a column that would be empty."""
     if name not in grid.names:
         return [""] * len(grid)
     return [text or "" for text in grid.column(grid.names.index(name)).cast(pa.string()).to_pylist()]
@@ -155,18 +155,18 @@ def _has_tasks(grid: Grid) -> bool:
 
 
 def _all_answers(tasks: Grid) -> list[tuple[int, dict[str, Any] | None]]:
-    """Each annotation with its task's row. A task without any has None."""
+    """Return each annotation with its task's row. A task without any has None."""
     answers: list[tuple[int, dict[str, Any] | None]] = []
     for row, text in enumerate(_texts(tasks, "annotations")):
         try:
-            answers += [(row, each) for each in _answers(json.loads(text or "[]"))]
+            answers += [(row, answer) for answer in _answers(json.loads(text or "[]"))]
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise tasks.error(say("annotations_invalid"), row, tasks.names.index("annotations")) from None
     return answers
 
 
 def _task_columns(tasks: Grid, taken: Sequence[str]) -> dict[str, int]:
-    """A task's number and its data. A field of the data gets its own name back, unless that is `taken`."""
+    """Return the columns of a task's number and data. A field gets its own name back, unless `taken`."""
     kept = {}
     for at, name in enumerate(tasks.names):
         bare = name.removeprefix(_DATA)
@@ -176,7 +176,7 @@ def _task_columns(tasks: Grid, taken: Sequence[str]) -> dict[str, int]:
 
 
 def _by_annotation(tasks: Grid) -> tuple[Grid, list[str]]:
-    """A row for each annotation, or for a task without any, and the columns that hold choices."""
+    """Return a grid with a row per annotation, or per task without any, and the columns that hold choices."""
     answers = _all_answers(tasks)
     limits = tasks.source.limits
     limits.check("max_rows", len(answers), "annotations")
@@ -200,13 +200,17 @@ def _by_annotation(tasks: Grid) -> tuple[Grid, list[str]]:
 
 
 def _answers(annotations: Sequence[Mapping[str, Any]]) -> list[dict[str, Any] | None]:
-    """A task's rows. Cancelled annotations make one skip, unless somebody has answered."""
+    """Return a task's rows. Cancelled annotations make one skip, unless somebody has answered."""
     if not annotations:
         return [None]
-    done = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
+    done = [
+        annotation
+        for annotation in annotations
+        if not (annotation.get("was_cancelled") or annotation.get("skipped"))
+    ]
     if not done:
         return [_author(annotations[0]) | {_ANY_QUESTION: _SKIPPED}]
-    return [_author(each) | _chosen(each) for each in done]
+    return [_author(annotation) | _chosen(annotation) for annotation in done]
 
 
 def _author(annotation: Mapping[str, Any]) -> dict[str, Any]:
@@ -217,7 +221,7 @@ def _author(annotation: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _chosen(annotation: Mapping[str, Any]) -> dict[str, str]:
-    """Each question's choices, as the CSV export writes several."""
+    """Return each question's choices, as the CSV export writes several."""
     chosen: dict[str, list[Any]] = {}
     for result in annotation["result"] or ():
         if (choices := result.get("value", {}).get("choices")) is not None:
@@ -226,7 +230,7 @@ def _chosen(annotation: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _choices_together(grid: Grid) -> Grid:
-    """JSON-MIN has one choice as text and several as an object, which have become two columns."""
+    """Merge the two columns that come of JSON-MIN's writing one choice as text and several as an object."""
     suffixed = {name: _texts(grid, name) for name in grid.names if name.endswith(_CHOICES)}
     lists = {
         name.removesuffix(_CHOICES): texts
@@ -239,12 +243,12 @@ def _choices_together(grid: Grid) -> Grid:
     columns = [_texts(grid, name) for name in kept]
     for name, several in lists.items():
         pairs = zip(_texts(grid, name), several, strict=True)
-        columns.append([f'{{"choices": {many}}}' if many else one for one, many in pairs])
+        columns.append([f'{{"choices": {many}}}' if many else single for single, many in pairs])
     return grid_of_rows(grid.source, [*kept, *lists], list(zip(*columns, strict=True)), grid.lines, grid.unit)
 
 
 def _controls(grid: Grid, of_scores: Sequence[str]) -> list[str]:
-    """The columns that may hold answers. CSV and JSON-MIN do not tell them from a task's data."""
+    """Return the columns that may hold answers. CSV and JSON-MIN do not tell them from a task's data."""
     brought = {*of_scores, *field_names(of_scores), *KEYS.values(), ORDER}
     names = [grid.names[at] for at in data_columns(grid)]
     named = _find(names, grid.source.layout.columns.get("label")) or _find(names, CONTROL)
@@ -253,7 +257,7 @@ def _controls(grid: Grid, of_scores: Sequence[str]) -> list[str]:
 
 
 def _control(grid: Grid, controls: Sequence[str], usual: str | None) -> str:
-    """The one column of labels."""
+    """Return the name of the one column of labels."""
     if found := _find(controls, grid.source.layout.columns.get("label")) or _find(controls, usual):
         return found
     if not controls:
@@ -264,7 +268,10 @@ def _control(grid: Grid, controls: Sequence[str], usual: str | None) -> str:
 
 
 def _labels(grid: Grid, name: str, multilabel: bool) -> Cells:
-    """An annotation with nothing chosen has no class if several may be chosen, and is a skip otherwise."""
+    """Return the answers to one question as plain labels.
+
+    An annotation with nothing chosen has no class if several may be chosen, and is a skip otherwise.
+    """
     texts = _texts(grid, name)
     chosen = {row: _choices(texts[row]) for row in _annotated(grid)}
     stray = next((row for row, text in enumerate(texts) if text and row not in chosen), None)
@@ -272,18 +279,18 @@ def _labels(grid: Grid, name: str, multilabel: bool) -> Cells:
         raise grid.error(
             say("label_without_annotation", annotation=_ANNOTATION), stray, grid.names.index(name)
         )
-    may_be_several = multilabel or any(len(each) > 1 for each in chosen.values())
+    may_be_several = multilabel or any(len(choices) > 1 for choices in chosen.values())
     nothing, meaning = ("none", "none") if may_be_several else (_SKIPPED, "skip")
-    if empty := sum(not each for each in chosen.values()):
+    if empty := sum(not choices for choices in chosen.values()):
         grid.source.note(say("annotations_empty", empty=empty, meaning=meaning))
     labels: list[Any] = [_UNLABELLED] * len(grid)
-    for row, each in chosen.items():
-        labels[row] = each[0] if len(each) == 1 else each or nothing
+    for row, choices in chosen.items():
+        labels[row] = choices[0] if len(choices) == 1 else choices or nothing
     return pa.array(map(cell_text, labels), pa.string())
 
 
 def _choices(text: str) -> list[Any]:
-    """Anything but Label Studio's object is one choice, and the reader of labels says if it is none."""
+    """Return a cell's choices. Any text but Label Studio's object is one, which is judged as a label."""
     try:
         choices = json.loads(text)["choices"] if text.startswith("{") else None
     except (ValueError, KeyError, RecursionError):

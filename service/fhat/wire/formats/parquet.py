@@ -14,15 +14,15 @@ from fhat.words import say
 
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
-"""Of any list in the footer. Real files have thousands, and each costs memory before it can be counted."""
+"""The longest list in a footer. Real files have thousands of entries, which cost memory before any count."""
 _LONGEST_CAUSE = 200
-"""Of pyarrow's own message, which may quote the file."""
+"""The characters that are kept of pyarrow's own message, which may quote the file."""
 _NESTED_ROWS = 4096
 """Rows of lists that are read before they are counted."""
 
 
 def read_parquet(data: bytes, source: Source) -> Grid:
-    """The table in `data`, whose memory it borrows."""
+    """Return the table in `data`, whose memory it borrows."""
     with _readable(source):
         file = _File(data, source)
         return grid_of_schema(source, file.file.schema_arrow, file.column, file.rows)
@@ -81,7 +81,7 @@ class _File:
             return plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
 
     def _as_json(self, name: str) -> Iterator[Cells]:
-        """Lists and records become the text that a JSON table has in such a cell."""
+        """Yield a column of lists or records, in chunks, as the text that a JSON table has in such a cell."""
         for batch in self.file.iter_batches(_NESTED_ROWS, columns=[name], use_threads=False):
             self.text_bytes += OBJECT_GROWTH * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")

@@ -10,7 +10,7 @@ from fhat.words import say
 
 
 def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source) -> Grid:
-    """The parts' rows, one after another. Each comes with the columns that its path gives it a value of."""
+    """Return the parts' rows as one grid. Each comes with the columns to which its path gives a value."""
     filled = [(grid, keys) for grid, keys in parts if len(grid)] or parts[:1]
     first, first_keys = filled[0]
     names = [name for name in dict.fromkeys([*first.names, *first_keys]) if not is_row_index(name)]
@@ -31,8 +31,8 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
             else pa.repeat(keys[name], len(grid))
             for grid, keys in filled
         ]
-        if len({each.type for each in chunks}) > 1:
-            chunks = [each.cast(pa.string()) for each in chunks]
+        if len({chunk.type for chunk in chunks}) > 1:
+            chunks = [chunk.cast(pa.string()) for chunk in chunks]
         return pa.chunked_array(chunks).combine_chunks()
 
     known = dict(zip(first.names, first.types, strict=False))

@@ -13,7 +13,7 @@ from fhat.words import say
 
 
 def read_records(data: bytes, source: Source) -> list[Record]:
-    """Those of a JSON Lines file, or of a JSON list."""
+    """Return the records in a JSON Lines file, or in a JSON list."""
     source.limits.check("max_record_bytes", len(data), "bytes of records")
     text, unit = decode(data, source), "line"
     entries: list[Any] = text.split("\n")
@@ -22,7 +22,7 @@ def read_records(data: bytes, source: Source) -> list[Record]:
             listed = msgspec.json.decode(text, type=list[msgspec.Raw])
         except (msgspec.MsgspecError, RecursionError) as error:
             raise source.error(say("not_records.list", error=error)) from None
-        entries, unit = [bytes(each).decode() for each in listed], "item"
+        entries, unit = [bytes(raw).decode() for raw in listed], "item"
     found = []
     for number, entry in enumerate(entries, 1):
         try:

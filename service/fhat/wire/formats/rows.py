@@ -18,7 +18,7 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|average|mean):?\s*",
 def grid_of_rows(
     source: Source, names: Sequence[str], rows: Sequence[Sequence[Any]], lines: Sequence[int], unit: str
 ) -> Grid:
-    """Rows of Python values. A short row ends in empty cells."""
+    """Return the grid of some rows of Python values. A short row ends in empty cells."""
     source.limits.check("max_rows", len(rows), "rows in a table")
 
     def column(at: int) -> Cells:
@@ -28,7 +28,7 @@ def grid_of_rows(
 
 
 def cell_text(cell: Any) -> bytes:
-    """A value as a CSV file would have it, in UTF-8, so that all formats are read alike."""
+    """Return a value as a CSV file would have it, in UTF-8, so that all formats are read alike."""
     if isinstance(cell, list | dict):
         cell = json.dumps(cell, ensure_ascii=False, default=str)
     elif isinstance(cell, datetime.datetime):
@@ -37,7 +37,7 @@ def cell_text(cell: Any) -> bytes:
 
 
 def refuse_totals(grid: Grid) -> Grid:
-    """The grid, unless it ends in a sum, which would count as one more item."""
+    """Return the grid, but refuse it if it ends in a sum, which would count as one more item."""
     if len(grid) > 2:
         first = grid.column(0)
         last = first[-1].as_py()

@@ -15,7 +15,7 @@ _WITH_MARK = re.compile(r"[-_]sig$", re.IGNORECASE)
 
 
 def decode(data: bytes, source: Source) -> str:
-    """The text in `data`: by its byte-order mark, else as UTF-8, else as Windows-1252."""
+    """Return the text in `data`, decoded by its byte-order mark, else as UTF-8, else as Windows-1252."""
     encoding = source.layout.encoding
     allowed = [_WITH_MARK.sub("", encoding)] if encoding else _ENCODINGS
     # With no limit on how messy text may look, the first encoding that decodes it all wins.

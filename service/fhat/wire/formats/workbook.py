@@ -16,7 +16,7 @@ _UNCALCULATED = "(a formula with no value)"
 
 
 def read_workbook(data: bytes, source: Source) -> Grid:
-    """The one sheet that has columns with roles, or else the first."""
+    """Return the table on the one sheet that has columns with roles, or else on the first."""
     grids = {}
     for title, rows in _sheets(data, source):
         head = [[cell_text(cell).decode().strip() for cell in row] for row in rows[:HEADER_ROWS]]
@@ -38,7 +38,7 @@ def read_workbook(data: bytes, source: Source) -> Grid:
 
 
 def _grid(source: Source, names: list[str], rows: list[Any], lines: list[int]) -> Grid:
-    """A formula with no value is refused only in a column that is read."""
+    """Return a sheet's grid. A formula with no value is refused only in a column that is read."""
     grid = grid_of_rows(source, names, rows, lines, "row")
 
     def column(at: int) -> Cells:
@@ -51,7 +51,7 @@ def _grid(source: Source, names: list[str], rows: list[Any], lines: list[int]) -
 
 
 def _rows(data: bytes, source: Source, formulas: bool) -> dict[str, list[Any]]:
-    """Each sheet's cells. Read with `formulas`, they have those in place of their values."""
+    """Return each sheet's cells, which hold their formulas in place of their values if `formulas` is set."""
     import openpyxl  # Slow to load, and seldom needed.
 
     sheets: dict[str, list[Any]] = {}
@@ -67,14 +67,17 @@ def _rows(data: bytes, source: Source, formulas: bool) -> dict[str, list[Any]]:
 
 
 def _value(written: Any, stored: Any) -> Any:
-    """A formula whose result is an empty text has the type of a text. One with no result has a number's."""
+    """Return a cell's stored value, or `_UNCALCULATED` for a formula that has none.
+
+    A formula whose result is an empty text has the type of a text. One with no result has a number's.
+    """
     is_missing = written.data_type == "f" and stored.value is None and stored.data_type == "n"
     return _UNCALCULATED if is_missing else stored.value
 
 
 def _sheets(data: bytes, source: Source) -> list[tuple[str, list[Any]]]:
     try:
-        size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         source.limits.check("max_body_bytes", OBJECT_GROWTH * size, "bytes of a workbook, once it is read")
         with warnings.catch_warnings(action="ignore"):
             stored = written = _rows(data, source, formulas=True)

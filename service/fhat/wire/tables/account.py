@@ -15,7 +15,7 @@ from fhat.wire.tables.candidates import with_each_model
 from fhat.wire.tables.sheet import Sheet
 
 _MOST_UNUSED = 100
-"""A table of features may have thousands of columns."""
+"""The most unused columns that are listed. A table of features may have thousands of columns."""
 
 
 def account_of(
@@ -26,14 +26,17 @@ def account_of(
     doubts: Sequence[TableDoubt],
     classes_seen: bool,
 ) -> Input:
-    """`document` is the request that was made of `sheets`. `more` and `doubts` are those found so far."""
-    batches = [document | each for each in document.get("systems", {}).values()] or [document]
+    """Return the account of how `sheets` were read into the request `document`.
+
+    `more` and `doubts` are the notices and the doubts that have been found so far.
+    """
+    batches = [document | system for system in document.get("systems", {}).values()] or [document]
     batches = [model for batch in batches for model in with_each_model(batch)]
     cuts = dict.fromkeys(cut for batch in batches for cut in _cuts(batch))
     notices = [*unused_options, *_unused_positive(sheets, batches)]
-    for sheet in (each for each in sheets if each.joined_by == "order"):
+    for sheet in (sheet for sheet in sheets if sheet.joined_by == "order"):
         notices.append(Notice.of("joined_in_order", table=sheet.grid.source.name))
-    agreement = tuple(dict.fromkeys(each for sheet in sheets for each in sheet.agreement))
+    agreement = tuple(dict.fromkeys(entry for sheet in sheets for entry in sheet.agreement))
     notices += [*_by_task_number(sheets), *raters.notices(sheets, agreement), *dict.fromkeys(more)]
     of_decisions = (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut))
     found = tuple(dict.fromkeys([*islice(of_decisions, 1), *doubts]))
@@ -41,12 +44,15 @@ def account_of(
 
 
 def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[Notice]:
-    """Where there are labels or decisions, `positive` is a word in them or a class of a multiclass model."""
+    """Yield a notice if the option `positive` has had no effect.
+
+    Where there are labels or decisions, it must be a word in them or a class of a multiclass model.
+    """
     positive = sheets[0].layout.positive
-    if positive is None or any("positive" in each for each in batches):
+    if positive is None or any("positive" in batch for batch in batches):
         return
     word = name_key(positive)
-    categories = {name_key(name) for each in batches for name in each.get("categories", ())}
+    categories = {name_key(name) for batch in batches for name in batch.get("categories", ())}
     said = set(_answers(sheets))
     is_usual = is_yes(positive) or is_no(positive)
     if word in categories:
@@ -56,7 +62,7 @@ def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any
 
 
 def _answers(sheets: Sequence[Sheet]) -> Iterator[str]:
-    """The different words in each column of labels or decisions."""
+    """Yield the different words in each column of labels or decisions."""
     for sheet in sheets:
         for role, columns in sheet.roles().items():
             for at in columns if role.endswith(("label", "decision", "judge")) else ():
@@ -89,10 +95,10 @@ def _cuts(batch: Mapping[str, Any]) -> Iterator[Cut]:
     if "runs" in batch:
         return
     is_multiclass = "classes" in batch and batch.get("task") != "multilabel"
-    for own in [batch] if "classes" in batch else batch.get("categories", {"": batch}).values():
+    for category in [batch] if "classes" in batch else batch.get("categories", {"": batch}).values():
         models: dict[Literal["scores", "baseline"], Any] = {
-            "scores": {"threshold": batch.get("threshold"), **own},
-            "baseline": own.get("baseline"),
+            "scores": {"threshold": batch.get("threshold"), **category},
+            "baseline": category.get("baseline"),
         }
         for model, fields in models.items():
             if not isinstance(fields, Mapping):

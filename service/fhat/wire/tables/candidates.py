@@ -35,7 +35,8 @@ def put_candidates(document: Document, batch: Items, tables: Mapping[str, Items]
             else:
                 places, remedy = join.match(batch, items, name), say("use_same_items")
                 columns = {
-                    path: join.aligned(own, places, batch, name, remedy) for path, own in columns.items()
+                    path: join.aligned(column, places, batch, name, remedy)
+                    for path, column in columns.items()
                 }
             for path, column in columns.items():
                 document.put(("candidates", candidate, *within, *path), column)

@@ -25,18 +25,18 @@ _LONGEST_TRY = 2**16
 
 
 def first_true(mask: Cells) -> int | None:
-    """The first row where a pyarrow mask holds."""
+    """Return the first row where a pyarrow mask holds, or None."""
     at: int = pc.index(mask, True).as_py()
     return None if at < 0 else at
 
 
 def is_text(column: Cells) -> bool:
-    """Whether the cells are strings."""
+    """Tell whether the cells are strings."""
     return bool(pa.types.is_string(column.type) or pa.types.is_dictionary(column.type))
 
 
 def expanded(grid: Grid, at: int) -> Cells:
-    """A column without its dictionary, which may stand for far more bytes than it has."""
+    """Return a column without its dictionary, which may stand for far more bytes than it has."""
     column = grid.column(at)
     if not pa.types.is_dictionary(column.type):
         return column
@@ -46,7 +46,7 @@ def expanded(grid: Grid, at: int) -> Cells:
 
 
 def numbers(grid: Grid, at: int, whole: bool = False) -> NDArray[Any]:
-    """A finite number per row. A float32 or float16 column keeps its type."""
+    """Return a finite number per row. A float32 or float16 column keeps its type."""
     column = expanded(grid, at)
     if column.null_count:
         raise grid.error(say("cell_empty.number"), first_true(column.is_null()), at)
@@ -115,7 +115,7 @@ def _first_unreadable(text: Cells) -> int:
 
 
 def identifiers(grid: Grid, at: int) -> Cells:
-    """A name per row: int64 if all are plain integers, otherwise strings."""
+    """Return a name per row: int64 if all are plain integers, otherwise strings."""
     column = expanded(grid, at)
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
@@ -158,7 +158,7 @@ def clusters(grid: Grid, at: int) -> NDArray[Any] | Words:
 
 
 def matrix(grid: Grid, columns: tuple[int, ...]) -> NDArray[Any]:
-    """The numbers of several columns, side by side."""
+    """Return the numbers of several columns, side by side."""
     grid.source.limits.check("max_class_scores", len(columns) * len(grid), "scores in a table")
     found = np.zeros((len(grid), len(columns)), numbers(grid, columns[0]).dtype, order="F")
     for place, at in enumerate(columns):  # One at a time, and stored as the classes will read them.

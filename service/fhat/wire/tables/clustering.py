@@ -47,18 +47,18 @@ _FEWEST_VALUES = 8
 """A column with fewer values, such as a language, lists kinds of item that the future will have too, unless
 its name says otherwise. Errors differ between kinds without making the items depend on each other."""
 _FEWEST_SLICES = 20
-"""The same for a column in `by`, whose values the caller expects to differ and to come back."""
+"""As `_FEWEST_VALUES`, for a column in `by`, whose values the caller expects to differ and to come back."""
 _SPARING_SLICES = ("slice_require", "slice_at_most", "min_slice_items")
 """Without these settings every slice must meet the whole's limits, so no bad one can hide among the rest."""
 _NESTED = 0.9
-"""Of the items, those that must have their cluster's value in a coarser column. A few clusters may straddle
-two values, as a session does two days."""
+"""The share of the items that must have their cluster's value in a coarser column. A few clusters may
+straddle two values, as a session does two days."""
 _FEWEST_REPEATED = 20
 """Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
 _LEAST_SIZE = 1.5
-"""Of a labelled item's group, on average. Smaller groups could hardly widen a bound."""
+"""The least mean size of a labelled item's group. Smaller groups could hardly widen a bound."""
 _MOST_DOUBTED = 2
-"""Of the columns. Those with the largest design effects widen the bounds most."""
+"""The most columns that get a doubt. Those with the largest design effects widen the bounds most."""
 _FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
 _GLANCE = 100
 """The cells that show whether a column holds fractions."""
@@ -79,10 +79,12 @@ class _Outcomes:
     """Each item's cluster, if `columns` names them."""
 
     def only(self, places: Positions) -> "_Outcomes":
-        """Return those at these places."""
+        """Return the outcomes of the items at these places."""
         scores = None if self.scores is None else self.scores[places]
         clusters = None if self.clusters is None else np.unique(self.clusters[places], return_inverse=True)[1]
-        return _Outcomes(self.labels[places], [own[places] for own in self.decided], scores, clusters)
+        return _Outcomes(
+            self.labels[places], [decisions[places] for decisions in self.decided], scores, clusters
+        )
 
     def of_units(self, groups: Ints) -> Ints | None:
         """Return the group of each unit that is taken as independent, or None if the groups split those."""
@@ -100,7 +102,7 @@ class _Outcomes:
         decided = list(self.decided)
         if self.scores is not None and (positives := int(self.labels.sum())):
             decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
-        errors = [own != self.labels for own in decided]
+        errors = [decisions != self.labels for decisions in decided]
         if self.clusters is None:
             return errors
         return [np.bincount(self.clusters, wrong - wrong.mean()) > 0 for wrong in errors]
@@ -170,14 +172,14 @@ def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold:
 
 def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping[str, Any]) -> _Outcomes:
     """Return the outcomes of all the category's items, from the request that was made of them."""
-    own = document if name is None else document["categories"][name]
+    category = document if name is None else document["categories"][name]
     default = default_threshold(document.get("scale", "probability"))
-    models = ((own, document.get("threshold", default)), (own.get("baseline") or {}, default))
+    models = ((category, document.get("threshold", default)), (category.get("baseline") or {}, default))
     decided = (_decided(model, batch.classes, threshold) for model, threshold in models)
-    scores = _values_of(own, "scores")
+    scores = _values_of(category, "scores")
     is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
     found = [decisions for decisions in decided if decisions is not None]
-    names = _values_of(own, "clusters") if "cluster" in batch.sheet.layout.columns else None
+    names = _values_of(category, "clusters") if "cluster" in batch.sheet.layout.columns else None
     clusters = None if names is None else hashed(names)
     return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
@@ -286,8 +288,7 @@ def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> flo
 
 
 def _names_the_labels(column: Cells, labels: Codes, classes: Sequence[str] | None) -> bool:
-    """Tell whether the column mostly has each item's class, as a rater's vote or another model's
-    answer does."""
+    """Tell whether the column mostly has each item's class, as a rater's vote or a model's answer does."""
     if not classes:
         return False
     named = pc.index_in(column.cast(pa.string()), pa.array(classes)).fill_null(-1).to_numpy()
@@ -310,10 +311,10 @@ def doubts(
         return
     # A batch's own clusters matter only where its labels may have been drawn a cluster at a time.
     if document.get("scope") == "batch" and (
-        "plan" in document or all(own.min() >= 0 for own in labels.values())
+        "plan" in document or all(codes.min() >= 0 for codes in labels.values())
     ):
         return
-    tables = dict.fromkeys([batch, *(other for own in joined.values() for other, _ in own)])
+    tables = dict.fromkeys([batch, *(other for seconds in joined.values() for other, _ in seconds)])
     spares_slices = any(document.get(setting) not in (None, 0) for setting in _SPARING_SLICES)
     columns = {items: list(_candidates(items.sheet, spares_slices)) for items in tables}
     tests = max(len(labels), 1) * sum(map(len, columns.values()))

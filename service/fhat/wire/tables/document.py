@@ -11,7 +11,7 @@ Path: TypeAlias = tuple[str, ...]
 
 
 class Document(dict[str, Any]):
-    """What `operations.run` takes."""
+    """The fields of a request, as `operations.run` takes them."""
 
     def put(self, path: Path, value: Any) -> None:
         """Set the field at `path`. Objects are merged, and nothing is replaced."""

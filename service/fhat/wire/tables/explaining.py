@@ -15,14 +15,16 @@ _ALL = "all"
 
 
 def explained(sheet: Sheet) -> dict[int, Cells]:
-    """Return the cells of those columns, by their places. Ask once every role has found its column."""
+    """Return the cells of the columns in `explain`, by place. Call it once every role has its column."""
     grid, found = sheet.grid, {}
     for name in sheet.layout.explain:
         if (at := sheet.named(name)) is not None:
             found[at] = expanded(grid, at).cast(pa.string())
         elif name.lower() == _ALL:
             for at in (
-                at for at, own in enumerate(grid.names) if at not in sheet.used and not is_row_index(own)
+                at
+                for at, heading in enumerate(grid.names)
+                if at not in sheet.used and not is_row_index(heading)
             ):
                 with suppress(InputError):  # A column of records holds no segments.
                     found[at] = expanded(grid, at).cast(pa.string())

@@ -69,7 +69,7 @@ class Filler:
         self.notices: list[Notice] = []
 
     def _path(self, name: CategoryName = None) -> Path:
-        """Where the category stands in the document. For None, where the batch does."""
+        """Return the path of a category in the document, or for None that of the batch."""
         root: Path = () if self._system is None else ("systems", self._system)
         return root if name is None else (*root, "categories", name)
 
@@ -123,7 +123,9 @@ class Filler:
     def add_others(self) -> None:
         """Add the labels, the second tables and each category's settings."""
         labelled = [
-            own for own in self._rivals if own.sheet.find("label") is not None or own.sheet.family("label")
+            rival
+            for rival in self._rivals
+            if rival.sheet.find("label") is not None or rival.sheet.family("label")
         ]
         self._add_labels([*labelled, *self._views("labels")])
         for part in _SAME_ITEMS:
@@ -180,7 +182,7 @@ class Filler:
         batch = self.batch
         places: dict[Items, Positions] = {}
         for name in batch.groups:
-            own = batch.labels(name)
+            own_labels = batch.labels(name)
             given = []
             for other in others:
                 if name in other.groups and (column := other.labels(name)):
@@ -189,13 +191,13 @@ class Filler:
                     given.append((other, column, places[other]))
             self.joined[name] += [(other, where) for other, _, where in given]
             if given:
-                first = [(batch, own, np.arange(batch.size(name)))] if own else []
+                first = [(batch, own_labels, np.arange(batch.size(name)))] if own_labels else []
                 self.labels[name] = raters.one_label_each(batch, name, first + given)
-            elif own:
+            elif own_labels:
                 raters.refuse_among_scores(batch)
-                self.labels[name] = own.values
+                self.labels[name] = own_labels.values
             listed = [where for _, _, where in given]
-            if (own or given) and (sent := _for_request(self.labels[name], batch, listed)) is not None:
+            if (own_labels or given) and (sent := _for_request(self.labels[name], batch, listed)) is not None:
                 self._document.put((*self._path(name), "labels"), sent)
         for other in others:
             if other not in places:
@@ -216,7 +218,7 @@ class Filler:
                     break
 
     def _add_sample(self, items: Items) -> None:
-        """A labelled table of other items."""
+        """Add a labelled table of other items: the reference or the training set."""
         common = [name for name in self.batch.groups if name in items.groups]
         if not common:
             raise items.grid.error(say("no_common_category", groups=items.groups))
@@ -241,7 +243,7 @@ class Filler:
         if "baseline_threshold" in self._settings and not self._has_baseline_scores:
             batch.grid.source.note(say("baseline_threshold_unused"))
             self.notices.append(Notice.of("option_unused.baseline_threshold"))
-        for option in () if self._sheets["reference"] else (f"reference_{each}" for each in _OF_REFERENCE):
+        for option in () if self._sheets["reference"] else (f"reference_{field}" for field in _OF_REFERENCE):
             if option in self._settings:
                 raise InputError(pointer(option), say("reference_needed", option_name=option))
         is_by_class = "by_class" in (self._settings.get("sampling"), self._settings.get("reference_sampling"))
@@ -259,13 +261,13 @@ class Filler:
         given, names = self._settings.get(key, {}), set(known)
         if not isinstance(given, dict):
             raise InputError(pointer(key), say("not_an_object"))
-        for name, own in given.items():
-            if not isinstance(own, dict):
+        for name, settings in given.items():
+            if not isinstance(settings, dict):
                 raise InputError(pointer(key, name), say("not_an_object"))
             if tidy(name) in names:
-                self._document.put((*root, key, tidy(name)), dict(own))
+                self._document.put((*root, key, tidy(name)), dict(settings))
             elif (key, name) == ("categories", "default") and not names:
-                self._settings |= own
+                self._settings |= settings
             else:
                 hint = nearest(name, known) if known else say("no_category_column")
                 message = say(

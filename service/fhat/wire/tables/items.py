@@ -28,13 +28,13 @@ _READERS: dict[str, Callable[[Grid, int], Any]] = {
     "counts": partial(cells.numbers, whole=True),
     "names": cells.names,
 }
-"""By what the cells hold."""
+"""The reader of a column, by what its cells hold."""
 
 
 def split(
     grid: Grid, at: int, rows: Rows = ALL, known: Sequence[str] | None = None, strict: bool = True
 ) -> dict[Any, Rows]:
-    """`rows` by their name in column `at`, in the order of appearance. Names are matched to `known`."""
+    """Group `rows` by their name in column `at`, in the order of appearance. Names are matched to `known`."""
     what = f"different names in {shown(grid.names[at])}"
     found = TableColumn(take(grid.column(at), rows), grid, rows, {"": at}).words
     grid.source.limits.check("max_categories", len(found.values), what)
@@ -84,7 +84,7 @@ class Items:
     def __init__(self, sheet: Sheet, groups: dict[CategoryName, Rows], classes: Sequence[str] | None = None):
         self.sheet, self.grid, self.groups = sheet, sheet.grid, groups
         self.classes = classes
-        """Those of a multiclass model."""
+        """The classes of a multiclass model."""
         self.names = [name for name in groups if name is not None]
         self.is_wide = bool(self.names) and sheet.find("category") is None
         """Whether every category has every row."""
@@ -96,7 +96,7 @@ class Items:
     def of_batch(
         cls, sheet: Sheet, rows: Rows, settings: Mapping[str, Any], others: Sequence[Sheet]
     ) -> "Items":
-        """The table that says which categories there are. The `others` may name further classes."""
+        """Return the items of the table that settles the categories. The `others` may name more classes."""
         category, task = sheet.find("category"), settings.get("task")
         is_multilabel, found = task == "multilabel", _classes(sheet, settings, others)
         classes = found.classes() if isinstance(found, Answers) else found
@@ -119,7 +119,7 @@ class Items:
         return items
 
     def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
-        """A second table, by this one's categories. If `strict`, it may have no others."""
+        """Return a second table's items, by this one's categories. If `strict`, it may have no others."""
         category = sheet.find("category")
         if category is not None and self.names:
             return Items(sheet, split(sheet.grid, category, rows, self.names, strict))
@@ -130,17 +130,17 @@ class Items:
         return Items(sheet, dict.fromkeys(self.groups, rows), self.classes)
 
     def size(self, name: CategoryName) -> int:
-        """How many rows the category has."""
+        """Return how many rows the category has."""
         rows = self.groups[name]
         return len(range(len(self.grid))[rows] if isinstance(rows, slice) else rows)
 
     def ids(self, name: CategoryName, role: str = "id") -> Cells | None:
-        """The category's ids, if the table has any."""
+        """Return the category's ids, if the table has any."""
         at = self.sheet.find(role)
         return None if at is None else take(self.sheet.read(cells.identifiers, at), self.groups[name])
 
     def ids_or_positions(self, name: CategoryName) -> Cells:
-        """What identifies the category's items in an answer."""
+        """Return what identifies the category's items in an answer: their ids, or else their positions."""
         ids = self.ids(name)
         return pa.array(np.arange(self.size(name))) if ids is None else ids
 
@@ -213,19 +213,19 @@ class Items:
         return TableColumn(values[self.groups[name]], self.grid, self.groups[name], {"": at})
 
     def _positions(self, slot: Slot, name: CategoryName) -> list[int]:
-        """Where the table has the column: once, or once per class or per member of a committee."""
+        """Return the places of the slot's columns: one, or one per class or per member of a committee."""
         role = slot.role
         if role == "member":
             return list(self.sheet.family(role).values()) if len(self.sheet.family(role)) > 1 else []
         at = self.sheet.find(role)
         if not slot.shared and (self.classes or self.is_wide):
             found, wanted = self._of_classes(role), self.classes or [str(name)]
-            if found and (absent := next((each for each in wanted if each not in found), None)):
+            if found and (absent := next((class_ for class_ in wanted if class_ not in found), None)):
                 pattern = self.sheet.layout.columns.get(role, "")
                 heading = pattern.replace("*", absent) if "*" in pattern else f"{role}_{absent}"
                 raise self.grid.error(say("class_column_missing", absent=absent, role=role, heading=heading))
             if found:
-                return [found[each] for each in wanted]
+                return [found[class_] for class_ in wanted]
             is_of_decision = self.classes and self.sheet.find(role.replace("score", "decision")) is not None
             if (
                 at is not None

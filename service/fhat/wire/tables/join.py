@@ -37,17 +37,17 @@ def _item(batch: Items, name: CategoryName, position: int) -> str:
 
 
 def described(batch: Items, name: CategoryName, position: int) -> str:
-    """An item of a category, for a message."""
+    """Return the words by which a message names an item of a category."""
     return _item(batch, name, position) + _within(name)
 
 
 def has_raters(sheet: Sheet) -> bool:
-    """Whether the table may have several rows for an item."""
+    """Tell whether this is a table of labels that names raters, and so may have several rows for an item."""
     return sheet.grid.source.part == "labels" and sheet.find("rater") is not None
 
 
 def match(batch: Items, other: Items, name: CategoryName) -> Positions:
-    """For each of the category's rows in `other`, its item's position in the batch."""
+    """Return the position in the batch of the item in each of the category's rows in `other`."""
     role = "position" if batch.sheet.find("id") is None else "id"
     if (at := other.sheet.find(role)) is None:
         return _in_order(batch, other, name)
@@ -69,7 +69,7 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
 
 
 def _shared_columns(batch: Items, other: Items, name: CategoryName) -> Iterator[tuple[int, Cells, Cells]]:
-    """Each unused column of `other` that the batch has too: where it is, the batch's cells, and its own."""
+    """Yield each unused column of `other` that the batch has too: its place, the batch's cells, its own."""
     ours = {_key(heading): at for at, heading in enumerate(batch.grid.names)}
     for at, heading in enumerate(other.grid.names):
         if at in other.sheet.used or _key(heading) not in ours:
@@ -82,7 +82,7 @@ def _shared_columns(batch: Items, other: Items, name: CategoryName) -> Iterator[
 
 
 def _refuse_other_items(batch: Items, other: Items, name: CategoryName, places: Positions) -> None:
-    """A row with another item's value, in a column of both tables, shows that its id is not the item's."""
+    """Refuse a row with another item's value in a column of both tables, since its id is not the item's."""
     data = label_studio.data_columns(other.grid)
     for at, known, sent in _shared_columns(batch, other, name):
         is_foreign = pc.and_(pc.not_equal(sent, known.take(places)), pc.is_in(sent, value_set=known))
@@ -121,10 +121,10 @@ def _in_order(batch: Items, other: Items, name: CategoryName) -> Positions:
 
 
 def _is_reordered(known: Cells, sent: Cells) -> bool:
-    """Whether they have the same values in another order. Of distinct values, most are enough."""
+    """Tell whether two columns have the same values in another order. Of distinct values, most are enough."""
     if known.equals(sent):
         return False
-    known, sent = (pc.replace_substring_regex(each, _RESPELT, "") for each in (known, sent))
+    known, sent = (pc.replace_substring_regex(column, _RESPELT, "") for column in (known, sent))
     if not (_are_distinct(known) and _are_distinct(sent)):
         return bool(not known.equals(sent) and known.sort().equals(sent.sort()))
     # An index that counts from 1, beside one that counts from 0, is in the same order.
@@ -137,7 +137,7 @@ def _are_distinct(column: Cells) -> bool:
 
 
 def _refuse_another_order(batch: Items, other: Items, name: CategoryName) -> None:
-    """A column that both tables have, with its values in another order, shows that their rows differ."""
+    """Refuse to join by order if a column that both tables have holds its values in another order."""
     with_roles = {_key(batch.grid.names[at]) for at in batch.sheet.used}
     for at, known, sent in _shared_columns(batch, other, name):
         if not _is_reordered(known, sent):
@@ -182,7 +182,7 @@ def _repeats(keys: TableColumn, places: Positions, name: CategoryName) -> Iterat
 def aligned(
     column: TableColumn, places: Positions, batch: Items, name: CategoryName, remedy: Message
 ) -> TableColumn:
-    """A second table's values in the batch's order. Every item needs one, or else `remedy` applies."""
+    """Return a second table's values in the batch's order. Every item needs one, or else `remedy` applies."""
     order = np.full(batch.size(name), -1)
     order[places] = np.arange(len(places))
     if order.min() < 0:
@@ -199,7 +199,7 @@ def aligned(
 
 
 def merged(batch: Items, name: CategoryName, given: Sequence[tuple[TableColumn, Positions]]) -> Codes:
-    """One label per item from several tables. A label replaces a blank or a skip, and never another label."""
+    """Return one label per item from several tables. A label may replace only a blank or a skip."""
     codes = np.full(batch.size(name), BLANK, given[0][0].values.dtype)
     tables, positions = np.zeros((2, len(codes)), np.intp)
     spelt = batch.classes or (0, 1)

@@ -21,7 +21,7 @@ _NO_ANSWER = (*NO_ANSWER, "n/a")
 
 
 def of_codes(codes: Codes) -> NDArray[Any]:
-    """Yes and no as 1 and 0, and anything else as NaN."""
+    """Return yes and no as 1 and 0, and anything else as NaN."""
     return np.where(codes >= 0, codes, np.nan)
 
 
@@ -31,7 +31,7 @@ def _blanks(grid: Grid, at: int) -> Cells:
 
 
 def _filled(grid: Grid, at: int, filler: str) -> Grid:
-    """With that in each cell of the column that holds no answer."""
+    """Return the grid with `filler` in each cell of the column that holds no answer."""
     if not cells.is_text(grid.column(at)):
         return grid
     column = pc.if_else(_blanks(grid, at), filler, cells.expanded(grid, at))
@@ -50,7 +50,7 @@ def _yes_or_no(grid: Grid, at: int, vocabulary: Vocabulary) -> NDArray[Any]:
 
 
 def yes_or_grade(grid: Grid, at: int, vocabulary: Vocabulary) -> NDArray[Any]:
-    """A number per row that is higher for a positive. Two values are read as the labels are."""
+    """Return a number per row that is higher for a positive. Two values are read as the labels are."""
     try:
         grades = _graded(grid, at)
     except InputError:

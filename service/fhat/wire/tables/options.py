@@ -20,14 +20,14 @@ from fhat.words import say
 _OF_LAYOUT = [field.name for field in fields(Layout)]
 _TRUTHS = {"true": True, "1": True, "yes": True, "": True, "false": False, "0": False, "no": False}
 _OF_METRICS = ("target", "metrics", "maximize", "minimize")
-"""Their values may be in any letter case, as the keys of pairs may."""
+"""The options whose values name metrics. These may be in any letter case, as the keys of pairs may."""
 _MAXIMUMS = ("at_most", "slice_at_most", "max_gap")
-"""Their pairs may be written with <=, as the others' may with >=."""
+"""The options whose pairs may be written with <=, as the others' may with >=."""
 _PAIR_END = re.compile(r",(?=\s*[\w.:]+\s*[=><])")
 
 
 def read_options(route: str, options: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any]:
-    """Typed settings. An object or a list may be spread over several options of one name."""
+    """Return the options as typed settings. An object or a list may be spread over repeats of an option."""
     known = settings_of(route)
     settings: dict[str, Any] = {}
     for name, text in options:
@@ -48,7 +48,7 @@ def read_options(route: str, options: Iterable[tuple[str, str]], limits: Limits)
 
 
 def read_object(name: str, text: str, limits: Limits) -> Any:
-    """The JSON value of one field, held to the same rules as in a JSON body."""
+    """Return the JSON value of one field, held to the same rules as in a JSON body."""
     try:
         document = read_json(f'{{"{name}":{text}}}'.encode(errors="replace"), limits)
     except Unreadable:
@@ -61,7 +61,7 @@ def read_object(name: str, text: str, limits: Limits) -> Any:
 
 
 def take_layout(settings: dict[str, Any], limits: Limits) -> Layout:
-    """Remove from `settings` those that say how to read tables."""
+    """Remove from `settings` those that say how to read tables, and return them as a layout."""
     given = {name: settings.pop(name) for name in _OF_LAYOUT if name in settings}
     validate(TableOptions, {name: given[name] for name in given.keys() & TableOptions.model_fields}, limits)
     validate(BatchRequest, {name: given[name] for name in given.keys() - TableOptions.model_fields}, limits)
@@ -81,15 +81,15 @@ def _value(name: str, text: str, kinds: set[Any], limits: Limits) -> Any:
             return _shares(text)
         if dict in kinds:
             return _pairs(name, text, kinds)
-        return [_scalar(name, each.strip(), kinds) for each in text.split(",")]
+        return [_scalar(name, piece.strip(), kinds) for piece in text.split(",")]
 
 
 def _shares(text: str) -> Any:
-    """`0.02`, a range as `0.01,0.03`, or either by name: `cat=0.1,dog=0.2,0.3`."""
+    """Parse a share such as `0.02`, a range such as `0.01,0.03`, or either by name: `cat=0.1,dog=0.2,0.3`."""
     found: dict[str | None, list[float]] = {}
     name = None
     for piece in text.split(","):
-        key, equals, number = (each.strip() for each in piece.rpartition("="))
+        key, equals, number = (part.strip() for part in piece.rpartition("="))
         if equals and (key in found or None in found):
             raise InputError(pointer(key), say("given_twice.share"))
         name = key if equals else name
@@ -97,7 +97,7 @@ def _shares(text: str) -> Any:
             found.setdefault(name, []).append(float(number))
         except ValueError:
             raise InputError("", say("not_a_number.share", number=number)) from None
-    shares = {name: each if len(each) > 1 else each[0] for name, each in found.items()}
+    shares = {name: ends if len(ends) > 1 else ends[0] for name, ends in found.items()}
     return shares.get(None, shares)
 
 

@@ -18,18 +18,18 @@ from fhat.wire.tables.rows import TableColumn
 from fhat.wire.tables.sheet import Sheet
 
 _MOST_CELLS = 1_000_000
-"""In a table of up to this many, every unused column is tried, whatever its name. That takes milliseconds."""
+"""In a table of up to so many cells, every unused column is tried, whatever its name, in milliseconds."""
 _FEWEST_OF_EACH = 10
-"""With so many yeses and noes, a column is not sorted by the score by chance."""
+"""A column with so many yeses and so many noes is not sorted by the score by chance."""
 _LEAST_GAP = 0.5
-"""Between the mean scores of a model's yeses and noes, in standard deviations. A cut gives over 1.5."""
+"""The least gap between the mean scores of yeses and noes, in standard deviations. A cut gives over 1.5."""
 _LIKE_BASELINE_DECISIONS = re.compile(r"(?=.*(base|old|prev|prod))(?=.*(pred|decision|flag|verdict)).*")
 _THRESHOLD = {"scores": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""
 
 
 def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
-    """On a table of the model that `cut` is about, where no option has said how it decides."""
+    """Yield a doubt for each unused column of decisions that contradicts a `cut` which no option has set."""
     if (sheet.grid.source.part, cut.model, cut.source) == ("scores", "baseline", "default"):
         assert cut.threshold is not None
         yield from _against_baselines_threshold(sheet, cut.threshold)
@@ -47,7 +47,7 @@ def _doubt(key: str, name: str, rows: int, column: str, role: str = "decision", 
 
 
 def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
-    """Each column without a role: its place, its name, and whether that is a name for decisions."""
+    """Yield each column without a role: its place, its name, and whether that is a name for decisions."""
     for at, name in enumerate(sheet.grid.names):
         if at not in sheet.used:
             yield at, name, LIKE_DECISIONS.fullmatch(heading_key(name)) is not None
@@ -93,19 +93,19 @@ def _against_baselines_threshold(sheet: Sheet, threshold: float) -> Iterator[Tab
 
 
 def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | None:
-    """The scores that a column could be the decisions of, and what `columns` would call it."""
+    """Return the scores that a column could be the decisions of, and what `columns` would call it."""
     if (score := sheet.find("score")) is not None:
         is_small = len(sheet.grid) * len(sheet.grid.names) <= _MOST_CELLS
         return (score, name) if is_named or is_small else None
-    for each, score in sheet.family("score").items() if is_named else ():
-        pattern = re.sub(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", "*", name, count=1)
+    for class_, score in sheet.family("score").items() if is_named else ():
+        pattern = re.sub(rf"(?<![^\W_]){re.escape(class_)}(?![^\W_])", "*", name, count=1)
         if pattern != name:
             return score, pattern
     return None
 
 
 def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bool) -> int:
-    """The rows in which the column and the threshold disagree, or 0 if it does not look like decisions."""
+    """Count the rows where the column and the threshold disagree, or return 0 if it is not like decisions."""
     try:
         codes, has_own_words = sheet.vocabulary.binary(TableColumn.of(sheet.grid, at)), False
     except InputError:
@@ -135,7 +135,7 @@ def _two_words(sheet: Sheet, at: int) -> Codes:
 
 
 def _looks_decided(scores: NDArray[Any], decided: NDArray[Any], threshold: float, is_named: bool) -> bool:
-    """It follows the scores, or it has such a name and they do not speak against it."""
+    """Tell whether a column follows the scores, or is named like decisions and they do not belie it."""
     yes, no = scores[decided].astype(np.float64), scores[~decided].astype(np.float64)
     if min(len(yes), len(no)) < _FEWEST_OF_EACH:
         return is_named

@@ -14,14 +14,14 @@ class Slot:
 
     role: str
     path: tuple[str, ...]
-    """Of its field, within a category."""
+    """The path of its field, within a category."""
     cells: str
     shared: bool = False
-    """In wide form it is one column, where other roles have one per class."""
+    """Whether it is one column in wide form, where other roles have one per class."""
 
 
 def _columns(model: type[Model], *path: str, prefix: str = "") -> list[Slot]:
-    """The model's columns, but for ids and labels, which are joined and merged."""
+    """Return the slots of the model's columns, but for ids and labels, which are joined and merged."""
     columns = []
     for name, kind in marked(model, Kind).items():
         role = ROLES.get(name, Role(name))

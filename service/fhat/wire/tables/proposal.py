@@ -18,14 +18,14 @@ from fhat.wire.tables.vectors import holds_vectors, sum_to_one
 from fhat.words import option, say
 
 _MOST_COLUMNS = 100
-"""That are read just to give advice. A longer list of classes would not be typed anyway."""
+"""The most columns that are read just to give advice. A longer list of classes would not be typed anyway."""
 _LIKE_SCORES = re.compile(r".*(prob|score|conf).*|p")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+(e-?\d+)?")
 _Options = dict[str, str]
 
 
 def no_scores(sheet: Sheet, others: Sequence[Sheet]) -> InputError:
-    """Return the error for such a table. One of the `others` may hold its labels.
+    """Return the error for a table without scores. One of the `others` may hold its labels.
 
     Its flaw has the options to propose, which `proposed` words once they have been tried.
     """
@@ -63,9 +63,9 @@ class _Columns:
 
     numbers: list[str] = field(default_factory=list)
     shares: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """Those of the numbers that could be probabilities."""
+    """The columns of numbers that could be probabilities."""
     words: dict[str, set[str]] = field(default_factory=dict)
-    """Those that could be labels or decisions, whole numbers too, each with its values."""
+    """The columns that could be labels or decisions, whole numbers too, each with its values."""
     vectors: list[str] = field(default_factory=list)
 
     @classmethod
@@ -95,18 +95,18 @@ class _Columns:
             self.words[name] = sheet.words_in(at)
 
     def said(self, name: str | None) -> set[str]:
-        """The words in a column, if it has any."""
+        """Return the words in a column, if it has any."""
         return self.words.get(name or "", set())
 
     def saying(self, words: set[str], besides: str | None) -> str | None:
         """Return the one other column that has just these words, if they are several."""
         return _only(
-            [name for name, own in self.words.items() if own == words and len(own) > 1 and name != besides]
+            [name for name, said in self.words.items() if said == words and len(said) > 1 and name != besides]
         )
 
 
 def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
-    """Empty if no column looks like the model's."""
+    """Return the options to propose, which are empty if no column looks like the model's."""
     found, answers = _Columns.of(sheet), _answers(sheet, others)
     at = sheet.find("label")
     known = None if at is None else sheet.grid.names[at]
@@ -134,13 +134,13 @@ def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
 
 
 def _answers(sheet: Sheet, others: Sequence[Sheet]) -> list[str]:
-    """The columns of the tables of labels, but for those that find the item."""
-    tables = [each for each in others if each.grid.source.part == "labels"]
+    """Return the columns of the tables of labels, but for those that find the item."""
+    tables = [table for table in others if table.grid.source.part == "labels"]
     return [
         name
-        for each in tables
-        for at, name in enumerate(each.grid.names)
-        if at == each.find("label") or not (sheet.layout.recognised([name]) or is_row_index(name))
+        for table in tables
+        for at, name in enumerate(table.grid.names)
+        if at == table.find("label") or not (sheet.layout.recognised([name]) or is_row_index(name))
     ]
 
 
@@ -154,12 +154,12 @@ def _answered(others: Sequence[Sheet]) -> set[str]:
 
 
 def _label_among(names: list[str], decision: str | None) -> str | None:
-    """By its name, or as `late` stands beside `predicted_late`."""
+    """Return the column of labels, known by its name, or as `late` stands beside `predicted_late`."""
     return _only(_like(LIKE_LABELS, names)) or _only([name for name in names if name in (decision or "")])
 
 
 def _label_elsewhere(answers: list[str], sheet: Sheet, model: str | None) -> str | None:
-    """The column of a second table that needs naming. `model` is the column of the model's output."""
+    """Return the column of a second table that needs naming as the label. `model` has the model's output."""
     if model in answers:
         return model
     if any(heading_key(name) in USUAL_NAMES["label"] for name in answers):
@@ -171,7 +171,7 @@ def _label_elsewhere(answers: list[str], sheet: Sheet, model: str | None) -> str
 
 
 def _scores(found: _Columns, label: str | None, decision: str | None) -> tuple[str | None, _Options]:
-    """The name or the pattern of the scores' columns, and what else it takes to read them."""
+    """Return the name or the pattern of the scores' columns, and what else it takes to read them."""
     if (pattern := _pattern(found, found.said(label or decision))) is not None:
         return pattern, {}
     if classes := _classes(found, label, decision):
@@ -190,7 +190,10 @@ def _scores(found: _Columns, label: str | None, decision: str | None) -> tuple[s
 
 
 def _pattern(found: _Columns, classes: set[str]) -> str | None:
-    """Columns that end in the classes' names: `p_*` for `p_cat` and `p_dog`. Of a yes and a no, `p_yes`."""
+    """Return the pattern of columns that end in the classes' names: `p_*` for `p_cat` and `p_dog`.
+
+    If the classes are a yes and a no, return the column of the yes, such as `p_yes`.
+    """
     first = next(iter(found.shares), "") if len(classes) > 1 else ""
     for prefix in (first[:length] for length in range(1, len(first))):
         family = [name for name in found.shares if name.startswith(prefix)]
@@ -204,7 +207,7 @@ def _pattern(found: _Columns, classes: set[str]) -> str | None:
 
 
 def _classes(found: _Columns, label: str | None, decision: str | None) -> list[str]:
-    """The columns of scores, if there is one per class."""
+    """Return the columns of scores, if there is one per class."""
     said = found.said(label)
     names = [name for name in found.numbers if name in found.shares or name_key(name) in said]
     if len(names) < 2:

@@ -25,8 +25,11 @@ _Given = tuple[Items, TableColumn, Positions]
 
 
 def one_label_each(batch: Items, name: CategoryName, given: Sequence[_Given]) -> Codes:
-    """The tables that name their raters vote together. Where they differ, a label in any other settles it."""
-    rated = [_only(each, each[1].values != BLANK) for each in given if join.has_raters(each[0].sheet)]
+    """Return one label for each of the category's items.
+
+    The tables that name their raters vote together. Where those differ, a label in any other settles it.
+    """
+    rated = [_only(rating, rating[1].values != BLANK) for rating in given if join.has_raters(rating[0].sheet)]
     plain = [(column, places) for table, column, places in given if not join.has_raters(table.sheet)]
     if not rated:
         return join.merged(batch, name, plain)
@@ -46,15 +49,17 @@ def one_label_each(batch: Items, name: CategoryName, given: Sequence[_Given]) ->
         found = Agreement(name, rule, several, agreed, tally.alpha(), differing, unsettled)
         rated[0][0].sheet.agreement.append(found)
     voted = []
-    for each in rated:
+    for rating in rated:
         # Only the rows that won stay, so that a conflict with another table names one of them.
-        _, column, places = _only(each, (outcome[each[2]] == each[1].values) | (outcome[each[2]] == SKIPPED))
+        _, column, places = _only(
+            rating, (outcome[rating[2]] == rating[1].values) | (outcome[rating[2]] == SKIPPED)
+        )
         voted.append((replace(column, values=outcome[places].astype(column.values.dtype)), places))
     return join.merged(batch, name, plain + voted)
 
 
 def _ignored_by_all(rated: Sequence[_Given], size: int) -> NDArray[np.bool_]:
-    """The items to which no rater has given anything but `ignore_label`."""
+    """Return a mask of the items to which no rater has given anything but `ignore_label`."""
     is_ignored, is_kept = np.zeros((2, size), np.bool_)
     for _, column, places in rated:
         is_ignored[places[column.values == IGNORED]] = True
@@ -80,7 +85,7 @@ def _raters_of(table: Items, column: TableColumn) -> Cells:
 
 
 def _tally(batch: Items, name: CategoryName, rated: Sequence[_Given]) -> Tally:
-    """A rater has one vote on an item, though a later table may repeat it. A skip is no vote."""
+    """Count the votes. A rater has one on an item, though a later table may repeat it. A skip is no vote."""
     names = pa.concat_arrays([_raters_of(table, column) for table, column, _ in rated])
     raters: NDArray[Any] = names.dictionary_encode().indices.to_numpy()
     sizes = [len(places) for _, _, places in rated]
@@ -89,22 +94,22 @@ def _tally(batch: Items, name: CategoryName, rated: Sequence[_Given]) -> Tally:
     labels = np.concatenate([column.values for _, column, _ in rated])
 
     def repeats(rows: Positions) -> tuple[Positions, Positions]:
-        """Those of `rows` whose rater and item an earlier one has too, each after that earlier one."""
+        """Return the earlier and the later of each two successive `rows` of the same rater and item."""
         order = rows[np.lexsort((raters[rows], items[rows]))]
         earlier, later = order[:-1], order[1:]
         is_repeat = (items[earlier] == items[later]) & (raters[earlier] == raters[later])
         return earlier[is_repeat], later[is_repeat]
 
     def refuse(earlier: Positions, later: Positions, is_fault: NDArray[np.bool_]) -> None:
-        for one, two in zip(earlier[is_fault], later[is_fault], strict=True):
+        for original, repeat in zip(earlier[is_fault], later[is_fault], strict=True):
             (before, first), (column, second) = (
-                (rated[tables[row]][1], int(row) - sum(sizes[: tables[row]])) for row in (one, two)
+                (rated[tables[row]][1], int(row) - sum(sizes[: tables[row]])) for row in (original, repeat)
             )
             raise column.grid.error(
                 say(
                     "rater_twice",
-                    rater=names[int(two)].as_py(),
-                    item=join.described(batch, name, int(items[two])),
+                    rater=names[int(repeat)].as_py(),
+                    item=join.described(batch, name, int(items[repeat])),
                     table=before.grid.source.name,
                     place=before.grid.place(before.row(first)),
                 ),
@@ -121,22 +126,22 @@ def _tally(batch: Items, name: CategoryName, rated: Sequence[_Given]) -> Tally:
 
 
 def refuse_among_scores(batch: Items) -> None:
-    """A row per rater in the table of scores would count each item several times."""
+    """Refuse raters in the table of scores, where a row per rater would count each item several times."""
     chosen = batch.sheet.layout.columns.get("rater")
     if chosen and (at := batch.sheet.named(chosen)) is not None:
         raise batch.grid.error(say("raters_among_scores"), None, at)
 
 
 def notices(sheets: Sequence[Sheet], agreement: Sequence[Agreement]) -> Iterator[Notice]:
-    """What became of the disagreements, or that the options for raters had no effect."""
+    """Yield notices on what became of the disagreements, or that the options for raters had no effect."""
     layout = sheets[0].layout
     chosen = layout.columns.get("rater")
-    of_labels = [each for each in sheets if each.grid.source.part == "labels"]
+    of_labels = [sheet for sheet in sheets if sheet.grid.source.part == "labels"]
     if chosen and of_labels and not any(map(join.has_raters, of_labels)):
         yield Notice.of("option_unused.rater", chosen=chosen)
     if layout.raters is not None and not agreement:
         yield Notice.of("option_unused.raters")
-    if not (ids := list(dict.fromkeys(id_ for each in agreement for id_ in each.unsettled))):
+    if not (ids := list(dict.fromkeys(id_ for entry in agreement for id_ in entry.unsettled))):
         return
     if agreement[0].rule == "majority":
         yield Notice.of("raters_voted", count=len(ids), ids=ids)

@@ -55,7 +55,7 @@ class TableRequest:
     """A document in the making, and what a work list needs to know of its items."""
 
     def __init__(self, grids: Sequence[Grid], settings: Mapping[str, Any]) -> None:
-        """Each grid's `source.part` says what it is for. Several of scores are several systems."""
+        """Take grids whose `source.part` says what each is for. Several of scores are several systems."""
         self.document = Document()
         self._grids, self._given, self._settings = grids, settings, dict(settings)
         self._fillers: dict[str | None, Filler] = {}
@@ -69,7 +69,7 @@ class TableRequest:
 
     @property
     def filler(self) -> Filler:
-        """What put in the batch or, of several systems, the last."""
+        """The filler of the batch or, if there are several systems, of the last one."""
         return next(reversed(self._fillers.values()))
 
     def build(self, route: str) -> Self:
@@ -140,7 +140,9 @@ class TableRequest:
 
     def _fill(self, batch: Items, system: str | None = None, rivals: Sequence[Items] = ()) -> None:
         self._fillers[system] = Filler(self.document, batch, self._sheets, self._settings, system, rivals)
-        scores = sum(own.batch.size(name) for own in self._fillers.values() for name in own.batch.groups)
+        scores = sum(
+            filler.batch.size(name) for filler in self._fillers.values() for name in filler.batch.groups
+        )
         batch.sheet.limits.check("max_class_scores" if batch.is_wide else "max_rows", scores, "scores")
         self.filler.add_all()
 
@@ -197,11 +199,11 @@ class TableRequest:
         if not sheets or "input" in self.document:
             return
         notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
-        seen_in = [own.batch.seen_in for own in self._fillers.values() if own.batch.seen_in]
+        seen_in = [filler.batch.seen_in for filler in self._fillers.values() if filler.batch.seen_in]
         doubts = [TableDoubt.of(notice) for answers in seen_in for notice in answers.doubts()]
         doubts += [doubt for sheet in sheets for doubt in unused.doubts(sheet)]
         doubts += self._of_clusters() if self._sheets["scores"] and self._fillers else ()
-        of_options = dict.fromkeys(notice for own in self._fillers.values() for notice in own.notices)
+        of_options = dict.fromkeys(notice for filler in self._fillers.values() for notice in filler.notices)
         self.document["input"] = account_of(
             sheets, self.document, list(of_options), notices, doubts, bool(seen_in)
         )

@@ -57,6 +57,7 @@ def changes_between(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict
     if "categories" in changes:
         known = first.get("categories", {})
         changes["categories"] = {
-            name: changes_between(known.get(name, {}), own) for name, own in second["categories"].items()
+            name: changes_between(known.get(name, {}), fields)
+            for name, fields in second["categories"].items()
         }
     return changes

@@ -20,12 +20,12 @@ ALL = slice(None)
 
 
 def row_numbers(grid: Grid, rows: Rows) -> Positions:
-    """`rows` as an array."""
+    """Return `rows` as an array of row numbers."""
     return np.arange(*rows.indices(len(grid))) if isinstance(rows, slice) else rows
 
 
 def take(cells: Cells, rows: Rows) -> Cells:
-    """Those rows of a pyarrow array."""
+    """Return these rows of a pyarrow array."""
     return cells[rows] if isinstance(rows, slice) else cells.take(rows)
 
 

@@ -17,7 +17,7 @@ _UNDEFINED = ["", "na", "nan", "null"]
 
 
 def read_runs(sheet: Sheet) -> TableColumn:
-    """The request's `runs`. An empty estimate or truth is one that was undefined."""
+    """Return the request's `runs`. An empty estimate or truth is one that was undefined."""
     sheet.limits.check("max_runs", len(sheet.grid), "runs")
     fields = {role: sheet.require(role) for role in ("estimate", "truth")}
     fields |= {role: at for role in (*_NAMES, "low", "high") if (at := sheet.find(role)) is not None}

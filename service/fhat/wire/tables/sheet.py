@@ -20,7 +20,7 @@ from fhat.words import Message, say, shown
 ROW_INDEX = "index"
 """What `columns` calls a data frame's row numbers, which have no name of their own."""
 _MANY_ROWS = 2_000_000
-"""Below this, the memory that Arrow keeps is not worth the time that it takes to give it back."""
+"""Below so many rows, the memory that Arrow keeps is not worth the time that it takes to give it back."""
 
 
 class Sheet:
@@ -60,7 +60,7 @@ class Sheet:
         return set() if at is None else self.words_in(at)
 
     def _last_is_yes(self, columns: dict[str, int]) -> bool:
-        """Whether a list's last score says it all. Of two logits, only the difference does."""
+        """Tell whether a list's last score says it all. Of two logits, only the difference does."""
         if self.layout.classes or list(columns) not in (["0"], ["0", "1"]):
             return False
         if len(columns) == 1:
@@ -70,7 +70,7 @@ class Sheet:
         return sum_to_one(self.read(cells.numbers, at) for at in columns.values())
 
     def read(self, reader: Callable[..., Any], at: object, *more: object) -> Any:
-        """What `reader` makes of a column. It is read once, whatever the number of categories and systems."""
+        """Return what `reader` makes of a column. It is read once, for all categories and systems."""
         if (reader, at) not in self._read:
             self._read[reader, at] = reader(self.grid, at, *more)
         return self._read[reader, at]
@@ -91,7 +91,7 @@ class Sheet:
         return set(map(name_key, self.vocabulary.names_in(self.column(at), as_lists)))
 
     def named(self, *names: str) -> int | None:
-        """The one column that has one of these names, in any letter case."""
+        """Return the one column that has one of these names, in any letter case."""
         found = [at for key in dict.fromkeys(map(heading_key, names)) for at in self._by_key.get(key, ())]
         if len(found) > 1 and not all(
             self.grid.column(at).equals(self.grid.column(found[0])) for at in found
@@ -105,7 +105,7 @@ class Sheet:
         return found[0] if found else None
 
     def find(self, role: str) -> int | None:
-        """The role's column. A second table may use the usual name although the first does not."""
+        """Return the role's column. A second table may use the usual name although the first does not."""
         if role not in self._roles:
             self._roles[role] = self._find(role)
         return self._roles[role]
@@ -125,7 +125,7 @@ class Sheet:
         return at
 
     def require(self, role: str) -> int:
-        """The role's column, which must be there."""
+        """Return the role's column, which must be there."""
         at = self.find(role)
         if at is None:
             raise self.missing(role)
@@ -137,14 +137,14 @@ class Sheet:
         self.used.update(self._families[role].values())
 
     def unused(self, pattern: re.Pattern[str]) -> list[str]:
-        """The names like `pattern` among the columns that have no role so far."""
+        """Return the names like `pattern` among the columns that have no role so far."""
         names = enumerate(self.grid.names)
         return [
             name for at, name in names if at not in self.used and re.fullmatch(pattern, heading_key(name))
         ]
 
     def roles(self) -> dict[str, list[int]]:
-        """The columns that have been found, by role."""
+        """Return the columns that have been found, by role."""
         single = {role: [at] for role, at in self._roles.items() if at is not None}
         return single | {role: list(found.values()) for role, found in self._families.items() if found}
 
@@ -155,14 +155,14 @@ class Sheet:
             pa.default_memory_pool().release_unused()
 
     def missing(self, role: str, remedy: Message | None = None) -> InputError:
-        """The error for a role that has no column."""
+        """Return the error for a role that has no column."""
         if not remedy and role in self.layout.chosen and role in self._by_key:
             return self.grid.error(say("role_name_taken", role=role))
         name, remedy = self.layout.columns.get(role) or role, remedy or say("name_the_column", role=role)
         return self.grid.error(say("column_missing", name=name, names=self.grid.names, remedy=remedy))
 
     def family(self, role: str) -> dict[str, int]:
-        """The role's column for each class: `score_cat` and `score_dog` give `cat` and `dog`."""
+        """Return the role's column for each class: `score_cat` and `score_dog` give `cat` and `dog`."""
         if role not in self._families:
             self._families[role] = self._family(role)
             self.used.update(self._families[role].values())

@@ -19,7 +19,7 @@ from fhat.wire.tables.sheet import Sheet
 from fhat.words import say
 
 _FEW_VALUES = 12
-"""So many numbers are likely names, such as months or grades."""
+"""Up to so many different numbers are likely names, such as months or grades."""
 _TINY_SLICE = 100
 """A slice of fewer items seldom gets a verdict."""
 
@@ -39,7 +39,7 @@ def _texts(grid: Grid, at: int) -> Cells:
 
 
 def _quoted(texts: Cells) -> Cells:
-    """As in a CSV file, so that no two combinations read alike."""
+    """Quote the texts as a CSV file would, so that no two combinations read alike."""
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
     return pc.if_else(pc.match_substring_regex(texts, r'[+"]'), quoted, texts)
 

@@ -24,13 +24,15 @@ _LIKE_MULTIPLES = re.compile(
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
-"""To a yes-or-no question: those two, and a word for not knowing."""
+"""The most different answers to a yes-or-no question: yes, no, and a word for not knowing."""
 _BESIDE_THE_SCORES = ("judge", "count", "stratum", "inclusion_probability")
 
 
 def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
-    """A column that describes the items counts only beside the scores, or clusters and weights
-    in a table of labels or of the baseline. `others` are tables of the same items."""
+    """Refuse a column that describes the items, if it is in one of the `others` and not beside the scores.
+
+    `others` are tables of the same items. Those of labels or of the baseline may hold clusters and weights.
+    """
     for role in (*_OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
         if not (name := scores.layout.columns.get(role)) or "*" in name or scores.named(name) is not None:
             continue

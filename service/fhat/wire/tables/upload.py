@@ -29,7 +29,7 @@ _RECORDS = re.compile(rb"[^\w\[{]*\[\s*\{")
 
 
 def read_trend_request(body: bytes, options: Iterable[tuple[str, str]], limits: Limits) -> dict[str, Any]:
-    """The request made of a file of records, and of options as text."""
+    """Return the request made of a file of records, and of options as text."""
     settings = read_options("trend", options, limits)
     source = Source("records", "records", limits, take_layout(settings, limits))
     return settings | {
@@ -40,7 +40,7 @@ def read_trend_request(body: bytes, options: Iterable[tuple[str, str]], limits: 
 def read_table_request(
     route: str, parts: Mapping[str, tuple[bytes, str]], options: Iterable[tuple[str, str]], limits: Limits
 ) -> Document:
-    """The request made of `parts`, each with its Content-Type, and of options as text.
+    """Return the request made of `parts`, each with its Content-Type, and of options as text.
 
     A part is a table if `TABLE_PARTS` has its name and it is not a field's JSON. The part `policy` is a
     policy file. Any other is the JSON of the field of its name.

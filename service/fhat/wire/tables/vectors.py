@@ -23,7 +23,7 @@ from fhat.words import say
 
 _PLAIN_LIST = re.compile(r"\[[^\[{]*\]")
 _ENTRY = re.compile(r"[^\s,'\"\[\]]+")
-"""Of a plain list, which NumPy writes with spaces and others with commas."""
+"""An entry of a plain list, which NumPy writes with spaces and others with commas."""
 _LIKE_CLASS_NAMES = re.compile(r"(.*[_.])?(display|class|label)_?names|(.*[_.])?classes")
 _SPARK = {"type", "size", "indices", "values"}
 _SUM_TOLERANCE = 0.05
@@ -31,12 +31,12 @@ _SUM_TOLERANCE = 0.05
 
 
 def sum_to_one(columns: Iterable[NDArray[Any]]) -> bool:
-    """Whether each row has the probabilities of classes that exclude each other."""
+    """Tell whether each row has the probabilities of classes that exclude each other."""
     return bool((np.abs(sum(columns) - 1) < _SUM_TOLERANCE).all())
 
 
 def holds_vectors(grid: Grid, at: int) -> bool:
-    """Going by its first cell."""
+    """Tell whether the column holds lists or objects, going by its first cell."""
     if grid.types and pa.types.is_primitive(grid.types[at]):
         return False  # Spares a column of numbers a second reading.
     column = grid.column(at)
@@ -53,7 +53,7 @@ def _decoded(text: str) -> Any:
 
 
 def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
-    """A cell's scores, by their class's name or else by their position."""
+    """Return a cell's scores, by their class's name or else by their position."""
     value = _decoded(text.strip())
     if isinstance(value, dict) and value.keys() == _SPARK:
         if value["indices"] is None:
@@ -63,7 +63,7 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
             zip(value["indices"], value["values"], strict=True)
         )
     if isinstance(value, list) and isinstance(value[0], dict):
-        return {str(each["label"]): each["score"] for each in value}
+        return {str(entry["label"]): entry["score"] for entry in value}
     return value if isinstance(value, dict) else dict(enumerate(value))
 
 
@@ -99,7 +99,7 @@ def _listed_names(text: str) -> list[str]:
 
 
 def _entry_type(grid: Grid, at: int) -> Any:
-    """A list of narrow floats keeps their type, so that its 0.7 reaches the threshold 0.7."""
+    """Return the type of a list's entries. Narrow floats keep theirs, so 0.7 reaches the threshold 0.7."""
     kind = getattr(grid.types[at], "value_type", None) if grid.types else None
     return kind if kind in (pa.float32(), pa.float16()) else pa.string()
 
@@ -113,17 +113,17 @@ def _column(cells: list[bytes], kind: Any) -> Cells:
 def spread(
     grid: Grid, at: int, classes: Sequence[str], labelled: Callable[[], set[str]]
 ) -> tuple[Grid, dict[str, int]]:
-    """The grid with a further column for each class, and where those are.
+    """Return the grid with a further column for each class, and where those are.
 
     `classes` name a list's positions, and `labelled` gives the keys of the words among the table's labels.
     """
     limits, columns = grid.source.limits, dict[Any, list[bytes]]()
-    own_names = _names_beside(grid, at, labelled)
+    row_names = _names_beside(grid, at, labelled)
     for row, text in enumerate(expanded(grid, at).to_pylist()):
         try:
             scores = _by_class(text or "", grid)
-            if own_names and list(scores) == list(range(len(scores))):
-                scores = dict(zip(_listed_names(own_names[row]), scores.values(), strict=True))
+            if row_names and list(scores) == list(range(len(scores))):
+                scores = dict(zip(_listed_names(row_names[row]), scores.values(), strict=True))
         except InputError:
             raise
         except (ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):
@@ -144,10 +144,10 @@ def spread(
         if len(classes) != len(names):
             raise grid.error(say("vector_length", count=len(names), classes=len(classes)), None, at)
         names = list(map(tidy, classes))
-    readers = [partial(grid.column, each) for each in range(len(grid.names))]
+    readers = [partial(grid.column, place) for place in range(len(grid.names))]
     kind = _entry_type(grid, at)
     readers += [partial(_column, cells, kind) for cells in columns.values()]
     headings = [*grid.names, *(f"{grid.names[at]}[{name}]" for name in names)]
     types = [*grid.types, *[kind] * len(names)] if grid.types else ()
-    wider = replace(grid, names=headings, column=lambda each: readers[each](), types=types)
+    wider = replace(grid, names=headings, column=lambda place: readers[place](), types=types)
     return wider, {name: len(grid.names) + place for place, name in enumerate(names)}
