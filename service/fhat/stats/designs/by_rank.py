@@ -18,11 +18,11 @@ from fhat.stats.types import SKIP, TINY, Floats, Ints
 
 _UNLABELLED = SKIP + 1
 _PAIRED_BANDS = 64
-"""Per model, if paired, so that there are at most a few thousand cells."""
+"""The most bands per model, if paired, so that there are at most a few thousand cells."""
 
 
 def expected_roc(category: Category, scores: Floats, chances: Floats) -> Roc:
-    """With each item's probability in place of its label."""
+    """Return the ranking by `scores`, with each item's probability in place of its label."""
     if chances is scores is category.scores and category.counts is None:  # No rows need to be reordered.
         falling = category.ranked.values[::-1]
         return Roc.of_falling(falling, np.array([1 - falling, falling]))
@@ -43,7 +43,7 @@ def expected_units(roc: Roc, future: bool) -> RankUnits:
 
 
 def _sums(place: Ints, values: Floats, shape: tuple[int, ...]) -> Floats:
-    """Of the values at each place of a flattened array."""
+    """Return the sum of the values at each place of a flattened array."""
     return np.bincount(place, values, math.prod(shape)).reshape(shape).astype(np.float64)
 
 
@@ -51,23 +51,24 @@ class WeightedLabels:
     """A sample's labels, each with the number of items that it stands for."""
 
     def __init__(self, table: Crosstab, scores: Sequence[Floats]) -> None:
-        """`scores` are the model's and, if paired, the baseline's."""
+        """Sort the answers by falling score. `scores` are the model's and, if paired, the baseline's."""
         self._table, self._scores = table, scores
         falling = table.answers_by(scores[0])[::-1]
         self._index, self._label = table.labels.index[falling], table.labels.value[falling]
         self._count, self._weight = table.category.weight(self._index), table.chance_weights(self._index)
-        self._own = [each[self._index] for each in scores]
+        self._own = [model_scores[self._index] for model_scores in scores]
 
     def rocs(self, weighted: bool = True) -> list[Roc]:
-        """The estimate of each model's ranking."""
+        """Return the estimate of each model's ranking."""
         mass = self._count * self._weight if weighted else self._count
         positives = mass * self._label
         masses, (own, *baseline) = np.array([mass - positives, positives]), self._own
-        return [Roc.of_falling(own, masses), *(Roc.of(each, masses) for each in baseline)]
+        return [Roc.of_falling(own, masses), *(Roc.of(scores, masses) for scores in baseline)]
 
     def units(self, rocs: Sequence[Roc], future: bool) -> RankUnits:
-        """A label of weight w adds w² to a total's variance, or w·(w − 1) in a batch, which knows it.
+        """Return the sample's units, by bands of the scores in `rocs`.
 
+        A label of weight w adds w² to a total's variance, or w·(w − 1) in a batch, which knows it.
         With a chance π of a label each, k items all stay unlabelled with the chance (1 − π)ᵏ. So there an
         unseen unit weighs −1/log(1 − π).
         """
@@ -84,7 +85,9 @@ class WeightedLabels:
         rest = np.flatnonzero(outcome >= SKIP)
         weight, is_skipped = table.chance_weights(rest), outcome[rest] == SKIP
         unknown = category.weight(rest) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rest)
-        unknown_scores = tuple(Ranked(own[rest[unknown > 0]], unknown[unknown > 0]) for own in self._scores)
+        unknown_scores = tuple(
+            Ranked(scores[rest[unknown > 0]], unknown[unknown > 0]) for scores in self._scores
+        )
         starts, of_answers, of_rest = self._cells(rocs, rest, unknown_scores)
         columns = np.append(COLUMNS * of_answers + self._label, COLUMNS * of_rest + SKIP)
 
@@ -132,7 +135,7 @@ class WeightedLabels:
         return units + replace(units, vectors=vectors, copies=copies, constant=constant, possible=possible)
 
     def _cells(self, rocs: Sequence[Roc], rest: Ints, unknown: Sequence[Ranked]) -> tuple[Floats, Ints, Ints]:
-        """Where each cell's bands start, by model; and the cell of each answer, and of each of the `rest`."""
+        """Return where each cell's bands start, by model, and the cells of the answers and of the `rest`."""
         starts, bands = [], []
         for scores, answered, roc, own_unknown in zip(self._scores, self._own, rocs, unknown, strict=True):
             edges = band_edges([*roc.classes(), own_unknown])

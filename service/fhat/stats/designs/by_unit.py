@@ -164,7 +164,7 @@ class ItemUnits:
         return replace(items, vectors=vectors, copies=copies)
 
     def _classes_as_samples(self) -> list[Binomial]:
-        """Each class of single items is a random sample of its own, unless it is a mix of other classes."""
+        """Return a formula for each class of single items: a random sample, unless it mixes other classes."""
         category, by_class = self.table.category, self._by_class
         if by_class is None or self.is_clustered:
             return []

@@ -25,13 +25,13 @@ SPARSE = 10
 _HIDDEN_LABELS = 3
 """The rule of three: a 95% bound allows for the items that three more labels would stand for."""
 _NO_CHANCE = 1e-15
-"""Below this, a weight is lost in the rounding of a sum."""
+"""Below this chance, a weight is lost in the rounding of a sum."""
 _KNOWN, _UNKNOWN, _DOMAIN, _COLLAPSED, _ALONE = range(5)
 """The kinds of cell. Each of the first four makes one pool in each group."""
 
 
 def least_useful_chance(chances: Ranked) -> float:
-    """The least inclusion probability that an item needs to be part of a weighted sample.
+    """Return the least inclusion probability that an item needs to be part of a weighted sample.
 
     The unseen unit weighs as much as the least likely item, so a few items with next to no chance
     would leave nothing known. It costs less to give them up as unknown.
@@ -41,7 +41,7 @@ def least_useful_chance(chances: Ranked) -> float:
 
 
 def in_domains(summary: Summary) -> Bools:
-    """The cells of step 1. They follow from the design, and not from the labels that each happened to get."""
+    """Tell which cells step 1 takes. The design decides that, not the labels that each happened to get."""
     size, chance = summary.size, summary.chance
     sparse = ~summary.unequal & (size > 0) & (chance > 0) & (chance < 1) & (size * chance < SPARSE)
     if not sparse.any():
@@ -51,9 +51,9 @@ def in_domains(summary: Summary) -> Bools:
     if sparse.any() and not summary.drew_as_designed:
         sparse[:] = False
     for group in set(summary.group[sparse].tolist()):
-        own = np.flatnonzero(sparse & (summary.group == group))
-        useful = chance[own] >= least_useful_chance(Ranked(chance[own], size[own]))
-        sparse[own] = useful & (useful.sum() > 1)
+        cells = np.flatnonzero(sparse & (summary.group == group))
+        useful = chance[cells] >= least_useful_chance(Ranked(chance[cells], size[cells]))
+        sparse[cells] = useful & (useful.sum() > 1)
     return np.asarray(sparse | (summary.unequal & (size > 0)))
 
 
@@ -70,7 +70,10 @@ class Pooled:
 
     @staticmethod
     def of(summary: Summary, draws: Floats | None = None) -> "Pooled":
-        """`draws` are the units that each cell's labels lie in, if they are not the labels themselves."""
+        """Sort the summary's cells into pools.
+
+        `draws` are the units that each cell's labels lie in, if they are not the labels themselves.
+        """
         size, drawn = summary.size, summary.drawn
         is_ample = ((drawn if draws is None else draws) >= FEW_LABELS) & (size - drawn >= FEW_LABELS)
         conditions = [in_domains(summary), drawn == size, drawn == 0, is_ample]

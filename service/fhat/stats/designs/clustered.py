@@ -8,7 +8,7 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Bools, Ints
 
 _BEYOND_CHANCE = 4.0
-"""Standard deviations, which chance gives less than once in ten thousand times."""
+"""Chance gives so many standard deviations less than once in ten thousand times."""
 _FALSE_DOUBTS = 0.02
 """The level of the test of errors. A false doubt costs only the verdicts that clusters would change."""
 _LEAST_EFFECT = 1.15
@@ -18,7 +18,7 @@ _ONE_PAIR = 2.0
 
 
 def is_by_cluster(table: Crosstab) -> bool:
-    """The labels cover whole clusters, or gather in some more than their chances explain.
+    """Tell whether the labels cover whole clusters, or gather in some more than their chances explain.
 
     The second is Pearson's χ² test of each cluster's number of labels. A Poisson count of mean e adds a term
     with the mean 1 and the variance 2 + 1/e (Haldane, 1937), and a draw of single items gives no more.
@@ -40,7 +40,7 @@ def is_by_cluster(table: Crosstab) -> bool:
 
 
 def looks_self_weighting(category: Category) -> bool:
-    """False where large clusters have another share of labels than small ones, as with so many per cluster.
+    """Tell whether large and small clusters have the same share of labels, unlike with so many per cluster.
 
     It is a score test of each cluster's surplus of labels against the log of its size. The variance is the
     larger of the surpluses' own and that of a draw in which a cluster brings its labels together.

@@ -10,11 +10,11 @@ from fhat.stats.types import SKIP, TINY, Floats
 _FEWEST_CLUSTERS = 10
 """Fewer clusters of like size cannot show how they differ."""
 _FEWEST_PAIRS = 100
-"""Of labels in one cluster. Fewer show a correlation no better than to a tenth."""
+"""Fewer pairs of labels that share a cluster show a correlation no better than to a tenth."""
 
 
 def correlation(table: Crosstab | None, errors: float = 0.0) -> float | None:
-    """Of two items of one cluster, in what they add to F1. None where the labels cannot show it.
+    """Return the correlation in what two items of one cluster add to F1, or None if labels cannot show it.
 
     It is the mean product over the pairs of labels that share a cluster, divided by the mean square
     (Pearson's pairwise estimator), with each label weighted by the items that it stands for. So many standard
@@ -42,12 +42,15 @@ def correlation(table: Crosstab | None, errors: float = 0.0) -> float | None:
 
 
 def shown_design_effect(category: Category, table: Crosstab | None) -> float:
-    """Kish's (1965) 1 + (m − 1)·ρ, with the least ρ that labels show: no forecast may give up on a guess."""
+    """Return Kish's (1965) design effect, 1 + (m − 1)·ρ.
+
+    It takes the least ρ that the labels show, since no forecast may give up on a guess.
+    """
     return 1 + (category.cluster_size - 1) * (correlation(table, errors=2) or 0.0)
 
 
 def effective_items(category: Category, table: Crosstab | None) -> float | None:
-    """Kish's (1965) effective sample size, over the design effect. None without clusters or weights."""
+    """Return Kish's (1965) effective sample size over the design effect; None without clusters or weights."""
     weights = None if category.by_class else category.weights
     if not (category.clusters or weights):
         return None

@@ -14,16 +14,16 @@ _MOST_TRIALS = 2**30
 
 
 def looks_independent(table: Crosstab, judge: Floats) -> bool:
-    """False where some level has more or fewer labels than its items' chances explain.
+    """Tell whether each of the judge's levels has as many labels as its items' chances explain.
 
-    So it is if only labelled items were judged, or if labels have overwritten the judge's answers. Each count
-    is held against the binomial at the mean chance, whose tails are the wider (Hoeffding, 1956).
+    That fails if only labelled items were judged, or if labels have overwritten the judge's answers. Each
+    count is held against the binomial at the mean chance, whose tails are the wider (Hoeffding, 1956).
     """
     category = table.category
     cell = LEVELS * category.flagged + levels_of(judge, level_edges(judge))
     weights = table.chance_weights(np.arange(len(cell)))
     chances = np.divide(1, weights, np.zeros(len(cell)), where=weights > 0)
-    sizes, expected = (category.tally(cell, 2 * LEVELS, each) for each in (None, chances))
+    sizes, expected = (category.tally(cell, 2 * LEVELS, per_row) for per_row in (None, chances))
     found = np.bincount(cell[table.labels.index], table.label_count, 2 * LEVELS)
     trials = np.minimum(sizes, _MOST_TRIALS).astype(np.int64)
     share = np.minimum(expected / np.maximum(trials, 1), 1)

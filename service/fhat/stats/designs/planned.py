@@ -34,7 +34,7 @@ class Layout:
     band: Ints
     group: Ints
     cut: Ints
-    """Which combination of the caller's strata and slices it is in."""
+    """Which combination of the caller's strata and slices each stratum is in."""
     judged: "Judged | None" = None
 
 
@@ -45,12 +45,12 @@ class Judged:
     base: Layout
     edges: tuple[float, ...]
     level: Ints
-    """Each item's."""
+    """Each item's level."""
     moves: Ints
     """The stratum of each level of each of the `base` strata."""
 
     def layout(self) -> Layout:
-        """A stratum that gathers several bands has the place of one of them."""
+        """Return the layout after the moves. A stratum that gathers several bands has the place of one."""
         base, stratum = self.base, self.moves[self.base.stratum * LEVELS + self.level]
         origin = np.zeros(int(self.moves.max()) + 1, np.int64)
         origin[stratum] = base.stratum
@@ -59,18 +59,21 @@ class Judged:
 
 
 def score_fingerprint(category: Category, scores: Floats) -> str:
-    """Survives a trip through CSV, JSON or float32, and any order of rows that have ids."""
+    """Return a fingerprint of which item has which score.
+
+    It survives a trip through CSV, JSON or float32, and any order of rows that have ids.
+    """
     return category.ids.fingerprint(rounded(scores).view(np.uint32))
 
 
 def cutting_columns(category: Category) -> list[Strata]:
-    """What a new plan is cut by: the caller's strata, and then each column of slices, by name."""
+    """Return what a new plan is cut by: the caller's strata, and then each column of slices, by name."""
     slices = [category.slices[by] for by in sorted(category.slices)]
     return slices if category.strata is None else [category.strata, *slices]
 
 
 def crossed(columns: Sequence[Strata]) -> Ints:
-    """Each row's position among the combinations of these columns that occur, in their sorted order."""
+    """Return each row's position among the combinations of these columns that occur, in sorted order."""
     code = columns[0].codes
     for column in columns[1:]:
         code = np.unique(code * len(column.names) + column.codes, return_inverse=True)[1]
@@ -78,7 +81,10 @@ def crossed(columns: Sequence[Strata]) -> Ints:
 
 
 def _possible_cuts(category: Category, own: CategoryPlan) -> Iterator[Sequence[Strata]]:
-    """A plan does not name its columns, and a gate may send more. The layout's fingerprint tells which."""
+    """Yield each set of columns that the plan may have been cut by.
+
+    A plan does not name its columns, and a gate may send more. The layout's fingerprint tells which.
+    """
     columns = cutting_columns(category)
     sizes = range(len(columns), 0, -1) if own.by_strata else [0]
     as_spelt = [column.as_spelt or column for column in columns]
@@ -112,7 +118,7 @@ def lay_out(
 
 
 def cluster_fingerprint(category: Category) -> str | None:
-    """None without clusters."""
+    """Return a fingerprint of which item is in which cluster, or None without clusters."""
     clusters = category.clusters
     if clusters is None:
         return None
@@ -122,7 +128,7 @@ def cluster_fingerprint(category: Category) -> str | None:
 
 
 def _levels(category: Category, own: CategoryPlan2) -> Ints | None:
-    """The judge's, if the plan has one. Raises `Mismatch` unless its judge and its clusters are the same."""
+    """Return the judge's levels, if the plan has a judge. Raise `Mismatch` if it or the clusters differ."""
     level = None if category.judge is None else levels_of(category.judge, own.judge_edges)
     found = (
         ("clusters", "cluster", own.clusters, cluster_fingerprint(category)),
@@ -137,7 +143,7 @@ def _levels(category: Category, own: CategoryPlan2) -> Ints | None:
 
 
 def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
-    """The category's plan and strata. Raises `Mismatch` if they were drawn on other items."""
+    """Return the category's plan and strata. Raise `Mismatch` if they were drawn on other items."""
     own = plan.by_name.get(category.name)
     if own is None:
         known = ", ".join(repr(name) for name in list(plan.by_name)[:5])
@@ -188,7 +194,7 @@ def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
 
 
 def lowest_keys(layout: Layout, keys: Floats, draws: Ints) -> Ints:
-    """The `draws` items of each stratum that have the lowest keys, in order of key."""
+    """Return the `draws` items of each stratum that have the lowest keys, in order of key."""
     # Nearly always, the keys up to 8 standard deviations and 30 items beyond the mean are enough to sort.
     reach = (draws + 8 * np.sqrt(draws) + 30) / layout.sizes
     rows = np.flatnonzero(keys < reach[layout.stratum])
@@ -201,14 +207,14 @@ def lowest_keys(layout: Layout, keys: Floats, draws: Ints) -> Ints:
 
 
 def due_times(layout: Layout, keys: Floats, rates: Floats) -> Floats:
-    """When each item's turn comes in an anytime queue: exponential, at its stratum's rate."""
+    """Return when each item's turn comes in an anytime queue: exponential, at its stratum's rate."""
     times: Floats = np.log1p(-keys)
     times /= (-rates)[layout.stratum]
     return times
 
 
 def queue(times: Floats, length: int) -> Ints:
-    """The first `length` items."""
+    """Return the first `length` items to come due, in that order."""
     rows = np.flatnonzero(times <= np.partition(times, length - 1)[length - 1])
     return rows[np.argsort(times[rows])][:length]
 
@@ -231,7 +237,7 @@ class QueueSample(Sample):
         return replace(super().within(rows, table), arrivals=arrivals, whole=table.queue)
 
     def before(self, time: float) -> Self:
-        """As it was when the clock showed `time`."""
+        """Return the sample as it was when the clock showed `time`."""
         had_come = self.arrivals < time
         return replace(self, labels=self.labels.only(had_come), arrivals=self.arrivals[had_come], clock=time)
 
@@ -247,7 +253,7 @@ class QueueSample(Sample):
 
 
 def planned_sample(category: Category, plan: Plan) -> Sample:
-    """The labels that the plan asked for. Any others are left out.
+    """Return the sample of the labels that the plan asked for. Any others are left out.
 
     In a fixed plan, an item with no label counts as skipped. In a queue, only the unbroken head counts.
     """

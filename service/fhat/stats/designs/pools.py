@@ -110,18 +110,19 @@ class Pools:
     """A sample as pools and their labels. The arrays have an entry for each pool."""
 
     groups: int
-    """Two, or four beside a baseline."""
+    """The number of groups: two, or four beside a baseline."""
     group: Ints
     unlabelled: Floats
     heaviest: Floats
-    """The most `others` that any of its items would stand for, had it been drawn."""
+    """The most `others` that any of a pool's items would stand for, had it been drawn."""
     is_simple: Bools
-    """Its labels are a simple random sample of it."""
+    """Whether a pool's labels are a simple random sample of it."""
     labels: LabelKinds
     are_own: bool = True
     """The labels are of the batch's own items. A reference's are not, so they make nothing certain."""
     are_inflated: bool = True
-    """A reference's residuals need not be. Its pool is all of a group, so its labels carry the mean again."""
+    """The residuals are inflated. A reference's need not be: its pool is all of a group, so its labels carry
+    the mean again."""
 
     def _by_pool(self, per_label: Floats) -> Floats:
         """Return the sum of a number over each pool's labels, by outcome."""
@@ -157,7 +158,7 @@ class Pools:
 
     @cached_property
     def _means(self) -> Floats:
-        """Each pool's m."""
+        """Each pool's mean counts per item, m."""
         shares = self._spoken_for / np.maximum(self._spoken_for.sum(axis=1, keepdims=True), TINY)
         return np.asarray(np.where(self._is_random[:, None], shares @ _COUNTS, _COUNTS[SKIP]))
 
@@ -235,15 +236,20 @@ class Pools:
         return self._of_future(largest, together) if future else self._of_batch(together)
 
     def _binomials(self) -> list[Formula]:
-        """The labels are a random sample of the future in a whole set, and in a group that is one pool."""
+        """Return the exact formulas for the future.
+
+        The labels are a random sample of it in a whole set, and in a group that is one pool.
+        """
         seen = by_group(self._total(self._seen))[:, :SURPLUS]
         if not self.unlabelled.any():
             return [Binomial(seen)]
         is_used = self._seen.any(axis=1) | (self.unlabelled > 0)
         found: list[Formula] = []
         for group in range(self.groups):
-            own = is_used & (self.group == group)
-            if not self.unlabelled[own].any() or (own.sum() == 1 and (self.is_simple & self._is_random)[own]):
+            in_group = is_used & (self.group == group)
+            if not self.unlabelled[in_group].any() or (
+                in_group.sum() == 1 and (self.is_simple & self._is_random)[in_group]
+            ):
                 found.append(Binomial(seen, [count for count in range(4) if count // 2 != group]))
         return found
 

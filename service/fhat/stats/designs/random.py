@@ -11,8 +11,8 @@ from fhat.stats.planning.judge import LEVELS, level_edges, levels_of
 from fhat.stats.types import Floats, Ints
 
 _LABELS_PER_BAND = 20
-"""From about here, post-stratification is nearly as precise as proportional sampling (Cochran, 1977,
-5A.9)."""
+"""From about this many labels per band, post-stratification is nearly as precise as proportional sampling
+(Cochran, 1977, 5A.9)."""
 _LABELS_PER_STRATUM = 10
 """The caller's strata likely matter more than score bands do, so they may be smaller."""
 _BAND_GROWTH = 3
@@ -22,19 +22,20 @@ _MOST_GROWTHS = 5
 _NOT_RANDOM = 1e-4
 """The level of the test. It is strict, since a false alarm costs the caller all the labels."""
 _RANK_CUTS = np.array([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
-"""Closest at the ends, where people like to pick their items."""
+"""The shares of rank at which the test cuts. They are closest at the ends, where people like to pick their
+items."""
 _MOST_TRIALS = 2**30
 """SciPy's binomial tails count trials in 32 bits."""
 
 
 def one_stratum(category: Category) -> Sample:
-    """The sample as it is."""
+    """Return the category's labels as a simple random sample of a single stratum."""
     stratum = constant(len(category.scores), 0, np.int64)
     return Sample(stratum=stratum, strata=("all",), labels=category.labels, by_score=True)
 
 
 def post_stratified(category: Category) -> Sample:
-    """The sample, cut afterwards into the caller's strata or into score bands.
+    """Return the sample, cut afterwards into the caller's strata or into score bands.
 
     Only the number of labels decides the cuts, never their values.
     """
@@ -55,7 +56,7 @@ def post_stratified(category: Category) -> Sample:
 def _with_dissent(
     category: Category, judge: Floats, fraction: float, stratum: Ints, names: list[str]
 ) -> tuple[Ints, list[str]]:
-    """On each side, a judge's level is a stratum of its own if it is ample, and not the side's commonest."""
+    """Add a stratum on each side for each of the judge's levels that is ample there, but the commonest."""
     cell = LEVELS * category.flagged + levels_of(judge, level_edges(judge))
     sizes = category.tally(cell, 2 * LEVELS).reshape(2, LEVELS)
     is_apart = sizes * fraction >= _LABELS_PER_STRATUM
@@ -65,7 +66,7 @@ def _with_dissent(
 
 
 def _ample_strata(category: Category, fraction: float) -> tuple[Ints, list[str]]:
-    """Each side of each of the caller's strata. Those that expect few labels form one last stratum."""
+    """Split each of the caller's strata by side. The parts that expect few labels form one last stratum."""
     assert category.strata is not None
     names = [f"{side} in {name}" for name in category.strata.names for side in ("unflagged", "flagged")]
     stratum = 2 * category.strata.codes + category.flagged
@@ -74,7 +75,7 @@ def _ample_strata(category: Category, fraction: float) -> tuple[Ints, list[str]]
 
 
 def _score_bands(category: Category, fraction: float) -> tuple[Ints, list[str]]:
-    """Bands that are narrowest at the decision."""
+    """Return each row's band of score, and the bands' names. They are narrowest at the decision."""
     first = _LABELS_PER_BAND / fraction
     low, high = (
         side.bands(max(first, side.size / _BAND_GROWTH**_MOST_GROWTHS), _BAND_GROWTH, from_top=not is_flagged)
@@ -87,7 +88,7 @@ def _score_bands(category: Category, fraction: float) -> tuple[Ints, list[str]]:
 
 
 def looks_random(category: Category, together: float = 1.0) -> bool:
-    """False when the labelled items' scores or slices reject a simple random draw.
+    """Tell whether the labelled items' scores and slices are consistent with a simple random draw.
 
     The labels are counted in zones of rank: below each of several cuts, between neighbouring cuts, and among
     the flagged. They are also counted in each slice. Each count is held against the binomial, whose tails are

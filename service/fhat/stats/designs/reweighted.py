@@ -14,19 +14,19 @@ from fhat.stats.types import Floats
 
 
 def reweighted(category: Category, weights: Floats) -> Category:
-    """With a weight above 0 for each row. Equal weights change nothing."""
+    """Return the category with these weights, one above 0 for each row. Equal weights change nothing."""
     category, is_equal = replace(category.unweighted, sent_weights=None), weights.min() == weights.max()
-    each = weights / weights.max()  # So that no sum overflows.
-    mean = float(np.average(each, weights=category.counts))
-    category, each = replace(category, mean_weight=mean * float(weights.max())), each / mean
+    relative = weights / weights.max()  # So that no sum overflows.
+    mean = float(np.average(relative, weights=category.counts))
+    category, relative = replace(category, mean_weight=mean * float(weights.max())), relative / mean
     if is_equal and not category.by_class:
         return category
-    counts = each if category.counts is None else each * category.counts
-    return replace(category, counts=counts, weights=Weights(each, float(each.max())))
+    counts = relative if category.counts is None else relative * category.counts
+    return replace(category, counts=counts, weights=Weights(relative, float(relative.max())))
 
 
 def by_class(category: Category, design: ByClass, mix: Floats | None) -> Category:
-    """At the middle of the design's prevalences. `mix` weighs the rows within each class."""
+    """Return the category weighted to the design's middle prevalence. `mix` weighs rows within a class."""
     labels, weights = category.labels.value, np.ones(len(category.scores)) if mix is None else mix
     if (share := design.middle) is not None:
         weights = weights * (np.array([1 - share, share]) / category.tally(labels, 2, weights))[labels]
@@ -34,7 +34,7 @@ def by_class(category: Category, design: ByClass, mix: Floats | None) -> Categor
 
 
 def at_tilt(category: Category, tilt: Floats) -> Category:
-    """A set drawn by class, with these factors on the weights of its negatives and its positives."""
+    """Return a set drawn by class, with these factors on the weights of its negatives and its positives."""
     assert category.weights is not None
     return _with_heaviest(reweighted(category, category.weights.each * tilt[category.labels.value]))
 
@@ -42,6 +42,6 @@ def at_tilt(category: Category, tilt: Floats) -> Category:
 def _with_heaviest(category: Category) -> Category:
     assert category.weights is not None and category.by_class is not None
     negative, positive = (
-        float(category.weights.each[category.labels.value == each].max()) for each in (0, 1)
+        float(category.weights.each[category.labels.value == label].max()) for label in (0, 1)
     )
     return replace(category, by_class=replace(category.by_class, weights=(negative, positive)))

@@ -35,17 +35,17 @@ class Sample:
     """The labels were drawn a cluster at a time."""
 
     def summary(self, table: "Crosstab") -> Summary:
-        """The cells of `table`, and how they were drawn."""
+        """Return the summary of the cells of `table`, and of how they were drawn."""
         chances = self.chances
         if chances is None:
             drawn, size = (
-                each.reshape(len(self.strata), -1).sum(axis=1) for each in (table.seen, table.size)
+                per_cell.reshape(len(self.strata), -1).sum(axis=1) for per_cell in (table.seen, table.size)
             )
             chances = drawn / np.maximum(size, 1)
         return Summary.of(self.draw, self.strata, table.size, table.seen, chances)
 
     def within(self, rows: Ints, table: "Crosstab") -> Self:
-        """The sample of a domain: some rising rows of `table`, whose labels keep their chances.
+        """Return the sample of a domain: some rising rows of `table`, whose labels keep their chances.
 
         How many labels a domain gets is left to chance, even where each stratum's number was set.
         """
@@ -59,11 +59,11 @@ class Sample:
         )
 
     def queue(self, table: "Crosstab") -> Queue | None:
-        """The order of the labels, if they may be read after each."""
+        """Return the queue of the labels, or None unless the sample may be read after every label."""
         return None
 
     def weights(self, table: "Crosstab", index: Ints) -> Floats:
-        """How many items each of these rows would stand for if it had a label, itself included.
+        """Return how many items each of these rows would stand for if it had a label, itself included.
 
         That is N/n in a cell of N items and n labels, and none in a cell with no label.
         """
@@ -93,25 +93,25 @@ class Crosstab:
 
     @property
     def label_kind(self) -> Ints:
-        """`3 * cell + outcome`, for each label."""
+        """The kind of each label, which is `3 * cell + outcome`."""
         return np.asarray(3 * self.label_cell + self.labels.value)
 
     def by_outcome(self, per_label: Floats | None) -> Floats:
-        """For each cell and outcome, the sum of a number per label, or else the labels."""
+        """Return for each cell and outcome the sum of a number per label, or else the number of labels."""
         return tally(self.label_kind, 3 * len(self.size), per_label).reshape(-1, 3)
 
     @cached_property
     def summary(self) -> Summary:
-        """Its cells."""
+        """The summary of the sample's cells."""
         return self.sample.summary(self)
 
     @cached_property
     def queue(self) -> Queue | None:
-        """Its labels in their order, if they are a queue's."""
+        """The labels in the order in which they came, or None if they are not a queue's."""
         return self.sample.queue(self)
 
     def weights(self, index: Ints) -> Floats:
-        """How many items each of these rows would stand for if it had a label."""
+        """Return how many items each of these rows would stand for if it had a label."""
         return self.sample.weights(self, index)
 
     @cached_property
@@ -120,14 +120,14 @@ class Crosstab:
         return np.asarray(in_domains(self.summary) & ~self.summary.unequal)
 
     def chance_weights(self, index: Ints) -> Floats:
-        """`weights`, but 1/π in a domain. 0 is for unknown items."""
+        """Return the rows' `weights`, but 1/π in a domain. An unknown item has the weight 0."""
         weights, cell = self.weights(index), self.cell[index]
         if not self.by_chance.any():
             return weights
         return np.where(self.by_chance[cell], 1 / np.maximum(self.summary.chance[cell], TINY), weights)
 
     def answers_by(self, scores: Floats) -> Ints:
-        """The positions of the labels that are not skips, in rising order of a score per row."""
+        """Return the positions of the labels that are not skips, in rising order of a score per row."""
         return self._answers_by_own_scores if scores is self.category.scores else self._answers_by(scores)
 
     def _answers_by(self, scores: Floats) -> Ints:

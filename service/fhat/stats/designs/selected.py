@@ -10,7 +10,7 @@ UNLABELLED_AND_LABELLED = ("unlabelled", "labelled")
 
 
 def selected(category: Category) -> Sample:
-    """One stratum has no label, and so is unknown. The other has every label, and so is known."""
+    """Return a sample of two strata: the unlabelled items, which are unknown, and the labelled ones."""
     if category.fully_labelled:
         return one_stratum(category)
     stratum = category.is_labelled.astype(np.int64)

@@ -30,17 +30,17 @@ def _names(items: ItemUnits) -> Hashes:
 
 def _have_same_clusters(rows: Sequence[Category]) -> bool:
     """Tell whether an item's cluster has one name in all lists. Without ids, all must have the same names."""
-    names = [own.clusters.keys[own.clusters.codes] for own in rows if own.clusters]
-    if any(own.ids.sent is None for own in rows):
-        return all(np.array_equal(np.unique(own), np.unique(names[0])) for own in names)
-    ids, clusters = np.concatenate([own.ids.codes for own in rows]), np.concatenate(names)
+    names = [category.clusters.keys[category.clusters.codes] for category in rows if category.clusters]
+    if any(category.ids.sent is None for category in rows):
+        return all(np.array_equal(np.unique(keys), np.unique(names[0])) for keys in names)
+    ids, clusters = np.concatenate([category.ids.codes for category in rows]), np.concatenate(names)
     _, first, place = np.unique(ids, return_index=True, return_inverse=True)
     return np.array_equal(clusters, clusters[first][place])
 
 
 def have_ids(rows: Sequence[Category]) -> bool:
     """Tell whether each row names one item. Lists without ids may each have an order of its own."""
-    return all(own.unweighted.counts is None and own.ids.sent is not None for own in rows)
+    return all(category.unweighted.counts is None and category.ids.sent is not None for category in rows)
 
 
 def _can_match(categories: Sequence[ItemUnits], shares_rows: bool) -> bool:
@@ -67,13 +67,17 @@ class _Matching:
     def __init__(self, categories: Sequence[ItemUnits], shares_rows: bool) -> None:
         self._categories, first = categories, categories[0]
         names = [_names(first)] if shares_rows else list(map(_names, categories))
-        self.is_aligned = all(np.array_equal(own, names[0]) for own in names)
+        self.is_aligned = all(np.array_equal(row_names, names[0]) for row_names in names)
         """All categories have the same rows, so the lists here have just one entry."""
         self._names = names[:1] if self.is_aligned else names
         step = 1 if first.is_clustered else math.ceil(max(map(len, names)) / _MOST_UNLABELLED)
         labelled = self._labelled() if step > 1 else None
-        self._rows, stand_for = zip(*(_kept(own, labelled, step) for own in self._names), strict=True)
-        words = np.concatenate([own[rows] for own, rows in zip(self._names, self._rows, strict=True)])
+        self._rows, stand_for = zip(
+            *(_kept(row_names, labelled, step) for row_names in self._names), strict=True
+        )
+        words = np.concatenate(
+            [row_names[rows] for row_names, rows in zip(self._names, self._rows, strict=True)]
+        )
         _, first_rows, numbers = np.unique(words, return_index=True, return_inverse=True)
         self._units = np.split(numbers, np.cumsum(list(map(len, self._rows)))[:-1])
         self.copies: Floats = np.concatenate(stand_for)[first_rows]
@@ -90,12 +94,12 @@ class _Matching:
 
     def _of_category(self, place: int) -> tuple[Ints, Ints, Floats]:
         """Return for each kept row its unit, its kind of item, and the items that it adds to its unit."""
-        items, own = self._categories[place], 0 if self.is_aligned else place
-        rows, kinds = self._rows[own], items.kinds()
+        items, entry = self._categories[place], 0 if self.is_aligned else place
+        rows, kinds = self._rows[entry], items.kinds()
         counts = (
             items.table.category.unweighted.weight(rows) if items.is_clustered else constant(len(rows), 1)
         )
-        return self._units[own], kinds if len(rows) == len(kinds) else kinds[rows], counts
+        return self._units[entry], kinds if len(rows) == len(kinds) else kinds[rows], counts
 
     def members(self, usual: Ints, width: int) -> Vectors:
         """Return `SharedUnits.members`, for categories that have `width` kinds of item each."""

@@ -5,6 +5,6 @@ from fhat.stats.designs.sample import Sample
 
 
 def stratified(category: Category) -> Sample:
-    """The category must have `strata`."""
+    """Return the labels as a sample of the category's `strata`, which it must have."""
     assert category.strata is not None
     return Sample(stratum=category.strata.codes, strata=category.strata.names, labels=category.labels)

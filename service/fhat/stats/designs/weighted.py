@@ -43,9 +43,10 @@ class WeightedSample(Sample):
 
 
 def weighted(category: Category) -> Sample:
-    """Items that were sure to be drawn, or had next to no chance, are left out of the sample proper.
+    """Return the sample in which each row was drawn with its own inclusion probability.
 
-    Their labels, if any, settle just themselves.
+    Items that were sure to be drawn, or had next to no chance, are left out of the sample proper. Their
+    labels, if any, settle just themselves.
     """
     inclusion = category.inclusion
     assert inclusion is not None
@@ -61,14 +62,16 @@ def weighted(category: Category) -> Sample:
 
 
 def by_chance(category: Category) -> Sample:
-    """With a stratum for each halving of the chance, and none given up. Many small samples add up by
-    those."""
+    """Return the weighted sample with a stratum for each halving of the chance, and none given up.
+
+    Many small samples add up by those strata.
+    """
     inclusion = category.inclusion
     assert inclusion is not None
     halvings = np.floor(-np.log2(np.maximum(inclusion, 2.0**-_HALVINGS))).astype(np.int64)
     return WeightedSample(
         stratum=np.where((halvings < _HALVINGS) & (inclusion < 1), _SAMPLED + halvings, category.is_labelled),
-        strata=(*UNLABELLED_AND_LABELLED, *(f"under 1 in {2**each}" for each in range(_HALVINGS))),
+        strata=(*UNLABELLED_AND_LABELLED, *(f"under 1 in {2**power}" for power in range(_HALVINGS))),
         labels=category.labels,
         draw="poisson",
         chances=np.array([0.0, 1.0, *[1.0] * _HALVINGS]),
@@ -77,7 +80,7 @@ def by_chance(category: Category) -> Sample:
 
 
 def fits_chances(category: Category) -> bool:
-    """False when the labels are under half or over twice as many as their chances say, and not by luck.
+    """Tell whether the labels number from half to twice what their chances say, or differ only by luck.
 
     Luck is five standard deviations of a Poisson count, and three more labels for its long tail.
     """

@@ -36,19 +36,22 @@ _MOST_BIASING = 32
 _BANDS_APART = 16
 """Areas are searched together if they have equally many bands, and with steps of this size many do."""
 _MOST_READINGS = 128
-"""Of one search, so that its arrays stay near the processor's cache."""
+"""The most readings in one search, so that its arrays stay near the processor's cache."""
 _SIDES = np.array(SIDES)
 
 
 def _split(unknown: Floats, tried: Floats, side: Side) -> Floats:
-    """Shaped (label, band, try). So many from the top are positives for an upper bound, or else negatives."""
+    """Return the unknown items by label for each number that is `tried`, shaped (label, band, try).
+
+    So many from the top are positives for an upper bound, or else negatives.
+    """
     before = np.cumsum(unknown) - unknown
     top = np.clip(tried - before[:, None], 0, unknown[:, None])
     return np.array([top, unknown[:, None] - top][::-side])
 
 
 def _worst_labels(area: Area, masses: Floats, unknown: Floats, side: Side) -> Floats:
-    """Each band's `unknown` items by label, as they move the area of `masses` furthest towards `side`."""
+    """Return each band's `unknown` items by label, so as to move the area furthest towards `side`."""
     total = unknown.sum()
     if not total:
         return np.zeros_like(masses)
@@ -59,7 +62,10 @@ def _worst_labels(area: Area, masses: Floats, unknown: Floats, side: Side) -> Fl
 
 
 def _settled_area(area: Area, roc: Roc, unknown: Ranked, side: Side) -> float:
-    """Bands find the worst number of positives, and the area is then taken without their ties."""
+    """Return the area with the `unknown` items labelled so as to move it furthest towards `side`.
+
+    Bands find the worst number of positives, and the area is then taken without their ties.
+    """
     if not unknown.size:
         return roc.value(area)
     edges = band_edges([*roc.classes(), unknown])
@@ -69,9 +75,9 @@ def _settled_area(area: Area, roc: Roc, unknown: Ranked, side: Side) -> float:
 
 
 def _settled_difference(area: Area, rocs: Sequence[Roc], unknown: Sequence[Ranked], side: Side) -> float:
-    """The estimate after step 1, from each model's answered items and its `unknown` ones, if any."""
+    """Return the estimate after step 1, from each model's answered items and its `unknown` ones, if any."""
     by_model = zip(rocs, unknown or [Ranked.pooled([])] * len(rocs), (side, opposite(side)), strict=False)
-    own, *baseline = (_settled_area(area, *each) for each in by_model)
+    own, *baseline = (_settled_area(area, *model) for model in by_model)
     return own - sum(baseline)
 
 
@@ -138,14 +144,14 @@ class BandedArea:
     """The area of some categories' items together, with all that its bounds at any error rate need."""
 
     def __init__(self, area: Area, parts: Sequence[RankUnits], rocs: Sequence[Roc]) -> None:
-        """`rocs` are each model's answered items."""
+        """Put the categories' units into common bands. `rocs` are each model's answered items."""
         with_unknown = [part.unknown_scores for part in parts if part.unknown_scores]
-        unknown = [Ranked.pooled(own) for own in zip(*with_unknown, strict=True)]
+        unknown = [Ranked.pooled(scores) for scores in zip(*with_unknown, strict=True)]
         edges = [_filled_up(np.unique(scores[scores > -np.inf])) for scores in parts[0].scores]
         if len(parts) > 1:
             classes = [ranked for roc in rocs for ranked in roc.classes()]
             edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
-        self.area, self.ends = area, tuple(accumulate(len(own) + 1 for own in edges))
+        self.area, self.ends = area, tuple(accumulate(len(model_edges) + 1 for model_edges in edges))
         banded = [part.in_bands(edges) for part in parts]
         starts = _starts(area, banded, _models(self.ends))
         untied = [_settled_difference(area, rocs, unknown, side) for side in SIDES]
@@ -165,7 +171,7 @@ class BandedArea:
 
 def _searched(area: Area, ends: Sequence[int], readings: Sequence[_Reading], alphas: Floats) -> Floats:
     """Return both bounds of readings with the same bands, at error rates shaped (reading, category, side)."""
-    stacks, categories = Stacks([units for own in readings for units in own.parts]), alphas.shape[1]
+    stacks, categories = Stacks([units for reading in readings for units in reading.parts]), alphas.shape[1]
     alphas = allowing_for_curvature(alphas, area.curvature)
 
     def furthest(gains: Floats, samples: Ints) -> Point:
@@ -174,9 +180,12 @@ def _searched(area: Area, ends: Sequence[int], readings: Sequence[_Reading], alp
         seen, mass, unseen = (field.reshape(len(samples), categories, *gains.shape[1:]) for field in point)
         return Point(seen.sum(axis=1), mass.mean(axis=1), (mass * unseen).sum(axis=1) / mass.mean(axis=1))
 
-    tangent, starts = partial(_tangent, area, _models(ends)), np.array([own.starts for own in readings])
+    tangent, starts = (
+        partial(_tangent, area, _models(ends)),
+        np.array([reading.starts for reading in readings]),
+    )
     bounds = bounds_by_search(tangent, furthest, _SIDES, starts, np.zeros(1))
-    return np.asarray(bounds + [own.shifts for own in readings])
+    return np.asarray(bounds + [reading.shifts for reading in readings])
 
 
 def area_bounds(areas: Sequence[BandedArea], alphas: Floats) -> Floats:

@@ -26,9 +26,9 @@ _THIN = 0.1
 """A class is thin if one unit can move its metric by this share of the range. Up to there, the bias beyond
 the second order is a small part of even a thousand classes' noise."""
 _STEPS = 3
-"""Of Dinkelbach's, towards the worst corner. The search goes on from there."""
+"""The number of Dinkelbach's steps towards the worst corner. The search goes on from there."""
 _NO_WEIGHT = 1e-9
-"""Stands in for no positives at all."""
+"""A weight that stands in for no positives at all."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Shared:
     """Categories on the same units."""
 
     readings: Sequence[SharedUnits]
-    """Any of them may be the true one, so the widest counts."""
+    """The readings of the shared units. Any may be the true one, so the widest bound counts."""
     own: Sequence[Units]
     """Each category's units by themselves."""
 

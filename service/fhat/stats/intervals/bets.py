@@ -7,7 +7,7 @@ import numpy as np
 from fhat.stats.types import TINY, Floats, Ints
 
 _STAKES = np.array([0.95, 0.75, 0.5, 0.3, 0.15, 0.06, 0.02])
-"""As shares of the largest stake worth making."""
+"""The stakes, as shares of the largest one worth making."""
 _PRIOR = np.array([0.2, 0.3, 0.22, 0.14, 0.08, 0.04, 0.02])
 """Each stake's share of the starting wealth."""
 _MOST_AT_RISK = 0.96
@@ -17,7 +17,7 @@ _WIDEST_GAP = 0.4
 _NEGLIGIBLE = 0.02
 """So few items, as a share of the flagged, may be guessed harmful rather than hold the stake down."""
 _MOST_STAKE = 1000
-"""Keeps the stake finite where no item is at risk."""
+"""This limit keeps the stake finite where no item is at risk."""
 
 
 def _mixed(log_wealth: Floats) -> Floats:
@@ -31,19 +31,19 @@ class Bets:
 
     stakes: Floats
     drift: Floats
-    """κ·(B − Σ c·m), per unit of time."""
+    """What the log wealth gains per unit of time before any label: κ·(B − Σ c·m)."""
     jumps: Floats
-    """log(1 − κ·c·(e − m)/r), for each kind of label."""
+    """What each kind of label adds to the log wealth at once: log(1 − κ·c·(e − m)/r)."""
     gains: Floats
     """κ·c·(m − e), which each kind of label adds to the drift from then on."""
 
     def log_wealth(self, time: Floats | float, seen: Floats, ages: Floats) -> Floats:
-        """Return it for each θ, given each kind's labels by that time and the sum of their ages."""
+        """Return the log wealth for each θ, given each kind's labels by that time and their summed ages."""
         by_labels = np.tensordot(seen, self.jumps, (-1, -1)) + np.tensordot(ages, self.gains, (-1, -1))
         return _mixed(time * self.drift + by_labels)
 
     def log_wealth_path(self, kinds: Ints, times: Floats) -> Floats:
-        """Return it for the first θ, just before each of these labels and the next."""
+        """Return the log wealth for the first θ, just before each of these labels and the next."""
         jumps, gains = (terms[0].T[kinds] for terms in (self.jumps, self.gains))
         start = np.zeros((1, len(_STAKES)))
         drifts = self.drift + np.vstack([start, gains]).cumsum(axis=0)
@@ -79,7 +79,7 @@ class Cells:
         return Bets(stakes, drift, jumps.reshape(*stakes.shape, -1), gains.reshape(*stakes.shape, -1))
 
     def _largest_stake(self, cost: Floats, guess: Floats, scale: float) -> Floats:
-        """What all but a few items allow, or what the widest gap calls for if that is less.
+        """Return the stake that all but a few items allow, or what the widest gap calls for if that is less.
 
         An item allows κ = r / (c·(1 − m)), at which its error costs all the wealth. A gap g calls for Kelly's
         (1956) stake, about g over the variance per unit of time. No label affects either, so any choice is

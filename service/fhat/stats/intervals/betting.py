@@ -73,14 +73,14 @@ class Betting:
         return self._ratio_bound(top - its_top - baseline * surplus, bottom, statistic.range, alpha, side)
 
     def _metric_bound(self, statistic: Statistic, model: int, alpha: float, side: Side) -> float:
-        """On the metric of the model (0) or of the baseline (1)."""
+        """Return the bound on the metric of the model (0) or of the baseline (1)."""
         top, bottom = statistic.weights[2 * model : 2 * model + 2]
         return self._ratio_bound(top, bottom, statistic.metric.range, alpha, side)
 
     def _ratio_bound(
         self, top: Floats, bottom: Floats, within: tuple[float, float], alpha: float, side: Side
     ) -> float:
-        """The last θ, coming from `side`, up to which the wealth has at some time rejected top/bottom."""
+        """Return the last θ, from `side`, up to which the wealth has at some time rejected top/bottom."""
         if (unit := within[1]) != 1:  # The stakes are tuned to shares, and a cost may be of any size.
             return unit * self._ratio_bound(top / unit, bottom, (within[0] / unit, 1), alpha, side)
         possible = np.clip(top @ self._possible / np.maximum(bottom @ self._possible, TINY), *within)
@@ -92,7 +92,7 @@ class Betting:
             return first + (last - first) * steps / _GRID
 
         def rejected_at(length: int) -> int:
-            """How many steps of the grid the first `length` labels reject."""
+            """Return how many steps of the grid the first `length` labels reject."""
             reached, stride = 0, _GRID
             while (stride := stride // _BRANCHES) > 0:
                 tried = theta(reached + stride * np.arange(1.0, _BRANCHES))
@@ -110,20 +110,23 @@ class Betting:
             reached = further
 
     def _log_wealth_at(self, top: Floats, bottom: Floats, thetas: Floats, side: Side, length: int) -> Floats:
-        """Kept, since a category's and its averages' bounds try the same coarse θ at each error rate."""
+        """Return the log wealth at these θ after `length` labels.
+
+        It is cached, since a category's and its averages' bounds try the same coarse θ at each error rate.
+        """
         key = (np.concatenate([top, bottom, thetas[[0, -1]]]).tobytes(), side, length)
         if key not in self._tried:
             self._tried[key] = self._log_wealth(self._bets(top, bottom, thetas, side), length)
         return self._tried[key]
 
     def _log_wealth(self, bets: Bets, length: int) -> Floats:
-        """For each θ, just before the label that follows the first `length`."""
+        """Return the log wealth for each θ, just before the label that follows the first `length`."""
         now, kinds, size = self._times[length], self._kinds[:length], 3 * len(self._cells.size)
         seen, ages = np.bincount(kinds, minlength=size), np.bincount(kinds, now - self._times[:length], size)
         return bets.log_wealth(now, seen.astype(np.float64), ages.astype(np.float64))
 
     def log_wealth_path(self, top: Floats, bottom: Floats, theta: float, side: Side) -> Floats:
-        """The evidence against top/bottom lying at `theta` or on its `side`, after 0, 1, 2, ... labels."""
+        """Return the log wealth against top/bottom at `theta` or on its `side`, after 0, 1, ... labels."""
         return self._bets(top, bottom, np.array([theta]), side).log_wealth_path(self._kinds, self._times)
 
     def _bets(self, top: Floats, bottom: Floats, thetas: Floats, side: Side) -> Bets:

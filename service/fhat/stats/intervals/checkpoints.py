@@ -18,8 +18,9 @@ from fhat.stats.types import Floats, Ints
 _LENGTHS = (np.array([10, 15, 20, 30, 50, 70]) * 10 ** np.arange(15)[:, None]).ravel()
 """Round numbers, so that most budgets end on one. Stored plans rest on these: never change them."""
 _RESERVE = 0.4
-"""Kept for the whole batch, where no more labels can help. Its bounds then lie about 1.25 times as far out as
-a single look's, and the other checkpoints' 1.07 times as far as they would without it."""
+"""The share of the error rate that is kept for the whole batch, where no more labels can help. Its bounds
+then lie about 1.25 times as far out as a single look's, and the other checkpoints' 1.07 times as far as they
+would without it."""
 _FAVOUR, _FAVOUR_BEFORE_FOCUS = 0.5, 0.8
 """The shares of the budget that the caller named: where a verdict is expected before it, and where none is.
 Flat scores make a plan no better than a random sample, and with only half it then passed less often."""
@@ -35,7 +36,7 @@ def checkpoints(items: int, favoured: int = 0) -> Ints:
 
 
 def next_checkpoint(length: int, items: int) -> int:
-    """The first at or after `length`."""
+    """Return the first checkpoint at or after `length`."""
     lengths = checkpoints(items)
     return int(lengths[lengths.searchsorted(min(length, items))])
 
@@ -59,7 +60,7 @@ def shares(items: int, focus: int, favoured: int = 0) -> Floats:
 
 
 def looks_of(queue: Queue) -> tuple[list[float], Floats]:
-    """The times of the checkpoints that a queue has passed, and the shares of all.
+    """Return the times of the checkpoints that a queue has passed, and the shares of all.
 
     A slice is read at the checkpoints of the whole. Before the first, there is a look at no labels.
     """

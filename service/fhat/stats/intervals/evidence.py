@@ -45,7 +45,7 @@ class Look:
     units: Units
     formulas: Sequence[Formula] = ()
     share: float = 1.0
-    """Its share of the error rate."""
+    """The look's share of the error rate."""
     open_groups: frozenset[int] = frozenset()
     """The groups in which a later look has more labels."""
     later_share: float = 0.0
@@ -130,13 +130,16 @@ def tangents(
 ) -> tuple[Floats, Floats]:
     """Return the statistics' values and gradients, at counts whose first axis is the question."""
     values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
-    for statistic, own in _by_statistic([question.statistic for question in questions]).items():
-        values[own], gradients[own] = statistic.tangent(counts[own], usual)
+    for statistic, places in _by_statistic([question.statistic for question in questions]).items():
+        values[places], gradients[places] = statistic.tangent(counts[places], usual)
     return values, gradients
 
 
 def starts_for(questions: Sequence[Question]) -> Starts | None:
-    """A difference may rise and then fall as a group's items turn positive, so each corner is a start."""
+    """Return what gives the search its starts, or None if one start is enough.
+
+    A difference may rise and then fall as a group's items turn positive, so each corner is a start.
+    """
     return partial(corners, groups=4) if questions[0].statistic.paired else None
 
 
@@ -173,10 +176,10 @@ def _by_search(wanted: Sequence[_Wanted]) -> list[float]:
     """Return these bounds by the general method. The other pairs of their looks and questions are skipped."""
     looks: dict[Look, int] = {}
     questions: dict[Question, int] = {}
-    rows = [looks.setdefault(own.look, len(looks)) for own in wanted]
-    columns = [questions.setdefault(own.question, len(questions)) for own in wanted]
+    rows = [looks.setdefault(want.look, len(looks)) for want in wanted]
+    columns = [questions.setdefault(want.question, len(questions)) for want in wanted]
     useless_beyond = np.tile([-question.side * np.inf for question in questions], (len(looks), 1))
-    useless_beyond[rows, columns] = [own.useless_beyond for own in wanted]
+    useless_beyond[rows, columns] = [want.useless_beyond for want in wanted]
     length, in_order = max(_MOST_BOUNDS // len(questions), 1), list(looks)
     parts = (slice(first, first + length) for first in range(0, len(looks), length))
     bounds = np.vstack([_solved(in_order[part], list(questions), useless_beyond[part]) for part in parts])
@@ -185,24 +188,29 @@ def _by_search(wanted: Sequence[_Wanted]) -> list[float]:
 
 def _found(wanted: Sequence[_Wanted]) -> Iterator[float]:
     """Yield these bounds, each by an exact formula if there is one."""
-    exact = [own.look.by_formula(own.question) for own in wanted]
-    rest = [own for own, bound in zip(wanted, exact, strict=True) if bound is None]
+    exact = [want.look.by_formula(want.question) for want in wanted]
+    rest = [want for want, bound in zip(wanted, exact, strict=True) if bound is None]
     general = iter(_by_search(rest) if rest else ())
     return (next(general) if bound is None else bound for bound in exact)
 
 
 def _widest(asked: Sequence[tuple[Question, Sequence[Look]]]) -> list[float]:
     """Return each question's widest bound from its looks."""
-    found = _found([_Wanted(look, own, own.side * np.inf) for own, looks in asked for look in looks])
-    return [(min if own.side < 0 else max)(islice(found, len(looks))) for own, looks in asked]
+    found = _found(
+        [_Wanted(look, question, question.side * np.inf) for question, looks in asked for look in looks]
+    )
+    return [(min if question.side < 0 else max)(islice(found, len(looks))) for question, looks in asked]
 
 
 def _tightest(asked: Sequence[tuple[Question, Sequence[Look]]]) -> list[float]:
     """Return each question's tightest bound. That is mostly the last look's, so the others end early."""
-    pairs = list(zip(asked, _widest([(own, looks[-1:]) for own, looks in asked]), strict=True))
-    found = _found([_Wanted(look, own, last) for (own, looks), last in pairs for look in looks[:-1]])
+    pairs = list(zip(asked, _widest([(question, looks[-1:]) for question, looks in asked]), strict=True))
+    found = _found(
+        [_Wanted(look, question, last) for (question, looks), last in pairs for look in looks[:-1]]
+    )
     return [
-        (max if own.side < 0 else min)([last, *islice(found, len(looks) - 1)]) for (own, looks), last in pairs
+        (max if question.side < 0 else min)([last, *islice(found, len(looks) - 1)])
+        for (question, looks), last in pairs
     ]
 
 

@@ -21,7 +21,7 @@ _EXACT_UP_TO = 1e5
 
 
 def clopper_pearson(successes: float, failures: float, alpha: float, side: int) -> float:
-    """Clopper and Pearson's (1934) exact bound on the rate of successes. The counts may be fractions.
+    """Return Clopper and Pearson's (1934) exact bound on the rate of successes. The counts may be fractions.
 
     With x successes in n, it is a quantile of Beta(x, n−x+1) below, and of Beta(x+1, n−x) above.
     """
@@ -31,7 +31,7 @@ def clopper_pearson(successes: float, failures: float, alpha: float, side: int) 
 
 
 def lower_rates(successes: Floats, failures: Floats, alpha: float) -> Floats:
-    """`clopper_pearson`'s lower bound, for arrays."""
+    """Return the lower bounds of `clopper_pearson` for arrays of counts."""
     bounds = betaincinv(np.maximum(successes, _NEXT_TO_NONE), np.maximum(failures, 0) + 1, alpha)
     return np.where(successes > _NEXT_TO_NONE, bounds, 0.0)
 
@@ -40,7 +40,7 @@ def lower_rates(successes: Floats, failures: Floats, alpha: float) -> Floats:
 def _harmful_skips(statistic: Statistic, side: Side) -> Floats:
     """Return the matrix from items by group and outcome to counts, in which the unknown go towards `side`."""
     ways = enumerate(statistic.directions(side))
-    counts = [(2 * group, 2 * group + 1, 2 * group + (1 in own)) for group, own in ways]
+    counts = [(2 * group, 2 * group + 1, 2 * group + (1 in directions)) for group, directions in ways]
     return np.eye(2 * len(counts))[:, np.ravel(counts)]
 
 
@@ -62,7 +62,7 @@ class _Proportion:
         self.counts = frozenset(np.flatnonzero(bottom).tolist())
         """The positions of the counts that the metric depends on."""
         self.is_exact = set(trials.ravel()) <= {0, 1}
-        """Otherwise some items count as part of a trial, which overstates their variance."""
+        """No item counts as just part of a trial, which would overstate its variance."""
 
     def metric(self, rate: float) -> float:
         share = self._a * rate / (self._b + (self._a - self._b) * rate)
@@ -125,7 +125,7 @@ class Known:
     """A batch whose items were all drawn."""
 
     items: Floats
-    """They are shaped (group, outcome)."""
+    """The batch's items, shaped (group, outcome)."""
 
     def bound(self, statistic: Statistic, alpha: float, side: Side) -> float | None:
         """Return the value at the skipped items' worst labels. A difference may turn between those."""
@@ -136,7 +136,7 @@ class Known:
 
 
 def at_least(probabilities: Sequence[float], needed: int) -> float:
-    """The chance that `needed` or more of these independent events happen: a Poisson-binomial tail."""
+    """Return the chance that `needed` or more of these independent events happen: a Poisson-binomial tail."""
     missed = np.zeros(len(probabilities) - needed + 1)
     missed[0] = 1
     for chance in probabilities:
@@ -145,7 +145,7 @@ def at_least(probabilities: Sequence[float], needed: int) -> float:
 
 
 def hypergeometric_cdf(found: int, drawn: int, marked: int, size: int) -> float:
-    """The hypergeometric distribution function, from ratios of its terms, which suits any size.
+    """Return the hypergeometric distribution function, from ratios of its terms, which suits any size.
 
     Terms further from the mean than 12 standard deviations and 30 items are lost in rounding.
     """
@@ -164,7 +164,7 @@ def hypergeometric_cdf(found: int, drawn: int, marked: int, size: int) -> float:
 
 @lru_cache(maxsize=256)
 def hypergeometric_bound(found: int, drawn: int, size: int, alpha: float) -> int:
-    """The exact upper bound on the marked among `size` items, when `found` of `drawn` random ones were.
+    """Return the exact upper bound on the marked among `size` items, if `found` of `drawn` random ones were.
 
     It is the largest number at which so few would be found with a probability above `alpha`.
     """

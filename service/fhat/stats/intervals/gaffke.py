@@ -21,11 +21,11 @@ from fhat.stats.intervals.units import Units, harmfully_settled
 from fhat.stats.types import TINY, Bools, Floats
 
 _MOST_STEPS = 40
-"""Of Newton's method. It takes about five, and more only where hardly any tail exists."""
+"""The most steps of Newton's method. It takes about five, and more only where hardly any tail exists."""
 _LONGEST_STEP = 2.0
-"""In the logarithm of the tilt. A longer step can leap over the root."""
+"""The longest step in the logarithm of the tilt. A longer one can leap over the root."""
 _TAIL_TOLERANCE = 1e-6
-"""In standard deviations. It moves an error rate by a few parts in a million."""
+"""The tolerance of the tail, in standard deviations. It moves an error rate by a few parts in a million."""
 _MOST_TILT = 1e7
 """At this tilt, all that could vanish from the counts has done so to seven digits."""
 _LEAST_ROOT = 0.01
@@ -80,7 +80,7 @@ class Point(NamedTuple):
 
     seen: Floats
     mass: Floats
-    """The unseen unit's, repeated in each column."""
+    """The unseen unit's mass, repeated in each column."""
     unseen: Floats
 
     @property
@@ -94,7 +94,9 @@ class Point(NamedTuple):
 
     def towards(self, other: "Point", share: Floats) -> "Point":
         """Return the point that lies this share of the way to the other, for each question."""
-        return Point(*(own + share[..., None] * (its - own) for own, its in zip(self, other, strict=True)))
+        return Point(
+            *(start + share[..., None] * (end - start) for start, end in zip(self, other, strict=True))
+        )
 
 
 def furthest(units: Units, gains: Floats, alpha: Floats) -> Point:

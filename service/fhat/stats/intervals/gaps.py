@@ -15,12 +15,12 @@ from fhat.stats.types import Floats
 
 
 def most_gap(lows: Floats, highs: Floats) -> float:
-    """The upper bound."""
+    """Return the upper bound on the gap, given each slice's bounds."""
     excess = highs[:, None] - lows
     np.fill_diagonal(excess, 0)
     return float(excess.max())
 
 
 def least_gap(lows: Floats, highs: Floats) -> float:
-    """The lower bound, from bounds that hold together."""
+    """Return the lower bound on the gap, given bounds on the slices that hold together."""
     return max(float(lows.max() - highs.min()), 0.0)

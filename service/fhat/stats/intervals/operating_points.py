@@ -33,14 +33,14 @@ BoundAt: TypeAlias = Callable[[float, Statistic, float, Side], float]
 
 _RECALL = HEADLINE["recall"]
 _GROWTH = 1.3
-"""Of the walk's steps. It stops, on average, a seventh further out than it must."""
+"""The factor by which the walk's steps grow. It stops, on average, a seventh further out than it must."""
 _CHANCES_PER_E_FOLD = 5
 """A standardised mean crosses z at about z²/2 times its chance at one size, for each e-fold of the sample's
 size (Siegmund, 1985). This is that for z near 3."""
 
 
 def _steps(most: int) -> Iterator[int]:
-    """0, 1, 2, ... in ever longer steps, and `most` last."""
+    """Yield 0, 1, 2, ... in ever longer steps, and `most` last."""
     step = 0
     while step < most:
         yield step
@@ -49,14 +49,14 @@ def _steps(most: int) -> Iterator[int]:
 
 
 def _last_met(metric: OperatingPoint, values: Floats) -> int:
-    """The lowest threshold at which the estimate meets the constraint, or -1."""
+    """Return the position of the lowest threshold at which the estimate meets the constraint, or -1."""
     return int(np.flatnonzero(np.append(True, metric.is_met(values)))[-1]) - 1
 
 
 def _certain_threshold(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: float) -> float | None:
-    """A low threshold at which the constraint is met but for `alpha`.
+    """Return a low threshold at which the constraint is met but for `alpha`.
 
-    Those of the estimate `roc` are tried.
+    The thresholds of the estimate `roc` are tried.
     """
     if not len(roc.scores) or (last := _last_met(metric, metric.constraint_by_threshold(roc.masses))) < 0:
         return None
@@ -69,7 +69,7 @@ def _certain_threshold(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alph
 
 
 def _ruled_out(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: float) -> float | None:
-    """A high threshold at which, and below which, the constraint is broken but for `alpha`.
+    """Return a high threshold at which, and below which, the constraint is broken but for `alpha`.
 
     From the lowest scores up, each stretch of the walk is tried at its most promising threshold.
     """
@@ -87,7 +87,7 @@ def _ruled_out(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: float
 
 
 def operating_bound(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: float, side: Side) -> float:
-    """A one-sided bound that is wrong with probability `alpha`."""
+    """Return a one-sided bound that is wrong with probability `alpha`."""
     if side < 0:
         threshold = _certain_threshold(metric, roc, bound_at, alpha / 2)
     elif (threshold := _ruled_out(metric, roc, bound_at, alpha / 2)) is not None:

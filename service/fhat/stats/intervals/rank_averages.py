@@ -27,8 +27,8 @@ from fhat.stats.types import Pooling, Side
 
 
 def _pooled(rankings: Sequence[Sequence[Roc]]) -> list[Roc]:
-    """For each model, all the categories' items together."""
-    return [Roc.pooled(each) for each in zip(*rankings, strict=True)]
+    """Return for each model the ranking of all the categories' items together."""
+    return [Roc.pooled(rocs) for rocs in zip(*rankings, strict=True)]
 
 
 def mean_of_bounds(
@@ -55,32 +55,32 @@ def mean_of_bounds(
 
 
 class RankAverages:
-    """Of one finding per category, each of which must have a ranking."""
+    """The averages over one finding per category, each of which must have a ranking."""
 
     def __init__(self, findings: Sequence[Finding]) -> None:
         self._findings = findings
-        self._rankings: list[Ranking] = [each.ranking for each in findings if each.ranking]
+        self._rankings: list[Ranking] = [finding.ranking for finding in findings if finding.ranking]
 
     @cached_property
     def _rocs(self) -> list[Roc]:
-        return _pooled([each.rocs for each in self._rankings])
+        return _pooled([ranking.rocs for ranking in self._rankings])
 
     @cached_property
     def _rocs_of_evidence(self) -> list[Roc]:
-        is_same = all(each.rocs is each.evidence.rocs for each in self._rankings)
-        return self._rocs if is_same else _pooled([each.evidence.rocs for each in self._rankings])
+        is_same = all(ranking.rocs is ranking.evidence.rocs for ranking in self._rankings)
+        return self._rocs if is_same else _pooled([ranking.evidence.rocs for ranking in self._rankings])
 
     def value(self, statistic: RankStatistic, over: Pooling) -> float | None:
-        """None where it is undefined, as it is unless every category has scores."""
+        """Return the average, or None where it is undefined, as it is unless every category has scores."""
         if len(self._rankings) < len(self._findings):
             return None
         if over == "micro":
             return rank_value(statistic, self._rocs)
-        values = np.array([each.value(statistic) for each in self._findings], np.float64)
-        return mean_value(values, np.array([each.counts[1::2].sum() for each in self._findings]), over)
+        values = np.array([finding.value(statistic) for finding in self._findings], np.float64)
+        return mean_value(values, np.array([finding.counts[1::2].sum() for finding in self._findings]), over)
 
     def bounds(self, statistic: RankStatistic, over: Pooling, low: float, high: float) -> tuple[float, float]:
-        """One-sided bounds of that average, wrong with probabilities `low` and `high`."""
+        """Return the average's two one-sided bounds, which are wrong with probabilities `low` and `high`."""
         if over == "micro":
             ends = self._micro(statistic, low, high)
         else:
@@ -97,7 +97,7 @@ class RankAverages:
         # Each category's prevalence moves all the others' ranks too, so a range of them gets no bound.
         if len(found) < len(evidences) or any(len(units.odds) > 1 for units, _ in found):
             return statistic.range
-        rocs = _pooled([own for _, own in found])
+        rocs = _pooled([its_rocs for _, its_rocs in found])
         if rank_value(statistic, rocs) is None:
             return statistic.range
         alphas = np.outer([evidence.share for evidence in evidences], [low, high])

@@ -17,19 +17,19 @@ from fhat.stats.types import Side
 
 
 def rank_value(statistic: RankStatistic, rocs: Sequence[Roc]) -> float | None:
-    """From each model's ranking. None where it is undefined."""
+    """Return the statistic's value from each model's ranking, or None where it is undefined."""
     negatives, positives = rocs[0].totals
     if not positives or (statistic.metric.needs_negatives and not negatives):
         return None
-    own, *baseline = (each.value(statistic.metric) for each in rocs)
+    own, *baseline = (roc.value(statistic.metric) for roc in rocs)
     return round(own - baseline[0], DIGITS) if baseline else own
 
 
 class RankEvidence(ABC):
-    """Each part is worked out when it is first needed."""
+    """Knowledge of one category's ranking. Each part is worked out when it is first needed."""
 
     share = 1.0
-    """Of the error rate, which `units` may be read at. A queue's checkpoints share it."""
+    """The share of the error rate at which `units` may be read. A queue's checkpoints share it."""
 
     def __init__(self) -> None:
         self.answers: dict[tuple[RankStatistic, float, float], tuple[float, float]] = {}
@@ -48,7 +48,7 @@ class RankEvidence(ABC):
 
     @abstractmethod
     def at_threshold(self, model: int, threshold: float) -> Evidence | None:
-        """On the counts of the model (0) or the baseline (1). None where no method is sound."""
+        """Return the evidence on the counts of the model (0) or baseline (1); None if no method is sound."""
 
     def banded(self, statistic: RankStatistic) -> BandedArea | None:
         """Return what the bounds of an area need, or None where they can say nothing."""
@@ -64,7 +64,7 @@ class RankEvidence(ABC):
         return rank_bounds([self], statistic, low, high)[0]
 
     def bound_at(self, model: int, threshold: float, statistic: Statistic, alpha: float, side: Side) -> float:
-        """A bound on a statistic of the counts at that threshold."""
+        """Return a bound on a statistic of the counts at that threshold."""
         evidence = self.at_threshold(model, threshold)
         return statistic.end(side) if evidence is None else evidence.bound(statistic, alpha, side)
 
@@ -78,9 +78,12 @@ def rank_bounds(
         evidence: statistic.range for evidence in evidences if key not in evidence.answers
     }
     if not isinstance(metric, Area):
-        ends = {own: operating_bounds(metric, own.rocs, own.bound_at, low, high) for own in ends}
-    elif areas := {own: banded for own in ends if (banded := own.banded(statistic))}:
-        alphas = np.array([[[own.share * low, own.share * high]] for own in areas])
+        ends = {
+            evidence: operating_bounds(metric, evidence.rocs, evidence.bound_at, low, high)
+            for evidence in ends
+        }
+    elif areas := {evidence: banded for evidence in ends if (banded := evidence.banded(statistic))}:
+        alphas = np.array([[[evidence.share * low, evidence.share * high]] for evidence in areas])
         ends |= zip(areas, area_bounds(list(areas.values()), alphas).tolist(), strict=True)
     for evidence, pair in ends.items():
         lower, upper = (statistic.clipped(round(end, DIGITS)) for end in pair)

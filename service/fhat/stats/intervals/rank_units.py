@@ -26,7 +26,7 @@ class Cells(NamedTuple):
     known: Floats
     """The items that are certain, shaped (cell, outcome) like the next two."""
     mean: Floats
-    """The estimate of the others."""
+    """The estimate of the items that are not certain."""
     variance: Floats
     heaviest: Floats
     """What an unseen unit weighs in each cell."""
@@ -89,9 +89,9 @@ class RankUnits:
     def in_bands(self, edges: list[Floats]) -> Units:
         """Return the units by the bands between each model's rising edges, from the top band down."""
         bands, first = [], 0
-        for scores, own in zip(self.scores, edges, strict=True):
-            bands.append(first + len(own) - own.searchsorted(scores, "right"))
-            first += len(own) + 1
+        for scores, model_edges in zip(self.scores, edges, strict=True):
+            bands.append(first + len(model_edges) - model_edges.searchsorted(scores, "right"))
+            first += len(model_edges) + 1
         columns = (COLUMNS * np.array(bands).T[:, None] + np.arange(COLUMNS)[:, None]).ravel()
         starts = np.arange(0, len(columns) + 1, len(bands))
         shape = (len(starts) - 1, COLUMNS * first)

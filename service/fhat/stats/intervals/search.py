@@ -27,9 +27,9 @@ _MOST_TANGENTS = 12
 _SETTLED = 1e-4
 """A step that moves a bound by less than this share of its distance is the last."""
 _MOST_STARTS = 3
-"""The lowest ones are searched from, since the noise can make a hollow deeper than the lowest."""
+"""So many of the lowest starts are searched from, since noise can make a hollow deeper than the lowest."""
 _MOST_SECANTS = 4
-"""Of one step. One is enough unless the metric is all but undefined at an end of the step."""
+"""The most secants in one step. One is enough unless the metric is all but undefined at one of its ends."""
 _LEVEL = 0.3
 """A step ends where its slope is within this share of that at its start (Wolfe, 1969)."""
 _MARGIN = 0.1

@@ -11,7 +11,7 @@ from fhat.stats.intervals.units import Units
 from fhat.stats.types import Floats, Ints
 
 _MOST_KINDS = 2**13
-"""Of all the samples in one stack, so that its arrays stay in the processor's cache."""
+"""The most kinds of all the samples in one stack, so that its arrays stay in the processor's cache."""
 
 
 class Stacks:
@@ -26,9 +26,9 @@ class Stacks:
         for bits, alike in by_size.items():
             length = max(_MOST_KINDS >> bits, 1)
             for first in range(0, len(alike), length):
-                own = alike[first : first + length]
-                self._stack_of[own], self._place_of[own] = len(self._stacks), range(len(own))
-                self._stacks.append(Units.stacked([samples[number] for number in own]))
+                members = alike[first : first + length]
+                self._stack_of[members], self._place_of[members] = len(self._stacks), range(len(members))
+                self._stacks.append(Units.stacked([samples[number] for number in members]))
 
     def totals(self) -> tuple[Floats, Floats]:
         """Return each sample's estimate of the counts, and those that are certain."""
@@ -41,7 +41,7 @@ class Stacks:
         """Return `gaffke.furthest` for these rising samples. The gains and error rates are theirs alone."""
         found, stack_of = np.empty((len(Point._fields), *gains.shape)), self._stack_of[samples]
         for number in set(stack_of.tolist()):
-            own = np.flatnonzero(stack_of == number)
-            units = self._stacks[number].only(self._place_of[samples[own]])
-            found[:, own] = gaffke.furthest(units, gains[own], alpha[own])
+            in_stack = np.flatnonzero(stack_of == number)
+            units = self._stacks[number].only(self._place_of[samples[in_stack]])
+            found[:, in_stack] = gaffke.furthest(units, gains[in_stack], alpha[in_stack])
         return Point(*found)

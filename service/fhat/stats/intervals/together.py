@@ -19,8 +19,11 @@ class _Looks:
 
     def __init__(self, evidences: Sequence[Evidence], alpha: float) -> None:
         alpha /= len(evidences) if any(evidence.anytime for evidence in evidences) else 1
-        by_category = [own.looks(alpha)[-1:] if own.anytime else own.looks(alpha) for own in evidences]
-        looks = [look for own in by_category for look in own]
+        by_category = [
+            evidence.looks(alpha)[-1:] if evidence.anytime else evidence.looks(alpha)
+            for evidence in evidences
+        ]
+        looks = [look for its_looks in by_category for look in its_looks]
         self._owners = np.repeat(np.arange(len(evidences)), list(map(len, by_category)))
         self._stacks = Stacks([look.units for look in looks])
         self._alphas = alpha * np.array([[look.share] for look in looks])
@@ -47,8 +50,10 @@ class Together:
     def totals(self, alpha: float) -> tuple[Floats, Floats]:
         """Return the estimate of the counts, and those that are certain."""
         units = [evidence.looks(alpha)[-1].units for evidence in self._evidences]
-        certain = np.array([own.certain for own in units])
-        return np.concatenate([own.estimate for own in units]), certain.ravel() * certain.any(axis=1).all()
+        certain = np.array([sample.certain for sample in units])
+        return np.concatenate([sample.estimate for sample in units]), certain.ravel() * certain.any(
+            axis=1
+        ).all()
 
     def furthest(self, gains: Floats, alpha: Floats) -> Point:
         """Return the likeliest counts at which each question's value by its gains is at its lower bound."""

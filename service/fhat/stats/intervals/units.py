@@ -24,7 +24,7 @@ Vectors: TypeAlias = Any
 """An array shaped (..., row, column), or a sparse matrix or `Blocks` where nearly all columns are 0."""
 
 COLUMNS = 4
-"""Of each group."""
+"""The number of columns of each group."""
 SURPLUS = COLUMNS - 1
 
 

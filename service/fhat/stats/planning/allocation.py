@@ -27,13 +27,15 @@ from fhat.stats.types import Floats, Ints, Side, Slice
 IDLE = 1e-12
 """The relative rate of a stratum that says nothing of the requirement: it gets what the others can't use."""
 _NEARLY_IDLE = 1e-9
-"""Far above `IDLE`, and far below any rate that is meant."""
+"""A relative rate far above `IDLE`, and far below any rate that is meant."""
 _FLOORS = 0.5 ** np.arange(1, 9)
 """The least standard deviations of a label that are tried, from that of a coin's downwards."""
 _RANK_SHARE = 0.3
-"""Enough that positives which the scores rule out are still looked for. It was tuned on real tables."""
+"""The weight of the guess from rank alone. It is enough that positives which the scores rule out are still
+looked for, and was tuned on real tables."""
 _GROWTH = 3.0
-"""Of one band over the last. Errors thin out with rank, and six to ten bands give nearly all the gain."""
+"""Each band's size over the last's. Errors thin out with rank, and six to ten bands give nearly all the
+gain."""
 _NEARLY = 1.03
 """Floors that need up to 3% more labels than the best are as good, for all that a forecast can tell."""
 _MOST_SPLITS = 30
@@ -41,7 +43,7 @@ _MOST_SPLITS = 30
 _SLICES_PER_SPLIT = 10
 """Each slice needs as many labels as the whole would, so slices leave room for more bands than strata do."""
 _FEWEST_ITEMS = 10
-"""Of a band. A smaller one would be labelled whole, whatever its rate."""
+"""The fewest items of a band. A smaller one would be labelled whole, whatever its rate."""
 _LEADS = {False: (0.05, 0.15), True: (0.01, 0.1)}
 """The leads over a minimum, and over a `max_drop`, that rates are tuned to. A smaller one takes most of the
 batch and a larger one few labels, whatever the rates."""
@@ -58,15 +60,16 @@ class Stratification:
     edges: tuple[float, ...]
     layout: Layout
     believed: Floats
-    """From the probabilities, for forecasts."""
+    """The shares by the probabilities, which serve forecasts."""
     cautious: Floats
-    """Blended with a guess from rank alone, so that over-confident scores starve no stratum."""
+    """The shares blended with a guess from rank alone, so that over-confident scores starve no stratum."""
 
 
 def _edges(category: Category) -> tuple[float, ...]:
-    """Bands by rank, growing away from the decision, so they suit margins and any miscalibration.
+    """Return the edges of bands that grow away from the decision.
 
-    The first unflagged band has half as many items as are flagged, since most misses lie that near.
+    They go by rank, so they suit margins and any miscalibration. The first unflagged band has half as many
+    items as are flagged, since most misses lie that near.
     """
     low, high = category.sides
     splits = 1 if category.strata is None else len(category.strata.names)
@@ -87,8 +90,9 @@ def _edges(category: Category) -> tuple[float, ...]:
 
 
 def _by_rank(layout: Layout) -> Floats:
-    """A typical classifier: errors are even odds at the decision, and thin out with rank by a power law.
+    """Return a guess at each stratum's share of positives, from its rank alone.
 
+    In a typical classifier, errors are even odds at the decision, and thin out with rank by a power law.
     The first r items from the decision hold s·(1 − (1 + r/s)^−½) errors, so the side has s in all: a fifth of
     the flagged items among those, and 0.7 times as many among the others. Where a baseline disagrees, the
     guess moves halfway to even odds.
@@ -122,7 +126,7 @@ def _without_judge(
 def stratify(
     category: Category, chances: Floats | None, by_baseline: bool, more: Sequence[float] = ()
 ) -> Stratification:
-    """The strata of a new plan, with `more` edges. `chances` are the best probabilities there are, if any."""
+    """Return the strata of a new plan, with `more` edges. `chances` are the best probabilities, if any."""
     plain = _without_judge(category, chances, by_baseline, more)
     if category.judge is None:
         return plain
@@ -133,7 +137,7 @@ def stratify(
 
 
 def judge_shifts(category: Category, chances: Floats | None) -> Floats | None:
-    """What the judge is guessed to add to each item's log odds. None without one."""
+    """Return what the judge is guessed to add to each item's log odds, or None without a judge."""
     if category.judge is None:
         return None
     plain = _without_judge(replace(category.unweighted, counts=None, strata=None, slices={}), chances, False)
@@ -165,7 +169,7 @@ def believe(
 
 
 def slowest(rates: Floats) -> float:
-    """The lowest rate of a stratum that is not idle."""
+    """Return the lowest rate of a stratum that is not idle."""
     return float(rates[rates > _NEARLY_IDLE * rates.max()].min())
 
 
@@ -180,7 +184,7 @@ def _costs(frame: Frame, requirement: Requirement) -> Floats:
 
 
 def _parts(frame: Frame, domains: Domains, slice: Slice | None) -> tuple[Frame, Ints]:
-    """The frame of those items, and their strata."""
+    """Return the frame of a slice's items, or else of all items, and the strata that they lie in."""
     domain = slice and domains(slice)
     return (frame.within(domain), domain.strata) if domain else (frame, np.arange(len(frame.sizes)))
 
@@ -188,23 +192,26 @@ def _parts(frame: Frame, domains: Domains, slice: Slice | None) -> tuple[Frame, 
 def rates_for_target(
     frame: Frame, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
 ) -> Floats:
-    """Neyman's allocation: the least variance for the labels spent. Each slice is to get the same variance.
+    """Return Neyman's rates, which give the least variance for the labels, and the same to each slice.
 
     With rates c·σ·t, the variance is Σ N·c·σ / t. A believed value near an end of its range would make one
     side's errors seem free, so it is kept a tenth away.
     """
     wanted, (least, most) = np.zeros(len(frame.sizes)), statistic.metric.range
     for slice in (None, *slices):
-        own, strata = _parts(frame, domains, slice)
-        share = ((own.value(statistic) or 0.0) - least) / (most - least)
+        part, strata = _parts(frame, domains, slice)
+        share = ((part.value(statistic) or 0.0) - least) / (most - least)
         value = least + min(max(share, 0.1), 0.9) * (most - least)
-        rates = _costs(own, Requirement(statistic, value)) * own.deviations
-        wanted[strata] = np.maximum(wanted[strata], rates * (own.sizes @ rates))
+        rates = _costs(part, Requirement(statistic, value)) * part.deviations
+        wanted[strata] = np.maximum(wanted[strata], rates * (part.sizes @ rates))
     return _scaled(wanted)
 
 
 def _rates_until_verdict(frame: Frame, requirement: Requirement) -> Floats:
-    """With the floor that brings its bound near in the fewest labels, scaled to do so at the time 1."""
+    """Return the rates for one requirement.
+
+    They have the floor that brings its bound near in the fewest labels, and are scaled to do so at time 1.
+    """
     costs = _costs(frame, requirement)
     if not costs.any():
         return costs
@@ -229,7 +236,7 @@ def _rates_until_verdict(frame: Frame, requirement: Requirement) -> Floats:
 def rates_for_width(
     frame: Frame, statistic: AnyStatistic, domains: Domains, slices: Iterable[Slice]
 ) -> Floats:
-    """For an estimate with a judge: the rates of a verdict, with a typical lead.
+    """Return the rates for an estimate with a judge, which are those for a verdict with a typical lead.
 
     A judge leaves so few errors in the large strata that Neyman's rates starve them. The value was then
     steadier, and the interval no narrower than without the judge.
@@ -237,27 +244,29 @@ def rates_for_width(
     sign: Side = -1 if statistic.metric.better < 0 else 1
     requirements = []
     for slice in (None, *slices):
-        own = Requirement(statistic, _parts(frame, domains, slice)[0].value(statistic) or 0.0, sign, slice)
-        lead = own.unit * float(np.mean(_LEADS[statistic.paired]))
-        requirements.append(replace(own, limit=statistic.clipped(own.limit - sign * lead)))
+        at_value = Requirement(
+            statistic, _parts(frame, domains, slice)[0].value(statistic) or 0.0, sign, slice
+        )
+        lead = at_value.unit * float(np.mean(_LEADS[statistic.paired]))
+        requirements.append(replace(at_value, limit=statistic.clipped(at_value.limit - sign * lead)))
     return rates_for_verdict(frame, requirements, domains)
 
 
 def rates_for_verdict(frame: Frame, requirements: Sequence[Requirement], domains: Domains) -> Floats:
-    """Neyman's rates with a floor, since a bound also pays for the errors that no label has found.
+    """Return Neyman's rates with a floor, since a bound also pays for the errors that no label has found.
 
     Each stratum takes the highest rate that any requirement wants, so all come due together, on the whole and
     on each slice. The budget plays no part, so a larger one keeps every item.
     """
     wanted = np.zeros(len(frame.sizes))
     for requirement in requirements:
-        own, strata = _parts(frame, domains, requirement.slice)
-        wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(own, requirement))
+        part, strata = _parts(frame, domains, requirement.slice)
+        wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(part, requirement))
     return _scaled(wanted)
 
 
 def share_out(sizes: Ints, rates: Floats, budget: int) -> Ints:
-    """Each stratum's labels under a fixed plan. No stratum loses one when the budget grows.
+    """Return each stratum's labels under a fixed plan. No stratum loses one when the budget grows.
 
     Labels fall due at each stratum's rate, and its first two fall due early, since a stratum with no label is
     unknown.

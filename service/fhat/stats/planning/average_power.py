@@ -17,7 +17,7 @@ from fhat.stats.types import Ints, Pooling
 
 
 def _weight(frame: Frame, statistic: AnyStatistic, over: Pooling) -> float:
-    """Return a category's in an average. In a micro average of counts, that is its first denominator."""
+    """Return a category's weight in an average. In a micro average of counts, it is its first denominator."""
     if over == "micro" and isinstance(statistic, Statistic):
         return float(frame.counts(statistic.paired) @ statistic.weights[1])
     return 1.0 if over == "macro" else float(frame.items @ frame.chances)
@@ -40,17 +40,17 @@ def _run_of_average(
     if over == "micro" and is_exactly_linear(statistic):
         pivots[:] = requirement.limit
     around = [replace(requirement, limit=pivot) for pivot in pivots.tolist()]
-    true = weights @ np.array([part.leads(own) for part, own in zip(parts, around, strict=True)])
+    true = weights @ np.array([part.leads(pivoted) for part, pivoted in zip(parts, around, strict=True)])
     leads = sceptical(true + requirement.lead(weights @ pivots), requirement.span)
     towards, sums = directions(leads), []
-    for seed, (analysis, part, own) in enumerate(zip(analyses, parts, around, strict=True)):
+    for seed, (analysis, part, pivoted) in enumerate(zip(analyses, parts, around, strict=True)):
         times, seen = analysis.sampled(part, lengths, seed)
-        sums.append(sums_of(part.frame, own, part.frame.fractions(part.rates, times), seen, towards))
+        sums.append(sums_of(part.frame, pivoted, part.frame.fractions(part.rates, times), seen, towards))
     alphas = analyses[0].alphas(leads)
     if are_matched:
         bounds = Sums.mean(sums, weights).bound(alphas)
     else:
-        bounds = np.tensordot(weights, [own.bound(alphas) for own in sums], 1)
+        bounds = np.tensordot(weights, [of_category.bound(alphas) for of_category in sums], 1)
     return Runs(leads / requirement.unit, bounds + towards * (leads - true)[:, None] >= 0)
 
 

@@ -18,32 +18,35 @@ _PRIOR_VARIANCE = 1.0
 _MOST_VARIANCE = 2.0
 """Where a group should hold under one error, the variance of a count's log is no guide."""
 TRUTHS = 240
-"""With a sample from each, a chance of four in five is known to about two points."""
+"""The number of truths that are imagined. With a sample from each, a chance of four in five is known to about
+two points."""
 _STEPS = np.array([1 / TRUTHS, (5**0.5 - 1) / 2, 2**0.5, 3**0.5])
 """An even grid, and then three irrational numbers."""
 _NORMALS = ndtri((np.arange(TRUTHS)[:, None] + 0.5) * _STEPS % 1)
-"""A column per group. Multiples of irrational steps (a Kronecker sequence) fill a cube evenly."""
+"""Normal deviates, shaped (truth, group). Multiples of irrational steps (a Kronecker sequence) fill a cube
+evenly."""
 
 
 @dataclass(frozen=True)
 class Belief:
-    """Shares of each stratum's items."""
+    """What may be true of each stratum, in shares of its items."""
 
     centre: Floats
     """The positives, at the best guess."""
     truths: Floats
     """The positives, with a row for each of many equally likely truths."""
     skips: Floats
-    """Those that a labeller would skip."""
+    """The items that a labeller would skip."""
     seen: Floats
-    """Those that have been labelled, with a row for each outcome."""
+    """The items that have been labelled, with a row for each outcome."""
 
 
 def believe(
     sizes: Floats, group: Ints, expected: Floats, guesses: Floats, seen: Floats, evidence: Floats
 ) -> Belief:
-    """`expected` is each stratum's positives by the best probabilities, and `seen` its labels by outcome.
+    """Return what may be true of each stratum.
 
+    `expected` is each stratum's positives by the best probabilities, and `seen` its labels by outcome.
     `guesses` are the shares to fall back on while `evidence`, the randomly drawn labels that those
     probabilities learnt from, is scant.
     """
@@ -67,5 +70,5 @@ def believe(
     drawn = expit(logit(rates) + np.sqrt(variance) * _NORMALS[:, group])
 
     skips = by_group(seen[:, SKIP]) / np.maximum(by_group(seen.sum(axis=1)), 1)
-    centre, truths = ((seen[:, 1] + unanswered * each) / sizes for each in (rates, drawn))
+    centre, truths = ((seen[:, 1] + unanswered * shares) / sizes for shares in (rates, drawn))
     return Belief(centre, truths, skips, seen.T / sizes)

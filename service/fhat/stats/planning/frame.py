@@ -28,13 +28,16 @@ _ANYTIME_SHARE = 0.3
 _DRAINED = 30.0
 """After this many mean waiting times, all but exp(−30) of a stratum has come up in a queue."""
 _TIME_STEP = 0.25
-"""Finer than a forecast can tell apart."""
+"""The step in the logarithm of the time, which is finer than a forecast can tell apart."""
 _MOST_TIMES = 80
 """Times grow by about a quarter a step, or faster where that would take more steps than this."""
 
 
 def is_exactly_linear(statistic: AnyStatistic) -> TypeGuard[Statistic]:
-    """One ratio is, around its limit. Any other statistic is taken as linear around its believed value."""
+    """Tell whether the statistic is one ratio, which is linear around its limit.
+
+    Any other statistic is taken as linear around its believed value.
+    """
     return isinstance(statistic, Statistic) and statistic.is_ratio and not statistic.paired
 
 
@@ -53,16 +56,16 @@ class Domain:
     """A slice, as parts of the strata of the whole."""
 
     strata: Ints
-    """Those that have any of its items."""
+    """The strata that have any of the slice's items."""
     shares: Floats
-    """Its share of each one's items."""
+    """The slice's share of each of those strata's items."""
     belief: Belief
     ranks: Callable[[RankStatistic], Slopes]
     cluster_size: float
 
 
 Domains: TypeAlias = Callable[[Slice], Domain | None]
-"""None for a slice in which the category has no items."""
+"""A function from a slice to its domain, or to None if the category has no items in it."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class Frame:
 
     sizes: Floats
     group: Ints
-    """With the baseline's decision, if there is one."""
+    """Each stratum's group: the model's decision, with the baseline's if there is one."""
     chances: Floats
     alpha: float
     future: bool
@@ -90,12 +93,11 @@ class Frame:
 
     @cached_property
     def items(self) -> Floats:
-        """Of each stratum, with its copies."""
+        """The items of each stratum, with those of its copies."""
         return self.sizes * self.copies
 
     def condensed(self, rates: Floats) -> tuple["Frame", Callable[[Floats], Floats]]:
-        """With like strata as copies of one, and what turns a value per stratum into one for each of
-        those."""
+        """Return the frame with like strata as copies of one, and a function that merges values likewise."""
         if len(self.sizes) <= MOST_KINDS:
             return self, lambda values: values
         kinds, ranks = Kinds.of(self.group, self.sizes, self.chances, rates), self.ranks
@@ -118,11 +120,11 @@ class Frame:
 
     @property
     def has_checkpoints(self) -> bool:
-        """The bounds move only at round lengths."""
+        """Whether the bounds move only at round lengths."""
         return self.anytime and (self.future or self.lacks_a_bet)
 
     def within(self, domain: "Domain") -> "Frame":
-        """For a slice's part of each stratum."""
+        """Return the frame of a slice's part of each stratum."""
         at, guesses = domain.strata, self.guesses
         return replace(
             self,
@@ -137,22 +139,22 @@ class Frame:
         )
 
     def counts(self, paired: bool) -> Floats:
-        """The believed counts."""
+        """Return the confusion counts that are believed."""
         group, groups = (self.group, 4) if paired else (self.group % 2, 2)
         sizes, positives = (
-            np.bincount(group, each, groups) for each in (self.items, self.items * self.chances)
+            np.bincount(group, per_stratum, groups) for per_stratum in (self.items, self.items * self.chances)
         )
         return counts_of(sizes.astype(np.float64), positives.astype(np.float64))
 
     def value(self, statistic: AnyStatistic) -> float | None:
-        """The believed value."""
+        """Return the statistic's believed value, or None where it is undefined."""
         if isinstance(statistic, Statistic):
             return statistic.value(self.counts(statistic.paired))
         assert self.ranks is not None
         return self.ranks(statistic).value
 
     def _slopes(self, requirement: Requirement) -> tuple[Floats, Ints]:
-        """What a negative and a positive add to the lead, by kind of item; and each stratum's kind."""
+        """Return what a negative and a positive add to the lead, by kind of item; and each stratum's kind."""
         statistic = requirement.statistic
         if not isinstance(statistic, Statistic):
             assert self.ranks is not None
@@ -163,7 +165,7 @@ class Frame:
         return slopes.reshape(-1, 2), self.group if statistic.paired else self.group % 2
 
     def linear(self, requirement: Requirement) -> tuple[float, Floats, Floats]:
-        """The believed lead over the limit, and what each stratum's negatives and positives add to it."""
+        """Return the believed lead over the limit, and what each stratum's negatives and positives add."""
         slopes, rows = self._slopes(requirement)
         negative, positive = slopes[rows].T
         value = self.value(requirement.statistic)
@@ -176,19 +178,19 @@ class Frame:
         return self.cluster_size * np.minimum([added.min(), -added.max()], 0)
 
     def fractions(self, rates: Floats, times: Floats) -> Floats:
-        """The share of each stratum that is labelled by each time."""
+        """Return the share of each stratum that is labelled by each time."""
         exposure = times[:, None] * rates[..., None, :]
         return np.asarray(-np.expm1(-exposure) if self.anytime else np.minimum(exposure, 1))
 
     def times(self, rates: Floats, slowest: float) -> Floats:
-        """From about one label until a stratum of the rate `slowest` is wholly labelled."""
+        """Return rising times, from about one label until a stratum of the rate `slowest` is all labelled."""
         first = 1 / float((rates @ self.items).max())
         last = (_DRAINED if self.anytime else 1) / slowest
         count = min(int(np.log(last / first) / _TIME_STEP) + 2, _MOST_TIMES)
         return np.asarray(first * (last / first) ** (np.arange(count) / (count - 1)))
 
     def times_after(self, rates: Floats, lengths: Ints) -> Floats:
-        """The time by which each number of labels is drawn."""
+        """Return the time by which each number of labels is drawn."""
         own, mean = self.condensed(rates)
         times = own.times(mean(rates), float(rates.min()))
         spent = own.fractions(mean(rates), times) @ own.items
@@ -205,6 +207,6 @@ class Frame:
         return 1.0 if not self.anytime else TYPICAL_SHARE if self.has_checkpoints else _ANYTIME_SHARE
 
     def usable(self, labels: int) -> int:
-        """At least that many labels if there are, and a number at which the bounds move."""
+        """Return the fewest labels from that many on at which the bounds move, but at most all the items."""
         items = int(self.sizes.sum())
         return next_checkpoint(labels, items) if self.has_checkpoints else min(labels, items)

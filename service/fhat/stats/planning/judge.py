@@ -16,14 +16,14 @@ from fhat.stats.logistic import expit, logit
 from fhat.stats.types import TINY, Floats, Ints
 
 _CUTS = np.array([0.1, 0.5, 0.9])
-"""Of the judge's range. They part yes from no, four grades from each other, and a sure probability from a
-doubtful one."""
+"""The cuts between levels, as shares of the judge's range. They part yes from no, four grades from each
+other, and a sure probability from a doubtful one."""
 LEVELS = len(_CUTS) + 2
-"""The last is for an item that was not judged."""
+"""The number of levels. The last is for an item that was not judged."""
 _ROUNDS = 50
-"""Of EM, and of the bisection."""
+"""The number of rounds of EM, and of the bisection."""
 _LEAST_GAIN = 8.0
-"""In log-likelihood. A random judge gains as much one time in a thousand."""
+"""The least gain in log-likelihood that counts. A random judge gains as much one time in a thousand."""
 _TRUST = 0.8
 """The power on the ratios, since a judge tends to err where the model does."""
 _MOST_LOG_RATIO = 4.0
@@ -31,14 +31,17 @@ _MOST_LOG_RATIO = 4.0
 
 
 def _range(judge: Floats) -> tuple[float, float]:
-    """From 0 to 1 for a probability or a yes, and otherwise that of the grades given."""
+    """Return the judge's range: 0 to 1 for a probability or a yes, and otherwise that of the grades given."""
     given = judge[~np.isnan(judge)]
     least, most = float(given.min(initial=np.inf)), float(given.max(initial=-np.inf))
     return (0.0, 1.0) if least >= 0 and most <= 1 else (least, most)
 
 
 def least_yes(judge: Floats, threshold: float | None) -> float:
-    """The caller's `threshold`, or else one half of a probability, or the first grade over the middle."""
+    """Return the least grade that means yes.
+
+    That is the caller's `threshold`, or else one half of a probability, or the first grade over the middle.
+    """
     least, most = _range(judge)
     if threshold is not None or (least, most) == (0, 1):
         return 0.5 if threshold is None else threshold
@@ -46,19 +49,19 @@ def least_yes(judge: Floats, threshold: float | None) -> float:
 
 
 def level_edges(judge: Floats) -> tuple[float, ...]:
-    """The grades at which a new level starts."""
+    """Return the grades at which a new level starts."""
     least, most = _range(judge)
     return tuple(rounded(least + (most - least) * _CUTS).tolist())
 
 
 def levels_of(judge: Floats, edges: tuple[float, ...]) -> Ints:
-    """Each row's. Stored plans rest on this: never change it."""
+    """Return each row's level. Stored plans rest on this: never change it."""
     level = np.array(edges, np.float32).searchsorted(rounded(judge), "right")
     return np.where(np.isnan(judge), LEVELS - 1, level)
 
 
 def log_ratios(sizes: Floats, shares: Floats) -> Floats:
-    """log(a/b) for each level. `sizes` is shaped (cell, level), and `shares` are the cells' positives."""
+    """Return log(a/b) for each level. `sizes` is shaped (cell, level); `shares` are the cells' positives."""
     judged, prior = sizes[:, :-1], np.array([1 - shares, shares])[:, :, None]
     common = (judged.sum(axis=0) + TINY) / (judged.sum() + TINY * judged.shape[1])
     belongs = np.broadcast_to(prior, (2, *judged.shape))
@@ -74,7 +77,7 @@ def log_ratios(sizes: Floats, shares: Floats) -> Floats:
 
 
 def shifts(sizes: Floats, shares: Floats, ratios: Floats) -> Floats:
-    """What each level adds to the log odds of each cell, so that its judged items keep their positives."""
+    """Return what each level adds to each cell's log odds, so that its judged items keep their positives."""
     judged, odds = sizes[:, :-1], logit(shares)[:, None] + ratios[:-1]
     low, high = np.full(len(shares), -ratios.max()), np.full(len(shares), -ratios.min())
     for _ in range(_ROUNDS):

@@ -10,18 +10,19 @@ from fhat.stats.types import Floats, Ints
 _JUDGE_STEP = 2.0
 """The log odds between the strata that a judge makes. Their best rates then differ by up to a factor of e."""
 _FEWEST_ITEMS = 10
-"""Of such a stratum, as of a band."""
+"""The fewest items of a stratum that a judge makes, as of a band."""
 
 
 def level_sizes(layout: Layout, level: Ints) -> Floats:
-    """The items of each stratum at each of a judge's levels."""
+    """Return the items of each stratum at each of a judge's levels."""
     found = np.bincount(layout.stratum * judge.LEVELS + level, minlength=len(layout.sizes) * judge.LEVELS)
     return found.reshape(-1, judge.LEVELS).astype(np.float64)
 
 
 def judge_moves(layout: Layout, level: Ints, shares: Floats) -> Ints:
-    """Items on which the judge dissents leave their bands, and gather by their guessed share of positives.
+    """Return the new stratum of each level of each stratum, as `Judged.moves`.
 
+    Items on which the judge dissents leave their bands, and gather by their guessed share of positives.
     Crossing every band with every level would leave most strata without a label.
     """
     sizes = level_sizes(layout, level)

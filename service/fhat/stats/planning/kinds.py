@@ -9,9 +9,9 @@ from fhat.stats.logistic import logit
 from fhat.stats.types import TINY, Floats, Ints
 
 MOST_KINDS = 80
-"""Up to here, each stratum is a kind of its own."""
+"""Up to this many strata, each stratum is a kind of its own."""
 _STEP = 0.25
-"""In the logarithm of a size or a rate, and in log odds. It grows until there are few enough kinds."""
+"""A kind's width in log size, log rate and log odds. It grows until there are few enough kinds."""
 _SUREST = 1e-6
 """Shares of positives that are nearer to 0 or 1 are alike."""
 
@@ -25,11 +25,11 @@ class Kinds:
     starts: Ints
     """Where each kind begins in that order."""
     sizes: Floats
-    """In that order."""
+    """The strata's sizes, in that order."""
 
     @staticmethod
     def of(group: Ints, sizes: Floats, chances: Floats, rates: Floats) -> "Kinds":
-        """From a value per stratum."""
+        """Sort the strata into kinds. Each argument has a value per stratum."""
         logs = np.array([np.log(sizes), logit(chances, _SUREST), np.log(np.maximum(rates, TINY))])
         for step in (_STEP * 1.5**growths for growths in itertools.count()):
             keys = np.vstack([np.rint(logs / step), group])
@@ -41,16 +41,16 @@ class Kinds:
 
     @property
     def copies(self) -> Floats:
-        """The strata of each kind."""
+        """The number of strata of each kind."""
         return np.diff(self.starts, append=len(self.order)).astype(np.float64)
 
     @property
     def items(self) -> Floats:
-        """Of all of those."""
+        """The number of items in all the strata of each kind."""
         return np.add.reduceat(self.sizes, self.starts)
 
     def mean(self, values: Floats) -> Floats:
-        """Over each kind's items. The last axis of `values` is the stratum."""
+        """Return the mean of the values over each kind's items. Their last axis is the stratum."""
         return np.asarray(
             np.add.reduceat(values[..., self.order] * self.sizes, self.starts, axis=-1) / self.items
         )

@@ -12,23 +12,21 @@ from fhat.stats.planning.allocation import IDLE
 from fhat.stats.types import Floats, Ints
 
 _POWERS = np.linspace(1, 0, 21)
-"""Those that are tried, from no flattening to equal rates."""
+"""The powers that are tried, from no flattening to equal rates."""
 
 
 def flattened(rates: Floats, power: float) -> Floats:
-    """Rates nearer to each other, for a `power` under 1. Idle strata stay idle."""
+    """Return the rates brought nearer to each other, for a `power` under 1. Idle strata stay idle."""
     return np.where(rates > 10 * IDLE, rates**power, rates)
 
 
 def _items_per_label(strata: Sequence[tuple[Ints, Floats]], power: float) -> float:
-    """The mean over the items of the highest rate that any category gives one, taking categories as
-    independent.
-    """
+    """Return the mean of the highest rate that any category gives an item, taking them as independent."""
     relative, steps = [], []
     for sizes, rates in strata:
         order = np.argsort(rates)
-        share, own = sizes[order] / sizes.sum(), flattened(rates[order], power)
-        relative.append(own / (share @ own))
+        share, flatter = sizes[order] / sizes.sum(), flattened(rates[order], power)
+        relative.append(flatter / (share @ flatter))
         logs = np.log(np.cumsum(share))
         steps.append(np.concatenate([[np.inf], np.diff(logs)]))
     levels, drops = np.concatenate(relative), np.concatenate(steps)
@@ -38,7 +36,7 @@ def _items_per_label(strata: Sequence[tuple[Ints, Floats]], power: float) -> flo
 
 
 def flattening(strata: Sequence[tuple[Ints, Floats]], most: float) -> float:
-    """The power nearest 1 that keeps the distinct items within about `most` times one category's labels.
+    """Return the power nearest 1 that keeps distinct items within about `most` times one category's labels.
 
     `strata` has each category's sizes and rates. Where no power does that, the rates stay as they are.
     """

@@ -71,7 +71,7 @@ class CategoryPlan:
 
     @property
     def judged_by(self) -> str | None:
-        """The fingerprint of its judge, if it has one."""
+        """The fingerprint of the plan's judge, if it has one."""
         return None
 
     @property
@@ -80,7 +80,7 @@ class CategoryPlan:
         return 0
 
     def covered(self) -> tuple[Any, ...]:
-        """What the checksum covers."""
+        """Return the values that the checksum covers."""
         return tuple(_FIELDS_OF_FORMAT_1(self))
 
 
@@ -103,7 +103,7 @@ class CategoryPlan2(CategoryPlan):
             len(self.judge_edges) == (0 if self.judge is None else LEVELS - 2)
             and all(abs(edge) <= 3.5e38 for edge in self.judge_edges)
             and list(self.judge_edges) == sorted(self.judge_edges)
-            and all(0 <= each < len(self.sizes) for each in self.moves)
+            and all(0 <= stratum < len(self.sizes) for stratum in self.moves)
         )
         if not in_range:
             raise ValueError("a number of its judge is out of range")
@@ -139,8 +139,11 @@ class CategoryPlan3(CategoryPlan2):
 
 
 def checksum(seed: int, stopping: Stopping, categories: tuple[CategoryPlan, ...]) -> str:
-    """Shows that a plan was edited. Strata or sizes changed after a look at labels would bias the answer."""
-    text = json.dumps([seed, stopping, [each.covered() for each in categories]])
+    """Return the checksum that shows whether a plan was edited.
+
+    Strata or sizes changed after a look at labels would bias the answer.
+    """
+    text = json.dumps([seed, stopping, [category.covered() for category in categories]])
     return blake2b(text.encode(), digest_size=8).hexdigest()
 
 
@@ -166,7 +169,7 @@ class Plan:
     @cached_property
     def by_name(self) -> dict[str, CategoryPlan]:
         """Each category's plan."""
-        return {each.name: each for each in self.categories}
+        return {category.name: category for category in self.categories}
 
 
 @dataclass(frozen=True)
@@ -195,7 +198,7 @@ _Format = TypeVar("_Format", bound=CategoryPlan)
 
 def _in_format(kind: type[_Format], categories: Sequence[CategoryPlan3]) -> tuple[_Format, ...]:
     names = [field.name for field in fields(kind)]
-    return tuple(kind(**{name: getattr(own, name) for name in names}) for own in categories)
+    return tuple(kind(**{name: getattr(category, name) for name in names}) for category in categories)
 
 
 def sealed(
@@ -203,9 +206,9 @@ def sealed(
 ) -> Plan:
     """Return the plan with its checksum, in the oldest format that holds all of it."""
     third = tuple(replace(CategoryPlan3(**vars(category)), confidence=confidence) for category in categories)
-    if confidence or any(own.named_budget for own in third):
+    if confidence or any(category.named_budget for category in third):
         return Plan3(3, seed, stopping, third, checksum(seed, stopping, third))
-    if any(own.clusters or own.judge for own in third):
+    if any(category.clusters or category.judge for category in third):
         second = _in_format(CategoryPlan2, third)
         return Plan2(2, seed, stopping, second, checksum(seed, stopping, second))
     first = _in_format(CategoryPlan, third)

@@ -56,7 +56,7 @@ class Power:
 
     @cached_property
     def verdicts(self) -> Floats:
-        """The chance of either."""
+        """The chances of a verdict, be it a pass or a fail."""
         return np.minimum(self.passes + self.fails, 1)
 
     def _at(self, chances: Floats, labels: int) -> Floats:
@@ -64,11 +64,11 @@ class Power:
         return chances[:, reached - 1] if reached else np.zeros(len(chances))
 
     def chance(self, labels: int) -> float:
-        """Of a verdict within that many labels."""
+        """Return the chance of a verdict within that many labels."""
         return float(self._at(self.verdicts, labels).mean())
 
     def chances(self, labels: int) -> tuple[float, float]:
-        """Of a pass, and of a fail, within that many labels."""
+        """Return the chances of a pass and of a fail within that many labels."""
         return float(self._at(self.passes, labels).mean()), float(self._at(self.fails, labels).mean())
 
     def chance_range(self, labels: int) -> tuple[float, float]:
@@ -78,7 +78,7 @@ class Power:
 
     @property
     def may_pass(self) -> bool:
-        """With the most labels, at least a tenth of the truths give a pass."""
+        """Whether at least a tenth of the truths give a pass with the most labels."""
         return bool(self.passes[:, -1].mean() >= _RANGE[0])
 
     @property
@@ -87,20 +87,20 @@ class Power:
         return int(self.lengths[-1])
 
     def labels_for(self, chance: float, least: int = 0) -> int | None:
-        """The fewest labels, from `least` on, that give a verdict with that chance. None if none do."""
+        """Return the fewest labels, from `least` on, that give a verdict with that chance, if any do."""
         enough = (self.verdicts.mean(axis=0) >= chance) & (self.lengths >= min(least, self.most))
         return int(self.lengths[enough.argmax()]) if enough.any() else None
 
     def labels_needed(self, least: int = 0) -> int | None:
-        """The fewest labels, from `least` on, that are enough."""
+        """Return the fewest labels, from `least` on, that give a verdict four times in five, if any do."""
         return self.labels_for(POWER, least)
 
     def labels_range(self, least: int = 0) -> tuple[int | None, int | None]:
-        """The labels by which a verdict has come one time in ten, and nine times in ten."""
+        """Return the labels by which a verdict has come one time in ten, and nine times in ten."""
         return self.labels_for(_RANGE[0], least), self.labels_for(
             _RANGE[1], self.labels_needed(least) or least
         )
 
     def median(self, least: int = 0) -> int | None:
-        """The labels by which a verdict has come half the time."""
+        """Return the labels by which a verdict has come half the time."""
         return self.labels_for(0.5, least)

@@ -34,24 +34,24 @@ class PowerAnalysis:
     """How a category will be sampled and judged, and what may be true of it."""
 
     frame: Frame
-    """Its `alpha` is that of the bound that passes."""
+    """The strata. The frame's `alpha` is the error rate of the bound that passes."""
     belief: Belief
     rates: Floats
     fail_alpha: float
-    """That of the bound that fails."""
+    """The error rate of the bound that fails."""
     domains: Domains = lambda slice: None
     focus: int | None = None
     """The length around which a queue for the future spreads its error rate. None takes it as well placed."""
     done: int = 0
     """The labels of a queue so far, from which each run goes on."""
     passed: Collection[Requirement] = ()
-    """The requirements that those have passed for good."""
+    """The requirements that those labels have passed for good."""
     with_skips: bool = True
     """Labellers go on skipping as they have."""
     favoured: int = 0
     """The length at which such a queue spends most of its error rate, if any."""
     runs: int = TRUTHS
-    """A multiple of ten that divides `TRUTHS`."""
+    """The number of imagined runs: a multiple of ten that divides `TRUTHS`."""
 
     def has(self, slice: Slice | None) -> bool:
         """Tell whether the category has any such items."""
@@ -71,7 +71,7 @@ class PowerAnalysis:
         return Batches(frame, mean(rates), Belief(frame.chances, truths, skips, seen))
 
     def frame_of(self, requirement: Requirement) -> Frame:
-        """Return that of the items that it is about."""
+        """Return the frame of the items that the requirement is about."""
         return self.batches(requirement.slice).frame
 
     def lengths(self, most: int) -> Ints:
@@ -131,12 +131,14 @@ class PowerAnalysis:
         for seed, slice in enumerate(dict.fromkeys(requirement.slice for requirement in requirements)):
             batches = self.batches(slice)
             sample = self.sampled(batches, lengths, seed)
-            own = [requirement for requirement in requirements if requirement.slice == slice]
-            found |= {requirement: self._run(requirement, batches, lengths, *sample) for requirement in own}
+            of_slice = [requirement for requirement in requirements if requirement.slice == slice]
+            found |= {
+                requirement: self._run(requirement, batches, lengths, *sample) for requirement in of_slice
+            }
         return found, lengths
 
     def power(self, requirements: Sequence[Requirement], most: int) -> Power:
-        """Return the chances of a verdict on all of them, with up to `most` labels."""
+        """Return the chances of a verdict on all the requirements, with up to `most` labels."""
         runs, lengths = self.runs_of(requirements, most)
         return Power.of(list(runs.values()), lengths)
 

@@ -29,7 +29,10 @@ class Slopes:
 
 
 def _of_point(point: OperatingPoint, masses: Floats) -> Floats:
-    """An item moves the recall, and the constraint, which the threshold must then make up for."""
+    """Return what one more item of each label and band adds to the metric at an operating point.
+
+    An item moves the recall, and the constraint, which the threshold must then make up for.
+    """
     counts, recall = counts_by_threshold(masses), HEADLINE["recall"]
     recalls, constraints = recall.of(counts), point.constraint.of(counts)
     flagged = masses.sum(axis=0).cumsum()
@@ -44,7 +47,10 @@ def _of_point(point: OperatingPoint, masses: Floats) -> Floats:
 
 
 def rank_slopes(category: Category, chances: Floats, stratum: Ints, statistic: RankStatistic) -> Slopes:
-    """By each row's probability. A stratum's cost is the root mean square of its items'."""
+    """Return the statistic's slopes in each stratum, going by each row's probability.
+
+    A stratum's cost is the root mean square of its items'.
+    """
     metric, rocs, slopes = statistic.metric, [], np.zeros((2, len(stratum)))
     models = [(1, category.scores), (-1, category.baseline_scores)][: 1 + statistic.paired]
     for sign, scores in models:
@@ -55,6 +61,6 @@ def rank_slopes(category: Category, chances: Floats, stratum: Ints, statistic: R
         by_band = metric.gradient(masses) if isinstance(metric, Area) else _of_point(metric, masses)
         slopes += sign * by_band[:, len(edges) - edges.searchsorted(scores, "right")]
     gain, sizes = slopes[1] - slopes[0], np.maximum(np.bincount(stratum), TINY)
-    negative, mean, square = (np.bincount(stratum, each) / sizes for each in (slopes[0], gain, gain**2))
+    negative, mean, square = (np.bincount(stratum, per_row) / sizes for per_row in (slopes[0], gain, gain**2))
     positive = negative + np.copysign(np.sqrt(square), mean)
     return Slopes(rank_value(statistic, rocs), negative * len(stratum), positive * len(stratum))

@@ -15,9 +15,10 @@ from fhat.stats.requirement import Requirement
 from fhat.stats.types import TINY, Floats
 
 FEWEST_RUNS = TRUTHS // 8
-"""They give a chance to within about seven points, and a number of labels to within a third."""
+"""So few runs give a chance to within about seven points, and a number of labels to within a third."""
 _MOST_RUNS = 1200
-"""Of all of a request's requirements, unless that leaves each too few. So many take a tenth of a second."""
+"""The most runs of all of a request's requirements, unless that leaves each too few. So many take a tenth of
+a second."""
 _TYPICAL_LEAD = 0.2
 """The standard deviation of a lead before any evidence: people set minimums near what their models reach."""
 _ROUNDING = 1e-7
@@ -82,7 +83,7 @@ class Batches:
         return np.asarray(known[:, :, None] + worth[:, :, None] * drawn.swapaxes(-1, -2), order="C")
 
     def log_wealth(self, requirement: Requirement, times: Floats, seen: Floats, leads: Floats) -> Floats:
-        """Return that of the bets on each run's right verdict, shaped (run, time)."""
+        """Return the log wealth of the bets on each run's right verdict, shaped (run, time)."""
         frame, (_, negative, positive) = self.frame, self.frame.linear(requirement)
         guesses = frame.chances if frame.guesses is None else frame.guesses
         scale = 1 / (float(np.abs(positive - negative).max()) or 1.0)

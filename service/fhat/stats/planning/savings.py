@@ -18,13 +18,13 @@ _ALPHA = 0.05
 _LEAD = 0.1
 """Both plans are taken to aim at a minimum this far under the value."""
 _DIGITS = 2
-"""A forecast is good to no more."""
+"""The significant digits of a saving. A forecast is good to no more."""
 
 
 def _distances(
     category: Category, prior: Floats | None, truth: Floats, future: bool, is_planned: bool
 ) -> tuple[Floats, Floats]:
-    """Rising numbers of labels, and how far F1's lower bound would lie from its value after each."""
+    """Return rising numbers of labels, and how far F1's lower bound would lie from its value after each."""
     strata = allocation.stratify(category, prior, by_baseline=False)
     layout, f1 = strata.layout, HEADLINE["f1"]
     guessed = Frame(layout.sizes.astype(np.float64), layout.group, strata.cautious, _ALPHA, future, False)
@@ -41,9 +41,9 @@ def _distances(
 
 
 def labels_saved(table: Crosstab, prior: Floats | None, truth: Floats, future: bool, is_planned: bool) -> int:
-    """For a plan, or else for a simple random sample. `truth` is each item's probability, given the labels.
+    """Return about how many labels the judge saved, in a plan or else in a simple random sample.
 
-    It is negative where the judge cost labels.
+    The number is negative where the judge cost labels. `truth` is each item's probability, given the labels.
     """
     category, labels = replace(table.category, slices={}), len(table.labels)
     distance = np.interp(labels, *_distances(category, prior, truth, future, is_planned))

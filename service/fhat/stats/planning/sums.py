@@ -17,9 +17,9 @@ from fhat.stats.requirement import Requirement
 from fhat.stats.types import SKIP, TINY, Floats
 
 _LEAST_CHANCE = 1e-12
-"""Stands in for no chance of a label."""
+"""A chance that stands in for no chance of a label."""
 _TOLERANCE = 0.005
-"""Of a bound, in standard deviations. It moves a chance by a fifth of a point."""
+"""The tolerance of a bound, in standard deviations. It moves a chance by a fifth of a point."""
 _TO_PASS = np.array(1.0)
 
 

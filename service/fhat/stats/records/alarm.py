@@ -61,11 +61,12 @@ takes years to give one by chance."""
 _AMPLE = 100
 """A logarithm of wealth that is far above any threshold, and far below overflow."""
 _LEAST_ROOM = 1e-6
-"""Of an error's cost. A minimum of 1 leaves no room for errors, and the stakes are shares of that room."""
+"""The least room for errors, as a share of one's cost. A minimum of 1 leaves none, and the stakes are shares
+of that room."""
 
 
 def _of_simple_sample(audit: Audited, margins: Floats) -> Floats:
-    """Each label is a draw from the population, whose mean margin is at least 0."""
+    """Return log e for each stake, with each label a draw from a population of mean margin at least 0."""
     seen = np.array([cell.seen for cell in audit.cells])
     added = np.column_stack([margins, margins.max(axis=1)])  # A skip is taken as right.
     added = np.array([added[int(cell.flagged)] * audit.weight_of(cell) for cell in audit.cells])
@@ -74,8 +75,9 @@ def _of_simple_sample(audit: Audited, margins: Floats) -> Floats:
 
 
 def _of_cells(audit: Audited, margins: Floats) -> Floats:
-    """With K the margin of a batch without errors, the requirement is that the errors cost at most K in all.
+    """Return log e for each stake, for an audit that is no simple random sample.
 
+    With K the margin of a batch without errors, the requirement is that the errors cost at most K in all.
     Given the n labels that bear on it and their cells, each multiplies the wealth by 1 − λ·K/n, and an error
     of the cost c that stands for w items adds λ·w·c to that. By Maclaurin's inequality the product's mean is
     at most 1. Labels of unequal chances are a Poisson process, in which an error gives 1 + λ·w·c. Only their

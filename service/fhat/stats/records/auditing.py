@@ -15,7 +15,7 @@ from fhat.stats.types import TINY, Floats, Ints
 _LARGEST = 16
 """The clusters that a record names. One that is large over many batches is among these in most."""
 _DIGITS = 6
-"""Of an amount, which keeps a record small."""
+"""The decimal places of an amount, which are few to keep a record small."""
 
 
 def _by_weight(category: Category) -> Sample:

@@ -31,7 +31,7 @@ class Audited:
     heaviest: float = 1.0
     """The largest weight of an item in this audit and the last few."""
     together: float = 1.0
-    """The most labels that a cluster of those has brought."""
+    """The most labels that a cluster of those audits has brought."""
 
     def weight_of(self, cell: AuditCell) -> float:
         """Return the weight of the cell's items as a share of the heaviest."""
@@ -39,18 +39,18 @@ class Audited:
 
     @property
     def labeled(self) -> float:
-        """Its labels of 0 or 1."""
-        return sum(sum(each.seen[:SKIP]) for each in self.cells)
+        """The number of the audit's labels that are 0 or 1."""
+        return sum(sum(cell.seen[:SKIP]) for cell in self.cells)
 
     @property
     def skipped(self) -> float:
-        """Its drawn items without one."""
-        return sum(each.seen[SKIP] for each in self.cells)
+        """The number of items that were drawn, and got no label of 0 or 1."""
+        return sum(cell.seen[SKIP] for cell in self.cells)
 
     def covers(self, group: int) -> bool:
-        """Most of the unflagged items (0) or of the flagged (1) had a chance of a label."""
-        own = [each for each in self.cells if each.flagged == group]
-        return sum(each.size * (1 if each.chance else -1) for each in own) >= 0
+        """Tell whether most of the unflagged items (0) or of the flagged (1) had a chance of a label."""
+        cells = [cell for cell in self.cells if cell.flagged == group]
+        return sum(cell.size * (1 if cell.chance else -1) for cell in cells) >= 0
 
     def bears_on(self, groups: Sequence[int]) -> bool:
         """Tell whether the audit covers all these groups, and has a label of 0 or 1 in any of them."""
@@ -75,20 +75,20 @@ def _cells_of(part: Part) -> tuple[AuditCell, ...]:
 
 
 def _summed(cells: Sequence[AuditCell]) -> AuditCell:
-    negatives, positives, skipped = np.sum([each.seen for each in cells], axis=0).tolist()
+    negatives, positives, skipped = np.sum([cell.seen for cell in cells], axis=0).tolist()
     return replace(
         cells[0],
-        size=sum(each.size for each in cells),
+        size=sum(cell.size for cell in cells),
         seen=(negatives, positives, skipped),
-        chance=None if cells[0].chance is None else min(each.chance or 0.0 for each in cells),
-        others=tuple(np.sum([each.others for each in cells], axis=0).tolist()),
+        chance=None if cells[0].chance is None else min(cell.chance or 0.0 for cell in cells),
+        others=tuple(np.sum([cell.others for cell in cells], axis=0).tolist()),
         places=tuple(place for cell in cells for place in cell.places),
         amounts=tuple(amount for cell in cells for amount in cell.amounts),
     )
 
 
 def _rates(cells: Iterable[AuditCell]) -> dict[str, float]:
-    """The share of each stratum's items that was drawn."""
+    """Return the share of each stratum's items that was drawn."""
     sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for cell in cells:
         sums[cell.kind][0] += sum(cell.seen)
@@ -97,21 +97,21 @@ def _rates(cells: Iterable[AuditCell]) -> dict[str, float]:
 
 
 def _labels_and_shares(parts: Sequence[Part]) -> Floats:
-    """Each part's labels, and those that it would expect of one sample from them all."""
+    """Return each part's labels, and those that it would expect of one sample from them all."""
     rates = _rates(cell for part in parts for cell in _cells_of(part))
     by_cell = ([(sum(cell.seen), cell.size * rates[cell.kind]) for cell in _cells_of(part)] for part in parts)
-    return np.array([np.sum(own, axis=0) for own in by_cell]).T
+    return np.array([np.sum(pairs, axis=0) for pairs in by_cell]).T
 
 
 def _chance_of_shares(parts: Sequence[Part]) -> float:
-    """The p-value of one sample, by Poisson's tails with Bonferroni's correction."""
+    """Return the p-value of the parts being one sample, by Poisson's tails with Bonferroni's correction."""
     found, expected = _labels_and_shares(parts)
     tails = np.minimum(gammaincc(found + 1, expected), np.where(found > 0, gammainc(found, expected), 1))
     return min(2 * len(parts) * float(tails.min()), 1.0)
 
 
 def _has_quotas(parts: Sequence[Part]) -> bool:
-    """All have the same number of labels, though their sizes differ."""
+    """Tell whether all the parts have the same number of labels, though their sizes differ."""
     found, expected = _labels_and_shares(parts)
     return bool(np.ptp(found) == 0 and found[0] >= FEW_LABELS and np.ptp(expected) > _UNLIKE * found[0])
 
@@ -123,9 +123,9 @@ def _as_one(drawn: Drawn, parts: Sequence[Part]) -> Audited:
         for cell in cells:
             form = len(cell.others), cell.chance == 0, cell.weight or 0.0, bool(cell.places)
             alike[cell.kind, cell.flagged, form].append(cell)
-        cells = [_summed(each) for _, each in sorted(alike.items())]
+        cells = [_summed(like_cells) for _, like_cells in sorted(alike.items())]
     rates = _rates(cells)
-    known = (replace(each, chance=rates[each.kind]) if each.chance is None else each for each in cells)
+    known = (replace(cell, chance=rates[cell.kind]) if cell.chance is None else cell for cell in cells)
     return Audited(drawn, tuple(known), tuple(parts))
 
 
@@ -138,19 +138,24 @@ def _by_design(parts: Sequence[Part]) -> list[tuple[Drawn, list[Part]]]:
 
 
 def _is_audit(audit: Audited) -> bool:
-    """Where chance decides whether a batch or a slice gets a label, one that got none is evidence too."""
+    """Tell whether the batch or slice counts as audited.
+
+    Where chance decides whether it gets a label, one that got none is evidence too.
+    """
     return audit.drawn not in _BY_NUMBER or any(any(cell.seen) for cell in audit.cells)
 
 
 def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
-    """For the records of each time, which are either one sample's partitions or batches sampled apart.
+    """Return the audits of each time, whose records are one sample's partitions or batches sampled apart.
 
     They are taken as partitions unless their numbers of labels say otherwise. A few labels say little of that
     on one day, so the days' p-values are combined by Fisher's (1932) method.
     """
     designs = list(map(_by_design, history))
-    split = (own for each in designs for drawn, own in each if len(own) > 1 and drawn in _BY_NUMBER)
-    chances = [_chance_of_shares(own) for own in split if any(part.labeled for part in own)]
+    split = (
+        parts for of_time in designs for drawn, parts in of_time if len(parts) > 1 and drawn in _BY_NUMBER
+    )
+    chances = [_chance_of_shares(parts) for parts in split if any(part.labeled for part in parts)]
     share_a_rate = not chances or (
         min(chances) * len(chances) > _IMPLAUSIBLE
         and gammaincc(len(chances), -np.log(chances).sum()) > _IMPLAUSIBLE
@@ -159,8 +164,8 @@ def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
     def audits(drawn: Drawn, parts: list[Part]) -> Iterator[Audited]:
         is_one = drawn == "weighted" or len(parts) == 1
         is_one = is_one or (drawn in _BY_NUMBER and share_a_rate and not _has_quotas(parts))
-        batches = [parts] if is_one else [[each] for each in parts]
-        return filter(_is_audit, (_as_one(drawn, each) for each in batches))
+        batches = [parts] if is_one else [[part] for part in parts]
+        return filter(_is_audit, (_as_one(drawn, batch) for batch in batches))
 
     found, recent = [], deque[tuple[float, float]](maxlen=_REMEMBERED)
     for parts, by_design in zip(history, designs, strict=True):
@@ -171,6 +176,6 @@ def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
                 (max(weights), max(audit.clusters.together if audit.clusters else 1 for audit in recorded))
             )
         heaviest, together = map(max, zip((TINY, 1.0), *recent, strict=True))
-        own = (audit for drawn, alike in by_design for audit in audits(drawn, alike))
-        found.append([replace(audit, heaviest=heaviest, together=together) for audit in own])
+        current = (audit for drawn, alike in by_design for audit in audits(drawn, alike))
+        found.append([replace(audit, heaviest=heaviest, together=together) for audit in current])
     return found

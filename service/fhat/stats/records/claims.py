@@ -18,8 +18,8 @@ from fhat.stats.records.record import CategoryRecord, RecordedBands
 from fhat.stats.types import Floats
 
 _MOST_REFERENCES = 12
-"""A new calibrator each month for a year. With more, they likely share their labels, and none is relied
-on."""
+"""This allows for a new calibrator each month for a year. With more, they likely share their labels, and
+none is relied on."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class _Banded:
 
 @lru_cache(maxsize=_MOST_REFERENCES)
 def _bands(own: RecordedBands) -> Bands:
-    """The bounds do not read the edges."""
+    """Return the recorded bands as a calibrator's. Their edges are all 0, since no bound reads them."""
     return Bands(
         (0.0,) * (len(own.items) - 1), own.items, own.negatives, own.positives, own.skipped, own.expected
     )
@@ -56,29 +56,33 @@ def _by_reference(parts: Sequence[CategoryRecord], unit_size: float) -> list[_Ba
     return [
         _Banded(
             reference,
-            np.array([part.unit_size / unit_size for part in own]) @ [part.banded for part in own],
-            sum(part.flagged for part in own) / unit_size,
+            np.array([part.unit_size / unit_size for part in batches]) @ [part.banded for part in batches],
+            sum(part.flagged for part in batches) / unit_size,
         )
-        for reference, own in alike.items()
+        for reference, batches in alike.items()
     ]
 
 
 def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | None, Drift | None]:
-    """Of the batches that claim anything, on the weakest of their bases; and the largest drift among them.
+    """Return the joint claim of the batches that make one, on their weakest basis, and the largest drift.
 
     One reference's errors are the same in every batch, so its batches are counted together.
     """
-    parts = [each for each in parts if each.claimed]
+    parts = [part for part in parts if part.claimed]
     if not parts:
         return None, None
     items, flagged, *positives = np.sum(
-        [(each.items, each.flagged, *(each.claimed or ())) for each in parts], axis=0
+        [(part.items, part.flagged, *(part.claimed or ())) for part in parts], axis=0
     )
     counts = counts_of(np.array([items - flagged, flagged]), np.array(positives))
     size = max(part.unit_size for part in parts)
     banded, future = _by_reference(parts, size), future or size > 1
-    drift = max((each.drift() for each in banded), key=lambda own: (own.drifted, own.distance), default=None)
-    if len(banded) > _MOST_REFERENCES or not all(each.reference for each in parts):
+    drift = max(
+        (batches.drift() for batches in banded),
+        key=lambda found: (found.drifted, found.distance),
+        default=None,
+    )
+    if len(banded) > _MOST_REFERENCES or not all(part.reference for part in parts):
         return Finding("lewis", "scores", as_sample(counts / size).times(size), counts), drift
     pools = reference_pools([side for batches in banded for side in batches.sides()], future)
     evidence = Evidence.of(counts / size, future, pools.look(future)).times(size)

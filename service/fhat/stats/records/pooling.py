@@ -73,9 +73,9 @@ class _Cells:
         found = np.select([is_ample, is_unsampled & (self.chance == 0)], [_AMPLE, _UNKNOWN], _SPARSE)
         for group in (0, 1):
             # As in one sample, a few items with next to no chance would leave nothing known of the others.
-            if self.is_unequal[own := (found == _SPARSE) & (self.group == group)].any():
-                least = least_useful_chance(Ranked(self.chance[own], self.size[own]))
-                found[own & (self.chance < least)] = _UNKNOWN
+            if self.is_unequal[is_sparse := (found == _SPARSE) & (self.group == group)].any():
+                least = least_useful_chance(Ranked(self.chance[is_sparse], self.size[is_sparse]))
+                found[is_sparse & (self.chance < least)] = _UNKNOWN
         return found
 
     def labels(self, pool: Ints, is_used: Bools) -> tuple[LabelKinds, Floats]:
@@ -121,7 +121,7 @@ def _look(pools: Pools, members: Floats, audits: Sequence[Audit], unit: float, f
     clusters = [audit.clusters for audit in audits if audit.clusters and (future or audit.clusters.are_drawn)]
     if not clusters and not any(audit.heaviest for audit in audits):
         return pools.look(future)
-    together = max((own.together for own in clusters if own.are_drawn), default=1.0)
+    together = max((recorded.together for recorded in clusters if recorded.are_drawn), default=1.0)
     units = pools.units(future, np.full(2, _largest(audits, unit)), together)
     if not clusters:
         return Look(units)

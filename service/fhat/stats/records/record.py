@@ -97,7 +97,7 @@ class Audit:
 
     def __post_init__(self) -> None:
         has_chances = self.drawn in ("weighted", "planned")
-        _require(all((each.chance is not None) == has_chances for each in self.cells), "a chance is amiss")
+        _require(all((cell.chance is not None) == has_chances for cell in self.cells), "a chance is amiss")
         weights = [cell.weight for cell in self.cells if cell.weight]
         _require(max(weights, default=0) <= (self.heaviest or 0) * _ROUNDING, "a weight is amiss")
         _require(all(bool(cell.places) == bool(self.clusters) for cell in self.cells), "its lots are amiss")
@@ -165,14 +165,16 @@ class CategoryRecord:
         _require(0 < self.items >= max(self.flagged, self.labeled), "its counts do not add up")
         sizes = (self.items - self.flagged, self.flagged)
         claims = zip(self.claimed or (), sizes, strict=False)
-        _require(all(own <= size * _ROUNDING for own, size in claims), "it claims more positives than items")
+        _require(
+            all(claim <= size * _ROUNDING for claim, size in claims), "it claims more positives than items"
+        )
         is_banded = self.reference and self.claimed and len(self.banded) == len(self.reference.items)
         _require(bool(is_banded) == bool(self.reference or self.banded), "each band needs its counts")
         totals = [sum(self.banded) * self.unit_size] * bool(self.banded)
-        totals += [sum(each.size for each in self.audit.cells)] if self.audit else []
-        _require(all(math.isclose(each, self.items) for each in totals), "its counts do not add up")
+        totals += [sum(cell.size for cell in self.audit.cells)] if self.audit else []
+        _require(all(math.isclose(total, self.items) for total in totals), "its counts do not add up")
         _require(
-            len({(own.by, own.value) for own in self.slices}) == len(self.slices), "a slice is there twice"
+            len({(part.by, part.value) for part in self.slices}) == len(self.slices), "a slice is there twice"
         )
 
 
@@ -193,11 +195,11 @@ class Record:
     """Each item is of just one of the categories."""
 
     def __post_init__(self) -> None:
-        names = {each.name for each in self.categories}
+        names = {category.name for category in self.categories}
         _require(0 < len(names) == len(self.categories), "it needs categories, each with a name of its own")
         _require(1970 <= self.time.year < 9999, "its time is out of range")
 
     @property
     def labeled(self) -> float:
-        """Over its categories."""
-        return sum(each.labeled for each in self.categories)
+        """The number of labels in all the record's categories."""
+        return sum(category.labeled for category in self.categories)

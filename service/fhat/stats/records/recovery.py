@@ -46,9 +46,9 @@ def _most_risk(risks: Floats, costs: Floats, room: float) -> float | None:
 
 def log_factors(audit: Audited, margins: Floats) -> Floats:
     """Return log e for each stake. `margins` has a row for each decision, and a column for each label."""
-    own = margins[[int(cell.flagged) for cell in audit.cells]]
-    own = np.column_stack([own, own.min(axis=1)])
-    best, worst = own.max(axis=1), own[:, SKIP]
+    by_cell = margins[[int(cell.flagged) for cell in audit.cells]]
+    by_cell = np.column_stack([by_cell, by_cell.min(axis=1)])
+    best, worst = by_cell.max(axis=1), by_cell[:, SKIP]
     sizes, chances = np.array([(cell.size, cell.chance) for cell in audit.cells]).T
     risks = np.divide(-worst, chances, np.full(len(sizes), np.inf), where=chances > 0)
     most_risk = _most_risk(risks, sizes * (best - worst), sizes @ best)
@@ -62,5 +62,5 @@ def log_factors(audit: Audited, margins: Floats) -> Floats:
         if cell.others:
             # Only the sum of the weights 1/π is kept. The logarithm is concave, so its chord lies below it.
             labels = (labels + cell.others[: len(labels)]) * chances[at]
-        found += np.log1p(np.outer(rates, own[at] * audit.weight_of(cell) / chances[at])) @ labels
+        found += np.log1p(np.outer(rates, by_cell[at] * audit.weight_of(cell) / chances[at])) @ labels
     return np.asarray(found / audit.together)
