@@ -32,7 +32,7 @@ class UnsupportedFormat(InputError):
 
 
 def check_format(route: str, format: str) -> None:
-    """Refuse what `render` would, before there is an answer."""
+    """Refuse a format that `render` would refuse for this route, before there is an answer."""
     if format not in _FORMATS:
         raise UnsupportedFormat("", say("format_unknown", format=format, formats=", ".join(_FORMATS)))
     if format == "junit" and route not in ("gate", "choose"):

@@ -46,7 +46,7 @@ class Figure:
 
 
 def _category(name: str) -> Place:
-    """The one category of a request that names none is the model as a whole."""
+    """Return a category's place. The one category of a request that names none is the model as a whole."""
     return {} if name == "default" else {"category": name}
 
 
@@ -55,8 +55,8 @@ def _estimated(place: Place, found: Metrics | None, ending: str = "") -> Iterato
         return
     for name in dict.fromkeys([*HEADLINE, *found.metrics]):
         interval = found.interval(name)
-        own = _of_model(place) if is_of_model(name) else place
-        yield Figure(own, name + ending, interval.value, interval.low, interval.high, found.basis)
+        whose = _of_model(place) if is_of_model(name) else place
+        yield Figure(whose, name + ending, interval.value, interval.low, interval.high, found.basis)
 
 
 def _of_model(place: Place) -> Place:
@@ -104,17 +104,18 @@ def _of_estimate(answer: EstimateAnswer) -> Iterator[Figure]:
         whole: Place = {}
         wholes = [(whole, answer.overall, answer.macro, answer.weighted)]
         wholes += [
-            ({"by": own.by, "slice": own.value}, own.best, own.macro, own.weighted) for own in answer.slices
+            ({"by": slice.by, "slice": slice.value}, slice.best, slice.macro, slice.weighted)
+            for slice in answer.slices
         ]
         for place, *averages in wholes:
             for name, average in zip(("micro", "macro", "weighted"), averages, strict=True):
                 yield from _estimated({**place, "average": name}, average)
     for category in answer.categories:
-        own = _category(category.name)
-        yield from _estimated(own, category.best)
-        yield from _estimated(own, category.difference, "_change")
+        within = _category(category.name)
+        yield from _estimated(within, category.best)
+        yield from _estimated(within, category.difference, "_change")
         for slice in category.slices:
-            yield from _estimated({**own, "by": slice.by, "slice": slice.value}, slice.best)
+            yield from _estimated({**within, "by": slice.by, "slice": slice.value}, slice.best)
 
 
 @_figures.register
@@ -132,9 +133,9 @@ def _of_choice(answer: ChooseAnswer) -> Iterator[Figure]:
         place = {"candidate": candidate.name} if len(answer.candidates) > 1 else {}
         yield from _checked(place, candidate, is_multiclass=False)
         for category in candidate.categories:
-            own = {**place, **_category(category.name)}
-            yield from _checked(own, category, is_multiclass=False) if candidate.categories[1:] else ()
-            yield from _fields(own, category, ["threshold"])
+            within = {**place, **_category(category.name)}
+            yield from _checked(within, category, is_multiclass=False) if candidate.categories[1:] else ()
+            yield from _fields(within, category, ["threshold"])
         yield Figure(place, answer.objective, candidate.value)
         if candidate.review:
             yield Figure(place, "review_from", candidate.review[0])
@@ -144,11 +145,11 @@ def _of_choice(answer: ChooseAnswer) -> Iterator[Figure]:
 @_figures.register
 def _of_trend(answer: TrendAnswer) -> Iterator[Figure]:
     for category in answer.categories:
-        own = _category(category.name)
-        yield from _estimated(own, category.pooled)
-        yield Figure(own, "alarm", float(category.alarm.raised))
+        place = _category(category.name)
+        yield from _estimated(place, category.pooled)
+        yield Figure(place, "alarm", float(category.alarm.raised))
         for slice in category.slices:
-            yield from _estimated({**own, "by": slice.by, "slice": slice.value}, slice.pooled)
+            yield from _estimated({**place, "by": slice.by, "slice": slice.value}, slice.pooled)
 
 
 @_figures.register
@@ -156,11 +157,11 @@ def _of_matrix(answer: MatrixAnswer) -> Iterator[Figure]:
     systems = [({"system": system.name}, system.categories) for system in answer.systems]
     for place, categories in systems or [({}, answer.categories)]:
         for category in categories:
-            own = {**place, **_category(category.name)}
+            within = {**place, **_category(category.name)}
             levels = answer.precision_levels, category.recall_at_precision, category.certified_points
             for precision, recall, certified in zip(*levels, strict=True):
                 low = certified.recall if certified else None
-                yield Figure(own, f"recall_at_precision:{precision}", recall, low, basis=category.basis)
+                yield Figure(within, f"recall_at_precision:{precision}", recall, low, basis=category.basis)
 
 
 @_figures.register

@@ -12,11 +12,11 @@ from fhat.reports.rows import Chart, Report, Span, brief
 from fhat.reports.words import BASES, pieces, plain
 
 _MOST = 250
-"""Folds in a section and names in a list, so that a page stays quick to open. Tables keep every row."""
+"""The most folds in a section and names in a list, so that a page opens quickly. Tables keep every row."""
 _LISTED = 10
-"""Folds in sight, about a screenful. The others are behind one more fold."""
+"""The most folds in sight, about a screenful. The others are behind one more fold."""
 _IN_NOTEBOOK = 12
-"""Rows of a table, so that an answer fits a screen beside its cell."""
+"""The most rows of a table in a notebook, so that an answer fits a screen beside its cell."""
 
 
 def _prose(text: str) -> Markup:
@@ -27,7 +27,10 @@ def _prose(text: str) -> Markup:
 
 
 def _axis_start(spans: Sequence[Span]) -> float | None:
-    """Where a table's shares are all high, its axis starts at the tenth below them. None if it has none."""
+    """Return where a table's axis of shares starts, or None if it has no shares.
+
+    Where they are all high, that is the tenth below them, and otherwise 0.
+    """
     marks = [mark for span in spans if span.is_share for mark in (span.low, span.limit, span.claim)]
     lowest = min((mark for mark in marks if mark is not None), default=None)
     return None if lowest is None else min(int(10 * lowest), 9) / 10 if lowest >= 0.5 else 0.0
@@ -57,7 +60,7 @@ _TEMPLATES.globals |= {"MOST": _MOST, "LISTED": _LISTED, "MOST_NAMED": MOST_NAME
 
 
 def render(report: Report) -> str:
-    """The page."""
+    """Return the report as a whole page of HTML."""
     sections = []
     anchors: dict[str, str] = {}
     for section in report.sections:

@@ -21,7 +21,7 @@ def render(report: Report) -> str:
         else:
             message = f"The gate passed without this check. {message}"
             SubElement(test, "skipped", message=message).text = message
-    lines = (f"{each.code}: {each.text}" for each in report.notices)
+    lines = (f"{notice.code}: {notice.text}" for notice in report.notices)
     SubElement(suite, "system-out").text = "\n".join(map(plain, lines))
     totals = {"tests": "testcase", "failures": "testcase/failure", "errors": "testcase/error"}
     counts = {name: str(len(suite.findall(path))) for name, path in totals.items()}

@@ -10,11 +10,11 @@ from fhat.reports.words import counted, pieces, plain
 _MOST_BYTES = 500_000
 """Half of what GitHub takes from a step, which other commands may share."""
 _MOST_ROWS = 2048
-"""Of one table, and also the most tables. It is halved until the report fits."""
+"""The most rows of one table, and also the most tables. It is halved until the report fits."""
 _FEWEST_TABLES = 20
-"""Never cut. A report has more only if it compares several systems."""
+"""This many tables are never cut. A report has more only if it compares several systems."""
 _OPEN_ROWS = 30
-"""About a screenful."""
+"""The most rows of a further table that stays unfolded: about a screenful."""
 _SIGNS = {"pass": "✅", "fail": "❌", "undecided": "❔"}
 # Words that neither Markdown nor a forge acts on. Others go in code: a backslash would not stop a mention.
 _INERT = re.compile(
@@ -33,7 +33,7 @@ def _is_inert(word: str) -> bool:
 
 
 def _prose(text: str) -> str:
-    """It must not start a line, where a dash or a number would begin a list."""
+    """Return the text as safe Markdown. It must not start a line, where a dash or number begins a list."""
     marked = "".join(f"`{piece}`" if is_field else piece for piece, is_field in pieces(text))
 
     def word(match: re.Match[str]) -> str:
@@ -72,7 +72,7 @@ def _table(table: Table, most: int, folded: bool) -> Iterator[str]:
 
 
 def _step(line: str) -> str:
-    """A command is set as a block of code, which GitHub offers to copy."""
+    """Return a line of the steps. A command is set as a block of code, which GitHub offers to copy."""
     return f"    {plain(line.strip())}" if line.startswith(" ") else _prose(line)
 
 
@@ -91,7 +91,9 @@ def _paragraphs(report: Report, most: int) -> Iterator[str]:
         lead = "⚠️ **Warning**" if notice.serious else "**Note**"
         yield f"> {lead} {_code(notice.code)}: {_prose(notice.text)}"
     # The first table is the answer. Of the rest, only what is short and belongs with it stays open.
-    beside = report.tables("lead") or next((each.tables for each in report.sections if each.tables), [])
+    beside = report.tables("lead") or next(
+        (section.tables for section in report.sections if section.tables), []
+    )
     shown = others[: max(most, _FEWEST_TABLES)]
     for place, table in enumerate(shown, len(leading)):
         is_open = place == 0 or (place < len(beside) and len(table.rows) <= _OPEN_ROWS)
@@ -102,7 +104,7 @@ def _paragraphs(report: Report, most: int) -> Iterator[str]:
 
 
 def render(report: Report) -> str:
-    """Long tables lose their last rows, and say so, until the whole is small enough."""
+    """Return the report as Markdown. Long tables lose their last rows, and say so, until it all fits."""
     most = _MOST_ROWS
     while len((text := "\n\n".join(filter(None, _paragraphs(report, most)))).encode()) > _MOST_BYTES and most:
         most //= 2

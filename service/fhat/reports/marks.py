@@ -14,5 +14,5 @@ _ANY_BEGINNING = re.compile("|".join(_BEGINNINGS.values()))
 
 
 def is_report(beginning: str) -> bool:
-    """Say whether a text that begins so is a report, also if git has given it the line ends of Windows."""
+    """Tell whether a text that begins so is a report, also if git has given it the line ends of Windows."""
     return _ANY_BEGINNING.match(beginning.replace("\r\n", "\n")) is not None

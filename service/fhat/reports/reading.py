@@ -13,7 +13,7 @@ _CUTS = {
     "top_class": "gives its top class",
 }
 _MOST_AGREEMENTS = 3
-"""Of more categories, those with the least agreement are shown."""
+"""The most categories whose raters' agreement is shown. Those with the least agreement are chosen."""
 
 
 def _table(table: TableReading) -> str:
@@ -31,14 +31,14 @@ def _raters(agreement: Agreement) -> str:
 
 
 def notice(reading: Input) -> Notice:
-    """`reading` is an answer's `input`."""
+    """Return a note on how the tables were read. `reading` is an answer's `input`."""
     sentences = list(map(_table, reading.tables))
     for model, whose in _WHOSE.items():
-        cuts = [each for each in reading.thresholds if each.model == model]
-        ways = [_CUTS[each.source].format(each.threshold) for each in cuts]
+        cuts = [cut for cut in reading.thresholds if cut.model == model]
+        ways = [_CUTS[cut.source].format(cut.threshold) for cut in cuts]
         if ways:
             sentences.append(f"{whose} {'has several thresholds' if ways[1:] else ways[0]}.")
-    agreement = sorted(reading.agreement, key=lambda each: each.agreed)
+    agreement = sorted(reading.agreement, key=lambda raters: raters.agreed)
     sentences += map(_raters, agreement[:_MOST_AGREEMENTS])
     if rest := agreement[_MOST_AGREEMENTS:]:
         sentences.append(f"In the other {len(rest):,} they agree at least as often.")

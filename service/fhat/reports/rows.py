@@ -23,9 +23,9 @@ class Span:
     least: float = 0.0
     most: float = 1.0
     is_maximum: bool = False
-    """The value must not exceed `limit`."""
+    """Whether `limit` is a maximum, which the value must not exceed."""
     is_bar: bool = False
-    """It reaches from 0 to the value, and is no interval."""
+    """Whether it is a bar from 0 to the value, and no interval."""
 
     @property
     def is_share(self) -> bool:
@@ -34,22 +34,22 @@ class Span:
 
 @dataclass(frozen=True)
 class Cell:
-    """`text`, with a lesser `detail` after it. The other fields are for formats that can show more."""
+    """A table's `text`, with a lesser `detail` after it. Other fields are for formats that can show more."""
 
     text: str
     detail: str = ""
     kind: Literal["text", "prose", "number", "category", "names", "verdict", "basis"] = "text"
     span: Span | None = None
     heat: float | None = None
-    """From -1 to 1."""
+    """The cell's shade in a heat map, from -1 to 1."""
     behind: Sequence[tuple[str, Sequence[str]]] = ()
     """Lists of names, each under its heading."""
     names: Sequence[str] = ()
     """All the categories of which `text` names the first few."""
     place: str = ""
-    """Which cell of which heat map it is, to stand above those lists."""
+    """Which cell of which heat map it is, to stand above the lists of `behind`."""
     is_detail: bool = False
-    """A brief text leaves it out."""
+    """Whether a brief text leaves the cell out."""
 
     @property
     def whole(self) -> str:
@@ -62,13 +62,13 @@ Row: TypeAlias = Mapping[str, Cell]
 
 @dataclass(frozen=True)
 class Table:
-    """The most important rows come first, since a format may fold or cut the last."""
+    """Rows under a title. The most important come first, since a format may fold or cut the last."""
 
     title: str
     rows: Sequence[Row]
     note: str = ""
     brief_rows: int | None = None
-    """How many a brief text shows. By default, all."""
+    """How many rows a brief text shows. By default, all."""
     fine_print: str = ""
     """The end of the note, which a brief text leaves out."""
 
@@ -78,7 +78,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        """Those in which some row has something."""
+        """The headings of the columns in which some row has something."""
         used = {name for row in self.rows for name, cell in row.items() if cell.whole}
         return [name for name in dict.fromkeys(name for row in self.rows for name in row) if name in used]
 
@@ -111,12 +111,12 @@ class Series:
     """A band is a line within its points' bounds, and a rule marks an event."""
     points: Sequence[Point]
     faint: bool = False
-    """A backdrop for the other series."""
+    """Whether it is a backdrop for the other series."""
 
 
 @dataclass(frozen=True)
 class Chart:
-    """x runs from 0 to 1, and y from `bottom` to `top`. Only the page draws charts."""
+    """A chart, whose x runs from 0 to 1 and y from `bottom` to `top`. Only the page draws charts."""
 
     title: str
     x: str
@@ -148,12 +148,12 @@ class Section:
 
     @property
     def tables(self) -> list[Table]:
-        return [each for each in self.blocks if isinstance(each, Table) and each.rows]
+        return [block for block in self.blocks if isinstance(block, Table) and block.rows]
 
 
 @dataclass(frozen=True)
 class Fold:
-    """All about one category."""
+    """A part of the page that opens to show all about one category or method."""
 
     name: str
     tags: Sequence[Cell]
@@ -171,7 +171,7 @@ class Notice:
     messages: Sequence[tuple[str, Sequence[str]]]
     """Each different message, and the categories that have it."""
     is_detail: bool = False
-    """A brief text leaves it out."""
+    """Whether a brief text leaves the notice out."""
 
     @property
     def title(self) -> str:
@@ -203,17 +203,17 @@ class Report:
     steps: Sequence[str] = ()
     """The command line's files to fill in, and its next commands, which are indented."""
     has_blockers: bool = False
-    """Its first section says what holds the release up."""
+    """Whether the first section says what holds the release up."""
     tone: str = "neutral"
     """The style of the page's head where there is no verdict: `alarm`, `undecided` or `neutral`."""
 
     def tables(self, *ranks: str) -> list[Table]:
-        """Those of the sections with these ranks."""
+        """Return the tables of the sections with these ranks."""
         return [table for section in self.sections if section.rank in ranks for table in section.tables]
 
     @property
     def bases(self) -> dict[str, str]:
-        """Those that its tables name, with their meanings."""
+        """The bases that the report's tables name, with their meanings."""
         rows = (row for section in self.sections for table in section.tables for row in table.rows)
         used = {cell.text for row in rows for cell in row.values() if cell.kind == "basis"}
         return {basis: meaning for basis, meaning in BASES.items() if basis in used}
@@ -233,6 +233,10 @@ def brief(report: Report) -> Report:
         )
 
     sections = [
-        replace(each, blocks=list(map(cut, each.tables))) for each in report.sections if each.rank != "detail"
+        replace(section, blocks=list(map(cut, section.tables)))
+        for section in report.sections
+        if section.rank != "detail"
     ]
-    return replace(report, sections=sections, notices=[each for each in report.notices if not each.is_detail])
+    return replace(
+        report, sections=sections, notices=[notice for notice in report.notices if not notice.is_detail]
+    )

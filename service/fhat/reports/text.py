@@ -16,7 +16,7 @@ _CODES = {"pass": "1;32", "fail": "1;31", "undecided": "1;33", "scores": "33", "
 
 
 def _width(text: str) -> int:
-    """Its columns in a terminal. Marks and format characters take none, and wide characters two."""
+    """Return the text's columns in a terminal: none for a mark or format character, two for a wide one."""
     spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(char) in ("W", "F") else 1 for char in spacing)
 
@@ -29,7 +29,7 @@ class _Writer:
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if self.color and text and style in _CODES else text
 
     def prose(self, text: str, lead: str = "", style: str = "", indent: str = "") -> Iterator[str]:
-        """A paragraph. `style` is for its `lead`, or without one for all of it."""
+        """Yield the lines of a paragraph. `style` is for its `lead`, or without one for all of it."""
         lines = textwrap.wrap(
             plain(f"{lead} {text}".strip()),
             _WIDTH,
@@ -51,9 +51,9 @@ class _Writer:
         widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
         numeric = table.numeric
         yield from self.prose(table.title, style="bold")
-        for at, (row, own) in enumerate(zip(rows, texts, strict=True)):
+        for at, (row, row_texts) in enumerate(zip(rows, texts, strict=True)):
             padded = []
-            for cell, text, width, name in zip(row, own, widths, columns, strict=True):
+            for cell, text, width, name in zip(row, row_texts, widths, columns, strict=True):
                 style = "dim" if at == 0 else cell.text if cell.kind in ("verdict", "basis") else ""
                 gap, painted = " " * (width - _width(text)), self.paint(text, style)
                 padded.append(gap + painted if name in numeric else painted + gap)
@@ -86,7 +86,7 @@ class _Writer:
         yield from map(plain, report.steps)
 
     def findings(self, report: Report) -> Iterator[Iterator[str]]:
-        """The paragraphs before the next step."""
+        """Yield the paragraphs that come before the next step."""
         yield self.prose(f"({'; '.join(report.facts)})" if report.facts else "", report.title, "bold")
         yield self.headline(report)
         yield from map(self.table, report.tables("lead"))
@@ -103,7 +103,7 @@ def _joined(paragraphs: Iterable[Iterable[str]]) -> str:
 
 
 def render(report: Report, color: bool, verbose: bool) -> str:
-    """The next step comes last, where a terminal stops."""
+    """Return the report as text. The next step comes last, where a terminal stops."""
     writer, shown = _Writer(color), report if verbose else brief(report)
     # The summary has said all that a newcomer needs to know of labels.
     bases = {name: text for name, text in shown.bases.items() if verbose or name != "labels"}

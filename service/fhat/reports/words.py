@@ -21,11 +21,11 @@ _JOINERS = "\u200c\u200d"  # Persian and emoji are spelt with these.
 _LOG_COMMAND = re.compile(r"(?<!\S):(?=:)|#(?=#(?:vso)?\[)")
 _FIELD = re.compile(r"(?<!['\w`])`((?:--)?\w[-\w.:=, \"{}]*[\w=\"}])`(?![\w`])")
 _MOST_NAMED = 3
-"""Names in a list, so that it fits a sentence."""
+"""The most names in a list, so that it fits a sentence."""
 
 
 def plain(text: str) -> str:
-    """`text` on one line, with escapes for whatever would steer a terminal or a CI runner, or break XML."""
+    """Return the text on one line, escaping whatever would steer a terminal or a CI runner, or break XML."""
 
     def visible(match: re.Match[str]) -> str:
         char = match[0]
@@ -36,30 +36,30 @@ def plain(text: str) -> str:
 
 
 def pieces(prose: str) -> Iterator[tuple[str, bool]]:
-    """The runs of a message, and whether each is a field's name that stood in backticks."""
+    """Yield the runs of a message, and whether each is a field's name that stood in backticks."""
     return ((piece, bool(at % 2)) for at, piece in enumerate(_FIELD.split(plain(prose))))
 
 
 def decimal(number: float | None, signed: bool = False) -> str:
-    """In three decimals. It is not for bounds, which `Digits` rounds outwards."""
+    """Return the number in three decimals. It is not for bounds, which `Digits` rounds outwards."""
     return "-" if number is None else Digits(signed=signed).value(number)
 
 
 def in_words(interval: Interval) -> str:
-    """A value with its bounds, for a sentence."""
+    """Return a value with its bounds, for a sentence."""
     assert interval.value is not None and interval.low is not None and interval.high is not None
     return Digits().interval(interval.value, interval.low, interval.high)
 
 
 def percent(share: float | None) -> str:
-    """Never rounded to none or all."""
+    """Return the share as a percentage, which is never rounded to 0% or 100%."""
     if share is None:
         return "-"
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def level(confidence: float) -> str:
-    """With more digits the nearer it is to 100%."""
+    """Return the confidence as a percentage, with more digits the nearer it is to 100%."""
     return f"{100 * confidence:.{2 + max(-floor(log10(1 - confidence)), 1)}g}%"
 
 
@@ -68,13 +68,13 @@ def counted(number: float, one: str, many: str = "") -> str:
 
 
 def some(names: Sequence[str]) -> str:
-    """The first few."""
+    """Return the first few names in quotes, and how many more there are."""
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(f"'{name}'" for name in names[:_MOST_NAMED]) + more
 
 
 def in_sentence(metric: str) -> str:
-    """The metric's title in the table of metrics."""
+    """Return the metric's title as it reads in a sentence."""
     return metric_named(metric).title
 
 

@@ -38,7 +38,7 @@ _OF_CALIBRATION = {
 
 
 def gate(request: GateRequest, limits: Limits) -> GateAnswer:
-    """The verdict on a batch."""
+    """Return the verdict on a batch."""
     batch = read_batch(request, limits)
     refuse_excess(request, [batch], limits)
     checked_goals(request, batch)
@@ -51,28 +51,32 @@ def gate_on(request: GateRequest, batch: Batch, readings: Readings | None, limit
     estimates = report(assessed, request, request.stage or "candidate", limits)
     judgement = judgement_of(request, assessed, readings)
     verdict, checks, of_average = judgement.verdict, judgement.checks, judgement.shared.outcome
-    wanted, own = request.min_categories, [standing.goal for standing in judgement.categories]
+    wanted, goals = request.min_categories, [standing.goal for standing in judgement.categories]
     categories = [
         _category(cross_check, shown, standing.outcome, request)
         for cross_check, shown, standing in zip(
             assessed.cross_checks, estimates.categories, judgement.categories, strict=True
         )
     ]
-    checked = list(itertools.compress(categories, own))
+    checked = list(itertools.compress(categories, goals))
     shared = verdict if wanted else of_average.verdict
     categories = [
-        each if goal else replace(each, verdict=shared) for each, goal in zip(categories, own, strict=True)
+        category if goal else replace(category, verdict=shared)
+        for category, goal in zip(categories, goals, strict=True)
     ]
-    chances = [each.probability_met for each in checked]
+    chances = [category.probability_met for category in checked]
     chances += [probability_met(of_average.judged.values())] if judgement.shared.goal else []
     known = [chance for chance in chances if chance is not None]
     chance = at_least(known, wanted or len(known)) if len(known) == len(chances) else None
     basis = weakest(
-        [*(check.basis for check in (*checks, *of_average.every_check)), *(one.basis for one in checked)]
+        [
+            *(check.basis for check in (*checks, *of_average.every_check)),
+            *(category.basis for category in checked),
+        ]
     )
 
     step = None
-    if "undecided" in (verdict, *(each.verdict for each in categories)):
+    if "undecided" in (verdict, *(category.verdict for category in categories)):
         step, categories = advised(request, judgement, categories, limits)
     whole = replace(of_average, checks=tuple(checks))
     words = verdict_text.Wording(verdict, whole, categories, assessed, request.min_slice_items)

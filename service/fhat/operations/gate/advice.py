@@ -26,35 +26,40 @@ from fhat.wire.work import most_forecasts
 
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
-    """What /v1/plan would be asked for the category."""
+    """Return the requirements that /v1/plan would be given for the category."""
     return planned_for(
         goal_of(request, category).for_forecasts(subject.value), category, subject.assessed.batch
     )
 
 
 def _has_looked(assessment: Assessment, trust: Basis) -> bool:
-    """Whether this look has spent an error rate."""
+    """Tell whether this look has spent an error rate."""
     return not assessment.design.objection and chances_to_pass(assessment, trust) > 0
 
 
 def _on_categories(
     state: GateState, categories: Sequence[CategoryVerdict]
 ) -> tuple[NextStep, list[CategoryVerdict]]:
-    """The next step, and the categories with their forecasts."""
+    """Return the next step, and the categories with their forecasts."""
     step, needs = advise(state)
     advised = [
-        _with_need(each, assessment, need) if need else each
-        for each, assessment, need in zip(categories, state.assessments, needs, strict=True)
+        _with_need(category, assessment, need) if need else category
+        for category, assessment, need in zip(categories, state.assessments, needs, strict=True)
     ]
-    need_of = {each.name: need for each, need in zip(categories, needs, strict=True)}
-    by_name = {each.name: need for each in worst_first(categories) if (need := need_of[each.name])}
-    basis = weakest(each.labels_needed_basis or "scores" for each in advised if each.needs) or "labels"
+    need_of = {category.name: need for category, need in zip(categories, needs, strict=True)}
+    by_name = {
+        category.name: need for category in worst_first(categories) if (need := need_of[category.name])
+    }
+    basis = (
+        weakest(category.labels_needed_basis or "scores" for category in advised if category.needs)
+        or "labels"
+    )
     advice = next_step_text.in_words(step, by_name, basis, state.assessments[0].batch, state.over)
     return replace(step, advice=advice), advised
 
 
 def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> CategoryVerdict:
-    """An undecided category gets its forecast, and is warned against a second look."""
+    """Return an undecided category with its forecast, and any warning against a second look."""
     notices = own.notices
     may_plan = need.remedy != "options" and not (need.instruction and assessment.has_units)
     if may_plan and not assessment.design.is_queue and _has_looked(assessment, "labels"):
@@ -94,7 +99,7 @@ def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     batch = assessments[0].batch
     if name in OF_DECISIONS and step.action == "more_items":
         return replace(step, stopping=None, advice=next_step_text.of_more_decisions(step, batch))
-    by_name = {own.name: need for own, need in zip(batch.categories, needs, strict=True) if need}
+    by_name = {category.name: need for category, need in zip(batch.categories, needs, strict=True) if need}
     return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, state.over))
 
 
@@ -114,11 +119,14 @@ def advised(
         forecast = set()
     state = GateState(
         assessments=assessed.categories,
-        own=[own.goal.for_forecasts(own.subject.value) for own in standings],
-        checks=[{asked: judged.check for asked, judged in own.outcome.judged.items()} for own in standings],
+        own=[standing.goal.for_forecasts(standing.subject.value) for standing in standings],
+        checks=[
+            {asked: judged.check for asked, judged in standing.outcome.judged.items()}
+            for standing in standings
+        ],
         planned=[],
         verdicts=[category.verdict for category in categories],
-        doubts=[own.outcome.doubt or shared.outcome.doubt for own in standings],
+        doubts=[standing.outcome.doubt or shared.outcome.doubt for standing in standings],
         pooled=pooled.for_forecasts(shared.subject.value),
         over=shared.subject.over if pooled else "each",
         wanted=request.min_categories,
@@ -127,14 +135,14 @@ def advised(
         most_labels=max(limits.max_budget // len(categories), 1),
         forecast=forecast,
     )
-    checks = (check for own in (shared, *standings) for check in own.outcome.every_check)
+    checks = (check for standing in (shared, *standings) for check in standing.outcome.every_check)
     undecided = [check.metric for check in checks if check.verdict == "undecided"]
     if undecided and all(map(is_of_model, undecided)):
         return _on_model(state, shared, undecided[0]), list(categories)
     request = with_limits(request, _is_of_categories)
     planned = [
-        _planned(request, category, own.subject) if own.goal or pooled else []
-        for category, own in zip(assessed.batch.categories, standings, strict=True)
+        _planned(request, category, standing.subject) if standing.goal or pooled else []
+        for category, standing in zip(assessed.batch.categories, standings, strict=True)
     ]
     return _on_categories(replace(state, planned=planned), categories)
 
@@ -146,9 +154,11 @@ def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[Categ
     """
 
     def ease(at: int) -> tuple[bool, bool, float]:
-        own = categories[at]
-        leads = (min(check.lead(check.low or 0), check.lead(check.high or 0)) for check in every_check(own))
-        return own.verdict != "undecided", batch.categories[at].fully_labelled, min(leads, default=0)
+        category = categories[at]
+        leads = (
+            min(check.lead(check.low or 0), check.lead(check.high or 0)) for check in every_check(category)
+        )
+        return category.verdict != "undecided", batch.categories[at].fully_labelled, min(leads, default=0)
 
     places, most = range(len(categories)), most_forecasts(batch, request)
     return set(places if most == len(places) else sorted(places, key=ease)[:most])

@@ -118,7 +118,7 @@ class GateAnswer(Answer):
     `/v1/choose` can tell."""
 
     def __bool__(self) -> bool:
-        """True for a pass alone, so that `assert fhat.gate(...)` cannot ship a model that failed."""
+        """Return True for a pass alone, so that `assert fhat.gate(...)` cannot ship a model that failed."""
         return self.verdict == "pass"
 
 
@@ -133,5 +133,5 @@ class Checked(Protocol):
 
 
 def every_check(owner: Checked) -> list[Check]:
-    """Return its own checks, and then those of its slices."""
+    """Return the owner's checks, and then those of its slices."""
     return [*owner.checks, *(check for slice in owner.slices for check in slice.checks)]

@@ -14,7 +14,10 @@ from fhat.stats.types import BASES, Basis, Floats, Pooling
 
 @dataclass(frozen=True)
 class AverageSource:
-    """An undefined metric never passes, so in a macro average it is the worst below and the best above."""
+    """An average of the categories' findings, from which a check reads its value and bounds.
+
+    An undefined metric never passes, so in a macro average it is the worst below and the best above.
+    """
 
     average: Average
     over: Pooling
@@ -30,7 +33,7 @@ class AverageSource:
         return self.average.counts if self.over == "micro" else None
 
     def _with_undefined(self, statistic: AnyStatistic, ends: Floats) -> Floats:
-        """`ends` has a row for each side."""
+        """Return the bounds widened for categories without a value. `ends` has a row for each side."""
         share = self.average.defined_share(statistic) if self.over == "macro" else 1.0
         return np.asarray(share * ends + (1 - share) * np.array(statistic.range)[:, None])
 
@@ -51,18 +54,20 @@ class AverageSource:
 def average_sources(
     assessed: AssessedItems, statistic: AnyStatistic, over: Pooling
 ) -> Iterator[AverageSource]:
-    """The average of each category's strongest finding, then of its strongest below that basis."""
-    offered, last = [each.findings_on(statistic) for each in assessed.findings.values()], None
+    """Yield the average of each category's strongest finding, then of its strongest below that basis."""
+    offered, last = [cross_check.findings_on(statistic) for cross_check in assessed.findings.values()], None
     for floor in range(len(BASES)):
-        weaker = [[each for each in own if each.basis in BASES[floor:]] for own in offered]
-        if not all(weaker) or (found := [own[0] for own in weaker]) == last:
+        weaker = [[finding for finding in findings if finding.basis in BASES[floor:]] for findings in offered]
+        if not all(weaker) or (found := [findings[0] for findings in weaker]) == last:
             continue
         last = found
         reported = None if floor else assessed.difference if statistic.paired else assessed.average
         rival = None
-        if any(each.rival for each in found):
-            rival = AverageSource(Average(assessed.categories, [each.rival or each for each in found]), over)
-        objections = tuple(objection for each in found for objection in each.objections)
+        if any(finding.rival for finding in found):
+            rival = AverageSource(
+                Average(assessed.categories, [finding.rival or finding for finding in found]), over
+            )
+        objections = tuple(objection for finding in found for objection in finding.objections)
         yield AverageSource(
             reported or Average(assessed.categories, found, statistic.paired), over, objections, rival
         )

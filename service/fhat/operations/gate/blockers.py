@@ -11,29 +11,34 @@ _WORST_FIRST: tuple[Verdict, ...] = ("fail", "undecided", "pass")
 
 
 def _rank(category: CategoryVerdict) -> tuple[int, float]:
-    leads = [-math.inf if each.value is None else each.lead(each.value) for each in every_check(category)]
+    leads = [-math.inf if check.value is None else check.lead(check.value) for check in every_check(category)]
     return _WORST_FIRST.index(category.verdict), min(leads, default=math.inf)
 
 
 def worst_first(categories: Sequence[CategoryVerdict]) -> list[CategoryVerdict]:
-    """By verdict, and then by the least lead over a limit. Undefined comes first, and no checks last."""
+    """Return the categories by verdict, and then by their least lead over a limit.
+
+    Within a verdict, one with an undefined value comes first, and one without checks last.
+    """
     return sorted(categories, key=_rank)
 
 
 def blockers_among(categories: Sequence[CategoryVerdict]) -> tuple[Blocker, ...]:
-    """The groups come in the order of their worst categories."""
+    """Group the categories that have not passed by what they need, in the order of each group's worst."""
     groups: dict[tuple[Verdict, Remedy, bool], list[CategoryVerdict]] = {}
-    for each in worst_first(categories):
-        if each.verdict == "fail" and (each.checks or each.slices):
-            groups.setdefault(("fail", "better_model", False), []).append(each)
-        elif each.needs:
-            groups.setdefault(("undecided", each.needs, bool(each.labels_needed)), []).append(each)
+    for category in worst_first(categories):
+        if category.verdict == "fail" and (category.checks or category.slices):
+            groups.setdefault(("fail", "better_model", False), []).append(category)
+        elif category.needs:
+            groups.setdefault(("undecided", category.needs, bool(category.labels_needed)), []).append(
+                category
+            )
     return tuple(
         Blocker(
             verdict=verdict,
             needs=needs,
-            labels_needed=max(each.labels_needed or 0 for each in alike) or None,
-            categories=tuple(each.name for each in alike),
+            labels_needed=max(category.labels_needed or 0 for category in alike) or None,
+            categories=tuple(category.name for category in alike),
         )
         for (verdict, needs, _), alike in groups.items()
     )

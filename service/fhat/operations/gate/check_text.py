@@ -28,7 +28,7 @@ def _bound(side: str, number: str, confidence: float) -> str:
 
 
 def clause(check: Check) -> str:
-    """Its value, and the bound that matters."""
+    """Return a clause that gives the check's value, the bounds that matter and its limit."""
     name = _subject(check)
     if check.value is None:
         return f"{name} is {'undefined' if check.basis else 'unknown'}{_in_brackets(check.reason)}"
@@ -54,44 +54,44 @@ def clause(check: Check) -> str:
 
 
 def clauses(checks: Sequence[Check], verdict: Verdict) -> str:
-    """Of those with that verdict."""
+    """Return the clauses of the checks with that verdict, joined. `min_categories` gets none."""
     return "; ".join(
-        clause(each) for each in checks if each.verdict == verdict and each.kind != "min_categories"
+        clause(check) for check in checks if check.verdict == verdict and check.kind != "min_categories"
     )
 
 
 def tally(verdicts: Sequence[Verdict], noun: str) -> str:
-    """How many have each verdict. `noun` is a plural."""
+    """Return a clause that says how many have each verdict. `noun` is a plural."""
     passed, failed, total = verdicts.count("pass"), verdicts.count("fail"), len(verdicts)
     if passed == total > 1:
         return f"all {total} {noun} pass"
     others = [(failed, "fails", "fail"), (total - passed - failed, "is undecided", "are undecided")]
     parts = [f"{passed} of {total} {noun} {'passes' if passed == 1 else 'pass'}"]
     return ", ".join(
-        parts + [f"{count} {one if count == 1 else many}" for count, one, many in others if count]
+        parts + [f"{count} {singular if count == 1 else many}" for count, singular, many in others if count]
     )
 
 
 def _shortfall(check: Check) -> float:
-    """Undefined comes last: nothing is known to be wrong there."""
+    """Return the check's lead as a sort key. Undefined comes last: nothing is known to be wrong there."""
     return float("inf") if check.value is None else check.lead(check.value)
 
 
 def of_slices(owners: Mapping[str | None, Sequence[SliceVerdict]], verdict: Verdict, noun: str) -> list[str]:
-    """Sentences on the slices of each owner, which is a category's name if that needs saying."""
+    """Return sentences on the owners' slices. An owner is a category's name if that needs saying."""
     verdicts: dict[Slice, list[Verdict]] = {}
     alike = []
     for owner, slices in owners.items():
-        for each in slices:
-            slice = Slice(each.by, each.value)
-            verdicts.setdefault(slice, []).extend([each.verdict] if each.verdict else [])
-            alike += [(check, slice, owner) for check in each.checks if check.verdict == verdict]
+        for shown in slices:
+            slice = Slice(shown.by, shown.value)
+            verdicts.setdefault(slice, []).extend([shown.verdict] if shown.verdict else [])
+            alike += [(check, slice, owner) for check in shown.checks if check.verdict == verdict]
     sentences = []
-    if gated := [combine(each) for each in verdicts.values() if each]:
+    if gated := [combine(of_slice) for of_slice in verdicts.values() if of_slice]:
         sentences.append(tally(gated, noun))
     if alike:
-        alike.sort(key=lambda each: _shortfall(each[0]))
-        (check, worst, owner), others = alike[0], dict.fromkeys(str(each[1]) for each in alike)
+        alike.sort(key=lambda found: _shortfall(found[0]))
+        (check, worst, owner), others = alike[0], dict.fromkeys(str(found[1]) for found in alike)
         where = f"{worst}" + f" of {owner!r}" * (owner is not None)
         sentences.append(
             f"The {'closest' if verdict == 'pass' else 'worst'} is {where}, where {clause(check)}"
@@ -102,20 +102,20 @@ def of_slices(owners: Mapping[str | None, Sequence[SliceVerdict]], verdict: Verd
 
 
 def unchecked(owners: Sequence[tuple[Sequence[Check], Sequence[SliceVerdict]]], least: int) -> list[str]:
-    """Sentences on what a verdict does not say of the slices. Each owner is its checks and its slices."""
+    """Return sentences on what a verdict does not say of the slices. An owner is its checks and slices."""
     small: dict[str, bool] = {}
     limits: dict[str, None] = {}
     columns: dict[str, None] = {}
     for checks, slices in owners:
-        for each in (each for each in slices if each.items < least and not each.checks):
-            name = str(Slice(each.by, each.value))
-            small[name] = small.get(name, False) or each.would_fail
-        if any(each.items >= least or each.checks for each in slices):
-            asked = {(check.kind, check.metric) for each in slices for check in each.checks}
-            of_whole = (each for each in checks if each.kind in ("require", "at_most", "max_drop"))
-            limits |= {_subject(each): None for each in of_whole if (each.kind, each.metric) not in asked}
-        if compared := {each.by for each in checks if each.kind == "max_gap"}:
-            columns |= {each.by: None for each in slices if each.by not in compared}
+        for small_slice in (slice for slice in slices if slice.items < least and not slice.checks):
+            name = str(Slice(small_slice.by, small_slice.value))
+            small[name] = small.get(name, False) or small_slice.would_fail
+        if any(slice.items >= least or slice.checks for slice in slices):
+            asked = {(check.kind, check.metric) for slice in slices for check in slice.checks}
+            of_whole = (check for check in checks if check.kind in ("require", "at_most", "max_drop"))
+            limits |= {_subject(check): None for check in of_whole if (check.kind, check.metric) not in asked}
+        if compared := {check.by for check in checks if check.kind == "max_gap"}:
+            columns |= {slice.by: None for slice in slices if slice.by not in compared}
     sentences = []
     if limits:
         sentences.append(f"Not required of slices: {listing(list(limits))}")

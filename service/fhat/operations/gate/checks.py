@@ -63,7 +63,7 @@ class Check:
 
     @property
     def limit(self) -> float:
-        """`max`, if there is one, and otherwise `min`."""
+        """The check's limit: `max` if there is one, and otherwise `min`."""
         return self.min if self.max is None else self.max
 
     @property
@@ -74,7 +74,7 @@ class Check:
         return title if is_plain else f"{self.over} {title}"
 
     def lead(self, value: float) -> float:
-        """How far `value` lies on the good side of the limit."""
+        """Return how far `value` lies on the good side of the limit."""
         return value - self.min if self.max is None else self.max - value
 
 
@@ -87,14 +87,17 @@ class Levels:
     trust: Basis
 
     def of_bounds(self, requirement: Requirement) -> tuple[float, float]:
-        """Of the lower bound, and of the upper."""
+        """Return the error rates of the requirement's lower bound and of its upper bound."""
         return (self.passing, self.failing) if requirement.sign > 0 else (self.failing, self.passing)
 
     @staticmethod
     def shared(
         alpha: float, checks: Sequence[int], pooled: int, wanted: int | None, trust: Basis
     ) -> "Levels":
-        """For each category's number of `checks`, `pooled` ones on an average, and `min_categories`.
+        """Return the levels at which a gate as a whole keeps to the error rate `alpha`.
+
+        `checks` counts each category's checks, `pooled` those of an average, and `wanted` is
+        `min_categories`.
 
         A pass needs every check to pass, so the bounds that pass share nothing (Berger's intersection-union
         test, 1982). But with m of K categories wanted, a false pass needs just one of K − m + 1 bad ones to
@@ -107,7 +110,7 @@ class Levels:
 
 
 def read(interval: Interval, requirement: Requirement) -> Verdict:
-    """What the bounds say."""
+    """Return the verdict that the interval's bounds give on the requirement."""
     if interval.low is None or interval.high is None:
         return "undecided"
     worst, best = sorted(map(requirement.lead, (interval.low, interval.high)))
@@ -157,20 +160,20 @@ class Judged:
 
 
 def _why_not(source: Source, found: Interval, stronger: Sequence[Interval], trust: Basis) -> str | None:
-    """The first reason why the source may not decide."""
+    """Return the first reason why the source may not decide, or None if it may."""
     if source.objections:
         return source.objections[0].reason
     if not is_trusted(source.basis, trust):
         return f"Without random labels, that decides nothing unless you set {option('trust', source.basis)}."
     if found.value is not None and not all(
-        (each.low or 0) <= found.value <= (each.high or 0) for each in stronger
+        (interval.low or 0) <= found.value <= (interval.high or 0) for interval in stronger
     ):
         return "Stronger evidence contradicts it."
     return None
 
 
 def blank_check(requirement: Requirement, over: Over, levels: Levels) -> Check:
-    """With nothing to show yet."""
+    """Return an undecided check of the requirement, with no value or bounds yet."""
     statistic, is_minimum = requirement.statistic, requirement.sign > 0
     low, high = levels.of_bounds(requirement)
     return Check(
@@ -193,7 +196,7 @@ def blank_check(requirement: Requirement, over: Over, levels: Levels) -> Check:
 
 
 def judge(requirement: Requirement, sources: Iterable[Source], over: Over, levels: Levels) -> Judged:
-    """The first check that decides, or else that of the strongest source with anything to show."""
+    """Return the first check that decides, or else that of the strongest source with anything to show."""
     statistic, blank = requirement.statistic, blank_check(requirement, over, levels)
     shown: Judged | None = None
     stronger: list[Interval] = []
@@ -226,7 +229,7 @@ def judge(requirement: Requirement, sources: Iterable[Source], over: Over, level
 
 
 def combine(verdicts: Iterable[Verdict]) -> Verdict:
-    """Pass on all, fail on any."""
+    """Return a fail if any verdict is one, a pass if all are, and otherwise undecided."""
     found = set(verdicts)
     return "fail" if "fail" in found else "undecided" if "undecided" in found else "pass"
 
@@ -254,4 +257,4 @@ def _chance_under_both(judged: Judged) -> float:
 
 def probability_met(judged: Collection[Judged]) -> float | None:
     """Return the chance that every requirement is met, taking them as independent."""
-    return math.prod(map(_chance_under_both, judged)) if all(own.check.basis for own in judged) else None
+    return math.prod(map(_chance_under_both, judged)) if all(entry.check.basis for entry in judged) else None

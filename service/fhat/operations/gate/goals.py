@@ -52,7 +52,7 @@ class Outcome:
 
     judged: Mapping[Requirement | Gap, Judged]
     checks: tuple[Check, ...]
-    """Those on all the items, and on the gaps."""
+    """The checks on all the items, and on the gaps."""
     slices: tuple[SliceVerdict, ...]
 
     @staticmethod
@@ -61,40 +61,42 @@ class Outcome:
         sizes: Mapping[Slice, float],
         failing: Collection[Slice | None] = (),
     ) -> "Outcome":
-        """Return the checks by slice.
+        """Return the outcome of these checks, grouped by slice.
 
-        `sizes` are those of the slices to show, and some would be `failing`.
+        `sizes` has the slices to show, and `failing` those too small to be gated that would fail.
         """
         checks: dict[Slice | None, list[Check]] = defaultdict(list)
-        for asked, own in judged.items():
-            checks[asked.slice if isinstance(asked, Requirement) else None].append(own.check)
+        for asked, entry in judged.items():
+            checks[asked.slice if isinstance(asked, Requirement) else None].append(entry.check)
         slices = (
             SliceVerdict(
-                each.by,
-                each.value,
+                slice.by,
+                slice.value,
                 int(size),
-                combine(check.verdict for check in checks[each]) if checks[each] else None,
-                tuple(checks[each]),
-                each in failing,
+                combine(check.verdict for check in checks[slice]) if checks[slice] else None,
+                tuple(checks[slice]),
+                slice in failing,
             )
-            for each, size in sizes.items()
+            for slice, size in sizes.items()
         )
         return Outcome(judged, tuple(checks[None]), tuple(slices))
 
     def changed(self, change: Callable[[Judged], Judged]) -> "Outcome":
         """Return the outcome with that change to each check."""
-        sizes = {Slice(own.by, own.value): own.items for own in self.slices}
-        return Outcome.of({asked: change(own) for asked, own in self.judged.items()}, sizes, self.failing)
+        sizes = {Slice(slice.by, slice.value): slice.items for slice in self.slices}
+        return Outcome.of(
+            {asked: change(judged) for asked, judged in self.judged.items()}, sizes, self.failing
+        )
 
     @property
     def failing(self) -> set[Slice]:
         """The slices that are too small to be gated, and would fail."""
-        return {Slice(own.by, own.value) for own in self.slices if own.would_fail}
+        return {Slice(slice.by, slice.value) for slice in self.slices if slice.would_fail}
 
     @property
     def every_check(self) -> list[Check]:
-        """With the slices'."""
-        return [each.check for each in self.judged.values()]
+        """All the goal's checks, including those on slices."""
+        return [judged.check for judged in self.judged.values()]
 
     @property
     def doubt(self) -> Doubt | None:
@@ -103,13 +105,13 @@ class Outcome:
 
     @property
     def verdict(self) -> Verdict:
-        """A pass if there is nothing to check."""
-        return combine(each.verdict for each in self.every_check)
+        """The verdict of all the checks together, which is a pass if there are none."""
+        return combine(check.verdict for check in self.every_check)
 
 
 def _ends(intervals: Iterable[Interval]) -> list[Floats]:
-    """All the lower bounds, and all the upper."""
-    return list(np.array([(each.low, each.high) for each in intervals]).T)
+    """Return the intervals' lower bounds as one array, and their upper bounds as another."""
+    return list(np.array([(interval.low, interval.high) for interval in intervals]).T)
 
 
 @dataclass(frozen=True)
@@ -119,10 +121,13 @@ class Subject:
     assessed: AssessedBatch
     over: Over
     name: str = ""
-    """The category's, if `over` is `each`."""
+    """The category's name, if `over` is `each`."""
 
     def sources(self, statistic: AnyStatistic, slice: Slice | None) -> Iterator[Iterable[Source]]:
-        """What selected labels prove of the batch comes first, and then the findings, strongest first."""
+        """Yield groups of sources: what selected labels prove, and then the findings, strongest first.
+
+        Such a proof is of this batch alone.
+        """
         items = self.assessed.for_metric(statistic.metric).within(slice)
         if self.over != "each":
             yield average_sources(
@@ -134,9 +139,9 @@ class Subject:
         yield items.findings[self.name].findings_on(statistic)
 
     def value(self, statistic: AnyStatistic, slice: Slice | None) -> float | None:
-        """By the strongest finding."""
+        """Return the statistic's value by the strongest finding."""
         *_, sources = self.sources(statistic, slice)
-        return next((each.value(statistic) for each in sources), None)
+        return next((source.value(statistic) for source in sources), None)
 
     def _requirement(self, requirement: Requirement, levels: Levels) -> Judged:
         for sources in self.sources(requirement.statistic, requirement.slice):
@@ -149,22 +154,24 @@ class Subject:
         return source if source and source.basis == "labels" and not source.objections else None
 
     def _intervals(self, gap: Gap, alpha: float) -> list[Interval]:
-        """Each slice's. One on which no labels may decide has no value, and could be anywhere."""
-        sources = (self._deciding(gap.statistic, each) for each in gap.slices)
-        found = (each.bounded(gap.statistic, alpha, alpha) if each else None for each in sources)
+        """Return each slice's interval. Where no labels may decide, it has no value and spans the range."""
+        sources = (self._deciding(gap.statistic, slice) for slice in gap.slices)
+        found = (source.bounded(gap.statistic, alpha, alpha) if source else None for source in sources)
         unknown = Interval(None, *gap.statistic.range)
-        return [each if each and each.value is not None else unknown for each in found]
+        return [interval if interval and interval.value is not None else unknown for interval in found]
 
     def _gap(self, gap: Gap, levels: Levels) -> Judged:
         requirement = Requirement(gap.statistic, gap.limit, -1)
         check = blank_check(requirement, self.over, levels)
         check = replace(check, kind="max_gap", min=0.0, by=gap.slices[0].by, reason=None)
         # A queue's bounds, and an operating point's, are far from those of a normal error.
-        has_queue = any(each.design.is_queue for each in self.assessed.categories)
+        has_queue = any(category.design.is_queue for category in self.assessed.categories)
         halves = 2 if has_queue or isinstance(gap.statistic.metric, OperatingPoint) else 1
         found = dict(zip(gap.slices, self._intervals(gap, levels.passing / halves), strict=True))
-        values = {each.value: own.value for each, own in found.items() if own.value is not None}
-        if lacking := [each for each in gap.slices if each.value not in values]:
+        values = {
+            slice.value: interval.value for slice, interval in found.items() if interval.value is not None
+        }
+        if lacking := [slice for slice in gap.slices if slice.value not in values]:
             check = replace(
                 check, reason=f"No labels that may decide give {gap.statistic.title} in {lacking[0]}."
             )
@@ -204,7 +211,7 @@ class Subject:
         verdict = judged.check.verdict
 
         def doubts_in(batch: Batch) -> list[Doubt]:
-            doubts = dict.fromkeys(doubt for own in self._categories(batch) for doubt in own.doubts)
+            doubts = dict.fromkeys(doubt for category in self._categories(batch) for doubt in category.doubts)
             return [doubt for doubt in doubts if doubt.affects(asked.statistic)]
 
         def agrees(assessed: AssessedBatch) -> bool:
@@ -218,10 +225,10 @@ class Subject:
     def judge(
         self, goal: Goal, sizes: Mapping[Slice, float], levels: Levels, readings: Readings | None
     ) -> Outcome:
-        """`sizes` are those of the slices to show."""
+        """Return the outcome of a goal. `sizes` has the slices to show."""
         limits: list[Requirement | Gap] = [*goal.requirements, *goal.gaps]
         judged = {asked: self._under_every_reading(asked, levels, readings) for asked in limits}
         failing = {
-            each.slice for each in goal.waived if self._requirement(each, levels).check.verdict == "fail"
+            asked.slice for asked in goal.waived if self._requirement(asked, levels).check.verdict == "fail"
         }
         return Outcome.of(judged, sizes, failing)

@@ -35,11 +35,11 @@ class GateState:
     own: Sequence[Sequence[Requirement]]
     """Each category's own requirements."""
     checks: Sequence[Mapping[Requirement | Gap, Check]]
-    """What became of them."""
+    """Each category's checks, by what they ask."""
     planned: Sequence[Sequence[Requirement]]
-    """Those that a plan would be drawn for, which include an average's."""
+    """Each category's requirements that a plan would be drawn for, which include an average's."""
     verdicts: Sequence[Verdict]
-    """Each category's, or the average's where it has no requirements."""
+    """Each category's verdict, or the average's where it has no requirements."""
     doubts: Sequence[Doubt | None]
     """For each category, the doubt about the input that keeps it or its average undecided."""
     pooled: Sequence[Requirement]
@@ -49,13 +49,13 @@ class GateState:
     looked: bool
     """Whether evidence that could have decided has spent the error rate."""
     most_labels: int
-    """That a plan may have per category."""
+    """The most labels that a plan may have per category."""
     forecast: Collection[int]
     """The places of the categories that get a forecast. Among very many, not all do."""
 
     @property
     def runs(self) -> int:
-        """The imagined runs behind each forecast."""
+        """The number of imagined runs behind each forecast."""
         return runs_for(sum(map(len, self.planned)))
 
     @property
@@ -70,18 +70,18 @@ class Labelling:
 
     state: GateState
     analyses: Sequence[PowerAnalysis | None]
-    """None where `counts` leave no items to pick, or there is no forecast."""
+    """Each category's analysis. None where `counts` leave no items to pick, or there is no forecast."""
     done: Sequence[int | None]
-    """The labels along the queue so far, or None for a new plan."""
+    """Each category's labels along the queue so far, or None for a new plan."""
     alphas: tuple[float, float]
     """The error rates of the bounds that pass and of those that fail."""
 
     @cached_property
     def average(self) -> Power | None:
-        state, analyses = self.state, [each for each in self.analyses if each]
+        state, analyses = self.state, [analysis for analysis in self.analyses if analysis]
         if state.over == "each" or len(analyses) < len(self.analyses):
             return None
-        apart = all(forecast_basis(each) == "labels" for each in state.assessments)
+        apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
         batch = state.assessments[0].batch
         are_matched = batch.shares_rows or have_ids(batch.categories)
         pooled = []
@@ -93,19 +93,21 @@ class Labelling:
     @cached_property
     def powers(self) -> list[Power | None]:
         return [
-            analysis.power(own, self.state.most_labels) if analysis and own else self.average
-            for analysis, own in zip(self.analyses, self.state.own, strict=True)
+            analysis.power(requirements, self.state.most_labels)
+            if analysis and requirements
+            else self.average
+            for analysis, requirements in zip(self.analyses, self.state.own, strict=True)
         ]
 
     @cached_property
     def unskipped(self) -> "Labelling":
-        """If no item were skipped."""
-        analyses = [each and replace(each, with_skips=False) for each in self.analyses]
+        """The same labelling as it would be if no item were skipped."""
+        analyses = [analysis and replace(analysis, with_skips=False) for analysis in self.analyses]
         return replace(self, analyses=analyses)
 
     @cached_property
     def needs(self) -> list[Need | None]:
-        """None where its labels are not worth it."""
+        """Each category's need, or None where more labels are not worth it."""
         return [self._need(at) for at in range(len(self.analyses))]
 
     def _need(self, at: int) -> Need | None:
@@ -128,26 +130,26 @@ class Labelling:
         return needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
 
     def _is_final(self, at: int) -> bool:
-        """A queue keeps its verdicts. A new plan must reach each one anew."""
+        """Tell whether the category's verdict stands. A queue keeps it, but a new plan must reach it anew."""
         return self.done[at] is not None and self.state.verdicts[at] != "undecided"
 
     def chances(self, labels: int) -> tuple[float, float]:
-        """That the gate passes with that budget, and that it fails, taking the categories as independent."""
+        """Return the gate's chances to pass and to fail with that budget, for independent categories."""
         state, found = self.state, []
-        for at, (own, power) in enumerate(zip(state.own, self.powers, strict=True)):
+        for at, (requirements, power) in enumerate(zip(state.own, self.powers, strict=True)):
             verdict = state.verdicts[at]
-            if own and self._is_final(at):
+            if requirements and self._is_final(at):
                 found.append((float(verdict == "pass"), float(verdict == "fail")))
-            elif own:
+            elif requirements:
                 found.append(power.chances(labels) if power else (0.0, 0.0))
         if self.average:
             found.append(self.average.chances(labels))
         wanted = state.wanted or len(found)
-        passes, holds = [each[0] for each in found], [1 - each[1] for each in found]
+        passes, holds = [outcome[0] for outcome in found], [1 - outcome[1] for outcome in found]
         return at_least(passes, wanted), 1 - at_least(holds, wanted)
 
     def budget(self) -> int | None:
-        """Enough for every category that labels can settle and, if they can, for the gate as a whole."""
+        """Return a budget for every category that labels can settle and, if they can, for the whole gate."""
         named = {
             at: need.labels
             for at, need in enumerate(self.needs)
@@ -158,12 +160,15 @@ class Labelling:
         least = max(named.values())
         if self.average and any(self.state.own):
             least = max(least, self.average.labels_needed() or 0)
-        lengths = max((each.lengths for each in self.powers if each), key=len)
+        lengths = max((power.lengths for power in self.powers if power), key=len)
         longer = lengths[lengths >= least].tolist()
-        return next((int(each) for each in longer if sum(self.chances(each)) >= POWER), least)
+        return next((int(length) for length in longer if sum(self.chances(length)) >= POWER), least)
 
     def cost(self) -> tuple[int, int]:
-        """The undecided categories that it likely settles, and the median further labels of the dearest."""
+        """Return how many undecided categories it likely settles, and the dearest one's further labels.
+
+        Those labels are the forecast's median.
+        """
         further = [
             need.median - need.done
             for need, verdict in zip(self.needs, self.state.verdicts, strict=True)
@@ -173,26 +178,31 @@ class Labelling:
 
 
 def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelling:
-    """The plan that /v1/plan makes at that confidence, judged as this gate would judge it."""
+    """Return the labelling by a new plan from /v1/plan at that confidence, judged as this gate would."""
     assessments = state.assessments
     batch = assessments[0].batch
     scale = (1 - confidence) / (1 - batch.confidence)
     alpha, fail_alpha = scale * state.levels.passing, scale * state.levels.failing
-    if any(each.category.counts is not None for each in assessments):
+    if any(assessment.category.counts is not None for assessment in assessments):
         return Labelling(state, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
     places = sorted(state.forecast)
     drafts = [draft(assessments[at], state.planned[at], scale * batch.alpha, stopping) for at in places]
     analyses: list[PowerAnalysis | None] = [None] * len(assessments)
-    for at, each in zip(places, shared(drafts, PlanRequest().items_per_label) if drafts else [], strict=True):
-        analysis = each.analysis(fail_alpha, labelled=True)
+    for at, shared_draft in zip(
+        places, shared(drafts, PlanRequest().items_per_label) if drafts else [], strict=True
+    ):
+        analysis = shared_draft.analysis(fail_alpha, labelled=True)
         frame = replace(analysis.frame, alpha=alpha)
-        focus = each.focus(state.planned[at]) if frame.has_checkpoints else None
+        focus = shared_draft.focus(state.planned[at]) if frame.has_checkpoints else None
         analyses[at] = replace(analysis, frame=frame, focus=focus, runs=state.runs)
     return Labelling(state, analyses, [None] * len(analyses), (alpha, fail_alpha))
 
 
 def along_the_queue(state: GateState) -> Labelling:
-    """The queue's own strata and rates, cut by the decisions that are now asked about."""
+    """Return the labelling that goes on along the queue.
+
+    It has the queue's own strata and rates, cut by the decisions that are now asked about.
+    """
     analyses: list[PowerAnalysis | None] = []
     done = []
     for at, (assessment, requirements, checks) in enumerate(
@@ -223,7 +233,7 @@ def along_the_queue(state: GateState) -> Labelling:
             anytime=True,
             guesses=guesses,
             ranks=beliefs.ranks,
-            lacks_a_bet=lacks_a_bet(each.statistic for each in requirements),
+            lacks_a_bet=lacks_a_bet(asked.statistic for asked in requirements),
             cluster_size=category.cluster_size,
             design_effect=assessment.expected_design_effect,
         )

@@ -69,49 +69,51 @@ def _better(queue: Labelling, new: Labelling) -> Labelling:
 
 
 def _beyond_labels(state: GateState, new: Labelling, at: int) -> Need:
-    analysis, own = new.unskipped.analyses[at], state.own[at]
-    if analysis and own:
+    analysis, requirements = new.unskipped.analyses[at], state.own[at]
+    if analysis and requirements:
         assessment = state.assessments[at]
         is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
         category, review = assessment.category, assessment.batch.review
         decided = category.items / review.whole.by_name[category.name].items if review else 1.0
-        return needs.beyond_labels(analysis, own, state.most_labels, is_test_set, decided)
+        return needs.beyond_labels(analysis, requirements, state.most_labels, is_test_set, decided)
     reason = "Labels on this batch are unlikely to decide. Score and label more items, or improve the model."
     return Need("more_items", reason=reason)
 
 
 def _or_leave_out(state: GateState, need: Need) -> Need:
-    """Where only small slices of the one category hold the gate back."""
+    """Add to the need a way to leave out small slices, if only they hold a gate of one category back."""
     if len(state.checks) > 1 or need.remedy != "more_items":
         return need
     undecided = [asked for asked, check in state.checks[0].items() if check.verdict == "undecided"]
-    slices = [each.slice for each in undecided if isinstance(each, Requirement) and each.slice]
+    slices = [asked.slice for asked in undecided if isinstance(asked, Requirement) and asked.slice]
     if not slices or len(slices) < len(undecided):
         return need
     return replace(need, otherwise=needs.or_leave_out(state.assessments[0].category, slices).strip())
 
 
 def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) -> Remedy:
-    """The most urgent remedy. Labels that would settle some categories but hardly the gate are none."""
+    """Return the most urgent remedy. Labels are none if they settle some categories but hardly the gate."""
     if not remedies:  # Each category is settled on its own, and only their average is not.
         return "new_plan" if labelling.average and labelling.average.labels_needed() else "more_items"
-    others = [each for each in remedies if each not in BY_LABELS]
+    others = [remedy for remedy in remedies if remedy not in BY_LABELS]
     if state.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
-        others = [each for each in others if each not in ("flagged_items", "better_model")]
-    verified = all(is_verified(forecast_basis(each)) for each in state.assessments)
+        others = [remedy for remedy in others if remedy not in ("flagged_items", "better_model")]
+    verified = all(is_verified(forecast_basis(assessment)) for assessment in state.assessments)
     in_vain = verified and sum(labelling.chances(state.most_labels)) < needs.WORTH_LABELLING
     return min(others if others and in_vain else remedies, key=_MOST_URGENT_FIRST.index)
 
 
 def _with_size(step: NextStep, state: GateState, found: Sequence[Need | None]) -> NextStep:
-    """That of the category which needs most items, if each has a number."""
+    """Return the step with the size for the category that needs most items, if each has a number."""
     pairs = zip(found, state.assessments, strict=True)
-    wanting = [(need, each.category) for need, each in pairs if need and need.remedy == step.action]
+    wanting = [
+        (need, assessment.category) for need, assessment in pairs if need and need.remedy == step.action
+    ]
     if any(need.instruction for need, _ in wanting):
         step = replace(step, stopping=None)
     if not wanting or not all(need.items for need, _ in wanting):
         return step
-    need, category = max(wanting, key=lambda each: each[0].items or 0)
+    need, category = max(wanting, key=lambda pair: pair[0].items or 0)
     if need.size:
         return replace(step, **vars(need.size))
     clusters = size_of(category, [(need.items or 0) / category.items]).clusters
@@ -119,7 +121,7 @@ def _with_size(step: NextStep, state: GateState, found: Sequence[Need | None]) -
 
 
 def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
-    """The next step, and each undecided category's need."""
+    """Return the next step, and each undecided category's need."""
     batch = state.assessments[0].batch
     alpha = 1 - batch.confidence
     stricter = min(round(1 - alpha / _STRICTER, 4), _STRICTEST) if state.looked else batch.confidence
@@ -133,7 +135,7 @@ def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
         _or_leave_out(state, need or _beyond_labels(state, new, at)) if verdict == "undecided" else None
         for at, (need, verdict) in enumerate(zip(labelling.needs, state.verdicts, strict=True))
     ]
-    action = _action(state, labelling, [each.remedy for each in found if each])
+    action = _action(state, labelling, [need.remedy for need in found if need])
 
     step = NextStep(action, batch.confidence, round(alpha, 10))
     if state.looked and action in ("new_plan", "more_items", "item_rows", "flagged_items"):

@@ -28,14 +28,14 @@ _LACKS: dict[Remedy, str] = {
 
 
 def said_of(names: Sequence[str], among: int, sentence: str) -> str:
-    """It names its categories, unless it holds for all the `among` undecided ones."""
+    """Return the sentence led by its categories' names, unless it holds for all `among` undecided ones."""
     return sentence if len(names) == among else f"In {named(names)}: {sentence}"
 
 
 def of_blockers(blockers: Sequence[Blocker], step: NextStep) -> list[str]:
-    """Which of several categories labels can settle, and what the others need."""
-    undecided = [each for each in blockers if each.verdict == "undecided"]
-    total = sum(len(each.categories) for each in undecided)
+    """Return sentences on which of several categories labels can settle, and what the others need."""
+    undecided = [blocker for blocker in blockers if blocker.verdict == "undecided"]
+    total = sum(len(blocker.categories) for blocker in undecided)
 
     def sentence(group: Blocker) -> str:
         size, names = len(group.categories), named(group.categories)
@@ -75,7 +75,7 @@ def _more_labels(step: NextStep, need: Need, batch: Batch) -> str:
         text += f", up to {need.further(step.budget):,} more"
     else:
         text += f", up to {step.budget:,} per category"
-    if any(min(step.budget or 0, sum(each.sizes)) > each.budget for each in batch.plan.categories):
+    if any(min(step.budget or 0, sum(planned.sizes)) > planned.budget for planned in batch.plan.categories):
         text += f", extending it with {option('budget', step.budget)} ({route('plan')})"
     return f"{text}, until there is a verdict. Asking again adds no risk."
 
@@ -94,7 +94,7 @@ def _instruction(step: NextStep, need: Need, batch: Batch, over: Over) -> str:
         return f"{need.instruction} {then}".strip()
     if step.action == "more_items":
         amount = f"{step.items:,} items in all" if step.items else "more items"
-        if any(each.cluster_size > 1 for each in batch.categories):
+        if any(category.cluster_size > 1 for category in batch.categories):
             clusters = f"{step.clusters:,} clusters in all" if step.clusters else "more clusters"
             amount = f"the items of {clusters}"
         return f"Score {amount}, and make {_new_plan(step, batch)}"
@@ -135,7 +135,7 @@ def _reason(step: NextStep, dearest: Need, needs: Mapping[str, Need]) -> str:
 
 
 def in_words(step: NextStep, needs: Mapping[str, Need], basis: Basis | None, batch: Batch, over: Over) -> str:
-    """Return the step with its number.
+    """Return the step as advice in words, with its number.
 
     `needs` are those of the undecided categories, and `basis` is the weakest of their forecasts'.
     """

@@ -38,7 +38,7 @@ class Readings:
     """The other readings of a gate's request. Each is worked out when a check first needs it."""
 
     def __init__(self, batch: Batch, request: JudgingRequest, read: Callable[[Any], Batch]) -> None:
-        """`read` has made the batch of the request."""
+        """Start from the request as it was first read. `read` is the function that made `batch` of it."""
         self._first, self._read_batch = _Reading(request, batch, frozenset()), read
         self._others: dict[frozenset[str], _Reading | None] = {}
 

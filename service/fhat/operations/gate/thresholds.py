@@ -9,7 +9,7 @@ from fhat.stats.requirement import Requirement
 def _may_pass(standing: Standing) -> bool:
     """Tell whether only a threshold's own metrics failed, and the estimates meet all limits at some other."""
     failed = [asked for asked, judged in standing.outcome.judged.items() if judged.check.verdict == "fail"]
-    if not all(isinstance(own, Requirement) and isinstance(own.statistic, Statistic) for own in failed):
+    if not all(isinstance(asked, Requirement) and isinstance(asked.statistic, Statistic) for asked in failed):
         return False
     whole = standing.subject.assessed.findings[standing.subject.name].assessment
     if whole.category.threshold is None or whole.batch.review or whole.category.lacks_prevalence:
@@ -17,10 +17,10 @@ def _may_pass(standing: Standing) -> bool:
     grid = Grid.of_thresholds(whole.category)
     is_met = grid.flagged > 0
     for slice in dict.fromkeys(asked.slice for asked in standing.goal.requirements):
-        own = whole.within(slice)
-        if own.chances is None:
+        of_slice = whole.within(slice)
+        if of_slice.chances is None:
             return False
-        counts = Grid(own.category, grid.thresholds, grid.low, grid.high).counts(own.chances)
+        counts = Grid(of_slice.category, grid.thresholds, grid.low, grid.high).counts(of_slice.chances)
         requirements = [asked for asked in standing.goal.requirements if asked.slice == slice]
         is_met &= sureness(requirements, counts) > 0
     return bool(is_met.any()) and not any(asked.statistic.paired for asked in failed)
@@ -28,5 +28,5 @@ def _may_pass(standing: Standing) -> bool:
 
 def may_another_pass(judgement: Judgement) -> bool:
     """Tell whether other thresholds look as if they would mend every category that failed."""
-    failed = (own for own in judgement.categories if own.outcome.verdict == "fail")
+    failed = (standing for standing in judgement.categories if standing.outcome.verdict == "fail")
     return judgement.shared.outcome.verdict != "fail" and all(map(_may_pass, failed))

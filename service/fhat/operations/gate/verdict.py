@@ -35,27 +35,29 @@ class Judgement:
 
     levels: Levels
     shared: Standing
-    """Of the average, or of the model as a whole."""
+    """The standing of the average, or of the model as a whole."""
     categories: Sequence[Standing]
     enough: Check | None
-    """That of `min_categories`."""
+    """The check of `min_categories`, if that was asked."""
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        """Those that belong to no one category."""
+        """The checks that belong to no one category."""
         return (self.enough,) if self.enough else self.shared.outcome.checks
 
     @property
     def verdict(self) -> Verdict:
-        """The whole gate's."""
+        """The verdict of the whole gate."""
         if self.enough:
             return self.enough.verdict
-        return combine(own.outcome.verdict for own in (self.shared, *self.categories))
+        return combine(standing.outcome.verdict for standing in (self.shared, *self.categories))
 
 
 def chances_to_pass(assessment: Assessment, trust: Basis) -> int:
-    """The trusted findings that keep to an error rate. The scores' own claim keeps to none."""
-    return sum(is_trusted(each.basis, trust) and each.basis != "scores" for each in assessment.by_strength)
+    """Count the trusted findings that keep to an error rate. The scores' own claim keeps to none."""
+    return sum(
+        is_trusted(finding.basis, trust) and finding.basis != "scores" for finding in assessment.by_strength
+    )
 
 
 def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -> None:
@@ -73,14 +75,14 @@ def _bound_all(assessed: AssessedBatch, goals: Sequence[Goal], levels: Levels) -
 
 def enough_categories(outcomes: Sequence[Outcome], wanted: int, confidence: float) -> Check:
     """Return the check that at least so many of these categories pass."""
-    low, failed = (sum(own.verdict == verdict for own in outcomes) for verdict in ("pass", "fail"))
+    low, failed = (sum(outcome.verdict == verdict for outcome in outcomes) for verdict in ("pass", "fail"))
     high = len(outcomes) - failed
     value = sum(
-        all(check.value is not None and check.lead(check.value) >= 0 for check in own.every_check)
-        for own in outcomes
+        all(check.value is not None and check.lead(check.value) >= 0 for check in outcome.every_check)
+        for outcome in outcomes
     )
     verdict: Verdict = "pass" if low >= wanted else "fail" if high < wanted else "undecided"
-    deciding = [own for own in outcomes if verdict in (own.verdict, "undecided")]
+    deciding = [outcome for outcome in outcomes if verdict in (outcome.verdict, "undecided")]
     return Check(
         metric="categories",
         min=wanted,
@@ -92,18 +94,18 @@ def enough_categories(outcomes: Sequence[Outcome], wanted: int, confidence: floa
         verdict=verdict,
         kind="min_categories",
         over="each",
-        basis=weakest(check.basis for own in deciding for check in own.every_check),
+        basis=weakest(check.basis for outcome in deciding for check in outcome.every_check),
     )
 
 
 def checked_goals(request: JudgingRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
-    """Return `goals_of`, unless `min_categories` does not fit them."""
+    """Return the goals as `goals_of` does, but refuse a `min_categories` that does not fit them."""
     size, wanted = len(batch.categories), request.min_categories
-    over, pooled, own = goals_of(request, batch)
+    over, pooled, goals = goals_of(request, batch)
     if wanted is not None and (wanted > size or over != "each"):
         key = "min_categories_invalid" if over == request.over else "min_categories_invalid.model"
         raise InputError("/min_categories", say(key, count=size))
-    return over, pooled, own
+    return over, pooled, goals
 
 
 def judgement_of(request: JudgingRequest, assessed: AssessedBatch, readings: Readings | None) -> Judgement:
@@ -111,7 +113,7 @@ def judgement_of(request: JudgingRequest, assessed: AssessedBatch, readings: Rea
     batch, wanted = assessed.batch, request.min_categories
     over, pooled, goals = checked_goals(request, batch)
     # Where the reference may decide what the labels leave open, each has a chance to be wrong.
-    chances = max(1, *(chances_to_pass(own, request.trust) for own in assessed.categories))
+    chances = max(1, *(chances_to_pass(assessment, request.trust) for assessment in assessed.categories))
     levels = Levels.shared(batch.alpha / chances, list(map(len, goals)), len(pooled), wanted, request.trust)
     _bound_all(assessed, goals, levels)
 
@@ -124,6 +126,6 @@ def judgement_of(request: JudgingRequest, assessed: AssessedBatch, readings: Rea
         standing(Subject(assessed, "each", category.name), goal, category.slice_sizes)
         for category, goal in zip(batch.categories, goals, strict=True)
     ]
-    outcomes = [own.outcome for own in categories]
+    outcomes = [standing.outcome for standing in categories]
     enough = enough_categories(outcomes, wanted, batch.confidence) if wanted else None
     return Judgement(levels, shared, categories, enough)

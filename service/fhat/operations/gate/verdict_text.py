@@ -51,22 +51,22 @@ class Situation:
 
 
 def _worst(situations: Sequence[Situation], verdict: Verdict) -> str:
-    """The first category's deciding checks, and the names of the next few that have failed."""
+    """Return words on the first category's deciding checks, and for a fail the names of the next few."""
     first, *others = situations
     found = clauses(first.checks, verdict)
     if not others:
         return f"In {first.name!r}, {found}"
-    after = f". Next come{'s' * (len(others) == 1)} {named([each.name for each in others])}"
+    after = f". Next come{'s' * (len(others) == 1)} {named([other.name for other in others])}"
     return f"The worst is {first.name!r}, where {found}" + after * (verdict == "fail")
 
 
 def grounds(situations: Sequence[Situation], checks: Sequence[Check], batch: Batch) -> str:
-    """What a pass or a fail rests on, and what could make it wrong."""
+    """Return sentences on what a pass or a fail rests on, and what could make it wrong."""
     basis = weakest(check.basis for check in checks) or "labels"
     scope = "this batch" if batch.scope == "batch" else "future items"
-    if batch.scope == "future" and any(each.cluster_size > 1 for each in batch.categories):
+    if batch.scope == "future" and any(category.cluster_size > 1 for category in batch.categories):
         scope = f"future clusters of up to {batch.max_cluster_items:,} items"
-    if any(each.by_class and each.by_class.prevalence for each in batch.categories):
+    if any(category.by_class and category.by_class.prevalence for category in batch.categories):
         scope += " with the declared prevalence,"
     text = f"This holds for {scope} at {100 * batch.confidence:g}% confidence, and rests {_RESTS_ON[basis]}."
     if batch.classes_seen:
@@ -78,9 +78,9 @@ def grounds(situations: Sequence[Situation], checks: Sequence[Check], batch: Bat
     if fragile and all(check.verdict == "pass" for check in checks):
         missed = f"{min(fragile):,} more positive{'s' if min(fragile) > 1 else ''}"
         text += f" It would not pass if the model had missed {missed} than it thinks."
-    codes = {notice.code for each in situations for notice in each.design.notices}
-    codes |= {notice.code for each in batch.categories for notice in each.notices}
-    if basis == "reference" and any(each.drift and each.drift.drifted for each in situations):
+    codes = {notice.code for situation in situations for notice in situation.design.notices}
+    codes |= {notice.code for category in batch.categories for notice in category.notices}
+    if basis == "reference" and any(situation.drift and situation.drift.drifted for situation in situations):
         text += " The scores no longer look like the reference's, so check it with fresh labels."
     return " ".join([text, *(caveat for code, caveat in _CAVEATS.items() if code in codes)])
 
@@ -96,30 +96,39 @@ def of_tries(batch: Batch) -> list[str]:
 
 
 def _hindrances(open_ones: Sequence[Situation]) -> list[str]:
-    """What is wrong with the labels."""
+    """Return sentences on what is wrong with the labels."""
     sentences = []
     for code, cause in _HINDRANCES.items():
-        if whose := [each.name for each in open_ones if any(n.code == code for n in each.design.notices)]:
+        if whose := [
+            situation.name
+            for situation in open_ones
+            if any(notice.code == code for notice in situation.design.notices)
+        ]:
             sentences.append(said_of(whose, len(open_ones), cause))
     return sentences
 
 
 def _held_back(open_ones: Sequence[Situation], checks: Sequence[Check]) -> list[str]:
-    """The first reason why numbers that would decide may not."""
+    """Return the first reason why numbers that would decide may not, if there is one."""
     held = (check.reason for check in checks if check.suggests in ("pass", "fail"))
     if not (reason := next(filter(None, held), None)):
         return []
-    whose = [each.name for each in open_ones if any(own.reason == reason for own in every_check(each))]
+    whose = [
+        situation.name
+        for situation in open_ones
+        if any(check.reason == reason for check in every_check(situation))
+    ]
     return [said_of(whose, len(open_ones), reason) if whose else reason]
 
 
 def _of_agreement(checks: Sequence[Check], batch: Batch) -> list[str]:
     """Return why a model is undecided against a baseline that decides every item as it does."""
     is_compared = any(check.kind == "max_drop" and check.value == 0 for check in checks)
-    if not is_compared or any(np.any(own.flagged != own.baseline) for own in batch.categories):
+    if not is_compared or any(np.any(category.flagged != category.baseline) for category in batch.categories):
         return []
     return [
-        f"The model and the baseline agree on all {max(own.items for own in batch.categories):,.0f} items. "
+        "The model and the baseline agree on all "
+        f"{max(category.items for category in batch.categories):,.0f} items. "
         "They could still differ on a rare kind of item that is not among these, and it takes more to rule "
         "that out."
     ]
@@ -127,40 +136,40 @@ def _of_agreement(checks: Sequence[Check], batch: Batch) -> list[str]:
 
 def _next_step(open_ones: Sequence[Situation], batch: Batch, advice: str) -> str:
     """Return the step that brings a verdict nearest. How the labels were drawn is settled first."""
-    if any(each.design.objection and each.design.is_selected for each in open_ones):
+    if any(situation.design.objection and situation.design.is_selected for situation in open_ones):
         return (
             f"A selected set can only answer for itself, with {option('scope', 'batch')}. "
             f"For the future, score a random sample of items and ask {route('plan')} which to label."
         )
-    if batch.sampling == "stratified" and any(each.design.objection for each in open_ones):
+    if batch.sampling == "stratified" and any(situation.design.objection for situation in open_ones):
         return (
             "Every item is labelled, so the strata's true sizes are unknown. Send the unlabelled items too, "
             f"or declare {option('sampling', 'random')} if these are all that there were."
         )
-    if any(each.design.objection for each in open_ones):
+    if any(situation.design.objection for situation in open_ones):
         return (
             "Say how this set was drawn. At random from what the model will meet: "
             f"{option('sampling', 'random')}. Balanced: {option('sampling', 'by_class')}, with the "
             f"{option('prevalence')} in production. Picked by hand: {option('scope', 'batch')}, since it "
             "answers only for itself."
         )
-    notices = {notice.code: notice.message for each in open_ones for notice in each.design.notices}
+    notices = {notice.code: notice.message for situation in open_ones for notice in situation.design.notices}
     if "sampling_undeclared" in notices:
         return (
             f"If a plan picked the labels, send it as {option('plan')}. If they were drawn at random, "
             "declare "
             f"{option('sampling', 'random')}. Otherwise: {advice}"
         )
-    has_open_slices = any(part.verdict == "undecided" for each in open_ones for part in each.slices)
+    has_open_slices = any(part.verdict == "undecided" for situation in open_ones for part in situation.slices)
     for notice in batch.categories[0].notices:
         if notice.code == "slices_of_numbers" and has_open_slices:
             return notice.message
     gaps = [
-        n
-        for each in open_ones
-        if each.design.has_gap
-        for n in each.design.notices
-        if n.code == "labels_outside_plan"
+        notice
+        for situation in open_ones
+        if situation.design.has_gap
+        for notice in situation.design.notices
+        if notice.code == "labels_outside_plan"
     ]
     # Among several categories, such labels are mostly other categories' items, and no sign of a gap.
     if gaps and len(batch.categories) == 1:
@@ -169,7 +178,7 @@ def _next_step(open_ones: Sequence[Situation], batch: Batch, advice: str) -> str
 
 
 class Wording:
-    """`whole` has the top-level checks."""
+    """The sentences of a gate's summary. `whole` is the outcome with the top-level checks."""
 
     def __init__(
         self,
@@ -181,17 +190,27 @@ class Wording:
     ) -> None:
         self._verdict, self._whole, self._batch = verdict, whole, assessed.batch
         self._min_slice_items = min_slice_items
-        of = {each.name: own for each, own in zip(categories, assessed.categories, strict=True)}
+        assessment_of = {
+            category.name: assessment
+            for category, assessment in zip(categories, assessed.categories, strict=True)
+        }
         self._all = [
             Situation(
-                each.name, each.verdict, each.checks, each.slices, of[each.name].design, of[each.name].drift
+                category.name,
+                category.verdict,
+                category.checks,
+                category.slices,
+                assessment_of[category.name].design,
+                assessment_of[category.name].drift,
             )
-            for each in worst_first(categories)
+            for category in worst_first(categories)
         ]
-        self._checked = [each for each in self._all if each.checks or each.slices]
-        self._alike = [each for each in self._checked if each.verdict == verdict]
+        self._checked = [situation for situation in self._all if situation.checks or situation.slices]
+        self._alike = [situation for situation in self._checked if situation.verdict == verdict]
         owners: list[Outcome | Situation] = [whole, *self._alike]
-        self._deciding = [check for each in owners for check in every_check(each) if check.verdict == verdict]
+        self._deciding = [
+            check for owner in owners for check in every_check(owner) if check.verdict == verdict
+        ]
 
     def _causes(self) -> list[str]:
         verdict, whole, checked, alike = self._verdict, self._whole, self._checked, self._alike
@@ -200,22 +219,29 @@ class Wording:
         if is_alone and alike:
             sentences.append(clauses(alike[0].checks, verdict))
         elif checked:
-            wanted = "".join(f"; {c.min:g} must pass" for c in whole.checks if c.kind == "min_categories")
-            sentences.append(tally([each.verdict for each in checked], "categories") + wanted)
+            wanted = "".join(
+                f"; {check.min:g} must pass" for check in whole.checks if check.kind == "min_categories"
+            )
+            sentences.append(tally([situation.verdict for situation in checked], "categories") + wanted)
             if wanted and verdict != "pass":
                 sentences.append("Since any may make up that number, each must clear a stricter bound")
-            if verdict != "pass" and (own := [each for each in alike if clauses(each.checks, verdict)]):
-                sentences.append(_worst(own, verdict))
+            if verdict != "pass" and (
+                with_clauses := [situation for situation in alike if clauses(situation.checks, verdict)]
+            ):
+                sentences.append(_worst(with_clauses, verdict))
         sentences += of_slices({None: whole.slices}, verdict, "slices of the average")
         sentences += of_slices(
-            {None if is_alone else each.name: each.slices for each in alike}, verdict, "slices"
+            {None if is_alone else situation.name: situation.slices for situation in alike}, verdict, "slices"
         )
-        asked = [(whole.checks, whole.slices), *((each.checks, each.slices) for each in checked)]
+        asked = [
+            (whole.checks, whole.slices),
+            *((situation.checks, situation.slices) for situation in checked),
+        ]
         return sentences + unchecked(asked, self._min_slice_items)
 
     def headline(self) -> str:
-        """The verdict's cause, and what a pass or a fail rests on."""
-        sentences = [f"{each[:1].upper()}{each[1:]}." for each in self._causes() if each]
+        """Return the verdict's cause, and what a pass or a fail rests on."""
+        sentences = [f"{cause[:1].upper()}{cause[1:]}." for cause in self._causes() if cause]
         if review := self._batch.review:
             low, high = review.band
             sentences.append(f"Scores from {low:g} up to {high:g} go to people, and the other items count.")
@@ -229,5 +255,5 @@ class Wording:
         return " ".join(sentences)
 
     def next_step(self, advice: str) -> str:
-        """An undecided gate's. `advice` holds where nothing is wrong with how the labels were drawn."""
+        """Return an undecided gate's next step: `advice`, unless the labels or slices need mending first."""
         return _next_step(self._alike or self._all, self._batch, advice)

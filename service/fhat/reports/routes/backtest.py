@@ -9,8 +9,8 @@ from fhat.reports.words import counted, decimal, percent
 
 
 def _errors(records: Sequence[MethodRecord | CategoryErrors], whose: str) -> list[Row]:
-    """A row for each, with bars that share an axis."""
-    reach = parts.reach(each.mean_absolute_error for each in records)
+    """Return a row of errors for each method or category, with bars that share an axis."""
+    reach = parts.reach(record.mean_absolute_error for record in records)
 
     def bar(value: float | None, least: float) -> Cell:
         if value is None:
@@ -20,13 +20,13 @@ def _errors(records: Sequence[MethodRecord | CategoryErrors], whose: str) -> lis
 
     return [
         {
-            whose: Cell(each.name),
-            "Runs": parts.count(each.runs),
-            "Bias": bar(each.bias, -reach),
-            "Absolute error": bar(each.mean_absolute_error, 0),
-            "SD": parts.number(decimal(each.mean_sd if isinstance(each, MethodRecord) else each.sd)),
+            whose: Cell(record.name),
+            "Runs": parts.count(record.runs),
+            "Bias": bar(record.bias, -reach),
+            "Absolute error": bar(record.mean_absolute_error, 0),
+            "SD": parts.number(decimal(record.mean_sd if isinstance(record, MethodRecord) else record.sd)),
         }
-        for each in records
+        for record in records
     ]
 
 
@@ -35,37 +35,37 @@ def _tables(answer: BacktestAnswer) -> list[Table]:
     errors = _errors(methods, "Method")
     losses = [
         {
-            "Method": Cell(each.name),
-            "Expected loss": parts.number(decimal(each.expected_loss)),
-            "Bad deploys": parts.number(decimal(each.bad_deploy)),
-            "Missed deploys": parts.number(decimal(each.missed_deploy)),
-            "Observed loss": parts.number(decimal(each.observed_loss)),
+            "Method": Cell(method.name),
+            "Expected loss": parts.number(decimal(method.expected_loss)),
+            "Bad deploys": parts.number(decimal(method.bad_deploy)),
+            "Missed deploys": parts.number(decimal(method.missed_deploy)),
+            "Observed loss": parts.number(decimal(method.observed_loss)),
         }
-        for each in methods
+        for method in methods
     ]
     coverages = [
         {
-            "Method": Cell(each.name),
+            "Method": Cell(method.name),
             "Runs": parts.count(found.runs),
             "Covered": parts.number(f"{found.share:.1%}"),
             "Too high": parts.count(found.too_high),
             "Too low": parts.count(found.too_low),
             "Mean width": parts.number(decimal(found.mean_width)),
         }
-        for each in methods
-        if (found := each.coverage)
+        for method in methods
+        if (found := method.coverage)
     ]
     tests = [
         {
-            "Method": Cell(each.a),
-            "Against": Cell(each.b),
-            "Wins": parts.count(each.wins),
-            "Losses": parts.count(each.losses),
-            "Ties": parts.count(each.ties),
-            "Unpaired": parts.count(each.unpaired),
-            "p": parts.p_value(each.p_value),
+            "Method": Cell(test.a),
+            "Against": Cell(test.b),
+            "Wins": parts.count(test.wins),
+            "Losses": parts.count(test.losses),
+            "Ties": parts.count(test.ties),
+            "Unpaired": parts.count(test.unpaired),
+            "p": parts.p_value(test.p_value),
         }
-        for each in answer.sign_tests
+        for test in answer.sign_tests
     ]
     return [
         Table(
@@ -92,11 +92,13 @@ def _tables(answer: BacktestAnswer) -> list[Table]:
 
 def _loss_chart(answer: BacktestAnswer) -> Iterator[Chart]:
     curves = {
-        own.name: sorted(
-            ({at.min: at.expected_loss for at in own.loss_curve} | {answer.min: own.expected_loss}).items()
+        method.name: sorted(
+            (
+                {at.min: at.expected_loss for at in method.loss_curve} | {answer.min: method.expected_loss}
+            ).items()
         )
-        for own in answer.methods
-        if own.loss_curve and own.expected_loss is not None
+        for method in answer.methods
+        if method.loss_curve and method.expected_loss is not None
     }
     series = [
         Series(name, "line", [Point(x, y, tip=f"{name}, at {x:g}: {percent(y)}") for x, y in points])
@@ -104,7 +106,7 @@ def _loss_chart(answer: BacktestAnswer) -> Iterator[Chart]:
         if points
     ]
     if series:
-        top = parts.reach(point.y for each in series for point in each.points)
+        top = parts.reach(point.y for line in series for point in line.points)
         yield Chart(
             "Expected loss by minimum",
             "Minimum",
@@ -118,8 +120,8 @@ def _loss_chart(answer: BacktestAnswer) -> Iterator[Chart]:
 def report(answer: BacktestAnswer) -> Report:
     methods = answer.methods
     summary = "No run has both an estimate and a truth."
-    if measured := [each for each in methods if each.runs]:
-        best = min(measured, key=lambda each: each.mean_absolute_error or 0)
+    if measured := [method for method in methods if method.runs]:
+        best = min(measured, key=lambda method: method.mean_absolute_error or 0)
         which = "The smallest" if len(measured) > 1 else "The"
         summary = (
             f"{which} mean absolute error is {decimal(best.mean_absolute_error)}, of '{best.name}', "
@@ -127,16 +129,16 @@ def report(answer: BacktestAnswer) -> Report:
         )
 
     def folds() -> Iterator[Fold]:
-        for each in measured:
-            rows = _errors(each.categories, "Category")
-            yield Fold(each.name, [], [Table("Errors by category", rows)])
+        for method in measured:
+            rows = _errors(method.categories, "Category")
+            yield Fold(method.name, [], [Table("Errors by category", rows)])
 
     return Report(
         title="Backtest",
         summary=summary,
         facts=[
             counted(len(methods), "method"),
-            counted(sum(each.runs + each.undefined_runs for each in methods), "run"),
+            counted(sum(method.runs + method.undefined_runs for method in methods), "run"),
         ],
         notices=parts.notices((), methods, "methods"),
         sections=[

@@ -6,7 +6,7 @@ from fhat.reports.rows import Cell, Table
 from fhat.reports.words import counted
 
 MOST_NAMED = 4
-"""In a row, so that it fits a terminal."""
+"""The most categories that a row names, so that it fits a terminal."""
 _NEEDS = {
     "new_plan": "labels (number unknown)",
     "more_labels": "more labels (number unknown)",
@@ -23,7 +23,9 @@ _NEEDS = {
 def _in_words(needs: str, labels: int | None, answer: GateAnswer) -> str:
     if labels:
         return counted(labels, "more label" if needs == "more_labels" else "label")
-    is_test_set = all(own.labeled + own.skipped == own.items for own in answer.estimate.categories)
+    is_test_set = all(
+        category.labeled + category.skipped == category.items for category in answer.estimate.categories
+    )
     if needs == "more_items" and is_test_set:
         return "more labelled items"
     return _NEEDS[needs]
@@ -44,15 +46,15 @@ def need_of(category: CategoryVerdict, answer: GateAnswer) -> Cell:
 
 
 def table(answer: GateAnswer) -> Table:
-    """A row for each thing that is needed. It has none for a pass, or for one category."""
+    """Return a table with a row for each thing that is needed. It has none for a pass, or one category."""
     rows = []
-    for each in answer.blockers:
-        names, needs = each.categories, _in_words(each.needs, each.labels_needed, answer)
+    for blocker in answer.blockers:
+        names, needs = blocker.categories, _in_words(blocker.needs, blocker.labels_needed, answer)
         more = f"and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
         rows.append(
             {
-                "Needs": Cell(f"up to {needs} each" if each.labels_needed and names[1:] else needs),
-                "Verdict": Cell(each.verdict, kind="verdict"),
+                "Needs": Cell(f"up to {needs} each" if blocker.labels_needed and names[1:] else needs),
+                "Verdict": Cell(blocker.verdict, kind="verdict"),
                 "Categories": parts.count(len(names)),
                 "Worst first": Cell(", ".join(names[:MOST_NAMED]), more, "names", names=names),
             }

@@ -17,11 +17,11 @@ def _measured(category: CategoryCalibration) -> dict[str, Calibration]:
 def _curve(category: CategoryCalibration) -> Chart:
     curve, is_probability = category.curve, category.calibrator.scale == "probability"
     # In halves, since the distance between two margins may overflow.
-    halves = [each.score / 2 for each in curve]
+    halves = [point.score / 2 for point in curve]
     least, most = (0, 0.5) if is_probability else parts.round_axis(halves)
     points = [
-        Point((half - least) / (most - least), each.probability)
-        for half, each in zip(halves, curve, strict=True)
+        Point((half - least) / (most - least), point.probability)
+        for half, point in zip(halves, curve, strict=True)
     ]
     series = [Series("Unchanged", "line", [Point(0, 0), Point(1, 1)], faint=True)] * is_probability
     series.append(Series("Calibrator", "line", points))
@@ -39,7 +39,7 @@ def _charts(category: CategoryCalibration) -> list[Chart]:
 def _summary(answer: CalibrateAnswer) -> str:
     first, *others = categories = answer.categories
     if others:
-        kept = sum(each.calibrator.method == "identity" for each in categories)
+        kept = sum(category.calibrator.method == "identity" for category in categories)
         return f"{len(categories):,} calibrators turn scores into probabilities." + (
             f" In {counted(kept, 'category', 'categories')}, the scores stay as they are." * bool(kept)
         )
@@ -54,24 +54,24 @@ def report(answer: CalibrateAnswer) -> Report:
     categories = answer.categories
     calibrators = [
         {
-            "Category": parts.category(each.name, categories),
-            "Method": Cell(each.calibrator.method),
-            "Labels": parts.count(each.calibrator.labeled),
-            "Score range": Cell("{:.4g} to {:.4g}".format(*each.calibrator.score_range)),
-            "Positives": parts.number("" if (share := each.positive_share) is None else f"{share:.2%}"),
-            "Mean probability": parts.number(f"{each.calibrator.prevalence:.2%}"),
-            "Rests on": parts.basis(each.calibrator.basis),
+            "Category": parts.category(category.name, categories),
+            "Method": Cell(category.calibrator.method),
+            "Labels": parts.count(category.calibrator.labeled),
+            "Score range": Cell("{:.4g} to {:.4g}".format(*category.calibrator.score_range)),
+            "Positives": parts.number("" if (share := category.positive_share) is None else f"{share:.2%}"),
+            "Mean probability": parts.number(f"{category.calibrator.prevalence:.2%}"),
+            "Rests on": parts.basis(category.calibrator.basis),
         }
-        for each in categories
+        for category in categories
     ]
     effects = [
         {
-            "Category": parts.category(each.name, categories),
+            "Category": parts.category(category.name, categories),
             "When": Cell(when.lower()),
             **calibration.row(found),
         }
-        for each in categories
-        for when, found in _measured(each).items()
+        for category in categories
+        for when, found in _measured(category).items()
     ]
     tables = [
         Table(
@@ -88,8 +88,8 @@ def report(answer: CalibrateAnswer) -> Report:
     ]
 
     def folds() -> Iterator[Fold]:
-        for each in categories:
-            yield Fold(each.name, [Cell(each.calibrator.method)], _charts(each))
+        for category in categories:
+            yield Fold(category.name, [Cell(category.calibrator.method)], _charts(category))
 
     numbers = Section("Calibrators", tables)
     pictures = (

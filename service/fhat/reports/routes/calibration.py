@@ -15,7 +15,7 @@ NOTE = (
 
 
 def _grounds(found: Calibration) -> str:
-    labels = counted(sum(each.labeled for each in found.reliability), "label")
+    labels = counted(sum(bin.labeled for bin in found.reliability), "label")
     if found.biased:
         return f"From {labels} that were selected, so it describes only them."
     return f"From {labels}."
@@ -34,19 +34,19 @@ def row(found: Calibration) -> Row:
 
 
 def reliability(named: Mapping[str, Calibration]) -> Chart:
-    """Each of these diagnostics against the diagonal."""
+    """Return a chart of each of these diagnostics against the diagonal."""
     series = [Series("Ideal", "line", [Point(0, 0), Point(1, 1)], faint=True)]
     for name, found in named.items():
         points = [
             Point(
-                each.mean_score,
-                each.positive_rate,
-                each.rate_low,
-                each.rate_high,
-                f"Probability {each.mean_score:.3f}: {each.positive_rate:.1%} positive, "
-                f"by {counted(each.labeled, 'label')}",
+                bin.mean_score,
+                bin.positive_rate,
+                bin.rate_low,
+                bin.rate_high,
+                f"Probability {bin.mean_score:.3f}: {bin.positive_rate:.1%} positive, "
+                f"by {counted(bin.labeled, 'label')}",
             )
-            for each in found.reliability
+            for bin in found.reliability
         ]
         series.append(Series(name, "dots", points))
     note = f"Scores mislead where the intervals keep clear of the diagonal. {_grounds(found)}"
@@ -54,7 +54,7 @@ def reliability(named: Mapping[str, Calibration]) -> Chart:
 
 
 def whereabouts(found: Calibration) -> Chart:
-    """The items by probability, and the positives among them if labels show any."""
+    """Return a chart of the items by probability, and of the positives among them if labels show any."""
 
     def bar(low: float, share: float, of: str) -> Point:
         return Point(low + width / 2, share, tip=f"{low:.3g} to {low + width:.3g}: {share:.1%} of the {of}")
@@ -65,7 +65,7 @@ def whereabouts(found: Calibration) -> Chart:
     title = "Where the scores lie"
     note = "From the scores alone. It takes labelled positives to show where those lie."
     if found.hidden_share is not None:
-        positives = [bar(each.low, each.share_of_positives or 0, "positives") for each in found.reliability]
+        positives = [bar(bin.low, bin.share_of_positives or 0, "positives") for bin in found.reliability]
         series.append(Series("Positives", "bars", positives))
         title = "Where the positives lie"
         hidden = percent(found.hidden_share)
@@ -74,19 +74,19 @@ def whereabouts(found: Calibration) -> Chart:
 
 
 def near_zero(found: Calibration) -> Table:
-    """Where a missed kind of positives shows, and the charts are too coarse."""
+    """Return a table of the lowest scores, where missed positives show and the charts are too coarse."""
     rows = [
         {
-            "Probability": Cell(f"{each.low:g} to {each.high:g}"),
-            "Labelled": parts.count(each.labeled),
-            "Claimed rate": parts.number(f"{each.mean_score:.3%}"),
+            "Probability": Cell(f"{bin.low:g} to {bin.high:g}"),
+            "Labelled": parts.count(bin.labeled),
+            "Claimed rate": parts.number(f"{bin.mean_score:.3%}"),
             "Found rate": parts.number(
-                f"{each.positive_rate:.3%}",
-                "[{}%, {}%]".format(*Digits().bounds(100 * each.rate_low, 100 * each.rate_high)),
+                f"{bin.positive_rate:.3%}",
+                "[{}%, {}%]".format(*Digits().bounds(100 * bin.rate_low, 100 * bin.rate_high)),
             ),
-            "Share of all positives": parts.number(percent(each.share_of_positives)),
+            "Share of all positives": parts.number(percent(bin.share_of_positives)),
         }
-        for each in found.reliability_near_zero
+        for bin in found.reliability_near_zero
     ]
     note = _grounds(found) if found.biased else "Rests on: labels."
     return Table("Positives among the lowest scores", rows, note)

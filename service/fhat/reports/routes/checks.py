@@ -23,7 +23,7 @@ def _is_maximum(check: Check) -> bool:
 
 
 def lead(check: Check) -> float:
-    """How far its value lies on the good side of its limit. An undefined one's is the worst."""
+    """Return how far the check's value lies on the good side of its limit. An undefined one is the worst."""
     return -math.inf if check.value is None else check.lead(check.value)
 
 
@@ -36,7 +36,7 @@ def all_of(answer: Judged) -> list[Check]:
 
 
 def name(check: Check) -> str:
-    """What is checked."""
+    """Return the name of what is checked."""
     if check.kind == "min_categories":
         return "categories that pass"
     metric = check.title
@@ -46,13 +46,13 @@ def name(check: Check) -> str:
 
 
 class Cells:
-    """Checks of one metric and kind share an axis, so that their intervals can be compared."""
+    """The maker of cells for checks. Those of one metric and kind share an axis, so they can be compared."""
 
     def __init__(self, checks: Iterable[Check], categories: int) -> None:
         self._categories = categories
         alike: dict[tuple[str, str], list[float | None]] = {}
-        for each in checks:
-            alike.setdefault((each.metric, each.kind), []).extend([each.low, each.high, each.limit])
+        for check in checks:
+            alike.setdefault((check.metric, check.kind), []).extend([check.low, check.high, check.limit])
         self._axes = {
             (metric, kind): parts.axis(metric, numbers, kind in ("max_drop", "max_gap"))
             for (metric, kind), numbers in alike.items()
@@ -60,7 +60,7 @@ class Cells:
         }
 
     def value(self, check: Check, claim: float | None = None) -> Cell:
-        """With its bounds."""
+        """Return a cell for the check's value, with its bounds."""
         if check.value is None or check.low is None or check.high is None or check.basis is None:
             return Cell("undefined" if check.basis else "unknown")
         numbers, marks = (
@@ -75,7 +75,7 @@ class Cells:
         return parts.spanning(Span(*numbers, *marks, claim, least, most, _is_maximum(check)))
 
     def row(self, check: Check, claim: float | None = None) -> Row:
-        """All that any table says of a check."""
+        """Return the cells that every table shows of a check."""
         hint, limit = check.suggests, parts.number(f"{check.limit:z.12g}")
         return {
             "Check": Cell(name(check)),
@@ -90,7 +90,7 @@ class Cells:
 
 
 def _reasons(owned: Sequence[tuple[Owner | None, Check]]) -> Iterator[str]:
-    """Each names its categories, unless it holds for all that are undecided."""
+    """Yield why checks are undecided. A reason names its categories, unless all undecided ones share it."""
     undecided = [(owner, check) for owner, check in owned if check.verdict == "undecided"]
     whose: dict[str, dict[str, None]] = {}
     for owner, check in undecided:
@@ -126,14 +126,14 @@ def table(title: str, rows: Sequence[Row], owned: Sequence[tuple[Owner | None, C
 
 
 def _sliced(answer: Judged) -> list[tuple[Owner | None, SliceVerdict, Check]]:
-    """Each check on a slice, with its category and its slice, worst first."""
+    """Return each check on a slice, with its category and its slice, worst first."""
     owners = [(None, answer.slices), *((category, category.slices) for category in answer.categories)]
     found = [(owner, slice, check) for owner, slices in owners for slice in slices for check in slice.checks]
-    return sorted(found, key=lambda each: (WORST_FIRST.index(each[2].verdict), lead(each[2])))
+    return sorted(found, key=lambda entry: (WORST_FIRST.index(entry[2].verdict), lead(entry[2])))
 
 
 def slices(answer: Judged, cells: Cells) -> list[Table]:
-    """The table of the slices' checks, if there are any."""
+    """Return the table of the slices' checks, if there are any."""
     found, categories = _sliced(answer), answer.categories
     rows = [
         {
@@ -149,7 +149,7 @@ def slices(answer: Judged, cells: Cells) -> list[Table]:
 
 
 def cases(answer: Judged, cells: Cells, summary: str) -> Iterator[Case]:
-    """The verdict, and each check."""
+    """Yield a test case for the verdict, and one for each check."""
 
     def case(owner: Owner | None, check: Check, where: str = "") -> Case:
         title, kind = name(check) + where, "maximum" if _is_maximum(check) else "minimum"
@@ -162,6 +162,6 @@ def cases(answer: Judged, cells: Cells, summary: str) -> Iterator[Case]:
 
     yield Case("gate", "verdict", answer.verdict, summary)
     yield from (case(None, check) for check in answer.checks)
-    yield from (case(each, check) for each in answer.categories for check in each.checks)
+    yield from (case(category, check) for category in answer.categories for check in category.checks)
     for owner, slice, check in _sliced(answer):
         yield case(owner, check, f" in {parts.slice_name(slice).text}")

@@ -10,9 +10,9 @@ from fhat.reports.rows import Cell, Chart, Point, Report, Row, Section, Series, 
 from fhat.reports.words import counted, decimal, heading, percent
 
 _BRIEF_ROWS = 10
-"""Of each table, so that both fit a screen."""
+"""The rows of each table in a brief text, so that the candidates and the checks both fit a screen."""
 _MOST_METRICS = 3
-"""Beside the objective, so that a candidate's row fits a terminal."""
+"""The most checks beside the objective, so that a candidate's row fits a terminal."""
 _NEXT = {
     "pass": "It may ship.",
     "fail": "Ship none of them. Improve a model, and choose on fresh labels.",
@@ -23,7 +23,8 @@ _NEXT = {
 def report(answer: ChooseAnswer) -> Report:
     first = answer.candidates[0]
     cells = checks.Cells(
-        [check for own in answer.candidates for check in checks.all_of(own)], len(first.categories)
+        [check for candidate in answer.candidates for check in checks.all_of(candidate)],
+        len(first.categories),
     )
     # With one category, the candidate has that one's checks as its own.
     shown = first if len(first.categories) > 1 else replace(first, categories=())
@@ -81,21 +82,21 @@ def _candidates(answer: ChooseAnswer, cells: checks.Cells) -> Table:
 
 def _checks(candidate: CandidateChoice, cells: checks.Cells) -> Table:
     owned: list[tuple[CategoryChoice | None, Check]] = [(None, check) for check in candidate.checks]
-    owned += [(own, check) for own in candidate.categories for check in own.checks]
+    owned += [(category, check) for category in candidate.categories for check in category.checks]
     owned.sort(key=lambda pair: checks.WORST_FIRST.index(pair[1].verdict))
     rows = [
         {
-            "Category": Cell(own.name if own else "", kind="names"),
-            "Threshold": _setting(own.threshold if own else None),
+            "Category": Cell(category.name if category else "", kind="names"),
+            "Threshold": _setting(category.threshold if category else None),
             **cells.row(check),
         }
-        for own, check in owned
+        for category, check in owned
     ]
     return checks.table("Checks", rows, owned)
 
 
 def _chart(searched: Searched, first: Check, whose: str, x: str) -> Chart | None:
-    """Return one check against the threshold, or None if it has no value at any."""
+    """Return a chart of one check against the threshold, or None if it has no value at any."""
     least, most = parts.round_axis([trial.threshold for trial in searched.trials])
 
     def along(threshold: float) -> float:
@@ -138,7 +139,7 @@ def _chart(searched: Searched, first: Check, whose: str, x: str) -> Chart | None
 
 def _charts(candidate: CandidateChoice) -> Iterator[Chart]:
     is_several = len(candidate.categories) > 1
-    found = [(f"{own.name}: " * is_several, own.searched) for own in candidate.categories]
+    found = [(f"{category.name}: " * is_several, category.searched) for category in candidate.categories]
     for whose, searched in [("", candidate.searched), *found]:
         if searched is None:
             continue

@@ -11,11 +11,11 @@ from fhat.stats.estimators.finding import Interval, Metrics
 
 
 def facts(categories: Sequence[CategoryEstimate]) -> list[str]:
-    """The clusters and the effective items, of the category that has fewest."""
-    effective = [each for each in categories if each.effective_items is not None]
+    """Return a fact on the clusters and effective items of the category with the fewest effective items."""
+    effective = [category for category in categories if category.effective_items is not None]
     if not effective:
         return []
-    least = min(effective, key=lambda each: each.effective_items or 0)
+    least = min(effective, key=lambda category: category.effective_items or 0)
     clusters = f"{counted(least.clusters, 'cluster')}, " if least.clusters else ""
     items = counted(round(least.effective_items or 0), "independent item")
     is_least = len(effective) > 1 or (least.clusters and least.cluster_correlation is None)
@@ -31,10 +31,10 @@ def _interval(found: Interval) -> Cell:
 def by_prevalence(category: CategoryEstimate) -> Table:
     rows = [
         {
-            "Prevalence": parts.number(f"{100 * each.prevalence:.4g}%"),
-            "Precision": _interval(each.precision),
+            "Prevalence": parts.number(f"{100 * point.prevalence:.4g}%"),
+            "Precision": _interval(point.precision),
         }
-        for each in category.by_prevalence
+        for point in category.by_prevalence
     ]
     note = "The set was drawn by class. The rarer the positives are in production, the more flags are false."
     return Table("Precision by prevalence", rows, note)
@@ -61,9 +61,11 @@ def _claimed(name: Cell, claims: Metrics | None) -> Row:
 
 
 def judge(categories: Sequence[CategoryEstimate]) -> list[Table]:
-    """How good it is, and what it would have claimed."""
+    """Return the tables of how good the judge is, and of what it would have claimed of the model."""
     judged = [
-        (parts.category(own.name, categories), own.judge, own.labeled) for own in categories if own.judge
+        (parts.category(category.name, categories), category.judge, category.labeled)
+        for category in categories
+        if category.judge
     ]
     return [
         Table(

@@ -38,7 +38,7 @@ def warnings(owner: parts.Owner) -> list[Cell]:
 
 def report(answer: EstimateAnswer) -> Report:
     overall, categories = answer.overall, answer.categories
-    lowest_first = sorted(categories, key=lambda each: (each.best and each.best.f1.value) or 0)
+    lowest_first = sorted(categories, key=lambda category: (category.best and category.best.f1.value) or 0)
     return Report(
         title=parts.titled("Estimate", answer),
         summary=_summary(answer),
@@ -46,7 +46,9 @@ def report(answer: EstimateAnswer) -> Report:
         facts=facts(answer),
         notices=parts.notices(answer.notices, categories),
         sections=[
-            *sections(answer, answer.matrix, {each.name: warnings(each) for each in lowest_first}),
+            *sections(
+                answer, answer.matrix, {category.name: warnings(category) for category in lowest_first}
+            ),
             *why.sections(answer, lowest_first, (), is_wanted=False),
             *matrix.embedded(answer.matrix),
         ],
@@ -64,7 +66,7 @@ def facts(answer: EstimateAnswer) -> list[str]:
         least, most = min(counts), max(counts)
         return f"{least:,} to " * (least < most) + counted(most, noun) if most else f"no {noun}s"
 
-    items, labels = [own.items for own in categories], [own.labeled for own in categories]
+    items, labels = [category.items for category in categories], [category.labeled for category in categories]
     sizes = f"{each_has('item', items)} and {each_has('label', labels)}"
     several = f"{len(categories):,} categories, each with " * (len(categories) > 1)
     return [several + sizes, *drawn.facts(categories), *parts.terms(answer)]
@@ -87,7 +89,7 @@ def _summary(answer: EstimateAnswer) -> str:
         text = clause("Accuracy", answer.accuracy) + " and " + clause("macro F1", answer.macro.f1)
     else:
         f1, precision, recall = (
-            clause(in_sentence(m), overall.interval(m)) for m in ("f1", "precision", "recall")
+            clause(in_sentence(metric), overall.interval(metric)) for metric in ("f1", "precision", "recall")
         )
         text = "Over all categories, " * (len(answer.categories) > 1) + f"{f1}, {precision} and {recall}"
     if answer.review and answer.review_rate:
@@ -96,7 +98,7 @@ def _summary(answer: EstimateAnswer) -> str:
 
 
 def claim(category: CategoryEstimate, metric: str, basis: str | None) -> float | None:
-    """What the scores alone say, for comparison with a number on another basis."""
+    """Return the metric's value by the scores alone, for comparison with a number on another basis."""
     lewis = category.estimates.get("lewis")
     return lewis.interval(metric).value if lewis and basis != "scores" else None
 
@@ -107,7 +109,7 @@ def _metrics(
     names: Sequence[str] = MAIN_METRICS,
     reach: float = 0,
 ) -> Row:
-    """With `reach`, they are differences on an axis around 0."""
+    """Return a cell per metric and one for the basis. With `reach`, the axis is of differences around 0."""
     cells = {}
     for name in names:
         claimed = claim(category, name, found.basis) if category and found else None
@@ -116,9 +118,10 @@ def _metrics(
 
 
 def _further(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> Table:
-    """A row per metric, and per category or average."""
+    """Return the table of further metrics, with a row per metric and per category or average."""
     owners: list[tuple[Cell, Estimate | None, Metrics | None]] = [
-        (parts.category(each.name, categories), each.best, each.difference) for each in categories
+        (parts.category(category.name, categories), category.best, category.difference)
+        for category in categories
     ]
     if len(categories) > 1:
         owners = [(Cell(f"({name})"), average, None) for name, average in _averages(answer).items()] + owners
@@ -143,9 +146,9 @@ def _further(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> 
                 }
             )
             reasons |= {
-                each.interval(name).reason: None
-                for each in (best, difference)
-                if each and parts.has_metric(each, name)
+                found.interval(name).reason: None
+                for found in (best, difference)
+                if found and parts.has_metric(found, name)
             }
     why = ["Why values are undefined:", *filter(None, reasons)] if any(reasons) else []
     return Table("Further metrics", rows, " ".join([_note(answer, ()), *why]))
@@ -153,19 +156,23 @@ def _further(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> 
 
 def _note(answer: EstimateAnswer, estimates: Sequence[Metrics | None]) -> str:
     reasons = dict.fromkeys(
-        reason for each in estimates if each for m in MAIN_METRICS if (reason := each.interval(m).reason)
+        reason
+        for estimate in estimates
+        if estimate
+        for metric in MAIN_METRICS
+        if (reason := estimate.interval(metric).reason)
     )
     why = ["Why values are undefined:", *reasons] if reasons else []
     return " ".join([f"In brackets: two-sided {level(answer.confidence)} intervals.", *why])
 
 
 def _methods(answer: EstimateAnswer, category: CategoryEstimate) -> Table:
-    """Methods that show the same share a row, as they do when every item is labelled."""
+    """Return the table of estimates by method. Those that agree share a row, as when all is labelled."""
     best = category.best and category.best.method
-    ordered = sorted(category.estimates.values(), key=lambda each: each.method != best)
+    ordered = sorted(category.estimates.values(), key=lambda estimate: estimate.method != best)
     alike: dict[tuple[str, ...], list[Estimate]] = {}
-    for each in ordered:
-        alike.setdefault(tuple(cell.whole for cell in _metrics(each).values()), []).append(each)
+    for estimate in ordered:
+        alike.setdefault(tuple(cell.whole for cell in _metrics(estimate).values()), []).append(estimate)
     rows = []
     for place, same in enumerate(alike.values()):
         names = Cell(", ".join(estimate.method for estimate in same), is_detail=True)
@@ -183,15 +190,15 @@ def _overview(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) ->
     ]
     rows = [
         {
-            "Category": parts.category(each.name, categories),
-            **_metrics(each.best, each),
-            "Labelled": parts.count(each.labeled),
+            "Category": parts.category(category.name, categories),
+            **_metrics(category.best, category),
+            "Labelled": parts.count(category.labeled),
         }
-        for each in categories
+        for category in categories
     ]
     return [
         Table("Averages", averages, _HOW_AVERAGED),
-        Table("Estimates by category", rows, _note(answer, [each.best for each in categories])),
+        Table("Estimates by category", rows, _note(answer, [category.best for category in categories])),
     ]
 
 
@@ -212,27 +219,29 @@ def _counts(category: CategoryEstimate) -> Table:
 
 
 def _differences(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> Table:
-    paired = [each for each in categories if each.difference]
+    paired = [category for category in categories if category.difference]
     reach = parts.reach(
-        end for name in MAIN_METRICS for end in parts.ends([own.difference for own in paired], name)
+        end for name in MAIN_METRICS for end in parts.ends([category.difference for category in paired], name)
     )
     rows = [
-        {"Category": parts.category(each.name, categories), **_metrics(each.difference, reach=reach)}
-        for each in paired
+        {"Category": parts.category(category.name, categories), **_metrics(category.difference, reach=reach)}
+        for category in paired
     ]
-    return Table("The model less the baseline", rows, _note(answer, [each.difference for each in paired]))
+    return Table(
+        "The model less the baseline", rows, _note(answer, [category.difference for category in paired])
+    )
 
 
 def _drift(categories: Sequence[CategoryEstimate]) -> Table:
     rows = [
         {
-            "Category": parts.category(each.name, categories),
+            "Category": parts.category(category.name, categories),
             "Drifted": Cell("yes" if drift.drifted else "no"),
             "Distance": parts.number(decimal(drift.distance)),
             "Flagged, now over then": parts.number(decimal(drift.flagged_ratio)),
         }
-        for each in categories
-        if (drift := each.drift)
+        for category in categories
+        if (drift := category.drift)
     ]
     rows.sort(key=lambda row: row["Drifted"].text == "no")
     note = "From the scores alone, so it cannot show whether their meaning changed."
@@ -249,23 +258,27 @@ def _diagnostics(category: CategoryEstimate, reached: CategoryReach | None) -> I
         yield from matrix.curve(reached, category)
     if found and found.ece is not None:
         yield Table("Calibration", [calibration.row(found)], calibration.NOTE)
-        if any(each.code == "missed_positives" for each in category.notices):
+        if any(notice.code == "missed_positives" for notice in category.notices):
             yield calibration.near_zero(found)
 
 
 def sections(
     answer: EstimateAnswer, grid: MatrixAnswer | None, tags: Mapping[str, Sequence[Cell]]
 ) -> tuple[Section, Section]:
-    """The estimates, and the pictures. `tags` orders the categories, and goes beside their names."""
-    by_name = {each.name: each for each in answer.categories}
+    """Return the sections of estimates and of pictures. `tags` orders the categories and marks each name."""
+    by_name = {category.name: category for category in answer.categories}
     categories = [by_name[name] for name in tags]
-    reached = {each.name: each for each in grid.categories} if grid else {}
+    reached = {category.name: category for category in grid.categories} if grid else {}
 
     def folds() -> Iterator[Fold]:
-        for each in categories:
-            name, basis = each.name, parts.basis_of(each.best)
-            blocks = [*_diagnostics(each, reached.get(name)), _methods(answer, each), _counts(each)]
-            blocks += [drawn.by_prevalence(each)] if each.by_prevalence else []
+        for category in categories:
+            name, basis = category.name, parts.basis_of(category.best)
+            blocks = [
+                *_diagnostics(category, reached.get(name)),
+                _methods(answer, category),
+                _counts(category),
+            ]
+            blocks += [drawn.by_prevalence(category)] if category.by_prevalence else []
             yield Fold(name, [*tags[name], basis], blocks)
 
     comparisons = [
@@ -279,7 +292,7 @@ def sections(
         overview = Section("Estimates", [*_overview(answer, categories), *comparisons])
         return overview, Section("Each category", [], folds)
     (only,) = categories
-    own = Section(
+    estimates = Section(
         "Estimates", [_methods(answer, only), _counts(only), drawn.by_prevalence(only), *comparisons]
     )
-    return own, Section("Scores", list(_diagnostics(only, reached.get(only.name))), rank="detail")
+    return estimates, Section("Scores", list(_diagnostics(only, reached.get(only.name))), rank="detail")

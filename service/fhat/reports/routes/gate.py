@@ -17,7 +17,7 @@ _LEAST_CHANCE = 0.001
 """A chance rests on an approximation, which can never show certainty. This shows as "<1%"."""
 _AFTER_A_FAIL = "Do not ship it. Improve the model, and gate that on fresh labels."
 _BRIEF_CHECKS = 5
-"""Rows beside what holds the release up, so that both fit a screen. Without that, twice as many."""
+"""The rows of checks beside the table of blockers, so that both fit a screen. Without it, twice as many."""
 _PROVIDED = {
     "reference": "a score still means what it meant in the reference set",
     "scores": "the scores are calibrated probabilities",
@@ -33,7 +33,7 @@ _CAUTIONS = {
 def report(answer: GateAnswer) -> Report:
     verdict, estimates, trust = answer.verdict, answer.estimate, answer.trust
     categories = worst_first(answer.categories)
-    tags = {own.name: [*_verdict_tag(own), *estimate.warnings(own)] for own in categories}
+    tags = {category.name: [*_verdict_tag(category), *estimate.warnings(category)] for category in categories}
     numbers, pictures = estimate.sections(estimates, answer.matrix, tags)
     details = [
         pictures,
@@ -42,7 +42,7 @@ def report(answer: GateAnswer) -> Report:
     ]
     cells, held_up = checks.Cells(checks.all_of(answer), len(categories)), blockers.table(answer)
     checked = [_checks(answer, categories, cells), *checks.slices(answer, cells)]
-    by_name = {own.name: own for own in estimates.categories}
+    by_name = {category.name: category for category in estimates.categories}
     blocked = [name for blocker in answer.blockers for name in blocker.categories]
     brief_rows = _BRIEF_CHECKS * (1 if held_up.rows else 2)
     return Report(
@@ -54,9 +54,11 @@ def report(answer: GateAnswer) -> Report:
         notices=_notices(answer, categories),
         sections=[
             Section(held_up.title, [held_up], rank="lead"),
-            Section("Checks", [replace(each, brief_rows=brief_rows) for each in checked], rank="lead"),
-            *why.sections(estimates, [by_name[own.name] for own in categories], blocked, verdict != "pass"),
-            *(replace(each, rank="detail") for each in details),
+            Section("Checks", [replace(table, brief_rows=brief_rows) for table in checked], rank="lead"),
+            *why.sections(
+                estimates, [by_name[category.name] for category in categories], blocked, verdict != "pass"
+            ),
+            *(replace(section, rank="detail") for section in details),
         ],
         has_blockers=bool(held_up.rows),
         cases=list(checks.cases(answer, cells, answer.summary)),
@@ -68,23 +70,26 @@ def _verdict_tag(category: CategoryVerdict) -> list[Cell]:
 
 
 def _notices(answer: GateAnswer, categories: Sequence[CategoryVerdict]) -> list[Notice]:
-    """The next step says what a second look costs, and a macro average matters only where it is gated."""
+    """Return the gate's notices, with some marked as detail.
+
+    The next step says what a second look costs, and a macro average matters only where it is gated.
+    """
     details = {"one_look"}
-    if not any(each.over == "macro" for each in checks.all_of(answer)):
+    if not any(check.over == "macro" for check in checks.all_of(answer)):
         details.add("macro_incomplete")
     found = parts.notices(answer.notices, categories)
-    return [replace(each, is_detail=each.code in details) for each in found]
+    return [replace(notice, is_detail=notice.code in details) for notice in found]
 
 
 def _weakest(answer: GateAnswer, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
-    """Of the checks with these verdicts."""
-    found = (each for each in checks.all_of(answer) if each.verdict in verdicts)
-    bases: list[Basis] = [each.basis for each in found if each.basis]
+    """Return the weakest basis of the checks with these verdicts."""
+    found = (check for check in checks.all_of(answer) if check.verdict in verdicts)
+    bases: list[Basis] = [check.basis for check in found if check.basis]
     return max(bases, key=list(BASES).index)
 
 
 def _doubt(answer: GateAnswer) -> str:
-    """Of a fail that does not rest on labels."""
+    """Return a space and a caution for a fail that does not rest on labels, and otherwise nothing."""
     if answer.verdict != "fail" or (basis := _weakest(answer, ["fail"])) == "labels":
         return ""
     check = f"To check that: label the items that {route('plan')} picks."
@@ -124,7 +129,9 @@ def _after_a_pass(answer: GateAnswer) -> str:
     of_batch, basis = answer.scope == "batch", _weakest(answer, ["pass"])
     text = "Use the model's decisions on these items" if of_batch else "It may ship"
     if basis != "labels":
-        has_drifted = any(own.drift and own.drift.drifted for own in answer.estimate.categories)
+        has_drifted = any(
+            category.drift and category.drift.drifted for category in answer.estimate.categories
+        )
         check = "The scores have drifted, so check that first" if has_drifted else "To check that"
         text += f" only if {_PROVIDED[basis]}. {check}: label the items that {route('plan')} picks"
     others = (
@@ -139,9 +146,9 @@ def _is_held_by_a_slice(category: CategoryVerdict) -> bool:
 
 
 def _checks(answer: GateAnswer, categories: Sequence[CategoryVerdict], cells: checks.Cells) -> Table:
-    estimates = {each.name: each for each in answer.estimate.categories}
+    estimates = {category.name: category for category in answer.estimate.categories}
     owned: list[tuple[CategoryVerdict | None, Check]] = [(None, check) for check in answer.checks]
-    owned += [(each, check) for each in categories for check in each.checks]
+    owned += [(category, check) for category in categories for check in category.checks]
 
     def rank(pair: tuple[CategoryVerdict | None, Check]) -> tuple[bool, int]:
         owner, check = pair
@@ -152,15 +159,15 @@ def _checks(answer: GateAnswer, categories: Sequence[CategoryVerdict], cells: ch
     owned.sort(key=rank)
 
     # Too few of them is the usual reason why a category among many is undecided.
-    shows_positives = len(categories) > 1 and any(each.verdict == "undecided" for each in categories)
-    shows_positives &= any(each.labeled for each in estimates.values())
+    shows_positives = len(categories) > 1 and any(category.verdict == "undecided" for category in categories)
+    shows_positives &= any(category.labeled for category in estimates.values())
 
     def row(owner: CategoryVerdict | None, check: Check) -> Row:
-        own = owner if check.kind in ("require", "at_most") else None
-        claim = estimate.claim(estimates[own.name], check.metric, check.basis) if own else None
+        claimant = owner if check.kind in ("require", "at_most") else None
+        claim = estimate.claim(estimates[claimant.name], check.metric, check.basis) if claimant else None
         unseen, needed = check.unseen_positives_to_overturn, Cell("")
         if owner and owner.verdict != "pass" and (owner.verdict == "undecided" or len(categories) > 1):
-            alike = (each for each in owner.checks if each.verdict == owner.verdict)
+            alike = (other for other in owner.checks if other.verdict == owner.verdict)
             if check is next(alike, None):
                 needed = blockers.need_of(owner, answer)  # Once, since the same labels serve all its checks.
         positives = estimates[owner.name].labeled_positive if owner and shows_positives else None
@@ -178,7 +185,7 @@ def _checks(answer: GateAnswer, categories: Sequence[CategoryVerdict], cells: ch
             "Room for misses": room,
         }
 
-    rows = [row(*each) for each in owned]
+    rows = [row(*pair) for pair in owned]
     return checks.table("Checks", rows, owned, *_meanings(rows))
 
 

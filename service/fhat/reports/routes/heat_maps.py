@@ -11,7 +11,7 @@ _CORNER = "Precision down, recall across"
 
 
 def _heat_map(answer: MatrixAnswer, title: str, note: str, cell: Callable[[int, int], Cell]) -> Table:
-    """A row per precision level and a column per recall level, filled by `cell(row, column)`."""
+    """Return a table of precision levels down and recall levels across, filled by `cell(row, column)`."""
     rows = [
         {_CORNER: Cell(repr(precision))}
         | {repr(recall): cell(row, column) for column, recall in enumerate(answer.recall_levels)}
@@ -27,14 +27,14 @@ def _place(answer: MatrixAnswer, row: int, column: int) -> str:
 def _certified(answer: MatrixAnswer, system: Matrix, row: int, column: int) -> list[str]:
     precision, recall = answer.precision_levels[row], answer.recall_levels[column]
     return [
-        each.name
-        for each in system.categories
-        if precision == 0 or ((point := each.certified_points[row]) and point.recall >= recall)
+        category.name
+        for category in system.categories
+        if precision == 0 or ((point := category.certified_points[row]) and point.recall >= recall)
     ]
 
 
 def _lists(*pairs: tuple[str, Sequence[str], Sequence[str]]) -> list[tuple[str, list[str]]]:
-    """Under each heading, the first names that are not among the second, if there are any."""
+    """Return each heading with those of its first names that are not among its second, if there are any."""
     lists = []
     for heading, names, others in pairs:
         excluded = set(others)
@@ -44,7 +44,7 @@ def _lists(*pairs: tuple[str, Sequence[str], Sequence[str]]) -> list[tuple[str, 
 
 
 def grid(answer: MatrixAnswer, system: Matrix, remarks: Sequence[str]) -> Table:
-    """One system's. `remarks` end its note."""
+    """Return the heat map of one system. `remarks` end its note."""
     whose = f"With '{system.name}', at" if isinstance(system, SystemMatrix) else "At"
 
     def cell(row: int, column: int) -> Cell:
@@ -70,22 +70,22 @@ def grid(answer: MatrixAnswer, system: Matrix, remarks: Sequence[str]) -> Table:
 
 
 def difference(answer: MatrixAnswer, pair: SystemDifference) -> Table:
-    """`pair` is one of the answer's `differences`."""
-    systems = {each.name: each for each in answer.systems}
+    """Return the heat map of the difference between two systems. `pair` is in the answer's `differences`."""
+    systems = {system.name: system for system in answer.systems}
     a, b = systems[pair.a], systems[pair.b]
-    largest = max(abs(each) for row in pair.counts for each in row) or 1
+    largest = max(abs(count) for row in pair.counts for count in row) or 1
 
     def cell(row: int, column: int) -> Cell:
         behind = []
-        for one, other in ((b, a), (a, b)):
-            reached = [each.members[row][column] for each in (one, other)]
-            certified = [_certified(answer, each, row, column) for each in (one, other)]
+        for first, other in ((b, a), (a, b)):
+            reached = [system.members[row][column] for system in (first, other)]
+            certified = [_certified(answer, system, row, column) for system in (first, other)]
             behind += _lists(
-                (f"Reached only with '{one.name}'", reached[0], reached[1]),
-                (f"Certified only with '{one.name}'", certified[0], certified[1]),
+                (f"Reached only with '{first.name}'", reached[0], reached[1]),
+                (f"Certified only with '{first.name}'", certified[0], certified[1]),
             )
         found, sure = pair.counts[row][column], pair.certified_counts[row][column]
-        text, detail = (f"{each:+}" if each else "0" for each in (found, sure))
+        text, detail = (f"{count:+}" if count else "0" for count in (found, sure))
         place = f"'{b.name}' against '{a.name}', at {_place(answer, row, column)}"
         return Cell(text, f"({detail})", "number", heat=found / largest, behind=behind, place=place)
 

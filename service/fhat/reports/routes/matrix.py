@@ -26,11 +26,11 @@ def report(answer: MatrixAnswer) -> Report:
     # A system's notices, and one of each code for its categories.
     owners = [replace(system, notices=(*system.notices, *_of_categories(system))) for system in systems]
     if size > 1:
-        summary = " ".join(_summary(answer, each) for each in _systems(answer))
+        summary = " ".join(_summary(answer, system) for system in _systems(answer))
         sections = [*_of_several(answer), Section("Each category", [], lambda: _curves(_systems(answer)))]
     else:
         summary = _comparison(answer)
-        sections = _of_one(answer, [chart for each in _curves(_systems(answer)) for chart in each.blocks])
+        sections = _of_one(answer, [chart for fold in _curves(_systems(answer)) for chart in fold.blocks])
     return Report(
         title="P&R matrix",
         summary=summary,
@@ -65,7 +65,7 @@ def _of_categories(system: Matrix) -> list[Notice]:
 
 
 def _comparison(answer: MatrixAnswer) -> str:
-    """Of one category: each system's most recall at the wanted precision, the highest first."""
+    """Return the summary for one category: each system's most recall at the wanted precision, best first."""
 
     def recall(system: Matrix) -> float:
         point = system.categories[0].advice.most_recall
@@ -120,15 +120,15 @@ def _recall_chart(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Chart:
 def _recall_table(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
     rows = [
         {
-            "System": Cell(parts.name_of(each)),
+            "System": Cell(parts.name_of(system)),
             **{
                 repr(at): parts.number(decimal(recall))
-                for at, recall in zip(answer.precision_levels, each.recall_at_precision, strict=True)
+                for at, recall in zip(answer.precision_levels, system.recall_at_precision, strict=True)
             },
-            "Micro F1": parts.number(decimal(each.micro_f1)),
-            "Rests on": parts.basis(each.basis),
+            "Micro F1": parts.number(decimal(system.micro_f1)),
+            "Rests on": parts.basis(system.basis),
         }
-        for each in systems
+        for system in systems
     ]
     return Table(
         "Mean recall at each precision", rows, "Micro F1 pools the categories, as the model decides now."
@@ -136,7 +136,7 @@ def _recall_table(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
 
 
 def _recall_of_one(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
-    """All that the grids would say of one category: a row per precision level, and a column per system."""
+    """Return a table in place of one category's grids: a row per precision level, a column per system."""
 
     def cell(system: Matrix, row: int) -> Cell:
         point = system.categories[0].certified_points[row]
@@ -146,14 +146,16 @@ def _recall_of_one(answer: MatrixAnswer, systems: Sequence[Matrix]) -> Table:
     rows = [
         {"Precision of at least": Cell(repr(precision))}
         | {
-            f"Recall with '{each.name}'" if isinstance(each, SystemMatrix) else "Recall": cell(each, row)
-            for each in systems
+            f"Recall with '{system.name}'" if isinstance(system, SystemMatrix) else "Recall": cell(
+                system, row
+            )
+            for system in systems
         }
         for row, precision in enumerate(answer.precision_levels)
         if precision > 0
     ]
     note = f"Rests on: {parts.bases_of(systems)}."
-    if any(each.detail for row in rows for each in row.values()):
+    if any(entry.detail for row in rows for entry in row.values()):
         note += (
             " In brackets: the recall that is certified by lower bounds, which hold for all rows together at "
             f"{level(answer.confidence)} confidence."
@@ -181,10 +183,10 @@ def _advised(answer: MatrixAnswer, advice: Advice) -> Row:
 
 
 def _advice(answer: MatrixAnswer, title: str, owners: Sequence[tuple[Row, CategoryReach]]) -> Table:
-    """Each owner is the cells that begin its row, and a category."""
+    """Return a table of advised thresholds. Each owner is the cells that begin its row, and a category."""
     rows = [
-        {**first, **_advised(answer, each.advice), "Rests on": parts.basis(each.basis)}
-        for first, each in owners
+        {**first, **_advised(answer, category.advice), "Rests on": parts.basis(category.basis)}
+        for first, category in owners
     ]
     note = (
         "After 'from' stands the threshold: flag the scores from there up. The certified recall allows for "
@@ -203,7 +205,7 @@ def _advice(answer: MatrixAnswer, title: str, owners: Sequence[tuple[Row, Catego
 
 
 def _outline(name: str, reached: CategoryReach) -> Series:
-    return Series(name, "line", [Point(each.recall, each.precision) for each in reached.curve])
+    return Series(name, "line", [Point(point.recall, point.precision) for point in reached.curve])
 
 
 def _curve_chart(series: Sequence[Series], note: str) -> Chart:
@@ -211,7 +213,7 @@ def _curve_chart(series: Sequence[Series], note: str) -> Chart:
 
 
 def curve(reached: CategoryReach, estimated: CategoryEstimate) -> Iterator[Chart]:
-    """A category's precision-recall and ROC curves, if it has any, and where its own decisions lie."""
+    """Yield a category's precision-recall and ROC curves, if it has any, marked with its own decisions."""
     series, best = [_outline("Any threshold", reached)], estimated.best
     if best and (recall := best.recall.value) is not None and (precision := best.precision.value) is not None:
         point = Point(recall, precision, tip=f"Precision {precision:.3f}, recall {recall:.3f}")
@@ -223,14 +225,17 @@ def curve(reached: CategoryReach, estimated: CategoryEstimate) -> Iterator[Chart
 
 
 def _roc(reached: CategoryReach, best: Estimate | None, note: str) -> Iterator[Chart]:
-    """With the odds o of a positive, a point's false positive rate is o · recall · (1/precision − 1)."""
+    """Yield the ROC curve that follows from the precision-recall curve.
+
+    With the odds o of a positive, a point's false positive rate is o · recall · (1/precision − 1).
+    """
     if not 0 < reached.prevalence < 1:
         return
     odds, points = reached.prevalence / (1 - reached.prevalence), [Point(0, 0)]
-    for each in (each for each in reached.curve if each.precision):
-        rate = min(odds * each.recall * (1 / each.precision - 1), 1)
-        tip = f"From {each.threshold:.6g}: false positive rate {rate:.4f}, recall {each.recall:.3f}"
-        points.append(Point(rate, each.recall, tip=tip))
+    for point in (point for point in reached.curve if point.precision):
+        rate = min(odds * point.recall * (1 / point.precision - 1), 1)
+        tip = f"From {point.threshold:.6g}: false positive rate {rate:.4f}, recall {point.recall:.3f}"
+        points.append(Point(rate, point.recall, tip=tip))
     series = [
         Series("Chance", "line", [Point(0, 0), Point(1, 1)], faint=True),
         Series("Any threshold", "line", [*points, Point(1, 1)]),
@@ -244,33 +249,35 @@ def _roc(reached: CategoryReach, best: Estimate | None, note: str) -> Iterator[C
 
 
 def _curves(systems: Sequence[Matrix]) -> Iterator[Fold]:
-    indexed = [{each.name: each for each in system.categories} for system in systems]
+    indexed = [{category.name: category for category in system.categories} for system in systems]
     for name in indexed[0]:
-        own = [
-            replace(each[name], name=parts.name_of(system) or "Any threshold")
-            for system, each in zip(systems, indexed, strict=True)
+        of_name = [
+            replace(by_name[name], name=parts.name_of(system) or "Any threshold")
+            for system, by_name in zip(systems, indexed, strict=True)
         ]
-        if series := [_outline(each.name, each) for each in own if each.curve]:
-            yield Fold(name, [], [_curve_chart(series, f"Rests on: {parts.bases_of(own)}.")])
+        if series := [_outline(reached.name, reached) for reached in of_name if reached.curve]:
+            yield Fold(name, [], [_curve_chart(series, f"Rests on: {parts.bases_of(of_name)}.")])
 
 
 def embedded(answer: MatrixAnswer | None) -> list[Section]:
-    """A matrix as part of another answer. Its notices are about it alone, so they stand under it."""
+    """Return a matrix's sections for another answer. Its notices are about it alone, so stand under it."""
     if answer is None:
         return []
-    remarks = [each.message for each in answer.notices]
+    remarks = [notice.message for notice in answer.notices]
     return _of_several(answer, remarks) if answer.categories[1:] else _of_one(answer, [], remarks)
 
 
 def _of_several(answer: MatrixAnswer, remarks: Sequence[str] = ()) -> list[Section]:
     systems = _systems(answer)
     grids = [
-        *(heat_maps.grid(answer, each, remarks) for each in systems),
-        *(heat_maps.difference(answer, each) for each in answer.differences),
+        *(heat_maps.grid(answer, system, remarks) for system in systems),
+        *(heat_maps.difference(answer, pair) for pair in answer.differences),
     ]
 
     def advice(system: Matrix) -> Table:
-        owners = [({"Category": Cell(each.name, kind="category")}, each) for each in system.categories]
+        owners = [
+            ({"Category": Cell(category.name, kind="category")}, category) for category in system.categories
+        ]
         return _advice(answer, parts.of_system("Thresholds", system), owners)
 
     return [
@@ -280,15 +287,15 @@ def _of_several(answer: MatrixAnswer, remarks: Sequence[str] = ()) -> list[Secti
 
 
 def _of_one(answer: MatrixAnswer, charts: Sequence[Block], remarks: Sequence[str] = ()) -> list[Section]:
-    """With one category, a grid would hold only zeros and ones."""
+    """Return the sections for one category. They have no grid, which would hold only zeros and ones."""
     systems = _systems(answer)
     title = "The systems compared" if answer.systems else "Thresholds"
     owners = [
         (
-            {"System": Cell(parts.name_of(each)), "F1 in use": parts.number(decimal(each.micro_f1))},
-            each.categories[0],
+            {"System": Cell(parts.name_of(system)), "F1 in use": parts.number(decimal(system.micro_f1))},
+            system.categories[0],
         )
-        for each in systems
+        for system in systems
     ]
     recalls = _recall_of_one(answer, systems)
     recalls = replace(recalls, note=" ".join([recalls.note, *remarks]))

@@ -19,7 +19,7 @@ from fhat.stats.types import Basis
 from fhat.wire.digits import Digits
 
 MAIN_METRICS = ("precision", "recall", "f1")
-"""Those that get a column. Accuracy is near 1 for any rare category, so it stands with the counts."""
+"""The metrics that get a column. Accuracy is near 1 for any rare category, so it stands with the counts."""
 _REACHES = (0.05, 0.1, 0.2, 0.5)
 """Round ends for an axis."""
 
@@ -68,7 +68,7 @@ def count(value: float | None) -> Cell:
 
 
 def forecast(labels: int | None, between: Sequence[int | None] | None) -> Cell:
-    """A number of labels, with its range if it has one."""
+    """Return a cell for a number of labels, with its range if it has one."""
     text = "unknown" if labels is None else f"{labels:,}"
     if not between or between[0] is None:
         return number(text)
@@ -77,7 +77,7 @@ def forecast(labels: int | None, between: Sequence[int | None] | None) -> Cell:
 
 
 def category(name: str, among: Sized) -> Cell:
-    """Empty for the one category of a request that names none, so that the column goes."""
+    """Return a cell for a category's name, empty for a request's one unnamed category so the column goes."""
     return Cell("" if len(among) == 1 and name == "default" else name, kind="category")
 
 
@@ -90,12 +90,12 @@ def basis_of(estimate: Metrics | None) -> Cell:
 
 
 def p_value(value: float | None) -> Cell:
-    """Never rounded across the customary 0.05."""
+    """Return a cell for a p-value, which is never rounded across the customary 0.05."""
     return number("-" if value is None else "<0.001" if value < 0.001 else Digits(limit=0.05).value(value))
 
 
 def spanning(span: Span) -> Cell:
-    """A value and its bounds.
+    """Return a cell for a value and its bounds.
 
     An axis that reaches below 0 is of differences or correlations, which get a sign.
     """
@@ -106,8 +106,8 @@ def spanning(span: Span) -> Cell:
 
 
 def axis(metric: str, numbers: Iterable[float | None], is_difference: bool = False) -> tuple[float, float]:
-    """The ends of an axis that holds these values of a metric. Where lower is better, they may be tiny."""
-    row, known = metric_named(metric), [abs(each) for each in numbers if each is not None]
+    """Return the ends of an axis for these values of a metric. Where lower is better, they may be tiny."""
+    row, known = metric_named(metric), [abs(value) for value in numbers if value is not None]
     if row.better > 0 and not is_difference:
         return row.range
     largest = max(known, default=0)
@@ -116,22 +116,22 @@ def axis(metric: str, numbers: Iterable[float | None], is_difference: bool = Fal
 
 
 def has_metric(estimate: Metrics, metric: str) -> bool:
-    """Tell whether the estimate has it. A category has none of those of the whole model."""
+    """Tell whether the estimate has the metric. A category has none of those of the whole model."""
     return metric in HEADLINE or metric in estimate.metrics
 
 
 def ends(estimates: Iterable[Metrics | None], metric: str) -> list[float | None]:
-    """Of all their intervals."""
+    """Return both bounds of the metric from each of the estimates that has it."""
     return [
         end
-        for own in estimates
-        if own and has_metric(own, metric)
-        for end in (own.interval(metric).low, own.interval(metric).high)
+        for estimate in estimates
+        if estimate and has_metric(estimate, metric)
+        for end in (estimate.interval(metric).low, estimate.interval(metric).high)
     ]
 
 
 def further_metrics(answer: EstimateAnswer) -> list[str]:
-    """Those that an estimate was asked for."""
+    """Return the names of the further metrics that the estimate was asked for."""
     best = next((category.best for category in answer.categories if category.best), None)
     return list(found.metrics) if (found := answer.overall or best) else []
 
@@ -139,35 +139,35 @@ def further_metrics(answer: EstimateAnswer) -> list[str]:
 def estimated(
     estimate: Metrics | None, metric: str, ends: tuple[float, float], claim: float | None = None
 ) -> Cell:
-    """On an axis with those ends."""
+    """Return a cell for the estimate of a metric, on an axis with those ends."""
     if estimate is None:
         return Cell("unknown")
     if not has_metric(estimate, metric):
         return Cell("")
-    own = estimate.interval(metric)
-    if own.value is None or own.low is None or own.high is None:
+    interval = estimate.interval(metric)
+    if interval.value is None or interval.low is None or interval.high is None:
         return Cell("undefined")
-    numbers = own.value, own.low, own.high
+    numbers = interval.value, interval.low, interval.high
     return spanning(Span(*numbers, estimate.basis, claim=claim, least=ends[0], most=ends[1]))
 
 
 def slice_name(slice: _Sliced) -> Cell:
-    """Its column, and its value."""
+    """Return a cell that names the slice by its column and its value."""
     return Cell(f"{slice.by}: {slice.value or '(empty)'}", kind="category")
 
 
 def reach(numbers: Iterable[float | None]) -> float:
-    """Half the length of an axis around 0 that holds these differences."""
-    largest = max((abs(each) for each in numbers if each is not None), default=0)
-    return next((each for each in _REACHES if largest < each), 1.0)
+    """Return half the length of an axis around 0 that holds these differences."""
+    largest = max((abs(value) for value in numbers if value is not None), default=0)
+    return next((end for end in _REACHES if largest < end), 1.0)
 
 
 def round_axis(numbers: Sequence[float]) -> tuple[float, float]:
-    """The ends of a chart's axis that holds these numbers, and whose five steps are round."""
+    """Return the ends of a chart's axis that holds these numbers, and whose five steps are round."""
     least, most = min(numbers), max(numbers)
     unit = 10.0 ** math.floor(math.log10((most - least) / 5 or 1))
-    steps = (unit * each for each in (1, 2, 4, 5, 10, 20))
-    step = next(each for each in steps if (math.ceil(most / each) - 5) * each <= least)
+    steps = (unit * factor for factor in (1, 2, 4, 5, 10, 20))
+    step = next(size for size in steps if (math.ceil(most / size) - 5) * size <= least)
     top = math.ceil(most / step) * step
     bottom = max(top - 5 * step, 0) if least >= 0 else top - 5 * step
     return bottom, bottom + 5 * step
@@ -178,7 +178,7 @@ def titled(route: str, answer: EstimateAnswer | GateAnswer | ChooseAnswer | Tren
 
 
 def name_of(system: Matrix | CategoryReach) -> str:
-    """Return its name, which is empty for the only system of a matrix."""
+    """Return the system's name, which is empty for the only system of a matrix."""
     return system.name if isinstance(system, SystemMatrix | CategoryReach) else ""
 
 
@@ -187,11 +187,11 @@ def of_system(title: str, system: Matrix) -> str:
 
 
 def bases_of(systems: Sequence[Matrix | CategoryReach]) -> str:
-    """Their one basis, or each one's."""
-    bases = {each.basis for each in systems}
+    """Return in words the basis that the systems share, or else each one's."""
+    bases = {system.basis for system in systems}
     if len(bases) == 1:
         return str(bases.pop())
-    return ", ".join(f"{each.basis} for '{name_of(each)}'" for each in systems)
+    return ", ".join(f"{system.basis} for '{name_of(system)}'" for system in systems)
 
 
 def terms(answer: EstimateAnswer | ChooseAnswer | MatrixAnswer | TrendAnswer) -> list[str]:
@@ -202,14 +202,14 @@ def terms(answer: EstimateAnswer | ChooseAnswer | MatrixAnswer | TrendAnswer) ->
 def notices(
     general: Iterable[types.Notice], owners: Sequence[Owner], noun: str = "categories"
 ) -> list[Notice]:
-    """One for each code, warnings first."""
-    found = [Notice(each.code, each.code not in _MILD, each.message, ()) for each in general]
+    """Return the general notices, and one for each code among the owners', with warnings first."""
+    found = [Notice(notice.code, notice.code not in _MILD, notice.message, ()) for notice in general]
     codes: dict[str, dict[str, list[str]]] = {}
     for owner in owners:
-        for each in owner.notices:
-            codes.setdefault(each.code, {}).setdefault(each.message, []).append(owner.name)
+        for notice in owner.notices:
+            codes.setdefault(notice.code, {}).setdefault(notice.message, []).append(owner.name)
     for code, messages in codes.items():
-        names = list(dict.fromkeys(name for each in messages.values() for name in each))
+        names = list(dict.fromkeys(name for whose in messages.values() for name in whose))
         if len(names) == 1:
             text = f"In {some(names)}: " * (len(owners) > 1) + " ".join(messages)
             found.append(Notice(code, code not in _MILD, text, ()))
@@ -220,4 +220,4 @@ def notices(
         example = f" For {some(names[:1])}:" if len(messages) > 1 else ""
         text = f"{where}{example} {next(iter(messages))}"
         found.append(Notice(code, code not in _MILD, text, list(messages.items())))
-    return sorted(found, key=lambda each: not each.serious)
+    return sorted(found, key=lambda notice: not notice.serious)

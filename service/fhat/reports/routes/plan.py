@@ -15,47 +15,47 @@ from fhat.words import shown
 _NARROW = 0.01
 """A narrower interval does not show in two decimals."""
 _TICKS = 5
-"""Steps along a chart's axis."""
+"""The number of steps along a chart's axis."""
 _SHOWN = 10
-"""Ids, which give a taste of the work list in one line."""
+"""The number of ids that are shown, to give a taste of the work list in one line."""
 
 
 def _slices(categories: Sequence[CategoryItems]) -> Table:
-    """The least likely to be decided come first."""
-    found = [(owner, each) for owner in categories for each in owner.forecast.slices]
+    """Return the table of the slices' forecasts, with the least likely to be decided first."""
+    found = [(owner, slice) for owner in categories for slice in owner.forecast.slices]
     rows = []
-    for owner, each in sorted(
+    for owner, slice in sorted(
         found, key=lambda pair: (not pair[1].too_small, pair[1].chance_of_verdict or 0)
     ):
         row = {
             "Category": parts.category(owner.name, categories),
-            "Slice": parts.slice_name(each),
-            "Items": parts.count(each.items),
-            "Labels": parts.count(each.labels),
+            "Slice": parts.slice_name(slice),
+            "Items": parts.count(slice.items),
+            "Labels": parts.count(slice.labels),
         }
-        if each.chance_of_verdict is not None:
-            row["Chance of a verdict"] = parts.number(percent(each.chance_of_verdict))
+        if slice.chance_of_verdict is not None:
+            row["Chance of a verdict"] = parts.number(percent(slice.chance_of_verdict))
             row["Budget needed"] = (
-                parts.number("too small") if each.too_small else parts.forecast(each.labels_needed, None)
+                parts.number("too small") if slice.too_small else parts.forecast(slice.labels_needed, None)
             )
         rows.append(row)
     return Table("Slices", rows, "Each slice's share of the labels. A budget is that of the whole plan.")
 
 
 def _round_end(labels: int) -> int:
-    """Of an axis that holds this many labels, in round steps."""
+    """Return the end of an axis that holds this many labels, in round steps."""
     step = ceil(labels / _TICKS)
     unit: int = 10 ** (len(str(step)) - 1) // 2 or 1
     return _TICKS * unit * ceil(step / unit)
 
 
 def _chart(category: CategoryItems) -> list[Chart]:
-    """The bounds as the budget grows, if the forecast has them."""
+    """Return a chart of the bounds as the budget grows, if the forecast has them."""
     if not (curve := category.forecast.curve):
         return []
     value, limit, budget = curve.value, curve.limit, category.budget
     metric, end = metric_named(curve.metric), _round_end(max(curve.budgets[-1], budget))
-    highs = curve.high if curve.is_change else [min(each, metric.range[1]) for each in curve.high]
+    highs = curve.high if curve.is_change else [min(high, metric.range[1]) for high in curve.high]
     bottom, top = parts.round_axis([*curve.low, *highs, value if limit is None else limit])
     points = [
         Point(
@@ -110,17 +110,17 @@ def report(answer: PlanAnswer) -> Report:
     note = (
         "Forecasts, not findings: expected values, and how wide their intervals should be with this budget."
     )
-    if any(each.forecast.chance_of_verdict is not None for each in categories):
+    if any(category.forecast.chance_of_verdict is not None for category in categories):
         note += (
             " The labels needed give a verdict four times in five, and unknown means that no number is "
             "likely to. The ranges allow for probabilities that are wrong."
         )
 
     def folds() -> Iterator[Fold]:
-        return (Fold(each.name, [], charts) for each in categories if (charts := _chart(each)))
+        return (Fold(category.name, [], charts) for category in categories if (charts := _chart(category)))
 
     alone = _chart(categories[0]) if len(categories) == 1 else []
-    first = ", ".join(shown(each.id) for each in items[:_SHOWN])
+    first = ", ".join(shown(item.id) for item in items[:_SHOWN])
     more = f", and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
     return Report(
         title="Labelling plan",
@@ -129,7 +129,7 @@ def report(answer: PlanAnswer) -> Report:
         f"Their ids, including any that have a label already, are {first}{more}.",
         facts=[
             f"{counted(len(items), 'item')} to label",
-            counted(sum(each.budget for each in categories), "label"),
+            counted(sum(category.budget for category in categories), "label"),
             f"{plan.stopping} stopping",
             f"seed {plan.seed}",
         ],

@@ -8,7 +8,7 @@ from fhat.reports.rows import Cell, Table
 from fhat.reports.words import heading, in_words, level
 
 _MOST_FURTHER = 2
-"""Further metrics beside F1, so that a row fits a terminal."""
+"""The most further metrics beside F1, so that a row fits a terminal."""
 
 
 def _f1(slice: SliceEstimate) -> float:
@@ -17,16 +17,22 @@ def _f1(slice: SliceEstimate) -> float:
 
 
 def _worst_first(answer: EstimateAnswer) -> list[tuple[Cell, SliceEstimate]]:
-    """The slices of the micro average, and then those of the categories, each with whose it is."""
+    """Return the slices of the micro average and then of the categories, each with a cell for its owner."""
     categories = answer.categories
-    pooled: list[tuple[Cell, SliceEstimate]] = [(Cell("(micro)"), each) for each in answer.slices]
-    own = [(parts.category(one.name, categories), each) for one in categories for each in one.slices]
-    return [each for found in (pooled, own) for each in sorted(found, key=lambda each: _f1(each[1]))]
+    pooled: list[tuple[Cell, SliceEstimate]] = [(Cell("(micro)"), slice) for slice in answer.slices]
+    of_categories = [
+        (parts.category(category.name, categories), slice)
+        for category in categories
+        for slice in category.slices
+    ]
+    return [
+        pair for found in (pooled, of_categories) for pair in sorted(found, key=lambda pair: _f1(pair[1]))
+    ]
 
 
 def worst(answer: EstimateAnswer) -> str:
-    """A sentence for the summary, after a space. Empty without slices."""
-    slice = next((each for _, each in _worst_first(answer) if _f1(each) < math.inf), None)
+    """Return a space and the summary's sentence on the worst slice, or nothing if there is none."""
+    slice = next((slice for _, slice in _worst_first(answer) if _f1(slice) < math.inf), None)
     if slice is None or slice.best is None or answer.overall is None:
         return ""
     f1, best = slice.best.f1, slice.best
@@ -36,21 +42,21 @@ def worst(answer: EstimateAnswer) -> str:
 
 
 def table(answer: EstimateAnswer) -> Table:
-    """With the first few further metrics."""
+    """Return the table of estimates by slice, with the main metrics and the first few further ones."""
     found = _worst_first(answer)
-    further = [each for each in parts.further_metrics(answer) if each not in parts.MAIN_METRICS]
+    further = [name for name in parts.further_metrics(answer) if name not in parts.MAIN_METRICS]
     names = [*parts.MAIN_METRICS, *further[:_MOST_FURTHER]]
-    axes = {name: parts.axis(name, parts.ends([each.best for _, each in found], name)) for name in names}
+    axes = {name: parts.axis(name, parts.ends([slice.best for _, slice in found], name)) for name in names}
     rows = [
         {
             "Category": whose,
-            "Slice": parts.slice_name(each),
-            "Items": parts.count(each.items),
-            "Labelled": parts.count(each.labeled),
-            **{heading(name): parts.estimated(each.best, name, axes[name]) for name in names},
-            "Rests on": parts.basis_of(each.best),
+            "Slice": parts.slice_name(slice),
+            "Items": parts.count(slice.items),
+            "Labelled": parts.count(slice.labeled),
+            **{heading(name): parts.estimated(slice.best, name, axes[name]) for name in names},
+            "Rests on": parts.basis_of(slice.best),
         }
-        for whose, each in found
+        for whose, slice in found
     ]
     note = f"Lowest F1 first. In brackets: two-sided {level(answer.confidence)} intervals."
     return Table(

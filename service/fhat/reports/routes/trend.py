@@ -13,9 +13,9 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.estimators.finding import Estimate
 
 _BRIEF_PERIODS = 14
-"""Of a table in a brief text."""
+"""The periods that a table shows in a brief text."""
 _STATUSES = ("alarm", "undecided", "quiet")
-"""In the order in which their categories are listed."""
+"""The statuses, in the order in which their categories are listed."""
 _TONES = {"alarm": "alarm", "undecided": "undecided", "quiet": "neutral"}
 _AFTER_AN_ALARM = (
     "Read the newest audits' errors, and roll back or retrain. The alarm ends once audits show that the "
@@ -29,8 +29,8 @@ def report(answer: TrendAnswer) -> Report:
     first = categories[0]
 
     def folds() -> Iterator[Fold]:
-        for each in categories:
-            yield Fold(each.name, [_alarm(each)], _of_category(each, answer))
+        for category in categories:
+            yield Fold(category.name, [_alarm(category)], _of_category(category, answer))
 
     series = Section("Each category", [], folds)
     if len(categories) == 1:
@@ -55,13 +55,13 @@ def _of_category(category: CategoryTrend, answer: TrendAnswer) -> list[Block]:
 def _slices(category: CategoryTrend) -> Table:
     rows = [
         {
-            "Slice": parts.slice_name(own),
-            "Alarm": _alarm(own),
-            **{heading(name): _value(own.pooled, name) for name in _watched(own)},
-            "Items": parts.count(own.items),
-            "Labels": parts.count(own.labeled),
+            "Slice": parts.slice_name(slice),
+            "Alarm": _alarm(slice),
+            **{heading(name): _value(slice.pooled, name) for name in _watched(slice)},
+            "Items": parts.count(slice.items),
+            "Labels": parts.count(slice.labeled),
         }
-        for own in sorted(category.slices, key=lambda own: not own.alarm.raised)
+        for slice in sorted(category.slices, key=lambda slice: not slice.alarm.raised)
     ]
     return Table("Slices, pooled", rows)
 
@@ -106,18 +106,20 @@ def _value(estimate: Estimate | None, name: str) -> Cell:
 def _pooled(answer: TrendAnswer, categories: Sequence[CategoryTrend]) -> Table:
     rows = [
         {
-            "Category": parts.category(each.name, categories),
-            "Alarm": _alarm(each),
-            **{heading(name): _value(each.pooled, name) for name in _watched(each)},
-            "Rests on": parts.basis_of(each.pooled),
-            "Items": parts.count(each.items),
-            "Labels": parts.count(each.labeled),
+            "Category": parts.category(category.name, categories),
+            "Alarm": _alarm(category),
+            **{heading(name): _value(category.pooled, name) for name in _watched(category)},
+            "Rests on": parts.basis_of(category.pooled),
+            "Items": parts.count(category.items),
+            "Labels": parts.count(category.labeled),
             "Claim too high by": parts.number(
-                decimal(each.gap[name], signed=True) if (name := _watched(each)[0]) in each.gap else ""
+                decimal(category.gap[name], signed=True)
+                if (name := _watched(category)[0]) in category.gap
+                else ""
             ),
-            "Drift": _drifted(each.drift),
+            "Drift": _drifted(category.drift),
         }
-        for each in categories
+        for category in categories
     ]
     note = f"In brackets: two-sided {level(answer.confidence)} intervals."
     note += " Labels speak for the batches that they were drawn from."
@@ -129,21 +131,21 @@ def _pooled(answer: TrendAnswer, categories: Sequence[CategoryTrend]) -> Table:
 def _periods(category: CategoryTrend, name: str) -> Table:
     rows = [
         {
-            "Period": Cell(_when(each.start)),
-            "Items": parts.count(each.items),
-            "Claimed": _value(each.claimed, name) if each.claimed else Cell(""),
-            "Labels": parts.count(each.labeled),
-            "Audited": _value(each.best, name) if each.labeled else Cell(""),
-            "Drift": _drifted(each.drift),
+            "Period": Cell(_when(period.start)),
+            "Items": parts.count(period.items),
+            "Claimed": _value(period.claimed, name) if period.claimed else Cell(""),
+            "Labels": parts.count(period.labeled),
+            "Audited": _value(period.best, name) if period.labeled else Cell(""),
+            "Drift": _drifted(period.drift),
         }
-        for each in reversed(category.periods)
+        for period in reversed(category.periods)
     ]
     return Table(f"{heading(name)} by period", rows, "In UTC, the newest first.", _BRIEF_PERIODS)
 
 
 def _charts(category: CategoryTrend) -> Iterator[Block]:
     periods, alarm = category.periods, category.alarm
-    times = [each.start for each in periods]
+    times = [period.start for period in periods]
     events = {event: time for event, time in (("Alarm", alarm.at), ("Ended", alarm.cleared_at)) if time}
     last = max([times[-1], *events.values()])
     # Whole days or hours, so that a tick stands at the time that it names.
@@ -158,24 +160,24 @@ def _charts(category: CategoryTrend) -> Iterator[Block]:
         return (time - start) / (5 * step)
 
     def points(name: str, are_audits: bool) -> Iterator[Point]:
-        for time, each in zip(times, periods, strict=True):
-            estimate = (each.best if each.labeled else None) if are_audits else each.claimed
-            if estimate and (own := estimate.interval(name)).value is not None:
-                tip = f"{_when(each.start)}: {_value(estimate, name).whole}" * are_audits
-                yield Point(along(time), own.value, own.low, own.high, tip)
+        for time, period in zip(times, periods, strict=True):
+            estimate = (period.best if period.labeled else None) if are_audits else period.claimed
+            if estimate and (interval := estimate.interval(name)).value is not None:
+                tip = f"{_when(period.start)}: {_value(estimate, name).whole}" * are_audits
+                yield Point(along(time), interval.value, interval.low, interval.high, tip)
 
     for name in _watched(category):
         limits = {
-            kind: own[name]
-            for kind, own in (("Minimum", category.require), ("Maximum", category.at_most))
-            if name in own
+            kind: by_metric[name]
+            for kind, by_metric in (("Minimum", category.require), ("Maximum", category.at_most))
+            if name in by_metric
         }
         claims, audits = list(points(name, False)), list(points(name, True))
-        top = parts.axis(name, [*limits.values(), *(each.high for each in (*claims, *audits))])[1]
+        top = parts.axis(name, [*limits.values(), *(point.high for point in (*claims, *audits))])[1]
         series = [Series("Claimed without labels", "band", claims), Series("Audits", "dots", audits)]
         series += [
-            Series(f"{kind}, {each:g}", "line", [Point(0, each), Point(1, each)], faint=True)
-            for kind, each in limits.items()
+            Series(f"{kind}, {limit:g}", "line", [Point(0, limit), Point(1, limit)], faint=True)
+            for kind, limit in limits.items()
         ]
         if alarm.metric == name and not alarm.slice:
             for event, time in events.items():
@@ -183,5 +185,5 @@ def _charts(category: CategoryTrend) -> Iterator[Block]:
                 rule = [Point(x, 0), Point(x, top)]
                 series.append(Series(f"{event}, {_when(time)}", "rule", rule, faint=event == "Ended"))
         note = "One period's few labels say little. The alarm adds them up."
-        shown = [each for each in series if each.points]
+        shown = [line for line in series if line.points]
         yield Chart(heading(name), "Time (UTC)", heading(name), shown, note, top, ticks=ticks)

@@ -12,12 +12,12 @@ from fhat.reports.words import counted, percent, some
 from fhat.words import option
 
 _MOST_CLASSES = 16
-"""Of a confusion matrix, so that its names and numbers can be read on a phone."""
+"""The most classes of a confusion matrix, so that its names and numbers can be read on a phone."""
 _MISTAKES_OF_A_CLASS = 2
 _BRIEF_ROWS, _BRIEF_ITEMS = 5, 50
-"""Of a table in a brief text. Wrong items were asked for by their number."""
+"""The rows of a table in a brief text. Wrong items get more, since they were asked for by their number."""
 _MOST_COLUMNS = 3
-"""Of those that were explained by, beside a wrong item."""
+"""The most columns to show beside a wrong item, of those that the errors were explained by."""
 _INVALID = "(invalid)"
 _ON_LABELS = (
     "A confident error is often a wrong label. But correcting only these flatters the model: check as many "
@@ -26,7 +26,7 @@ _ON_LABELS = (
 
 
 def _item(item: WrongItem) -> str:
-    """Return its id, with its score and the longest of its columns."""
+    """Return the item's id, with its score and the longest of its columns."""
     score = "" if item.score is None else f" ({item.score:.3g})"
     text = max(item.columns.values(), key=len, default="")
     return f"{item.id}{score}" + f": {text}" * bool(text)
@@ -39,9 +39,13 @@ def _cell(items: float, heat: float, place: str, wrong: Sequence[WrongItem]) -> 
 
 def _confusion_matrix(answer: EstimateAnswer) -> Table:
     """Return the matrix of all the classes, or of those with the commonest mistakes."""
-    pairs = {(own.label, own.decision or _INVALID): own.items for own in answer.confusions}
+    pairs = {
+        (confusion.label, confusion.decision or _INVALID): confusion.items for confusion in answer.confusions
+    }
     worst = dict.fromkeys(name for pair in pairs for name in pair if name != _INVALID)
-    right = {own.name: own.best.confusion.tp if own.best else 0 for own in answer.categories}
+    right = {
+        category.name: category.best.confusion.tp if category.best else 0 for category in answer.categories
+    }
     shown = list(right) if len(right) <= _MOST_CLASSES else list(worst)[:_MOST_CLASSES]
     items = defaultdict(list)
     for item in answer.wrong_items:
@@ -89,13 +93,13 @@ def _four_counts(answer: EstimateAnswer, category: CategoryEstimate) -> Table:
 def _mistakes(answer: EstimateAnswer, held_up: Sequence[str]) -> Table:
     """Return the commonest mistakes, to and from each class that holds the release up if any are named."""
     taken, rows = Counter[str | None](), []
-    for own in answer.confusions:
-        whose = [name for name in (own.label, own.decision) if name in held_up]
+    for confusion in answer.confusions:
+        whose = [name for name in (confusion.label, confusion.decision) if name in held_up]
         if held_up and all(taken[name] >= _MISTAKES_OF_A_CLASS for name in whose):
             continue
         taken.update(whose)
-        cells = Cell(own.label, kind="category"), Cell(own.decision or _INVALID, kind="category")
-        rows.append({"Label": cells[0], "Taken for": cells[1], "Items": parts.count(own.items)})
+        cells = Cell(confusion.label, kind="category"), Cell(confusion.decision or _INVALID, kind="category")
+        rows.append({"Label": cells[0], "Taken for": cells[1], "Items": parts.count(confusion.items)})
     most = max(_BRIEF_ROWS, min(len(held_up), _BRIEF_ROWS) * _MISTAKES_OF_A_CLASS)
     return Table("The commonest mistakes", rows[: most if not held_up else None], brief_rows=most)
 
@@ -113,11 +117,17 @@ def sentence(spot: WeakSpot, whose: str = "") -> str:
 
 def _weak_spots(answer: EstimateAnswer, categories: Sequence[CategoryEstimate]) -> Table:
     owned = [("", spot) for spot in answer.weak_spots]
-    owned += [(own.name * (len(categories) > 1), spot) for own in categories for spot in own.weak_spots]
+    owned += [
+        (category.name * (len(categories) > 1), spot)
+        for category in categories
+        for spot in category.weak_spots
+    ]
     rows: list[Row] = [
         {
             "Weak spot": Cell(sentence(spot, whose), kind="prose"),
-            "For example": Cell("; ".join(f"{own.id}: {own.value}" for own in spot.examples), kind="prose"),
+            "For example": Cell(
+                "; ".join(f"{example.id}: {example.value}" for example in spot.examples), kind="prose"
+            ),
             "To gate it": Cell(option("by", spot.by).strip("`") if spot.by else ""),
         }
         for whose, spot in owned
