@@ -40,7 +40,7 @@ ROUTES = {
 
 
 def run(name: str, document: Mapping[str, Any], limits: Limits) -> Any:
-    """The answer of route `name`, as a frozen dataclass. Raises `InputError` for a bad request."""
+    """Return the answer of route `name`, as a frozen dataclass. Raise `InputError` for a bad request."""
     route = ROUTES[name]
     request: Any = validate(route.request, document, limits)
     answer = route.function(request, limits)

@@ -89,7 +89,7 @@ class BacktestAnswer(Answer):
 
 
 def backtest(request: BacktestRequest, limits: Limits) -> BacktestAnswer:
-    """Each method's record, and the sign tests between them."""
+    """Return each method's record, and the sign tests between the methods."""
     methods: dict[str, list[Run]] = defaultdict(list)
     for run in request.runs:
         methods[run.method].append(run)
@@ -103,7 +103,7 @@ def backtest(request: BacktestRequest, limits: Limits) -> BacktestAnswer:
 
 
 def _column(runs: list[Run], field: str) -> Floats:
-    """NaN stands for null."""
+    """Return that field of each run, with NaN for null."""
     return np.array([getattr(run, field) for run in runs], dtype=np.float64)
 
 

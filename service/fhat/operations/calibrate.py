@@ -27,7 +27,7 @@ from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 _CURVE_POINTS = 51
-"""Evenly spaced, and enough to draw the curve smoothly."""
+"""The points on a calibrator's curve. They are evenly spaced, and enough to draw it smoothly."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> 
                 say("method_needs_field", method=method, field=field.replace("/", ".")),
             )
     assert training is not None
-    widths = {each.shape[1] for each in (category.members, training.members) if each is not None}
+    widths = {members.shape[1] for members in (category.members, training.members) if members is not None}
     if len(widths) > 1:
         raise InputError(category.at + "/training/members", say("members_differ"))
     return fit_on_training(category, method, smooth)
@@ -145,7 +145,8 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
             notices.append(Notice.of("one_class"))
     raw = [] if source.probabilities is None else [Probabilities.of(source, source.probabilities, table)]
     after, *before = (
-        replace(each, biased=biased) for each in diagnose([calibrated, *raw], request.bins, alpha)
+        replace(diagnostics, biased=biased)
+        for diagnostics in diagnose([calibrated, *raw], request.bins, alpha)
     )
     probabilities = None
     if request.include_probabilities:

@@ -152,7 +152,7 @@ class EstimateAnswer(Answer):
 
 
 def estimate(request: EstimateRequest, limits: Limits) -> EstimateAnswer:
-    """Every estimate that the request allows."""
+    """Return every estimate that the request allows."""
     batch = read_batch(request, limits)
     refuse_excess(request, [batch], limits)
     assessed = AssessedBatch(batch, request.bins)
@@ -162,7 +162,7 @@ def estimate(request: EstimateRequest, limits: Limits) -> EstimateAnswer:
 def report(
     assessed: AssessedBatch, request: EstimateRequest | GateRequest, stage: str, limits: Limits
 ) -> EstimateAnswer:
-    """The answer for a batch that has been assessed."""
+    """Return the answer for a batch that has been assessed."""
     batch = assessed.batch
     spots = weak_spots(batch, assessed.categories, assessed.top_class)
     categories = _categories(assessed, spots)
@@ -174,18 +174,23 @@ def report(
     slices: list[AveragedSlice] = []
     if len(categories) > 1:
         notices = _average_notices(assessed, categories)
-        for each in batch.slice_sizes:
-            own = assessed.within(each)
-            items, labeled, _ = np.max([_sizes(one.category) for one in own.categories], axis=0).tolist()
-            slices.append(AveragedSlice(each.by, each.value, items, labeled, *_averages(assessed, each)))
+        for slice in batch.slice_sizes:
+            sliced = assessed.within(slice)
+            items, labeled, _ = np.max([_sizes(part.category) for part in sliced.categories], axis=0).tolist()
+            slices.append(AveragedSlice(slice.by, slice.value, items, labeled, *_averages(assessed, slice)))
     if batch.top_class and batch.categories[0].probabilities is not None:
-        notices += tuple(doubt.notice for doubt in of_sums(each.scores for each in batch.categories))
+        notices += tuple(doubt.notice for doubt in of_sums(category.scores for category in batch.categories))
     accuracy = overall.accuracy if overall and batch.top_class else None
     trust = request.trust if isinstance(request, GateRequest) else "labels"
     matrix = default_matrix(assessed.categories, trust, limits) if request.include_matrix else None
     wrong, items_shown = wrong_items(batch, request.include_errors) if request.include_errors else (None, ())
-    explained = [name for own in assessed.categories if own.sampled for name in own.category.traits]
-    if not explained and any(own.traits for own in batch.categories):
+    explained = [
+        name
+        for assessment in assessed.categories
+        if assessment.sampled
+        for name in assessment.category.traits
+    ]
+    if not explained and any(category.traits for category in batch.categories):
         notices += (Notice.of("option_unused.explain"),)
     record = None
     if request.include_record and request.time:
@@ -220,7 +225,7 @@ def report(
 
 
 def _share_of_decisions(assessed: AssessedBatch, metric: Metric) -> Interval | None:
-    """Return that share. It needs no labels, so there is one also where there is no estimate."""
+    """Return the invalid rate or the review rate. It needs no labels, so it exists without an estimate."""
     if metric not in assessed.batch.model_metrics:
         return None
     average, alpha = assessed.for_metric(metric).average, assessed.categories[0].alpha
@@ -246,7 +251,7 @@ def _averages(assessed: AssessedBatch, slice: Slice | None) -> list[Estimate | N
 
 
 def _sizes(category: Category) -> tuple[int, int, int]:
-    """Its items, those with a 0 or a 1, and the skipped."""
+    """Return the numbers of the category's items, of those with a 0 or a 1, and of the skipped."""
     negatives, positives, skipped = map(int, category.unweighted.items_by_label)
     ignored = 0 if category.ignored is None else int(category.weight(np.flatnonzero(category.ignored)).sum())
     return int(category.unweighted.items) - ignored, negatives + positives, skipped - ignored
@@ -318,13 +323,17 @@ def _category(
 def _average_notices(assessed: AssessedBatch, categories: tuple[CategoryEstimate, ...]) -> tuple[Notice, ...]:
     average = assessed.average
     if average is None:
-        lacking = of_basis(None, next(each.category for each in assessed.categories if each.best is None))
+        lacking = of_basis(
+            None, next(assessment.category for assessment in assessed.categories if assessment.best is None)
+        )
         return tuple(replace(notice, message=say("no_averages").text) for notice in lacking)
     notices = []
-    if len({each.best.basis for each in categories if each.best}) > 1:
+    if len({category.best.basis for category in categories if category.best}) > 1:
         notices.append(Notice.of("mixed_bases", basis=average.basis))
-    withheld = any(each.category.lacks_prevalence for each in assessed.categories)
-    missing = {each.title: average.undefined(each) for each in average.statistics if not withheld}
+    withheld = any(assessment.category.lacks_prevalence for assessment in assessed.categories)
+    missing = {
+        statistic.title: average.undefined(statistic) for statistic in average.statistics if not withheld
+    }
     if gaps := [f"{title} in {count}" for title, count in missing.items() if count]:
         notices.append(Notice.of("macro_incomplete", gaps=", ".join(gaps), count=len(categories)))
     return (*notices, *one_against_rest(assessed.batch))

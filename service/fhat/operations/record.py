@@ -39,7 +39,10 @@ def _digest(*parts: object) -> str:
 
 
 def _fingerprint(category: Category) -> str:
-    """Of its scores in any order, with or without ids. Decisions alone say too little without their order."""
+    """Return a fingerprint of the category's scores in any order, with or without ids.
+
+    Decisions alone say too little without their order, so each is tied to its id.
+    """
     if not category.has_scores:
         return category.ids.fingerprint(category.flagged)
     words = mix(rounded(category.scores).view(np.uint32).astype(np.uint64))
@@ -49,8 +52,10 @@ def _fingerprint(category: Category) -> str:
 
 
 def _declared(assessment: Assessment) -> tuple[Drawn, Sample, Sequence[str]] | None:
-    """The design, its sample and each stratum's kind. The cells of a random sample do not depend on the
-    scores of its partition, so that partitions add."""
+    """Return how the labels were drawn, their sample and each stratum's kind, or None without an audit.
+
+    The cells of a random sample do not depend on the scores of its partition, so that partitions add.
+    """
     category, batch, design = assessment.category, assessment.batch, assessment.design
     if design.is_selected or (design.sample and design.is_queue and design.has_gap):
         return None
@@ -58,11 +63,11 @@ def _declared(assessment: Assessment) -> tuple[Drawn, Sample, Sequence[str]] | N
         if category.fully_labelled:
             return "random", one_stratum(category), ["all"]
         steps = np.rint(logit(np.array(batch.plan.by_name[category.name].guesses)) / _KIND_STEP)
-        return "planned", planned_sample(category, batch.plan), [str(int(each)) for each in steps]
+        return "planned", planned_sample(category, batch.plan), [str(int(step)) for step in steps]
     if batch.sampling == "random":
         return "random", one_stratum(category), ["all"]
     if batch.sampling == "stratified":
-        return "stratified", (sample := stratified(category)), [_digest(each) for each in sample.strata]
+        return "stratified", (sample := stratified(category)), [_digest(stratum) for stratum in sample.strata]
     if batch.sampling == "weighted":
         return "weighted", (sample := by_chance(category)), list(map(str, sample.strata))
     return None
@@ -123,19 +128,21 @@ def _category(assessment: Assessment) -> CategoryRecord:
         return record
     low, high = calibrated.calibrator.bands_at(calibrated.calibrator.threshold)
     names = ("items", "negatives", "positives", "skipped", "expected")
-    reference = RecordedBands(len(low.items), *(getattr(low, each) + getattr(high, each) for each in names))
+    reference = RecordedBands(len(low.items), *(getattr(low, name) + getattr(high, name) for name in names))
     return replace(record, reference=reference, banded=tuple(calibrated.banded.tolist()))
 
 
 def record_of(
     assessments: Sequence[Assessment], request: EstimateRequest | GateRequest, time: datetime
 ) -> tuple[Record, tuple[Notice, ...]]:
-    """And what it leaves out."""
+    """Return the batch's record, and the notices of what it leaves out."""
     if assessments[0].batch.sampling == "by_class":
         raise InputError("/include_record", say("record_by_class"))
-    prints = sorted((each.category.name, _fingerprint(each.category)) for each in assessments)
+    prints = sorted(
+        (assessment.category.name, _fingerprint(assessment.category)) for assessment in assessments
+    )
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
-    is_cut_short = any(each.design.is_queue and each.design.has_gap for each in assessments)
+    is_cut_short = any(assessment.design.is_queue and assessment.design.has_gap for assessment in assessments)
     are_classes = assessments[0].batch.top_class is not None
     categories = tuple(map(_category, assessments))
     record = Record(

@@ -22,7 +22,7 @@ class Goal:
     """All that one category, or an average, is checked against."""
 
     requirements: tuple[Requirement, ...] = ()
-    """Those on all the items come first, and then those on slices."""
+    """The requirements on all the items, followed by those on slices."""
     gaps: tuple[Gap, ...] = ()
     waived: tuple[Requirement, ...] = ()
     """What the slices under `min_slice_items` would have had to meet."""
@@ -32,7 +32,7 @@ class Goal:
 
     @property
     def statistics(self) -> list[AnyStatistic]:
-        """Those that have a limit."""
+        """The statistics that have a limit."""
         return [asked.statistic for asked in self.requirements] + [gap.statistic for gap in self.gaps]
 
     def only(self, is_kept: Callable[[str], bool]) -> "Goal":
@@ -44,11 +44,11 @@ class Goal:
         return Goal(kept(self.requirements), kept(self.gaps), kept(self.waived))
 
     def for_forecasts(self, value: Callable[[AnyStatistic, Slice], float | None]) -> list[Requirement]:
-        """With each gap as requirements on its slices, whose values are believed to be those."""
+        """Return the requirements, with each gap as limits on its slices around their believed `value`."""
         found = list(self.requirements)
         for gap in self.gaps:
-            values = (value(gap.statistic, each) for each in gap.slices)
-            found += gap.around([each for each in values if each is not None])
+            values = (value(gap.statistic, slice) for slice in gap.slices)
+            found += gap.around([believed for believed in values if believed is not None])
         return found
 
 
@@ -68,7 +68,7 @@ def _limits(
 
 
 def _drops(request: RequiringRequest) -> list[Requirement]:
-    """A drop is a rise where lower is better."""
+    """Return the requirements of `max_drop`. A drop is a rise where lower is better."""
     found = []
     for name, drop in (request.max_drop or {}).items():
         statistic = _statistic(request, name, paired=True)
@@ -80,29 +80,32 @@ def _drops(request: RequiringRequest) -> list[Requirement]:
 def _goal(
     request: RequiringRequest, whole: list[Requirement], sizes: Mapping[Slice, float], is_main: bool
 ) -> Goal:
-    """The request's own limits on slices belong to the main goal: the average's, if there is one."""
-    gated = [each for each, size in sizes.items() if size >= request.min_slice_items]
+    """Return the goal of the requirements on all the items, and of those on slices of these sizes.
+
+    The request's own limits on slices belong to the main goal: the average's, if there is one.
+    """
+    gated = [slice for slice, size in sizes.items() if size >= request.min_slice_items]
     of_slices = whole
     if request.slice_require is not None or request.slice_at_most is not None:
         of_slices = _limits(request, request.slice_require, request.slice_at_most) if is_main else []
     columns: dict[str, list[Slice]] = defaultdict(list)
-    for each in gated:
-        columns[each.by].append(each)
+    for slice in gated:
+        columns[slice.by].append(slice)
     gaps = (
         Gap(_statistic(request, name), limit, tuple(slices))
         for name, limit in (request.max_gap or {}).items()
         for slices in columns.values()
         if is_main and len(slices) > 1
     )
-    small = [each for each, size in sizes.items() if size < request.min_slice_items]
+    small = [slice for slice, size in sizes.items() if size < request.min_slice_items]
     required, waived = (
-        [replace(one, slice=each) for each in slices for one in of_slices] for slices in (gated, small)
+        [replace(asked, slice=slice) for slice in slices for asked in of_slices] for slices in (gated, small)
     )
     return Goal((*whole, *required), tuple(gaps), tuple(waived))
 
 
 def _require_any(goal: Goal, request: RequiringRequest, at: str, missing: str = "no_requirement") -> Goal:
-    """Nothing that was asked may pass for want of anything to check."""
+    """Return the goal, or raise `InputError` where a request would pass for want of anything to check."""
     if request.max_gap and not goal.gaps:
         raise InputError("/max_gap", say("no_gap"))
     if not goal and (request.slice_require or request.slice_at_most):
@@ -118,7 +121,10 @@ def _as_sent(sizes: Mapping[Slice, float], sent: Mapping[Slice, float] | None) -
 
 
 def goal_of(request: RequiringRequest, category: Category, inherit: bool = True) -> Goal:
-    """A category's own limits or else, if it inherits, the request's; and then the request's drops."""
+    """Return the goal of the category's own limits.
+
+    If it inherits, the request's limits stand in for any that it lacks, and the request's drops are added.
+    """
     sizes = _as_sent(category.slice_sizes, category.sent_slice_sizes)
     if not inherit:
         return _goal(request, _limits(request, category.require, category.at_most), sizes, False)
@@ -156,19 +162,19 @@ def goals_of(request: JudgingRequest, batch: Batch) -> tuple[Over, Goal, list[Go
         return "each", Goal(), [goal_of(request, category) for category in batch.categories]
     rest = with_limits(request, lambda name: not is_shared(name))
     inherits = not is_averaged and rest.has_limits
-    own = [goal_of(rest, category, inherits) for category in batch.categories]
-    return request.over if is_averaged else "micro", _shared_goal(of_model, batch), own
+    of_categories = [goal_of(rest, category, inherits) for category in batch.categories]
+    return request.over if is_averaged else "micro", _shared_goal(of_model, batch), of_categories
 
 
 def planned_for(requirements: list[Requirement], category: Category, batch: Batch) -> list[Requirement]:
     """Return what a plan for one class must show, if these are asked of the model."""
     if len(batch.categories) <= 2 or "accuracy" in category.require:
         return requirements
-    return [replace(own, statistic=batch.as_average(own.statistic, "micro")[0]) for own in requirements]
+    return [replace(asked, statistic=batch.as_average(asked.statistic, "micro")[0]) for asked in requirements]
 
 
 def _shared_goal(request: JudgingRequest, batch: Batch) -> Goal:
-    """The request's limits, for an average of all the categories."""
+    """Return the goal of the request's limits, for an average of all the categories."""
     whole = _limits(request, request.require, request.at_most) + _drops(request)
     sent = batch.review.whole.slice_sizes if batch.review else None
     goal = _goal(request, whole, _as_sent(batch.slice_sizes, sent), True)

@@ -27,7 +27,7 @@ Aim: TypeAlias = Sequence[Requirement] | AnyStatistic
 """A verdict on requirements, or an estimate of a statistic."""
 
 _FEWEST_LABELS = 30
-"""With fewer, a forecast still follows the probabilities that it started from."""
+"""With fewer labels than this, a forecast still follows the probabilities that it started from."""
 _LEAST_CHANCE = 0.05
 """A smaller chance of a verdict is within the forecast's own error, and says nothing of when it comes."""
 MOST_PROPOSED = 1000
@@ -35,7 +35,7 @@ MOST_PROPOSED = 1000
 
 
 def forecast_basis(assessment: Assessment) -> Basis | None:
-    """What a forecast mostly rests on. None for bare margins."""
+    """Return what a forecast mostly rests on, or None for bare margins."""
     table = assessment.sampled
     if table is not None and table.seen.sum() >= min(_FEWEST_LABELS, assessment.category.items):
         return "labels"
@@ -47,7 +47,7 @@ def forecast_basis(assessment: Assessment) -> Basis | None:
 
 
 def is_verified(basis: Basis | None) -> bool:
-    """Only then may a forecast turn anyone away, or suggest another minimum."""
+    """Tell whether a forecast on this basis may turn anyone away, or suggest another minimum."""
     return basis in ("labels", "reference")
 
 
@@ -73,14 +73,14 @@ class Beliefs:
     def __init__(
         self, assessment: Assessment, stratum: Ints, group: Ints, guesses: Floats, labelled: bool
     ) -> None:
-        """With `labelled`, going by the batch's labels too."""
+        """Hold the strata. With `labelled`, the beliefs go by the batch's labels too."""
         self._assessment, self._stratum, self._labelled = assessment, stratum, labelled
         self._group, self._guesses = group, guesses
         self.ranks, self.domains = cache(self._ranks), cache(self._domain)
 
     @cached_property
     def whole(self) -> Belief:
-        """Of the strata."""
+        """The belief about the strata of all the items."""
         return _belief_in(self._assessment, self._stratum, self._group, self._guesses, self._labelled)
 
     @cached_property
@@ -99,15 +99,19 @@ class Beliefs:
         stratum = self._stratum[self._assessment.category.rows_of(slice)]
         strata, local, sizes = np.unique(stratum, return_inverse=True, return_counts=True)
         group, guesses = self._group[strata], self._guesses[strata]
-        own = Beliefs(self._assessment.within(slice), local, group, guesses, self._labelled)
+        beliefs = Beliefs(self._assessment.within(slice), local, group, guesses, self._labelled)
         return Domain(
-            strata, sizes / self._sizes[strata], own.whole, own.ranks, own._assessment.category.cluster_size
+            strata,
+            sizes / self._sizes[strata],
+            beliefs.whole,
+            beliefs.ranks,
+            beliefs._assessment.category.cluster_size,
         )
 
 
 def lacks_a_bet(statistics: Iterable[AnyStatistic]) -> bool:
-    """Whether any is neither a ratio nor bounded through ratios."""
-    return any(isinstance(each.metric, Area | Compound) for each in statistics)
+    """Tell whether any of these statistics is neither a ratio nor bounded through ratios."""
+    return any(isinstance(statistic.metric, Area | Compound) for statistic in statistics)
 
 
 @dataclass(frozen=True)
@@ -117,13 +121,13 @@ class Draft:
     assessment: Assessment
     strata: allocation.Stratification
     frame: Frame
-    """By the probabilities, as they are."""
+    """The strata, with the probabilities taken as they are."""
     rates: Floats
     earlier: CategoryPlan | None
     beliefs: Beliefs
 
     def analysis(self, fail_alpha: float, labelled: bool = False) -> PowerAnalysis:
-        """What the plan's labels may show. With `labelled`, going by the batch's labels too."""
+        """Return what the plan's labels may show. With `labelled`, it goes by the batch's labels too."""
         layout, guesses = self.strata.layout, self.strata.cautious
         beliefs = (
             Beliefs(self.assessment, layout.stratum, layout.group, guesses, True)
@@ -136,7 +140,7 @@ class Draft:
         return PowerAnalysis(frame, beliefs.whole, self.rates, fail_alpha, beliefs.domains)
 
     def focus(self, requirements: Sequence[Requirement]) -> int:
-        """The length by which half of the verdicts that can come are expected to have come."""
+        """Return the length by which half of the verdicts that can come are expected to have come."""
         if self.earlier:
             return self.earlier.focus
         rough = replace(self.analysis(self.frame.alpha), runs=FEWEST_RUNS)
@@ -153,7 +157,7 @@ def draft(
     extended: Plan | None = None,
     edges: Sequence[float] = (),
 ) -> Draft:
-    """A new plan's, or that of the one which is `extended`. A new one is also cut at these `edges`."""
+    """Return the draft of the plan that is `extended`, or of a new one that is also cut at `edges`."""
     category, earlier = assessment.category, None
     if extended:
         try:
@@ -189,21 +193,23 @@ def draft(
 
 
 def statistics_of(goal: Aim) -> list[AnyStatistic]:
-    """Each once."""
-    return list(dict.fromkeys(each.statistic for each in goal)) if isinstance(goal, Sequence) else [goal]
+    """Return the goal's statistics, each once."""
+    return list(dict.fromkeys(asked.statistic for asked in goal)) if isinstance(goal, Sequence) else [goal]
 
 
 def is_paired(goal: Aim) -> bool:
-    """Whether it compares the model with a baseline."""
-    return any(each.paired for each in statistics_of(goal))
+    """Tell whether the goal compares the model with a baseline."""
+    return any(statistic.paired for statistic in statistics_of(goal))
 
 
 def shared(drafts: Sequence[Draft], items_per_label: float) -> list[Draft]:
-    """With rates flattened so that the categories share more items."""
-    power = overlap.flattening([(each.strata.layout.sizes, each.rates) for each in drafts], items_per_label)
-    return [replace(each, rates=shortened(overlap.flattened(each.rates, power))) for each in drafts]
+    """Return the drafts with their rates flattened, so that the categories share more items."""
+    power = overlap.flattening(
+        [(draft.strata.layout.sizes, draft.rates) for draft in drafts], items_per_label
+    )
+    return [replace(draft, rates=shortened(overlap.flattened(draft.rates, power))) for draft in drafts]
 
 
 def shortened(numbers: Floats) -> Floats:
-    """Six digits keep a plan small, and survive any JSON tool."""
-    return np.array([float(f"{each:.6g}") for each in numbers.tolist()])
+    """Return the numbers to six digits, which keep a plan small and survive any JSON tool."""
+    return np.array([float(f"{number:.6g}") for number in numbers.tolist()])

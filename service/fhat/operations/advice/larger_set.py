@@ -18,12 +18,12 @@ from fhat.stats.requirement import Requirement
 _RUNS_BY_CLASS = TRUTHS // 8
 """Each pair of growths of the two classes is a set of its own, so there are fewer runs of each."""
 _DIGITS = 2
-"""A forecast is good to no more."""
+"""A forecast is good to no more significant digits than this."""
 
 
 @dataclass(frozen=True)
 class Size:
-    """Of a test set. Those that do not apply to its design are None."""
+    """The size of a test set. The counts that do not apply to its design are None."""
 
     items: int
     clusters: int | None = None
@@ -32,7 +32,7 @@ class Size:
 
 
 def clusters_in(category: Category) -> int | None:
-    """None without any."""
+    """Return the number of the category's clusters, or None without any."""
     return int(np.count_nonzero(np.bincount(category.clusters.codes))) if category.clusters else None
 
 
@@ -48,7 +48,10 @@ def rounded_up(count: float, growth: float) -> int:
 
 
 def size_of(category: Category, growth: Sequence[float] = (1, 1)) -> Size:
-    """With so many times its negatives and its positives. They may differ only in a set drawn by class."""
+    """Return the set's size with `growth` times its negatives and its positives.
+
+    The two factors may differ only in a set that was drawn by class.
+    """
     plain, clusters = category.unweighted, clusters_in(category)
     if category.by_class and category.cluster_size == 1:
         negatives, positives = map(rounded_up, plain.tally(category.labels.value, 2).tolist(), growth)
@@ -72,10 +75,10 @@ def size_needed(
     growths = np.array(sorted(pairs, key=lambda growth: size_of(category, growth).items))
     found = []
     for asked in requirements:
-        own, statistic = assessment.within(asked.slice), asked.statistic
-        if own.table(statistic.paired) is None or not isinstance(statistic, Statistic):
+        part, statistic = assessment.within(asked.slice), asked.statistic
+        if part.table(statistic.paired) is None or not isinstance(statistic, Statistic):
             return None
-        for look in own.item_units(statistic.paired).looks:
+        for look in part.item_units(statistic.paired).looks:
             mix = Mix.of(look.units, asked, _RUNS_BY_CLASS if is_apart else TRUTHS)
             found.append(mix.grown(growths, alphas))
     # Of two sets by class, the larger may have fewer of the class that matters.
@@ -84,7 +87,7 @@ def size_needed(
 
 
 def in_words(now: Size, needed: Size | None) -> str:
-    """What to label."""
+    """Return the advice on what to label, to take a test set from its size to the one needed."""
     if now.clusters and now.clusters < now.items:
         amount = f"{needed.clusters:,} clusters in all" if needed else "more clusters"
         return f"Label {amount}, not just {now.clusters:,}. More items of the same ones help little."

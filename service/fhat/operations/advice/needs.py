@@ -36,7 +36,7 @@ BY_LABELS: tuple[Remedy, ...] = ("new_plan", "more_labels")
 _NAMED = 5
 """The skipped items that a message names."""
 _MOST_NAMED = 3
-"""More would push the advice out of a log's line."""
+"""The most entries in a listing. More would push the advice out of a log's line."""
 _LEAST_GROWTH = 1.5
 """A queue that has given no verdict so far is unlikely to give one a few labels on."""
 _SKIPS_BLOCK = 2
@@ -44,7 +44,7 @@ _SKIPS_BLOCK = 2
 _LEAST_ROOM = 0.03
 """A model that hardly can lie further than this above its minimum is cheaper to improve than to certify."""
 _SMALL_SHARE = 0.1
-"""A gate whose slices left out more of the items would no longer say much."""
+"""A gate whose slices left out more than this share of the items would no longer say much."""
 _FINE = 0.2
 """Leads of a smaller unit, as over a false positive rate of 0.01, do not show in two digits."""
 _NO_NUMBER_YET = "Only the first labels can tell how many it will take."
@@ -54,51 +54,51 @@ WORTH_LABELLING = 0.5
 
 @dataclass(frozen=True)
 class Need:
-    """`labels` is forecast to be enough, or else `reason` says why no number is."""
+    """What a verdict needs: `labels` is forecast to be enough, or else `reason` says why no number is."""
 
     remedy: Remedy
     labels: int | None = None
-    """From the start of the plan."""
+    """The labels needed, counted from the start of the plan."""
     reason: str | None = None
     done: int = 0
-    """Those of `labels` that a queue has already."""
+    """How many of `labels` a queue has already."""
     labels_range: tuple[int | None, int | None] = (None, None)
     median: int | None = None
     """The labels that bring a verdict half the time."""
     items: int | None = None
     """With `more_items`, the batch's size in all."""
     size: larger_set.Size | None = None
-    """The same for a test set, which is labelled whole."""
+    """With `more_items`, the size in all of a test set, which is labelled whole."""
     instruction: str | None = None
     """What to do, where that is not to make a plan."""
     otherwise: str = ""
     """A way round the need, if there is one."""
 
     def further(self, labels: int | None) -> int | None:
-        """Those of that many labels that are still to do."""
+        """Return how many of that many labels are still to do."""
         return labels and labels - self.done
 
 
 def about(chance: float) -> str:
-    """A forecast chance, which is never certain."""
+    """Return a forecast chance in words, which never claim certainty."""
     return (
         "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else f"about {5 * round(20 * chance)}%"
     )
 
 
 def listing(texts: Sequence[str]) -> str:
-    """The first few."""
+    """Return the first few texts as a list, with the number of the others."""
     more = f" and {len(texts) - _MOST_NAMED} more" if len(texts) > _MOST_NAMED else ""
     return ", ".join(texts[:_MOST_NAMED]) + more
 
 
 def named(names: Iterable[str]) -> str:
-    """The first few, in quotes."""
+    """Return a listing of the first few names, in quotes."""
     return listing(list(map(repr, names)))
 
 
 def span(low: int | None, high: int | None) -> str:
-    """A range of labels, in which None is more than there can be."""
+    """Return a range of labels in words. An end of None is more than there can be."""
     beyond = "more than this batch has"
     if low is None:
         return beyond
@@ -106,7 +106,7 @@ def span(low: int | None, high: int | None) -> str:
 
 
 def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
-    """Where that keeps a minimum out of reach."""
+    """Return the need of a category that flags nothing, if that keeps a minimum out of reach."""
     statistic = requirement.statistic
     if not isinstance(statistic, Statistic) or requirement.sign < 0 or category.sides[1].size:
         return None
@@ -129,7 +129,7 @@ def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
 
 
 def is_drawn_set(assessment: Assessment) -> bool:
-    """Tell whether it is a test set of clusters, of weighted items or of classes, for the future."""
+    """Tell whether this is a test set of clusters, of weighted items or of classes, for the future."""
     is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
     return is_test_set and assessment.has_units and assessment.future
 
@@ -137,14 +137,14 @@ def is_drawn_set(assessment: Assessment) -> bool:
 def of_drawn_set(
     assessment: Assessment, requirements: Sequence[Requirement], alphas: tuple[float, float]
 ) -> Need:
-    """Return what such a set needs. `alphas` are the error rates of the next look's pass and fail."""
-    for each in requirements:
-        found = assessment.within(each.slice)
-        source = found.difference if each.statistic.paired else found.best
-        value = source.value(each.statistic) if source else None
-        if value is not None and each.lead(value) < 0 and not each.slice:
+    """Return what a drawn test set needs. `alphas` are the error rates of the next look's pass and fail."""
+    for asked in requirements:
+        found = assessment.within(asked.slice)
+        source = found.difference if asked.statistic.paired else found.best
+        value = source.value(asked.statistic) if source else None
+        if value is not None and asked.lead(value) < 0 and not asked.slice:
             reason = (
-                f"With {each.title} on the wrong side of its limit, more labels would likely bring a fail."
+                f"With {asked.title} on the wrong side of its limit, more labels would likely bring a fail."
             )
             return Need("better_model", reason=f"{reason} That takes a better model.")
     category, size = assessment.category, larger_set.size_needed(assessment, requirements, alphas)
@@ -164,7 +164,7 @@ def obstacle(
     requirements: Sequence[Requirement],
     pooled: Sequence[Requirement],
 ) -> Need | None:
-    """What must be put right before a plan's forecast is of use.
+    """Return what must be put right before a plan's forecast is of use, if anything must.
 
     `pooled` are the requirements of an average.
     """
@@ -172,15 +172,15 @@ def obstacle(
     if assessment.design.objection:
         return Need("sampling", reason="No label helps until the set is known to be a random sample.")
     best = assessment.best
-    if best and any(best.withholds(each.statistic) for each in (*requirements, *pooled)):
+    if best and any(best.withholds(asked.statistic) for asked in (*requirements, *pooled)):
         return Need("options", reason="It may be one number, such as 0.02, or the least and the most.")
     if category.lacks_prevalence and pooled and not requirements:
         return Need(
             "options",
             reason=f"An average over the classes may need each one's {option('prevalence')}. Send them.",
         )
-    for each in requirements:
-        if need := _none_flagged(assessment.within(each.slice).category, each):
+    for asked in requirements:
+        if need := _none_flagged(assessment.within(asked.slice).category, asked):
             return need
     if category.fully_labelled and len(category.skips_among(category.labels)):
         return Need("missing_labels", reason="Every item has been drawn. Label the skipped ones.")
@@ -198,7 +198,7 @@ def obstacle(
 
 
 def without_forecast(assessment: Assessment, done: int | None) -> Need:
-    """Return what can be said without one. `done` are the labels along its queue, if that is to go on."""
+    """Return a need that has no forecast. `done` are the labels along its queue, if that is to go on."""
     reason = "So many checks cannot all be forecast. For a number, gate fewer categories or slices at a time."
     if as_planned(assessment.batch) is not assessment.batch:
         reason = "There is no forecast for a plan that was drawn without the review band."
@@ -208,9 +208,12 @@ def without_forecast(assessment: Assessment, done: int | None) -> Need:
 
 
 def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
-    """More labels bring more skips, and never win back what those take from both bounds."""
+    """Return the need to label the skipped items, if they stand in the way of a verdict.
+
+    More labels bring more skips, and never win back what those take from both bounds.
+    """
     aim = POWER * unskipped.chance(unskipped.most)
-    cheap, dear = (each.labels_for(aim) or math.inf for each in (unskipped, power))
+    cheap, dear = (forecast.labels_for(aim) or math.inf for forecast in (unskipped, power))
     if dear <= _SKIPS_BLOCK * cheap:
         return None
     labels, skipped = table.labels, table.category.skips_among(table.labels)
@@ -224,7 +227,10 @@ def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
 
 
 def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -> Need | None:
-    """Along a queue that has `done` labels, or else by a new plan. None where labels are not worth it."""
+    """Return the need for labels, along a queue that has `done` of them or else by a new plan.
+
+    It is None where labels are not worth it.
+    """
     if done is not None and done >= min(power.most, items):
         return None
     least = 0 if done is None else max(int(_LEAST_GROWTH * done), done + 1)
@@ -244,14 +250,14 @@ def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -
 
 
 def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
-    """After a space, the option that leaves all these slices out of a gate. Empty unless they are small.
+    """Return a space and the advice to leave these slices out of a gate, or nothing unless they are small.
 
     Slices go by size, so this is no further look: a false pass still needs the largest bad one to pass.
     """
     sizes = category.slice_sizes
-    least = int(max(sizes[each] for each in slices)) + 1
+    least = int(max(sizes[slice] for slice in slices)) + 1
     for by in category.slices:
-        left_out = sum(size for each, size in sizes.items() if each.by == by and size < least)
+        left_out = sum(size for slice, size in sizes.items() if slice.by == by and size < least)
         if left_out > _SMALL_SHARE * category.items:
             return ""
     return f" To ship without a promise on slices that small, send {option('min_slice_items', least)}."
@@ -270,12 +276,12 @@ def beyond_labels(
     analysis's items are the share `decided` of those that were sent, which a review band makes less than 1.
     """
     frame = analysis.frame
-    for each in requirements:
-        if analysis.frame_of(each).value(each.statistic) is None:
-            where = "here" if each.slice is None else f"in {each.slice}"
+    for asked in requirements:
+        if analysis.frame_of(asked).value(asked.statistic) is None:
+            where = "here" if asked.slice is None else f"in {asked.slice}"
             reason = f"The metric is undefined {where} for lack of a class. Score and label more items."
             return Need("more_items", reason=reason)
-    weakest = min(requirements, key=lambda each: analysis.hopeful_lead(each) / each.unit)
+    weakest = min(requirements, key=lambda asked: analysis.hopeful_lead(asked) / asked.unit)
     value = analysis.frame_of(weakest).value(weakest.statistic)
     premise = f"With {weakest.title} near {value:.{2 if weakest.unit > _FINE else 4}f}"
     items = analysis.items_needed(requirements, most, by_queue=not is_test_set) if frame.future else None
@@ -291,9 +297,9 @@ def beyond_labels(
         return Need("better_model", reason=reason)
     # The slice that stands in the way may be a small one with a good lead.
     hardest = weakest
-    if any(each.slice for each in requirements):
+    if any(asked.slice for asked in requirements):
         runs, _ = analysis.runs_of(requirements, most)
-        hardest = min(runs, key=lambda each: runs[each].is_decided[:, -1].mean())
+        hardest = min(runs, key=lambda asked: runs[asked].is_decided[:, -1].mean())
     what = f"{premise}, this batch" if hardest.slice is None else f"The slice {hardest.slice}"
     instruction = None
     if is_test_set:

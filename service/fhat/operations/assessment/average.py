@@ -25,11 +25,11 @@ from fhat.stats.types import Basis, Floats, Pooling, weakest
 
 _RECALL = HEADLINE["recall"].metric.parts[0]
 _RIGHT = HEADLINE["precision"]
-"""Of the question "is the top class right?", which flags every item."""
+"""The share of right top classes: the precision of "is the top class right?", which flags every item."""
 
 
 class Average:
-    """It rests on the weakest of the findings' bases."""
+    """The averages of one finding per category. They rest on the weakest of the findings' bases."""
 
     def __init__(
         self,
@@ -38,11 +38,17 @@ class Average:
         paired: bool = False,
         top: Finding | None = None,
     ) -> None:
-        """`top` answers "is the top class right?", which is what every multiclass micro metric comes to."""
+        """Sum the findings' counts.
+
+        `top` answers "is the top class right?", which is what every multiclass micro metric comes to.
+        """
         batch = assessments[0].batch
-        self.statistics, self._asked = reported(batch.metrics, paired), [each.name for each in batch.metrics]
-        self.basis: Basis = weakest(each.basis for each in findings) or "scores"
-        methods = {each.method for each in findings}
+        self.statistics, self._asked = (
+            reported(batch.metrics, paired),
+            [metric.name for metric in batch.metrics],
+        )
+        self.basis: Basis = weakest(finding.basis for finding in findings) or "scores"
+        methods = {finding.method for finding in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
         self.findings, self._top = findings, top if top and top.basis == self.basis else None
         self._assessments, self._paired, self._batch = assessments, paired, batch
@@ -109,19 +115,24 @@ class Average:
             self._bounds[statistic, over, low, high] = lower, upper
 
     def undefined(self, statistic: AnyStatistic) -> int:
-        """The categories in which the statistic has no value."""
+        """Return the number of categories in which the statistic has no value."""
         return int(np.isnan(self._own_values(statistic)).sum())
 
     def defined_share(self, statistic: AnyStatistic) -> float:
-        """Of the categories, those in which it has one."""
+        """Return the share of the categories in which the statistic has a value."""
         return 1 - self.undefined(statistic) / len(self.findings)
 
     def _lacks_prevalence(self, statistic: AnyStatistic, over: Pooling) -> bool:
-        """Any average but the macro weighs the categories by their positives."""
-        return any(each.withholds(statistic if over == "macro" else PREVALENCE) for each in self.findings)
+        """Tell whether the average needs a prevalence that is unknown.
+
+        Any average but the macro weighs the categories by their positives.
+        """
+        return any(
+            finding.withholds(statistic if over == "macro" else PREVALENCE) for finding in self.findings
+        )
 
     def value(self, statistic: AnyStatistic, over: Pooling) -> float | None:
-        """None where it is undefined."""
+        """Return the statistic's average, or None where it is undefined."""
         statistic, over = self._batch.as_average(statistic, over)
         if self._lacks_prevalence(statistic, over):
             return None
@@ -132,7 +143,7 @@ class Average:
         return mean_value(self._own_values(statistic), self._counts[:, 1::2].sum(axis=1), over)
 
     def interval(self, statistic: AnyStatistic, over: Pooling, low: float, high: float) -> Interval:
-        """The average, with one-sided bounds that are wrong with probabilities `low` and `high`."""
+        """Return the average, with one-sided bounds that are wrong with probabilities `low` and `high`."""
         statistic, over = self._batch.as_average(statistic, over)
         if len(self.findings) == 1:
             return self.findings[0].bounded(statistic, low, high)
@@ -153,7 +164,7 @@ class Average:
         return self._top is not None and over == "micro" and (is_recall or self._batch.flags_one_class)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
-        """A micro metric, from the share of items whose top class is right.
+        """Return a micro metric, from the share of items whose top class is right.
 
         Of an item's decisions, one per class, a wrong top class makes a false positive and a false negative.
         """
@@ -167,11 +178,18 @@ class Average:
         return Interval.of(self.method, value, *sorted(ends))
 
     def estimate(self, over: Pooling, alpha: float) -> Estimate:
-        """Two-sided intervals. Every average reports the summed counts."""
-        plain = (own for own in self.statistics if self._batch.as_average(own, over) == (own, over))
+        """Return the estimate of that average, with two-sided intervals and always the summed counts."""
+        plain = (
+            statistic
+            for statistic in self.statistics
+            if self._batch.as_average(statistic, over) == (statistic, over)
+        )
         of_counts = [statistic for statistic in plain if isinstance(statistic, Statistic)]
         of_counts = [statistic for statistic in of_counts if not self._follows_top(statistic, over)]
         if len(self.findings) > 1:
             self._bound_all(of_counts, ["micro"] if over == "micro" else ["macro", "weighted"], alpha, alpha)
-        found = {each.metric.name: self.interval(each, over, alpha, alpha) for each in self.statistics}
+        found = {
+            statistic.metric.name: self.interval(statistic, over, alpha, alpha)
+            for statistic in self.statistics
+        }
         return Estimate.of(self.method, self.basis, found, self._asked, confusion=Confusion.of(self.counts))

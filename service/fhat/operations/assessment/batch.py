@@ -16,13 +16,13 @@ class AssessedItems:
     """The findings of several categories, on all the items or on one slice."""
 
     def __init__(self, findings: Sequence[Findings], top_class: Assessment | None) -> None:
-        self.findings = {each.assessment.category.name: each for each in findings}
-        self.categories, self.top_class = [each.assessment for each in findings], top_class
+        self.findings = {found.assessment.category.name: found for found in findings}
+        self.categories, self.top_class = [found.assessment for found in findings], top_class
 
     @cached_property
     def average(self) -> Average | None:
         """The average of the best findings, if every category has one."""
-        findings = [each.best for each in self.categories if each.best]
+        findings = [assessment.best for assessment in self.categories if assessment.best]
         if len(findings) < len(self.categories):
             return None
         return Average(self.categories, findings, top=self.top_class.best if self.top_class else None)
@@ -30,14 +30,14 @@ class AssessedItems:
     @cached_property
     def difference(self) -> Average | None:
         """The average of the differences from the baseline, if every category has one."""
-        findings = [each.difference for each in self.categories if each.difference]
+        findings = [assessment.difference for assessment in self.categories if assessment.difference]
         return (
             Average(self.categories, findings, paired=True) if len(findings) == len(self.categories) else None
         )
 
 
 class AssessedBatch(AssessedItems):
-    """`bins` are those of the diagnostics."""
+    """A batch with the cross-checked findings of all its categories. `bins` are those of the diagnostics."""
 
     def __init__(self, batch: Batch, bins: int) -> None:
         self.batch, self._bins = batch, bins
@@ -55,14 +55,14 @@ class AssessedBatch(AssessedItems):
         return self._of_model.get(metric, self)
 
     def within(self, slice: Slice | None) -> AssessedItems:
-        """With the categories that have items in that slice."""
+        """Return the findings on that slice, of the categories that have items in it."""
         if slice is None:
             return self
         if slice not in self._slices:
             findings = [
-                each.within(slice)
-                for each in self.cross_checks
-                if slice in each.assessment.category.slice_sizes
+                cross_check.within(slice)
+                for cross_check in self.cross_checks
+                if slice in cross_check.assessment.category.slice_sizes
             ]
             self._slices[slice] = AssessedItems(findings, self.top_class and self.top_class.within(slice))
         return self._slices[slice]

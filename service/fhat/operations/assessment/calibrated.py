@@ -18,18 +18,18 @@ from fhat.stats.types import Floats
 
 
 class Calibrated:
-    """Each part is worked out when it is first needed."""
+    """A category's scores under a calibrator. Each part is worked out when it is first needed."""
 
     def __init__(self, category: Category, batch: Batch, calibrator: Calibrator, design: Design) -> None:
-        """`design` is that of the reference, if one was sent."""
+        """Pair the category with a calibrator. `design` is that of the reference, if one was sent."""
         self.category, self.batch, self.calibrator, self.design = category, batch, calibrator, design
         self.basis = calibrator.basis
         self.is_adjusted = batch.adjust_prevalence and self.basis == "reference"
-        """The reference is corrected for a changed share of positives."""
+        """Whether the reference is corrected for a changed share of positives."""
 
     @staticmethod
     def of(category: Category, batch: Batch) -> "Calibrated | None":
-        """By the calibrator that was sent, or by one fitted on the reference."""
+        """Return the scores under the calibrator that was sent or fitted on the reference, or else None."""
         if category.reference is None:
             return Calibrated(category, batch, category.calibrator, Design()) if category.calibrator else None
         design = design_of_reference(category.reference)
@@ -47,7 +47,7 @@ class Calibrated:
         return self.calibrator.apply(self.category.scores, members)
 
     def chances_if(self, adjusted: bool) -> Floats:
-        """Each row's probability, with or without the correction for the share of positives."""
+        """Return each row's probability, with or without the correction for the share of positives."""
         return shifted(self._unadjusted, self.shift.tilt) if adjusted else self._unadjusted
 
     @cached_property
@@ -81,16 +81,16 @@ class Calibrated:
         return estimate_shift(self.calibrator, self._unadjusted, self.category.deflated.counts, self._sides)
 
     def explains_scores(self, tilt: float) -> bool:
-        """With this change in the log odds of a positive, the reference's scores look like the batch's."""
+        """Tell whether the reference's scores look like the batch's, once `tilt` moves its log odds."""
         return not drift(self.calibrator, self._sides, tilt).drifted
 
     @cached_property
     def has_two_readings(self) -> bool:
-        """The scores have drifted, and that may mean either other items or another mix of the classes."""
+        """Whether the scores have drifted in a way that may mean other items or another mix of classes."""
         if self.drift is None or not self.drift.drifted:
             return False
         # Skipped items may be of either class, so with those no share of positives can be ruled out.
-        has_skips = any(any(each.skipped) for each in self.calibrator.bands_at(self.calibrator.threshold))
+        has_skips = any(any(bands.skipped) for bands in self.calibrator.bands_at(self.calibrator.threshold))
         return self.is_adjusted or has_skips or any(map(self.explains_scores, self.shift.candidates))
 
     @cached_property
@@ -99,11 +99,13 @@ class Calibrated:
         reference = self.category.reference
         if not (reference and reference.by_class and reference.by_class.is_range and self.design.sample):
             return self.category.at_prevalences or (self.calibrator,)
-        tilted = (at_tilt(reference, each) for each in reference.by_class.tilts)
-        return tuple(with_bands(self.calibrator, Crosstab(each, self.design.sample)) for each in tilted)
+        tilted = (at_tilt(reference, tilt) for tilt in reference.by_class.tilts)
+        return tuple(
+            with_bands(self.calibrator, Crosstab(category, self.design.sample)) for category in tilted
+        )
 
     def evidence(self, category: Category, counts: Floats, both_readings: bool) -> Evidence:
-        """The reference's bounds for these items, under the decisions of `category`.
+        """Return the reference's evidence on these items, under the decisions of `category`.
 
         Clusters count as single items, by the future's wider method.
         """

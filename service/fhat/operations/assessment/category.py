@@ -29,7 +29,7 @@ _BEST_FIRST: tuple[Method, ...] = ("assisted", "calibrated", "lewis", "leave_one
 
 
 class Assessment:
-    """Each part is worked out when it is first needed."""
+    """All the evidence on one category. Each part is worked out when it is first needed."""
 
     def __init__(self, category: Category, batch: Batch, design: Design | None = None) -> None:
         self.category, self.batch = category, batch
@@ -45,7 +45,7 @@ class Assessment:
         self._slices: dict[Slice, Assessment] = {}
 
     def within(self, slice: Slice | None) -> "Assessment":
-        """The evidence on one of the category's slices, from the same sample and the same calibrator."""
+        """Return the evidence on one of the category's slices, from the same sample and calibrator."""
         if slice is None:
             return self
         if slice not in self._slices:
@@ -57,16 +57,16 @@ class Assessment:
 
     @cached_property
     def _to_slice(self) -> Category:
-        """With the calibrator in place of the reference that it was fitted on."""
+        """The category to take slices of, with the calibrator in place of the reference behind it."""
         whole = replace(self.category, slices={}, training=None, reference=None)
         if not (calibrated := self.calibrated):
             return whole
         return replace(whole, calibrator=calibrated.calibrator, at_prevalences=calibrated.at_prevalences)
 
     def table(self, paired: bool = False) -> Crosstab | None:
-        """The cells of the labels, however they were drawn.
+        """Return the cells of the labels, however they were drawn.
 
-        If `paired`, cut by the baseline's decisions too.
+        If `paired`, they are cut by the baseline's decisions too.
         """
         if self.design.sample is None or (paired and self.category.baseline is None):
             return None
@@ -84,18 +84,18 @@ class Assessment:
 
     @property
     def sampled(self) -> Crosstab | None:
-        """`table`, if its labels may speak for other items."""
+        """The `table` of the labels, if they may speak for other items."""
         return self.table() if self.design.method else None
 
     @property
     def has_units(self) -> bool:
-        """Its labelled items may not be taken as independent and alike."""
+        """Whether the labelled items may not be taken as independent and alike."""
         table = self.table()
         return table is not None and has_units(table, self.future)
 
     @property
     def is_simple(self) -> bool:
-        """The labels are a simple random sample, so they may also be counted as they are."""
+        """Whether the labels are a simple random sample, so that they may also be counted as they are."""
         return self.design.is_simple and not self.has_units
 
     @cached_property
@@ -119,26 +119,26 @@ class Assessment:
 
     @cached_property
     def judged_prior(self) -> Floats | None:
-        """`prior`, moved by the judge. Only forecasts rest on it."""
+        """The probabilities of `prior`, moved by the judge. Only forecasts rest on them."""
         if self.prior is None or self._judge_shifts is None:
             return self.prior
         return expit(logit(self.prior) + self._judge_shifts)
 
     @cached_property
     def expected_design_effect(self) -> float:
-        """Of its clusters, for a forecast."""
+        """The design effect of the category's clusters, for a forecast."""
         return shown_design_effect(self.category, self.sampled)
 
     @property
     def prior_basis(self) -> Basis | None:
-        """What those rest on. None for bare margins."""
+        """The basis that `prior` rests on, or None for bare margins."""
         if self.calibrated:
             return self.calibrated.basis
         return None if self.category.probabilities is None else "scores"
 
     @cached_property
     def is_complete(self) -> bool:
-        """Every item has an answer that the design may use."""
+        """Whether every item has an answer that the design may use."""
         sample = self.design.sample
         return (
             sample is not None
@@ -162,14 +162,18 @@ class Assessment:
     @staticmethod
     def recalibrate(assessments: Sequence["Assessment"]) -> None:
         """Work out the `chances` of all these at once, which is quicker."""
-        sampled = [each for each in assessments if each.design.method and not each.is_complete]
-        for each, chances in zip(
-            sampled, recalibrated([each._recalibration() for each in sampled]), strict=True
+        sampled = [
+            assessment
+            for assessment in assessments
+            if assessment.design.method and not assessment.is_complete
+        ]
+        for assessment, chances in zip(
+            sampled, recalibrated([assessment._recalibration() for assessment in sampled]), strict=True
         ):
-            each.chances = chances
+            assessment.chances = chances
 
     def _settled(self, chances: Floats) -> Floats:
-        """Selected labels stand in for their own items' probabilities."""
+        """Return the chances, with any selected labels standing in for their own items' probabilities."""
         if not self.design.is_selected:
             return chances
         labels, chances = self.category.labels.answered(), chances.copy()
@@ -221,7 +225,7 @@ class Assessment:
             yield self._by_scores("calibrated", calibrated.chances)
 
     def _rankings(self, paired: bool) -> dict[str, Ranking]:
-        """By the labels: counted as they are, with their weights, and `assisted`. Empty without scores."""
+        """Return the labels' rankings: `plain` as counted, `weighted` and `assisted`. They need scores."""
         category, table = self.category, self.table()
         assert table is not None
         scores = [category.scores]
@@ -265,13 +269,15 @@ class Assessment:
 
     @cached_property
     def findings(self) -> dict[Method, Finding]:
-        """Every method that the input allows."""
+        """The finding of every method that the input allows."""
         found = list(self._without_labels())
         if self.sampled and self.design.method:
             found += self._with_labels(self.sampled, self.design.method)
         self.rest()
         by_class = self.category.by_class
-        return {each.method: replace(each, by_class=by_class) if by_class else each for each in found}
+        return {
+            finding.method: replace(finding, by_class=by_class) if by_class else finding for finding in found
+        }
 
     @cached_property
     def by_strength(self) -> list[Finding]:
@@ -280,8 +286,8 @@ class Assessment:
         No result affects the choice.
         """
         ordered = [self.findings[method] for method in _BEST_FIRST if method in self.findings]
-        firsts = (next((each for each in ordered if each.basis == basis), None) for basis in BASES)
-        return [each for each in firsts if each]
+        firsts = (next((finding for finding in ordered if finding.basis == basis), None) for basis in BASES)
+        return [finding for finding in firsts if finding]
 
     @property
     def best(self) -> Finding | None:
@@ -289,7 +295,7 @@ class Assessment:
         return self.by_strength[0] if self.by_strength else None
 
     def rival(self, finding: Finding) -> Finding | None:
-        """Where a finding rests on one reading of a drift: the other's counts, and bounds on both."""
+        """Return a drift's other reading, if the finding rests on one: its counts, and bounds on both."""
         calibrated = self.calibrated
         if finding.basis != "reference" or not (calibrated and calibrated.has_two_readings):
             return None
@@ -304,7 +310,7 @@ class Assessment:
         return ranking.evidence
 
     def by_labels_alone(self, paired: bool) -> Finding | None:
-        """The model's finding or, if `paired`, its difference from the baseline.
+        """Return the labels' finding on the model or, if `paired`, on its difference from the baseline.
 
         Selected labels give what they prove of this batch, whatever the other items are.
         """
@@ -322,7 +328,7 @@ class Assessment:
 
     @cached_property
     def difference(self) -> Finding | None:
-        """The model against the baseline.
+        """The finding on the model's difference from the baseline.
 
         Only a sample can tell: each model's scores favour its own decisions.
         """

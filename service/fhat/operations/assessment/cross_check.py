@@ -33,15 +33,15 @@ class Findings:
 
     @property
     def objections(self) -> Sequence[Objection]:
-        """Against any of its findings."""
+        """The objections to any of the findings."""
         return self._objections
 
     def findings_on(self, statistic: AnyStatistic) -> list[Finding]:
-        """The findings that a gate may read, strongest first, each with its objections and its rival."""
+        """Return the findings that a gate may read, strongest first, with their objections and rivals."""
         return self._differences if statistic.paired else self._by_strength
 
     def proof_of(self, statistic: AnyStatistic) -> Finding | None:
-        """What selected labels prove of this batch."""
+        """Return what selected labels prove of this batch, if there are any."""
         found = (
             self.assessment.by_labels_alone(statistic.paired) if self.assessment.design.is_selected else None
         )
@@ -49,14 +49,16 @@ class Findings:
 
     @cached_property
     def _by_strength(self) -> list[Finding]:
-        return [self._contested(each) for each in self.assessment.by_strength]
+        return [self._contested(finding) for finding in self.assessment.by_strength]
 
     @cached_property
     def _differences(self) -> list[Finding]:
         return [self._contested(self.assessment.difference)] if self.assessment.difference else []
 
     def _contested(self, finding: Finding) -> Finding:
-        against = tuple(each for each in self.objections if each.against in (None, finding.method))
+        against = tuple(
+            objection for objection in self.objections if objection.against in (None, finding.method)
+        )
         return replace(finding, objections=against, rival=self.assessment.rival(finding))
 
 
@@ -88,28 +90,30 @@ class CrossCheck(Findings):
 
     @property
     def objections(self) -> Sequence[Objection]:
-        return [each for each in self._said if isinstance(each, Objection)]
+        return [remark for remark in self._said if isinstance(remark, Objection)]
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """With those of the objections."""
-        said = (each.notice if isinstance(each, Objection) else each for each in self._said)
+        """The category's notices, including those of the objections."""
+        said = (remark.notice if isinstance(remark, Objection) else remark for remark in self._said)
         return tuple(filter(None, said))
 
     @cached_property
     def estimates(self) -> dict[Method, Estimate]:
-        """Of each finding."""
+        """The estimate of each finding, by its method."""
         return {method: self._estimates()[finding] for method, finding in self.assessment.findings.items()}
 
     def within(self, slice: Slice) -> Findings:
-        """What stands against the whole stands against its slices too."""
+        """Return a slice's findings. What stands against the whole stands against its slices too."""
         return Findings(self.assessment.within(slice), [*self.objections, *_NOT_FOR_SLICES])
 
     def _errors(self, method: Method) -> dict[MetricName, float | None]:
-        """That method's estimate less the labels', in points."""
+        """Return that method's estimate of each headline metric less the labels', in points."""
         errors: dict[MetricName, float | None] = {}
         for metric in HEADLINE:
-            claimed, found = (getattr(self.estimates[each], metric).value for each in (method, "assisted"))
+            claimed, found = (
+                getattr(self.estimates[source], metric).value for source in (method, "assisted")
+            )
             errors[metric] = None if claimed is None or found is None else 100 * (claimed - found)
         return errors
 
@@ -141,7 +145,7 @@ class CrossCheck(Findings):
 
 
 def _probabilities(assessment: Assessment) -> Probabilities | None:
-    """The scores or, for margins, the calibrated ones."""
+    """Return the probabilities to diagnose: the scores or, for margins, the calibrated scores."""
     category = assessment.category
     chances = assessment.prior if category.probabilities is None else category.probabilities
     if chances is None or not category.has_scores or category.lacks_prevalence:
@@ -150,15 +154,15 @@ def _probabilities(assessment: Assessment) -> Probabilities | None:
 
 
 def _blocks(categories: Sequence[Category]) -> Iterator[list[Category]]:
-    """Runs of categories that are worked on together."""
+    """Yield runs of categories that are worked on together."""
     block: list[Category] = []
     rows = 0
-    for each in categories:
-        if block and (rows + len(each.scores) > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
+    for category in categories:
+        if block and (rows + len(category.scores) > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
             yield block
             block, rows = [], 0
-        block.append(each)
-        rows += len(each.scores)
+        block.append(category)
+        rows += len(category.scores)
     yield block
 
 
@@ -167,7 +171,7 @@ def _diagnosed(assessments: Sequence[Assessment], bins: int) -> list[Calibration
     Assessment.recalibrate(assessments)
     sets = list(map(_probabilities, assessments))
     found = iter(diagnose(list(filter(None, sets)), bins, assessments[0].alpha))
-    return [next(found) if own else None for own in sets]
+    return [next(found) if probabilities else None for probabilities in sets]
 
 
 def cross_checks_of(categories: Sequence[Category], batch: Batch, bins: int) -> list[CrossCheck]:

@@ -20,7 +20,7 @@ from fhat.stats.requirement import Requirement
 from fhat.stats.types import SKIP, Floats, Verdict, opposite
 
 AHEAD = 12
-"""Settings whose bounds are worked out together. That takes hardly longer than one."""
+"""The number of settings whose bounds are worked out together. That takes hardly longer than one."""
 
 
 def labels_of(assessment: Assessment) -> float:

@@ -22,7 +22,7 @@ from fhat.wire.errors import InputError
 
 _UNDECLARED = Objection(None, "Nothing says that the labelled set is a random sample.")
 _ASSUMED = {None: "sampling_assumed", "stratified": "sampling_assumed.strata"}
-"""By the `sampling` that leaves it open whether a fully labelled set is a fair sample."""
+"""The notice for each `sampling` that leaves it open whether a fully labelled set is a fair sample."""
 
 
 @dataclass(frozen=True)
@@ -30,37 +30,37 @@ class Design:
     """How the labels are treated."""
 
     sample: Sample | None = None
-    """None without labels."""
+    """The labels and how they were drawn, or None without labels."""
     method: Method | None = None
     """The estimate that the design gives. None if its labels speak for no other items."""
     is_simple: bool = False
-    """The labels are a simple random sample, so they may also be counted as they are."""
+    """Whether the labels are a simple random sample, so that they may also be counted as they are."""
     notices: tuple[Notice, ...] = ()
     objection: Objection | None = None
-    """Every item is labelled, and nothing says that the items are a fair sample of the future."""
+    """It is set if every item is labelled, and nothing says that they are a fair sample of the future."""
     has_gap: bool = False
-    """A queue's head ends before its list does."""
+    """Whether a queue's head ends before its list does."""
     ignores_judge: bool = False
-    """The judge may know which items were labelled, or how."""
+    """Whether the judge is left out, because it may know which items were labelled, or how."""
 
     @property
     def is_selected(self) -> bool:
-        """The labels settle their own items and nothing else."""
+        """Whether the labels settle their own items and nothing else."""
         return self.sample is not None and self.method is None
 
     @property
     def is_queue(self) -> bool:
-        """The labels may be read after each."""
+        """Whether the labels come from a queue, which may be read after each of them."""
         return isinstance(self.sample, QueueSample)
 
 
 def refusal(category: Category, error: Mismatch) -> InputError:
-    """A plan's complaint, as bad input."""
+    """Return a mismatch with a plan as an error in the input."""
     return InputError(("" if error.field == "plan" else category.at) + "/" + error.field, error.message)
 
 
 def design_of(category: Category, batch: Batch) -> Design:
-    """The category's design, with notices of anything that the caller may not expect."""
+    """Return the category's design, with notices of anything that the caller may not expect."""
     if batch.review and (whole := as_planned(batch)) is not batch:
         return _within(whole.by_name[category.name], whole, batch.review.decided[category.name])
     design = _planned(category, batch, batch.plan) if batch.plan else _declared(category, batch)
@@ -84,7 +84,10 @@ def _within(category: Category, batch: Batch, rows: Ints) -> Design:
 
 
 def _is_judge_leaking(category: Category, batch: Batch, design: Design) -> bool:
-    """A plan fixes its judge before any label is drawn."""
+    """Tell whether the judge's grades seem to depend on which items were labelled.
+
+    A plan fixes its judge before any label is drawn, so that one cannot.
+    """
     if category.judge is None or category.fully_labelled or not (design.sample and design.method):
         return False
     if design.sample.by_cluster or (batch.plan and batch.plan.by_name[category.name].judged_by):
@@ -94,7 +97,7 @@ def _is_judge_leaking(category: Category, batch: Batch, design: Design) -> bool:
 
 
 def design_of_reference(reference: Category) -> Design:
-    """A reference is a random sample by its very name."""
+    """Return the design of a reference, which is a random sample by its very name."""
     return design_of(reference, Batch((), sampling="random"))
 
 
@@ -136,7 +139,7 @@ def _as_drawn(category: Category, sample: Sample) -> Sample:
 
 
 def _whole(category: Category, batch: Batch) -> Design:
-    """Every item has a label, so it matters only whether the items are a fair sample of the future."""
+    """Return the design of a fully labelled set. It matters only whether it fairly samples the future."""
     if batch.sampling == "weighted":
         return Design(selected(category), "weighted")
     design = Design(selected(category), "weighted" if category.weights else "stratified", is_simple=True)

@@ -38,16 +38,20 @@ class Judge:
 
 
 def _own_metrics(assessment: Assessment, judged: Category, rows: Ints, says_yes: Bools) -> list[Interval]:
-    """The judge is taken as a model that gives only decisions, and the items that it saw as a slice."""
+    """Return the judge's own precision, recall and accuracy against the labels.
+
+    The judge is taken as a model that gives only decisions, and the items that it saw as a slice.
+    """
     table, design = assessment.sampled, assessment.design
     sample = table and (table.sample if len(rows) == len(table.cell) else table.sample.within(rows, table))
     if not (sample and len(sample.labels) and design.method):
         return [_NO_SAMPLE] * 3
     model = replace(judged, scores=as_margins(says_yes), scale="margin", decisions=says_yes, has_scores=False)
-    own = Assessment(model, assessment.batch, Design(sample, design.method))
-    found = own.findings[design.method]
+    as_model = Assessment(model, assessment.batch, Design(sample, design.method))
+    found = as_model.findings[design.method]
     return [
-        found.bounded(HEADLINE[each], own.alpha, own.alpha) for each in ("precision", "recall", "accuracy")
+        found.bounded(HEADLINE[name], as_model.alpha, as_model.alpha)
+        for name in ("precision", "recall", "accuracy")
     ]
 
 
@@ -72,7 +76,7 @@ def _saved(assessment: Assessment) -> int | None:
 
 
 def judge_of(assessment: Assessment) -> Judge | None:
-    """None without one."""
+    """Return what is known of the category's judge, or None without one."""
     category = assessment.category
     if (grades := category.judge) is None:
         return None

@@ -19,7 +19,7 @@ from fhat.words import say
 _TIMES_CHANCE = 10
 """By chance, 2/(n + 1) of the scores lie outside the range of n others. This is five times that."""
 _MOST_OUTSIDE = 0.25
-"""However few the labels, more than this is worth saying."""
+"""However few the labels, a larger share of the scores outside their range is worth saying."""
 _FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
 """With so many labels of each class, chance gives this many standard errors under once in fifty times."""
 _FEW_UNITS, _SMALL_PART = 5, 0.02
@@ -27,7 +27,7 @@ _FEW_UNITS, _SMALL_PART = 5, 0.02
 
 
 def of_calibrator(calibrator: Calibrator, category: Category) -> Iterator[Notice]:
-    """On using `calibrator` for this category's scores."""
+    """Yield the notices on using `calibrator` for this category's scores."""
     if calibrator.basis == "scores":
         yield Notice.of("calibrator_biased")
     if calibrator.separated:
@@ -40,8 +40,7 @@ def of_calibrator(calibrator: Calibrator, category: Category) -> Iterator[Notice
 
 
 def of_direction(category: Category) -> Iterator[Notice]:
-    """Yield a notice if the labelled positives score lower than the negatives, by Welch's (1947)
-    statistic."""
+    """Yield a notice if the labelled positives score below the negatives, by Welch's (1947) statistic."""
     if not category.has_scores:
         return
     scores, labels = category.scores[category.labels.index], category.labels.value
@@ -58,7 +57,7 @@ def of_direction(category: Category) -> Iterator[Notice]:
 
 
 def of_drift(calibrated: Calibrated) -> Iterator[Notice]:
-    """On scores that have moved since the reference."""
+    """Yield the notices on scores that have moved since the reference, and on any correction for that."""
     drift = calibrated.drift
     if drift and drift.drifted:
         ratio = drift.flagged_ratio
@@ -71,7 +70,7 @@ def of_drift(calibrated: Calibrated) -> Iterator[Notice]:
 
 
 def of_units(category: Category, future: bool) -> Iterator[Notice]:
-    """Where a few clusters or items hold most of the weight."""
+    """Yield a notice if a few clusters or items hold most of the weight."""
     if category.unit_size == 1 or not future or (category.by_class and category.cluster_size == 1):
         return
     is_clustered = category.clusters is not None and category.cluster_size > 1
@@ -82,7 +81,7 @@ def of_units(category: Category, future: bool) -> Iterator[Notice]:
         assert category.weights is not None
         sizes, copies = category.weights.each, category.unweighted.weight(np.arange(len(category.scores)))
     order = np.argsort(sizes)[::-1]
-    weight, units = (np.append(0, np.cumsum(each[order])) for each in (sizes * copies, copies))
+    weight, units = (np.append(0, np.cumsum(column[order])) for column in (sizes * copies, copies))
     few = math.ceil(round(float(np.interp(weight[-1] / 2, weight, units)), 6))
     if few <= max(_FEW_UNITS, _SMALL_PART * copies.sum()):
         key = "few_units.clusters" if is_clustered else "few_units"
@@ -90,7 +89,7 @@ def of_units(category: Category, future: bool) -> Iterator[Notice]:
 
 
 def of_judge(category: Category) -> Iterator[Notice]:
-    """On how its grades were read, where that is in doubt."""
+    """Yield a notice on how the judge's grades were read, where that is in doubt."""
     if category.judge is None:
         return
     given = category.judge[~np.isnan(category.judge)]
@@ -104,7 +103,7 @@ def of_judge(category: Category) -> Iterator[Notice]:
 
 
 def of_basis(best: Finding | None, category: Category) -> Iterator[Notice]:
-    """Where the best finding rests on little, or there is none."""
+    """Yield a notice if the best finding rests on the scores alone, or there is none."""
     if best is None and not category.has_scores:
         yield Notice.of("needs_labels")
     elif best is None:
@@ -114,16 +113,18 @@ def of_basis(best: Finding | None, category: Category) -> Iterator[Notice]:
 
 
 def one_against_rest(batch: Batch) -> Iterator[Notice]:
-    """On the averages of further metrics that count true negatives, of which many categories have many."""
-    ratios = [each for each in batch.metrics if isinstance(each, Metric) and each.denominator[TN]]
-    ratios = [each for each in ratios if not (batch.top_class and each.name == "accuracy")]
-    if len(batch.categories) > 1 and (per_item := [each.name for each in ratios if all(each.denominator)]):
+    """Yield notices on the averages of further metrics that count true negatives, which are plentiful."""
+    ratios = [metric for metric in batch.metrics if isinstance(metric, Metric) and metric.denominator[TN]]
+    ratios = [metric for metric in ratios if not (batch.top_class and metric.name == "accuracy")]
+    if len(batch.categories) > 1 and (
+        per_item := [metric.name for metric in ratios if all(metric.denominator)]
+    ):
         yield Notice.of(
             "one_against_rest.per_item",
             metrics=", ".join(f"`{name}`" for name in per_item),
             count=len(batch.categories),
         )
-    flattered = [each.name for each in ratios if not all(each.denominator)]
-    flattered += [each.name for each in batch.metrics if isinstance(each, Compound)]
+    flattered = [metric.name for metric in ratios if not all(metric.denominator)]
+    flattered += [metric.name for metric in batch.metrics if isinstance(metric, Compound)]
     if batch.top_class and flattered:
         yield Notice.of("one_against_rest", metrics=", ".join(f"`{name}`" for name in flattered))

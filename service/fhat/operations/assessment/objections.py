@@ -16,15 +16,15 @@ from fhat.stats.types import Floats, Notice
 from fhat.wire.digits import Digits
 
 _MISCALIBRATED = 0.05
-"""The usual level. A false alarm costs little, since random labels are there to decide."""
+"""The usual level, for the test of calibration. A false alarm costs little, since random labels decide."""
 _SURPLUS = 0.005
-"""For each of four counts, so 2% in all."""
+"""The error rate of the test for a surplus in each of four counts, so 2% in all."""
 _HIDDEN = 0.01
-"""Stricter, since this tail is also part of the test of calibration."""
+"""The level for hidden positives. It is stricter, since this tail is also part of the test of calibration."""
 _WORTH_SAYING = 0.01
 """Many labels reject any scores. An error under a point changes no decision."""
 _HIDDEN_SHARE = 0.05
-"""Fewer of the positives than this are strays, and no cluster."""
+"""Hidden positives that are a smaller share of all the positives are strays, and no cluster."""
 _MOST_PLACES = 3
 """The strata that a message names."""
 
@@ -39,7 +39,7 @@ def _p_value(p: float) -> str:
 
 
 def against_scores(assessment: Assessment, chances: Floats, found: Calibration) -> Iterator[Objection]:
-    """What the labels, and the diagnostics `found` from them, hold against the scores' `chances`."""
+    """Yield what the labels, and the diagnostics `found` from them, hold against the scores' `chances`."""
     if assessment.design.is_selected:
         if surplus := _surplus(assessment, by_scores(assessment.category, chances, False)):
             yield _objection("lewis", Notice.of("scores_miscalibrated.selected", surplus=surplus))
@@ -67,7 +67,7 @@ def against_scores(assessment: Assessment, chances: Floats, found: Calibration) 
 
 
 def against_calibrator_by_sample(estimates: Mapping[Method, Estimate]) -> Iterator[Objection]:
-    """Where its estimate is further from that of random labels than both intervals allow."""
+    """Yield an objection if the calibrator and random labels differ by more than both intervals allow."""
     for metric in ("f1", "recall", "precision"):  # The first that disagrees is named.
         claim, found = (getattr(estimates[method], metric) for method in ("calibrated", "assisted"))
         if disagree(claim, found):
@@ -85,7 +85,7 @@ def against_calibrator_by_sample(estimates: Mapping[Method, Estimate]) -> Iterat
 
 
 def against_calibrator_by_selected(assessment: Assessment, calibrated: Calibrated) -> Iterator[Objection]:
-    """Where selected labels found more than it allows."""
+    """Yield an objection if selected labels found more of an outcome than the calibrator allows."""
     evidence = assessment.findings["calibrated"].evidence
     if calibrated.basis == "scores":
         evidence = by_scores(assessment.category, calibrated.chances, False)
@@ -94,13 +94,13 @@ def against_calibrator_by_selected(assessment: Assessment, calibrated: Calibrate
 
 
 def against_adjustment(calibrated: Calibrated) -> Iterator[Objection]:
-    """Where the correction for the share of positives leaves the scores unexplained."""
+    """Yield an objection if the correction for the share of positives leaves the scores unexplained."""
     if calibrated.is_adjusted and not calibrated.explains_scores(calibrated.shift.tilt):
         yield _objection("calibrated", Notice.of("prevalence_unexplained"))
 
 
 def _surplus(assessment: Assessment, evidence: Evidence) -> str | None:
-    """Where the labels found more of an outcome than `evidence` allows among all the items."""
+    """Return a clause on an outcome of which the labels found more than `evidence` allows in all items."""
     table = assessment.table()
     assert table is not None
     summary, rates = table.summary, evidence.bounds(RATES_OF_POSITIVES, _SURPLUS, _SURPLUS)

@@ -12,7 +12,7 @@ from fhat.stats.types import SKIP, Bools
 
 
 def _question(category: Category, is_wrong: Bools | None) -> Category:
-    """Return a question that flags every item, and whose answer is no for those. It needs no labeller."""
+    """Return a question that flags every item, and is answered no where `is_wrong`. It needs no labeller."""
     size = len(category.scores)
     is_right = np.ones(size, np.bool_) if is_wrong is None else ~is_wrong
     return Category(
@@ -33,7 +33,10 @@ def _question(category: Category, is_wrong: Bools | None) -> Category:
 
 
 def _of_questions(batch: Batch, wrong: Sequence[Bools | None]) -> Batch:
-    """Return the batch of those questions. Unless they are a test set, the items are a random sample."""
+    """Return a batch with a `_question` for each of `wrong`.
+
+    Unless they are a test set, the items are a random sample.
+    """
     is_test_set = batch.plan is None and all(category.fully_labelled for category in batch.categories)
     sampling = batch.sampling if is_test_set else "random"
     questions = tuple(map(_question, batch.categories, wrong))

@@ -24,7 +24,10 @@ class AtPrevalence:
 
 
 def by_prevalence(assessment: Assessment) -> tuple[AtPrevalence, ...]:
-    """In rising order, with the caller's own. Empty unless the negatives are one random sample."""
+    """Return the precision at rising prevalences, which include the caller's own.
+
+    There are none unless the negatives are one random sample.
+    """
     category, sample, alpha = assessment.category, assessment.design.sample, assessment.alpha
     if not (category.by_class and category.by_class.has_one_negative and sample):
         return ()

@@ -24,21 +24,21 @@ from fhat.stats.types import SKIP, Floats
 
 
 def cut_at(category: Category, scores: Floats, threshold: float) -> Category:
-    """The same items, with those flagged whose `scores` reach the threshold."""
+    """Return the category with these `scores`, flagging the items whose scores reach the threshold."""
     return replace(category, scores=scores, threshold=threshold, cut=threshold, decisions=None)
 
 
 class ByLabels(RankEvidence):
-    """A queue's areas are a fixed sample's, at its last checkpoint."""
+    """What the labels show of the ranking. A queue's areas are a fixed sample's, at its last checkpoint."""
 
     def __init__(self, table: Crosstab, scores: Sequence[Floats], future: bool) -> None:
-        """`scores` are the model's and, if paired, the baseline's."""
+        """Hold the labels' table, and the `scores` of the model and, if paired, of the baseline."""
         super().__init__()
         self._table, self._scores, self._future = table, scores, future
 
     @cached_property
     def labels(self) -> WeightedLabels:
-        """All that have come."""
+        """All the labels that have come, with their weights."""
         return WeightedLabels(self._table, self._scores)
 
     @cached_property
@@ -61,7 +61,7 @@ class ByLabels(RankEvidence):
 
 
 class ByScores(RankEvidence):
-    """If each item is positive with its probability."""
+    """What the scores claim of the ranking, if each item is positive with its probability."""
 
     def __init__(self, category: Category, chances: Floats, future: bool) -> None:
         super().__init__()
@@ -84,9 +84,9 @@ class ByScores(RankEvidence):
 
 
 class ByReference(ByScores):
-    """Bands that are cut by decisions say nothing of the ranking.
+    """What a reference shows of the ranking.
 
-    No area is bounded under another prevalence.
+    Bands that are cut by decisions say nothing of it, and no area is bounded under another prevalence.
     """
 
     def __init__(self, calibrated: Calibrated, chances: Floats, both_readings: bool) -> None:

@@ -23,9 +23,9 @@ from fhat.wire.work import refuse_choice
 __all__ = ["ChooseAnswer", "choose"]
 
 _TRIALS = 21
-"""The thresholds that are shown, at even steps. They are enough for a smooth plot."""
+"""The number of thresholds that are shown, at even steps. They are enough for a smooth plot."""
 _MOST_SHOWN = 12
-"""The categories whose thresholds are shown."""
+"""The most categories whose thresholds are shown."""
 _OF_SCORES = ("scores_miscalibrated", "missed_positives")
 """The notices on what the scores claim at their default threshold, which no choice on labels rests on."""
 
@@ -42,7 +42,7 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
         for entrant, whole in read.values()
     ]
     order = ranked(contenders, objective)
-    candidates = tuple(_candidate(*own, is_first=place == 0) for place, own in enumerate(order))
+    candidates = tuple(_candidate(*entry, is_first=place == 0) for place, entry in enumerate(order))
     leader, first = order[0][0], candidates[0]
     batch = replace(leader.assessed.batch, tries=request.tries)
     step = _next_step(leader, limits) if first.verdict == "undecided" else None
@@ -73,7 +73,7 @@ def _searched(picked: Picked) -> Searched:
         picked.setting
     }
     return Searched(
-        tuple(Trial(line[own], picked.search.checks(own, picked.share)) for own in sorted(shown)),
+        tuple(Trial(line[setting], picked.search.checks(setting, picked.share)) for setting in sorted(shown)),
         tuple((line[run[0]], line[run[-1]]) for run in runs),
         line[picked.setting],
     )
@@ -120,15 +120,17 @@ def _next_step(leader: Contender, limits: Limits) -> NextStep:
     """Return what a gate on the leader's nearest setting advises, at the error rate that the setting has."""
     batch, picked = leader.assessed.batch, leader.picked
     standings = (leader.judgement.shared, *leader.judgement.categories)
-    if doubt := next((own.outcome.doubt for own in standings if own.outcome.doubt), None):
+    if doubt := next((standing.outcome.doubt for standing in standings if standing.outcome.doubt), None):
         return NextStep(
             "options", batch.confidence, round(1 - batch.confidence, 10), advice=doubt.notice.message
         )
     categories = tuple(
-        cut_at(own, own.scores, picked[own.name].band[1]) if own.name in picked else own
-        for own in batch.categories
+        cut_at(category, category.scores, picked[category.name].band[1])
+        if category.name in picked
+        else category
+        for category in batch.categories
     )
-    share = min((own.share / len(picked) for own in picked.values()), default=1)
+    share = min((found.share / len(picked) for found in picked.values()), default=1)
     nearest = replace(batch, categories=categories, tries=batch.tries / share)
     if leader.entrant.request.review == "search":
         nearest = decided_part(nearest, next(iter(picked.values())).band)

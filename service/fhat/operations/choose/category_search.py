@@ -38,7 +38,7 @@ class _AtSetting(Subject):
 
 
 class CategorySearch(Search):
-    """For one yes-or-no question. The goal has only requirements on counts, and on the share in review."""
+    """The search for one yes-or-no question. Its goal limits only counts and the share in review."""
 
     def __init__(
         self, assessed: AssessedBatch, grid: Grid, goal: Goal, levels: Levels, objective: Objective
@@ -61,7 +61,7 @@ class CategorySearch(Search):
 
     @property
     def statistics(self) -> list[AnyStatistic]:
-        """Those that have a limit."""
+        """The statistics that have a limit."""
         return self.goal.statistics
 
     @property
@@ -70,7 +70,7 @@ class CategorySearch(Search):
 
     @cached_property
     def _of_counts(self) -> Objective:
-        """No threshold moves some objectives, such as an area. Then the best threshold is that of F1."""
+        """The objective, or F1 in place of one that no threshold moves, such as an area."""
         statistic = self.objective.statistic
         is_moved = isinstance(statistic, Statistic) and not is_of_model(statistic.metric.name)
         return self.objective if is_moved else Objective(HEADLINE["f1"], 1)
@@ -103,7 +103,7 @@ class CategorySearch(Search):
 
     def line(self, setting: int) -> dict[int, float]:
         is_beside = self.grid.high == self.grid.high[setting] if self.grid.has_bands else self.grid.high >= 0
-        return {own: self.band(own)[0] for own in np.flatnonzero(is_beside).tolist()}
+        return {other: self.band(other)[0] for other in np.flatnonzero(is_beside).tolist()}
 
     def checks(self, setting: int, share: float) -> tuple[Check, ...]:
         of_whole = Goal(tuple(asked for asked in self.goal.requirements if asked.slice is None))

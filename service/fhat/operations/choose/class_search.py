@@ -26,7 +26,10 @@ _LOWEST_MARGIN = -1e30
 
 
 class ClassSearch(Search):
-    """For a multiclass model, whose least sure items go to people. Each setting is a whole gate."""
+    """The search for how many of a multiclass model's least sure items go to people.
+
+    Each setting is a whole gate.
+    """
 
     def __init__(
         self,
@@ -54,13 +57,13 @@ class ClassSearch(Search):
 
     @property
     def statistics(self) -> list[AnyStatistic]:
-        """Those that have a limit."""
+        """The statistics that have a limit."""
         _, pooled, goals = goals_of(self._request, self._batch)
         return [statistic for goal in (pooled, *goals) for statistic in goal.statistics]
 
     @property
     def guides(self) -> Sequence[Requirement]:
-        """The share of right items among those that are decided stands in for every minimum."""
+        """One minimum on the share of decided items that are right, which stands in for every minimum."""
         return [Requirement(HEADLINE["precision"], max((self._request.require or {"": 0.9}).values()))]
 
     @cached_property
@@ -76,11 +79,11 @@ class ClassSearch(Search):
         paths = self.grid.threshold_paths(self.guides, self.ways, labels_of(self.assessment))
         most = (self._request.at_most or {}).get(REVIEW_RATE.name, 1.0)
         highest = int(np.flatnonzero(self._rates <= self.grid.surely_under(most))[-1])
-        return [Path(path.share, [own for own in path.settings if own <= highest]) for path in paths]
+        return [Path(path.share, [step for step in path.settings if step <= highest]) for path in paths]
 
     @cached_property
     def merits(self) -> Floats:
-        """Any other metric of the decided items rises as more go to people."""
+        """The share in review, negated if it is the objective. Any other metric rises with that share."""
         return -self._rates if self.objective.statistic.metric == REVIEW_RATE else self._rates
 
     def band(self, setting: int) -> tuple[float, float]:
@@ -94,16 +97,19 @@ class ClassSearch(Search):
         return dict(enumerate(self.grid.thresholds.tolist()))
 
     def checks(self, setting: int, share: float) -> tuple[Check, ...]:
-        """Return the model's own and, for each metric of the classes, that of the class which is worst."""
+        """Return the model's own checks and, for each metric of the classes, that of the worst class."""
         judgement = self.judgement(setting, share)
         found = [
-            check for own in judgement.categories for check in own.outcome.checks if check.value is not None
+            check
+            for standing in judgement.categories
+            for check in standing.outcome.checks
+            if check.value is not None
         ]
         best_first = sorted(found, key=lambda check: -check.lead(check.value or 0))
         return (*judgement.checks, *{(check.metric, check.kind): check for check in best_first}.values())
 
     def judgement(self, setting: int, share: float) -> Judgement:
-        """Return the gate's on the items that this setting decides, at that share of the error rate."""
+        """Return the gate's judgement of what this setting decides, at that share of the error rate."""
         batch = replace(self._batch, tries=self._batch.tries / share)
         return judgement_of(self._request, AssessedBatch(decided_part(batch, self.band(setting)), 1), None)
 

@@ -43,13 +43,13 @@ class Picked:
     verdict: Verdict
     setting: int
     share: float
-    """Of the error rate: that at which the setting passed, or else about that at which it did not."""
+    """The share of the error rate at which the setting passed, or else about that at which it did not."""
     passed: Sequence[int]
     doubt: Doubt | None
 
     @property
     def band(self) -> tuple[float, float]:
-        """The setting's."""
+        """The band of the setting that was picked."""
         return self.search.band(self.setting)
 
     def held(self, outcome: Outcome) -> Outcome:
@@ -67,10 +67,10 @@ class Contender:
 
     entrant: Entrant
     assessed: AssessedBatch
-    """Before any setting was searched for."""
+    """The candidate's batch, before any setting was searched for."""
     judgement: Judgement
     picked: dict[str, Picked] = field(default_factory=dict)
-    """By the category's name. The band of a multiclass model has the empty name."""
+    """What came of each search, by the category's name. The band of a multiclass model has the empty name."""
 
 
 def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
@@ -79,8 +79,8 @@ def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
     verdict: Verdict = "pass" if passed else "fail" if search.fails else "undecided"
 
     def doubts_in(batch: Batch) -> list[Doubt]:
-        categories = [own for own in batch.categories if name in (None, own.name)]
-        doubts = dict.fromkeys(doubt for own in categories for doubt in own.doubts)
+        categories = [category for category in batch.categories if name in (None, category.name)]
+        doubts = dict.fromkeys(doubt for category in categories for doubt in category.doubts)
         return [doubt for doubt in doubts if any(map(doubt.affects, search.statistics))]
 
     def agrees(assessed: AssessedBatch) -> bool:
@@ -138,7 +138,7 @@ def _by_category(
         )
     # A fail needs every candidate to fail, so the candidates do not share its error rate.
     failing = (1 - batch.confidence) / request.tries / (len(pooled) + sum(map(len, goals)))
-    bases = max(1, *(chances_to_pass(own, request.trust) for own in assessed.categories))
+    bases = max(1, *(chances_to_pass(assessment, request.trust) for assessment in assessed.categories))
     levels = Levels(batch.alpha / len(goals), failing, request.trust)
     of_unmoved = replace(levels, passing=levels.passing / bases, failing=failing / bases)
     standings, picked = [], {}
@@ -158,7 +158,7 @@ def _by_category(
     shared = Standing(
         whole, pooled, whole.judge(pooled, batch.slice_sizes if pooled else {}, levels, readings)
     )
-    wanted, outcomes = request.min_categories, [own.outcome for own in standings]
+    wanted, outcomes = request.min_categories, [standing.outcome for standing in standings]
     enough = enough_categories(outcomes, wanted, batch.confidence) if wanted else None
     return Contender(entrant, assessed, Judgement(levels, shared, standings, enough), picked)
 
@@ -174,7 +174,8 @@ def _by_top_class(
     judgement = search.judgement(found.setting, found.share)
     if judgement.verdict != found.verdict or found.doubt:
         shared, *categories = (
-            replace(own, outcome=found.held(own.outcome)) for own in (judgement.shared, *judgement.categories)
+            replace(standing, outcome=found.held(standing.outcome))
+            for standing in (judgement.shared, *judgement.categories)
         )
         enough = judgement.enough and replace(judgement.enough, verdict=found.verdict)
         judgement = Judgement(judgement.levels, shared, categories, enough)

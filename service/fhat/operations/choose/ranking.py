@@ -32,7 +32,7 @@ def _pooling(contender: Contender) -> Pooling:
 
 
 def review_rate(contender: Contender, hopeful: bool = False) -> float | None:
-    """Return the share of the items in its band, or in its narrowest that might yet pass."""
+    """Return the share of items in the band or, if `hopeful`, in the narrowest that might yet pass."""
     if contender.entrant.request.review == "search":
         (picked,) = contender.picked.values()
         return picked.search.review_rate(picked.search.hopeful if hopeful else picked.setting)
@@ -49,8 +49,8 @@ def value_of(contender: Contender, objective: Objective) -> float | None:
     if is_of_model(statistic.metric.name):
         return Subject(assessed, "micro").value(statistic, None)
     findings = []
-    for own in assessed.categories:
-        picked, found = contender.picked.get(own.category.name), own.best
+    for assessment in assessed.categories:
+        picked, found = contender.picked.get(assessment.category.name), assessment.best
         if picked and isinstance(picked.search, CategorySearch) and isinstance(statistic, Statistic):
             found = picked.search.finding(statistic, None, picked.setting)
         if found is None:
@@ -75,15 +75,15 @@ def _difference(rival: Contender, leader: Contender, statistic: AnyStatistic) ->
     if batch.by_name.keys() != leading.by_name.keys() or rival.entrant.request.review is not None:
         return None
     assessments, findings = [], []
-    for own in rival.assessed.categories:
-        other = _cut(leader, leading.by_name[own.category.name], hopeful=False)
+    for assessment in rival.assessed.categories:
+        other = _cut(leader, leading.by_name[assessment.category.name], hopeful=False)
         scores = other.scores if other.has_scores else None
         category = replace(
-            _cut(rival, own.category, hopeful=True), baseline=other.flagged, baseline_scores=scores
+            _cut(rival, assessment.category, hopeful=True), baseline=other.flagged, baseline_scores=scores
         )
-        if not own.design.method or own.design.objection:
+        if not assessment.design.method or assessment.design.objection:
             return None
-        assessments.append(paired := Assessment(category, batch, own.design))
+        assessments.append(paired := Assessment(category, batch, assessment.design))
         if isinstance(statistic, Statistic):
             evidence = from_labels(paired.item_units(paired=True))
             findings.append(
@@ -97,25 +97,32 @@ def _difference(rival: Contender, leader: Contender, statistic: AnyStatistic) ->
 def _beaten(rivals: Sequence[Contender], leader: Contender, objective: Objective) -> list[bool]:
     metric = objective.statistic.metric
     if metric == REVIEW_RATE:
-        return [(review_rate(own, hopeful=True) or 0) > (review_rate(leader) or 0) for own in rivals]
+        return [(review_rate(rival, hopeful=True) or 0) > (review_rate(leader) or 0) for rival in rivals]
     if is_of_model(metric.name):
         return [False] * len(rivals)
     statistic, alpha = statistic_of(metric, paired=True), leader.assessed.batch.alpha
-    differences = [_difference(own, leader, statistic) for own in rivals]
+    differences = [_difference(rival, leader, statistic) for rival in rivals]
     bound_all(
-        (own.findings[0] for own in differences if own and len(own.findings) == 1), [statistic], alpha, alpha
+        (average.findings[0] for average in differences if average and len(average.findings) == 1),
+        [statistic],
+        alpha,
+        alpha,
     )
-    found = [own.interval(statistic, _pooling(leader), alpha, alpha) if own else None for own in differences]
-    ends = [(own.high if objective.sign > 0 else own.low) if own else None for own in found]
+    found = [
+        average.interval(statistic, _pooling(leader), alpha, alpha) if average else None
+        for average in differences
+    ]
+    ends = [
+        (interval.high if objective.sign > 0 else interval.low) if interval else None for interval in found
+    ]
     return [end is not None and objective.sign * end < 0 for end in ends]
 
 
 def _sets_the_bar(leader: Contender, objective: Objective) -> bool:
-    """Tell whether a worse objective rules a rival out, as it does not where the leader may yet
-    fail alone."""
-    goals = [own.goal for own in (leader.judgement.shared, *leader.judgement.categories)]
+    """Tell whether a worse objective rules a rival out. It does not if the leader may yet fail alone."""
+    goals = [standing.goal for standing in (leader.judgement.shared, *leader.judgement.categories)]
     is_all_that_counts = sum(map(len, goals)) == 1 and [objective.statistic] in [
-        own.statistics for own in goals
+        goal.statistics for goal in goals
     ]
     return leader.judgement.verdict == "pass" or is_all_that_counts
 
@@ -123,8 +130,8 @@ def _sets_the_bar(leader: Contender, objective: Objective) -> bool:
 def ranked(
     contenders: Sequence[Contender], objective: Objective
 ) -> list[tuple[Contender, float | None, bool]]:
-    """Return them with the best first, each with its objective and whether it could be the best."""
-    values = {own.entrant.name: value_of(own, objective) for own in contenders}
+    """Return the contenders, best first, each with its objective and whether it could be the best."""
+    values = {contender.entrant.name: value_of(contender, objective) for contender in contenders}
 
     def rank(own: Contender) -> tuple[int, bool, float, str]:
         value = values[own.entrant.name]
@@ -136,10 +143,14 @@ def ranked(
         )
 
     leader, *others = sorted(contenders, key=rank)
-    rivals = [own for own in others if own.judgement.verdict != "fail"]
+    rivals = [other for other in others if other.judgement.verdict != "fail"]
     beaten = _beaten(rivals, leader, objective) if _sets_the_bar(leader, objective) else []
-    is_out = {own.entrant.name for own in itertools.compress(rivals, beaten)}
+    is_out = {rival.entrant.name for rival in itertools.compress(rivals, beaten)}
     return [
-        (own, values[own.entrant.name], own.judgement.verdict != "fail" and own.entrant.name not in is_out)
-        for own in (leader, *others)
+        (
+            contender,
+            values[contender.entrant.name],
+            contender.judgement.verdict != "fail" and contender.entrant.name not in is_out,
+        )
+        for contender in (leader, *others)
     ]

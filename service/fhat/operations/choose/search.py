@@ -24,9 +24,9 @@ _UNGUIDED = 0.08
 """The share of the error rate for a path from every setting. With it, enough labels find a setting that
 passes, however wrong the scores' promise is. It moves the other bounds out by a fortieth."""
 _UNGUIDED_STARTS = 8
-"""The most of those paths that are tested, beside the likeliest."""
+"""The most settings from which unguided paths are tested, beside the likeliest."""
 _HOPEFUL = 3
-"""The standard errors by which an estimate must lead to have a chance on such a path."""
+"""The standard errors by which an estimate must lead to have a chance on an unguided path."""
 
 
 class Objective(NamedTuple):
@@ -34,7 +34,7 @@ class Objective(NamedTuple):
 
     statistic: AnyStatistic
     sign: Side
-    """1 where more is better, and −1 where less is."""
+    """It is 1 where more is better, and −1 where less is."""
 
 
 class Search(ABC):
@@ -69,7 +69,7 @@ class Search(ABC):
 
     @abstractmethod
     def band(self, setting: int) -> tuple[float, float]:
-        """Return the scores that go to people. They are equal where none do."""
+        """Return the ends of the band of scores that go to people. They are equal where none do."""
 
     @abstractmethod
     def review_rate(self, setting: int) -> float:

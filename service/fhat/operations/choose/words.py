@@ -20,28 +20,28 @@ from fhat.words import option, route
 def checks_of(candidate: CandidateChoice) -> list[Check]:
     """Return every check of a candidate, each once."""
     several = candidate.categories if len(candidate.categories) > 1 else ()
-    return [*every_check(candidate), *(check for own in several for check in every_check(own))]
+    return [*every_check(candidate), *(check for category in several for check in every_check(category))]
 
 
 def setting(candidate: CandidateChoice) -> str:
-    """Return where it is cut, after a space, or nothing for a model without a threshold."""
+    """Return a space and where the candidate is cut, or nothing for a model without a threshold."""
     if candidate.review and candidate.review[0] <= 0 and candidate.threshold is None:
         return f" with top scores under {candidate.review[1]:.12g} sent to review"
     if candidate.review:
         return " with scores from {:.12g} up to {:.12g} sent to review".format(*candidate.review)
     if candidate.threshold is not None:
         return f" at the threshold {candidate.threshold:.12g}"
-    has_thresholds = any(own.threshold is not None for own in candidate.categories)
+    has_thresholds = any(category.threshold is not None for category in candidate.categories)
     return " with a threshold for each category" if has_thresholds else ""
 
 
 def _findings(candidate: CandidateChoice) -> str:
-    """Return a sentence on its checks that have its verdict, or on its categories if it has several."""
+    """Return a sentence on the checks that have the candidate's verdict, and on its categories and slices."""
     checks = [check for check in candidate.checks if check.verdict == candidate.verdict]
     parts = [clause(check) for check in checks if check.kind != "min_categories"]
-    if len(candidate.categories) > 1 and any(own.checks for own in candidate.categories):
-        parts.append(tally([own.verdict for own in candidate.categories], "categories"))
-    if gated := [own.verdict for own in candidate.slices if own.verdict]:
+    if len(candidate.categories) > 1 and any(category.checks for category in candidate.categories):
+        parts.append(tally([category.verdict for category in candidate.categories], "categories"))
+    if gated := [slice.verdict for slice in candidate.slices if slice.verdict]:
         parts.append(tally(gated, "slices"))
     text = "; ".join(parts)
     return f"{text[:1].upper()}{text[1:]}." if text else ""
@@ -65,7 +65,7 @@ def _rivals(candidates: Sequence[CandidateChoice], objective: Objective) -> str:
     if not others:
         return ""
     title = objective.statistic.title
-    if rivals := [own.name for own in others if own.could_be_best]:
+    if rivals := [other.name for other in others if other.could_be_best]:
         return (
             f"{named(rivals)} could still be the best: these labels show neither a fail nor a worse {title}. "
             "More can tell."
@@ -92,7 +92,10 @@ def headline(
         )
         nearest = f"{opening} The nearest is {who}" if what else f"There is no pass for {who}"
         sentences = [f"{nearest}{setting(first)}.", _findings(first)]
-    owners = [(first.checks, first.slices), *((own.checks, own.slices) for own in first.categories)]
+    owners = [
+        (first.checks, first.slices),
+        *((category.checks, category.slices) for category in first.categories),
+    ]
     sentences += [f"{sentence}." for sentence in unchecked(owners, min_slice_items)]
     sentences.append(_rivals(candidates, objective))
     if first.verdict != "undecided":
@@ -101,16 +104,16 @@ def headline(
 
 
 def policy(chosen: CandidateChoice) -> str:
-    """Return the lines of a policy file that set its band or its thresholds."""
+    """Return the lines of a policy file that set the chosen band or thresholds."""
     if chosen.review:
         return "review = [{!r}, {!r}]\n".format(*chosen.review)
     # A category's own threshold in the file would win over one at the top.
     if chosen.threshold is not None and chosen.categories[0].name == "default":
         return f"threshold = {chosen.threshold!r}\n"
     return "".join(
-        f"[categories.{json.dumps(own.name, ensure_ascii=False)}]\nthreshold = {own.threshold!r}\n"
-        for own in chosen.categories
-        if own.threshold is not None
+        f"[categories.{json.dumps(category.name, ensure_ascii=False)}]\nthreshold = {category.threshold!r}\n"
+        for category in chosen.categories
+        if category.threshold is not None
     )
 
 
@@ -133,7 +136,9 @@ def advised(step: NextStep | None, batch: Batch) -> NextStep:
     )
     if step.action == "more_items":
         amount = f"about {step.items:,} items in all" if step.items else "more items"
-        work = "Label" if all(own.fully_labelled for own in batch.categories) else "Score and sample"
+        work = (
+            "Label" if all(category.fully_labelled for category in batch.categories) else "Score and sample"
+        )
         return replace(step, advice=f"{work} {amount}, drawn as these were, and {again}.")
     budget = f" with {option('budget', step.budget)}" if step.budget else ""
     plan = "Extend the plan" if step.action == "more_labels" else "Make a plan for this choice"

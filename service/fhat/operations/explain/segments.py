@@ -15,11 +15,11 @@ from fhat.stats.weak_spots import FEWEST
 from fhat.wire.column import Column
 
 _FEW_NUMBERS = 12
-"""So many different numbers may be names, such as months."""
+"""A column with no more different numbers than this may hold names, such as months."""
 _MOST_NAMES = 200
 """A column with more different values, some of them of several words, is text."""
 _LONGEST_NAME = 60
-"""Characters. A column with a longer value is text."""
+"""A column that has a value of more characters than this is text."""
 _CUTS = np.array([0.02, 0.05, 0.1, 0.2, 0.33, 0.5, 0.67, 0.8, 0.9, 0.95, 0.98])
 """The shares of the items under each cut. Weak spots of a number mostly lie at its ends."""
 _NUMBER = r"^\s*([-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?)?\s*$"
@@ -36,14 +36,15 @@ class Segment:
     """The option `by` that would make it a slice."""
     word: str | None = None
     side: str | None = None
-    """Of a cut. All the segments on that side of the column's cuts hold each other."""
+    """The segment's side of a cut. All the segments on that side of the column's cuts hold each other."""
 
 
 def families_of(segments: Sequence[Segment]) -> Ints:
     """Return a number for each segment, which is the same for those that hold each other."""
     first: dict[tuple[str, str | int], int] = {}
     return np.array(
-        [first.setdefault((own.column, own.side or at), at) for at, own in enumerate(segments)], np.int64
+        [first.setdefault((segment.column, segment.side or at), at) for at, segment in enumerate(segments)],
+        np.int64,
     )
 
 
@@ -80,7 +81,10 @@ def _of_numbers(name: str, numbers: Floats) -> Found:
 
 
 def _of_words(name: str, texts: Any) -> Found:
-    """Arrow splits the texts at blanks, and only the different pieces are then searched for words."""
+    """Return a segment for each word of the texts.
+
+    Arrow splits the texts at blanks, and only the different pieces are then searched for words.
+    """
     pieces = pc.utf8_split_whitespace(pc.utf8_lower(texts))
     coded, rows = pieces.flatten().dictionary_encode(), pc.list_parent_indices(pieces).to_numpy()
     places: dict[str, int] = {}
@@ -112,8 +116,10 @@ def _of_column(name: str, texts: Any) -> list[Found]:
 
 def segments_of(columns: Mapping[str, Column], rows: Ints, copies: Floats) -> Found:
     """Return the segments that enough of these rows are in, each of which stands for so many items."""
-    found = [own for name, column in columns.items() for own in _of_column(name, column.values.take(rows))]
-    segments = [segment for own, _ in found for segment in own]
-    members = sparse.hstack([own for _, own in found], format="csr")
+    found = [
+        offered for name, column in columns.items() for offered in _of_column(name, column.values.take(rows))
+    ]
+    segments = [segment for offered, _ in found for segment in offered]
+    members = sparse.hstack([marks for _, marks in found], format="csr")
     kept = np.flatnonzero(copies @ members >= FEWEST)
     return [segments[at] for at in kept.tolist()], members[:, kept]

@@ -64,7 +64,7 @@ class _Search:
         wrong = self.rows[inside & errors.is_wrong]
         shown = wrong[np.argsort(-confidence(category, wrong), kind="stable")[:_EXAMPLES]]
         values = category.traits[segment.column].values.take(sent_rows(category, shown)).to_pylist()
-        examples = map(Example, category.ids.take(shown), (excerpt(own, segment.word) for own in values))
+        examples = map(Example, category.ids.take(shown), (excerpt(value, segment.word) for value in values))
         labelled, rates = round(float(errors.copies @ inside)), (errors.rate(inside), errors.rate(~inside))
         return WeakSpot(
             segment.column, segment.where, self.kind, labelled, *rates, segment.by, tuple(examples)
@@ -79,7 +79,7 @@ def _errors(assessment: Assessment, table: Crosstab, places: Ints, members: Any,
     is_wrong, units, heaviest = category.flagged[rows] != table.labels.value[places], None, (1.0, 1.0)
     # A row that may have been labelled just once for all its items is one cluster.
     is_clustered = category.clusters or any(
-        "labelled once" in (own.readings or ()) for own in category.doubts
+        "labelled once" in (doubt.readings or ()) for doubt in category.doubts
     )
     if not assessment.is_simple or is_clustered:
         whole = category.clusters.codes[index] if category.clusters else np.arange(len(index))
@@ -90,7 +90,7 @@ def _errors(assessment: Assessment, table: Crosstab, places: Ints, members: Any,
         ]
         if is_clustered:
             sides = [np.isin(np.arange(len(index)), places)] * 2
-        right, wrong = (np.bincount(whole[own], (copies * weights)[own], 1).max() for own in sides)
+        right, wrong = (np.bincount(whole[side], (copies * weights)[side], 1).max() for side in sides)
         heaviest = float(right), float(wrong)
     return Errors(members.tocsc(), families, is_wrong, copies[places], weights[places], units, heaviest)
 
@@ -118,13 +118,15 @@ def _searches(assessment: Assessment, known: dict[Any, Found], is_whole: bool) -
 def weak_spots(
     batch: Batch, categories: Sequence[Assessment], top_class: Assessment | None
 ) -> dict[str, list[WeakSpot]]:
-    """Return them by category, and those of a multiclass model's items as a whole under the empty name.
+    """Return the weak spots by category, with those of a multiclass model as a whole under the empty name.
 
     Where the columns have nothing to do with the errors, there is any at most as often as a verdict is wrong.
     The searches share that rate by their numbers of errors, on which Fisher's test is conditional.
     """
     known: dict[Any, Found] = {}
-    searches = [search for own in categories for search in _searches(own, known, is_whole=False)]
+    searches = [
+        search for assessment in categories for search in _searches(assessment, known, is_whole=False)
+    ]
     searches += _searches(top_class, known, is_whole=True) if top_class else []
     searches = [search for search in searches if search.errors.count and search.segments]
     total, found = sum(search.errors.count for search in searches), dict[str, list[WeakSpot]]()

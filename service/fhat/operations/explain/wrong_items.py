@@ -11,9 +11,9 @@ from fhat.stats.data.batch import Batch, Category
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _MOST_CONFUSIONS = 10_000
-"""All those of a hundred classes."""
+"""The most confusions in an answer, which are all those of a hundred classes."""
 _EXCERPT = 160
-"""Characters of a text, about two lines."""
+"""The characters that are shown of a text, about two lines."""
 _NO_CLASS = -1
 
 
@@ -90,7 +90,7 @@ def _classes(marks: Iterator[Ints], size: int) -> Ints:
 
 
 def _true_classes(batch: Batch) -> Ints:
-    marks = (own.labels.index[own.labels.value == 1] for own in batch.categories)
+    marks = (category.labels.index[category.labels.value == 1] for category in batch.categories)
     return _classes(marks, len(batch.categories[0].scores))
 
 
@@ -144,39 +144,45 @@ class _Marked:
             score=float(category.scores[row[0]]) if category.has_scores else None,
             newly_wrong=None if self.baseline is None else bool(self.baseline[at] == label),
             columns={
-                name: excerpt(own.values[int(sent[0])].as_py()) for name, own in category.traits.items()
+                name: excerpt(column.values[int(sent[0])].as_py()) for name, column in category.traits.items()
             },
         )
 
 
 def _marked(batch: Batch) -> Iterator[_Marked]:
     if (top := batch.top_class) is None:
-        for own in batch.categories:
-            labels = own.labels.only(own.labels.value != SKIP)
-            old = None if own.baseline is None else own.baseline[labels.index].astype(np.int64)
-            decided = own.flagged[labels.index].astype(np.int64)
-            yield _Marked(own, labels.index, labels.value.astype(np.int64), decided, old)
+        for category in batch.categories:
+            labels = category.labels.only(category.labels.value != SKIP)
+            old = None if category.baseline is None else category.baseline[labels.index].astype(np.int64)
+            decided = category.flagged[labels.index].astype(np.int64)
+            yield _Marked(category, labels.index, labels.value.astype(np.int64), decided, old)
         return
     true, size = _true_classes(batch), len(top.scores)
     rows = np.flatnonzero(true != _NO_CLASS)
-    decided = _classes((np.flatnonzero(own.flagged) for own in batch.categories), size)[rows]
-    baselines = [np.flatnonzero(own.baseline) for own in batch.categories if own.baseline is not None]
+    decided = _classes((np.flatnonzero(category.flagged) for category in batch.categories), size)[rows]
+    baselines = [
+        np.flatnonzero(category.baseline) for category in batch.categories if category.baseline is not None
+    ]
     old = _classes(iter(baselines), size)[rows] if baselines else None
     yield _Marked(top, rows, true[rows], decided, old, list(batch.by_name))
 
 
 def wrong_items(batch: Batch, most: int) -> tuple[Wrong, tuple[WrongItem, ...]]:
-    """Return how many are wrong, and the `most` confident. Of equal ones, the newly wrong come first."""
+    """Return how many items are wrong, and the `most` confident. Of equal ones, the newly wrong lead."""
     questions, keys, totals = list(_marked(batch)), [], np.zeros(3)
-    for number, own in enumerate(questions):
-        places, copies = np.flatnonzero(own.is_wrong), own.category.unweighted.weight(own.rows)
-        was_wrong = np.zeros_like(own.is_wrong) if own.baseline is None else own.baseline != own.labels
-        totals += np.array([own.is_wrong, was_wrong & ~own.is_wrong, own.is_wrong & ~was_wrong]) @ copies
-        sureness = confidence(own.category, own.rows[places])
+    for number, marked in enumerate(questions):
+        places, copies = np.flatnonzero(marked.is_wrong), marked.category.unweighted.weight(marked.rows)
+        was_wrong = (
+            np.zeros_like(marked.is_wrong) if marked.baseline is None else marked.baseline != marked.labels
+        )
+        totals += (
+            np.array([marked.is_wrong, was_wrong & ~marked.is_wrong, marked.is_wrong & ~was_wrong]) @ copies
+        )
+        sureness = confidence(marked.category, marked.rows[places])
         keys.append(np.array([places, np.full(len(places), number), was_wrong[places], -sureness]))
     table = np.hstack(keys)
     first = table[:2, np.lexsort(table)[:most]].astype(np.int64).T.tolist()
     count, fixed, broken = map(round, totals.tolist())
-    has_baseline = any(own.baseline is not None for own in questions)
+    has_baseline = any(marked.baseline is not None for marked in questions)
     counted = Wrong(count, fixed, broken) if has_baseline else Wrong(count, None, None)
     return counted, tuple(questions[number].item(at) for at, number in first)

@@ -100,23 +100,23 @@ def _differences(system: BatchRequest) -> dict[str, Any]:
 
 
 def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
-    """The matrix of one batch, or of each system."""
+    """Return the matrix of one batch, or of each system."""
     if request.systems is None:
         batch = read_batch(request, limits)
         refuse_excess(request, [batch], limits)
-        return _answer({"": [Assessment(each, batch) for each in batch.categories]}, request, limits)
+        return _answer({"": [Assessment(category, batch) for category in batch.categories]}, request, limits)
     if not request.systems:
         raise InputError("/systems", say("no_systems"))
     limits.check("max_systems", len(request.systems), "systems", "/systems")
     batches: dict[str, Batch] = {}
-    for name, own in request.systems.items():
+    for name, system in request.systems.items():
         at = pointer("systems", name)
-        batches[name] = read_batch(changed(request, _differences(own)), limits, at)
-        everything = tuple(each for batch in batches.values() for each in batch.categories)
+        batches[name] = read_batch(changed(request, _differences(system)), limits, at)
+        everything = tuple(category for batch in batches.values() for category in batch.categories)
         limits.check("max_categories", len(everything), "categories in all systems", at)
         limits.check("max_rows", rows_of(everything), "scores in all systems", at)
         first, last = (
-            {each.name for each in batch.categories}
+            {category.name for category in batch.categories}
             for batch in (next(iter(batches.values())), batches[name])
         )
         if odd := sorted(first ^ last):
@@ -126,15 +126,17 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
                 raise InputError(f"{at}/{field}", say("systems_share", field=field))
     refuse_excess(request, list(batches.values()), limits)
     systems = {
-        name: [Assessment(each, batch) for each in batch.categories] for name, batch in batches.items()
+        name: [Assessment(category, batch) for category in batch.categories]
+        for name, batch in batches.items()
     }
     return _answer(systems, request, limits)
 
 
 def default_matrix(assessments: Sequence[Assessment], trust: Basis, limits: Limits) -> MatrixAnswer | None:
-    """The matrix at the paper's levels, if every category has an estimate at every threshold."""
+    """Return the matrix at the paper's levels, if every category has an estimate at every threshold."""
     if any(
-        not each.category.has_scores or (each.sampled is None and each.prior is None) for each in assessments
+        not assessment.category.has_scores or (assessment.sampled is None and assessment.prior is None)
+        for assessment in assessments
     ):
         return None
     return _answer({"": assessments}, MatrixRequest(trust=trust), limits)
@@ -157,15 +159,17 @@ def _answer(
     limits.check("max_levels", len(recalls), "levels", "/recall_levels")
     cells = len(precisions) * len(recalls) * sum(map(len, systems.values()))
     limits.check("max_cells", cells, "categories times cells", "/precision_levels")
-    matrices = {name: _matrix(each, precisions, recalls, request) for name, each in systems.items()}
+    matrices = {
+        name: _matrix(assessments, precisions, recalls, request) for name, assessments in systems.items()
+    }
     differences = tuple(
         SystemDifference(
             a,
             b,
-            _grid(np.subtract(two.counts, one.counts)),
-            _grid(np.subtract(two.certified_counts, one.certified_counts)),
+            _grid(np.subtract(second.counts, first.counts)),
+            _grid(np.subtract(second.certified_counts, first.certified_counts)),
         )
-        for (a, one), (b, two) in itertools.combinations(matrices.items(), 2)
+        for (a, first), (b, second) in itertools.combinations(matrices.items(), 2)
     )
     batch = next(iter(systems.values()))[0].batch
     return MatrixAnswer(
@@ -175,14 +179,14 @@ def _answer(
         min_precision=request.min_precision,
         confidence=batch.confidence,
         scope=batch.scope,
-        systems=tuple(SystemMatrix(**vars(each), name=name) for name, each in matrices.items() if name),
+        systems=tuple(SystemMatrix(**vars(matrix), name=name) for name, matrix in matrices.items() if name),
         differences=differences,
         max_fpr=request.max_fpr,
     )
 
 
 def _reviewed(found: CategoryReach, assessment: Assessment) -> CategoryReach:
-    """A curve that rests on a calibration gets the notices of its estimate, such as that of drift."""
+    """Return the curve, with its estimate's notices, such as that of drift, if it rests on a calibration."""
     if found.basis == "labels" or assessment.calibrated is None:
         return found
     return replace(found, notices=cross_checks_of([assessment.category], assessment.batch, bins=1)[0].notices)
@@ -192,20 +196,25 @@ def _matrix(
     assessments: Sequence[Assessment], precisions: Floats, recalls: Floats, request: MatrixRequest
 ) -> Matrix:
     alpha = assessments[0].batch.alpha / len(assessments)
-    found = tuple(_reviewed(category_curve(each, precisions, request, alpha), each) for each in assessments)
+    found = tuple(
+        _reviewed(category_curve(assessment, precisions, request, alpha), assessment)
+        for assessment in assessments
+    )
 
     def cells(points: list[tuple[Point | None, ...]]) -> Bools:
         return reached(
-            np.array([[each.recall if each else -1.0 for each in own] for own in points]), precisions, recalls
+            np.array([[point.recall if point else -1.0 for point in row] for row in points]),
+            precisions,
+            recalls,
         )
 
     inside, certified = (
-        cells([each.points for each in found]),
-        cells([each.certified_points for each in found]),
+        cells([reach.points for reach in found]),
+        cells([reach.certified_points for reach in found]),
     )
-    names = np.array([each.name for each in found], dtype=object)
-    curves = [each.recall_at_precision for each in found if each.curve]
-    basis = weakest(each.basis for each in found) or "scores"
+    names = np.array([reach.name for reach in found], dtype=object)
+    curves = [reach.recall_at_precision for reach in found if reach.curve]
+    basis = weakest(reach.basis for reach in found) or "scores"
     return Matrix(
         basis=basis,
         counts=_grid(inside.sum(axis=2)),
@@ -213,7 +222,7 @@ def _matrix(
         recall_at_precision=tuple(np.array(curves).mean(axis=0).tolist())
         if curves
         else (None,) * len(precisions),
-        micro_f1=HEADLINE["f1"].value(np.sum([each.best_counts for each in assessments], axis=0)),
+        micro_f1=HEADLINE["f1"].value(np.sum([assessment.best_counts for assessment in assessments], axis=0)),
         members=tuple(tuple(tuple(names[cell]) for cell in row) for row in inside),
         unusable=tuple(names[~inside[precisions > 0].any(axis=(0, 1))]),
         categories=found,
@@ -229,19 +238,21 @@ def _notices(
     found: Sequence[CategoryReach], assessments: Sequence[Assessment], trust: Basis
 ) -> tuple[Notice, ...]:
     notices = []
-    tally = {basis: sum(each.basis == basis for each in found) for basis in BASES}
+    tally = {basis: sum(reach.basis == basis for reach in found) for basis in BASES}
     if max(tally.values()) < len(found):
         parts = ", ".join(f"{count} on `{basis}`" for basis, count in tally.items() if count)
         notices.append(Notice.of("mixed_bases.matrix", parts=parts))
-    if untrusted := sum(not is_trusted(each.basis, trust) for each in found):
+    if untrusted := sum(not is_trusted(reach.basis, trust) for reach in found):
         notices.append(Notice.of("not_certified", categories=_some(untrusted, found), trust=trust))
     if undeclared := sum(assessment.design.objection is not None for assessment in assessments):
         notices.append(Notice.of("sampling_assumed.matrix", categories=_some(undeclared, found)))
-    doubts = (doubt for own in assessments for doubt in own.category.doubts if doubt.is_of_sample)
+    doubts = (
+        doubt for assessment in assessments for doubt in assessment.category.doubts if doubt.is_of_sample
+    )
     if doubt := next(doubts, None):
         notices.append(Notice.of("not_certified.doubt", message=doubt.notice.message))
-    if not all(each.exact for each in found):
+    if not all(reach.exact for reach in found):
         notices.append(Notice.of("matrix_estimated"))
-    if empty := sum(not each.curve for each in found):
+    if empty := sum(not reach.curve for reach in found):
         notices.append(Notice.of("no_positives", categories=_some(empty, found)))
     return tuple(notices)

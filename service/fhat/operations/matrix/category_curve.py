@@ -83,7 +83,7 @@ def _basis(assessment: Assessment) -> Basis:
 
 
 def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, alpha: float) -> Curve:
-    """Lower bounds that all hold together with probability 1 − `alpha`."""
+    """Return a curve of lower bounds that all hold together with probability 1 − `alpha`."""
     category, grid = assessment.category, curves.threshold_grid(assessment.category)
     alpha /= 2 * len(grid)
     # A queue's last look is one of many, and gets only its share of the error rate.
@@ -107,7 +107,7 @@ def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, al
 def category_curve(
     assessment: Assessment, levels: Floats, request: MatrixRequest, alpha: float
 ) -> CategoryReach:
-    """One category's detail. Its certified points are all right with probability 1 − `alpha`.
+    """Return what one category reaches. Its certified points are all right with probability 1 − `alpha`.
 
     So is each piece of certified advice, by itself.
     """

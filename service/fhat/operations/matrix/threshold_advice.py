@@ -43,7 +43,7 @@ class RatePoint:
 
 
 def _estimate(assessment: Assessment) -> Roc:
-    """With a first threshold that flags nothing, if there is such a number."""
+    """Return the estimated ROC curve, from a first threshold that flags nothing if there is such a number."""
     assert assessment.best is not None and assessment.best.ranking is not None
     (roc,) = assessment.best.ranking.rocs
     top = just_above(np.array([assessment.category.scores.max()]))
@@ -55,7 +55,10 @@ def _estimate(assessment: Assessment) -> Roc:
 def least_cost(
     assessment: Assessment, cost: Statistic, alpha: float | None
 ) -> tuple[CostPoint, CostPoint | None]:
-    """By the estimate, and by upper bounds that hold together but for `alpha`. None certifies nothing."""
+    """Return the cheapest threshold by the estimate, and by upper bounds that all hold but for `alpha`.
+
+    An `alpha` of None certifies nothing.
+    """
     roc, evidence = _estimate(assessment), assessment.at_any_threshold
     costs = cost.of(counts_by_threshold(roc.masses))
     best = CostPoint(float(roc.scores[costs.argmin()]), float(costs.min()))
@@ -99,7 +102,10 @@ def most_recall_at_precision(assessment: Assessment, least: float, alpha: float)
 def most_recall_at_fpr(
     assessment: Assessment, most_fpr: float, alpha: float | None
 ) -> tuple[RatePoint | None, RatePoint | None]:
-    """By the estimate, and by two bounds that hold together but for `alpha`. None certifies nothing."""
+    """Return the threshold of most recall within that rate, by the estimate and by two bounds.
+
+    The bounds hold together but for `alpha`. An `alpha` of None certifies nothing.
+    """
     roc = _estimate(assessment)
     counts = counts_by_threshold(roc.masses)
     recalls, rates = _RECALL.of(counts), FPR.of(counts)

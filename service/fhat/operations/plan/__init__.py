@@ -69,14 +69,16 @@ def decoded(reply: bytes) -> PlanAnswer:
 
 
 def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
-    """A new plan, or an earlier one with another budget."""
+    """Return a new plan, or an earlier one with another budget."""
     choice = choice_of(request, limits) if request.is_choice else None
     batch = as_planned(choice.batch if choice else read_batch(request, limits))
     refuse_excess(request, [batch], limits)
     # No label tells of a share of the decisions. Any plan's tell of the top k, and a fixed one's best.
     has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
     request = with_limits(request, lambda name: not is_of_model(name))
-    requiring = request.has_limits or any(each.require or each.at_most for each in batch.categories)
+    requiring = request.has_limits or any(
+        category.require or category.at_most for category in batch.categories
+    )
     _check(request, batch, requiring)
     earlier = batch.plan
     # A queue splits the error rate of a model's accuracy among its classes, which a fixed plan need not.
@@ -90,21 +92,28 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         if earlier
         else request.stopping or ("anytime" if requiring and not (is_average or choice) else "fixed")
     )
-    prints = [planned.score_fingerprint(each, each.scores) for each in batch.categories]
-    seed = sum(int(each, 16) for each in prints) % 2**53 if request.seed is None else request.seed
+    prints = [planned.score_fingerprint(category, category.scores) for category in batch.categories]
+    seed = sum(int(digest, 16) for digest in prints) % 2**53 if request.seed is None else request.seed
     seed = earlier.seed if earlier else seed
     alpha, unplanned = batch.alpha, replace(batch, plan=None)
-    assessments = [Assessment(_unlabelled(each), unplanned) for each in batch.categories]
-    required = [goal_of(request, each) if requiring else Goal() for each in batch.categories]
+    assessments = [Assessment(_unlabelled(category), unplanned) for category in batch.categories]
+    required = [goal_of(request, category) if requiring else Goal() for category in batch.categories]
     goals: list[Aim] = [
-        planned_for(own.for_forecasts(partial(_believed, each)), each.category, batch)
-        if own
-        else _target(request, each.category)
-        for each, own in zip(assessments, required, strict=True)
+        planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, batch)
+        if wanted
+        else _target(request, assessment.category)
+        for assessment, wanted in zip(assessments, required, strict=True)
     ]
     drafts = [
-        draft(each, goal, alpha, stopping, earlier, choice.edges(each.category.name) if choice else ())
-        for each, goal in zip(assessments, goals, strict=True)
+        draft(
+            assessment,
+            goal,
+            alpha,
+            stopping,
+            earlier,
+            choice.edges(assessment.category.name) if choice else (),
+        )
+        for assessment, goal in zip(assessments, goals, strict=True)
     ]
     drafts = list(map(choice.aimed, drafts)) if choice else drafts
     drafts = drafts if earlier else shared(drafts, request.items_per_label)
@@ -112,22 +121,25 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     fail_alpha = alpha / checks  # A gate fails on any one check.
     most = max(limits.max_budget // len(drafts), 1)
     planners = [
-        Planner(*each, request.budget, fail_alpha, most, runs_for(checks))
-        for each in zip(batch.categories, drafts, goals, strict=True)
+        Planner(*parts, request.budget, fail_alpha, most, runs_for(checks))
+        for parts in zip(batch.categories, drafts, goals, strict=True)
     ]
-    limits.check("max_budget", sum(each.budget for each in planners), "labels in a plan", "/budget")
-    keys = {ids: ids.keys(seed) for ids in {each.ids for each in batch.categories}}
-    drawn = [each.draw(keys[each.category.ids], own) for each, own in zip(planners, prints, strict=True)]
-    plans, categories = [each[0] for each in drawn], [each[1] for each in drawn]
+    limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
+    keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
+    drawn = [
+        planner.draw(keys[planner.category.ids], fingerprint)
+        for planner, fingerprint in zip(planners, prints, strict=True)
+    ]
+    plans, categories = [pair[0] for pair in drawn], [pair[1] for pair in drawn]
     work = _merge(batch, categories)
-    categories = [_as_sent(*each) for each in zip(categories, batch.categories, strict=True)]
+    categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
     return PlanAnswer(_summary(categories, len(work), stopping, batch), stored, tuple(categories), work)
 
 
 def _as_sent(items: CategoryItems, category: Category) -> CategoryItems:
-    """With positions that count the rows which were left out too."""
+    """Return the items with positions that also count the rows which were left out."""
     rows = category.sent_rows
     return items if rows is None else replace(items, indices=tuple(rows[list(items.indices)].tolist()))
 
@@ -164,17 +176,17 @@ def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:
 
 
 def _merge(batch: Batch, categories: list[CategoryItems]) -> tuple[Item, ...]:
-    """Each item at the earliest share of a category's list that needs it."""
+    """Return one work list, with each item at the earliest share of a category's list that needs it."""
     found: dict[int, tuple[float, int | float | str, list[str]]] = {}
-    for category, own in zip(batch.categories, categories, strict=True):
+    for category, listed in zip(batch.categories, categories, strict=True):
         ids = category.ids
-        index = np.array(own.indices, np.int64)
+        index = np.array(listed.indices, np.int64)
         for at, (code, name) in enumerate(zip(ids.codes[index].tolist(), ids.take(index), strict=True)):
             due, _, names = found.get(code, (1.0, name, []))
-            names.append(own.name)
+            names.append(listed.name)
             found[code] = (min(due, at / len(index)), name, names)
     return tuple(
-        Item(name, tuple(names)) for _, name, names in sorted(found.values(), key=lambda each: each[0])
+        Item(name, tuple(names)) for _, name, names in sorted(found.values(), key=lambda entry: entry[0])
     )
 
 
@@ -188,25 +200,32 @@ def _summary(categories: list[CategoryItems], items: int, stopping: Stopping, ba
         )
     if batch.confidence != PlanRequest().confidence:  # A plan does not store it.
         text += f" Send {option('confidence', batch.confidence)} with the labels too."
-    if any(len(each.labels) for each in batch.categories):
+    if any(len(category.labels) for category in batch.categories):
         return f"{text} The forecast leaves out the labels that you have, so go by the gate's."
-    if small := [n.message for each in categories for n in each.notices if n.code == "slices_too_small"]:
+    if small := [
+        n.message for category in categories for n in category.notices if n.code == "slices_too_small"
+    ]:
         return f"{text} {small[0]}"
-    dear = [(each.name, n.message) for each in categories for n in each.notices if n.code == "out_of_reach"]
+    dear = [
+        (category.name, n.message)
+        for category in categories
+        for n in category.notices
+        if n.code == "out_of_reach"
+    ]
     if dear:
         where = f" in {len(dear)} of them. In {dear[0][0]!r}:" if over else "."
         return f"{text} The requirement is out of a reasonable budget's reach{where} {dear[0][1]}"
-    forecasts = [each.forecast for each in categories]
-    chances = [each.chance_of_verdict for each in forecasts if each.chance_of_verdict is not None]
-    if not chances or any(each.basis is None for each in forecasts):  # Bare margins give only a guess.
-        return text
-    ranges = [each.chance_of_verdict_range for each in forecasts if each.chance_of_verdict_range]
+    forecasts = [category.forecast for category in categories]
+    chances = [forecast.chance_of_verdict for forecast in forecasts if forecast.chance_of_verdict is not None]
+    if not chances or any(forecast.basis is None for forecast in forecasts):
+        return text  # Bare margins give only a guess.
+    ranges = [forecast.chance_of_verdict_range for forecast in forecasts if forecast.chance_of_verdict_range]
     chance = f"{about(float(np.mean(chances)))}{' per category' if over else ''}"
-    if all(is_verified(each.basis) for each in forecasts):
+    if all(is_verified(forecast.basis) for forecast in forecasts):
         text += f" The chance of a verdict is {chance}."
     else:
         low, high = np.mean(ranges, axis=0)
         text += f" Going by the scores, which nothing has verified, the chance of a verdict is {chance}."
         text += f" It may be anywhere from {low:.0%} to {high:.0%}." * (f"{low:.0%}" != f"{high:.0%}")
-    failing = any(notice.code == "likely_to_fail" for each in categories for notice in each.notices)
+    failing = any(notice.code == "likely_to_fail" for category in categories for notice in category.notices)
     return text + " The scores suggest a fail." * failing

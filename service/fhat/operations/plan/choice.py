@@ -37,8 +37,7 @@ class Choice:
     has_band: bool
 
     def edges(self, name: str) -> tuple[float, ...]:
-        """Return the scores at which the candidates begin to disagree, are divided evenly, and
-        agree again."""
+        """Return the scores at which the candidates begin to disagree, split evenly, and agree again."""
         count = len(alike(self.candidates, name))
         return tuple(map(float, {1, 2, count // 2, count - 1, count} - {0})) if count > 1 else ()
 
@@ -71,7 +70,10 @@ def _furthest(entrant: Entrant, category: Category) -> Category:
     """Return the category, cut a little below the lowest threshold that the scores promise would pass."""
     requirements = [asked for asked in goal_of(entrant.request, category).requirements if not asked.slice]
     statistics = [asked.statistic for asked in requirements]
-    if not all(isinstance(own, Statistic) and own.groups == [1] and not own.paired for own in statistics):
+    if not all(
+        isinstance(statistic, Statistic) and statistic.groups == [1] and not statistic.paired
+        for statistic in statistics
+    ):
         return category  # The unflagged items matter too, so the plan has to reach all items anyway.
     grid = Grid.of_thresholds(category)
     enough = grid.flagged[sureness(requirements, grid.promised) >= 0].max(initial=category.flagged_items)
@@ -91,14 +93,17 @@ def choice_of(request: PlanRequest, limits: Limits) -> Choice:
     entrants, batches = zip(*read_candidates(request, limits).values(), strict=True)
     entrant, first = entrants[0], batches[0]
     is_searched = any(
-        own.is_searched(batch.categories[0]) for own, batch in zip(entrants, batches, strict=True)
+        candidate.is_searched(batch.categories[0]) for candidate, batch in zip(entrants, batches, strict=True)
     )
     if len(batches) > 1:
         names = dict.fromkeys(name for batch in batches for name in batch.by_name)
         batch = replace(first, categories=tuple(_of_all(alike(batches, name)) for name in names))
     else:
         batch = entrant.finished(first)
-        cut = (_furthest(entrant, own) if entrant.is_searched(own) else own for own in batch.categories)
+        cut = (
+            _furthest(entrant, category) if entrant.is_searched(category) else category
+            for category in batch.categories
+        )
         batch = replace(batch, categories=tuple(cut))
     has_band = request.review == "search" or (request.review is not None and len(batches) > 1)
     return Choice(replace(batch, tries=request.tries * len(batches)), batches, is_searched, has_band)

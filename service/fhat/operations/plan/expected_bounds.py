@@ -11,7 +11,7 @@ from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, MetricName
 
 _BUDGETS = 20
-"""On a curve. They are enough to draw it smoothly."""
+"""The number of budgets on a curve. They are enough to draw it smoothly."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class BudgetCurve:
 
 
 def _distances(frame: Frame, statistic: AnyStatistic, fractions: Floats) -> tuple[Floats, Floats]:
-    """From the value down to the lower bound, and up to the upper."""
+    """Return the distances from the value down to the lower bound, and up to the upper."""
     value = frame.value(statistic) or 0.0
     below, above = reach(frame, Requirement(statistic, value), fractions)
     # The distances are linear in the errors, and a metric is not: it nears its ends ever more slowly.
@@ -44,14 +44,14 @@ def _two_sided(frame: Frame) -> Frame:
 
 
 def width(frame: Frame, statistic: AnyStatistic, fractions: Floats) -> Floats:
-    """Of the two-sided interval, with those shares of the strata labelled."""
+    """Return the width of the two-sided interval, with those shares of the strata labelled."""
     return np.asarray(sum(_distances(_two_sided(frame), statistic, fractions)))
 
 
 def budget_curve(
     frame: Frame, rates: Floats, statistic: AnyStatistic, limit: float | None, most: int
 ) -> BudgetCurve | None:
-    """For budgets up to `most`. None where the metric is expected to be undefined."""
+    """Return the bounds to expect with budgets up to `most`, or None if the metric would be undefined."""
     if (value := frame.value(statistic)) is None:
         return None
     budgets = np.unique(np.ceil(most * np.arange(1, _BUDGETS + 1) / _BUDGETS).astype(np.int64))

@@ -38,8 +38,7 @@ _MODEST = 300
 _WANTED_WIDTH = 0.2
 """A proposed estimate is good to about a tenth either way."""
 _NEARLY_ALL = 1.2
-"""A slice that is too small for that needs only come this near to the width that all its labels would
-give."""
+"""A slice too small for the wanted width needs only come this near to the width that all its labels give."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class CategoryItems:
 
 
 class Planner:
-    """Gives a draft its budget, and draws it."""
+    """The planner of one category, which gives a draft its budget and draws it."""
 
     def __init__(
         self,
@@ -108,7 +107,7 @@ class Planner:
         most: int,
         runs: int,
     ) -> None:
-        """`asked` is the caller's budget, and `most` the largest that may be proposed."""
+        """Settle the budget. `asked` is the caller's, and `most` the largest that may be proposed."""
         self.category, self.draft, self.goal, self.asked, self.most = category, draft, goal, asked, most
         self.frame, self.rates, self.earlier = draft.frame, draft.rates, draft.earlier
         self.basis = forecast_basis(draft.assessment)
@@ -128,7 +127,7 @@ class Planner:
         self.budget = min(asked or min(proposed, most), len(category.scores))
 
     def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float, runs: int) -> int:
-        """Enough for all but the slices that are too small."""
+        """Return a budget that is enough for a verdict on all but the slices that are too small."""
         most = max(self.most, self.asked or 0)
         self.requirements, self.focus = requirements, self.draft.focus(requirements)
         self.analysis = replace(
@@ -136,9 +135,11 @@ class Planner:
         )
         found, lengths = self.analysis.runs_of(requirements, most)
         self.power = Power.of(list(found.values()), lengths)
-        for slice in dict.fromkeys(each.slice for each in requirements if each.slice):
-            self._of_slices[slice] = Power.of([found[own] for own in found if own.slice == slice], lengths)
-        within_reach = [found[own] for own in found if own.slice not in self._too_small]
+        for slice in dict.fromkeys(asked.slice for asked in requirements if asked.slice):
+            self._of_slices[slice] = Power.of(
+                [found[asked] for asked in found if asked.slice == slice], lengths
+            )
+        within_reach = [found[asked] for asked in found if asked.slice not in self._too_small]
         power = Power.of(within_reach, lengths) if within_reach else self.power
         # Where no number is enough, a queue is begun, and its first labels tell more.
         proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)
@@ -146,10 +147,14 @@ class Planner:
 
     @cached_property
     def _too_small(self) -> list[Slice]:
-        return [each for each, own in self._of_slices.items() if own.chance(own.most) < needs.WORTH_LABELLING]
+        return [
+            slice
+            for slice, power in self._of_slices.items()
+            if power.chance(power.most) < needs.WORTH_LABELLING
+        ]
 
     def _for_estimate(self, target: AnyStatistic) -> int:
-        """Enough for the wanted width in the whole, and in each slice."""
+        """Return a budget that is enough for the wanted width in the whole, and in each slice."""
         whole = self.frame
         few, mean = whole.condensed(self.rates)
         times = few.times(mean(self.rates), allocation.slowest(self.rates))
@@ -159,10 +164,10 @@ class Planner:
         )
         narrow = expected_bounds.width(few, target, fractions) <= _WANTED_WIDTH * unit
         domains = list(filter(None, map(self.draft.beliefs.domains, self.category.slice_sizes)))
-        for each in domains:
-            part, of_part = whole.within(each).condensed(self.rates[each.strata])
+        for domain in domains:
+            part, of_part = whole.within(domain).condensed(self.rates[domain.strata])
             widths = expected_bounds.width(
-                part, target, part.fractions(of_part(self.rates[each.strata]), times)
+                part, target, part.fractions(of_part(self.rates[domain.strata]), times)
             )
             narrow &= widths <= max(_WANTED_WIDTH * unit, _NEARLY_ALL * widths[-1])
         most = MOST_PROPOSED * max(len(domains), 1)
@@ -180,7 +185,7 @@ class Planner:
         else:
             draws = allocation.share_out(layout.sizes, self.rates, self.budget)
             indices, fractions = planned.lowest_keys(layout, keys, draws), draws / layout.sizes
-        own = self.earlier or CategoryPlan3(
+        stored = self.earlier or CategoryPlan3(
             name=category.name,
             ids=category.ids.fingerprint(),
             scores=fingerprint,
@@ -210,12 +215,12 @@ class Planner:
         items = CategoryItems(
             category.name, self.budget, self._forecast(fractions, indices), notices, tuple(indices.tolist())
         )
-        return replace(own, budget=self.budget, draws=tuple(draws.tolist())), items
+        return replace(stored, budget=self.budget, draws=tuple(draws.tolist())), items
 
     def _slices(self, indices: Ints) -> Iterator[SliceForecast]:
         drawn = {
-            by: np.bincount(each.codes[indices], minlength=len(each.names))
-            for by, each in self.category.slices.items()
+            by: np.bincount(column.codes[indices], minlength=len(column.names))
+            for by, column in self.category.slices.items()
         }
         for slice, items in self.category.slice_sizes.items():
             labels = drawn[slice.by][self.category.slices[slice.by].names.index(slice.value)]
@@ -226,13 +231,15 @@ class Planner:
             )
 
     def _forecast(self, fractions: Floats, indices: Ints) -> Forecast:
-        statistics = {each.metric.name: each for each in reported(self.draft.assessment.batch.metrics)}
-        expected = {name: self.frame.value(each) for name, each in statistics.items()}
+        statistics = {
+            statistic.metric.name: statistic for statistic in reported(self.draft.assessment.batch.metrics)
+        }
+        expected = {name: self.frame.value(statistic) for name, statistic in statistics.items()}
         width = {
             name: None
             if expected[name] is None
-            else float(expected_bounds.width(self.frame, each, fractions))
-            for name, each in statistics.items()
+            else float(expected_bounds.width(self.frame, statistic, fractions))
+            for name, statistic in statistics.items()
         }
         slices = tuple(self._slices(indices))
         if (power := self.power) is None:
@@ -251,21 +258,26 @@ class Planner:
         )
 
     def _curve(self) -> BudgetCurve | None:
-        """To twice the budget, or twice what a verdict needs."""
+        """Return the expected bounds up to twice the budget, or twice what a verdict needs."""
         needed = self.power and self.power.labels_needed()
         most = min(2 * max(self.budget, needed or 0), len(self.category.scores))
         if not isinstance(self.goal, Sequence):
             return expected_bounds.budget_curve(self.frame, self.rates, self.goal, None, most)
-        if not (of_whole := [each for each in self.requirements if each.slice is None]):
+        if not (of_whole := [asked for asked in self.requirements if asked.slice is None]):
             return None
-        nearest = min(of_whole, key=lambda each: self.frame.linear(each)[0] / each.unit)
+        nearest = min(of_whole, key=lambda asked: self.frame.linear(asked)[0] / asked.unit)
         return expected_bounds.budget_curve(self.frame, self.rates, nearest.statistic, nearest.limit, most)
 
     def _too_small_notices(self) -> list[Notice]:
-        """Unverified scores advise leaving a slice out only if even an easy truth would not pass it."""
+        """Return a notice of the slices that are too small for a verdict, if there are any.
+
+        Unverified scores advise leaving a slice out only if even an easy truth would not pass it.
+        """
         if not (small := self._too_small):
             return []
-        hopeless = [each for each in small if is_verified(self.basis) or not self._of_slices[each].may_pass]
+        hopeless = [
+            slice for slice in small if is_verified(self.basis) or not self._of_slices[slice].may_pass
+        ]
         otherwise = needs.or_leave_out(self.category, hopeless) if hopeless else ""
         slices = listing(list(map(str, small)))
         return [
@@ -293,9 +305,9 @@ class Planner:
         if self.basis == "scores":
             notices.append(Notice.of("forecast_unverified", span=needs.span(*power.labels_range())))
         leads = {
-            each: self.analysis.frame_of(each) if each.slice else self.frame for each in self.requirements
+            asked: self.analysis.frame_of(asked) if asked.slice else self.frame for asked in self.requirements
         }
-        if short := [each for each, own in leads.items() if self.basis and own.linear(each)[0] < 0]:
+        if short := [asked for asked, frame in leads.items() if self.basis and frame.linear(asked)[0] < 0]:
             outcome = (
                 "so expect the labels to say fail" if is_verified(self.basis) else "but only labels can tell"
             )
@@ -324,9 +336,11 @@ class Planner:
         return notices
 
     def _cheap_instead(self) -> str:
-        """The highest minimum of each metric that a modest budget would likely certify."""
+        """Return a sentence on each metric's highest minimum that a modest budget would likely certify."""
         offers = []
-        minimums = (each.statistic.metric for each in self.requirements if each.statistic.metric.better > 0)
+        minimums = (
+            asked.statistic.metric for asked in self.requirements if asked.statistic.metric.better > 0
+        )
         for statistic in map(statistic_of, dict.fromkeys([*minimums, HEADLINE["precision"].metric])):
             highest = int(20 * ((self.frame.value(statistic) or 0.0) - 0.03))
             for step in range(highest, max(highest - 8, 0), -1):

@@ -29,12 +29,12 @@ __all__ = ["AnyStatistic", "Confusion", "Estimate", "TrendAnswer", "bound_all", 
 
 _A_MONDAY = datetime(1969, 12, 29, tzinfo=UTC)
 _GAP_ALPHA = 0.002
-"""Of each end of the intervals that show a gap. It is strict, since a trend is asked for every day."""
+"""The error rate of each end of the intervals that show a gap. It is strict, as trends are run daily."""
 
 
 @dataclass(frozen=True)
 class _Reader:
-    """Turns moments into estimates."""
+    """The terms on which moments are turned into estimates."""
 
     future: bool
     alpha: float
@@ -47,7 +47,7 @@ class _Reader:
         """Return the period of each start and its moments. Their bounds are worked out at once."""
         parts = [[part for moment in moments for part in moment.wholes] for _, moments in spans]
         audits = [_audits(moments) for _, moments in spans]
-        claims = [claim_of(own, self.future) for own in parts]
+        claims = [claim_of(of_period, self.future) for of_period in parts]
         findings = list(map(self.by_labels, audits))
         estimates = estimates_of([*findings, *(claim for claim, _ in claims)], self.further, self.alpha)
         periods = []
@@ -62,13 +62,13 @@ class _Reader:
         return periods
 
     def gap(self, audits: Sequence[Audited]) -> tuple[dict[MetricName, float], MetricName | None]:
-        """Each metric's, and the first that is beyond chance."""
+        """Return each metric's claim less what the labels find, and the first whose gap is beyond chance."""
         audits = [audit for audit in audits if len(_claiming(audit)) == len(audit.parts)]
         claim, _ = claim_of([part for audit in audits for part in _claiming(audit)], self.future)
         found, gaps, real = self.by_labels(audits), {}, []
         for name, statistic in HEADLINE.items() if claim and found else ():
             assert claim is not None and found is not None
-            claimed, seen = (each.bounded(statistic, _GAP_ALPHA, _GAP_ALPHA) for each in (claim, found))
+            claimed, seen = (finding.bounded(statistic, _GAP_ALPHA, _GAP_ALPHA) for finding in (claim, found))
             if claimed.value is not None and seen.value is not None:
                 gaps[name] = claimed.value - seen.value
                 real += [name] * disagree(claimed, seen)
@@ -80,13 +80,13 @@ def _claiming(audit: Audited) -> list[CategoryRecord]:
 
 
 def _audits(moments: Sequence[Moment]) -> list[Audited]:
-    return [audit for each in moments for audit in each.audits]
+    return [audit for moment in moments for audit in moment.audits]
 
 
 def _by_period(moments: Sequence[Moment], seconds: int) -> Iterator[tuple[datetime, list[Moment]]]:
     step = timedelta(seconds=seconds)
-    for number, own in groupby(moments, lambda each: (each.time - _A_MONDAY) // step):
-        yield _A_MONDAY + number * step, list(own)
+    for number, of_period in groupby(moments, lambda moment: (moment.time - _A_MONDAY) // step):
+        yield _A_MONDAY + number * step, list(of_period)
 
 
 def _since(newest: datetime, window: str) -> datetime:
@@ -129,9 +129,9 @@ def _category(
         if not watch.is_stale(pair[0].moments[-1].time)
     ]
     doubts = doubts_of(watch, alarm, whole.best)
-    for its_watch, own in current:
-        doubts = doubts_of_slice(its_watch, own.alarm, own.pooled) | doubts
-    alarm = foremost([alarm, *(own.alarm for _, own in current)])
+    for its_watch, slice_trend in current:
+        doubts = doubts_of_slice(its_watch, slice_trend.alarm, slice_trend.pooled) | doubts
+    alarm = foremost([alarm, *(slice_trend.alarm for _, slice_trend in current)])
     notices = list(doubts.values())
     if "labels_not_pooled" not in doubts and (unused := sum(moment.unused for moment in watch.moments)):
         notices.append(Notice.of("labels_not_pooled", count=unused))
@@ -167,8 +167,8 @@ def _steps(
         yield "categories", "category of a trend", 1
         yield "slices", "audited period", len(sliced[name])
         yield "records", "recorded part", len(moments) + sum(map(len, sliced[name].values()))
-        for _, own in _by_period(moments, step):
-            is_audited = any(audit.labeled for audit in _audits(own))
+        for _, of_period in _by_period(moments, step):
+            is_audited = any(audit.labeled for audit in _audits(of_period))
             yield "periods", "audited period" if is_audited else "period", 1
             yield "`metrics`", "metric of an audited period" if is_audited else "metric of a period", metrics
 
@@ -178,7 +178,7 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     records, notices = distinct(request.records, request.model)
     found, step = histories(records), seconds_in(request.period)
     limits.check("max_categories", len(found), "categories", "/records")
-    periods = sum(1 for own in found.values() for _ in _by_period(own, step))
+    periods = sum(1 for moments in found.values() for _ in _by_period(moments, step))
     limits.check("max_periods", periods, "periods over all the categories", "/period")
     limited = limits_of(request, list(found))
     reader = _Reader(
@@ -197,14 +197,14 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
         (name, slice): limited[name].of_slice(request, slice) for name in found for slice in sliced[name]
     }
     # The model raises an alarm when any requirement does, so they share the rate. Slices get half of it.
-    counts = [sum(len(own.requirements) for own in kind.values()) for kind in (limited, of_slices)]
+    counts = [sum(len(watched.requirements) for watched in kind.values()) for kind in (limited, of_slices)]
     seconds = [seconds_in(request.false_alarm_every) * count * (2 if all(counts) else 1) for count in counts]
     categories = []
     for name, moments in found.items():
         watch = Watch(moments, limited[name], seconds[0], now, stale_after)
         watches = {
-            slice: Watch(own, of_slices[name, slice], seconds[1], now, stale_after)
-            for slice, own in sliced[name].items()
+            slice: Watch(of_slice, of_slices[name, slice], seconds[1], now, stale_after)
+            for slice, of_slice in sliced[name].items()
         }
         categories.append(_category(name, watch, watches, since, reader, step))
     statuses = {category.status for category in categories}

@@ -32,7 +32,7 @@ class Watch:
     moments: Sequence[Moment]
     limited: Limited
     seconds: float
-    """Each requirement may raise a false alarm once in so many."""
+    """Each requirement may raise a false alarm once in so many seconds."""
     now: datetime
     stale_after: timedelta
 
@@ -68,12 +68,12 @@ class Watch:
     def hidden_by_skips(self) -> datetime | None:
         """Return the time of an alarm that would now be raised if the skipped items were errors."""
         times, rounds = self._rounds()
-        if not any(audit.skipped for own in rounds for audit in own.audits):
+        if not any(audit.skipped for audited in rounds for audit in audited.audits):
             return None
         for requirement in self.requirements:
             at_worst = [
-                replace(own, audits=[skips_as_errors(audit, requirement) for audit in own.audits])
-                for own in rounds
+                replace(audited, audits=[skips_as_errors(audit, requirement) for audit in audited.audits])
+                for audited in rounds
             ]
             episode = last_episode(at_worst, requirement)
             if episode and episode.last is None:

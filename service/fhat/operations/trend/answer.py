@@ -101,8 +101,10 @@ class CategoryTrend:
 
     @property
     def is_watched(self) -> bool:
-        """The category or a slice of it has a limit."""
-        return bool(self.require or self.at_most or any(own.require or own.at_most for own in self.slices))
+        """Whether the category or a slice of it has a limit."""
+        return bool(
+            self.require or self.at_most or any(slice.require or slice.at_most for slice in self.slices)
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -27,7 +27,10 @@ def _misses(requirement: Requirement, pooled: Estimate) -> bool:
 
 
 def _of_interval(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> _Found:
-    """The alarm may be slower than the interval, as when the largest batches are the bad ones."""
+    """Yield a doubt if the whole pooled interval misses a limit.
+
+    The alarm may be slower than the interval, as when the largest batches are the bad ones.
+    """
     missed = [limit.title for limit in watch.requirements if pooled and _misses(limit, pooled)]
     if pooled is None or not missed:
         return
@@ -60,7 +63,7 @@ def _is_unwatched(watch: Watch, requirement: Requirement) -> bool:
 
 
 def _of_audits(watch: Watch, pooled: Estimate | None) -> _Found:
-    """Give the first reason, if any, for which some limit has no labels to go by."""
+    """Yield the first reason, if any, for which some limit has no labels to go by."""
     first, newest, audited = watch.moments[0].time, watch.moments[-1].time, watch.last_audit()
     unwatched = [limit.title for limit in watch.requirements if _is_unwatched(watch, limit)]
     undefined = [
@@ -87,7 +90,10 @@ def _of_skips(watch: Watch) -> _Found:
 
 
 def _of_unused_labels(watch: Watch) -> _Found:
-    """A record does not keep what such labels say, so those after the last audit may show a fall."""
+    """Yield a doubt if labels that are part of no audit have come since the last audit.
+
+    A record does not keep what such labels say, so they may show a fall.
+    """
     audited = watch.last_audit()
     if unused := sum(moment.unused for moment in watch.moments if audited is None or moment.time > audited):
         yield Notice.of("labels_not_pooled.newest", count=unused)

@@ -24,7 +24,7 @@ class Moment:
 
     @property
     def wholes(self) -> list[CategoryRecord]:
-        """Its parts, unless they are a slice's."""
+        """The parts that are whole categories. A slice's moment has none."""
         return [part for part in self.parts if isinstance(part, CategoryRecord)]
 
     @property
@@ -99,7 +99,7 @@ def _cut(threshold: float | None) -> str:
 
 
 def _check_models(records: Sequence[Record], model: str | None) -> None:
-    models = sorted({each for each in (model, *(record.model for record in records)) if each})
+    models = sorted({name for name in (model, *(record.model for record in records)) if name})
     if len(models) > 1:
         raise InputError("/records", say("models_differ", models=models))
 
@@ -107,15 +107,15 @@ def _check_models(records: Sequence[Record], model: str | None) -> None:
 def _check_thresholds(records: Sequence[Record]) -> None:
     first: dict[str, float | None] = {}
     for record in records:
-        for each in record.categories:
-            if (earlier := first.setdefault(each.name, each.threshold)) != each.threshold:
+        for part in record.categories:
+            if (earlier := first.setdefault(part.name, part.threshold)) != part.threshold:
                 raise InputError(
                     "/records",
                     say(
                         "thresholds_differ",
-                        name=each.name,
+                        name=part.name,
                         earlier=_cut(earlier),
-                        later=_cut(each.threshold),
+                        later=_cut(part.threshold),
                         time=when(record.time),
                     ),
                 )
@@ -140,10 +140,10 @@ def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
 def by_slice(moments: Sequence[Moment]) -> dict[Slice, list[Moment]]:
     """Return the moments of each slice of a category, in the order of their names."""
     found = defaultdict(list)
-    parts = [(moment.time, own) for moment in moments for part in moment.wholes for own in part.slices]
+    parts = [(moment.time, record) for moment in moments for part in moment.wholes for record in part.slices]
     spellings = first_spellings(
-        (own.value for _, own in parts), lambda value: tuple(map(name_key, value.split(CROSS)))
+        (record.value for _, record in parts), lambda value: tuple(map(name_key, value.split(CROSS)))
     )
-    for time, own in parts:
-        found[own.by, spellings[own.value]].append((time, own))
+    for time, record in parts:
+        found[record.by, spellings[record.value]].append((time, record))
     return {Slice(*name): _moments(parts) for name, parts in sorted(found.items())}

@@ -25,10 +25,10 @@ class Limited:
 
     def of_slice(self, request: TrendRequest, slice: Slice) -> "Limited":
         """Return the request's limits on slices or, without any, these."""
-        own = self
+        limited = self
         if request.slice_require is not None or request.slice_at_most is not None:
-            own = _limits(request, request.slice_require or {}, request.slice_at_most or {})
-        return replace(own, requirements=[replace(asked, slice=slice) for asked in own.requirements])
+            limited = _limits(request, request.slice_require or {}, request.slice_at_most or {})
+        return replace(limited, requirements=[replace(asked, slice=slice) for asked in limited.requirements])
 
 
 def _metric(request: TrendRequest, name: str) -> AnyMetric:
@@ -50,16 +50,18 @@ def _limits(
 
 
 def _limited(request: TrendRequest) -> Iterator[tuple[str, str]]:
-    """Each metric that a limit names, with a pointer to it."""
-    own = {pointer("categories", name): each for name, each in (request.categories or {}).items()}
-    holders: dict[str, TrendRequest | CategoryLimits] = {"": request, **own}
+    """Yield each metric that a limit names, with a pointer to it."""
+    of_categories = {
+        pointer("categories", name): limits for name, limits in (request.categories or {}).items()
+    }
+    holders: dict[str, TrendRequest | CategoryLimits] = {"": request, **of_categories}
     for at, holder in holders.items():
         for field in ("require", "at_most", "slice_require", "slice_at_most"):
             yield from ((name, at + pointer(field, name)) for name in getattr(holder, field, None) or ())
 
 
 def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
-    """Those that each estimate has under `metrics`."""
+    """Return the metrics that each estimate has under `metrics`."""
     for at, name in enumerate(request.metrics):
         if is_of_ranking(metric_named(name)):
             raise InputError(pointer("metrics", at), say("record_lacks_scores", name=name))
@@ -73,7 +75,7 @@ def further_metrics(request: TrendRequest, limits: Limits) -> list[AnyMetric]:
 
 
 def limits_of(request: TrendRequest, names: Sequence[str]) -> dict[str, Limited]:
-    """By category."""
+    """Return the limits of each category, by its name."""
     has_classes = any(record.are_classes and len(record.categories) > 2 for record in request.records)
     for name, at in _limited(request):
         if has_classes and name == "accuracy" and not at.startswith("/categories"):
@@ -88,8 +90,8 @@ def limits_of(request: TrendRequest, names: Sequence[str]) -> dict[str, Limited]
             )
     found = {}
     for name in names:
-        own = (request.categories or {}).get(name, CategoryLimits())
+        sent = (request.categories or {}).get(name, CategoryLimits())
         found[name] = _limits(
-            request, own.require or request.require or {}, own.at_most or request.at_most or {}
+            request, sent.require or request.require or {}, sent.at_most or request.at_most or {}
         )
     return found

@@ -27,7 +27,10 @@ _REASONS: dict[Doubt, str] = {
 def of_claims(
     drift: Drift | None, outdated: MetricName | None, gap: Mapping[MetricName, float]
 ) -> Iterator[Notice]:
-    """`drift` is the newest period's, and `outdated` a metric whose gap is beyond chance."""
+    """Yield the notices on claims that have drifted, or that the labels contradict.
+
+    `drift` is the newest period's, and `outdated` a metric whose gap is beyond chance.
+    """
     if drift and drift.drifted:
         yield Notice.of("scores_drifted.trend", distance=drift.distance)
     if outdated:
@@ -43,7 +46,7 @@ def of_claims(
 def _alarmed(category: CategoryTrend) -> CategoryTrend | SliceTrend:
     """Return the slice that the category's alarm is about, or else the category."""
     return next(
-        (own for own in category.slices if Slice(own.by, own.value) == category.alarm.slice), category
+        (slice for slice in category.slices if Slice(slice.by, slice.value) == category.alarm.slice), category
     )
 
 
@@ -55,22 +58,22 @@ def _title(category: CategoryTrend, name: MetricName) -> str:
 def _pooled(category: CategoryTrend, window: str) -> str:
     name = category.alarm.metric or next(iter({**category.require, **category.at_most}), "f1")
     over = "Over all the records" if window == "all" else f"Over the last {window}"
-    own = _alarmed(category)
-    if (pooled := own.pooled) is None:
+    alarmed = _alarmed(category)
+    if (pooled := alarmed.pooled) is None:
         return f"{over}, there is no estimate."
     found, title = pooled.interval(name), _title(category, name)
     if found.value is None or found.low is None or found.high is None:
         return f"{over}, {title} is undefined."
-    basis = _RESTS_ON[pooled.basis].format(own.labeled)
+    basis = _RESTS_ON[pooled.basis].format(alarmed.labeled)
     return f"{over}, {title} is {Digits().interval(found.value, found.low, found.high)}, by {basis}."
 
 
 def _broken(category: CategoryTrend) -> str:
     name, at = category.alarm.metric, category.alarm.at
     assert name is not None and at is not None
-    own = _alarmed(category)
-    limits = [f"under its minimum of {own.require[name]:g}"] if name in own.require else []
-    limits += [f"over its maximum of {own.at_most[name]:g}"] if name in own.at_most else []
+    alarmed = _alarmed(category)
+    limits = [f"under its minimum of {alarmed.require[name]:g}"] if name in alarmed.require else []
+    limits += [f"over its maximum of {alarmed.at_most[name]:g}"] if name in alarmed.at_most else []
     return f"the labels up to {when(at)} show that {_title(category, name)} has gone {' or '.join(limits)}"
 
 
