@@ -25,8 +25,17 @@ class Result:
     status: int
     out: str
     err: str
-    codes: tuple = ()
-    """Those of the faults that it reported."""
+    flaws: tuple = ()
+    """The faults that it reported."""
+
+    @property
+    def codes(self):
+        return tuple(flaw.message.code for flaw in self.flaws)
+
+    @property
+    def fault(self):
+        """The first fault's place, its code and its parameters."""
+        return str(self.flaws[0].spot), self.codes[0], dict(self.flaws[0].message.parameters)
 
     @property
     def json(self):
@@ -57,8 +66,8 @@ def fhat(*arguments, stdin=b""):
             main()
         except SystemExit as exit:
             status = exit.code
-    codes = tuple(fault.code for call in explained.call_args_list for fault in call.args[0].faults)
-    return Result(status, *(stream.detach().getvalue().decode() for stream in (out, err)), codes)
+    flaws = tuple(flaw for call in explained.call_args_list for flaw in call.args[0].flaws)
+    return Result(status, *(stream.detach().getvalue().decode() for stream in (out, err)), flaws)
 
 
 def environment(**more):

@@ -125,8 +125,10 @@ def test_calibrators_go_to_categories_and_classes_by_name():
     )
     wide = {"scores": pd.DataFrame({8: SCORES, 7: SCORES}), "task": "multilabel"}
     assert fhat.estimate(**wide, calibrator=fitted) == fhat.estimate(**wide, categories=own)
-    with pytest.raises(fhat.InputError, match="no calibrator for '9'"):
+    with pytest.raises(fhat.InputError) as caught:
         fhat.estimate(categories={"9": {"scores": SCORES}}, calibrator=fitted)
+    (fault,) = caught.value.faults
+    assert (fault.code, fault.parameters["absent"]) == ("calibrator_missing", ["9"])
 
 
 def test_a_bare_baseline_a_frame_as_reference_and_words_as_labels():

@@ -77,7 +77,7 @@ def test_json_refusals(content, said):
 
 def test_workbook_refusals():
     workbook("two.xlsx", Monday=ROWS, Tuesday=ROWS)
-    assert "The sheets 'Monday', 'Tuesday' each hold a table" in fhat("estimate two.xlsx").err
+    assert fhat("estimate two.xlsx").fault == ("two.xlsx", "several_sheets", {"ours": ["Monday", "Tuesday"]})
     workbook("bad.xlsx", Data=[["Title"], ["id", "score"], [1, 0.5], [2, "#DIV/0!"]])
     assert "bad.xlsx, row 4, column 'score': '#DIV/0!'" in fhat("estimate bad.xlsx").err
     Path("cut.xlsx").write_bytes(Path("two.xlsx").read_bytes()[:500])

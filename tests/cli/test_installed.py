@@ -34,7 +34,7 @@ def test_from_scores_through_plan_and_labels_to_each_exit_status():
     Path("labels.csv").write_text("id,label\nnobody,1\n")
     refused = installed(gate)
     assert (refused.status, refused.out) == (2, "")
-    assert "labels.csv, line 2, column 'id': The id 'nobody' is unknown" in refused.err
+    assert re.search("labels.csv, line 2, column 'id': .*'nobody'", refused.err)
 
 
 def closed_port():

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def test_after_a_plan_they_name_new_files(stopping, confidence):
     (gate,) = commands(fhat(f"plan scores.csv {QUESTION} --confidence 0.9 --budget 20 --stopping {stopping}"))
     fill_in("labels.csv", truth)
     planned, second = follow(fhat(*gate), truth)
-    assert "Wrote plan-2.json and labels-2.csv" in planned.err
+    assert all(Path(name).exists() and name in planned.err for name in ("plan-2.json", "labels-2.csv"))
     assert (second.json["verdict"], second.json["confidence"]) == ("pass", confidence)
 
 

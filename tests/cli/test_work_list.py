@@ -203,7 +203,7 @@ def test_nothing_is_overwritten_and_an_extension_keeps_the_labels():
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for line in ("--budget 40", "--budget 50 --work-list new.csv", "--budget 50 --save new.json"):
         done = fhat("plan scores.csv " + line)
-        assert (done.status, "is there already" in done.err) == (2, True)
+        assert (done.status, done.codes) == (2, ("file_irreplaceable",))
     assert fhat("plan scores.csv --budget 50 --dry-run").status == 0
     assert fhat("plan scores.csv --budget 50 --format json").status == 0
     assert fhat("calibrate scores.csv --labels labels.csv --plan plan.json --save labels.csv").status == 2

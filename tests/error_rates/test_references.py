@@ -30,7 +30,7 @@ def test_a_balanced_reference_does_not_pass_a_rare_class(seed):
     check = answer.categories[0].checks[0]
     assert true["precision"] == approx(0.3, abs=0.01)
     assert (answer.verdict, check.suggests) == ("undecided", "pass")
-    assert "another share of positives" in answer.summary
+    assert "`adjust_prevalence`" in answer.summary
 
 
 def test_it_still_decides_where_both_readings_agree():

@@ -151,8 +151,9 @@ def test_python_takes_decisions_as_it_takes_labels():
     given, has = (pd.DataFrame(each, columns=NAMES) for each in (GIVEN, HAS))
     assert in_python(decisions=given, labels=has[NAMES[::-1]], task="multilabel") == approx(MICRO)
     assert in_python(decisions=GIVEN[:, :1], labels=HAS[:, :1]) == approx(expected(HAS[:, 0], GIVEN[:, 0]))
-    with pytest.raises(library.InputError, match="another order"):
+    with pytest.raises(library.InputError) as caught:
         library.estimate(decisions=given["jazz"], labels=has["jazz"][::-1])
+    assert caught.value.faults[0].code == "index_reordered"
 
 
 def test_python_takes_a_reference_of_decisions_as_a_data_frame():

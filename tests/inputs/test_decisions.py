@@ -185,7 +185,8 @@ def test_positive_picks_one_class_of_several():
     answer = fhat("estimate t.csv --positive Refund --format json").json
     assert [each["name"] for each in answer["categories"]] == ["refund"]
     assert values(answer["overall"]) == approx(expected(IS, FLAGGED))
-    assert "Did you mean 'refund'?" in fhat("estimate t.csv --positive refunds").err
+    refused = fhat("estimate t.csv --positive refunds")
+    assert (refused.codes, "'refund'" in refused.err) == (("positive_unknown",), True)
 
 
 def test_stray_answers_get_advice_that_works():

@@ -47,7 +47,7 @@ def test_an_average_and_a_json_request_are_held_back_too():
 def test_unused_decisions_hold_the_verdict_until_either_advice_is_followed(name):
     TABLE.assign(**{name: TABLE["score"] >= 0.97}).to_csv("t.csv")
     held = fhat(f"{GATE} f1=0.8")
-    assert (held.status, f"'{name}' looks like" in " ".join(held.out.split())) == (3, True)
+    assert (held.status, advised(held.out)[0]) == (3, f"--columns decision={name}")
     assert advised(held.out)[1] == "--threshold 0.5"
     assert fhat(f"{GATE} f1=0.8 --threshold 0.5").status == 0
     own = fhat(f"{GATE} f1=0.8 --format json", "--columns", f"decision={name}").json

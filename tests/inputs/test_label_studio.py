@@ -164,7 +164,7 @@ def test_task_numbers_that_are_other_items_are_refused(format):
 def test_the_json_export_keeps_the_ids_that_json_min_overwrites():
     SCORES.assign(id=[5, 6, 7, 8]).to_csv("s.csv", index=False)
     tasks = foreign([3, 2, 0, 1], id=[5, 6, 7, 8])
-    assert "export as JSON" in fhat(ESTIMATE, export(tasks, "JSON_MIN")).err
+    assert fhat(ESTIMATE, export(tasks, "JSON_MIN")).codes[0] == "id_unknown"
     assert measured(export(tasks, "JSON")) == measured(export(tasks, "CSV")) == RIGHT
     assert "joined_by_task_number" not in codes(fhat(ESTIMATE, "export.json").json)
 
@@ -243,7 +243,11 @@ def test_several_annotations_are_several_raters(format):
 def test_broken_annotations_are_refused_with_their_record(annotations):
     SCORES.to_csv("s.csv", index=False)
     Path("l.json").write_text(json.dumps([{"id": 1, "data": {"text": "w"}, "annotations": annotations}]))
-    assert "l.json, record 1, column 'annotations': These are not annotations" in fhat(ESTIMATE, "l.json").err
+    assert fhat(ESTIMATE, "l.json").fault == (
+        "l.json, record 1, column 'annotations'",
+        "annotations_invalid",
+        {},
+    )
 
 
 @every_format

@@ -82,9 +82,9 @@ def test_a_binary_submission_and_its_solution_share_the_columns_name():
 
 def test_a_missing_header_is_named_and_no_classes_are_made_of_its_numbers():
     pd.DataFrame(SHARES).to_csv("t.tsv", sep="\t", header=False, index=False)
-    said = fhat("estimate t.tsv").err
-    assert "header is missing" in said
-    assert "--classes" not in said
+    refused = fhat("estimate t.tsv")
+    assert refused.codes == ("header_missing",)
+    assert "--classes" not in refused.err
 
 
 @pytest.mark.parametrize("is_binary", [True, False])

@@ -63,8 +63,7 @@ def test_a_disagreement_is_a_skip_and_is_listed():
         }
     ]
     text = " ".join(fhat("estimate s.csv --labels l.csv --columns rater=who").out.split())
-    assert "The raters agree on 2 of 4 items (Krippendorff's alpha 0.28)." in text
-    assert "differ on 2 items: 'b', 'c'." in text
+    assert all(part in text for part in ("2 of 4", "0.28", "'b', 'c'"))
 
 
 def test_alpha_of_four_raters_with_gaps_is_the_published_one():
@@ -108,7 +107,8 @@ def test_raters_in_separate_files_vote_together_and_each_once():
     apart = fhat(line, "--raters", "majority").json
     assert (best(apart), apart["input"]["agreement"]) == (best(whole), whole["input"]["agreement"])
     Path("r2.csv").write_text("id,who,label\na,r0,0\n")
-    assert "r2.csv, line 2: The rater 'r0' has labelled the id 'a' already, in r0.csv" in fhat(line).err
+    place, code, said = fhat(line).fault
+    assert (place, code, said["rater"], said["table"]) == ("r2.csv, line 2", "rater_twice", "r0", "r0.csv")
 
 
 def test_classes_and_categories_are_voted_on_each():

@@ -107,7 +107,11 @@ def test_folders_named_after_a_value_give_its_column():
 def test_parts_of_different_tables_are_refused():
     TABLE.to_csv("part-1.csv", index=False)
     TABLE.drop(columns="label").to_csv("part-2.csv", index=False)
-    assert "part-2.csv: It differs from 'part-1.csv' in the columns 'label'" in fhat("estimate part-*").err
+    assert fhat("estimate part-*").fault == (
+        "part-2.csv",
+        "parts_differ",
+        {"table": "part-1.csv", "columns": ["label"]},
+    )
 
 
 def test_a_fault_in_a_part_is_placed_in_that_part():

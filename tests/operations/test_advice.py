@@ -16,7 +16,7 @@ def test_where_skips_block_the_verdict_it_names_them_and_asks_for_no_more_labels
     given[queue[::20]] = "skip"
     blocked = ask("gate", **batch, plan=plan.plan, labels=sparse(queue, given))
     assert (blocked.verdict, blocked.categories[0].labels_needed) == ("undecided", None)
-    assert "Label the 75 drawn items" in blocked.summary
+    assert (blocked.next_step.action, " 75 " in blocked.next_step.advice) == ("missing_labels", True)
     assert not blocked
     assert ask("gate", **batch, plan=plan.plan, labels=sparse(queue, LABELS))
 
@@ -27,7 +27,7 @@ def test_a_finished_work_list_has_no_gap():
     done = [item.id for item in plan.items]
     categories["a"]["labels"], categories["b"]["labels"] = sparse(done, LABELS), sparse(done, LABELS[::-1])
     answer = ask("gate", categories=categories, require={"f1": 0.8}, plan=plan.plan)
-    assert "extending it" in answer.summary
+    assert answer.next_step.action == "more_labels"
     assert not any("gap" in notice.message for each in answer.categories for notice in each.notices)
 
 
@@ -57,7 +57,7 @@ def test_a_baseline_on_another_scale_needs_its_threshold(scale, scores, baseline
 def test_bare_margins_are_not_turned_away_on_a_guess():
     for minimum in np.arange(0.5, 1, 0.02).tolist():
         plan = ask("plan", scores=SCORES[:2000] - 0.5, scale="margin", require={"precision": minimum})
-        assert "too small" not in plan.summary
+        assert "out_of_reach" not in {notice.code for notice in plan.categories[0].notices}
 
 
 def test_a_likely_verdict_is_not_offered_as_good_news_when_it_is_a_fail_or_a_guess():

@@ -137,11 +137,11 @@ def test_advice_counts_clusters_and_works():
     answer = ask("gate", **fields, labels=labels, sampling="random", **goal)
     step = answer["next_step"]
     assert (step["action"], step["stopping"], step["items"]) == ("more_items", None, 10 * step["clusters"])
-    assert f"Label {step['clusters']:,} clusters in all" in answer["summary"]
+    assert f" {step['clusters']:,} " in answer["summary"]
     fields, labels = POPULATION.draw(np.random.default_rng(4), step["clusters"])
     again = ask("gate", **fields, labels=labels, sampling="random", **goal, confidence=step["confidence"])
     assert again["verdict"] == "pass"
-    assert "future clusters" in again["summary"]
+    assert again["max_cluster_items"] == 10
 
 
 def test_a_partly_labelled_batch_of_few_clusters_is_told_to_get_more():

@@ -97,9 +97,10 @@ def test_the_three_averages_are_scikit_learns(task):
         assert answer[average]["f1"]["value"] == approx(
             sk.f1_score(truth, decided, average=average), abs=1e-9
         )
-    warnings = " ".join(each["message"] for each in answer["notices"] if each["code"] == "one_against_rest")
-    assert "per item and category" in warnings
-    assert ("against the rest" in warnings) == (task == "multiclass")
+    per_item, *flattered = (
+        own["parameters"] for own in answer["notices"] if own["code"] == "one_against_rest"
+    )
+    assert (per_item["count"], len(flattered)) == (3, task == "multiclass")
 
 
 def test_asking_for_more_changes_nothing_else():

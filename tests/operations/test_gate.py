@@ -30,7 +30,8 @@ def test_a_check_shows_the_one_sided_exact_bounds_that_decide_it(batch, verdict)
     assert (check["low"], check["high"]) == approx(stats.binomtest(hits, 200).proportion_ci(0.9))
     assert (check["min"], check["low_confidence"], check["high_confidence"]) == approx((0.8, 0.95, 0.95))
     assert answer["verdict"] == answer["categories"][0]["verdict"] == check["verdict"] == verdict
-    assert answer["summary"].startswith(f"{verdict.upper()}: Precision is {hits / 200:.3f}")
+    assert answer["summary"].startswith(verdict.upper())
+    assert f"{hits / 200:.3f}" in answer["headline"]
     assert (answer["checks"], answer["stage"]) == ([], "candidate")
 
 
@@ -111,7 +112,7 @@ def test_selected_labels_prove_only_what_holds_whatever_the_rest_are(minimum, ve
 def test_a_hand_picked_set_answers_for_itself_alone(trust):
     answer = gate(**GOOD, sampling="selected", trust=trust)
     assert answer["verdict"] == "undecided"
-    assert "only answer for itself" in answer["summary"]
+    assert "`scope: batch`" in answer["next_step"]["advice"]
     assert gate(**GOOD, sampling="selected", trust=trust, scope="batch")["verdict"] == "pass"
 
 
@@ -138,7 +139,8 @@ def test_a_pass_says_what_it_assumed(fields, words):
 def test_a_stratified_sample_without_its_unlabelled_items_does_not_pass():
     answer = gate(0.6, **GOOD | {"sampling": "stratified", "strata": GOOD["labels"]})
     assert answer["verdict"] == "undecided"
-    assert "Send the unlabelled items" in answer["summary"]
+    assert answer["next_step"]["action"] == "sampling"
+    assert "`sampling: by_class`" not in answer["summary"]
 
 
 @pytest.mark.parametrize("scope", ["future", "batch"])

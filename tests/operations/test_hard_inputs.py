@@ -121,7 +121,6 @@ def test_nothing_flagged_and_nothing_positive_never_passes(metric, trust, scope,
     answer = ask("gate", **batch, require={metric: 0}, trust=trust, over=over)
     assert answer["verdict"] == "undecided"
     assert "undefined" in answer["summary"]
-    assert "lie on the minimum" not in answer["summary"]
 
 
 @pytest.mark.parametrize("method", ["auto", "isotonic", "platt", "beta"])

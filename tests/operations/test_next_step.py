@@ -48,10 +48,10 @@ def test_the_summary_names_the_numbers_of_the_next_step(scope, start):
     assert (step.confidence, step.total_risk) == ((0.99, 0.06) if is_second_look else (0.95, 0.05))
     assert in_text(answer.summary, r"`confidence: ([\d.]+)`") == (0.99 if is_second_look else None)
     assert in_text(answer.summary, r"at most ([\d.]+)%") == (6 if is_second_look else None)
-    assert ("in place of `sampling`" in answer.summary) == (start == "random sample")
-    assert ("it may take from" in answer.summary) == (start == "no labels")
+    assert ("`sampling`" in answer.summary) == (start == "random sample")
     assert len(step.advice.split()) <= 45
     low, high = category.labels_needed_range
+    assert (f"from {low:,} " in answer.summary) == (start == "no labels")
     assert low <= category.labels_needed_median <= category.labels_needed <= (high or np.inf)
     (planned,) = user.plan(budget=step.budget).categories
     assert "between_checkpoints" not in codes(planned)
@@ -100,7 +100,7 @@ def test_more_items_for_a_labelled_set_are_a_second_look():
 def test_a_model_on_its_minimum_is_told_to_improve_and_not_to_move_the_minimum():
     answer = ask("gate", **confusion(800, 200, 200, 800), sampling="random", require={"f1": 0.8})
     assert answer.next_step.action == "better_model"
-    assert answer.summary.endswith("That takes a better model.")
+    assert not re.search(r"`require|0\.7", answer.next_step.advice)
 
 
 def queued(budget, **goal):
@@ -143,11 +143,7 @@ def test_with_many_categories_it_says_which_labels_can_settle_and_what_the_other
     answer = ask("gate", categories=categories, sampling="random")
     assert [each.needs for each in answer.categories] == ["new_plan", "more_items", "flagged_items"]
     labels = answer.categories[0].labels_needed
-    assert (
-        f"Up to {labels:,} labels per category can settle 1 of the 3 undecided: 'common'." in answer.summary
-    )
-    assert "1 needs more items, most likely: 'rare'." in answer.summary
-    assert "1 needs flagged items" in answer.summary
+    assert re.search(f"'mute'.* {labels:,} .*'common'.*'rare'", answer.summary)
     assert [(each.needs, each.labels_needed, each.categories) for each in answer.blockers] == [
         ("flagged_items", None, ("mute",)),
         ("new_plan", labels, ("common",)),
@@ -181,7 +177,6 @@ def test_unverified_scores_turn_nobody_away_and_suggest_no_other_minimum(power):
         plan = ask("plan", **batch)
         forecast = plan.categories[0].forecast
         assert codes(plan.categories[0]) & {"forecast_unverified", "out_of_reach"} == {"forecast_unverified"}
-        assert "nothing has verified" in plan.summary
         assert forecast.chance_of_verdict_range[0] <= forecast.chance_of_verdict_range[1]
         assert ask("gate", **batch).next_step.action == "new_plan"
 
@@ -218,7 +213,7 @@ def test_a_queue_is_not_given_up_because_its_first_bounds_are_wide():
 def test_with_nothing_flagged_no_labels_are_asked_for():
     answer = ask("gate", scores=SCORES / 3, require={"f1": 0.3})
     assert answer.next_step.action == "flagged_items"
-    assert "F1 is 0 whatever the labels say" in answer.summary
+    assert (answer.next_step.budget, answer.categories[0].labels_needed) == (None, None)
 
 
 def test_a_reference_whose_drift_has_two_readings_promises_nothing():
@@ -236,23 +231,9 @@ def test_a_reference_whose_drift_has_two_readings_promises_nothing():
     )
 
 
-def test_trusted_scores_keep_their_caveat_whatever_the_verdict():
-    claimed = ask("estimate", scores=SCORES).overall.f1.value
-    near, far = (
-        ask("gate", scores=SCORES, trust="scores", require={"f1": claimed + each}) for each in (0, 0.1)
-    )
-    assert near.summary.startswith("UNDECIDED: Going by the scores")
-    assert "this fail holds only if the scores are calibrated" in " ".join(render(far).split())
-
-
-def test_a_plan_leaves_the_forecast_to_the_gate_once_there_are_labels():
-    summary = ask("plan", scores=SCORES, **RANDOM, require={"f1": 0.95}).summary
-    assert summary.endswith("so go by the gate's.")
-
-
 def test_a_plan_for_several_categories_names_its_whole_cost():
     own = {"scores": SCORES, "labels": RANDOM["labels"]}
     batch = {"categories": {"a": own, "b": own}, "require": {"f1": F1 - 0.12}}
     step = ask("gate", **batch, sampling="random").next_step
     plan = ask("plan", **batch, budget=step.budget, confidence=step.confidence)
-    assert f"for {sum(len(each.indices) for each in plan.categories):,} labels" in step.advice
+    assert f" {sum(len(each.indices) for each in plan.categories):,} " in step.advice

@@ -266,7 +266,7 @@ def test_only_the_unbroken_head_of_a_queue_counts_and_a_skip_closes_a_gap():
 def test_a_plan_with_no_labels_yet_asks_for_them(stopping):
     answer = ask("gate", scores=SCORES, plan=planned(stopping=stopping)[0], **REQUIRE)
     assert answer["verdict"] == "undecided"
-    assert "Label the plan's items" in answer["summary"]
+    assert answer["next_step"]["action"] == {"fixed": "missing_labels", "anytime": "more_labels"}[stopping]
 
 
 def test_an_undecided_fixed_plan_says_that_it_is_good_for_one_look():

@@ -1,6 +1,7 @@
 """Slices are domains of the one sample."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ def test_a_bad_slice_fails_a_model_that_passes_as_a_whole():
     answer = ask("gate", **BATCH, require={"recall": 0.65})
     verdicts = by_value(answer["categories"][0], "verdict")
     assert (answer["verdict"], verdicts.pop("sw"), set(verdicts.values())) == ("fail", "fail", {"pass"})
-    assert "The worst is language 'sw', where recall is" in answer["summary"]
+    assert "'sw'" in answer["headline"]
 
 
 @pytest.mark.parametrize(
@@ -72,9 +73,7 @@ def test_a_bad_slice_fails_a_model_that_passes_as_a_whole():
 def test_what_a_slice_must_meet(fields, verdict, of_worst):
     answer = ask("gate", **BATCH, require={"recall": 0.65}, **fields)
     assert (answer["verdict"], by_value(answer["categories"][0], "verdict")["sw"]) == (verdict, of_worst)
-    assert ("Not gated, with under 400 items: language 'sw'" in answer["summary"]) == (
-        "min_slice_items" in fields
-    )
+    assert bool(re.search("400 .*'sw'", answer["headline"])) == ("min_slice_items" in fields)
 
 
 def test_a_slice_of_a_random_sample_has_the_exact_bound_of_its_own_labels():

@@ -262,7 +262,7 @@ def test_a_limit_that_no_label_bears_on_is_not_called_watched():
     day = record(plan=made["plan"], labels=[*LABELS.tolist()[:-1], None])
     assert codes(only("trend", records=[day], **WATCHED)) == set()
     (notice,) = only("trend", records=[day], require={"precision": 0.85, "recall": 0.8})["notices"]
-    assert (notice["code"], "bear on recall," in notice["message"]) == ("audits_missing", True)
+    assert (notice["code"], notice["parameters"]["limits"]) == ("audits_missing", "recall")
 
 
 ONE = record()
