@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -173,3 +174,34 @@ def test_runs_as_a_data_frame():
 def test_a_list_in_a_frame_of_class_scores_is_named(cells):
     with pytest.raises(fhat.InputError, match="/scores/0/0"):
         fhat.estimate(pd.DataFrame({"a": cells, "b": [0.1, 0.2]}))
+
+
+@pytest.mark.parametrize("holder", ["categories", "candidates", "systems", None])
+def test_a_shared_column_in_another_order_is_refused_wherever_the_scores_stand(holder):
+    frame = pd.DataFrame({"score": np.linspace(0, 1, 200), "group": np.arange(200) // 100})
+    labels = (frame["score"] > 0.4).astype(int)
+    model = {"scores": frame["score"].to_numpy()}
+    if holder:
+        model = {holder: {"a": {"scores": frame["score"]}}}
+    if holder == "categories":
+        model[holder]["a"]["labels"] = labels
+    else:
+        model["labels"] = labels
+    route = {"candidates": partial(fhat.choose, require={"f1": 0.5}), "systems": fhat.matrix}
+    ask = partial(route.get(holder, fhat.estimate), sampling="random", **model)
+    assert ask(slices={"group": frame["group"]})
+    with pytest.raises(fhat.InputError) as caught:
+        ask(slices={"group": frame["group"].sample(frac=1, random_state=0)})
+    assert caught.value.faults[0].code == "index_reordered"
+
+
+def test_candidates_must_be_in_one_order_but_categories_need_not():
+    scores = pd.Series(np.linspace(0, 1, 200))
+    labels = (scores > 0.4).astype(int)
+    both = {"a": {"scores": scores}, "b": {"scores": scores[::-1]}}
+    with pytest.raises(fhat.InputError) as caught:
+        fhat.choose(candidates=both, labels=labels.to_numpy(), require={"f1": 0.5})
+    assert caught.value.faults[0].code == "index_reordered"
+    both["a"]["labels"], both["b"]["labels"] = labels, labels[::-1]
+    first, second = fhat.estimate(categories=both).categories
+    assert first.best.f1.value == second.best.f1.value

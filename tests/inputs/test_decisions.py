@@ -198,3 +198,11 @@ def test_stray_answers_get_advice_that_works():
     passed = ask("gate", **batch, require={"f1": 0.8}, over="weighted", categories=own)
     assert (passed["verdict"], [len(each["checks"]) for each in passed["categories"]]) == ("pass", [1, 0, 1])
     assert passed["estimate"]["categories"][0]["best"]["recall"]["value"] == 0.99
+
+
+def test_a_verdict_on_invalid_decisions_does_not_depend_on_the_categorys_name():
+    labels = np.arange(1000) % 2
+    fields = {"labels": labels, "decisions": [None] * 30 + labels[30:].tolist()}
+    asked = {"require": {"accuracy": 0.9}, "sampling": "random"}
+    verdicts = {library.gate(categories={name: fields}, **asked).verdict for name in ("a", "default")}
+    assert verdicts == {library.gate(**fields, **asked).verdict} == {"pass"}

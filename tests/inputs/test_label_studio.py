@@ -12,9 +12,12 @@ from pytest import approx  # noqa: PT013
 
 from fhat.web.app import create_app
 from fhat.web.settings import Settings
+from fhat.wire.limits import Limits
+from fhat.wire.tables.upload import read_table_request
 from tests.command import fhat, fill_in, model, rows_of
 from tests.inputs.label_studio import FORMATS, annotation, export, task
 from tests.inputs.scoring import codes, expected, values
+from tests.tables import plain
 
 every_format = pytest.mark.parametrize("format", FORMATS)
 ESTIMATE = "estimate s.csv --scope batch --format json --labels"
@@ -265,3 +268,14 @@ def test_the_service_takes_an_export_and_its_raters_vote(format, tmp_path):
     assert values(answer["categories"][0]["best"]) == RIGHT
     assert answer["input"]["agreement"][0]["differing"] == ["1"]
     assert "raters_voted" in codes(answer)
+
+
+def test_an_upload_reads_an_export_alike_whichever_part_comes_first():
+    scores = b"id,score,tone\na,0.9,calm\nb,0.2,loud\n"
+    export = (
+        b"annotation_id,annotator,created_at,id,lead_time,updated_at,tone,answer\n"
+        b"1,1,2026-01-01,a,1,2026-01-01,calm,yes\n2,1,2026-01-01,b,1,2026-01-01,loud,no\n"
+    )
+    parts = [("scores", (scores, "text/csv")), ("labels", (export, "text/csv"))]
+    for order in (parts, parts[::-1]):
+        assert plain(read_table_request("estimate", dict(order), (), Limits()))["labels"] == [1, 0]

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from pyarrow import csv
 from scipy.special import softmax
 
 import fhat as api
@@ -196,3 +198,27 @@ def test_the_bands_of_pandas_are_slices():
 def test_a_frame_beside_classes_keeps_its_labels():
     frame = pd.DataFrame({"decision": ["ants", "bees", "oops"], "label": ["ants", "bees", "bees"]})
     assert api.estimate(frame, classes=["ants", "bees"]).accuracy.value == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
+def test_systems_share_labels_though_their_classes_stand_in_other_orders(task):
+    truth = np.arange(600) % 3
+    scores = pd.DataFrame(0.85 * np.eye(3)[truth] + 0.05, columns=[f"score_{name}" for name in NAMES])
+    scores.to_csv("a.csv", index_label="id")
+    scores[scores.columns[::-1]].to_csv("b.csv", index_label="id")
+    pd.DataFrame({"label": NAMES[truth]}).to_csv("labels.csv", index_label="id")
+    line = f"matrix a.csv b.csv --labels labels.csv --sampling random --task {task} --format json"
+    assert [system["counts"][0][-1] for system in fhat(line).json["systems"]] == [3, 3]
+
+
+@pytest.mark.parametrize("name", ["batch.csv", "batch.parquet"])
+def test_two_different_columns_of_one_name_are_refused(name):
+    table = pa.table([[0.1, 0.9], [0.8, 0.2], [0, 1]], names=["score", "score", "label"])
+    (pq.write_table if name.endswith("parquet") else csv.write_csv)(table, name)
+    assert fhat(f"estimate {name}").codes == ("columns_alike",)
+
+
+def test_a_parquet_column_is_not_taken_for_a_records_field_of_the_same_path():
+    pq.write_table(pa.table({"m.p": [0.9, 0.8], "m": [{"p": 0.1}, {"p": 0.2}]}), "batch.parquet")
+    answer = fhat("estimate batch.parquet --columns score=m.p --format json").json
+    assert answer["categories"][0]["best"]["precision"]["value"] == pytest.approx(0.85)

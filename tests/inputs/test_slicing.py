@@ -103,3 +103,11 @@ def test_a_frames_periods_intervals_and_mixed_cells_are_sliced_as_pandas_prints_
         *[("(-1, 99]", 100), ("(99, 399]", 300)],
         *[("2020-01", 200), ("2020-02", 200), ("1", 200), ("a", 200)],
     }
+
+
+def test_a_bad_number_to_cut_into_bands_is_named_in_its_own_file():
+    Path("parts").mkdir()
+    Path("parts/a.csv").write_text("score,age\n0.1,20\n0.2,\n0.3,50\n")
+    Path("parts/b.csv").write_text("score,age\n0.1,\n0.2,old\n")
+    (flaw,) = fhat("estimate parts/*.csv --by age:40").flaws
+    assert (Path(flaw.spot.file).name, flaw.spot.line) == ("b.csv", 3)

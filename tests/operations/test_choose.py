@@ -271,6 +271,15 @@ def test_a_failed_gate_prints_a_search_that_passes_only_where_a_threshold_can_he
         assert "threshold" not in library.render(answer)
 
 
+@pytest.mark.parametrize("drop", [0.01, 0.9])
+def test_no_other_threshold_is_suggested_that_would_lose_too_much_to_the_baseline(drop):
+    batch = {"scores": SCORES, "labels": LABELS, "baseline": {"scores": SCORES, "threshold": 0.5}}
+    asked = batch | {"require": {"precision": 0.92}, "max_drop": {"recall": drop}} | RANDOM
+    answer = library.gate(**asked)
+    assert answer.verdict == "fail"
+    assert answer.another_threshold_may_pass == (library.choose(**asked).verdict == "pass") == (drop > 0.5)
+
+
 @pytest.mark.parametrize("format", ["text", "markdown", "junit", "html"])
 @pytest.mark.parametrize(
     "asked", [PRECISE, {"require": {"f1": 0.99}}, {"require": {"accuracy": 0.95}, "review": "search"}]

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from sklearn.metrics import f1_score, precision_recall_curve, precision_score, recall_score
 
-from tests.asking import ask, assert_alike, codes, confusion, only, population, refusal, sampled
+from tests.asking import ask, assert_alike, codes, confusion, labelled, only, population, refusal, sampled
 
 # The paper's Table 1: grep, dice and rich side by side, from precision 1.0 down to 0.1.
 TABLE = """
@@ -197,3 +197,18 @@ def test_a_systems_fault_is_pointed_at(other, pointer, words):
     fault = refusal("matrix", systems={"a": {"scores": [0.5]}, "b": other})
     assert fault.pointer == pointer
     assert words == fault.code
+
+
+@pytest.mark.parametrize("trust", ["reference", "scores"])
+def test_nothing_is_certified_on_an_estimate_that_the_labels_contradict(trust):
+    batch = {"scores": SCORES, "trust": trust, "sampling": "selected"}
+    if trust == "reference":
+        batch["reference"] = dict(zip(("scores", "labels"), population(5000, seed=1), strict=True))
+    top = np.flatnonzero(SCORES > 0.6)
+    assert np.any(ask("matrix", labels=labelled(TRUTH, top), **batch)["certified_counts"][:-1])
+    contradicted = batch | {"labels": labelled(np.zeros_like(TRUTH), top)}
+    assert ask("gate", require={"precision": 0.5}, **contradicted)["verdict"] != "pass"
+    answer = ask("matrix", **contradicted)
+    assert not np.any(answer["certified_counts"][:-1])
+    assert answer["categories"][0]["advice"]["certified"] is None
+    assert codes(answer["categories"][0]) & {"reference_contradicted", "scores_miscalibrated"}

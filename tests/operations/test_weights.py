@@ -140,3 +140,18 @@ def test_a_few_heavy_items_get_a_notice():
 def test_refusals(route, more, at, said):
     fault = refusal(route, **WHOLE | {"weights": WEIGHTS} | more)
     assert (fault.pointer, said == fault.code) == (at, True)
+
+
+def test_rows_of_weight_zero_are_as_if_they_had_not_been_sent_beside_a_weak_baseline():
+    scores, labels = population()
+    old = (scores + np.random.default_rng(1).normal(0, 0.45, len(scores))).clip(0, 1)
+    weights = np.arange(len(scores)) % 3
+
+    def checks(rows):
+        batch = {"scores": scores[rows], "labels": labels[rows], "weights": weights[rows]}
+        answer = ask(
+            "gate", baseline={"scores": old[rows]}, max_drop={"f1": 0.01}, sampling="random", **batch
+        )
+        return answer["categories"][0]["checks"]
+
+    assert checks(weights >= 0) == checks(weights > 0)

@@ -11,7 +11,7 @@ from fhat.stats.data.ranks import Ranked, band_of
 from fhat.stats.intervals import checkpoints
 from fhat.stats.intervals.exact import hypergeometric_bound
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import DIFFERENCES, HEADLINE, TABLE
+from fhat.stats.metrics.table import HEADLINE, TABLE, statistic_of
 from fhat.stats.planning import allocation, overlap
 
 
@@ -50,9 +50,13 @@ def test_metrics_and_differences_by_hand():
     assert [each.value(counts) for each in HEADLINE.values()] == [12 / 15, 12 / 17, 24 / 32, 92 / 100]
     # The baseline flags two more negatives, and misses four of the model's positives.
     paired = np.array([78, 5, 0, 4, 2, 0, 3, 8.0])
-    assert DIFFERENCES["f1"].value(paired) == pytest.approx(24 / 32 - 16 / 30)
+    assert statistic_of(HEADLINE["f1"].metric, True).value(paired) == pytest.approx(24 / 32 - 16 / 30)
     others = [(Statistic(TABLE[name], paired=True), paired) for name in ("mcc", "balanced_accuracy")]
-    for statistic, at in ((HEADLINE["f1"], counts), (DIFFERENCES["recall"], paired), *others):
+    for statistic, at in (
+        (HEADLINE["f1"], counts),
+        (statistic_of(HEADLINE["recall"].metric, True), paired),
+        *others,
+    ):
         numeric = [
             (statistic.value(at + step) - statistic.value(at)) / 1e-4 for step in 1e-4 * np.eye(len(at))
         ]

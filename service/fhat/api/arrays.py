@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,9 @@ from fhat.wire.names import Finder, folded
 from fhat.wire.precision import one_precision
 from fhat.wire.requests import REQUESTS
 from fhat.words import say
+
+_Orders: TypeAlias = dict[str, Any]
+"""The different pandas indexes among the columns of the same items, each by the first field that has it."""
 
 _BY_NAME = ("categories", "systems", "candidates")
 _STORED = ("plan", "calibrator")
@@ -42,7 +45,7 @@ def as_document(scores: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     positive, words = _plain(given.pop("positive", None)), None
     if positive is not None:
         words = Vocabulary(Limits(), str(positive), _plain(given.get("ignore_label")))
-    document = _object(given, (), None, None, words)
+    document = _object(given, (), None, {}, words)
     if (
         isinstance(positive, bool)
         and "positive" in document
@@ -56,13 +59,13 @@ def _object(
     fields: Mapping[str, Any],
     path: tuple[str, ...],
     classes: list[Any] | None,
-    order: Any,
+    orders: _Orders,
     words: Vocabulary | None,
 ) -> dict[str, Any]:
     """Return the fields of the request, or of the part at `path`, as a document.
 
-    `classes` and `order`, the model's pandas index, come from the enclosing object.
-    `words` says how to read a yes and a no of the caller's own.
+    `classes` and `orders` come from the enclosing object. `words` says how to read a yes and a no of the
+    caller's own.
     """
     given = {name: value for name, value in fields.items() if value is not None}
     scores = given.get("scores", given.get("probabilities"))
@@ -73,10 +76,10 @@ def _object(
         classes = _list(given["classes"])
     if words is not None and (classes is not None or _decides_classes(given, words)):
         given, words = given | ({} if path else {"positive": words.positive}), None
-    if order is None:
-        order = _index(output)
+    _require_order(output, orders, (*path, "decisions" if scores is None else "scores"))
     document: dict[str, Any] = {}
-    for name, value in given.items():
+    # The parts by name come last, to be held against every column that they share.
+    for name, value in sorted(given.items(), key=lambda field: field[0] in _BY_NAME):
         here = (*path, name)
         if name in _STORED:
             document[name] = unwrapped(name, value)
@@ -85,19 +88,20 @@ def _object(
         elif name == "prevalence":
             document[name] = _prevalence(value)
         elif name in ("slices", "explain"):
-            document[name] = _slices(value, order, here)
+            document[name] = _slices(value, orders, here)
         elif name in _BY_NAME and isinstance(value, Mapping):
             document[name] = dict(value)
             for key, inner in value.items():
                 if isinstance(inner, Mapping):
-                    document[name][key] = _object(inner, (*here, key), classes, None, words)
+                    shared = orders if name == "candidates" else dict(orders)
+                    document[name][key] = _object(inner, (*here, key), classes, shared, words)
         elif isinstance(value, Mapping) or name in _OF_A_FRAME:
             part = value if isinstance(value, Mapping) else _fields_of(value, here, classes)
-            document[name] = _object(part, here, classes, None if name in _OTHER_ITEMS else order, words)
+            document[name] = _object(part, here, classes, {} if name in _OTHER_ITEMS else orders, words)
         elif name in _LISTS:
             document[name] = _classes(value) if name == "classes" else _list(value)
         else:
-            _require_order(value, order, here)
+            _require_order(value, orders, here)
             document[name] = _field(value, here, classes if name in _PER_CLASS else None)
             if words is not None and name in _YES_OR_NO:
                 document[name] = _yes_or_no(document[name], here, words)
@@ -113,7 +117,7 @@ def _prevalence(value: Any) -> Any:
     return [_plain(end) for end in plain] if isinstance(plain, list) else plain
 
 
-def _slices(value: Any, order: Any, path: tuple[str, ...]) -> Any:
+def _slices(value: Any, orders: _Orders, path: tuple[str, ...]) -> Any:
     """Return columns by name, from a mapping of columns, a data frame, or one column that has a name."""
     if hasattr(value, "columns"):
         value = {name: value[name] for name in _names(value)}
@@ -122,7 +126,7 @@ def _slices(value: Any, order: Any, path: tuple[str, ...]) -> Any:
     if not isinstance(value, Mapping):
         raise InputError(pointer(*path), say("slices_unnamed"))
     for name, column in value.items():
-        _require_order(column, order, (*path, str(name)))
+        _require_order(column, orders, (*path, str(name)))
     return {str(name): _slice_values(column) for name, column in value.items()}
 
 
@@ -205,17 +209,17 @@ def by_role(frame: Any) -> dict[str, Any]:
     return {folded(str(name)).removesuffix("s"): name for name in _names(frame)}
 
 
-def _index(column: Any) -> Any:
-    return column.index if hasattr(column, "iloc") else None
+def _require_order(column: Any, orders: _Orders, path: tuple[str, ...]) -> None:
+    """Refuse a column whose index is another's, reordered. fhat matches by position, and pandas by index.
 
-
-def _require_order(column: Any, order: Any, path: tuple[str, ...]) -> None:
-    """Refuse a column whose index is reordered: fhat matches by position, where pandas would by index."""
-    index = _index(column)
-    if index is None or order is None or len(index) != len(order) or index.equals(order):
+    An index of other entries is added to the `orders`.
+    """
+    if not hasattr(column, "iloc") or any(column.index.equals(order) for order in orders.values()):
         return
-    if index.isin(order).all():
-        raise InputError(pointer(*path), say("index_reordered"))
+    for field, order in orders.items():
+        if len(column.index) == len(order) and column.index.isin(order).all():
+            raise InputError(pointer(*path), say("index_reordered", field=field))
+    orders[".".join(map(str, path))] = column.index
 
 
 def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:

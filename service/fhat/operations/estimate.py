@@ -253,7 +253,8 @@ def _averages(assessed: AssessedBatch, slice: Slice | None) -> list[Estimate | N
 def _sizes(category: Category) -> tuple[int, int, int]:
     """Return the numbers of the category's items, of those with a 0 or a 1, and of the skipped."""
     negatives, positives, skipped = map(int, category.unweighted.items_by_label)
-    ignored = 0 if category.ignored is None else int(category.weight(np.flatnonzero(category.ignored)).sum())
+    marked = np.flatnonzero(() if category.ignored is None else category.ignored)
+    ignored = int(category.unweighted.weight(marked).sum())
     return int(category.unweighted.items) - ignored, negatives + positives, skipped - ignored
 
 

@@ -116,7 +116,10 @@ def _require_any(goal: Goal, request: RequiringRequest, at: str, missing: str = 
 
 
 def _as_sent(sizes: Mapping[Slice, float], sent: Mapping[Slice, float] | None) -> Mapping[Slice, float]:
-    """Return the slices' sizes with their items in review, so that no band can take a slice out of a gate."""
+    """Return the slices' sizes with their items in review, so that no band makes a slice too small to gate.
+
+    A slice whose items all go to people has no size here, since the model decides nothing in it.
+    """
     return {slice: sent[slice] for slice in sizes} if sent else sizes
 
 

@@ -8,6 +8,7 @@ from math import floor, log10
 from fhat.stats.estimators.finding import Interval
 from fhat.stats.metrics.table import metric_named
 from fhat.wire.digits import Digits
+from fhat.words import capitalized
 
 BASES = {
     "labels": "The bounds hold if the labelled items were drawn as declared. With few positives, the "
@@ -79,5 +80,4 @@ def in_sentence(metric: str) -> str:
 
 
 def heading(metric: str) -> str:
-    title = in_sentence(metric)
-    return title[0].upper() + title[1:]
+    return capitalized(in_sentence(metric))

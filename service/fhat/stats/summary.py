@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.special import gammainc, gammaincc
 
+from fhat.stats.counting import poisson_p_value
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
@@ -61,8 +61,7 @@ class Summary:
         drawn, expected = (
             np.append(per_cell, self.by_group(per_cell)) for per_cell in (self.drawn, expected)
         )
-        too_few, too_many = gammaincc(drawn + 1, expected), np.where(drawn > 0, gammainc(drawn, expected), 1)
-        return not min(too_few.min(), too_many.min()) < _IMPLAUSIBLE / (2 * len(drawn))
+        return not poisson_p_value(drawn, expected) < _IMPLAUSIBLE
 
     @property
     def groups(self) -> int:

@@ -202,7 +202,7 @@ def _one_of_several(
     if own.decisions is not None and not is_class:
         inherited.pop("threshold", None)
     try:
-        category = read_category(name, own.model_copy(update=inherited), rules)
+        category = read_category(name, own.model_copy(update=inherited), rules, at)
     except InputError as error:
         field, *_ = path_of(error.flaws[0].pointer) or [""]
         if field in inherited and not is_class:

@@ -305,11 +305,11 @@ def _planned_on(fields: item_fields.CategoryFields, own: Category, rules: Rules)
     return {"plan_scores": scores, "plan_decisions": decisions}
 
 
-def read_category(name: str, fields: item_fields.CategoryFields, rules: Rules) -> Category:
-    """Check one category's fields against each other, and return them as a `Category`."""
+def read_category(name: str, fields: item_fields.CategoryFields, rules: Rules, at: str = "") -> Category:
+    """Check one category's fields against each other, and return them as the `Category` that stands `at`."""
     output = read_output(*sent_scores(fields, rules.scale), fields.threshold, fields.decisions, rules)
     size = len(output.scores)
-    own = replace(output, name=name, **_other_columns(fields, size, rules))
+    own = replace(output, name=name, at=at, **_other_columns(fields, size, rules))
     for field in ("calibrator", "training", "members") if not own.has_scores else ():
         if getattr(fields, field) is not None:
             raise InputError(pointer(field), say("needs_scores", field=field))

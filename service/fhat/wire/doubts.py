@@ -104,7 +104,7 @@ def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
         yield Doubt(doubt.notice, readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
 
 
-def _as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
+def as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
     """Return changes to some categories' own fields as changes to the request."""
     first = next(iter(own))
     return {"categories": {category.name: own[category] for category in own}} if first.at else own[first]
@@ -138,7 +138,7 @@ def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]
     first = next(iter(changes))
     # Classes share one baseline, which cannot take a different threshold for each.
     is_computable = first.at or len(set(thresholds.values())) == 1
-    readings = {"baseline at the model's threshold": _as_changes(changes)} if is_computable else {}
+    readings = {"baseline at the model's threshold": as_changes(changes)} if is_computable else {}
     yield Doubt(
         Notice.of("baseline_threshold_assumed", threshold=thresholds[first], default=default),
         readings,
@@ -184,7 +184,7 @@ def _of_ignored(request: BatchRequest, categories: Sequence[Category]) -> Iterat
             changes[category] = {"strata": Column(np.where(category.ignored, -1, codes))}
     if changes:
         yield Doubt(
-            Notice.of("items_ignored.stratified"), {"marked first": _as_changes(changes)}, is_of_sample=True
+            Notice.of("items_ignored.stratified"), {"marked first": as_changes(changes)}, is_of_sample=True
         )
 
 

@@ -79,7 +79,7 @@ def without_marked(
     if not len(rows):
         raise InputError("/ignore_label", say("all_ignored", label=label))
     key, count = "items_ignored", category.weight(marked).sum()
-    kept, drawn = replace(category.only(rows), sent_rows=rows), _as_drawn(category, marked)
+    kept, drawn = category.keeping(rows), _as_drawn(category, marked)
     if not isinstance(holder, Reference) and _were_drawn(drawn, kept, request):
         kept, key = drawn, "items_ignored.sample"
     return replace(kept, notices=(*category.notices, Notice.of(key, label=label, count=count)))

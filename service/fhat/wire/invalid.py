@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Bools, Notice
 from fhat.wire.answers import BLANK, STRAY, Codes, spelt_decisions
 from fhat.wire.column import Column
-from fhat.wire.doubts import is_paired
+from fhat.wire.doubts import as_changes, is_paired
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import Rules
 
@@ -56,12 +55,12 @@ def of_baseline_gaps(
     codes: Codes,
     names: Sequence[str] | None,
     labels: Labels | None,
-    name: str = "default",
+    category: Category | None = None,
 ) -> Iterator[Doubt]:
     """Yield the doubt whether a baseline's empty decisions are rows that were lost, as in a merge.
 
     As misses, they would let a worse model pass. In the other reading, the baseline was right on all of them.
-    `names` are the classes of a multiclass model, and `name` is the category of any other.
+    `names` are the classes of a multiclass model, and `category` is that of any other.
     """
     is_empty, readings = codes == BLANK, {}
     if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
@@ -72,13 +71,10 @@ def of_baseline_gaps(
         filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])
         words = spelt_decisions(filled, fields.baseline.decisions, names)
         right = {"baseline": fields.baseline.model_copy(update={"decisions": Column(words)})}
-        readings[f"baseline right in {name}"] = _of_category(name, right)
+        where = f" in {category.name}" if category else ""
+        readings[f"baseline right{where}"] = as_changes({category: right}) if category else right
     key = "baseline_incomplete.classes" if names else "baseline_incomplete"
     yield Doubt(Notice.of(key, count=int(is_empty.sum())), readings, is_paired)
-
-
-def _of_category(name: str, changes: dict[str, Any]) -> dict[str, Any]:
-    return changes if name == "default" else {"categories": {name: changes}}
 
 
 def _counts_right_noes(statistic: AnyStatistic) -> bool:
@@ -93,7 +89,7 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
     if fields.baseline and (old := fields.baseline.decisions) is not None:
         codes = rules.vocabulary.decisions(old)
         strays = of_baseline(old, codes, ["yes"], category.labels)
-        gaps = of_baseline_gaps(fields, codes, None, category.labels, category.name)
+        gaps = of_baseline_gaps(fields, codes, None, category.labels, category)
         category = replace(category, doubts=(*category.doubts, *strays, *gaps))
     if category.invalid is None or fields.decisions is None:
         return category
@@ -105,6 +101,6 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
     readings = {}
     if category.fully_labelled:
         wrong = {"decisions": Column(category.flagged | is_lucky)}
-        readings[f"invalid is wrong in {category.name}"] = _of_category(category.name, wrong)
+        readings[f"invalid is wrong in {category.name}"] = as_changes({category: wrong})
     doubt = Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
     return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, doubt))

@@ -33,7 +33,7 @@ def _known(name: str) -> AnyMetric:
     except ValueError as error:
         raise InputError("", say("metric_unknown.range", name=name, error=error)) from None
     except KeyError:
-        examples = [example for example in _EXAMPLES if name.partition(":")[0] + ":" in FAMILIES]
+        examples = _EXAMPLES if name.partition(":")[0] + ":" in FAMILIES else ()
         near = closest(name, examples[1:] or [*_NAMES, *_EXAMPLES])
         hint = (
             say("did_you_mean", name=near)

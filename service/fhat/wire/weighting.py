@@ -73,7 +73,7 @@ def _without_weightless(category: Category) -> Category:
     if len(rows) == len(weights):
         return category
     notice = Notice.of("items_ignored.weightless", count=len(weights) - len(rows))
-    return replace(category.only(rows), notices=(*category.notices, notice))
+    return replace(category.keeping(rows), notices=(*category.notices, notice))
 
 
 def _weighted(category: Category) -> Category:

@@ -128,3 +128,8 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "p": lambda count: "" if count == 1 else "s",
     "o": lambda name: _Term(option, name),
 }
+
+
+def capitalized(text: str) -> str:
+    """Return the text with a capital first letter. Unlike `str.capitalize`, it leaves "ROC AUC" as it is."""
+    return text[:1].upper() + text[1:]

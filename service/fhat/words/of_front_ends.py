@@ -78,8 +78,8 @@ TEMPLATES = {
         "None of the images, such as {name!r}, is in {folder}. Give the folder that their paths start from."
     ),
     "index_reordered": (
-        "This has the index of the scores in another order. Use `.loc[scores.index]` to match by index, or "
-        "`.to_numpy()` to match by position."
+        "This has the index of {field} in another order. Put both in one order, as with `b.loc[a.index]`, "
+        "or use `.to_numpy()` to match by position."
     ),
     "judge_shown": (
         "Labellers who see {name!r} lean on the judge, and its errors become theirs. Leave it out."

@@ -14,7 +14,7 @@ from fhat.operations.gate.checks import Check
 from fhat.operations.gate.next_step import NextStep
 from fhat.operations.gate.verdict_text import grounds, of_tries
 from fhat.stats.data.batch import Batch
-from fhat.words import option, route
+from fhat.words import capitalized, option, route
 
 
 def checks_of(candidate: CandidateChoice) -> list[Check]:
@@ -44,7 +44,7 @@ def _findings(candidate: CandidateChoice) -> str:
     if gated := [slice.verdict for slice in candidate.slices if slice.verdict]:
         parts.append(tally(gated, "slices"))
     text = "; ".join(parts)
-    return f"{text[:1].upper()}{text[1:]}." if text else ""
+    return f"{capitalized(text)}." if text else ""
 
 
 def _automation(chosen: CandidateChoice) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.explain.segments import Found, Segment, families_of, segments_of
-from fhat.operations.explain.wrong_items import confidence, excerpt, sent_rows
+from fhat.operations.explain.wrong_items import confidence, excerpt
 from fhat.stats.data.batch import Batch
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import SKIP, Ints
@@ -63,7 +63,7 @@ class _Search:
         inside = errors.inside(at)
         wrong = self.rows[inside & errors.is_wrong]
         shown = wrong[np.argsort(-confidence(category, wrong), kind="stable")[:_EXAMPLES]]
-        values = category.traits[segment.column].values.take(sent_rows(category, shown)).to_pylist()
+        values = category.traits[segment.column].values.take(category.as_sent(shown)).to_pylist()
         examples = map(Example, category.ids.take(shown), (excerpt(value, segment.word) for value in values))
         labelled, rates = round(float(errors.copies @ inside)), (errors.rate(inside), errors.rate(~inside))
         return WeakSpot(
@@ -101,7 +101,7 @@ def _searches(assessment: Assessment, known: dict[Any, Found], is_whole: bool) -
     if table is None or not category.traits:
         return
     index, labels = table.labels.index, table.labels.value
-    rows = sent_rows(category, index)
+    rows = category.as_sent(index)
     if (key := (*category.traits.values(), rows.tobytes())) not in known:
         known[key] = segments_of(category.traits, rows, category.unweighted.weight(index))
     segments, members = known[key]

@@ -60,11 +60,6 @@ class Wrong:
     """Those that only the model gets wrong."""
 
 
-def sent_rows(category: Category, rows: Ints) -> Ints:
-    """Return the positions that these rows had in the request."""
-    return rows if category.sent_rows is None else category.sent_rows[rows]
-
-
 def excerpt(text: str, word: str | None = None) -> str:
     """Return the text, or the part of it at its start or around a word."""
     start = max(text.lower().find(word) - _EXCERPT // 2, 0) if word and len(text) > _EXCERPT else 0
@@ -132,7 +127,7 @@ class _Marked:
 
     def item(self, at: int) -> WrongItem:
         category, row, names = self.category, self.rows[at : at + 1], self.names
-        label, decision, sent = int(self.labels[at]), int(self.decisions[at]), sent_rows(category, row)
+        label, decision, sent = int(self.labels[at]), int(self.decisions[at]), category.as_sent(row)
         is_invalid = decision == _NO_CLASS or (category.invalid is not None and category.invalid[row[0]])
         (identity,) = category.ids.take(row)
         return WrongItem(

@@ -5,14 +5,19 @@ from collections.abc import Sequence
 
 from fhat.operations.advice.needs import Remedy
 from fhat.operations.gate.answer import Blocker, CategoryVerdict, every_check
+from fhat.operations.gate.checks import Check
 from fhat.stats.types import Verdict
 
-_WORST_FIRST: tuple[Verdict, ...] = ("fail", "undecided", "pass")
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "undecided", "pass")
+
+
+def lead(check: Check) -> float:
+    """Return how far the check's value lies on the good side of its limit. An undefined one is the worst."""
+    return -math.inf if check.value is None else check.lead(check.value)
 
 
 def _rank(category: CategoryVerdict) -> tuple[int, float]:
-    leads = [-math.inf if check.value is None else check.lead(check.value) for check in every_check(category)]
-    return _WORST_FIRST.index(category.verdict), min(leads, default=math.inf)
+    return WORST_FIRST.index(category.verdict), min(map(lead, every_check(category)), default=math.inf)
 
 
 def worst_first(categories: Sequence[CategoryVerdict]) -> list[CategoryVerdict]:

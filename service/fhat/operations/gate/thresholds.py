@@ -1,13 +1,31 @@
 """Whether a model that failed would do at another threshold. It is a hint, and no verdict rests on it."""
 
+from dataclasses import replace
+
+from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.verdict import Judgement, Standing
 from fhat.stats.choosing.grid import Grid, sureness
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.requirement import Requirement
 
 
+def _unpaired(asked: Requirement, assessment: Assessment) -> Requirement:
+    """Return a limit on a drop as one on the model's own metric, going by the baseline's estimate."""
+    if not (isinstance(asked.statistic, Statistic) and asked.statistic.paired):
+        return asked
+    assert assessment.chances is not None
+    statistic, category = Statistic(asked.statistic.metric), assessment.category
+    of_baseline = statistic.value(replace(category, decisions=category.baseline).expected(assessment.chances))
+    return replace(asked, statistic=statistic, limit=(of_baseline or 0.0) + asked.limit)
+
+
 def _may_pass(standing: Standing) -> bool:
-    """Tell whether only a threshold's own metrics failed, and the estimates meet all limits at some other."""
+    """Tell whether only a threshold's own metrics failed, and the estimates meet all limits at some other.
+
+    A goal that limits a gap gets no hint, since each slice is looked at by itself.
+    """
+    if standing.goal.gaps:
+        return False
     failed = [asked for asked, judged in standing.outcome.judged.items() if judged.check.verdict == "fail"]
     if not all(isinstance(asked, Requirement) and isinstance(asked.statistic, Statistic) for asked in failed):
         return False
@@ -21,7 +39,9 @@ def _may_pass(standing: Standing) -> bool:
         if of_slice.chances is None:
             return False
         counts = Grid(of_slice.category, grid.thresholds, grid.low, grid.high).counts(of_slice.chances)
-        requirements = [asked for asked in standing.goal.requirements if asked.slice == slice]
+        requirements = [
+            _unpaired(asked, of_slice) for asked in standing.goal.requirements if asked.slice == slice
+        ]
         is_met &= sureness(requirements, counts) > 0
     return bool(is_met.any()) and not any(asked.statistic.paired for asked in failed)
 

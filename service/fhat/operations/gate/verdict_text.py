@@ -19,7 +19,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Batch
 from fhat.stats.planning.power import POWER
 from fhat.stats.types import Basis, Verdict, weakest
-from fhat.words import option, route
+from fhat.words import capitalized, option, route
 
 _RESTS_ON: dict[Basis, str] = {
     "labels": "on labels",
@@ -241,7 +241,7 @@ class Wording:
 
     def headline(self) -> str:
         """Return the verdict's cause, and what a pass or a fail rests on."""
-        sentences = [f"{cause[:1].upper()}{cause[1:]}." for cause in self._causes() if cause]
+        sentences = [f"{capitalized(cause)}." for cause in self._causes() if cause]
         if review := self._batch.review:
             low, high = review.band
             sentences.append(f"Scores from {low:g} up to {high:g} go to people, and the other items count.")

@@ -2,14 +2,14 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.category import Assessment
-from fhat.operations.assessment.cross_check import cross_checks_of
+from fhat.operations.assessment.cross_check import cross_checks_of as cross_checks_of
 from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
@@ -185,21 +185,11 @@ def _answer(
     )
 
 
-def _reviewed(found: CategoryReach, assessment: Assessment) -> CategoryReach:
-    """Return the curve, with its estimate's notices, such as that of drift, if it rests on a calibration."""
-    if found.basis == "labels" or assessment.calibrated is None:
-        return found
-    return replace(found, notices=cross_checks_of([assessment.category], assessment.batch, bins=1)[0].notices)
-
-
 def _matrix(
     assessments: Sequence[Assessment], precisions: Floats, recalls: Floats, request: MatrixRequest
 ) -> Matrix:
     alpha = assessments[0].batch.alpha / len(assessments)
-    found = tuple(
-        _reviewed(category_curve(assessment, precisions, request, alpha), assessment)
-        for assessment in assessments
-    )
+    found = tuple(category_curve(assessment, precisions, request, alpha) for assessment in assessments)
 
     def cells(points: list[tuple[Point | None, ...]]) -> Bools:
         return reached(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.cross_check import cross_checks_of
 from fhat.operations.matrix.threshold_advice import (
     CostPoint,
     RatePoint,
@@ -82,6 +83,19 @@ def _basis(assessment: Assessment) -> Basis:
     return basis
 
 
+def _reviewed(assessment: Assessment, basis: Basis) -> tuple[tuple[Notice, ...], bool]:
+    """Return the category's notices, and whether anything keeps its estimate from deciding a gate.
+
+    Nothing in the data can contradict random labels, or bare scores that have no labels beside them.
+    """
+    category, design = assessment.category, assessment.design
+    if basis == "labels" or (assessment.calibrated is None and not len(category.labels)):
+        return (*category.notices, *design.notices), design.objection is not None
+    (cross_check,) = cross_checks_of([category], assessment.batch, bins=1)
+    strongest = cross_check.findings_on(HEADLINE["f1"])[0]
+    return cross_check.notices, bool(strongest.objections)
+
+
 def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, alpha: float) -> Curve:
     """Return a curve of lower bounds that all hold together with probability 1 − `alpha`."""
     category, grid = assessment.category, curves.threshold_grid(assessment.category)
@@ -120,8 +134,9 @@ def category_curve(
         curve = curves.expected_curve(category, assessment.chances)
     wanted = np.append(levels, request.min_precision)
     floor = curves.EMPTY
+    notices, is_contested = _reviewed(assessment, basis)
     is_in_doubt = any(doubt.is_of_sample for doubt in category.doubts)
-    may_certify = is_trusted(basis, request.trust) and not (is_in_doubt or assessment.design.objection)
+    may_certify = is_trusted(basis, request.trust) and not (is_in_doubt or is_contested)
     if may_certify and exact and not assessment.future:
         floor = curve
     elif len(curve.recall) and may_certify:
@@ -150,6 +165,6 @@ def category_curve(
         tuple(certified),
         advice,
         curve.outline(),
-        (*category.notices, *assessment.design.notices),
+        notices,
         PREVALENCE.value(assessment.best_counts) or 0.0,
     )

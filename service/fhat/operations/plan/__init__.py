@@ -140,8 +140,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
 
 def _as_sent(items: CategoryItems, category: Category) -> CategoryItems:
     """Return the items with positions that also count the rows which were left out."""
-    rows = category.sent_rows
-    return items if rows is None else replace(items, indices=tuple(rows[list(items.indices)].tolist()))
+    return replace(items, indices=tuple(category.as_sent(np.array(items.indices, np.int64)).tolist()))
 
 
 def _unlabelled(category: Category) -> Category:
@@ -198,7 +197,7 @@ def _summary(categories: list[CategoryItems], items: int, stopping: Stopping, ba
             f"Label up to {items:,} items{over}, in order. Ask the gate as often as you like, and stop at a "
             "verdict."
         )
-    if batch.confidence != PlanRequest().confidence:  # A plan does not store it.
+    if batch.confidence != PlanRequest().confidence:
         text += f" Send {option('confidence', batch.confidence)} with the labels too."
     if any(len(category.labels) for category in batch.categories):
         return f"{text} The forecast leaves out the labels that you have, so go by the gate's."

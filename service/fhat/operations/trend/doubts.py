@@ -31,12 +31,13 @@ def _of_interval(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> _Found:
 
     The alarm may be slower than the interval, as when the largest batches are the bad ones.
     """
-    missed = [limit.title for limit in watch.requirements if pooled and _misses(limit, pooled)]
+    failing = [limit for limit in watch.requirements if pooled and _misses(limit, pooled)]
+    missed = [limit.title for limit in failing]
     if pooled is None or not missed:
         return
     if pooled.basis != "labels":
         yield Notice.of("limit_missed.unlabelled", limits=listing(missed))
-    elif alarm.cleared_at:
+    elif alarm.cleared_at and any(limit.statistic.metric.name == alarm.metric for limit in failing):
         days = max((watch.moments[-1].time - alarm.cleared_at).days, 1)
         yield Notice.of("limit_missed.before_repair", limits=listing(missed), days=days)
     else:

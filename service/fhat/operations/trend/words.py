@@ -9,7 +9,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.metrics.table import HEADLINE, metric_named
 from fhat.stats.types import MetricName, Notice, Slice
 from fhat.wire.digits import Digits
-from fhat.words import option
+from fhat.words import capitalized, option
 
 _RESTS_ON = {"labels": "{:,} labels", "reference": "the reference", "scores": "the scores alone"}
 _REASONS: dict[Doubt, str] = {
@@ -87,7 +87,7 @@ def _of_alarms(categories: Sequence[CategoryTrend], false_alarm_every: str) -> I
         return
     first, *others = sorted(raised, key=lambda category: category.alarm.at or 0)
     text = _broken(first) if len(categories) == 1 else f"in {first.name!r}, {_broken(first)}"
-    yield f"ALARM: {text[0].upper()}{text[1:]}."
+    yield f"ALARM: {capitalized(text)}."
     if others:
         yield f"Likewise {_named(others)}."
     yield f"A false alarm comes at most once in {false_alarm_every}, on average."

@@ -1,11 +1,11 @@
 """A gate's checks as cells and as tests, on all the items and on each slice."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice
 from fhat.operations.gate.answer import CategoryVerdict, GateAnswer, every_check
+from fhat.operations.gate.blockers import WORST_FIRST, lead
 from fhat.operations.gate.checks import Check
 from fhat.operations.gate.goals import SliceVerdict
 from fhat.reports.routes import parts
@@ -15,16 +15,10 @@ from fhat.reports.words import level, some
 Owner: TypeAlias = CategoryVerdict | CategoryChoice
 Judged: TypeAlias = GateAnswer | CandidateChoice
 """Anything with checks, slices and categories."""
-WORST_FIRST = ("fail", "undecided", "pass")
 
 
 def _is_maximum(check: Check) -> bool:
     return check.max is not None
-
-
-def lead(check: Check) -> float:
-    """Return how far the check's value lies on the good side of its limit. An undefined one is the worst."""
-    return -math.inf if check.value is None else check.lead(check.value)
 
 
 def all_of(answer: Judged) -> list[Check]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, ChooseAnswer, Searched
+from fhat.operations.gate.blockers import WORST_FIRST
 from fhat.operations.gate.checks import Check
 from fhat.reports.routes import checks, parts
 from fhat.reports.rows import Cell, Chart, Point, Report, Row, Section, Series, Table
 from fhat.reports.words import counted, decimal, heading, percent
+from fhat.words import capitalized
 
 _BRIEF_ROWS = 10
 """The rows of each table in a brief text, so that the candidates and the checks both fit a screen."""
@@ -60,7 +62,7 @@ def _candidates(answer: ChooseAnswer, cells: checks.Cells) -> Table:
     def row(own: CandidateChoice) -> Row:
         is_chosen = answer.chosen is not None and own is answer.candidates[0]
         of_checks = {
-            checks.name(check).capitalize(): cells.value(check) for check in own.checks[:_MOST_METRICS]
+            capitalized(checks.name(check)): cells.value(check) for check in own.checks[:_MOST_METRICS]
         }
         objective = f"{heading(answer.objective)} ({'maximized' if answer.is_maximized else 'minimized'})"
         return {
@@ -83,7 +85,7 @@ def _candidates(answer: ChooseAnswer, cells: checks.Cells) -> Table:
 def _checks(candidate: CandidateChoice, cells: checks.Cells) -> Table:
     owned: list[tuple[CategoryChoice | None, Check]] = [(None, check) for check in candidate.checks]
     owned += [(category, check) for category in candidate.categories for check in category.checks]
-    owned.sort(key=lambda pair: checks.WORST_FIRST.index(pair[1].verdict))
+    owned.sort(key=lambda pair: WORST_FIRST.index(pair[1].verdict))
     rows = [
         {
             "Category": Cell(category.name if category else "", kind="names"),
@@ -121,7 +123,7 @@ def _chart(searched: Searched, first: Check, whose: str, x: str) -> Chart | None
     )
     at, title = along(searched.at), checks.name(first)
     return Chart(
-        title=f"{whose}{title[:1].upper()}{title[1:]}",
+        title=f"{whose}{capitalized(title)}",
         x=x,
         y=title,
         series=[

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fhat.operations.gate.answer import CategoryVerdict, GateAnswer, every_check
-from fhat.operations.gate.blockers import worst_first
+from fhat.operations.gate.blockers import WORST_FIRST, worst_first
 from fhat.operations.gate.checks import Check
 from fhat.reports.routes import blockers, checks, estimate, matrix, parts, why
-from fhat.reports.routes.checks import WORST_FIRST
 from fhat.reports.rows import Cell, Notice, Report, Row, Section, Table
-from fhat.reports.words import BASES, decimal, percent, some
-from fhat.stats.types import Basis
+from fhat.reports.words import decimal, percent, some
+from fhat.stats.types import Basis, weakest
 from fhat.words import option, route
 
 _LEAST_CHANCE = 0.001
@@ -83,9 +82,7 @@ def _notices(answer: GateAnswer, categories: Sequence[CategoryVerdict]) -> list[
 
 def _weakest(answer: GateAnswer, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
     """Return the weakest basis of the checks with these verdicts."""
-    found = (check for check in checks.all_of(answer) if check.verdict in verdicts)
-    bases: list[Basis] = [check.basis for check in found if check.basis]
-    return max(bases, key=list(BASES).index)
+    return weakest(check.basis for check in checks.all_of(answer) if check.verdict in verdicts) or "scores"
 
 
 def _doubt(answer: GateAnswer) -> str:

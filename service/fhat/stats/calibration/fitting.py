@@ -34,7 +34,7 @@ def standard(scale: Scale, scores: Floats, center: float) -> tuple[float, float]
     if scale != "margin":
         return 0.0, 1.0
     low, high = float(scores.min()), float(scores.max())
-    return min(max(center, low), high), max(high / 8 - low / 8, 1e-300) if high > low else 1.0
+    return min(max(center, low), high), max(high / 8 - low / 8, TINY) if high > low else 1.0
 
 
 def smoothed(labels: Floats, weights: Floats) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from fhat.stats.calibration.calibrator import Calibrator
+from fhat.stats.calibration.drift import in_bands
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.logistic import expit, logit
 from fhat.stats.types import Floats
@@ -126,9 +127,7 @@ def _by_moments(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> list[Pr
 
     labels = np.vstack([of_side.labels for of_side in bands])
     weights = np.concatenate([of_side.items for of_side in bands]) / np.maximum(labels.sum(axis=1), 1e-9)
-    batch = np.concatenate(
-        [side.histogram(np.array(of_side.edges)) for side, of_side in zip(sides, bands, strict=True)]
-    )
+    batch = in_bands(calibrator, sides)
     mean, variance = mean_and_variance(batch, np.ones(len(h)))
 
     def estimate(negatives: Floats, positives: Floats) -> Prevalence:

@@ -14,7 +14,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.data.columns import Training
 from fhat.stats.estimators.lewis import as_sample
 from fhat.stats.intervals.evidence import Evidence
-from fhat.stats.types import Floats
+from fhat.stats.types import TINY, Floats
 
 _UNCERTAIN = 0.25
 """The paper's d: the margin within which a pool item's class is in doubt."""
@@ -39,9 +39,9 @@ def least_correlated(scores: Floats, members: Floats) -> tuple[int, ...]:
     order = np.argsort(np.abs(scores), kind="stable")
     above = order[scores[order] >= 0][: _NEAREST // 2]
     near = members[np.concatenate([above, order[scores[order] < 0][: _NEAREST - len(above)]])]
-    near = near / max(float(np.abs(near).max()), 1e-300)
+    near = near / max(float(np.abs(near).max()), TINY)
     near = near - near.mean(axis=0)
-    near = near / np.maximum(np.linalg.norm(near, axis=0), 1e-300)
+    near = near / np.maximum(np.linalg.norm(near, axis=0), TINY)
     chosen, likeness = [members.shape[1] - 1], np.full(members.shape[1], -np.inf)
     while len(chosen) < _COMMITTEE:
         likeness = np.maximum(likeness, near[:, chosen[-1]] @ near)

@@ -239,6 +239,14 @@ class Category:
             slices={by: column.only(rows) for by, column in self.slices.items()},
         )
 
+    def keeping(self, rows: Ints) -> "Category":
+        """Return the category of these rows as `only` does, with the positions at which they were sent."""
+        return replace(self.only(rows), sent_rows=self.as_sent(rows))
+
+    def as_sent(self, rows: Ints) -> Ints:
+        """Return the positions of these rows in the request, which also counts those that were left out."""
+        return rows if self.sent_rows is None else self.sent_rows[rows]
+
     def with_skips(self, is_skipped: Bools) -> "Category":
         """Return the category in which these unlabelled rows were drawn too, and got no answer."""
         values = np.full(len(is_skipped), SKIP, np.int8)

@@ -32,7 +32,7 @@ def _part(category: Category, ranking: Category, band: tuple[float, float]) -> t
         part = replace(part, threshold=band[1], cut=cut)
     if category.reference and ranking.reference:
         part = replace(part, reference=_part(category.reference, ranking.reference, band)[0])
-    return replace(part, sent_rows=rows if category.sent_rows is None else part.sent_rows), rows
+    return replace(part, sent_rows=category.as_sent(rows)), rows
 
 
 def decided_part(batch: Batch, band: tuple[float, float]) -> Batch:

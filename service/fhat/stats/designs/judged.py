@@ -1,16 +1,14 @@
 """Whether a judge is independent of which items were labelled, as strata that are cut by it must be."""
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
 
+from fhat.stats.counting import binomial_p_value
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.planning.judge import LEVELS, level_edges, levels_of
 from fhat.stats.types import Floats
 
 _LEAKED = 0.01
 """The level of the test. It is loose, since a false alarm costs only what the judge would have saved."""
-_MOST_TRIALS = 2**30
-"""SciPy's binomial tails count trials in 32 bits."""
 
 
 def looks_independent(table: Crosstab, judge: Floats) -> bool:
@@ -25,7 +23,8 @@ def looks_independent(table: Crosstab, judge: Floats) -> bool:
     chances = np.divide(1, weights, np.zeros(len(cell)), where=weights > 0)
     sizes, expected = (category.tally(cell, 2 * LEVELS, per_row) for per_row in (None, chances))
     found = np.bincount(cell[table.labels.index], table.label_count, 2 * LEVELS)
-    trials = np.minimum(sizes, _MOST_TRIALS).astype(np.int64)
-    share = np.minimum(expected / np.maximum(trials, 1), 1)
-    tails = np.minimum(bdtr(found, trials, share), bdtrc(found - 1, trials, share))
-    return not (tails < _LEAKED / (2 * np.count_nonzero(sizes))).any()
+    has_items = sizes > 0
+    trials = sizes[has_items]
+    return (
+        not binomial_p_value(found[has_items], trials, np.minimum(expected[has_items] / trials, 1)) < _LEAKED
+    )

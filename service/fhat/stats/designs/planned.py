@@ -259,7 +259,8 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
     """
     own, layout = restore(category, plan)
     keys, labels, strata = category.ids.keys(plan.seed), category.labels, range(len(own.sizes))
-    by_score = not (own.by_strata or own.by_baseline or own.judged_by) and category.plan_scores is None
+    is_of_this_model = category.plan_scores is None and category.plan_decisions is None
+    by_score = is_of_this_model and not (own.by_strata or own.by_baseline or own.judged_by)
     if plan.stopping == "fixed":
         index = np.sort(lowest_keys(layout, keys, np.array(own.draws)))
         value = np.full(len(keys), SKIP, np.int8)

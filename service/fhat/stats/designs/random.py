@@ -1,8 +1,8 @@
 """A simple random sample, and a test that it is one."""
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
 
+from fhat.stats.counting import binomial_p_value
 from fhat.stats.data.batch import Category
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import band_of, just_above
@@ -24,8 +24,6 @@ _NOT_RANDOM = 1e-4
 _RANK_CUTS = np.array([0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
 """The shares of rank at which the test cuts. They are closest at the ends, where people like to pick their
 items."""
-_MOST_TRIALS = 2**30
-"""SciPy's binomial tails count trials in 32 bits."""
 
 
 def one_stratum(category: Category) -> Sample:
@@ -112,7 +110,4 @@ def looks_random(category: Category, together: float = 1.0) -> bool:
     if together > 1 and drawn:
         units = max(np.rint(drawn / together), 1)
         drawn, found = units, np.rint(found * units / drawn)
-    if drawn > _MOST_TRIALS:
-        drawn, found = _MOST_TRIALS, np.rint(found * _MOST_TRIALS / drawn)
-    tails = np.minimum(bdtr(found, int(drawn), zones / size), bdtrc(found - 1, int(drawn), zones / size))
-    return not tails.min() < _NOT_RANDOM / (2 * len(tails))
+    return not binomial_p_value(found, drawn, zones / size) < _NOT_RANDOM

@@ -24,7 +24,7 @@ from fhat.stats import logistic
 from fhat.stats.data.batch import Category
 from fhat.stats.data.ranks import band_of, just_above
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.types import SKIP, Floats
+from fhat.stats.types import SKIP, TINY, Floats
 
 _SUREST = 6e-6
 """A probability nearer than this to 0 or 1 says nothing more. Over-confident scores reach 1e-100."""
@@ -121,8 +121,8 @@ def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
     index, value, count = labels.index[answered], labels.value[answered], table.label_count[answered]
     rows, cell = len(table.size), table.label_cell[answered]
     weight = count * np.maximum(table.label_weight[answered] - 1, 1e-9)
-    mass = np.maximum(np.bincount(cell, weight, rows), 1e-300)
-    effective = mass**2 / np.maximum(np.bincount(cell, weight**2 / count, rows), 1e-300)
+    mass = np.maximum(np.bincount(cell, weight, rows), TINY)
+    effective = mass**2 / np.maximum(np.bincount(cell, weight**2 / count, rows), TINY)
     residual = np.bincount(cell, weight * (value - chances[index]), rows) / mass
     chances[index] = 0
     unanswered = np.maximum(table.size - table.seen[:, :SKIP].sum(axis=1), 1)

@@ -108,7 +108,6 @@ TOP_K_PATTERN = f"^{TOP_K}([1-9][0-9]{{0,4}})$"
 TABLE: dict[str, AnyMetric] = {**_RATIOS, **{metric.name: metric for metric in _OTHERS}, **OF_DECISIONS}
 HEADLINE = {name: Statistic(_RATIOS[name]) for name in ("precision", "recall", "f1", "accuracy")}
 """Every estimate has a field for each of these."""
-DIFFERENCES = {name: Statistic(statistic.metric, paired=True) for name, statistic in HEADLINE.items()}
 PREVALENCE = Statistic(_RATIOS["prevalence"])
 FPR = Statistic(_RATIOS["fpr"])
 RATES_OF_POSITIVES = (

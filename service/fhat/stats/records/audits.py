@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import gammainc, gammaincc
+from scipy.special import gammaincc
 
+from fhat.stats.counting import poisson_p_value
 from fhat.stats.designs.cells import FEW_LABELS
 from fhat.stats.records.record import AuditCell, Drawn, Part
 from fhat.stats.types import SKIP, TINY, Floats
@@ -103,13 +104,6 @@ def _labels_and_shares(parts: Sequence[Part]) -> Floats:
     return np.array([np.sum(pairs, axis=0) for pairs in by_cell]).T
 
 
-def _chance_of_shares(parts: Sequence[Part]) -> float:
-    """Return the p-value of the parts being one sample, by Poisson's tails with Bonferroni's correction."""
-    found, expected = _labels_and_shares(parts)
-    tails = np.minimum(gammaincc(found + 1, expected), np.where(found > 0, gammainc(found, expected), 1))
-    return min(2 * len(parts) * float(tails.min()), 1.0)
-
-
 def _has_quotas(parts: Sequence[Part]) -> bool:
     """Tell whether all the parts have the same number of labels, though their sizes differ."""
     found, expected = _labels_and_shares(parts)
@@ -155,7 +149,9 @@ def audits_of(history: Sequence[Sequence[Part]]) -> list[list[Audited]]:
     split = (
         parts for of_time in designs for drawn, parts in of_time if len(parts) > 1 and drawn in _BY_NUMBER
     )
-    chances = [_chance_of_shares(parts) for parts in split if any(part.labeled for part in parts)]
+    chances = [
+        poisson_p_value(*_labels_and_shares(parts)) for parts in split if any(part.labeled for part in parts)
+    ]
     share_a_rate = not chances or (
         min(chances) * len(chances) > _IMPLAUSIBLE
         and gammaincc(len(chances), -np.log(chances).sum()) > _IMPLAUSIBLE

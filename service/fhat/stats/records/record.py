@@ -100,6 +100,7 @@ class Audit:
         _require(all((cell.chance is not None) == has_chances for cell in self.cells), "a chance is amiss")
         weights = [cell.weight for cell in self.cells if cell.weight]
         _require(max(weights, default=0) <= (self.heaviest or 0) * _ROUNDING, "a weight is amiss")
+        _require(self.drawn == "random" or not weights, "only a random audit may have weights")
         _require(all(bool(cell.places) == bool(self.clusters) for cell in self.cells), "its lots are amiss")
 
 

@@ -1,8 +1,11 @@
 """What every reader makes of a file: named columns of cells, and where each row stands in the file."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
+
+import pyarrow as pa
 
 from fhat.wire.errors import Flaw, InputError, Spot, pointer
 from fhat.wire.layout import Layout
@@ -61,6 +64,16 @@ class Grid:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def only(self, rows: Sequence[int]) -> "Grid":
+        """Return the table of these rising rows. Each keeps its file and its line, for messages."""
+        starts = list(accumulate(map(len, self.parts), initial=0))
+        parts = [
+            part.only([row - start for row in rows if start <= row < end])
+            for part, (start, end) in zip(self.parts, pairwise(starts), strict=True)
+        ]
+        lines, picked = [self.lines[row] for row in rows], pa.array(rows, pa.int64())
+        return replace(self, column=lambda at: self.column(at).take(picked), lines=lines, parts=parts)
 
     def _origin(self, row: int) -> tuple["Grid", int]:
         """Return the file that the row stands in, and its place there."""

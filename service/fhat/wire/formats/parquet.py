@@ -1,5 +1,6 @@
 """Parquet, a column at a time. A few hundred bytes of it can claim gigabytes, so all is counted."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -55,7 +56,11 @@ class _File:
         limits.check("max_body_bytes", sum(self.sizes), "bytes after decompression")
         self.fields = list(self.file.schema_arrow)
         self.names = [field.name for field in self.fields]
-        self.leaves = {self.metadata.schema.column(at).path: at for at in range(self.metadata.num_columns)}
+        self.leaves: dict[str, list[int]] = defaultdict(list)
+        """The stored columns that have each name. There are several where names repeat."""
+        for leaf, described in enumerate(map(self.metadata.schema.column, range(self.metadata.num_columns))):
+            if described.name == described.path:  # The field `b` of a record `a` is no column `a.b`.
+                self.leaves[described.name].append(leaf)
         self.text_bytes = 0
         self.read: dict[int, int] = {}
         """The bytes of text in each column that has been read."""
@@ -72,21 +77,28 @@ class _File:
             "max_rows", (len(others) + 1) * self.rows // CELLS_PER_SCORE, "rows' worth of cells"
         )
         with _readable(self.source):
-            chunks = (
-                list(self._as_json(name)) if pa.types.is_nested(kind) else self._chunks(self.leaves[name])
-            )
+            namesakes = [field for field in self.fields[:at] if field.name == name]
+            if pa.types.is_nested(kind):
+                chunks = list(self._as_json(name, len(namesakes)))
+            else:
+                chunks = self._chunks(
+                    self.leaves[name][sum(not pa.types.is_nested(field.type) for field in namesakes)]
+                )
             if sum(map(len, chunks)) != self.rows:
                 raise ValueError("its rows are not as many as its footer says")
             self.read[at] = self.text_bytes - sum(others)
             return plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
 
-    def _as_json(self, name: str) -> Iterator[Cells]:
-        """Yield a column of lists or records, in chunks, as the text that a JSON table has in such a cell."""
+    def _as_json(self, name: str, namesakes: int) -> Iterator[Cells]:
+        """Yield a column of lists or records, in chunks, as the text that a JSON table has in such a cell.
+
+        So many `namesakes` stand before it.
+        """
         for batch in self.file.iter_batches(_NESTED_ROWS, columns=[name], use_threads=False):
             self.text_bytes += OBJECT_GROWTH * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")
             batch.validate(full=True)
-            yield as_json(batch.column(0))
+            yield as_json(batch.column(namesakes))
 
     def _chunks(self, leaf: int) -> list[Cells]:
         described = self.metadata.schema.column(leaf)

@@ -22,12 +22,11 @@ from fhat.wire.tables.parts import BASELINE_SCORE, ID, PARTS
 from fhat.wire.tables.rows import ALL, Positions, Rows, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import slice_values
+from fhat.wire.tables.unused import OF_THE_SAMPLE
 from fhat.words import say
 
 _SAME_ITEMS = ("baseline", "plan_scores")
 _OTHER_ITEMS = ("reference", "training")
-_WITH_THE_TRUTH = ("cluster", "weight")
-"""The roles that describe a test set, and so may stand beside its labels."""
 _OF_REFERENCE = ("sampling", "prevalence")
 
 
@@ -207,7 +206,7 @@ class Filler:
         """Take the clusters and the weights from a second table, where that of the scores lacks them."""
         batch = self.batch
         for slot in PARTS["scores"]:
-            if slot.role not in _WITH_THE_TRUTH or batch.sheet.find(slot.role) is not None:
+            if slot.role not in OF_THE_SAMPLE or batch.sheet.find(slot.role) is not None:
                 continue
             for other, places in self.joined[name]:
                 if column := other.column(slot, name):

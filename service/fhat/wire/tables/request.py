@@ -60,10 +60,13 @@ class TableRequest:
         self._grids, self._given, self._settings = grids, settings, dict(settings)
         self._fillers: dict[str | None, Filler] = {}
         self._sheets: dict[str, list[Sheet]] = {part: [] for part in PARTS}
+        scores = next((grid for grid in grids if grid.source.part == "scores"), None)
         for grid in grids:
             if not len(grid):
                 raise grid.error(say("no_rows"))
-            self._sheets[grid.source.part].append(Sheet(as_labels(grid, grids[0], settings)))
+            self._sheets[grid.source.part].append(
+                Sheet(as_labels(grid, grids[0] if scores is None else scores, settings))
+            )
         for sheet in (*self._sheets["scores"], *self._sheets["labels"], *self._sheets["reference"]):
             unused.refuse_question_as_label(sheet)
 

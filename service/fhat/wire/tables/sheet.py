@@ -69,11 +69,18 @@ class Sheet:
             return False  # It could be either of the two.
         return sum_to_one(self.read(cells.numbers, at) for at in columns.values())
 
+    def _once(self, read: Callable[[], Any], *key: object) -> Any:
+        """Return what is read, which is kept for all categories and systems that read it on equal terms."""
+        terms = tuple(
+            tuple(term) if isinstance(term, list) else term for term in key if term is not self.vocabulary
+        )
+        if terms not in self._read:
+            self._read[terms] = read()
+        return self._read[terms]
+
     def read(self, reader: Callable[..., Any], at: object, *more: object) -> Any:
-        """Return what `reader` makes of a column. It is read once, for all categories and systems."""
-        if (reader, at) not in self._read:
-            self._read[reader, at] = reader(self.grid, at, *more)
-        return self._read[reader, at]
+        """Return what `reader` makes of a column."""
+        return self._once(lambda: reader(self.grid, at, *more), reader, at, *more)
 
     def column(self, at: int) -> TableColumn:
         """Return a column's cells as they are."""
@@ -81,10 +88,8 @@ class Sheet:
         return column
 
     def answers(self, reader: Callable[..., Any], at: int, *more: object) -> Any:
-        """Return what a method of the `vocabulary` makes of a column. It is read once too."""
-        if (reader, at) not in self._read:
-            self._read[reader, at] = reader(self.vocabulary, self.column(at), *more)
-        return self._read[reader, at]
+        """Return what a method of the `vocabulary` makes of a column."""
+        return self._once(lambda: reader(self.vocabulary, self.column(at), *more), reader, at, *more)
 
     def words_in(self, at: int, as_lists: bool = False) -> set[str]:
         """Return the keys of the names that a column has, without those that mean no answer."""

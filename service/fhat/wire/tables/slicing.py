@@ -1,7 +1,6 @@
 """The option `by`: a table's columns, their bands and their crossings, as `slices`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,8 +47,7 @@ def _bands(grid: Grid, at: int, cuts: tuple[float, ...]) -> Cells:
     """Return each row's band of a number. An empty cell stays empty."""
     is_filled = pc.not_equal(_texts(grid, at), "").to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(is_filled)
-    column, lines = expanded(grid, at).take(rows), [grid.lines[row] for row in rows.tolist()]
-    filled = replace(grid, column=lambda _: column, lines=lines, parts=())
+    filled = grid.only(rows.tolist())
     values = numbers(filled, at)
     if values.max(initial=0) < 1000 <= cuts[-1]:  # Then 45.000 may well be forty-five thousand.
         numbers(filled, at, whole=True)

@@ -11,7 +11,7 @@ from fhat.wire.tables import cells
 from fhat.wire.tables.sheet import Sheet
 from fhat.words import say
 
-_OF_THE_SAMPLE = ("cluster", "weight")
+OF_THE_SAMPLE = ("cluster", "weight")
 """The roles that say how the items were drawn, and that a second table may hold."""
 _LIKE_CLUSTERS = re.compile("clusters?")
 _KIND = "((sample|sampling|survey|case|row|item|instance|example|design|importance|final|person|obs)[_.]?)?"
@@ -33,11 +33,11 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
 
     `others` are tables of the same items. Those of labels or of the baseline may hold clusters and weights.
     """
-    for role in (*_OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
+    for role in (*OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
         if not (name := scores.layout.columns.get(role)) or "*" in name or scores.named(name) is not None:
             continue
         holders = [sheet for sheet in others if sheet.named(name) is not None]
-        if role in _OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet in holders):
+        if role in OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet in holders):
             continue
         for sheet in holders:
             raise sheet.grid.error(
@@ -114,7 +114,7 @@ def notices(sheet: Sheet) -> Iterator[Notice]:
         yield Notice.of(
             "column_unused.judge_elsewhere" if part == "labels" else "column_unused.judge", name=names[0]
         )
-    for role in _OF_THE_SAMPLE if part in ("scores", "reference") else ():
+    for role in OF_THE_SAMPLE if part in ("scores", "reference") else ():
         is_of_use = role == "cluster" or sheet.find("label") is not None
         if (
             (name := columns.get(role))
