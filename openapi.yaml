@@ -3458,6 +3458,19 @@ components:
         slices:
           items: {$ref: '#/components/schemas/SliceRecord'}
           type: array
+        mean_weight:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: That of its items, if weights were sent.
+        review:
+          anyOf:
+          - maxItems: 2
+            minItems: 2
+            type: array
+            items: {type: number, format: double}
+          - {type: 'null'}
+          description: The band of scores whose items went to people, and are not counted here.
       required: [name, items, flagged, labeled, banded]
       title: CategoryRecord
       type: object

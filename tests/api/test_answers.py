@@ -138,3 +138,9 @@ def test_advice_is_written_as_keywords_that_work():
         require={"f1": 0.9},
         **keywords(fhat.gate(scores, labels=scores, require={"f1": 0.9}))[0],
     )
+
+
+def test_a_category_named_default_among_others_keeps_its_name_in_the_metrics():
+    categories = {name: {"scores": [0.9, 0.1], "labels": [1, 0]} for name in ("default", "fraud")}
+    metrics = fhat.estimate(categories=categories).to_metrics()
+    assert ("default.f1" in metrics, "f1" in metrics) == (True, False)

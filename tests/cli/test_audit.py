@@ -134,3 +134,27 @@ def test_a_list_without_any_label_is_an_error(folder):
     assert fhat("audit m").status == 3
     shutil.copy("m/to-label/2026-01-01.csv", "m/labelled")
     assert fhat("audit m").status == 2
+
+
+def test_clearing_away_the_sent_scores_loses_no_labels():
+    Path("scores").mkdir()
+    Path("fhat.toml").write_text("require.precision = 0.85\n")
+    shutil.copy(ROOT / "examples/data/scores-retrained.csv", "scores/2026-01-01.csv")
+    fhat("audit .")
+    pd.read_csv("to-label/2026-01-01.csv").assign(label=0).to_csv("labelled/2026-01-01.csv", index=False)
+    assert fhat("audit .").status == 1
+    for folder in ("sent", "to-label"):
+        shutil.rmtree(folder)
+    assert fhat("audit .").status == 1
+
+
+def test_a_day_must_fit_all_earlier_ones_and_not_just_the_first():
+    def audit(day, categories, policy=""):
+        Path("fhat.toml").write_text("require.precision = 0.85\n" + policy)
+        rows = [model(100).drop(columns="label").assign(category=name) for name in categories]
+        pd.concat(rows).to_csv(f"scores/2026-01-0{day}.csv", index=False)
+        return fhat("audit .").status
+
+    Path("scores").mkdir()
+    assert [audit(1, "a"), audit(2, "ab"), audit(3, "ab", "categories.b.threshold = 0.7")] == [3, 3, 2]
+    assert not Path("records/2026-01-03.jsonl").exists()

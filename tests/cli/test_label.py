@@ -1,6 +1,7 @@
 """`fhat label`, as a process, with labellers in browsers and over HTTP."""
 
 import contextlib
+import io
 import json
 import re
 import subprocess
@@ -222,6 +223,48 @@ def test_an_item_that_someone_walked_away_from_is_handed_out_again(monkeypatch):
     monkeypatch.setattr(desk, "LEASE_SECONDS", 0)
     assert items.next_for("c") == first
     assert [items.answer(who, first.key, ["1"]) for who in "ca"] == [True, False]
+
+
+def in_long_form(text):
+    rows = [model(300, seed).drop(columns="label").assign(category=name) for seed, name in enumerate("abc")]
+    table = pd.concat(rows, ignore_index=True)
+    table.assign(text=text(table)).to_csv("t.csv", index=False)
+
+
+def test_neither_an_answer_nor_its_undoing_writes_over_an_earlier_label():
+    in_long_form(lambda table: table["id"])
+    opened(budget="30", require="f1=0.7")
+    pd.read_csv("labels.csv").assign(label=1).to_csv("labels.csv", index=False)
+    items, stored = opened(budget="90", require="f1=0.7"), []
+    items, before = desk.Desk(items.work, stored.append), items.work.labels.count("1")
+    while task := items.next_for("a"):
+        items.answer("a", task.key, ["0"] * len(task.rows))
+    while items.can_undo("a"):
+        items.undo("a")
+    assert {pd.read_csv(io.BytesIO(content))["label"].sum() for content in stored} == {before}
+
+
+def test_rows_with_different_texts_are_different_items_on_the_page():
+    in_long_form(lambda table: table.index)
+    items = opened(budget="90", show="text")
+    assert [task.rows for task in items.tasks.values()] == [[row] for row in range(len(items.work.labels))]
+
+
+def test_a_plan_is_extended_into_the_file_that_is_named_and_the_scores_are_no_list():
+    model(1000).drop(columns="label").to_csv("t.csv", index=False)
+    opened(budget="30", stopping="fixed")
+    before = {name: Path(name).read_bytes() for name in ("plan.json", "t.csv")}
+    for _ in range(2):
+        more = opened(budget="60", plan="plan.json", save="plan-2.json", work_list="labels-2.csv")
+        assert len(more.tasks) == json.loads(Path("plan-2.json").read_text())["categories"][0]["budget"] == 60
+    with pytest.raises(library.InputError):
+        opened(work_list="t.csv")
+    assert before == {name: Path(name).read_bytes() for name in before}
+
+
+def test_several_candidates_are_labelled_for_a_choice():
+    with labelling(DATA / "scores.csv", DATA / "scores-retrained.csv", "--require", "f1=0.8") as (_, url):
+        assert Labeller(url).post()["phase"] == "item"
 
 
 @pytest.mark.slow

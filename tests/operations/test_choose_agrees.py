@@ -1,5 +1,6 @@
 """A choice finds what a gate would pass, and a gate passes what was chosen."""
 
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -133,3 +134,57 @@ def test_a_threshold_that_passes_between_those_that_are_tried_is_not_failed():
         fhat.choose(scores, labels=labels, scope="batch", require={"precision": 0.9, "recall": 0.9}).verdict
         == "fail"
     )
+
+
+def test_a_threshold_is_kept_however_its_class_is_spelt():
+    scores, labels = timid()
+    batch = {"classes": ["Cat", "dog"], "task": "multilabel", "labels": np.c_[labels, labels]}
+    answer = fhat.choose(
+        np.c_[scores, scores], categories={"cat": {"threshold": 0.01}}, require={"f1": 0.8}, **batch, **RANDOM
+    )
+    assert (answer.verdict, answer.candidates[0].categories[0].threshold) == ("fail", 0.01)
+
+
+def test_the_limits_of_an_average_of_one_category_hold_beside_its_own():
+    scores, labels = timid()
+    categories = {"a": {"scores": scores, "labels": labels, "require": {"precision": 0.9}}}
+    verdicts = [
+        fhat.choose(categories=categories, require={"recall": least}, over="macro", **RANDOM).verdict
+        for least in (0.5, 0.999)
+    ]
+    assert verdicts == ["pass", "fail"]
+
+
+def test_another_reading_of_a_search_may_have_fewer_rows():
+    scores, labels = timid()
+    table = pd.DataFrame({"score": scores, "label": labels, "sample_weight": np.arange(2000) % 4 * 0.5})
+    assert fhat.choose(table, require={"precision": 0.97, "recall": 0.97}, **RANDOM).verdict == "fail"
+
+
+@pytest.mark.parametrize(
+    ("scale", "least", "most_reviewed"), [("probability", 0.7, 0.1), ("margin", 0.93, 0.9)]
+)
+def test_the_gate_passes_the_band_of_a_choice_that_is_empty_or_on_margins(scale, least, most_reviewed):
+    scores, labels = timid()
+    limits = {"require": {"precision": least, "recall": least}, "at_most": {"review_rate": most_reviewed}}
+    asked = {"scores": scores, "labels": labels, "scale": scale, **limits, **RANDOM}
+    assert fhat.gate(**asked, **tomllib.loads(fhat.choose(**asked, review="search").policy)).verdict == "pass"
+
+
+def test_no_threshold_is_chosen_or_certified_at_which_selected_labels_refute_the_reference():
+    rng = np.random.default_rng(1)
+    known, scores = rng.random(6000), rng.random(3000)
+    labels = np.where(scores > 0.9, rng.random(3000) < 0.55, None)
+    reference = {"scores": known, "labels": rng.random(6000) < known}
+    batch = {"labels": labels, "sampling": "selected", "reference": reference, "trust": "reference"}
+    assert fhat.choose(scores, require={"precision": 0.8}, **batch).verdict != "pass"
+    (found,) = fhat.matrix(scores, min_precision=0.9, **batch).categories
+    assert (found.advice.certified, *found.certified_points[:3]) == (None,) * 4
+
+
+def test_a_choice_on_a_reference_may_ship_only_on_the_gates_condition():
+    scores, labels = timid()
+    asked = {"reference": {"scores": scores, "labels": labels}, "trust": "reference", "require": {"f1": 0.7}}
+    reports = (fhat.render(route(scores, threshold=0.5, **asked)) for route in (fhat.gate, fhat.choose))
+    of_gate, of_choice = (report.partition("Next:")[2].split()[:20] for report in reports)
+    assert of_gate == of_choice != []

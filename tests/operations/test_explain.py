@@ -303,3 +303,20 @@ def test_rows_with_counts_that_may_have_one_label_each_show_no_false_weak_spots(
         return bool(answer.categories[0].weak_spots)
 
     assert sum(map(has_any, range(40))) <= binom.ppf(0.99, 40, 0.05)
+
+
+def test_numbers_with_commas_between_thousands_are_not_taken_for_decimals():
+    amounts = np.random.default_rng(0).integers(1, 5000, 600)
+    batch = {
+        "scores": np.where(amounts >= 1000, 0.1, 0.9),
+        "labels": np.arange(600) >= 5,
+        "sampling": "random",
+    }
+    grouped, plain = (
+        ask("estimate", **batch, explain={"amount": [format(amount, style) for amount in amounts]})[
+            "categories"
+        ][0]
+        for style in (",", "d")
+    )
+    assert plain["weak_spots"]
+    assert not grouped["weak_spots"]

@@ -257,3 +257,9 @@ def test_flagging_nothing_may_cost_least_and_scores_alone_certify_nothing():
     ]
     assert advice["least_cost"]["threshold"] > 0.3
     assert (advice["least_cost"]["cost"], advice["certified_cost"]) == (approx(0.2), None)
+
+
+def test_a_difference_is_bounded_from_every_way_to_label_the_skipped_even_where_two_tie():
+    baseline = {"decisions": [0, 0, 0, 1, 1, 0, 0, 1], "same_order": True}
+    batch = {"decisions": [0] * 5 + [1] * 3, "labels": [1] + ["skip"] * 7, "baseline": baseline}
+    assert ask("gate", **batch, sampling="random", max_drop={"npv": 0.8})["verdict"] == "undecided"

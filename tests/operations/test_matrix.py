@@ -212,3 +212,12 @@ def test_nothing_is_certified_on_an_estimate_that_the_labels_contradict(trust):
     assert not np.any(answer["certified_counts"][:-1])
     assert answer["categories"][0]["advice"]["certified"] is None
     assert codes(answer["categories"][0]) & {"reference_contradicted", "scores_miscalibrated"}
+
+
+def test_one_models_reference_does_not_speak_for_other_systems():
+    shared = {"reference": {"scores": SCORES, "labels": TRUTH}, "trust": "reference"}
+    systems = {"a": {"scores": SCORES}, "b": {"scores": SCORES[::-1]}}
+    assert refusal("matrix", systems=systems, **shared)
+    systems["b"]["reference"] = {"scores": SCORES[::-1], "labels": TRUTH}
+    first, second = ask("matrix", systems=systems, **shared)["systems"]
+    assert (first["certified_counts"][2][0], second["certified_counts"][2][0]) == (1, 0)

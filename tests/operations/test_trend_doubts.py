@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.asking import ask, codes
+from tests.asking import ask, codes, population
 from tests.operations.test_trend import WATCHED, audits, of_flagged, record
 
 GOOD = audits([9, 10] * 5)
@@ -127,3 +127,13 @@ def test_labels_that_are_left_out_after_the_last_audit_until_either_remedy_is_fo
 def test_an_alarm_outranks_a_doubt():
     answer = ask("trend", records=[*audits([2] * 3), of_flagged(30, [])], **WATCHED)
     assert (answer["status"], answer["categories"][0]["doubts"]) == ("alarm", ["audits_missing"])
+
+
+def test_limits_on_slices_alone_need_fresh_audits_too():
+    scores, labels = population(600)
+    halves = {"scores": scores, "slices": {"half": np.arange(600) % 2}}
+    limits = {"require": None, "slice_require": {"precision": 0.5}}
+    audited = [record(day, labels=labels, sampling="random", **halves) for day in range(1, 6)]
+    assert doubts(audited, **limits) == set()
+    assert doubts(audited, as_of="2027-01-01", **limits) == {"records_missing"}
+    assert doubts([record(day, **halves) for day in range(1, 26)], **limits) == {"audits_missing"}

@@ -96,7 +96,7 @@ def _object(
                     shared = orders if name == "candidates" else dict(orders)
                     document[name][key] = _object(inner, (*here, key), classes, shared, words)
         elif isinstance(value, Mapping) or name in _OF_A_FRAME:
-            part = value if isinstance(value, Mapping) else _fields_of(value, here, classes)
+            part = value if isinstance(value, Mapping) else _fields_of(value, here, classes, given.get("ids"))
             document[name] = _object(part, here, classes, {} if name in _OTHER_ITEMS else orders, words)
         elif name in _LISTS:
             document[name] = _classes(value) if name == "classes" else _list(value)
@@ -160,7 +160,7 @@ def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
     return "task" in given or not words.are_yes_or_no(Column(decisions))
 
 
-def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> dict[str, Any]:
+def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None, ids: Any) -> dict[str, Any]:
     """Return the fields in a baseline's bare scores, or in a frame whose columns are named as a table's."""
     if not hasattr(value, "columns"):
         if path[-1] in _OTHER_ITEMS:
@@ -169,6 +169,10 @@ def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> 
     columns = {role: value[name] for role, name in by_role(value).items()}
     if "category" in columns and len(set(_list(columns["category"]))) > 1:
         raise InputError(pointer(*path), say("frame_of_categories"))
+    if path[-1] == "baseline" and ids is not None and "id" in columns and _list(columns["id"]) != _list(ids):
+        raise InputError(pointer(*path), say("frame_ids_differ"))
+    if path[-1] == "reference" and "sample_weight" in columns:
+        raise InputError(pointer(*path), say("frame_of_weights"))
     found = {name: columns.get(name.removesuffix("s")) for name in _OF_A_FRAME[path[-1]]}
     has_scores = found.get("decisions") is None or any(
         role.startswith("score") or name in (classes or ()) for role, name in by_role(value).items()

@@ -1,6 +1,7 @@
 """Plans, calibrators and records, in whatever form they were kept."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,11 +55,21 @@ def spread_calibrators(document: dict[str, Any], path: tuple[str, ...]) -> None:
             holder.setdefault("calibrator", calibrator)
 
 
+def _records_in(given: Any) -> list[Any]:
+    """Return the records of a file, or the one that is given or that an answer holds, maybe as JSON."""
+    if isinstance(given, Path):
+        return read_records(given.read_bytes(), Source("records", str(given), Limits()))
+    if isinstance(given, str | bytes):
+        with suppress(msgspec.MsgspecError, KeyError):
+            return [msgspec.json.decode(given, type=dict[str, msgspec.Raw])["record"]]
+        return [msgspec.Raw(given)]
+    return [given.get("record", given) if isinstance(given, Mapping) else getattr(given, "record", given)]
+
+
 def as_records(records: Any) -> Any:
-    """Return a trend's records, from a file, or from records, their JSON texts, or answers that hold them."""
+    """Return a trend's records, from a file, or from a list of whatever holds some."""
     if isinstance(records, Path):
-        return read_records(records.read_bytes(), Source("records", str(records), Limits()))
+        return _records_in(records)
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         raise InputError("/records", say("not_records.python"))
-    found = [getattr(given, "record", given) for given in records]
-    return [msgspec.Raw(record) if isinstance(record, str | bytes) else record for record in found]
+    return [record for given in records for record in _records_in(given)]

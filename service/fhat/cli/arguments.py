@@ -50,13 +50,14 @@ class Arguments:
         files = self.all("files")
         if self.route == "trend":
             return [(None, file) for file in files]
-        if self.route not in OF_SEVERAL and len(files) > 1:
+        takes_several = self.route in (*OF_SEVERAL, "label")
+        if not takes_several and len(files) > 1:
             raise InputError("", say("several_files", file=files[1]))
         found: list[tuple[str | None, str]] = []
         stems = [Path(file.removesuffix(".gz")).stem for file in files]
         for file, stem in zip(files, stems, strict=True):
             name, equals, path = file.partition("=")
-            if self.route in OF_SEVERAL and equals and not Path(file).exists():
+            if takes_several and equals and not Path(file).exists():
                 found.append((name, path))
             else:
                 system = stem if stems.count(stem) == 1 else file

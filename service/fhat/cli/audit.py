@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,12 @@ from fhat.cli.arguments import DEFAULT_POLICY, Arguments
 from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
+from fhat.operations.trend.history import distinct
+from fhat.stats.records.record import Record
 from fhat.wire.errors import InputError
+from fhat.wire.formats.grid import Source
+from fhat.wire.formats.records import read_records
+from fhat.wire.limits import Limits
 from fhat.words import Message, say
 from fhat.words.front_ends import COMMAND, worded_for
 
@@ -65,6 +71,13 @@ def _is_blank(labels: Path) -> bool:
     return False
 
 
+def _records_in(path: Path) -> list[Record]:
+    """Return a file's records. One that cannot be read has none here, and gets its error from the trend."""
+    with contextlib.suppress(InputError):
+        return read_records(path.read_bytes(), Source("records", str(path), Limits()))
+    return []
+
+
 def _discard(table: Path) -> None:
     if table.is_dir():
         shutil.rmtree(table)
@@ -86,6 +99,11 @@ class _Routine:
         self._of_model = {"calibrator": (str(_CALIBRATOR),) if _CALIBRATOR.exists() else (), "quiet": True}
         self._budget = budget
         self.status = Exit.DONE
+
+    @cached_property
+    def _records(self) -> dict[Path, list[Record]]:
+        """The records that are kept, by their files."""
+        return {path: _records_in(path) for path in sorted(_RECORDS.glob("*.jsonl"))}
 
     def _complain(self, message: Message) -> None:
         tell(f"Error: {message}")
@@ -109,15 +127,16 @@ class _Routine:
             self._complain(say("audit_left_out", path=source))
             return False
         # One record that does not add to the others would stop every later trend, and hide its alarm.
-        other = next((path for path in sorted(_RECORDS.glob("*.jsonl")) if path != record), None)
-        if (
-            other
-            and _silently("trend", files=(str(other), str(draft)), no_policy=True, quiet=True)
-            == Exit.BAD_INPUT
-        ):
+        made = _records_in(draft)
+        try:
+            distinct(
+                [kept for records in (self._records | {record: made}).values() for kept in records], None
+            )
+        except InputError:
             self._complain(say("audit_left_out.other_model", path=source))
             return False
         draft.replace(record)
+        self._records[record] = made
         return True
 
     def _days(self, folder: Path) -> Iterator[tuple[str, Path]]:
@@ -133,7 +152,8 @@ class _Routine:
         """Record each new day, and list its items to label. A copy is kept for when the labels come."""
         for day, table in self._days(_SCORES):
             plan, work_list, kept = _SENT / f"{day}.json", _TO_LABEL / f"{day}.csv", _kept_scores(_SENT, day)
-            if plan.exists() or work_list.exists():
+            # A day that has been audited keeps its record, even if its other files have been cleared away.
+            if plan.exists() or work_list.exists() or (_RECORDS / f"{day}.labels").exists():
                 if kept and _content(kept) != _content(table):
                     self._complain(say("audit_scores_changed", path=table))
                 continue

@@ -54,7 +54,15 @@ class Destination:
 
 
 def check(destinations: Sequence[Destination], inputs: Iterable[str]) -> None:
-    """Before any work, refuse a file that is an input, is another output, or has something to lose."""
+    """Before any work, refuse a file that is in use, or has something to lose."""
+    refuse_in_use(destinations, inputs)
+    for destination in destinations:
+        if not is_stream(destination.path):
+            destination.check()
+
+
+def refuse_in_use(destinations: Sequence[Destination], inputs: Iterable[str]) -> None:
+    """Refuse a file that is an input, or another output."""
     read = [Path(path) for path in inputs if path != "-"]
     written: list[Path] = []
     for destination in destinations:
@@ -64,7 +72,6 @@ def check(destinations: Sequence[Destination], inputs: Iterable[str]) -> None:
         for use, others in (("read", read), ("written", written)):
             if any(_is_same_file(path, other) for other in others):
                 raise InputError("", say("file_in_use", path=path, use=use))
-        destination.check()
         written.append(path)
 
 

@@ -150,6 +150,8 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
     )
     probabilities = None
     if request.include_probabilities:
+        if category.sent_rows is not None:
+            raise InputError(category.at + "/weights", say("weightless_and_probabilities"))
         probabilities = tuple(Calibrated(category, batch, calibrator, design).chances.tolist())
     return CategoryCalibration(
         name=category.name,

@@ -10,7 +10,6 @@ import numpy as np
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Category
 from fhat.stats.data.ids import mix, rounded
-from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Crosstab, Sample
 from fhat.stats.designs.stratified import stratified
@@ -38,12 +37,18 @@ def _digest(*parts: object) -> str:
     return blake2b(repr(parts).encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 
-def _fingerprint(category: Category) -> str:
-    """Return a fingerprint of the category's scores in any order, with or without ids.
+def _fingerprint(assessment: Assessment) -> str:
+    """Return a fingerprint of all the scores that were sent, in any order, with or without ids.
 
-    Decisions alone say too little without their order, so each is tied to its id.
+    Decisions alone say too little without their order, so each is tied to its id. So are scores of two
+    values, if they have ids.
     """
-    if not category.has_scores:
+    review, category = assessment.batch.review, assessment.category
+    whole = review.whole.by_name[category.name] if review else category
+    category = whole.sent or whole
+    scores = category.scores
+    has_two_values = category.ids.sent is not None and np.isin(scores, (scores.min(), scores.max())).all()
+    if not category.has_scores or has_two_values:
         return category.ids.fingerprint(category.flagged)
     words = mix(rounded(category.scores).view(np.uint32).astype(np.uint64))
     return str(
@@ -63,7 +68,7 @@ def _declared(assessment: Assessment) -> tuple[Drawn, Sample, Sequence[str]] | N
         if category.fully_labelled:
             return "random", one_stratum(category), ["all"]
         steps = np.rint(logit(np.array(batch.plan.by_name[category.name].guesses)) / _KIND_STEP)
-        return "planned", planned_sample(category, batch.plan), [str(int(step)) for step in steps]
+        return "planned", design.sample, [str(int(step)) for step in steps]
     if batch.sampling == "random":
         return "random", one_stratum(category), ["all"]
     if batch.sampling == "stratified":
@@ -103,19 +108,23 @@ def _labeled(category: Category) -> float:
 
 def _category(assessment: Assessment) -> CategoryRecord:
     category, calibrated, prior = assessment.category, assessment.calibrated, assessment.prior
-    claimed = None if prior is None else category.expected(prior)[1::2].tolist()
     items, (audit, slices) = category.unweighted.items, _audits(assessment)
+    mean = category.items / items  # Of the weights. It is not 1 where a review band has taken items out.
+    claimed = None if prior is None else (category.expected(prior)[1::2] / mean).tolist()
+    review = assessment.batch.review
     record = CategoryRecord(
         name=category.name,
         threshold=category.threshold,
+        review=review.band if review else None,
+        mean_weight=category.mean_weight and category.mean_weight * mean,
         items=items,
-        flagged=min(category.sides[1].size, items),
+        flagged=min(category.sides[1].size / mean, items),
         labeled=_labeled(category),
         claimed=(claimed[0], claimed[1]) if claimed else None,
         reference=None,
         banded=(),
         audit=audit,
-        unit_size=category.unit_size,
+        unit_size=category.unit_size / mean,
         slices=slices,
     )
     # The bands' bounds do not allow for another prevalence, so such a claim counts as the scores'.
@@ -138,9 +147,7 @@ def record_of(
     """Return the batch's record, and the notices of what it leaves out."""
     if assessments[0].batch.sampling == "by_class":
         raise InputError("/include_record", say("record_by_class"))
-    prints = sorted(
-        (assessment.category.name, _fingerprint(assessment.category)) for assessment in assessments
-    )
+    prints = sorted((assessment.category.name, _fingerprint(assessment)) for assessment in assessments)
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(assessment.design.is_queue and assessment.design.has_gap for assessment in assessments)
     are_classes = assessments[0].batch.top_class is not None

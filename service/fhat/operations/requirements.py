@@ -31,9 +31,14 @@ class Goal:
         return len(self.requirements) + len(self.gaps)
 
     @property
+    def limits(self) -> list[Requirement | Gap]:
+        """All that is checked."""
+        return [*self.requirements, *self.gaps]
+
+    @property
     def statistics(self) -> list[AnyStatistic]:
         """The statistics that have a limit."""
-        return [asked.statistic for asked in self.requirements] + [gap.statistic for gap in self.gaps]
+        return [asked.statistic for asked in self.limits]
 
     def only(self, is_kept: Callable[[str], bool]) -> "Goal":
         """Return the checks of the metrics that are kept."""
@@ -42,6 +47,12 @@ class Goal:
             return tuple(asked for asked in limits if is_kept(asked.statistic.metric.name))
 
         return Goal(kept(self.requirements), kept(self.gaps), kept(self.waived))
+
+    def with_those_of(self, other: "Goal") -> "Goal":
+        """Return the goal that has the other's checks too."""
+        return Goal(
+            self.requirements + other.requirements, self.gaps + other.gaps, self.waived + other.waived
+        )
 
     def for_forecasts(self, value: Callable[[AnyStatistic, Slice], float | None]) -> list[Requirement]:
         """Return the requirements, with each gap as limits on its slices around their believed `value`."""

@@ -3,7 +3,7 @@
 import math
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any, TypeAlias, get_args
@@ -45,9 +45,9 @@ class Figure:
     check: Mapping[str, float | Verdict | None] = field(default_factory=dict)
 
 
-def _category(name: str) -> Place:
+def _category(name: str, among: Sized) -> Place:
     """Return a category's place. The one category of a request that names none is the model as a whole."""
-    return {} if name == "default" else {"category": name}
+    return {} if name == "default" and len(among) == 1 else {"category": name}
 
 
 def _estimated(place: Place, found: Metrics | None, ending: str = "") -> Iterator[Figure]:
@@ -111,7 +111,7 @@ def _of_estimate(answer: EstimateAnswer) -> Iterator[Figure]:
             for name, average in zip(("micro", "macro", "weighted"), averages, strict=True):
                 yield from _estimated({**place, "average": name}, average)
     for category in answer.categories:
-        within = _category(category.name)
+        within = _category(category.name, answer.categories)
         yield from _estimated(within, category.best)
         yield from _estimated(within, category.difference, "_change")
         for slice in category.slices:
@@ -123,7 +123,7 @@ def _of_gate(answer: GateAnswer) -> Iterator[Figure]:
     is_multiclass = answer.estimate.accuracy is not None
     yield from _checked({}, answer, is_multiclass)
     for category in answer.categories:
-        yield from _checked(_category(category.name), category, is_multiclass)
+        yield from _checked(_category(category.name, answer.categories), category, is_multiclass)
     yield from _of_estimate(answer.estimate)
 
 
@@ -133,7 +133,7 @@ def _of_choice(answer: ChooseAnswer) -> Iterator[Figure]:
         place = {"candidate": candidate.name} if len(answer.candidates) > 1 else {}
         yield from _checked(place, candidate, is_multiclass=False)
         for category in candidate.categories:
-            within = {**place, **_category(category.name)}
+            within = {**place, **_category(category.name, candidate.categories)}
             yield from _checked(within, category, is_multiclass=False) if candidate.categories[1:] else ()
             yield from _fields(within, category, ["threshold"])
         yield Figure(place, answer.objective, candidate.value)
@@ -145,7 +145,7 @@ def _of_choice(answer: ChooseAnswer) -> Iterator[Figure]:
 @_figures.register
 def _of_trend(answer: TrendAnswer) -> Iterator[Figure]:
     for category in answer.categories:
-        place = _category(category.name)
+        place = _category(category.name, answer.categories)
         yield from _estimated(place, category.pooled)
         yield Figure(place, "alarm", float(category.alarm.raised))
         for slice in category.slices:
@@ -157,7 +157,7 @@ def _of_matrix(answer: MatrixAnswer) -> Iterator[Figure]:
     systems = [({"system": system.name}, system.categories) for system in answer.systems]
     for place, categories in systems or [({}, answer.categories)]:
         for category in categories:
-            within = {**place, **_category(category.name)}
+            within = {**place, **_category(category.name, categories)}
             levels = answer.precision_levels, category.recall_at_precision, category.certified_points
             for precision, recall, certified in zip(*levels, strict=True):
                 low = certified.recall if certified else None
@@ -167,9 +167,11 @@ def _of_matrix(answer: MatrixAnswer) -> Iterator[Figure]:
 @_figures.register
 def _of_plan(answer: PlanAnswer) -> Iterator[Figure]:
     for category in answer.categories:
-        yield from _fields(_category(category.name), category, ["budget"])
+        yield from _fields(_category(category.name, answer.categories), category, ["budget"])
         yield from _fields(
-            _category(category.name), category.forecast, ["chance_of_verdict", "labels_needed"]
+            _category(category.name, answer.categories),
+            category.forecast,
+            ["chance_of_verdict", "labels_needed"],
         )
 
 
@@ -177,7 +179,9 @@ def _of_plan(answer: PlanAnswer) -> Iterator[Figure]:
 def _of_calibration(answer: CalibrateAnswer) -> Iterator[Figure]:
     for category in answer.categories:
         for ending, found in {"_before": category.before, "_after": category.after}.items():
-            yield from _fields(_category(category.name), found, ["ece", "brier", "log_loss"], ending)
+            yield from _fields(
+                _category(category.name, answer.categories), found, ["ece", "brier", "log_loss"], ending
+            )
 
 
 @_figures.register

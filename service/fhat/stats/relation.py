@@ -51,8 +51,12 @@ def is_sorted_by_score(scores: NDArray[Any]) -> bool:
 def are_ranked_alike(scores: NDArray[Any], other: NDArray[Any]) -> bool:
     """Tell whether a model's scores and another's different output both stand in sorted order.
 
-    Two models hardly ever rank many items alike, so each file was likely sorted by itself.
+    Two models hardly ever rank many items alike, so each file was likely sorted by itself. The other may have
+    a column per class.
     """
-    if scores.shape != other.shape or not (is_sorted_by_score(scores) and _is_sorted(other)):
+    if len(scores) != len(other) or not is_sorted_by_score(scores):
         return False
-    return bool(other[0] != other[-1] and not np.allclose(scores, other))
+    columns = [
+        column for column in other.reshape(len(other), -1).T if _is_sorted(column) and column[0] != column[-1]
+    ]
+    return bool(columns) and not any(np.allclose(scores, column) for column in columns)

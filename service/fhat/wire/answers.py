@@ -226,6 +226,15 @@ class Vocabulary:
             return {word: int(bit == _BITS[yes]) for word, bit in _BITS.items()} | unjudged, say(
                 "use_yes_or_no"
             )
+        answers = set(said) - set(unjudged)
+        if yes in (*_NO, "-1") and yes not in said and answers <= set(usual):
+            # The positive class has a name that elsewhere means no. Only a column of 0 and 1 marks its items.
+            if not answers <= set(_BITS) or (yes == "-1" and answers == {"1"}):
+                return {word: 1 - bit for word, bit in (_BINARY | {"-1": 0}).items()} | unjudged, say(
+                    "use_yes_or_no"
+                )
+            if len(answers) == 1:
+                raise column.error(say("positive_unclear", name=self.positive, value=answers.pop()))
         if self.positive is not None and (yes in said or not set(said) <= set(usual)):
             others = [word for word in said if word not in (*unjudged, OTHER, yes)]
             if yes not in said and closest(self.positive, others) is not None:

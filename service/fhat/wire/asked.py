@@ -6,7 +6,7 @@ from fhat.stats.data.batch import Category
 from fhat.stats.metrics.statistic import Compound, Metric
 from fhat.stats.metrics.table import HEADLINE, INVALID_RATE, REVIEW_RATE, AnyMetric, is_of_model
 from fhat.stats.types import Notice
-from fhat.wire.batch_fields import BatchRequest
+from fhat.wire.batch_fields import BatchRequest, holders_of
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.requests import LIMIT_FIELDS, MeasuringRequest, RecordingRequest
@@ -63,11 +63,7 @@ def model_metrics(
 
 def _named(request: MeasuringRequest) -> Iterator[tuple[str, str]]:
     """Yield each metric that a limit, a plan's target or a choice names, with a pointer to it."""
-    holders = {
-        "": request,
-        **{pointer("categories", name): fields for name, fields in (request.categories or {}).items()},
-    }
-    for at, holder in holders.items():
+    for at, holder in holders_of(request).items():
         for field in LIMIT_FIELDS:
             yield from ((name, at + pointer(field, name)) for name in getattr(holder, field, None) or ())
     for field in ("target", "maximize", "minimize"):

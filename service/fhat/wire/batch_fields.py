@@ -7,6 +7,7 @@ from pydantic import Field
 
 from fhat.stats.data.batch import Category
 from fhat.stats.types import Sampling, Scale, Scope
+from fhat.wire.errors import pointer
 from fhat.wire.fields import Flag, Help, InPolicy
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.kinds import (
@@ -138,6 +139,18 @@ class BatchRequest(CategoryFields):
 
 
 Batched = TypeVar("Batched", bound=BatchRequest)
+
+
+OF_ONE_MODEL = ("reference", "calibrator", "training", "members")
+"""The fields that say what one model's scores mean, and so serve no other model."""
+
+
+def holders_of(request: BatchRequest) -> dict[str, CategoryFields]:
+    """Return the request and each of its categories, by their pointers."""
+    of_categories = {
+        pointer("categories", name): fields for name, fields in (request.categories or {}).items()
+    }
+    return {"": request, **of_categories}
 
 
 def own_fields(request: BatchRequest, category: Category) -> CategoryFields:

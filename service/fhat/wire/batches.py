@@ -1,11 +1,12 @@
 """A request in any of its three forms, as one validated `Batch`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
+from fhat.stats.types import Notice
 from fhat.wire import doubts, order
 from fhat.wire.answers import Vocabulary
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
@@ -54,13 +55,18 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     notices += tuple(unused_slices(request, categories))
     if not any(category.has_scores for category in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
-    found = _doubts(request, categories, are_seen, rules)
+    found = _doubts(request, categories, names is not None, are_seen, rules)
     batch = Batch(
         categories=tuple(
             replace(
                 category,
                 at=at + category.at,
-                notices=(*notices, *category.notices, *(doubt.notice for doubt in found[category.name])),
+                notices=(
+                    *notices,
+                    *category.notices,
+                    *_of_reference(category),
+                    *(doubt.notice for doubt in found[category.name]),
+                ),
                 doubts=found[category.name],
             )
             for category in categories
@@ -77,6 +83,13 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     return under_review(request, batch) if isinstance(request, MeasuringRequest) else batch
 
 
+def _of_reference(category: Category) -> Iterator[Notice]:
+    """Yield the notices of rows that were left out of the category's reference."""
+    for notice in category.reference.notices if category.reference else ():
+        if notice.code == "items_ignored":
+            yield replace(notice, message=say("in_reference", message=notice.message).text)
+
+
 def classes_of(request: BatchRequest, rules: Rules) -> tuple[list[str] | None, bool]:
     """Return the request's classes if it has any, and whether they are just those that its items name."""
     with within("/decisions"):
@@ -88,7 +101,7 @@ def classes_of(request: BatchRequest, rules: Rules) -> tuple[list[str] | None, b
 
 
 def _doubts(
-    request: BatchRequest, categories: Sequence[Category], are_seen: bool, rules: Rules
+    request: BatchRequest, categories: Sequence[Category], are_classes: bool, are_seen: bool, rules: Rules
 ) -> dict[str, tuple[Doubt, ...]]:
     """Return all the doubts that concern each category, by its name."""
     shared = tuple(rules.doubts.values())
@@ -100,7 +113,8 @@ def _doubts(
         of_order = tuple(order.doubts(request, group))
         for category in group:
             own = (doubt for doubt in shared if not doubt.categories or category.name in doubt.categories)
-            found[category.name] = (*own, *of_order, *category.doubts)
+            of_outputs = doubts.of_outputs(request, category.unweighted, are_classes)
+            found[category.name] = (*own, *of_order, *of_outputs, *category.doubts)
     return found
 
 
@@ -146,12 +160,16 @@ def _read_kept(
     """Return the categories, in which blank and ignored labels mean what the request says."""
     if request.ignore_label is not None and getattr(request, "include_probabilities", False):
         raise InputError("/ignore_label", say("ignored_and_probabilities"))
-    kept = {}
-    for name, category in _read_categories(request, names, are_seen, rules).items():
-        holder = own_fields(request, category)
-        category = with_blanks(category, holder, request, rules.vocabulary)
-        kept[name] = without_marked(category, holder, request, rules.vocabulary)
-    return kept
+    read = [
+        with_blanks(category, own_fields(request, category), request, rules.vocabulary)
+        for category in _read_categories(request, names, are_seen, rules).values()
+    ]
+    groups = [[category] for category in read] if names is None else [read]
+    return {
+        category.name: category
+        for group in groups
+        for category in without_marked(group, own_fields(request, group[0]), request, rules.vocabulary)
+    }
 
 
 def _read_categories(

@@ -8,7 +8,7 @@ from fhat.stats.choosing.consensus import consensus
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.designs.planned import score_fingerprint
 from fhat.stats.types import Notice
-from fhat.wire.batch_fields import changed, own_fields, sent_fields
+from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, rows_of
 from fhat.wire.errors import Flaw, InputError, path_of, pointer
 from fhat.wire.item_fields import RequiringCategory
@@ -18,7 +18,6 @@ from fhat.wire.review import under_review
 from fhat.words import say
 
 _OUTPUTS = ("scores", "probabilities", "decisions")
-_OF_ONE_MODEL = ("reference", "calibrator", "training", "members")
 
 
 def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
@@ -46,12 +45,8 @@ def _check(request: ChoiceFields, limits: Limits) -> None:
     if not request.candidates:
         raise InputError("/candidates", say("no_candidates"))
     limits.check("max_candidates", len(request.candidates), "candidates", "/candidates")
-    holders = {
-        "": request,
-        **{pointer("categories", name): fields for name, fields in (request.categories or {}).items()},
-    }
-    for at, holder in holders.items():
-        for field in (*_OUTPUTS, *_OF_ONE_MODEL * (len(request.candidates) > 1)):
+    for at, holder in holders_of(request).items():
+        for field in (*_OUTPUTS, *OF_ONE_MODEL * (len(request.candidates) > 1)):
             if getattr(holder, field) is not None:
                 key = "beside_candidates" if field in _OUTPUTS else "beside_candidates.of_one"
                 raise InputError(at + pointer(field), say(key, field=field))
@@ -70,9 +65,7 @@ class Entrant:
 
     def is_searched(self, category: Category) -> bool:
         """Tell whether the category has a threshold that nobody gave."""
-        fields = (self.request.categories or {}).get(category.name, own_fields(self.request, category))
-        is_open = fields.threshold is None and self.request.threshold is None
-        return is_open and category.threshold is not None and self.request.review is None
+        return category.is_cut_by_default and self.request.review is None
 
     def whole(self, request: Any) -> Batch:
         """Return the batch of the candidate's request, or of another reading, before any review band."""
@@ -101,8 +94,7 @@ class Entrant:
 
     def _trusted(self, category: Category) -> Category:
         """Return the category without the doubt that all margins lie over a default threshold, if unused."""
-        is_unused = self.is_searched(category) or self.request.review is not None
-        if category.scale == "probability" or not is_unused:
+        if category.scale == "probability" or not self.is_searched(category):
             return category
         void = [doubt for doubt in category.doubts if doubt.notice == Notice.of("all_flagged.margins")]
         return replace(

@@ -20,7 +20,6 @@ from fhat.stats.types import SKIP, Bools, Floats, Ints, Scale
 from fhat.wire import item_fields
 from fhat.wire.answers import SKIPPED, Codes
 from fhat.wire.column import Column
-from fhat.wire.doubts import of_outputs
 from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.invalid import of_yes_or_no
 from fhat.wire.kinds import SentLabels
@@ -241,7 +240,9 @@ def _baseline_scores(sent: item_fields.Baseline, size: int, rules: Rules) -> Flo
     if sent.scores is None or not rules.ranks:
         return None
     require_length("scores", sent.scores, size)
-    rules = replace(rules.on_any_scale(), score_of=None if sent.decisions is None else rules.score_of)
+    if rules.scale != "probability" or not _look_like(sent.scores.values, "probability"):
+        rules = rules.on_any_scale()
+    rules = replace(rules, score_of=None if sent.decisions is None else rules.score_of)
     return read_output("scores", sent.scores, None, sent.decisions, rules).scores
 
 
@@ -333,5 +334,4 @@ def read_category(name: str, fields: item_fields.CategoryFields, rules: Rules, a
             )
     if category.calibrator is not None:
         _check_calibrator(category.calibrator, category)
-    doubts = tuple(of_outputs(category, fields, rules.score_of is not None))
-    return of_yes_or_no(replace(category, doubts=doubts) if doubts else category, fields, rules)
+    return of_yes_or_no(category, fields, rules)

@@ -223,6 +223,13 @@ class Classes:
         request, rules, decided, labels = self.request, self.rules, matrix.decided, matrix.labels
         if request.decisions is not None and matrix.decision_codes is not None:
             rules.add(invalid.notice_of(request.decisions, matrix.decision_codes))
+            if request.positive and self.single:
+                at = self.columns[request.positive]
+                rules.add(
+                    invalid.of_positive_class(
+                        request.decisions, matrix.decision_codes, self._names, at, labels
+                    )
+                )
         old = request.baseline and request.baseline.decisions
         if old and baseline and baseline.decision_codes is not None:
             rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))

@@ -67,13 +67,20 @@ def _is_cut_by_default(fields: CategoryFields) -> bool:
     return baseline is not None and baseline.threshold is None and baseline.decisions is None
 
 
-def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool) -> Iterator[Doubt]:
-    """Yield the doubts about what one category's scores are. `fields` are as the caller sent them."""
+def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Iterator[Doubt]:
+    """Yield the doubts about what one category's scores are, going by the rows that count."""
     if category.items <= _MOST_BY_CHANCE:
         return
-    scores = category.scores
+    scores, knows_score_of = category.scores, is_class or request.score_of is not None
     if category.decisions is None:
-        if fields.threshold is None and scores[0] >= category.cut and scores.min() >= category.cut:
+        # A band takes the threshold's place, and margins have no confidence to be mistaken for.
+        is_unused = category.scale != "probability" and getattr(request, "review", None) is not None
+        if (
+            category.is_cut_by_default
+            and not is_unused
+            and scores[0] >= category.cut
+            and scores.min() >= category.cut
+        ):
             yield _all_flagged(category)
     elif (
         not knows_score_of
@@ -90,7 +97,9 @@ def of_outputs(category: Category, fields: CategoryFields, knows_score_of: bool)
     ):
         readings = {"confidences": {"score_of": "decision"}}
         yield Doubt(Notice.of("score_of_assumed.baseline"), readings, _ranks_baseline)
-    if _is_cut_by_default(fields) and category.baseline is not None and category.baseline.all():
+    has_threshold = not is_class or request.task == "multilabel"
+    is_assumed = has_threshold and _is_cut_by_default(own_fields(request, category))
+    if is_assumed and category.baseline is not None and category.baseline.all():
         yield Doubt(Notice.of("all_flagged.baseline"), affects=is_paired)
 
 

@@ -5,17 +5,20 @@ taken out, unless they are part of a sample. There they stand for unlabelled ite
 the others, so they stay as a third outcome.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fhat.stats.data.batch import Category
+from fhat.stats.data.review import outside
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
 from fhat.wire.answers import Vocabulary
 from fhat.wire.batch_fields import BatchRequest
+from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import Reference
 from fhat.wire.kinds import SentLabels
@@ -36,16 +39,19 @@ def _as_drawn(category: Category, marked: Ints) -> Category:
     return replace(category.with_skips(ignored), ignored=ignored)
 
 
-def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
+def _were_drawn(drawn: Category, rest: Category, request: BatchRequest, ranking: Category) -> bool:
     """Tell whether the labellers found the ignored items in a sample, so that unlabelled ones are like them.
 
     The other case is padding, which is marked in every row that has it before any item is drawn. `drawn` is
-    the category with the ignored items, and `rest` without.
+    the category with the ignored items, and `rest` without. A review band goes by the scores of `ranking`.
     """
     if request.plan and (planned := request.plan.by_name.get(drawn.name)):
-        if len(rest.scores) < sum(planned.sizes) < len(drawn.scores):
+        size, band = sum(planned.sizes), getattr(request, "review", None)
+        if isinstance(band, list) and size == len(outside(ranking.scores, (band[0], band[1]))):
+            return True
+        if len(rest.scores) < size < len(drawn.scores) and not isinstance(band, list):
             raise InputError("/ignore_label", say("ignored_before_and_after"))
-        return sum(planned.sizes) == len(drawn.scores)
+        return size == len(drawn.scores)
     if rest.fully_labelled or not len(rest.labels):
         return False
     if request.sampling == "random":
@@ -55,31 +61,42 @@ def _were_drawn(drawn: Category, rest: Category, request: BatchRequest) -> bool:
     return request.sampling == "stratified"
 
 
-def without_marked(
-    category: Category, holder: Any, request: BatchRequest, vocabulary: Vocabulary
-) -> Category:
-    """Return the category without the items that have `ignore_label`, unless they are part of its sample.
+def _noted(categories: Sequence[Category], notice: Notice) -> list[Category]:
+    return [replace(category, notices=(*category.notices, notice)) for category in categories]
 
-    `holder` has the labels that the category was read from: it is the request, or a part of it.
+
+def without_marked(
+    categories: Sequence[Category], holder: Any, request: BatchRequest, vocabulary: Vocabulary
+) -> Sequence[Category]:
+    """Return the categories without the items that have `ignore_label`, unless those are part of the sample.
+
+    They are one category, or all the classes of a model, and so keep the same rows. `holder` has the labels
+    that they were read from: it is the request, or a part of it.
     """
-    if request.ignore_label is None:
-        return category
-    label = request.ignore_label
-    if category.reference:
-        category = replace(
-            category, reference=without_marked(category.reference, holder.reference, request, vocabulary)
+    if (label := request.ignore_label) is None:
+        return categories
+    if references := [category.reference for category in categories if category.reference]:
+        pairs = zip(
+            categories, without_marked(references, holder.reference, request, vocabulary), strict=True
         )
+        categories = [replace(category, reference=reference) for category, reference in pairs]
     if holder.labels is None:
-        return category
+        return categories
     marked = ignored_rows(holder.labels, vocabulary)
     if not len(marked):
-        notice = Notice.of("option_unused.ignore_label", label=label)
-        return replace(category, notices=(*category.notices, notice))
-    rows = np.delete(np.arange(len(category.scores)), marked)
+        return _noted(categories, Notice.of("option_unused.ignore_label", label=label))
+    rows = np.delete(np.arange(len(categories[0].scores)), marked)
     if not len(rows):
         raise InputError("/ignore_label", say("all_ignored", label=label))
-    key, count = "items_ignored", category.weight(marked).sum()
-    kept, drawn = category.keeping(rows), _as_drawn(category, marked)
-    if not isinstance(holder, Reference) and _were_drawn(drawn, kept, request):
-        kept, key = drawn, "items_ignored.sample"
-    return replace(kept, notices=(*category.notices, Notice.of(key, label=label, count=count)))
+    count, top = (
+        categories[0].weight(marked).sum(),
+        categories[-1] if categories[-1].name == TOP_CLASS else None,
+    )
+    kept = [category.keeping(rows) for category in categories]
+    drawn = [_as_drawn(category, marked) for category in categories]
+    of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
+    if not isinstance(holder, Reference) and all(
+        _were_drawn(whole, rest, request, top or whole) for whole, rest in of_classes
+    ):
+        return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
+    return _noted(kept, Notice.of("items_ignored", label=label, count=count))

@@ -41,7 +41,7 @@ def of_baseline(column: Column, codes: Codes, names: Sequence[str], labels: Labe
 
     It would then seem to miss that class, and a worse model would pass. `labels` have a column per name.
     """
-    if labels is None or codes.min(initial=0) > STRAY or len(codes) <= labels.index.max(initial=0):
+    if not labels or codes.min(initial=0) > STRAY or len(codes) <= labels.index.max(initial=0):
         return
     is_stray, positive = codes == STRAY, labels.value.reshape(len(labels), -1) == 1
     counts, sizes = positive[is_stray[labels.index]].sum(axis=0), positive.sum(axis=0)
@@ -65,7 +65,7 @@ def of_baseline_gaps(
     is_empty, readings = codes == BLANK, {}
     if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
         return
-    if labels is not None and len(labels) == len(codes):
+    if labels and len(labels) == len(codes) > labels.index.max():
         filled = codes.copy()
         true = labels.value.argmax(axis=1) if names else labels.value == 1
         filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])
@@ -79,6 +79,22 @@ def of_baseline_gaps(
 
 def _counts_right_noes(statistic: AnyStatistic) -> bool:
     return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
+
+
+def of_positive_class(
+    column: Column, codes: Codes, names: Sequence[str], at: int, labels: Labels | None
+) -> Iterator[Doubt]:
+    """Yield the doubt that `of_yes_or_no` has, where class `at` is the yes and all the others are the no."""
+    is_lucky = codes < 0
+    if labels:
+        is_lucky[labels.index[labels.value[:, at] == 1]] = False
+    if not is_lucky.any():
+        return
+    readings = {}
+    if labels and len(labels) == len(codes):
+        wrong = spelt_decisions(np.where(is_lucky, at, codes), column, names)
+        readings["invalid is wrong"] = {"decisions": Column(wrong)}
+    yield Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
 
 
 def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Category:

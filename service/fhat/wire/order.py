@@ -130,13 +130,14 @@ def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Catego
 
     Ids and a shared table vouch for nothing, since either may have been added after a sort.
     """
-    first = categories[0]
-    baseline = own_fields(request, first).baseline
+    baseline = own_fields(request, categories[0]).baseline
     if baseline is None or baseline.same_order:
         return False
-    output = first.baseline if baseline.scores is None else baseline.scores.values
-    if output is not None and first.has_scores and are_ranked_alike(first.scores, output):
-        return True
+    for category in categories:
+        sent, own = category.sent or category, own_fields(request, category).baseline
+        output = own.scores.values if own and own.scores is not None else sent.baseline
+        if output is not None and sent.has_scores and are_ranked_alike(sent.scores, output):
+            return True
     return _is_baseline_astray(request, categories)
 
 

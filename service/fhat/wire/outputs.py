@@ -151,9 +151,9 @@ def read_output(
     cut = float(rounded(np.array(reported))) if scores.dtype == np.float32 else reported
     wide = np.ascontiguousarray(of_positive(scores, decisions, rules, "/decisions"), dtype=np.float64)
     ids = _positions(len(scores), rules)
-    return Category(
-        "", wide, rules.scale, ids, reported if decisions is None else None, cut, decisions, invalid=invalid
-    )
+    if decisions is not None:
+        return Category("", wide, rules.scale, ids, cut=cut, decisions=decisions, invalid=invalid)
+    return Category("", wide, rules.scale, ids, reported, cut, is_cut_by_default=threshold is None)
 
 
 def _positions(size: int, rules: Rules) -> Ids:

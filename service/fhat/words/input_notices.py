@@ -92,7 +92,7 @@ TEMPLATES = {
     "decisions_invalid.lucky": (
         "An invalid decision is taken as a no, which on a negative is right only by luck. So no verdict on "
         "accuracy or the like may depend on them. To count each as wrong, name the yes and the no in "
-        "{option.classes}."
+        "{option.classes}, and leave out {option.positive}."
     ),
     "decisions_invalid.stray": (
         "Decisions that are empty or none of the classes: {count:,}, such as {words!l}. Each flags nothing, "

@@ -62,7 +62,15 @@ TEMPLATES = {
     ),
     "form_too_large": "The form has over {max_parts:,} parts, or overlong part headers.",
     "format_unknown": "There is no format {format!r}. Choose from {formats}.",
+    "frame_ids_differ": (
+        "Its column `id` differs from `ids`, and columns are matched by position. Put it in the same order, "
+        "or send the scores as a data frame too, to match by id."
+    ),
     "frame_of_categories": "This has several categories. Pass each its rows, under {option.categories}.",
+    "frame_of_weights": (
+        "Its column `sample_weight` would not be used. Send a dict with `scores`, `labels` and `weights`, "
+        "or drop that column."
+    ),
     "given_twice": "{name!o} is given twice. Keep one.",
     "given_twice.key": "{key!r} is given twice. Keep one.",
     "given_twice.option": "This is given twice. Keep one.",
@@ -151,7 +159,7 @@ TEMPLATES = {
     "work_list_changed": (
         "Something else has changed {path}. Close that, and run this command again to go on with its labels."
     ),
-    "work_list_copied": ("{path} is written anew with its labels. It is kept as it was in {copy}."),
+    "work_list_copied": ("{path} is written anew. It is kept as it was in {copy}."),
     "work_list_ending": "End the name in .csv or .xlsx, or in .json for Label Studio.",
     "work_list_ending.label": (
         "The page keeps its labels in a CSV file. Name one, and give any other list with {option.labels}."

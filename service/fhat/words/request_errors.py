@@ -35,6 +35,7 @@ TEMPLATES = {
         "{field!o} belongs to one model, and cannot serve several candidates. Compare them on labels, or "
         "send one at a time with {option.tries}."
     ),
+    "beside_candidates.of_systems": ("`{field}` belongs to one model. Give each of `systems` its own."),
     "by_class_and_batch": (
         "A set that was drawn by class speaks of production, with {option.scope:future}. For these very "
         "items, remove {option.sampling} and {option.prevalence}."
@@ -344,6 +345,10 @@ TEMPLATES = {
     "version_too_new.policy": "Version {version} of the format needs a newer release of fhat.",
     "weight_lost": "Beside a weight of {most:g}, {value} is lost in rounding. Send 0.",
     "weight_negative": "{value} is negative. Send a weight from 0 up.",
+    "weightless_and_probabilities": (
+        "With {option.include_probabilities}, every row gets a probability. Remove the rows of weight 0, "
+        "and score them afterwards with the calibrator."
+    ),
     "weights_all_zero": "Every weight is 0, so no item counts.",
     "weights_and_sampling": (
         "Weights go with {option.sampling:random}, and not with `{sampling}`. Multiply each weight by the "

@@ -104,6 +104,10 @@ TEMPLATES = {
         "-1 stands beside {word!r} ({place}), so it may mean no or not labelled. Write 0 for no, and "
         "nothing for no label. For more classes, name them all in {option.classes}."
     ),
+    "models_stacked": (
+        "This column seems to name several models, whose rows must not be mixed. Keep one model's rows, or "
+        "compare them with {route.choose}. If it means something else, set {option.columns:system=}."
+    ),
     "name_spelt_twice": "Is {name!r} the same as {first!r} ({place})? Spell them alike, or rename one.",
     "name_the_column": "Add a header row, rename one, or name it with {option.columns:{role}=NAME}.",
     "name_the_model": (
@@ -162,6 +166,9 @@ TEMPLATES = {
         "same items. Give both tables an id column. If the order is right, set {option.columns:id=}."
     ),
     "part_unknown": "Unknown part {name!r}. {hint}",
+    "positive_unclear": (
+        "Every answer here is {value!r}, which may or may not mean {name!r}. Write the classes' own names."
+    ),
     "proposal": "Going by their names and values, set {options}.",
     "proposal.truth": "Does {truth!r} hold the true answers? Then set {options}.",
     "rater_twice": (

@@ -22,10 +22,26 @@ _LAST_LEASE_SECONDS = 15.0
 
 @dataclass(frozen=True)
 class Task:
-    """One item, with its rows in the list. It has several where several categories ask about it."""
+    """One item, with its open rows in the list. It has several where several categories ask about it."""
 
     key: str
     rows: Sequence[int]
+
+
+def _tasks(work: WorkList) -> dict[str, Task]:
+    """Return the list's items by their keys. Rows are one item only if they also look the same on the page.
+
+    An item that is partly labelled has just its blank rows, so that no earlier label is written over.
+    """
+    ids, _ = next(iter(work.keys.values()))
+    looks = list(zip(ids, *(cells for _, cells in work.shown), strict=True))
+    tasks: dict[str, Task] = {}
+    for (key, *_), run in itertools.groupby(range(len(looks)), looks.__getitem__):
+        rows = list(run)
+        while key in tasks:
+            key += "+"
+        tasks[key] = Task(key, [row for row in rows if not work.labels[row]] or rows)
+    return tasks
 
 
 class Desk:
@@ -46,9 +62,9 @@ class Desk:
         with self._lock:
             self.work, self._labels, self._rows = work, list(work.labels), work.csv_rows()
             self._spelt = work.spelt_labels(spelling.for_csv) | {"": ""}
-            keys, _ = next(iter(work.keys.values()))
-            runs = itertools.groupby(range(len(keys)), keys.__getitem__)
-            self.tasks = {key: Task(key, list(rows)) for key, rows in runs}
+            self.tasks = _tasks(work)
+            self._history.clear()
+            self._leases.clear()
             self.version += 1
 
     def _is_done(self, task: Task) -> bool:

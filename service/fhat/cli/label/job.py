@@ -39,13 +39,19 @@ class Job:
         arguments = Arguments("label", given)
         self.inputs = Inputs(self._for("plan"), limits)
         """The inputs that were read last, for the messages."""
-        self.plan = Path(arguments.one("plan") or arguments.one("save") or DEFAULT_FILES["save"])
+        self.plan = Path(arguments.one("save") or arguments.one("plan") or DEFAULT_FILES["save"])
         self.list = Path(arguments.one("work_list") or DEFAULT_FILES["work_list"])
         self._written = _state(self.list)
         self.command = "gate"
         """The command that judges the labels."""
         self.is_queue = self.may_grow = False
         self.budget = 0
+
+    @property
+    def _stored(self) -> Path:
+        """The plan to go on with: the job's own, or else the earlier one that it extends."""
+        earlier = self._given.get("plan")
+        return Path(earlier[-1]) if earlier and not self.plan.exists() else self.plan
 
     def _for(self, command: str, **changes: Any) -> Arguments:
         return Arguments(
@@ -66,7 +72,7 @@ class Job:
             asked = self._for("plan").one("budget")
             labels = (*(self._given.get("labels") or ()), *[str(self.list)] * self.list.exists())
             least = max(self._stored_budget(), int(asked) if asked and asked.isdecimal() else 0, budget or 0)
-            changes = {"plan": (str(self.plan),), "labels": labels, "budget": (str(least),)}
+            changes = {"plan": (str(self._stored),), "labels": labels, "budget": (str(least),)}
         self.inputs = Inputs(self._for("plan", **changes), self._limits)
         request = self.inputs.read({})
         answer = operations.run("plan", one_precision(request.document), self._limits)
@@ -87,6 +93,7 @@ class Job:
             destinations.check(files, self.inputs.arguments.inputs())
             writing.write_all([files[0].output(stored(answer.plan)), files[1].output(work.as_csv())])
         else:
+            destinations.refuse_in_use(files, self._for("plan", plan=None, labels=None).inputs())
             self._bring_up_to_date(answer.plan, work, keeps_copy=budget is None)
         self._written = _state(self.list)
         return work
@@ -94,26 +101,27 @@ class Job:
     def _stored_budget(self) -> int:
         """Return the plan's budget. What is no plan gets its error when it is read as one."""
         try:
-            plan = json.loads(self.plan.read_bytes())
+            plan = json.loads(self._stored.read_bytes())
             return int(max(category["budget"] for category in plan.get("plan", plan)["categories"]))
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return 1
 
     def _bring_up_to_date(self, plan: object, work: WorkList, keeps_copy: bool) -> None:
-        """Write the plan if it has grown, and then the list. One that looks different is kept beside it."""
-        outputs = [Output("plan", self.plan, stored(plan))] if self.budget > self._stored_budget() else []
-        with errors_of("work_list", self.list):
-            earlier = self.list.read_bytes() if self.list.exists() else b""
-        if earlier != (content := work.as_csv()):
+        """Write the plan if it is new or has grown, and then the list. What they held is kept beside them."""
+        contents = {"work_list": (self.list, work.as_csv())}
+        if self.budget > self._stored_budget() or not self.plan.exists():
+            contents = {"plan": (self.plan, stored(plan)), **contents}
+        outputs = []
+        for option, (path, content) in contents.items():
+            with errors_of(option, path):
+                earlier = path.read_bytes() if path.exists() else b""
+            if earlier == content:
+                continue
             if earlier and keeps_copy:
-                names = (
-                    self.list.with_name(f"{self.list.name}.{number}.bak") for number in itertools.count(1)
-                )
-                outputs.append(
-                    Output("work_list", next(name for name in names if not name.exists()), earlier)
-                )
-                self.inputs.notes.append(say("work_list_copied", path=self.list, copy=outputs[-1].path).text)
-            outputs.append(Output("work_list", self.list, content))
+                names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+                outputs.append(Output(option, next(name for name in names if not name.exists()), earlier))
+                self.inputs.notes.append(say("work_list_copied", path=path, copy=outputs[-1].path).text)
+            outputs.append(Output(option, path, content))
         writing.write_all(outputs)
 
     def require_unchanged(self) -> None:

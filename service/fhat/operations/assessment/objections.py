@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from scipy.special import gammainc
 
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.ranking import cut_at
 from fhat.stats.calibration.diagnostics import Calibration
 from fhat.stats.calibration.reliability import LOW
+from fhat.stats.curves import threshold_grid
+from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.finding import Estimate, Method, Objection, disagree
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.intervals.evidence import Evidence
@@ -41,7 +45,7 @@ def _p_value(p: float) -> str:
 def against_scores(assessment: Assessment, chances: Floats, found: Calibration) -> Iterator[Objection]:
     """Yield what the labels, and the diagnostics `found` from them, hold against the scores' `chances`."""
     if assessment.design.is_selected:
-        if surplus := _surplus(assessment, by_scores(assessment.category, chances, False)):
+        if surplus := _surplus(assessment.table(), by_scores(assessment.category, chances, False)):
             yield _objection("lewis", Notice.of("scores_miscalibrated.selected", surplus=surplus))
         return
     assert found.p_value is not None and found.ece is not None and found.hidden_p_value is not None
@@ -89,7 +93,7 @@ def against_calibrator_by_selected(assessment: Assessment, calibrated: Calibrate
     evidence = assessment.findings["calibrated"].evidence
     if calibrated.basis == "scores":
         evidence = by_scores(assessment.category, calibrated.chances, False)
-    if surplus := _surplus(assessment, evidence):
+    if surplus := _surplus(assessment.table(), evidence):
         yield _objection("calibrated", Notice.of("reference_contradicted.selected", surplus=surplus))
 
 
@@ -99,16 +103,38 @@ def against_adjustment(calibrated: Calibrated) -> Iterator[Objection]:
         yield _objection("calibrated", Notice.of("prevalence_unexplained"))
 
 
-def _surplus(assessment: Assessment, evidence: Evidence) -> str | None:
-    """Return a clause on an outcome of which the labels found more than `evidence` allows in all items."""
-    table = assessment.table()
+def at_other_thresholds(assessment: Assessment) -> Iterator[Objection]:
+    """Yield an objection if selected labels contradict the estimate at any threshold.
+
+    A gate holds them against its own threshold alone. Whatever tries others must heed this too.
+    """
+    table, best = assessment.table(), assessment.best
+    if not (table and best and best.ranking and best.basis != "labels"):
+        return
+    for threshold in threshold_grid(table.category).tolist():
+        evidence = assessment.at_any_threshold.at_threshold(0, threshold)
+        category = cut_at(table.category, table.category.scores, threshold)
+        if evidence and (surplus := _surplus(Crosstab(category, table.sample), evidence, _SURPLUS)):
+            key = "reference_contradicted" if best.method == "calibrated" else "scores_miscalibrated"
+            notice = Notice.of(f"{key}.selected", surplus=f"{surplus} at the threshold {threshold:.3g}")
+            yield Objection(best.method, notice.message, notice)
+            return
+
+
+def _surplus(table: Crosstab | None, evidence: Evidence, by_chance: float = 1) -> str | None:
+    """Return a clause on an outcome of which the labels found more than `evidence` allows in all items.
+
+    It counts only if Poisson's tail beyond that limit is under `by_chance`. Among many thresholds, some flag
+    so few items that chance alone takes them past it.
+    """
     assert table is not None
     summary, rates = table.summary, evidence.bounds(RATES_OF_POSITIVES, _SURPLUS, _SURPLUS)
     for group, name in enumerate(("unflagged", "flagged")):
         size, (low, high) = summary.by_group(summary.size)[group], rates[group]
         most_positives, most_negatives = (np.floor(round(size * rate, 6)) for rate in (high, 1 - low))
         for outcome, most, kind in ((1, most_positives, "positives"), (0, most_negatives, "negatives")):
-            if (found := summary.by_group(summary.seen[:, outcome])[group]) > most:
+            found = summary.by_group(summary.seen[:, outcome])[group]
+            if found > most and gammainc(found, most + 1) <= by_chance:
                 where = f"among the {name} items, where at most {most:,.0f} should be"
                 return f"they found {found:,.0f} {kind} {where}"
     return None

@@ -14,10 +14,11 @@ from fhat.operations.choose.search import objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.review import decided_part
+from fhat.stats.metrics.table import REVIEW_RATE
 from fhat.stats.types import Notice
 from fhat.wire.candidates import read_candidates
 from fhat.wire.limits import Limits
-from fhat.wire.requests import ChooseRequest, GateRequest
+from fhat.wire.requests import ChooseRequest, GateRequest, limited_metrics
 from fhat.wire.work import refuse_choice
 
 __all__ = ["ChooseAnswer", "choose"]
@@ -82,7 +83,10 @@ def _searched(picked: Picked) -> Searched:
 def _band(own: Contender) -> tuple[float, float] | None:
     if review := own.assessed.batch.review:
         return review.band
-    return next((picked.band for picked in own.picked.values() if picked.band[0] < picked.band[1]), None)
+    # A gate that limits the share in review needs a band, even an empty one.
+    is_needed = REVIEW_RATE.name in limited_metrics(own.entrant.request)
+    bands = (picked.band for picked in own.picked.values())
+    return next((band for band in bands if band[0] < band[1] or is_needed), None)
 
 
 def _candidate(own: Contender, value: float | None, could_be_best: bool, is_first: bool) -> CandidateChoice:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.cuts import Cuts, labels_of
+from fhat.operations.assessment.objections import at_other_thresholds
 from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.choose.search import Objective, Search
 from fhat.operations.gate.checks import Check, Levels, Source
@@ -49,7 +50,8 @@ class CategorySearch(Search):
 
     def on(self, other: AssessedBatch) -> "CategorySearch":
         """Return the same search on another reading of the input."""
-        search = CategorySearch(other, self.grid, self.goal, self.levels, self.objective)
+        grid = replace(self.grid, category=other.batch.by_name[self._name])
+        search = CategorySearch(other, grid, self.goal, self.levels, self.objective)
         search.paths = self.paths
         return search
 
@@ -117,6 +119,8 @@ class CategorySearch(Search):
         found = findings.proof_of(statistic) or next(iter(findings.findings_on(statistic)), None)
         if found is None or (found.basis != "labels" and found.ranking is None):
             return None
+        if found.basis != "labels" and not found.objections:
+            found = replace(found, objections=tuple(at_other_thresholds(findings.assessment)))
         return Cuts(findings.assessment, found, self.grid, paired)
 
     def finding(self, statistic: AnyStatistic, slice: Slice | None, setting: int) -> Finding | None:

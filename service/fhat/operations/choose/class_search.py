@@ -47,7 +47,9 @@ class ClassSearch(Search):
 
     def on(self, other: AssessedBatch) -> "ClassSearch":
         """Return the same search on another reading of the input."""
-        search = ClassSearch(self._request, other, self.grid, self.levels, self.objective)
+        assert other.batch.top_class is not None
+        grid = replace(self.grid, category=other.batch.top_class)
+        search = ClassSearch(self._request, other, grid, self.levels, self.objective)
         search.paths = self.paths
         return search
 

@@ -10,7 +10,7 @@ from fhat.operations.choose.class_search import ClassSearch
 from fhat.operations.choose.search import Objective, Search
 from fhat.operations.gate.checks import Levels
 from fhat.operations.gate.goals import Outcome, Subject
-from fhat.operations.gate.readings import Readings
+from fhat.operations.gate.readings import Reading, Readings
 from fhat.operations.gate.verdict import (
     Judgement,
     Standing,
@@ -19,7 +19,6 @@ from fhat.operations.gate.verdict import (
     enough_categories,
     judgement_of,
 )
-from fhat.operations.requirements import Goal
 from fhat.stats.choosing.grid import Grid
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
@@ -83,10 +82,10 @@ def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
         doubts = dict.fromkeys(doubt for category in categories for doubt in category.doubts)
         return [doubt for doubt in doubts if any(map(doubt.affects, search.statistics))]
 
-    def agrees(assessed: AssessedBatch) -> bool:
-        if not search.fits(assessed):
+    def agrees(reading: Reading) -> bool:
+        if not search.fits(reading.assessed) or (reading.asks_more and verdict == "pass"):
             return False
-        other = search.on(assessed)
+        other = search.on(reading.assessed)
         passed.intersection_update(other.passed if passed else ())
         return bool(passed) if verdict == "pass" else verdict != "fail" or other.fails
 
@@ -128,14 +127,12 @@ def _by_category(
     Each search may end on a bad setting, so they share the error rate. What no setting moves is tested once,
     and shares nothing with them (Berger, 1982).
     """
-    batch, request = assessed.batch, entrant.request.model_copy(update={"over": "each"})
+    batch, request = assessed.batch, entrant.request
     over, pooled, goals = checked_goals(request, batch)
     has_band = request.review == "search"
-    if has_band:
-        pooled, goals = (
-            Goal(),
-            [Goal(goals[0].requirements + pooled.requirements, goals[0].gaps + pooled.gaps, goals[0].waived)],
-        )
+    if has_band or request.over != "each":  # There is one category, which is its own average.
+        own, pooled = pooled.only(_is_moved), pooled.only(lambda name: not _is_moved(name))
+        goals = [goals[0].with_those_of(own)]
     # A fail needs every candidate to fail, so the candidates do not share its error rate.
     failing = (1 - batch.confidence) / request.tries / (len(pooled) + sum(map(len, goals)))
     bases = max(1, *(chances_to_pass(assessment, request.trust) for assessment in assessed.categories))
@@ -173,12 +170,7 @@ def _by_top_class(
     found = _pick(search, readings, None)
     judgement = search.judgement(found.setting, found.share)
     if judgement.verdict != found.verdict or found.doubt:
-        shared, *categories = (
-            replace(standing, outcome=found.held(standing.outcome))
-            for standing in (judgement.shared, *judgement.categories)
-        )
-        enough = judgement.enough and replace(judgement.enough, verdict=found.verdict)
-        judgement = Judgement(judgement.levels, shared, categories, enough)
+        judgement = judgement.held(found.held, found.verdict)
     return Contender(entrant, assessed, judgement, {"": found})
 
 

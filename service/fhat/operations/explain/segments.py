@@ -13,6 +13,7 @@ from scipy import sparse
 from fhat.stats.types import Floats, Ints
 from fhat.stats.weak_spots import FEWEST
 from fhat.wire.column import Column
+from fhat.wire.tables.cells import has_unclear_commas
 
 _FEW_NUMBERS = 12
 """A column with no more different numbers than this may hold names, such as months."""
@@ -101,7 +102,7 @@ def _of_words(name: str, texts: Any) -> Found:
 
 def _of_column(name: str, texts: Any) -> list[Found]:
     distinct = texts.unique()
-    if not pc.all(pc.match_substring_regex(distinct, _NUMBER)).as_py():
+    if not pc.all(pc.match_substring_regex(distinct, _NUMBER)).as_py() or has_unclear_commas(distinct):
         is_long = pc.max(pc.utf8_length(distinct)).as_py() > _LONGEST_NAME
         has_phrases = pc.any(pc.match_substring(distinct, " ")).as_py()
         if is_long:

@@ -18,7 +18,7 @@ from fhat.operations.gate.checks import (
     judge,
     read,
 )
-from fhat.operations.gate.readings import Readings
+from fhat.operations.gate.readings import Reading, Readings
 from fhat.operations.requirements import Goal
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.data.doubt import Doubt
@@ -214,8 +214,8 @@ class Subject:
             doubts = dict.fromkeys(doubt for category in self._categories(batch) for doubt in category.doubts)
             return [doubt for doubt in doubts if doubt.affects(asked.statistic)]
 
-        def agrees(assessed: AssessedBatch) -> bool:
-            other = replace(self, assessed=assessed)
+        def agrees(reading: Reading) -> bool:
+            other = replace(self, assessed=reading.assessed)
             return other._has_items_for(asked) and other.as_read(asked, levels).check.verdict == verdict
 
         if readings is None or (doubt := readings.dissent(doubts_in, agrees)) is None:
@@ -226,8 +226,7 @@ class Subject:
         self, goal: Goal, sizes: Mapping[Slice, float], levels: Levels, readings: Readings | None
     ) -> Outcome:
         """Return the outcome of a goal. `sizes` has the slices to show."""
-        limits: list[Requirement | Gap] = [*goal.requirements, *goal.gaps]
-        judged = {asked: self._under_every_reading(asked, levels, readings) for asked in limits}
+        judged = {asked: self._under_every_reading(asked, levels, readings) for asked in goal.limits}
         failing = {
             asked.slice for asked in goal.waived if self._requirement(asked, levels).check.verdict == "fail"
         }

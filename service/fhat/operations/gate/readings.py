@@ -11,8 +11,10 @@ from functools import cached_property
 from typing import Any
 
 from fhat.operations.assessment.batch import AssessedBatch
+from fhat.operations.requirements import goals_of
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.requirement import Gap, Requirement
 from fhat.wire.batch_fields import changed
 from fhat.wire.errors import InputError
 from fhat.wire.requests import JudgingRequest
@@ -22,16 +24,25 @@ _MOST_READINGS = 16
 
 
 @dataclass(frozen=True)
-class _Reading:
+class Reading:
     """The request as it is read under some of its doubts' other readings, which are `taken`."""
 
     request: JudgingRequest
     batch: Batch
     taken: frozenset[str]
+    asks_more: bool = False
+    """Whether it has a check that the first reading lacks, as when a slice is then large enough to gate."""
 
     @cached_property
     def assessed(self) -> AssessedBatch:
         return AssessedBatch(self.batch, self.request.bins)
+
+
+def _checks(request: JudgingRequest, batch: Batch) -> set[tuple[str | None, Requirement | Gap]]:
+    """Return each limit with its category's name, which is None for an average."""
+    _, shared, of_categories = goals_of(request, batch)
+    goals = zip([None, *batch.by_name], [shared, *of_categories], strict=True)
+    return {(name, asked) for name, goal in goals for asked in goal.limits}
 
 
 class Readings:
@@ -39,11 +50,11 @@ class Readings:
 
     def __init__(self, batch: Batch, request: JudgingRequest, read: Callable[[Any], Batch]) -> None:
         """Start from the request as it was first read. `read` is the function that made `batch` of it."""
-        self._first, self._read_batch = _Reading(request, batch, frozenset()), read
-        self._others: dict[frozenset[str], _Reading | None] = {}
+        self._first, self._read_batch = Reading(request, batch, frozenset()), read
+        self._others: dict[frozenset[str], Reading | None] = {}
 
     def dissent(
-        self, doubts_in: Callable[[Batch], Sequence[Doubt]], agrees: Callable[[AssessedBatch], bool]
+        self, doubts_in: Callable[[Batch], Sequence[Doubt]], agrees: Callable[[Reading], bool]
     ) -> Doubt | None:
         """Return a doubt whose other reading disagrees or cannot be computed, if there is one.
 
@@ -66,20 +77,22 @@ class Readings:
                     if taken not in self._others:
                         self._others[taken] = self._read(reading.request, changes, taken)
                     other = self._others[taken]
-                    if other is None or not agrees(other.assessed):
+                    if other is None or not agrees(other):
                         return doubt
                     waiting.append(other)
         return None
 
     def _read(
         self, request: JudgingRequest, changes: Mapping[str, Any], taken: frozenset[str]
-    ) -> _Reading | None:
+    ) -> Reading | None:
         """Return the reading with these changes, or None if fhat would refuse it as a request."""
         if len(self._others) >= _MOST_READINGS:
             return None
         request = changed(request, changes)
         try:
-            reading = _Reading(request, self._read_batch(request), taken)
+            batch = self._read_batch(request)
+            asks_more = not _checks(request, batch) <= _checks(self._first.request, self._first.batch)
+            reading = Reading(request, batch, taken, asks_more)
             return reading if reading.assessed else None
         except InputError:
             return None

@@ -1,16 +1,18 @@
 """A batch against all that a request asks of it. The gate and a choice both go by this."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels, combine
 from fhat.operations.gate.goals import Outcome, Subject
-from fhat.operations.gate.readings import Readings
+from fhat.operations.gate.readings import Reading, Readings
 from fhat.operations.requirements import Goal, goals_of
 from fhat.stats.data.batch import Batch
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
@@ -51,6 +53,15 @@ class Judgement:
         if self.enough:
             return self.enough.verdict
         return combine(standing.outcome.verdict for standing in (self.shared, *self.categories))
+
+    def held(self, hold: Callable[[Outcome], Outcome], verdict: Verdict) -> "Judgement":
+        """Return the judgement with that change to each outcome, and this verdict on `min_categories`."""
+        shared, *categories = (
+            replace(standing, outcome=hold(standing.outcome)) for standing in (self.shared, *self.categories)
+        )
+        return Judgement(
+            self.levels, shared, categories, self.enough and replace(self.enough, verdict=verdict)
+        )
 
 
 def chances_to_pass(assessment: Assessment, trust: Basis) -> int:
@@ -128,4 +139,27 @@ def judgement_of(request: JudgingRequest, assessed: AssessedBatch, readings: Rea
     ]
     outcomes = [standing.outcome for standing in categories]
     enough = enough_categories(outcomes, wanted, batch.confidence) if wanted else None
-    return Judgement(levels, shared, categories, enough)
+    judgement = Judgement(levels, shared, categories, enough)
+    if readings is None or judgement.verdict != "pass":
+        return judgement
+    statistics = {statistic for goal in (pooled, *goals) for statistic in goal.statistics}
+    if (doubt := readings.dissent(partial(_shared_doubts, statistics), _passes_more)) is None:
+        return judgement
+    return judgement.held(lambda outcome: outcome.changed(lambda judged: judged.in_doubt(doubt)), "undecided")
+
+
+def _shared_doubts(statistics: Collection[AnyStatistic], batch: Batch) -> list[Doubt]:
+    """Return the doubts that may add a check: they have other readings, and concern every category."""
+    first, *others = batch.categories
+    relevant = (doubt for doubt in first.doubts if doubt.readings and any(map(doubt.affects, statistics)))
+    return [doubt for doubt in relevant if all(doubt in other.doubts for other in others)]
+
+
+def _passes_more(reading: Reading) -> bool:
+    """Tell whether the checks pass that only this reading has. The rest have been held against it already."""
+    try:
+        return (
+            not reading.asks_more or judgement_of(reading.request, reading.assessed, None).verdict == "pass"
+        )
+    except InputError:
+        return False

@@ -1,7 +1,7 @@
 """POST /v1/matrix: how many categories, and which, reach each precision and recall?"""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import BASES, Basis, Bools, Floats, Notice, Scope, is_trusted, weakest
-from fhat.wire.batch_fields import BatchRequest, changed, sent_fields
+from fhat.wire.batch_fields import OF_ONE_MODEL, BatchRequest, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, require_scores, rows_of
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
@@ -99,6 +99,21 @@ def _differences(system: BatchRequest) -> dict[str, Any]:
     }
 
 
+def _refuse_shared_calibration(request: MatrixRequest, systems: Mapping[str, BatchRequest]) -> None:
+    """Refuse what says how to read one model's scores, where several with their own would inherit it."""
+    for at, holder in holders_of(request).items():
+        own = [holders_of(system).get(at) for system in systems.values()]
+        scored = [
+            part for part in own if part and (part.scores is not None or part.probabilities is not None)
+        ]
+        for field in OF_ONE_MODEL:
+            if (
+                getattr(holder, field) is not None
+                and sum(getattr(part, field) is None for part in scored) > 1
+            ):
+                raise InputError(at + pointer(field), say("beside_candidates.of_systems", field=field))
+
+
 def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     """Return the matrix of one batch, or of each system."""
     if request.systems is None:
@@ -108,6 +123,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     if not request.systems:
         raise InputError("/systems", say("no_systems"))
     limits.check("max_systems", len(request.systems), "systems", "/systems")
+    _refuse_shared_calibration(request, request.systems)
     batches: dict[str, Batch] = {}
     for name, system in request.systems.items():
         at = pointer("systems", name)

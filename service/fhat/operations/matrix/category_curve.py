@@ -6,6 +6,7 @@ import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.cross_check import cross_checks_of
+from fhat.operations.assessment.objections import at_other_thresholds
 from fhat.operations.matrix.threshold_advice import (
     CostPoint,
     RatePoint,
@@ -92,13 +93,17 @@ def _reviewed(assessment: Assessment, basis: Basis) -> tuple[tuple[Notice, ...],
     if basis == "labels" or (assessment.calibrated is None and not len(category.labels)):
         return (*category.notices, *design.notices), design.objection is not None
     (cross_check,) = cross_checks_of([category], assessment.batch, bins=1)
-    strongest = cross_check.findings_on(HEADLINE["f1"])[0]
-    return cross_check.notices, bool(strongest.objections)
+    if cross_check.findings_on(HEADLINE["f1"])[0].objections:
+        return cross_check.notices, True
+    elsewhere = [objection.notice for objection in at_other_thresholds(assessment) if objection.notice]
+    return (*cross_check.notices, *elsewhere), bool(elsewhere)
 
 
 def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, alpha: float) -> Curve:
     """Return a curve of lower bounds that all hold together with probability 1 − `alpha`."""
     category, grid = assessment.category, curves.threshold_grid(assessment.category)
+    if basis == "reference" and category.threshold is None:
+        return curves.EMPTY  # Its bands are cut by decisions, which say nothing of thresholds.
     alpha /= 2 * len(grid)
     # A queue's last look is one of many, and gets only its share of the error rate.
     is_whole = basis == "labels" and category.fully_labelled and not assessment.design.is_queue
@@ -107,8 +112,6 @@ def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, al
     if basis == "scores":
         assert assessment.chances is not None
         return curves.lewis_floor(category.deflated, assessment.chances, grid, alpha)
-    if basis == "reference" and category.threshold is None:
-        return curves.EMPTY  # Its bands are cut by decisions, which say nothing of thresholds.
     # A threshold whose estimate misses the lowest level is not worth bounding.
     at = np.minimum((-curve.thresholds).searchsorted(-grid), len(curve.thresholds) - 1)
     grid = grid[curve.precision[at] >= lowest]

@@ -1,6 +1,7 @@
 """Why a trend cannot vouch for a category: each way in which a broken model could keep its alarm silent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -63,13 +64,13 @@ def _is_unwatched(watch: Watch, requirement: Requirement) -> bool:
     return last is None or watch.is_stale(last)
 
 
-def _of_audits(watch: Watch, pooled: Estimate | None) -> _Found:
+def _of_audits(watch: Watch, limits: Sequence[Requirement], pooled: Estimate | None) -> _Found:
     """Yield the first reason, if any, for which some limit has no labels to go by."""
     first, newest, audited = watch.moments[0].time, watch.moments[-1].time, watch.last_audit()
-    unwatched = [limit.title for limit in watch.requirements if _is_unwatched(watch, limit)]
+    unwatched = [limit.title for limit in limits if _is_unwatched(watch, limit)]
     undefined = [
         limit.title
-        for limit in watch.requirements
+        for limit in limits
         if pooled is None or pooled.interval(limit.statistic.metric.name).value is None
     ]
     if watch.is_stale(newest):
@@ -104,13 +105,20 @@ def _by_code(notices: Iterable[Notice]) -> dict[Doubt, Notice]:
     return {cast(Doubt, notice.code): notice for notice in notices}
 
 
-def doubts_of(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, Notice]:
-    """Return the category's doubts, each with what was seen and what to do about it."""
+def doubts_of(
+    watch: Watch, slices: Iterable[Watch], alarm: Alarm, pooled: Estimate | None
+) -> dict[Doubt, Notice]:
+    """Return the category's doubts, each with what was seen and what to do about it.
+
+    The limits of its `slices` need its audits as much as its own do.
+    """
+    asked = (limit for its_watch in (watch, *slices) for limit in its_watch.requirements)
+    limits = list({limit.statistic: replace(limit, slice=None) for limit in asked}.values())
     found = list(_of_flagging(watch))
-    if watch.requirements:
-        found += [*_of_audits(watch, pooled), *_of_unused_labels(watch)]
-        if not alarm.raised:  # These two only ask whether it should be.
-            found += [*_of_interval(watch, alarm, pooled), *_of_skips(watch)]
+    if limits:
+        found += [*_of_audits(watch, limits, pooled), *_of_unused_labels(watch)]
+    if not alarm.raised:  # These two only ask whether it should be.
+        found += [*_of_interval(watch, alarm, pooled), *_of_skips(watch)]
     return _by_code(found)
 
 

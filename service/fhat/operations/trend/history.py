@@ -94,8 +94,10 @@ def distinct(records: Sequence[Record], model: str | None) -> tuple[list[Record]
     return kept, tuple(_of_replaced(replaced))
 
 
-def _cut(threshold: float | None) -> str:
-    return "its own decisions" if threshold is None else f"the threshold {threshold:g}"
+def _cut(part: CategoryRecord) -> str:
+    if part.review:
+        return f"the review band from {part.review[0]:g} to {part.review[1]:g}"
+    return "its own decisions" if part.threshold is None else f"the threshold {part.threshold:g}"
 
 
 def _check_models(records: Sequence[Record], model: str | None) -> None:
@@ -105,17 +107,18 @@ def _check_models(records: Sequence[Record], model: str | None) -> None:
 
 
 def _check_thresholds(records: Sequence[Record]) -> None:
-    first: dict[str, float | None] = {}
+    first: dict[str, CategoryRecord] = {}
     for record in records:
         for part in record.categories:
-            if (earlier := first.setdefault(part.name, part.threshold)) != part.threshold:
+            earlier = first.setdefault(part.name, part)
+            if earlier.operating_point != part.operating_point:
                 raise InputError(
                     "/records",
                     say(
                         "thresholds_differ",
                         name=part.name,
                         earlier=_cut(earlier),
-                        later=_cut(part.threshold),
+                        later=_cut(part),
                         time=when(record.time),
                     ),
                 )

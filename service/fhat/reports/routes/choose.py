@@ -7,6 +7,7 @@ from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, Choos
 from fhat.operations.gate.blockers import WORST_FIRST
 from fhat.operations.gate.checks import Check
 from fhat.reports.routes import checks, parts
+from fhat.reports.routes.gate import after_a_pass
 from fhat.reports.rows import Cell, Chart, Point, Report, Row, Section, Series, Table
 from fhat.reports.words import counted, decimal, heading, percent
 from fhat.words import capitalized
@@ -16,7 +17,6 @@ _BRIEF_ROWS = 10
 _MOST_METRICS = 3
 """The most checks beside the objective, so that a candidate's row fits a terminal."""
 _NEXT = {
-    "pass": "It may ship.",
     "fail": "Ship none of them. Improve a model, and choose on fresh labels.",
     "undecided": "Hold the release.",
 }
@@ -34,12 +34,13 @@ def report(answer: ChooseAnswer) -> Report:
         replace(table, brief_rows=_BRIEF_ROWS)
         for table in (_checks(shown, cells), *checks.slices(shown, cells))
     ]
+    action = after_a_pass(first, answer.scope) if answer.verdict == "pass" else _NEXT[answer.verdict]
     lines = [f"  {line}" for line in answer.policy.splitlines()]
     return Report(
         title=parts.titled("Choice", answer),
         verdict=answer.verdict,
         summary=answer.headline,
-        next_step=f"{_NEXT[answer.verdict]} {answer.next_step.advice if answer.next_step else ''}".strip(),
+        next_step=f"{action} {answer.next_step.advice if answer.next_step else ''}".strip(),
         steps=["To gate it this way, put this in fhat.toml, beside the requirements:", *lines]
         if lines
         else [],

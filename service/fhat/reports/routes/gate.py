@@ -9,7 +9,7 @@ from fhat.operations.gate.checks import Check
 from fhat.reports.routes import blockers, checks, estimate, matrix, parts, why
 from fhat.reports.rows import Cell, Notice, Report, Row, Section, Table
 from fhat.reports.words import decimal, percent, some
-from fhat.stats.types import Basis, weakest
+from fhat.stats.types import Basis, Scope, weakest
 from fhat.words import option, route
 
 _LEAST_CHANCE = 0.001
@@ -80,7 +80,7 @@ def _notices(answer: GateAnswer, categories: Sequence[CategoryVerdict]) -> list[
     return [replace(notice, is_detail=notice.code in details) for notice in found]
 
 
-def _weakest(answer: GateAnswer, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
+def _weakest(answer: checks.Judged, verdicts: Sequence[str] = WORST_FIRST) -> Basis:
     """Return the weakest basis of the checks with these verdicts."""
     return weakest(check.basis for check in checks.all_of(answer) if check.verdict in verdicts) or "scores"
 
@@ -122,13 +122,11 @@ def _to_explain(answer: GateAnswer) -> str:
     return f" To see what its errors have in common in {some(unused)}, add {option('explain', 'all')}."
 
 
-def _after_a_pass(answer: GateAnswer) -> str:
-    of_batch, basis = answer.scope == "batch", _weakest(answer, ["pass"])
+def after_a_pass(judged: checks.Judged, scope: Scope, has_drifted: bool = False) -> str:
+    """Return what a pass allows, with the condition on which it does."""
+    of_batch, basis = scope == "batch", _weakest(judged, ["pass"])
     text = "Use the model's decisions on these items" if of_batch else "It may ship"
     if basis != "labels":
-        has_drifted = any(
-            category.drift and category.drift.drifted for category in answer.estimate.categories
-        )
         check = "The scores have drifted, so check that first" if has_drifted else "To check that"
         text += f" only if {_PROVIDED[basis]}. {check}: label the items that {route('plan')} picks"
     others = (
@@ -136,6 +134,11 @@ def _after_a_pass(answer: GateAnswer) -> str:
         "pass."
     )
     return f"{text}." + others * bool(of_batch)
+
+
+def _after_a_pass(answer: GateAnswer) -> str:
+    drifts = (category.drift for category in answer.estimate.categories)
+    return after_a_pass(answer, answer.scope, any(drift and drift.drifted for drift in drifts))
 
 
 def _is_held_by_a_slice(category: CategoryVerdict) -> bool:

@@ -46,6 +46,8 @@ class Category:
     """The threshold as the caller gave it. None with `decisions`."""
     cut: float = 0.0
     """The threshold at the scores' own precision."""
+    is_cut_by_default: bool = False
+    """Whether a threshold decides that nobody gave."""
     decisions: Bools | None = None
     labels: Labels = NO_LABELS
     counts: Floats | None = None
@@ -88,6 +90,8 @@ class Category:
     """The rows whose decision is empty or none of the classes, if there are any. None of them is flagged."""
     sent_rows: Ints | None = None
     """Each row's position in the request, where some were left out."""
+    sent: "Category | None" = None
+    """The category with the rows that are ignored or weigh nothing, where some were left out."""
     sent_slice_sizes: dict[Slice, float] | None = None
     """The slices' sizes among all the items, where a review band has taken some out."""
     has_scores: bool = True
@@ -241,7 +245,7 @@ class Category:
 
     def keeping(self, rows: Ints) -> "Category":
         """Return the category of these rows as `only` does, with the positions at which they were sent."""
-        return replace(self.only(rows), sent_rows=self.as_sent(rows))
+        return replace(self.only(rows), sent_rows=self.as_sent(rows), sent=self.sent or self)
 
     def as_sent(self, rows: Ints) -> Ints:
         """Return the positions of these rows in the request, which also counts those that were left out."""

@@ -13,7 +13,8 @@ from fhat.stats.data.ids import rounded
 from fhat.stats.types import Floats, Ints
 
 
-def _outside(scores: Floats, band: tuple[float, float]) -> Ints:
+def outside(scores: Floats, band: tuple[float, float]) -> Ints:
+    """Return the rows that the model decides itself."""
     low, high = rounded(np.array(band)) if _is_float32(scores) else band
     return np.flatnonzero((scores < low) | (scores >= high))
 
@@ -25,7 +26,7 @@ def _is_float32(scores: Floats) -> bool:
 
 def _part(category: Category, ranking: Category, band: tuple[float, float]) -> tuple[Category, Ints]:
     """Return the part outside the band of `ranking`'s scores, and its rows. Above the band is flagged."""
-    rows = _outside(ranking.scores, band)
+    rows = outside(ranking.scores, band)
     part = replace(category.sliced(rows), sent_slice_sizes=category.slice_sizes)
     if category.decisions is None and len(rows):
         cut = float(rounded(np.array(band[1]))) if _is_float32(category.scores) else band[1]

@@ -26,8 +26,6 @@ _MOST_TANGENTS = 12
 """A ratio takes about four. A metric whose worst case lies between two places takes all."""
 _SETTLED = 1e-4
 """A step that moves a bound by less than this share of its distance is the last."""
-_MOST_STARTS = 3
-"""So many of the lowest starts are searched from, since noise can make a hollow deeper than the lowest."""
 _MOST_SECANTS = 4
 """The most secants in one step. One is enough unless the metric is all but undefined at one of its ends."""
 _LEVEL = 0.3
@@ -129,14 +127,16 @@ def corners(vectors: Floats, groups: int) -> list[Floats]:
     return [settled(vectors, np.resize(way, unknown.shape[-1])) for way in itertools.product(*labels)]
 
 
-def _lowest_apart(values: Floats) -> Ints:
-    """Return the places of the lowest different values along the first axis.
+def _different_first(options: Floats) -> Floats:
+    """Return the starts along the first axis, without as many repeats as every sample has.
 
     A sample has each start several times over where others beside it have unknown items in more groups.
     """
-    order = np.argsort(values, axis=0)
-    is_repeat = np.diff(np.take_along_axis(values, order, axis=0), axis=0, prepend=-np.inf) == 0
-    return np.take_along_axis(order, np.argsort(is_repeat, axis=0, kind="stable")[:_MOST_STARTS], axis=0)
+    is_repeat = np.array(
+        [(options[:at] == option).all(axis=-1).any(axis=0) for at, option in enumerate(options)]
+    )
+    order = np.argsort(is_repeat, axis=0, kind="stable")[: np.count_nonzero(~is_repeat, axis=0).max()]
+    return np.take_along_axis(options, order[..., None], axis=0)
 
 
 def bounds_by_search(
@@ -163,10 +163,8 @@ def bounds_by_search(
     def lowest(search: Search, vectors: Floats) -> Floats:
         if starts is None or not vectors[..., SKIP::COLUMNS].any():
             return _lowest(signed, search, settled(vectors, np.array(0.5)), floors)
-        options = np.array(starts(vectors))
-        order = _lowest_apart(np.array([signed(counts_in(option))[0] for option in options]))
-        best = np.take_along_axis(options, order[..., None], axis=0)
-        return np.asarray(np.min([_lowest(signed, search, start, floors) for start in best], axis=0))
+        options = _different_first(np.array(starts(vectors)))
+        return np.asarray(np.min([_lowest(signed, search, start, floors) for start in options], axis=0))
 
     def worst_case(gains: Floats, samples: Ints) -> Point:
         own = certain[samples]

@@ -47,17 +47,28 @@ def _bands(own: RecordedBands) -> Bands:
     )
 
 
-def _by_reference(parts: Sequence[CategoryRecord], unit_size: float) -> list[_Banded]:
-    """Return each reference's batches, counted in units of so many items."""
+def _weights(parts: Sequence[CategoryRecord]) -> Floats:
+    """Return each batch's weight per item, with a mean of 1. A batch without weights is an average one."""
+    sent = np.array([part.mean_weight or 0.0 for part in parts])
+    if not sent.any():
+        return np.ones(len(parts))
+    relative = sent / sent.max()  # So that no sum overflows.
+    mean = np.average(relative, weights=[part.items * bool(part.mean_weight) for part in parts])
+    return np.where(sent > 0, relative / mean, 1)
+
+
+def _by_reference(parts: Sequence[CategoryRecord], units: Floats) -> list[_Banded]:
+    """Return each reference's batches, in which an item counts as so many `units`."""
     alike = defaultdict(list)
-    for part in parts:
+    for part, per_item in zip(parts, units.tolist(), strict=True):
         if part.reference:
-            alike[part.reference].append(part)
+            alike[part.reference].append((part, per_item))
     return [
         _Banded(
             reference,
-            np.array([part.unit_size / unit_size for part in batches]) @ [part.banded for part in batches],
-            sum(part.flagged for part in batches) / unit_size,
+            np.array([part.unit_size * per_item for part, per_item in batches])
+            @ [part.banded for part, _ in batches],
+            sum(part.flagged * per_item for part, per_item in batches),
         )
         for reference, batches in alike.items()
     ]
@@ -71,12 +82,13 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     parts = [part for part in parts if part.claimed]
     if not parts:
         return None, None
-    items, flagged, *positives = np.sum(
-        [(part.items, part.flagged, *(part.claimed or ())) for part in parts], axis=0
-    )
+    weights = _weights(parts)
+    items, flagged, *positives = weights @ [
+        (part.items, part.flagged, *(part.claimed or ())) for part in parts
+    ]
     counts = counts_of(np.array([items - flagged, flagged]), np.array(positives))
-    size = max(part.unit_size for part in parts)
-    banded, future = _by_reference(parts, size), future or size > 1
+    size = float((weights * [part.unit_size for part in parts]).max())
+    banded, future = _by_reference(parts, weights / size), future or size > 1
     drift = max(
         (batches.drift() for batches in banded),
         key=lambda found: (found.drifted, found.distance),

@@ -161,6 +161,10 @@ class CategoryRecord:
     unit_size: Weight = 1.0
     """The items that a claim takes to err as one, given the clusters and the weights."""
     slices: tuple[SliceRecord, ...] = ()
+    mean_weight: Weight | None = None
+    """That of its items, if weights were sent."""
+    review: tuple[float, float] | None = None
+    """The band of scores whose items went to people, and are not counted here."""
 
     def __post_init__(self) -> None:
         _require(0 < self.items >= max(self.flagged, self.labeled), "its counts do not add up")
@@ -177,6 +181,11 @@ class CategoryRecord:
         _require(
             len({(part.by, part.value) for part in self.slices}) == len(self.slices), "a slice is there twice"
         )
+
+    @property
+    def operating_point(self) -> tuple[float | None, tuple[float, float] | None]:
+        """The threshold and the review band. Records can be added only if these are the same."""
+        return self.threshold, self.review
 
 
 Part: TypeAlias = CategoryRecord | SliceRecord

@@ -38,9 +38,23 @@ def account_of(
         notices.append(Notice.of("joined_in_order", table=sheet.grid.source.name))
     agreement = tuple(dict.fromkeys(entry for sheet in sheets for entry in sheet.agreement))
     notices += [*_by_task_number(sheets), *raters.notices(sheets, agreement), *dict.fromkeys(more)]
-    of_decisions = (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut))
-    found = tuple(dict.fromkeys([*islice(of_decisions, 1), *doubts]))
+    of_decisions = [
+        doubt
+        for model in dict.fromkeys(cut.model for cut in cuts)
+        for doubt in islice(_of_decisions(sheets, [cut for cut in cuts if cut.model == model]), 1)
+    ]
+    found = tuple(dict.fromkeys([*of_decisions, *doubts]))
     return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), found, agreement, classes_seen)
+
+
+def _of_decisions(sheets: Sequence[Sheet], cuts: Sequence[Cut]) -> Iterator[TableDoubt]:
+    """Yield the doubts about one model's decisions.
+
+    The first says what to name, and that settles the rest.
+    """
+    for cut in cuts:
+        for sheet in sheets:
+            yield from own_decisions.doubts(sheet, cut)
 
 
 def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[Notice]:

@@ -90,12 +90,18 @@ def _parsed(grid: Grid, at: int, text: Cells, whole: bool) -> Cells:
     if (values := _floats(pointed)) is None:
         row = _first_unreadable(pointed)
         refuse(row, "percentage" if clean[row].as_py().endswith("%") else "not_a_number")
-    commas = pc.match_substring(clean, ",")
-    if (comma := first_true(commas)) is not None:
+    if has_unclear_commas(clean) and (comma := first_true(pc.match_substring(clean, ","))) is not None:
         refuse(first_true(pc.match_substring(clean, ".")), "decimal_marks_differ", place=grid.place(comma))
-        if pc.all(pc.match_substring_regex(clean.filter(commas), _THOUSANDS % ",")).as_py():
-            refuse(comma, "number_ambiguous")
+        refuse(comma, "number_ambiguous")
     return values
+
+
+def has_unclear_commas(numbers: Cells) -> bool:
+    """Tell whether the commas in these texts may group thousands, and not be decimal marks."""
+    with_commas = pc.utf8_trim_whitespace(numbers.filter(pc.match_substring(numbers, ",")))
+    has_points = pc.any(pc.match_substring(numbers, ".")).as_py()
+    are_groups = pc.all(pc.match_substring_regex(with_commas, _THOUSANDS % ",")).as_py()
+    return bool(len(with_commas) and (has_points or are_groups))
 
 
 def _floats(text: Cells) -> Cells | None:

@@ -184,6 +184,18 @@ def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping
     return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
 
+def as_reference(document: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the part of a request that `doubts` reads, with each reference in the place of its batch."""
+
+    def of_reference(fields: Mapping[str, Any]) -> dict[str, Any]:
+        settings = {name: fields[name] for name in ("scale", "threshold") if name in fields}
+        sent = fields.get("reference")
+        return settings | (sent if isinstance(sent, dict) else {})
+
+    categories = {name: of_reference(fields) for name, fields in document.get("categories", {}).items()}
+    return of_reference(document) | {"categories": categories}
+
+
 def limits_invalid_rate(document: Mapping[str, Any]) -> bool:
     """Tell whether a verdict depends on the invalid decisions, which show without any label."""
     limits = (document.get(field) for field in LIMIT_FIELDS)

@@ -41,7 +41,7 @@ def _for_request(codes: Codes, batch: Items, listed: Sequence[Positions]) -> Any
     if not is_sent.any():
         return None
     # A table that lists every item says nothing of which were drawn.
-    for places in (places for places in listed if len(places) < len(codes)):
+    for places in (places for places in listed if len(np.unique(places)) < len(codes)):
         is_sent[places] = True
     return {"index": np.flatnonzero(is_sent), "value": vocabulary.spelt(codes[is_sent], batch.classes)}
 
@@ -65,6 +65,8 @@ class Filler:
         self.labels: dict[CategoryName, Codes] = {}
         self.joined: dict[CategoryName, list[tuple[Items, Positions]]] = {name: [] for name in batch.groups}
         """Each category's second tables, with the places of their rows among its items."""
+        self.references: list[tuple[Items, dict[CategoryName, Codes]]] = []
+        """The table of the reference, if there is one, with each category's labels."""
         self.notices: list[Notice] = []
 
     def _path(self, name: CategoryName = None) -> Path:
@@ -142,7 +144,11 @@ class Filler:
         for sheet in self._sheets[part]:
             rows: Rows | None = ALL
             if self._system is not None and (part != "labels" or sheet.find("system") is not None):
-                rows = sheet.read(split, sheet.require("system")).get(self._system)
+                systems = sheet.read(split, sheet.require("system"))
+                at = Finder(systems).find(self._system)
+                rows = None if at is None else list(systems.values())[at]
+            elif part == "reference":
+                unused.refuse_stacked_models(sheet)
             if rows is not None:
                 views.append(self.batch.view(sheet, rows, strict=part not in _OTHER_ITEMS))
         return views
@@ -224,11 +230,15 @@ class Filler:
         if absent := [name for name in self.batch.groups if name not in items.groups]:
             items.grid.source.note(say("categories_absent", absent=absent))
         self._add_columns(items)
+        labels: dict[CategoryName, Codes] = {}
+        if items.grid.source.part == "reference":
+            self.references.append((items, labels))
         for name in common:
             if (column := items.labels(name)) is None:
                 raise items.sheet.missing("label")
             if (blank := column.values == BLANK).any():
                 raise InputError.of(column.flaw(say("cell_empty.label"), blank.argmax()))
+            labels[name] = column.values
             sent = replace(column, values=items.sheet.vocabulary.spelt(column.values, items.classes))
             self._document.put((*self._path(name), items.grid.source.part, "labels"), sent)
             for field in _OF_REFERENCE if items.grid.source.part == "reference" else ():
@@ -239,7 +249,8 @@ class Filler:
         batch = self.batch
         known = list(batch.classes or batch.names)
         self.spread("categories", self._path(), known, batch.grid)
-        if "baseline_threshold" in self._settings and not self._has_baseline_scores:
+        may_be_anothers = self._system is not None and self._sheets["baseline"]
+        if "baseline_threshold" in self._settings and not (self._has_baseline_scores or may_be_anothers):
             batch.grid.source.note(say("baseline_threshold_unused"))
             self.notices.append(Notice.of("option_unused.baseline_threshold"))
         for option in () if self._sheets["reference"] else (f"reference_{field}" for field in _OF_REFERENCE):

@@ -54,6 +54,8 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     other.sheet.joined_by = "position" if role == "position" else "id"
     known, sent = batch.ids_or_positions(name), other.ids(name, role)
     assert sent is not None
+    if role == "position" and "id" not in batch.sheet.layout.columns:
+        _refuse_own_positions(batch, other, name, at)
     if known.type != sent.type:
         known, sent = known.cast(pa.string()), sent.cast(pa.string())
     keys = TableColumn(sent, other.grid, other.groups[name], {"": at})
@@ -66,6 +68,17 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     if not has_raters(other.sheet) and np.bincount(places).max() > 1:
         _refuse(_repeats(keys, places, name))
     return places
+
+
+def _refuse_own_positions(batch: Items, other: Items, name: CategoryName, at: int) -> None:
+    """Refuse positions that are all in the batch's own column `position`, unless that counts its rows."""
+    if (own := batch.sheet.named("position")) is None:
+        return
+    known = _texts(batch, own, name)
+    is_known = pc.all(pc.is_in(_texts(other, at, name), value_set=known)).as_py()
+    if is_known and _are_distinct(known) and not known.equals(batch.ids_or_positions(name).cast(pa.string())):
+        message = say("order_differs", table=batch.grid.source.name, column=other.grid.names[at])
+        raise other.grid.error(message, None, at)
 
 
 def _shared_columns(batch: Items, other: Items, name: CategoryName) -> Iterator[tuple[int, Cells, Cells]]:

@@ -1,5 +1,6 @@
 """Tables and settings as one request."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Grid
 from fhat.wire.formats.label_studio import as_labels
 from fhat.wire.model import validate
+from fhat.wire.names import closest
 from fhat.wire.precision import one_precision
 from fhat.wire.reading import Input, TableDoubt
 from fhat.wire.requests import MOST_READINGS, GateRequest
@@ -130,6 +132,7 @@ class TableRequest:
         )
         models = self._models() if is_of_candidates or route == "matrix" else {}
         if not models:
+            unused.refuse_stacked_models(first)
             self._fill(Items.of_batch(first, ALL, self._settings, self._naming()))
         elif is_of_candidates:
             self._add_candidates(models)
@@ -188,8 +191,15 @@ class TableRequest:
         for role, name in sheets[0].layout.columns.items() if sheets else ():
             found = (sheet.family(role) if "*" in name else sheet.named(name) is not None for sheet in sheets)
             comes_later = role in ("label", "rater") and (before_labelling or self._sheets["labels"])
-            if name and not comes_later and not any(found):
+            if not name or any(found):
+                continue
+            if not comes_later:
                 raise sheets[0].missing(role)
+            for sheet in self._sheets[
+                "labels"
+            ]:  # Its usual column may stand in, but not for a misspelt name.
+                if closest(name, sheet.unused(re.compile(".+"))) is not None:
+                    raise sheet.missing(role)
         for name, value in self._settings.items():
             if name not in without:
                 self.document.put((name,), plan_in(value) if name == "plan" else value)
@@ -213,10 +223,13 @@ class TableRequest:
 
     def _of_clusters(self) -> Iterator[TableDoubt]:
         """Yield the doubts about unused columns that may name clusters, going by each model's errors."""
-        system, filler = next(reversed(self._fillers.items()))
-        if filler.labels or clustering.limits_invalid_rate(self.document):
-            for model in with_each_model(self.document | self.document.get("systems", {}).get(system, {})):
-                yield from clustering.doubts(filler.batch, filler.labels, filler.joined, model)
+        for system, filler in self._fillers.items():
+            batch = self.document | self.document.get("systems", {}).get(system, {})
+            for model in with_each_model(batch):
+                if filler.labels or clustering.limits_invalid_rate(self.document):
+                    yield from clustering.doubts(filler.batch, filler.labels, filler.joined, model)
+                for items, labels in filler.references:
+                    yield from clustering.doubts(items, labels, {}, clustering.as_reference(model))
 
     def _models(self) -> _Models:
         """Return the models that the files' names, or a column `system`, tell apart."""

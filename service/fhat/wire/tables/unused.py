@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from fhat.stats.types import Notice
 from fhat.wire.errors import InputError
@@ -43,6 +47,20 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
             raise sheet.grid.error(
                 say("column_misplaced", name=name, role=role, table=scores.grid.source.name)
             )
+
+
+def refuse_stacked_models(sheet: Sheet) -> None:
+    """Refuse a table of one model whose column `system` has several values, with as many rows each.
+
+    Those are several models on the same items, whose mix is no model's quality.
+    """
+    name = sheet.layout.columns.get("system", "system")
+    if not name or (at := sheet.named(name)) is None:
+        return
+    with suppress(pa.ArrowException):  # It holds lists or records.
+        sizes = pc.value_counts(cells.expanded(sheet.grid, at)).field("counts").to_numpy()
+        if len(sizes) > 1 and sizes.min() == sizes.max() > 1:
+            raise sheet.grid.error(say("models_stacked"), None, at)
 
 
 def refuse_question_as_label(sheet: Sheet) -> None:

@@ -1,0 +1,233 @@
+"""A safeguard on the input holds whichever other feature is in use."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+from scipy.special import expit, softmax
+
+import fhat
+
+RANDOM = {"sampling": "random"}
+RECALL = {"require": {"recall": 0.9}, **RANDOM}
+
+
+def sample(size, noise=0.2, seed=0):
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(0, 2, size)
+    return (0.3 + 0.4 * labels + rng.normal(0, noise, size)).clip(0.001, 0.999), labels
+
+
+def codes(answer):
+    return {notice.code for category in answer.categories for notice in category.notices}
+
+
+def refusal(route, *tables, **fields):
+    with pytest.raises(fhat.InputError) as caught:
+        route(*tables, **fields)
+    return caught.value.faults[0].code
+
+
+SCORES, LABELS = sample(1000)
+TABLE = pd.DataFrame({"id": range(1000), "score": SCORES, "label": LABELS})
+
+
+@pytest.mark.parametrize(("yes", "no"), [("negative", "positive"), ("no", "yes"), (-1, 1)])
+def test_a_model_that_never_names_a_positive_class_called_no_finds_nothing(yes, no):
+    frame = pd.DataFrame({"decision": no, "label": np.where(LABELS, yes, no)})
+    columns = {"decisions": frame["decision"], "labels": frame["label"]}
+    for answer in (fhat.estimate(frame, positive=yes), fhat.estimate(**columns, positive=yes)):
+        assert answer.categories[0].best.recall.value == 0
+
+
+def test_marks_say_who_is_of_a_positive_class_called_no_unless_they_are_all_alike():
+    asked = {"labels": np.where(LABELS, "negative", "positive"), "positive": "negative", **RECALL}
+    assert fhat.gate(decisions=LABELS, **asked).verdict == "pass"
+    assert fhat.gate(decisions=np.where(LABELS, "NEG", "POS"), **asked).verdict == "pass"
+    assert refusal(fhat.gate, decisions=np.ones(1000, int), **asked) == "positive_unclear"
+
+
+def three_classes():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 3, 3000)
+    return softmax(rng.normal(size=(3000, 3)) + 1.5 * np.eye(3)[truth], axis=1), truth, rng
+
+
+def test_ignored_labels_in_a_plan_leave_all_classes_the_same_rows():
+    scores, truth, rng = three_classes()
+    is_junk, labels = rng.random(3000) < 0.1, [None] * 3000
+    plan = fhat.plan(scores, classes=[0, 1, 2], budget=600, stopping="fixed")
+    for item in plan.items:
+        labels[item.id] = "junk" if is_junk[item.id] else int(truth[item.id])
+    batch = {"classes": [0, 1, 2], "labels": labels, "plan": plan, "ignore_label": "junk"}
+    is_right = (scores.argmax(axis=1) == truth)[(scores.max(axis=1) >= 0.8) & ~is_junk]
+    accuracy = fhat.estimate(scores, review=[0, 0.8], **batch).accuracy
+    assert accuracy.low < is_right.mean() < accuracy.high
+    assert fhat.estimate(scores, metrics=["top_k_accuracy:2"], include_errors=3, **batch).accuracy.value
+
+
+def test_padding_in_one_class_is_taken_out_of_all():
+    scores, truth, _ = three_classes()
+    for seed in range(12):
+        rng, labels = np.random.default_rng(seed), np.full(3000, None)
+        padding = rng.choice(np.flatnonzero(truth == 0), 75, replace=False)
+        drawn = rng.choice(np.setdiff1d(np.arange(3000), padding), 400, replace=False)
+        labels[padding], labels[drawn] = "junk", truth[drawn]
+        answer = fhat.estimate(scores, classes=[0, 1, 2], labels=labels, ignore_label="junk", **RANDOM)
+        assert {category.items for category in answer.categories} == {2925}
+
+
+@pytest.mark.parametrize("how", ["ignored", "weightless", "column", "classes"])
+def test_a_baseline_that_was_sorted_by_itself_is_always_noticed(how):
+    order, old = np.argsort(SCORES), np.sort(sample(1000, noise=0.08)[0])
+    new, labels, is_first = SCORES[order], LABELS[order], np.arange(1000) == 0
+    batch = {"scores": new, "labels": labels, "baseline": old} | {
+        "ignored": {"labels": np.where(is_first, -100, labels), "ignore_label": -100},
+        "weightless": {"weights": 1.0 - is_first},
+        "column": {"baseline": old[:, None]},
+        "classes": {
+            "scores": np.c_[1 - new, new],
+            "baseline": np.c_[1 - old, old],
+            "classes": [0, 1],
+            "positive": 1,
+        },
+    }[how]
+    answer = fhat.gate(**batch, max_drop={"f1": 0.06}, **RANDOM)
+    assert (answer.verdict, "rows_unrelated" in codes(answer)) == ("undecided", True)
+
+
+@pytest.mark.parametrize("classes", [None, ["spam", "ham"]])
+@pytest.mark.parametrize(("gaps", "verdict"), [(600, "undecided"), (20, "pass")])
+def test_an_invalid_decision_is_no_right_no_beside_classes_either(classes, gaps, verdict):
+    labels = np.where(LABELS, "spam", "ham")
+    decisions = np.where((np.arange(1000) < gaps) & (labels == "ham"), None, labels)
+    asked = {"classes": classes, "positive": "spam", "require": {"accuracy": 0.9}, **RANDOM}
+    assert fhat.gate(decisions=decisions, labels=labels, **asked).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        {"labels": [*LABELS, -100], "ignore_label": -100},
+        {"labels": [*LABELS, 0], "weights": [1] * 1000 + [0]},
+    ],
+)
+def test_a_row_that_does_not_count_does_not_hide_that_all_are_flagged(last):
+    assert fhat.gate([*(0.5 + SCORES / 2), 0], **last, **RECALL).verdict == "undecided"
+
+
+def test_rows_that_a_reference_loses_are_told_of():
+    reference = {"scores": SCORES, "labels": np.where(np.arange(1000) < 200, -100, LABELS)}
+    assert "items_ignored" in codes(fhat.estimate(SCORES, reference=reference, ignore_label=-100))
+
+
+def test_a_model_that_gives_confidences_ranks_just_as_well_as_itself():
+    model = {"scores": expit(4 * np.abs(SCORES - 0.5) - 0.5), "decisions": SCORES > 0.5}
+    answer = fhat.gate(**model, baseline=model, score_of="decision", labels=LABELS, max_drop={"roc_auc": 0.1})
+    assert answer.categories[0].checks[0].value == approx(0, abs=1e-9)
+
+
+def test_a_baselines_invalid_decisions_need_no_labels_and_hide_no_wrong_length():
+    baseline = {"decisions": ["yes", "no"] * 499 + ["unsure", "no"]}
+    assert fhat.plan(SCORES, baseline=baseline, max_drop={"f1": 0.02}).items
+    batch = {"decisions": list("abca") * 100, "labels": {"index": [5, 50, 100], "value": list("abc")}}
+    assert refusal(fhat.estimate, **batch, baseline={"decisions": ["a", None, "c"]}) == "length_differs"
+
+
+def test_the_models_own_label_is_not_the_truth_where_another_column_is_named():
+    own = TABLE.assign(label=(SCORES >= 0.5) * 1)
+    answer = fhat.estimate(own, reference=own.assign(truth=LABELS), columns={"label": "truth"}, **RANDOM)
+    assert answer.categories[0].best.basis == "reference"
+    labels = own.drop(columns="score").assign(reviewed=LABELS)
+    assert (
+        refusal(fhat.estimate, TABLE[["id", "score"]], labels=labels, columns={"label": "reviwed"})
+        == "column_missing"
+    )
+
+
+def test_a_doubt_about_the_models_decisions_does_not_hide_one_about_the_baselines():
+    old = 0.15 + 0.3 * LABELS + np.random.default_rng(1).normal(0, 0.05, 1000)
+    table = TABLE.assign(
+        baseline_score=old.clip(0), baseline_pred=(old >= 0.3) * 1, y_pred=(SCORES >= 0.49) * 1
+    )
+    assert fhat.gate(table, max_drop={"f1": 0.02}, **RANDOM).verdict == "undecided"
+
+
+@pytest.mark.parametrize("raters", [1, 3])
+def test_blanks_among_the_listed_items_are_doubted_however_many_raters_list_them(raters):
+    listed = TABLE.assign(label=np.where((SCORES >= 0.5) == LABELS, LABELS, np.nan))[:400].drop(
+        columns="score"
+    )
+    labels = pd.concat([listed.assign(who=rater) for rater in range(raters)], ignore_index=True)
+    answer = fhat.estimate(TABLE[["id", "score"]], labels=labels, columns={"rater": "who"}, **RANDOM)
+    assert "labels_blank" in codes(answer)
+
+
+def test_positions_are_no_row_numbers_where_the_scores_have_their_own():
+    table = TABLE.rename(columns={"id": "position"})
+    scores, labels = table.drop(columns="label").sort_values("score"), table.drop(columns="score")
+    assert refusal(fhat.estimate, scores, labels=labels) == "order_differs"
+    joined = fhat.estimate(scores, labels=labels, columns={"id": "position"})
+    assert joined.categories[0].best.f1.value == approx(fhat.estimate(TABLE).categories[0].best.f1.value)
+
+
+def test_a_reference_whose_items_repeat_is_in_doubt():
+    once, asked = TABLE[:100], {"trust": "reference", "require": {"f1": 0.815}}
+    repeated = pd.concat([once] * 10, ignore_index=True)
+    assert fhat.gate(TABLE[["score"]], reference=repeated, columns={"cluster": ""}, **asked).verdict == "pass"
+    for reference in (once, repeated):
+        assert fhat.gate(TABLE[["score"]], reference=reference, **asked).verdict == "undecided"
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_the_errors_of_every_system_are_searched_for_clusters(order):
+    table = TABLE.assign(source=[f"s{row // 25}" for row in range(1000)])
+    systems = {"a": table.assign(score=np.where(LABELS ^ (table["id"] < 75), 0.9, 0.1)), "b": table}
+    answer = fhat.matrix({name: systems[name] for name in order}, **RANDOM)
+    assert [doubt.code for doubt in answer.input.doubts] == ["errors_cluster"]
+
+
+def test_the_rows_of_several_systems_are_neither_mixed_nor_lost_to_a_spelling():
+    both = pd.concat([TABLE.assign(system=name) for name in ("old", "new")], ignore_index=True)
+    assert refusal(fhat.estimate, both.drop(columns="id")) == "models_stacked"
+    assert refusal(fhat.estimate, TABLE, reference=both) == "models_stacked"
+    assert fhat.estimate(both.drop(columns="id"), columns={"system": ""}).categories[0].items == 2000
+    labels = both.drop(columns="score").replace("new", "New")
+    assert {system.basis for system in fhat.matrix(both.drop(columns="label"), labels=labels).systems} == {
+        "labels"
+    }
+
+
+def test_a_baselines_threshold_is_used_if_any_system_has_a_baseline():
+    both = pd.concat([TABLE.assign(system=name) for name in "ab"], ignore_index=True)
+    baseline = both[:1000].drop(columns="label")
+    assert not fhat.matrix(both, baseline=baseline, baseline_threshold=0.4).input.notices
+
+
+def test_a_frame_beside_columns_may_not_contradict_their_ids_or_lose_its_weights():
+    columns = {"scores": TABLE["score"], "ids": TABLE["id"], "labels": TABLE["label"]}
+    baseline = TABLE[["id", "score"]]
+    assert fhat.estimate(**columns, baseline=baseline).categories[0].difference.f1.value == 0
+    assert (
+        refusal(fhat.estimate, **columns, baseline=baseline[::-1].reset_index(drop=True))
+        == "frame_ids_differ"
+    )
+    assert refusal(fhat.estimate, SCORES, reference=TABLE.assign(sample_weight=SCORES)) == "frame_of_weights"
+
+
+def test_a_pass_needs_the_checks_of_each_label_where_the_classes_may_be_labels():
+    truth, scores = np.arange(2000) % 10, np.full((2000, 10), 0.02)
+    scores[100:, 0], scores[np.arange(2000), truth] = 0.6, 0.9
+    asked = {"classes": range(10), "labels": truth, "require": {"accuracy": 0.85}, **RANDOM}
+    verdicts = [fhat.gate(scores, task=task, **asked).verdict for task in ("multiclass", None, "multilabel")]
+    assert verdicts == ["pass", "undecided", "fail"]
+
+
+@pytest.mark.parametrize("route", [fhat.gate, fhat.choose])
+def test_a_pass_needs_a_slice_that_only_another_reading_makes_large_enough(route):
+    is_bad = np.arange(1000) < 30
+    scores = np.where(LABELS ^ is_bad, 0.9, 0.1)
+    table = TABLE.assign(score=scores, bad=is_bad, n=np.where(is_bad, 4, 1 + TABLE["id"] % 2))
+    asked = {"require": {"accuracy": 0.8}, "by": "bad", "min_slice_items": 50, **RANDOM}
+    assert route(table, columns={"count": ""}, **asked).verdict == "pass"
+    assert route(table, **asked).verdict == "undecided"
