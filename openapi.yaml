@@ -4108,7 +4108,7 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s. A choice also takes `search`.'
+            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
         require:
           anyOf:
           - additionalProperties: false
@@ -5098,7 +5098,7 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s. A choice also takes `search`.'
+            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -5671,7 +5671,7 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s. A choice also takes `search`.'
+            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -7235,7 +7235,7 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s. A choice also takes `search`.'
+            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
         require:
           anyOf:
           - additionalProperties: false

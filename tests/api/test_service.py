@@ -136,3 +136,10 @@ def test_a_bad_certificate_is_named_and_not_tried_again(tmp_path, pauses):
         with pytest.raises(fhat.ServiceError, match="SSL_CERT_FILE"):
             fhat.Client(f"https://127.0.0.1:{server.server_port}", timeout=5).estimate([0.9])
     assert pauses == []
+
+
+@pytest.mark.parametrize("setting", [{"threshold": np.inf}, {"require": {"f1": 0.7, "recall": np.nan}}])
+def test_a_setting_that_is_no_number_is_not_sent_as_if_left_out(setting):
+    with scripted() as (url, seen), pytest.raises(fhat.InputError):
+        fhat.Client(url).gate([0.9], **{"require": {"f1": 0.7}} | setting)
+    assert not seen

@@ -262,6 +262,17 @@ def test_a_plan_is_extended_into_the_file_that_is_named_and_the_scores_are_no_li
     assert before == {name: Path(name).read_bytes() for name in before}
 
 
+def test_taking_up_a_job_keeps_each_categorys_budget():
+    rows = [model(3000, seed).drop(columns="label").assign(category=name) for seed, name in enumerate("ab")]
+    pd.concat(rows).to_csv("t.csv", index=False)
+    Path("fhat.toml").write_text(
+        "categories.a.require.precision = 0.5\ncategories.b.require.precision = 0.75\n"
+    )
+    first, plan = opened().work, json.loads(Path("plan.json").read_text())
+    assert len({category["budget"] for category in plan["categories"]}) == 2
+    assert opened().work.csv_rows() == first.csv_rows()
+
+
 def test_several_candidates_are_labelled_for_a_choice():
     with labelling(DATA / "scores.csv", DATA / "scores-retrained.csv", "--require", "f1=0.8") as (_, url):
         assert Labeller(url).post()["phase"] == "item"

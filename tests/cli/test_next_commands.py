@@ -102,3 +102,9 @@ def test_a_test_set_of_the_advised_size_is_gated_more_strictly():
     model(fhat(f"{asked} --format json").json["next_step"]["items"]).to_csv("scores.csv", index=False)
     answer = fhat(*again, "--format", "json").json
     assert (answer["verdict"], answer["confidence"]) == ("pass", 0.99)
+
+
+def test_a_printed_command_keeps_the_training_set():
+    model(500).drop(columns="label").to_csv("t.csv", index=False)
+    model(500, seed=1).to_csv("trained.csv", index=False)
+    assert "--training trained.csv" in fhat("gate t.csv --training trained.csv --require f1=0.7").err

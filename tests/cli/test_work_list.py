@@ -251,3 +251,22 @@ def test_a_dry_runs_page_names_no_items_to_label():
     assert "--dry-run" in page
     assert first not in page
     assert not Path("plan.json").exists()
+
+
+@pytest.mark.parametrize("mark", ["void", "-100"])
+def test_an_ignored_label_stays_so_when_its_plan_is_extended(mark):
+    model(500).drop(columns="label").to_csv("t.csv", index=False)
+    fhat("plan t.csv --budget 40")
+    pd.read_csv("labels.csv").assign(label=[mark, "0"] * 20).to_csv("labels.csv", index=False)
+    earlier = f"--plan plan.json --labels labels.csv --ignore-label={mark}"
+    fhat(f"plan t.csv {earlier} --save plan-2.json --work-list labels-2.csv")
+    labels = pd.read_csv("labels-2.csv", dtype=str)["label"].str.lstrip("'")
+    assert labels.value_counts().to_dict() == {mark: 20, "0": 20}
+    assert fhat(f"estimate t.csv --plan plan-2.json --labels labels-2.csv --ignore-label={mark}").status == 0
+
+
+def test_a_list_of_row_numbers_comes_back_beside_the_tables_own_positions():
+    pd.DataFrame({"position": range(1, 3001), "score": model(3000)["score"]}).to_csv("t.csv", index=False)
+    fhat("plan t.csv --budget 40")
+    pd.read_csv("labels.csv").assign(label=1).to_csv("labels.csv", index=False)
+    assert fhat("estimate t.csv --plan plan.json --labels labels.csv").status == 0

@@ -1,5 +1,7 @@
 """A safeguard on the input holds whichever other feature is in use."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,8 +138,12 @@ def test_a_baselines_invalid_decisions_need_no_labels_and_hide_no_wrong_length()
 
 def test_the_models_own_label_is_not_the_truth_where_another_column_is_named():
     own = TABLE.assign(label=(SCORES >= 0.5) * 1)
-    answer = fhat.estimate(own, reference=own.assign(truth=LABELS), columns={"label": "truth"}, **RANDOM)
-    assert answer.categories[0].best.basis == "reference"
+    asked = {"reference": TABLE.rename(columns={"label": "truth"}), "columns": {"label": "truth"}, **RANDOM}
+    assert refusal(fhat.estimate, own, **asked) == "label_may_be_decision"
+    partial = TABLE.assign(label=TABLE["label"][:300])
+    assert fhat.estimate(partial, **asked).categories[0].labeled == 300
+    usual = own.drop(columns="score").assign(y_pred=0)
+    assert fhat.estimate(TABLE[["id", "score"]], labels=usual, columns={"label": "y_true"})
     labels = own.drop(columns="score").assign(reviewed=LABELS)
     assert (
         refusal(fhat.estimate, TABLE[["id", "score"]], labels=labels, columns={"label": "reviwed"})
@@ -212,7 +218,9 @@ def test_a_frame_beside_columns_may_not_contradict_their_ids_or_lose_its_weights
         refusal(fhat.estimate, **columns, baseline=baseline[::-1].reset_index(drop=True))
         == "frame_ids_differ"
     )
-    assert refusal(fhat.estimate, SCORES, reference=TABLE.assign(sample_weight=SCORES)) == "frame_of_weights"
+    assert (
+        refusal(fhat.estimate, SCORES, reference=TABLE.assign(sample_weight=SCORES)) == "frame_column_unused"
+    )
 
 
 def test_a_pass_needs_the_checks_of_each_label_where_the_classes_may_be_labels():
@@ -231,3 +239,105 @@ def test_a_pass_needs_a_slice_that_only_another_reading_makes_large_enough(route
     asked = {"require": {"accuracy": 0.8}, "by": "bad", "min_slice_items": 50, **RANDOM}
     assert route(table, columns={"count": ""}, **asked).verdict == "pass"
     assert route(table, **asked).verdict == "undecided"
+
+
+@pytest.mark.parametrize(("yes", "other"), [(2, 1), ("fake", "true"), ("neutral", "positive")])
+def test_the_other_class_is_no_yes_for_being_named_like_one(yes, other):
+    batch = {"decisions": [other] * 1000, "labels": np.where(LABELS, yes, other), "positive": yes, **RECALL}
+    assert refusal(fhat.gate, **batch) == "positive_unclear"
+    assert fhat.gate(**batch, classes=[yes, other]).verdict == "fail"
+
+
+def test_yes_and_no_answer_the_question_whatever_its_class_is_called():
+    batch = {"decisions": np.where(LABELS, "negative", "positive"), "labels": np.where(LABELS, "yes", "no")}
+    assert fhat.gate(**batch, positive="negative", **RECALL).verdict == "pass"
+
+
+def test_a_half_shuffled_baseline_is_noticed_beside_a_positive_class():
+    old = expit(25 * (sample(1000, noise=0.1, seed=0)[0] - 0.5))
+    old[:500] = np.random.default_rng(0).permutation(old[:500])
+    batch = {"scores": np.c_[1 - SCORES, SCORES], "baseline": np.c_[1 - old, old], "labels": LABELS}
+    assert "rows_unrelated" in codes(fhat.estimate(**batch, classes=[0, 1], positive=1))
+
+
+@pytest.mark.parametrize("classes", [None, ["spam", "ham"]])
+def test_padding_needs_no_decision(classes):
+    labels = np.where(LABELS, "spam", "ham").tolist()
+    model = {"decisions": [*labels, None]}
+    asked = {
+        "positive": "spam",
+        "ignore_label": "pad",
+        "require": {"accuracy": 0.9},
+        "max_drop": {"f1": 0.05},
+    }
+    answer = fhat.gate(**model, baseline=model, labels=[*labels, "pad"], classes=classes, **asked, **RANDOM)
+    assert answer.verdict == "pass"
+
+
+def test_no_categorys_own_limit_is_dropped():
+    Path("fhat.toml").write_text("require.f1 = 0.5\ncategories.b.require.recall = 0.99\n")
+    table = pd.concat([TABLE.assign(category=name) for name in "ab"], ignore_index=True)
+    answer = fhat.gate(table, policy="fhat.toml", categories={"a": {"threshold": 0.4}}, **RANDOM)
+    assert [category.verdict for category in answer.categories] == ["pass", "fail"]
+    batch = {"classes": ["a", "b"], "positive": "a", "categories": {"b": {"require": {"recall": 0.99}}}}
+    assert refusal(fhat.gate, np.c_[SCORES, 1 - SCORES], **batch, **RECALL) == "limits_beside_positive"
+
+
+def test_a_frame_of_class_scores_keeps_its_labels_beside_another_frame():
+    frame = pd.DataFrame({"ham": 1 - SCORES, "spam": SCORES, "label": np.where(LABELS, "spam", "ham")})
+    assert fhat.estimate(frame, classes=["ham", "spam"], reference=frame).categories[0].labeled == 1000
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_any_candidates_table_may_have_the_clusters(order):
+    tables = {
+        "a": TABLE.drop(columns="label"),
+        "b": TABLE.drop(columns="label").assign(user_id=TABLE["id"] // 20),
+    }
+    answer = fhat.choose({name: tables[name] for name in order}, labels=TABLE[["id", "label"]], **RECALL)
+    assert [doubt.column for doubt in answer.input.doubts] == ["user_id"]
+
+
+def test_each_column_that_may_be_the_decisions_is_tried():
+    table = TABLE.assign(review_flag=(SCORES >= 0.49) * 1, y_pred=(SCORES >= 0.9) * 1)
+    assert fhat.gate(table, require={"f1": 0.7}, **RANDOM).verdict == "undecided"
+
+
+def test_a_reference_must_be_a_random_sample_of_the_same_model():
+    scores = TABLE[["score"]].assign(system="new")
+    assert refusal(fhat.estimate, scores, reference=TABLE.assign(system="old")) == "reference_of_other_model"
+    weighted = TABLE.assign(inclusion_probability=SCORES)
+    assert refusal(fhat.estimate, scores, reference=weighted) == "reference_of_chances"
+    assert refusal(fhat.estimate, SCORES, reference=weighted) == "frame_column_unused"
+
+
+def test_stray_quotes_do_not_swallow_the_rows_between_them():
+    Path("t.tsv").write_text('score\ttext\n0.1\t"so he said\n0.2\tplain\n0.3\ta nail of 6"\n')
+    assert refusal(fhat.estimate, Path("t.tsv")) == "quote_unclosed"
+    Path("t.tsv").write_text('score\ttext\n0.1\t"one\ntwo\nthree"\n')
+    assert fhat.estimate(Path("t.tsv")).categories[0].items == 1
+
+
+def test_labels_on_the_surest_items_are_no_random_sample_of_any_of_many_classes():
+    rng = np.random.default_rng(0)
+    scores = softmax(2.5 * rng.normal(size=(5000, 20)), axis=1)
+    truth, top = (scores.cumsum(axis=1) < rng.random((5000, 1))).sum(axis=1), scores.max(axis=1)
+    drawn = rng.choice(np.flatnonzero(top > np.quantile(top, 0.3)), 300, replace=False)
+    least = np.mean(scores.argmax(axis=1) == truth) + 0.02
+    labels = {"index": drawn, "value": truth[drawn]}
+    answer = fhat.gate(scores, classes=range(20), labels=labels, require={"accuracy": least}, **RANDOM)
+    assert (answer.verdict, "sample_not_random" in codes(answer)) == ("undecided", True)
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_an_item_is_invalid_or_in_review_if_it_is_for_any_label(order):
+    decided = {"a": LABELS, "b": np.where(TABLE["id"] % 4, LABELS, np.nan)}
+    wide = pd.DataFrame({f"decision_{name}": decided[name] for name in order})
+    assert fhat.gate(wide, task="multilabel", at_most={"invalid_rate": 0.02}, **RANDOM).checks[
+        0
+    ].value == approx(0.25)
+    scores = {"a": SCORES, "b": SCORES[::-1]}
+    categories = {name: {"scores": scores[name], "ids": TABLE["id"]} for name in order}
+    in_band = [np.abs(column - 0.5) < 0.1 for column in scores.values()]
+    answer = fhat.gate(categories=categories, review=[0.4, 0.6], at_most={"review_rate": 0.3}, **RANDOM)
+    assert answer.checks[0].value == approx(np.any(in_band, axis=0).mean())

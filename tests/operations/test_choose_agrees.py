@@ -188,3 +188,26 @@ def test_a_choice_on_a_reference_may_ship_only_on_the_gates_condition():
     reports = (fhat.render(route(scores, threshold=0.5, **asked)) for route in (fhat.gate, fhat.choose))
     of_gate, of_choice = (report.partition("Next:")[2].split()[:20] for report in reports)
     assert of_gate == of_choice != []
+
+
+@pytest.mark.parametrize("trust", ["scores", "reference"])
+def test_selected_labels_that_refute_the_top_scores_stop_all_that_tries_other_thresholds(trust):
+    rng = np.random.default_rng(1)
+    known, scores = rng.random(6000), rng.random(3000)
+    batch = {
+        "labels": np.where(scores > 0.97, rng.random(3000) < 0.6, None),
+        "sampling": "selected",
+        "trust": trust,
+    }
+    if trust == "reference":
+        batch["reference"] = {"scores": known, "labels": rng.random(6000) < known}
+    assert fhat.gate(scores, require={"precision": 0.6}, **batch).verdict == "pass"
+    assert fhat.choose(scores, require={"precision": 0.8}, **batch).verdict == "undecided"
+    assert fhat.gate(scores, require={"recall_at_precision:0.8": 0.1}, **batch).verdict == "undecided"
+
+
+def test_a_tuned_threshold_is_not_held_against_a_baseline_whose_own_nobody_gave():
+    scores, labels = timid()
+    asked = {"labels": labels, "max_drop": {"f1": 0.1}, **RANDOM}
+    baselines = ({"scores": scores}, {"scores": scores, "threshold": 0.5})
+    assert [fhat.choose(scores, baseline=old, **asked).verdict for old in baselines] == ["undecided", "pass"]

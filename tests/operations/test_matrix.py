@@ -221,3 +221,10 @@ def test_one_models_reference_does_not_speak_for_other_systems():
     systems["b"]["reference"] = {"scores": SCORES[::-1], "labels": TRUTH}
     first, second = ask("matrix", systems=systems, **shared)["systems"]
     assert (first["certified_counts"][2][0], second["certified_counts"][2][0]) == (1, 0)
+
+
+def test_the_curve_leaves_out_the_unlabelled_items_that_would_be_ignored():
+    scores, truth = np.append(SCORES, np.full(1500, 0.95)), np.append(TRUTH, np.full(1500, -100))
+    batch = {"scores": scores, "labels": sampled(truth, 1200), "ignore_label": -100, "sampling": "random"}
+    whole = only("matrix", scores=SCORES, labels=TRUTH)["recall_at_precision"]
+    assert only("matrix", **batch)["recall_at_precision"][2:] == approx(whole[2:], abs=0.08)

@@ -92,3 +92,41 @@ def test_rows_of_weight_zero_do_not_shift_the_calibrated_probabilities():
     with pytest.raises(fhat.InputError) as caught:
         fhat.calibrate(**SET, weights=np.arange(600) % 2, include_probabilities=True)
     assert caught.value.faults[0].code == "weightless_and_probabilities"
+
+
+def test_errors_that_were_left_blank_cannot_keep_a_trend_quiet():
+    is_blank = ((SCORES >= 0.5) != TRUTH) | (np.arange(600) % 50 == 0)
+    days = [recorded(day, **SET | {"labels": np.where(is_blank, None, TRUTH)}) for day in range(1, 8)]
+    assert fhat.trend(days, require={"precision": 0.95}).categories[0].doubts == ("labels_skipped",)
+
+
+def test_skips_cannot_hide_a_broken_slice():
+    is_south = np.arange(1000) < 40
+    labels = np.where(is_south & (np.arange(1000) % 4 > 0), "skip", "1")
+    batch = {
+        "scores": np.full(1000, 0.9),
+        "labels": labels,
+        "sampling": "random",
+        "slices": {"south": is_south},
+    }
+    days = [recorded(day, **batch) for day in range(1, 6)]
+    assert fhat.trend(days, require={"precision": 0.8}).categories[0].doubts == ("labels_skipped",)
+
+
+def test_a_class_that_only_late_labels_name_does_not_make_a_second_batch():
+    decisions = ["cat", "dog", "owl"] * 100
+    late = recorded(decisions=decisions, labels=["fox", *decisions[1:]], sampling="random")
+    assert pooled(recorded(decisions=decisions), late).items == 300
+
+
+def test_limits_on_slices_that_no_record_has_are_told_of():
+    answer = fhat.trend([recorded(**SET)], slice_require={"precision": 0.9})
+    assert [notice.code for notice in answer.notices] == ["option_unused"]
+
+
+def test_a_choice_takes_an_ignored_label_in_a_plan_that_was_drawn_outside_a_band():
+    plan = fhat.plan(SCORES, review=BAND, budget=200)
+    labels = labelled(TRUTH, [item.id for item in plan.items])
+    labels["value"] = ["void", *labels["value"][1:].tolist()]
+    asked = {"labels": labels, "plan": plan, "review": BAND, "ignore_label": "void", "require": {"f1": 0.6}}
+    assert fhat.choose(SCORES, **asked).verdict == fhat.gate(SCORES, **asked).verdict == "pass"

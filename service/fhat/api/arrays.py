@@ -18,6 +18,7 @@ from fhat.wire.limits import Limits
 from fhat.wire.names import Finder, folded
 from fhat.wire.precision import one_precision
 from fhat.wire.requests import REQUESTS
+from fhat.wire.tables.unused import LIKE_WEIGHTS
 from fhat.words import say
 
 _Orders: TypeAlias = dict[str, Any]
@@ -171,8 +172,10 @@ def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None, ids
         raise InputError(pointer(*path), say("frame_of_categories"))
     if path[-1] == "baseline" and ids is not None and "id" in columns and _list(columns["id"]) != _list(ids):
         raise InputError(pointer(*path), say("frame_ids_differ"))
-    if path[-1] == "reference" and "sample_weight" in columns:
-        raise InputError(pointer(*path), say("frame_of_weights"))
+    for role, column in columns.items() if path[-1] == "reference" else ():
+        is_of_design = LIKE_WEIGHTS.fullmatch(role) or role.startswith("inclusion_probabilit")
+        if (is_of_design or role == "system") and len(set(_list(column))) > 1:
+            raise InputError(pointer(*path), say("frame_column_unused", name=by_role(value)[role]))
     found = {name: columns.get(name.removesuffix("s")) for name in _OF_A_FRAME[path[-1]]}
     has_scores = found.get("decisions") is None or any(
         role.startswith("score") or name in (classes or ()) for role, name in by_role(value).items()

@@ -3,6 +3,7 @@
 import gzip
 import http.client
 import ipaddress
+import math
 import os
 import random
 import ssl
@@ -180,6 +181,8 @@ def _plain(value: Any) -> Any:
     """Return a request, or a part of it, with the values of each column in its place."""
     if isinstance(value, dict):
         return {name: _plain(part) for name, part in value.items()}
+    if isinstance(value, float) and not math.isfinite(value):  # JSON would have null, which means left out.
+        raise ValueError(f"{value} is no finite number")
     return value.tolist() if isinstance(value, Column | Words) else value
 
 

@@ -55,9 +55,12 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     if "decision" in roles and np.asarray(scores[roles["decision"]]).dtype.kind == "f":
         del roles["decision"]  # These are the scores of a class of that name.
     if (classes := given.get("classes")) is not None:
-        if any(given.get(name) is not None and not _is_path(given[name]) for name in _PER_ITEM):
-            return False
         roles = {role: name for role, name in roles.items() if name not in list(classes)}
+        others = [
+            given[name] for name in _PER_ITEM if given.get(name) is not None and not _is_path(given[name])
+        ]
+        if others and not ("label" in roles and all(map(_is_frame, others))):
+            return False
     # Beside its scores, a test set with names of its own has whole numbers or words. Class scores have none.
     is_mixed = classes is None and given.get("labels") is None and _has_several_kinds(scores)
     return is_mixed or not roles.keys().isdisjoint({"score", "label", "decision"})

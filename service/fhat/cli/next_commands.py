@@ -14,7 +14,17 @@ from fhat.operations.gate import GateAnswer
 from fhat.wire.formats.label_studio import KEYS
 from fhat.words.shell import command_line
 
-_INPUTS = ("policy", "no_policy", "reference", "calibrator", "baseline", "plan_scores", "url", "record")
+_INPUTS = (
+    "policy",
+    "no_policy",
+    "reference",
+    "calibrator",
+    "training",
+    "baseline",
+    "plan_scores",
+    "url",
+    "record",
+)
 """The options, other than a request's fields, that a later command needs too."""
 
 

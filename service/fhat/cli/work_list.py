@@ -12,7 +12,7 @@ import pyarrow as pa
 from fhat.cli import spelling
 from fhat.cli.shown import shown_columns, texts
 from fhat.operations.plan import PlanAnswer
-from fhat.wire.answers import BLANK, OTHER, skip_word
+from fhat.wire.answers import BLANK, IGNORED, OTHER, SKIPPED, skip_word
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.escapes import as_text, as_workbook_text, without_controls
 from fhat.wire.names import Finder, folded, name_key
@@ -75,7 +75,7 @@ class WorkList:
         spelt = self.spelt_labels(spell)
         columns = [
             *self.spelt_keys(spell),
-            [spelt[label] if label else "" for label in self.labels],
+            [spelt.get(label) or spell(label, Finder([label])) if label else "" for label in self.labels],
             [str(at + 1) for at in range(len(self.labels))],
             *(list(map(protect, cells)) for _, cells in self.shown),
         ]
@@ -150,7 +150,8 @@ def make_work_list(
         heading = "labels"  # The other usual name, since the model's answers have this one.
     positive = batch.sheet.layout.positive
     choices = batch.classes or _no_and_yes(positive)
-    words = [*choices, skip_word(choices), ""]
+    marks = {SKIPPED: skip_word(choices), BLANK: "", IGNORED: str(batch.sheet.layout.ignore_label)}
+    words = dict(enumerate(choices)) | marks
     labels = [
         words[request.filler.labels[name][places[name, id_][0]] if name in request.filler.labels else BLANK]
         for name, id_ in entries

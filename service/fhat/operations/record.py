@@ -107,6 +107,9 @@ def _labeled(category: Category) -> float:
 
 
 def _category(assessment: Assessment) -> CategoryRecord:
+    # A trend cannot try another reading, so it gets the one under which an alarm cannot hide.
+    if (blanks := assessment.category.doubted_blanks) is not None:
+        assessment = Assessment(assessment.category.with_skips(blanks), assessment.batch)
     category, calibrated, prior = assessment.category, assessment.calibrated, assessment.prior
     items, (audit, slices) = category.unweighted.items, _audits(assessment)
     mean = category.items / items  # Of the weights. It is not 1 where a review band has taken items out.
@@ -147,7 +150,9 @@ def record_of(
     """Return the batch's record, and the notices of what it leaves out."""
     if assessments[0].batch.sampling == "by_class":
         raise InputError("/include_record", say("record_by_class"))
-    prints = sorted((assessment.category.name, _fingerprint(assessment)) for assessment in assessments)
+    # A class that only the labels name must not make another batch of it when they come.
+    named = [found for found in assessments if not found.batch.classes_seen or found.category.flagged.any()]
+    prints = sorted((assessment.category.name, _fingerprint(assessment)) for assessment in named)
     batch_id = request.batch_id or _digest(time.isoformat(), prints)
     is_cut_short = any(assessment.design.is_queue and assessment.design.has_gap for assessment in assessments)
     are_classes = assessments[0].batch.top_class is not None

@@ -39,6 +39,13 @@ _NO = ("0", "false", "f", "no", "n", "negative", "neg", "falsch", "nein", "faux"
 _BINARY = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 _BITS = {"0": 0, "false": 0, "1": 1, "true": 1}
 """Two spellings of the same values, so `positive` or a class may name either."""
+_FAMILIES = (
+    {"positive", "pos", "negative", "neg"},
+    {"yes", "y", "no", "n", "ja", "nein", "oui", "non", "sí"},
+    {"true", "t", "false", "f", "wahr", "falsch", "vrai", "faux", "verdadero", "falso"},
+    {"1", "+1", "-1"},
+)
+"""Words that name the two classes of one question."""
 _NO_CLASS = ("none", "[]", "()", "{}", "set()")
 _BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}", re.DOTALL)
 """A list, a tuple, or a set or an SQL array."""
@@ -54,6 +61,13 @@ _LONGEST_STRAY = 100
 def key_of(word: Word) -> str:
     """Return what all spellings of a word have in common."""
     return name_key(str(list(word)) if isinstance(word, tuple) else word or "")
+
+
+def _may_be_a_class(answer: str, beside: str) -> bool:
+    """Tell whether a column's one usual word may be a class beside the positive one, and not a yes to it."""
+    if beside in (*_NO, "-1"):
+        return True
+    return answer in _YES and (answer != "1" or is_number(beside))
 
 
 def is_mark(word: Word) -> bool:
@@ -227,13 +241,11 @@ class Vocabulary:
                 "use_yes_or_no"
             )
         answers = set(said) - set(unjudged)
-        if yes in (*_NO, "-1") and yes not in said and answers <= set(usual):
-            # The positive class has a name that elsewhere means no. Only a column of 0 and 1 marks its items.
-            if not answers <= set(_BITS) or (yes == "-1" and answers == {"1"}):
-                return {word: 1 - bit for word, bit in (_BINARY | {"-1": 0}).items()} | unjudged, say(
-                    "use_yes_or_no"
-                )
-            if len(answers) == 1:
+        if self.positive is not None and yes not in (*said, *_YES) and answers <= set(usual):
+            # The usual words mark the positive items, unless they are the other class's name.
+            if any({yes, *answers} <= family for family in _FAMILIES):
+                return {word: 1 - usual[word] for word in answers} | unjudged, say("use_yes_or_no")
+            if len(answers) == 1 and _may_be_a_class(min(answers), yes):
                 raise column.error(say("positive_unclear", name=self.positive, value=answers.pop()))
         if self.positive is not None and (yes in said or not set(said) <= set(usual)):
             others = [word for word in said if word not in (*unjudged, OTHER, yes)]

@@ -13,9 +13,9 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.answers import Vocabulary
 from fhat.wire.batch_fields import BatchRequest
-from fhat.wire.ignoring import ignored_rows
 from fhat.wire.item_fields import CategoryFields, Reference
 from fhat.wire.kinds import SentLabels
+from fhat.wire.outputs import ignored_rows
 
 _FEW = 1 / 3
 """A share of the items. Hardly anyone draws a sample of over two thirds, or skips over a third."""
@@ -79,4 +79,4 @@ def with_blanks(
         return category.with_skips(is_blank)
     doubt = Doubt(Notice.of("labels_blank"), {"blanks skipped": {"blank_labels": "skip"}}, is_of_sample=True)
     others = (other for other in category.doubts if other.notice != doubt.notice)
-    return replace(category, doubts=(*others, doubt))
+    return replace(category, doubts=(*others, doubt), doubted_blanks=is_blank)

@@ -6,10 +6,12 @@ from typing import Any
 
 from fhat.stats.choosing.consensus import consensus
 from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.planned import score_fingerprint
 from fhat.stats.types import Notice
-from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
+from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, own_fields, sent_fields
 from fhat.wire.batches import read_batch, rows_of
+from fhat.wire.doubts import baseline_is_cut_by_default, is_paired
 from fhat.wire.errors import Flaw, InputError, path_of, pointer
 from fhat.wire.item_fields import RequiringCategory
 from fhat.wire.limits import Limits
@@ -70,9 +72,10 @@ class Entrant:
     def whole(self, request: Any) -> Batch:
         """Return the batch of the candidate's request, or of another reading, before any review band."""
         try:
-            return read_batch(changed(request, {"review": request.review and "search"}), self.limits)
+            batch = read_batch(request, self.limits)
         except InputError as error:
             raise error.changed(self._placed) from None
+        return batch.review.whole if batch.review else batch
 
     def _placed(self, flaw: Flaw) -> Flaw:
         steps = path_of(flaw.pointer)
@@ -87,7 +90,7 @@ class Entrant:
     def finished(self, whole: Batch) -> Batch:
         """Return the `whole` batch with what its plan was drawn on, less the items in its review band."""
         categories = tuple(
-            replace(self._trusted(category), **self.planned.get(category.name, {}))
+            replace(self._doubted(self._trusted(category)), **self.planned.get(category.name, {}))
             for category in whole.categories
         )
         return under_review(self.request, replace(whole, categories=categories))
@@ -104,6 +107,14 @@ class Entrant:
                 notice for notice in category.notices if notice not in (doubt.notice for doubt in void)
             ),
         )
+
+    def _doubted(self, category: Category) -> Category:
+        """Return the category with a doubt, if a tuned threshold is to meet a baseline's that nobody gave."""
+        is_tuned = self.is_searched(category) and self.request.max_drop
+        if not (is_tuned and baseline_is_cut_by_default(own_fields(self.request, category))):
+            return category
+        doubt = Doubt(Notice.of("baseline_threshold_assumed.searched"), affects=is_paired)
+        return replace(category, doubts=(*category.doubts, doubt), notices=(*category.notices, doubt.notice))
 
     def read(self, request: Any) -> Batch:
         """Return the finished batch of another reading of the candidate's request."""

@@ -69,6 +69,12 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
         yield from of_synonyms(names, np.column_stack(baselines), labels, True)
 
 
+def _as_positive(name: str, names: Sequence[str]) -> dict[str, Any]:
+    """Return the changes that make one class the positive, so that the others have no limits of their own."""
+    others = {other: {"require": None, "at_most": None} for other in names if other != name}
+    return {"positive": name, "categories": others}
+
+
 def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator[Doubt]:
     """Yield the doubt whether a yes-or-no model's stray answers have made classes of its yes and its no.
 
@@ -77,7 +83,7 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
     is_labelled = (labels.value == 1).any(axis=0)
     strays = list(compress(names, decided[labels.index].any(axis=0) & ~is_labelled))
     if strays and is_labelled.sum() == 2 and len(labels) >= _FEWEST_LABELS:
-        readings = {f"positive {name}": {"positive": name} for name in compress(names, is_labelled)}
+        readings = {f"positive {name}": _as_positive(name, names) for name in compress(names, is_labelled)}
         yield Doubt(
             Notice.of("classes_unmatched.strays", labelled=compress(names, is_labelled), strays=strays),
             readings,

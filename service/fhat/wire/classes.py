@@ -26,7 +26,7 @@ from fhat.wire.names import (
     Finder,
     nearest,
 )
-from fhat.wire.outputs import Rules, read_scores, require_length, sent_scores
+from fhat.wire.outputs import Rules, ignored_rows, read_scores, require_length, sent_scores
 from fhat.wire.weighting import class_shares, refusal_of_weights
 from fhat.words import say
 
@@ -221,20 +221,21 @@ class Classes:
     def _review(self, matrix: _Matrix, baseline: _Matrix | None) -> None:
         """Add the doubts and notices on whether these classes are what the caller means."""
         request, rules, decided, labels = self.request, self.rules, matrix.decided, matrix.labels
+        ignored = ignored_rows(request.labels, rules.vocabulary)
         if request.decisions is not None and matrix.decision_codes is not None:
             rules.add(invalid.notice_of(request.decisions, matrix.decision_codes))
             if request.positive and self.single:
                 at = self.columns[request.positive]
                 rules.add(
                     invalid.of_positive_class(
-                        request.decisions, matrix.decision_codes, self._names, at, labels
+                        request.decisions, matrix.decision_codes, self._names, at, labels, ignored
                     )
                 )
         old = request.baseline and request.baseline.decisions
         if old and baseline and baseline.decision_codes is not None:
             rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))
             known = labels if self.single else None
-            rules.add(invalid.of_baseline_gaps(request, baseline.decision_codes, self._names, known))
+            rules.add(invalid.of_baseline_gaps(request, baseline.decision_codes, self._names, known, ignored))
         if request.decisions is None:
             if request.task is None and rules.scale == "probability" and matrix.scores is not None:
                 rules.add(class_doubts.of_sums(matrix.scores.T))
@@ -255,6 +256,9 @@ class Classes:
                 raise InputError(at, say("class_unknown.setting", name=name))
             if others := [field for field, sent in fields if sent is not None and field not in PER_CLASS]:
                 raise InputError(f"{at}/{others[0]}", say("not_per_class"))
+            limits = (getattr(fields, field, None) for field in ("require", "at_most"))
+            if request.positive in self.columns and name != request.positive and any(limits):
+                raise InputError(at, say("limits_beside_positive", name=name))
             parts[at] = fields
         for at, part in parts.items():
             for field in _OF_ONE_CATEGORY:

@@ -61,7 +61,7 @@ def _looks_like_confidence(scores: NDArray[Any], flagged: Bools) -> bool:
     return bool(scores[~flagged].max(initial=0) > scores[flagged].min(initial=1))
 
 
-def _is_cut_by_default(fields: CategoryFields) -> bool:
+def baseline_is_cut_by_default(fields: CategoryFields) -> bool:
     """Tell whether there is a baseline whose threshold nobody gave."""
     baseline = fields.baseline
     return baseline is not None and baseline.threshold is None and baseline.decisions is None
@@ -98,7 +98,7 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
         readings = {"confidences": {"score_of": "decision"}}
         yield Doubt(Notice.of("score_of_assumed.baseline"), readings, _ranks_baseline)
     has_threshold = not is_class or request.task == "multilabel"
-    is_assumed = has_threshold and _is_cut_by_default(own_fields(request, category))
+    is_assumed = has_threshold and baseline_is_cut_by_default(own_fields(request, category))
     if is_assumed and category.baseline is not None and category.baseline.all():
         yield Doubt(Notice.of("all_flagged.baseline"), affects=is_paired)
 
@@ -138,7 +138,7 @@ def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]
     thresholds, changes = {}, {}
     for category in categories:
         fields = own_fields(request, category)
-        if fields.baseline and _is_cut_by_default(fields):
+        if fields.baseline and baseline_is_cut_by_default(fields):
             thresholds[category] = threshold = _own_threshold(category, fields, default)
             if threshold is not None:
                 changes[category] = {"baseline": fields.baseline.model_copy(update={"threshold": threshold})}

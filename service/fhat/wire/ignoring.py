@@ -21,15 +21,8 @@ from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import Reference
-from fhat.wire.kinds import SentLabels
+from fhat.wire.outputs import ignored_rows
 from fhat.words import say
-
-
-def ignored_rows(sent: SentLabels | None, vocabulary: Vocabulary) -> Ints:
-    """Return the items that have `ignore_label`."""
-    if sent is None or vocabulary.ignore_label is None:
-        return np.empty(0, np.int64)
-    return sent.rows(np.flatnonzero(vocabulary.ignored(sent.column)))
 
 
 def _as_drawn(category: Category, marked: Ints) -> Category:

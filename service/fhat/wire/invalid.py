@@ -11,12 +11,12 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.counts import TN
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.types import Bools, Notice
+from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.answers import BLANK, STRAY, Codes, spelt_decisions
 from fhat.wire.column import Column
 from fhat.wire.doubts import as_changes, is_paired
 from fhat.wire.item_fields import CategoryFields
-from fhat.wire.outputs import Rules
+from fhat.wire.outputs import Rules, ignored_rows
 
 _FEWEST_ALIKE = 5
 """The fewest labelled items of a class that must get a stray word. Fewer may be failed answers."""
@@ -55,6 +55,7 @@ def of_baseline_gaps(
     codes: Codes,
     names: Sequence[str] | None,
     labels: Labels | None,
+    ignored: Ints,
     category: Category | None = None,
 ) -> Iterator[Doubt]:
     """Yield the doubt whether a baseline's empty decisions are rows that were lost, as in a merge.
@@ -62,10 +63,10 @@ def of_baseline_gaps(
     As misses, they would let a worse model pass. In the other reading, the baseline was right on all of them.
     `names` are the classes of a multiclass model, and `category` is that of any other.
     """
-    is_empty, readings = codes == BLANK, {}
+    is_empty, readings = (codes == BLANK) & ~np.isin(np.arange(len(codes)), ignored), {}
     if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
         return
-    if labels and len(labels) == len(codes) > labels.index.max():
+    if labels and len(labels) + len(ignored) == len(codes) > labels.index.max():
         filled = codes.copy()
         true = labels.value.argmax(axis=1) if names else labels.value == 1
         filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])
@@ -82,16 +83,17 @@ def _counts_right_noes(statistic: AnyStatistic) -> bool:
 
 
 def of_positive_class(
-    column: Column, codes: Codes, names: Sequence[str], at: int, labels: Labels | None
+    column: Column, codes: Codes, names: Sequence[str], at: int, labels: Labels | None, ignored: Ints
 ) -> Iterator[Doubt]:
     """Yield the doubt that `of_yes_or_no` has, where class `at` is the yes and all the others are the no."""
     is_lucky = codes < 0
+    is_lucky[ignored] = False
     if labels:
         is_lucky[labels.index[labels.value[:, at] == 1]] = False
     if not is_lucky.any():
         return
     readings = {}
-    if labels and len(labels) == len(codes):
+    if labels and len(labels) + len(ignored) == len(codes):
         wrong = spelt_decisions(np.where(is_lucky, at, codes), column, names)
         readings["invalid is wrong"] = {"decisions": Column(wrong)}
     yield Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
@@ -102,20 +104,22 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
 
     On a negative that is right by luck, which a metric that counts right noes must not rest on.
     """
+    ignored = ignored_rows(fields.labels, rules.vocabulary)
     if fields.baseline and (old := fields.baseline.decisions) is not None:
         codes = rules.vocabulary.decisions(old)
         strays = of_baseline(old, codes, ["yes"], category.labels)
-        gaps = of_baseline_gaps(fields, codes, None, category.labels, category)
+        gaps = of_baseline_gaps(fields, codes, None, category.labels, ignored, category)
         category = replace(category, doubts=(*category.doubts, *strays, *gaps))
     if category.invalid is None or fields.decisions is None:
         return category
     notices = tuple(notice_of(fields.decisions, rules.vocabulary.decisions(fields.decisions)))
     is_lucky = category.invalid.copy()
+    is_lucky[ignored] = False
     is_lucky[category.labels.index[category.labels.value == 1]] = False
     if not is_lucky.any():
         return replace(category, notices=(*category.notices, *notices))
     readings = {}
-    if category.fully_labelled:
+    if len(category.labels) + len(ignored) == len(is_lucky):
         wrong = {"decisions": Column(category.flagged | is_lucky)}
         readings[f"invalid is wrong in {category.name}"] = as_changes({category: wrong})
     doubt = Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)

@@ -88,10 +88,10 @@ def is_row_index(name: str) -> bool:
     return re.fullmatch(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__", name.strip().lower()) is not None
 
 
-def closest(name: str, known: Iterable[str]) -> str | None:
-    """Return the one of `known` that `name` is most likely a slip for, if any."""
+def closest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """Return the one of `known` that `name` is most likely a slip for, if any has that `likeness`."""
     by_key = {folded(candidate): candidate for candidate in known}
-    near = difflib.get_close_matches(folded(name[:_LONGEST_GUESS]), by_key, n=1)
+    near = difflib.get_close_matches(folded(name[:_LONGEST_GUESS]), by_key, 1, likeness)
     return by_key[near[0]] if near else None
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from fhat.stats.data.batch import Category
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.data.ids import name_text
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.relation import are_ranked_alike, is_unrelated
 from fhat.stats.types import Bools, Floats, Notice
@@ -82,14 +83,16 @@ def _best_agreement(decided: Decided, weights: Sequence[Floats | None]) -> float
 
 def _probabilities(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Floats]:
     """Yield the baseline's scores for each category, as long as they may be the probability of a positive."""
-    for at, category in enumerate(categories):
+    classes = [] if request.classes is None else list(map(name_text, request.classes.tolist()))
+    for category in categories:
         baseline = own_fields(request, category).baseline
         if baseline is None or baseline.scores is None or baseline.decisions is not None:
             return
         scores = baseline.scores.values
-        if scores.min() < 0 or scores.max() > 1 or scores.shape[1:] not in ((), (len(categories),)):
+        if scores.ndim > 1:
+            scores = scores[:, classes.index(category.name) if classes else 0]
+        if scores.min() < 0 or scores.max() > 1:
             return
-        scores = scores[:, at] if scores.ndim > 1 else scores
         yield scores if category.sent_rows is None else scores[category.sent_rows]
 
 

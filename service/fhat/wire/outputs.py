@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from fhat.stats.data.batch import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import Ids, rounded
-from fhat.stats.types import Bools, Notice, Scale
+from fhat.stats.types import Bools, Ints, Notice, Scale
 from fhat.wire import batch_fields, item_fields
 from fhat.wire.answers import Codes, Vocabulary
 from fhat.wire.column import Column
 from fhat.wire.errors import InputError, pointer, within
+from fhat.wire.kinds import SentLabels
 from fhat.wire.limits import Limits
 from fhat.words import say
 
@@ -106,6 +107,13 @@ def read_decisions(name: str, sent: Column | None, rules: Rules, size: int | Non
     require_length(name, sent, len(sent) if size is None else size)
     with within(pointer(name)):
         return rules.vocabulary.decisions(sent)
+
+
+def ignored_rows(sent: object, vocabulary: Vocabulary) -> Ints:
+    """Return the items that have `ignore_label`, if these are labels as they were sent."""
+    if not isinstance(sent, SentLabels) or vocabulary.ignore_label is None:
+        return np.empty(0, np.int64)
+    return sent.rows(np.flatnonzero(vocabulary.ignored(sent.column)))
 
 
 def flagged_by(codes: Codes | None) -> Bools | None:

@@ -111,9 +111,15 @@ def with_policy(
     for category in stated.get("categories", {}).values() if "records" in known else ():
         for key in category.keys() - {"require", "at_most"}:
             del category[key]
+    merged = {**stated, **settings}
     if "columns" in stated and isinstance(settings.get("columns"), dict):
-        return {**stated, **settings, "columns": stated["columns"] | settings["columns"]}
-    return {**stated, **settings}
+        merged["columns"] = stated["columns"] | settings["columns"]
+    if "categories" in stated and isinstance(given := settings.get("categories"), dict):
+        merged["categories"] = dict(stated["categories"])
+        for name, own in given.items():
+            earlier = stated["categories"].get(str(name), {})
+            merged["categories"][str(name)] = earlier | own if isinstance(own, dict) else own
+    return merged
 
 
 def read_policy(data: bytes, source: Source) -> Model:

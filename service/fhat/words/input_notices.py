@@ -28,6 +28,10 @@ TEMPLATES = {
         "The model is cut at {threshold:g}, and the baseline at the default, {default:g}. Send the "
         "threshold that production uses as {option.baseline_threshold}, even if it is the default."
     ),
+    "baseline_threshold_assumed.searched": (
+        "The model's threshold is tuned, and the baseline is cut at the default. Send the threshold that "
+        "production uses as {option.baseline_threshold}, even if it is the default."
+    ),
     "categories_exclusive": (
         "Each item is of just one of these categories, and their `accuracy` counts every right no. For the "
         "share of right items, give the scores a column per class. To keep the yes-or-no accuracy, set "

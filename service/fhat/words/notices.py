@@ -194,6 +194,10 @@ TEMPLATES = {
     "option_unused.positive_word": "No label or decision is {name!r}, which {option.positive} names.",
     "option_unused.rater": "No table of labels has the raters' column, {chosen!r}.",
     "option_unused.raters": "No item has labels from several raters, so {option.raters} is not used.",
+    "option_unused.slice_limits": (
+        "No record has slices, so the limits on slices are not watched. Make the records with "
+        "{option.slices}."
+    ),
     "option_unused.slices": "This answer is about all the items, so the slices are not used.",
     "option_unused.time": "{option.time} and {option.batch_id} are used only with {option.include_record}.",
     "option_unused.weight": "{table!r} has no column {name!r}, so its items count alike.",

@@ -62,15 +62,15 @@ TEMPLATES = {
     ),
     "form_too_large": "The form has over {max_parts:,} parts, or overlong part headers.",
     "format_unknown": "There is no format {format!r}. Choose from {formats}.",
+    "frame_column_unused": (
+        "Its column {name!r} would not be used. Send one model's `scores`, `labels` and any `weights` as a "
+        "dict, or drop that column."
+    ),
     "frame_ids_differ": (
         "Its column `id` differs from `ids`, and columns are matched by position. Put it in the same order, "
         "or send the scores as a data frame too, to match by id."
     ),
     "frame_of_categories": "This has several categories. Pass each its rows, under {option.categories}.",
-    "frame_of_weights": (
-        "Its column `sample_weight` would not be used. Send a dict with `scores`, `labels` and `weights`, "
-        "or drop that column."
-    ),
     "given_twice": "{name!o} is given twice. Keep one.",
     "given_twice.key": "{key!r} is given twice. Keep one.",
     "given_twice.option": "This is given twice. Keep one.",

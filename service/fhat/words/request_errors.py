@@ -148,6 +148,10 @@ TEMPLATES = {
     "key_unquoted": 'Put the name in quotes: "{name}.{key}".',
     "length_differs": "{name!o} has {count:,} entries for {size:,} items. Send one per item.",
     "limit_out_of_range": "{limit:g} is out of range. Send a number from {least:g} to {most:g}.",
+    "limits_beside_positive": (
+        "With {option.positive}, only that class is judged, so the limits of {name!r} would not be checked. "
+        "Remove one or the other."
+    ),
     "members_missing": "This committee needs the columns {columns} of {option.members}, or all.",
     "members_shape": "Send a row per item, with a margin for each member of the committee.",
     "metric_unknown": "Unknown metric {name!r}. {hint}",

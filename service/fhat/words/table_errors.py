@@ -76,6 +76,10 @@ TEMPLATES = {
         "that tells the items apart in both tables, in {option.columns:id=NAME}."
     ),
     "items_missing": "It lacks {count:,} of the items{within}, first {item}. {remedy}",
+    "label_may_be_decision": (
+        "The labels are to be in {name!r}, which this table lacks. If this column holds true labels, rename "
+        "it so. If it is the model's own answer, add {option.columns:decision={label}}."
+    ),
     "label_may_be_question": (
         "This may be the question that was asked, with the truth under {name!r}. If so, set "
         "{option.columns:label={name}} and name its yes as {option.positive}. If not, set "
@@ -167,7 +171,8 @@ TEMPLATES = {
     ),
     "part_unknown": "Unknown part {name!r}. {hint}",
     "positive_unclear": (
-        "Every answer here is {value!r}, which may or may not mean {name!r}. Write the classes' own names."
+        "Every answer here is {value!r}, which may be a yes or a no to {name!r}, or another class. Write "
+        "the classes' own names, and list them in {option.classes}."
     ),
     "proposal": "Going by their names and values, set {options}.",
     "proposal.truth": "Does {truth!r} hold the true answers? Then set {options}.",
@@ -179,6 +184,14 @@ TEMPLATES = {
         "Raters go in a table of their own, under {option.labels}. Keep one row per item here."
     ),
     "reference_needed": "{option_name!o} describes a table under {option.reference}. Send one.",
+    "reference_of_chances": (
+        "A reference is read as a random sample. Replace this column with one of weights, each 1 divided by "
+        "the probability, and name it with {option.columns:weight=NAME}."
+    ),
+    "reference_of_other_model": (
+        "This reference is of another system than {table}, so it says nothing of those scores. Send that "
+        "model's own. If the column means something else, set {option.columns:system=}."
+    ),
     "role_name_taken": (
         "{option.columns} gives the name {role!r} to another role. If it means {role} here, set "
         "{option.columns:{role}={role}}."

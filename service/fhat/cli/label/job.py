@@ -16,6 +16,7 @@ from fhat.cli.kinds import Kind
 from fhat.cli.options import options_of
 from fhat.cli.work_list import WorkList, make_work_list
 from fhat.cli.writing import Output, errors_of
+from fhat.stats.planning.plan import Plan
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.precision import one_precision
@@ -71,7 +72,9 @@ class Job:
         if not is_new:
             asked = self._for("plan").one("budget")
             labels = (*(self._given.get("labels") or ()), *[str(self.list)] * self.list.exists())
-            least = max(self._stored_budget(), int(asked) if asked and asked.isdecimal() else 0, budget or 0)
+            least = max(
+                min(self._stored_budgets()), int(asked) if asked and asked.isdecimal() else 0, budget or 0
+            )
             changes = {"plan": (str(self._stored),), "labels": labels, "budget": (str(least),)}
         self.inputs = Inputs(self._for("plan", **changes), self._limits)
         request = self.inputs.read({})
@@ -98,18 +101,21 @@ class Job:
         self._written = _state(self.list)
         return work
 
-    def _stored_budget(self) -> int:
-        """Return the plan's budget. What is no plan gets its error when it is read as one."""
+    def _stored_budgets(self) -> list[int]:
+        """Return each category's budget. What is no plan gets its error when it is read as one."""
         try:
             plan = json.loads(self._stored.read_bytes())
-            return int(max(category["budget"] for category in plan.get("plan", plan)["categories"]))
+            return [int(category["budget"]) for category in plan.get("plan", plan)["categories"]] or [1]
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return 1
+            return [1]
 
-    def _bring_up_to_date(self, plan: object, work: WorkList, keeps_copy: bool) -> None:
+    def _bring_up_to_date(self, plan: Plan, work: WorkList, keeps_copy: bool) -> None:
         """Write the plan if it is new or has grown, and then the list. What they held is kept beside them."""
         contents = {"work_list": (self.list, work.as_csv())}
-        if self.budget > self._stored_budget() or not self.plan.exists():
+        if (
+            sum(category.budget for category in plan.categories) > sum(self._stored_budgets())
+            or not self.plan.exists()
+        ):
             contents = {"plan": (self.plan, stored(plan)), **contents}
         outputs = []
         for option, (path, content) in contents.items():

@@ -10,6 +10,7 @@ from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.data.batch import Batch, Category
 from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, estimates_of
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
 from fhat.words import say
@@ -38,7 +39,9 @@ class Findings:
 
     def findings_on(self, statistic: AnyStatistic) -> list[Finding]:
         """Return the findings that a gate may read, strongest first, with their objections and rivals."""
-        return self._differences if statistic.paired else self._by_strength
+        if statistic.paired:
+            return self._differences
+        return self._by_strength if isinstance(statistic, Statistic) else self.at_any_threshold
 
     def proof_of(self, statistic: AnyStatistic) -> Finding | None:
         """Return what selected labels prove of this batch, if there are any."""
@@ -50,6 +53,16 @@ class Findings:
     @cached_property
     def _by_strength(self) -> list[Finding]:
         return [self._contested(finding) for finding in self.assessment.by_strength]
+
+    @cached_property
+    def at_any_threshold(self) -> list[Finding]:
+        """The findings by strength, for whatever goes by other thresholds than the category's own."""
+        elsewhere = tuple(objections.at_other_thresholds(self.assessment))
+        return (
+            [replace(finding, objections=finding.objections or elsewhere) for finding in self._by_strength]
+            if elsewhere
+            else self._by_strength
+        )
 
     @cached_property
     def _differences(self) -> list[Finding]:

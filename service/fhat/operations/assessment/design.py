@@ -1,6 +1,7 @@
 """What a category's labels may speak for. The design is chosen here, and nowhere else."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -52,6 +53,9 @@ class Design:
     def is_queue(self) -> bool:
         """Whether the labels come from a queue, which may be read after each of them."""
         return isinstance(self.sample, QueueSample)
+
+
+_OF_TOP_CLASSES: WeakKeyDictionary[Category, Design] = WeakKeyDictionary()
 
 
 def refusal(category: Category, error: Mismatch) -> InputError:
@@ -113,6 +117,9 @@ def _declared(category: Category, batch: Batch) -> Design:
         design = _selected(category, "labels_selected")
         # If every item is one of them, the items themselves were selected, and so were their scores.
         return replace(design, objection=_UNDECLARED if category.fully_labelled else None)
+    if (top := batch.top_class) and top is not category and (of_top := _of_top_class(top, batch)).is_selected:
+        # Labels on the surest items may look random in each of many classes.
+        return Design(selected(category), notices=of_top.notices)
     if declared == "stratified":
         return Design(_as_drawn(category, stratified(category)), "stratified")
     if declared == "weighted":
@@ -131,6 +138,13 @@ def _declared(category: Category, batch: Batch) -> Design:
             return Design(post_stratified(category), "stratified", is_simple=True)
         key = "sample_not_random"
     return _selected(category, key)
+
+
+def _of_top_class(top: Category, batch: Batch) -> Design:
+    """Return the design of a multiclass model's top class, which is worked out once for all its classes."""
+    if top not in _OF_TOP_CLASSES:
+        _OF_TOP_CLASSES[top] = _declared(top, batch)
+    return _OF_TOP_CLASSES[top]
 
 
 def _as_drawn(category: Category, sample: Sample) -> Sample:

@@ -112,8 +112,11 @@ def at_other_thresholds(assessment: Assessment) -> Iterator[Objection]:
     if not (table and best and best.ranking and best.basis != "labels"):
         return
     for threshold in threshold_grid(table.category).tolist():
-        evidence = assessment.at_any_threshold.at_threshold(0, threshold)
         category = cut_at(table.category, table.category.scores, threshold)
+        if best.basis == "scores" and assessment.prior is not None:  # Its finding has the labels in it.
+            evidence: Evidence | None = by_scores(category, assessment.prior, False)
+        else:
+            evidence = assessment.at_any_threshold.at_threshold(0, threshold)
         if evidence and (surplus := _surplus(Crosstab(category, table.sample), evidence, _SURPLUS)):
             key = "reference_contradicted" if best.method == "calibrated" else "scores_miscalibrated"
             notice = Notice.of(f"{key}.selected", surplus=f"{surplus} at the threshold {threshold:.3g}")

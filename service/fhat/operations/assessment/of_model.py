@@ -45,14 +45,25 @@ def _of_questions(batch: Batch, wrong: Sequence[Bools | None]) -> Batch:
 
 def _of_validity(batch: Batch) -> Batch:
     """Return the batch that asks "is the decision valid?"."""
-    categories = batch.categories[:1] if batch.shares_rows else batch.categories
-    return _of_questions(batch, [category.invalid for category in categories])
+    return _of_questions(batch, _by_item(batch, [category.invalid for category in batch.categories]))
 
 
 def _of_review(review: Review) -> Batch:
-    """Return the batch that asks "does the model decide it?". People see an item for any of its labels."""
-    whole, marks = review.whole, list(map(review.is_reviewed, review.decided))
-    return _of_questions(whole, [np.any(marks, axis=0)] if whole.shares_rows else marks)
+    """Return the batch that asks "does the model decide it?"."""
+    return _of_questions(review.whole, _by_item(review.whole, list(map(review.is_reviewed, review.decided))))
+
+
+def _by_item(batch: Batch, marks: Sequence[Bools | None]) -> Sequence[Bools | None]:
+    """Return the categories' marks, with an item marked if any of its rows is. Shared rows need just one."""
+    marked = [
+        (category, rows) for category, rows in zip(batch.categories, marks, strict=True) if rows is not None
+    ]
+    if batch.shares_rows:
+        return [np.any([rows for _, rows in marked], axis=0) if marked else None]
+    if not marked or any(category.ids.sent is None for category in batch.categories):
+        return marks
+    ids = np.concatenate([category.ids.codes[rows] for category, rows in marked])
+    return [np.isin(category.ids.codes, ids) for category in batch.categories]
 
 
 def _flagging(category: Category, flags: Bools, batch: Batch) -> Category:

@@ -8,7 +8,6 @@ import numpy as np
 
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.cuts import Cuts, labels_of
-from fhat.operations.assessment.objections import at_other_thresholds
 from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.choose.search import Objective, Search
 from fhat.operations.gate.checks import Check, Levels, Source
@@ -119,8 +118,8 @@ class CategorySearch(Search):
         found = findings.proof_of(statistic) or next(iter(findings.findings_on(statistic)), None)
         if found is None or (found.basis != "labels" and found.ranking is None):
             return None
-        if found.basis != "labels" and not found.objections:
-            found = replace(found, objections=tuple(at_other_thresholds(findings.assessment)))
+        if found.basis != "labels":
+            found = findings.at_any_threshold[0]
         return Cuts(findings.assessment, found, self.grid, paired)
 
     def finding(self, statistic: AnyStatistic, slice: Slice | None, setting: int) -> Finding | None:

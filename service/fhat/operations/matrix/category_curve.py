@@ -6,7 +6,6 @@ import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.cross_check import cross_checks_of
-from fhat.operations.assessment.objections import at_other_thresholds
 from fhat.operations.matrix.threshold_advice import (
     CostPoint,
     RatePoint,
@@ -93,10 +92,9 @@ def _reviewed(assessment: Assessment, basis: Basis) -> tuple[tuple[Notice, ...],
     if basis == "labels" or (assessment.calibrated is None and not len(category.labels)):
         return (*category.notices, *design.notices), design.objection is not None
     (cross_check,) = cross_checks_of([category], assessment.batch, bins=1)
-    if cross_check.findings_on(HEADLINE["f1"])[0].objections:
-        return cross_check.notices, True
-    elsewhere = [objection.notice for objection in at_other_thresholds(assessment) if objection.notice]
-    return (*cross_check.notices, *elsewhere), bool(elsewhere)
+    against = cross_check.at_any_threshold[0].objections
+    notices = (*cross_check.notices, *(objection.notice for objection in against if objection.notice))
+    return tuple(dict.fromkeys(notices)), bool(against)
 
 
 def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, alpha: float) -> Curve:
@@ -132,6 +130,12 @@ def category_curve(
     exact = basis == "labels" and len(category.labels.answered()) == len(category.scores)
     if exact:
         curve = curves.exact_curve(category)
+    elif category.ignored is not None and assessment.best and assessment.best.ranking:
+        # Unlabelled items may be ignored ones too, which only the labels' own curve allows for.
+        (roc,) = assessment.best.ranking.rocs
+        negatives, positives = roc.masses.cumsum(axis=1)
+        has_items = negatives + positives > 0
+        curve = Curve.of(roc.scores[has_items], (negatives + positives)[has_items], positives[has_items])
     else:
         assert assessment.chances is not None
         curve = curves.expected_curve(category, assessment.chances)

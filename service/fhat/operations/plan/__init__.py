@@ -121,8 +121,16 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     fail_alpha = alpha / checks  # A gate fails on any one check.
     most = max(limits.max_budget // len(drafts), 1)
     planners = [
-        Planner(*parts, request.budget, fail_alpha, most, runs_for(checks))
-        for parts in zip(batch.categories, drafts, goals, strict=True)
+        Planner(
+            category,
+            own,
+            goal,
+            _budget(request.budget, earlier, category),
+            fail_alpha,
+            most,
+            runs_for(checks),
+        )
+        for category, own, goal in zip(batch.categories, drafts, goals, strict=True)
     ]
     limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
     keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
@@ -136,6 +144,13 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
     return PlanAnswer(_summary(categories, len(work), stopping, batch), stored, tuple(categories), work)
+
+
+def _budget(asked: int | None, earlier: Plan | None, category: Category) -> int | None:
+    """Return the budget to ask of a category. One that extends some categories takes no items from others."""
+    if asked and earlier and asked >= min(planned.budget for planned in earlier.categories):
+        return max(asked, earlier.by_name[category.name].budget)
+    return asked
 
 
 def _as_sent(items: CategoryItems, category: Category) -> CategoryItems:

@@ -193,6 +193,8 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     if limits.allowance(is_small=True):
         steps = _steps(found, sliced, step, len(reader.further))
         refuse_steps(steps, len(msgspec.json.encode(request.records)), limits, {})
+    if (request.slice_require or request.slice_at_most) and not any(sliced.values()):
+        notices += (Notice.of("option_unused.slice_limits"),)
     of_slices = {
         (name, slice): limited[name].of_slice(request, slice) for name in found for slice in sliced[name]
     }

@@ -123,5 +123,8 @@ def doubts_of(
 
 
 def doubts_of_slice(watch: Watch, alarm: Alarm, pooled: Estimate | None) -> dict[Doubt, Notice]:
-    """Return a slice's doubts. It may be too small for any audit, so only its interval can raise one."""
-    return {} if alarm.raised else _by_code(_of_interval(watch, alarm, pooled))
+    """Return a slice's doubts.
+
+    It may be too small for any audit, so only what its labels show can raise one.
+    """
+    return {} if alarm.raised else _by_code([*_of_interval(watch, alarm, pooled), *_of_skips(watch)])

@@ -86,6 +86,8 @@ class Category:
     """The category's own maximums."""
     ignored: Bools | None = None
     """The rows of a sample that got `ignore_label`. Their label is `SKIP`, but they add to no count."""
+    doubted_blanks: Bools | None = None
+    """The unlabelled rows that may have been drawn and skipped, while the request does not say."""
     invalid: Bools | None = None
     """The rows whose decision is empty or none of the classes, if there are any. None of them is flagged."""
     sent_rows: Ints | None = None

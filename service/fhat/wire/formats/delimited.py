@@ -153,6 +153,14 @@ def _records(body: bytes, separator: str, first_line: int, source: Source) -> It
     line = first_line
     try:
         for cells in reader:
+            # Unescaped, a quote at one text's start and one at a later text's end make a cell of whole rows.
+            inner_lines = first_line + reader.line_num - line - 1
+            if (
+                inner_lines
+                and separator == "\t"
+                and "".join(cells).count("\t") == inner_lines * (len(cells) - 1) > 0
+            ):
+                raise csv.Error
             yield line, cells
             line = first_line + reader.line_num
     except csv.Error:

@@ -1,7 +1,6 @@
 """An account of how the tables were read, with the doubts that it leaves."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any, Literal
 
 from fhat.stats.types import Notice
@@ -41,20 +40,18 @@ def account_of(
     of_decisions = [
         doubt
         for model in dict.fromkeys(cut.model for cut in cuts)
-        for doubt in islice(_of_decisions(sheets, [cut for cut in cuts if cut.model == model]), 1)
+        for doubt in _of_decisions(sheets, [cut for cut in cuts if cut.model == model])
     ]
     found = tuple(dict.fromkeys([*of_decisions, *doubts]))
     return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), found, agreement, classes_seen)
 
 
-def _of_decisions(sheets: Sequence[Sheet], cuts: Sequence[Cut]) -> Iterator[TableDoubt]:
-    """Yield the doubts about one model's decisions.
-
-    The first says what to name, and that settles the rest.
-    """
-    for cut in cuts:
-        for sheet in sheets:
-            yield from own_decisions.doubts(sheet, cut)
+def _of_decisions(sheets: Sequence[Sheet], cuts: Sequence[Cut]) -> list[TableDoubt]:
+    """Return the first doubt about each column that may hold one model's decisions."""
+    found: dict[str | None, TableDoubt] = {}
+    for doubt in (doubt for cut in cuts for sheet in sheets for doubt in own_decisions.doubts(sheet, cut)):
+        found.setdefault(doubt.column, doubt)
+    return list(found.values())
 
 
 def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[Notice]:

@@ -329,6 +329,8 @@ def doubts(
     tables = dict.fromkeys([batch, *(other for seconds in joined.values() for other, _ in seconds)])
     spares_slices = any(document.get(setting) not in (None, 0) for setting in _SPARING_SLICES)
     columns = {items: list(_candidates(items.sheet, spares_slices)) for items in tables}
+    for rival in (items for items in tables if items is not batch and items.grid.source.part == "scores"):
+        columns[rival] = [found for found in columns[rival] if found[0] not in batch.grid.names]
     tests = max(len(labels), 1) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
     for name, every, is_known in _questions(batch, labels, document) if any(columns.values()) else ():

@@ -132,7 +132,13 @@ class Filler:
         for part in _SAME_ITEMS:
             for other in self._views(part):
                 self._add_columns(other)
+        others = [
+            rival for rival in self._rivals if rival not in labelled and rival.sheet is not self.batch.sheet
+        ]
         for name in self.batch.groups:
+            self.joined[name] += [
+                (rival, join.match(self.batch, rival, name)) for rival in others if name in rival.groups
+            ]
             self._borrow_columns(name)
         for part in _OTHER_ITEMS:
             for other in self._views(part):
@@ -149,6 +155,7 @@ class Filler:
                 rows = None if at is None else list(systems.values())[at]
             elif part == "reference":
                 unused.refuse_stacked_models(sheet)
+                unused.refuse_other_model(self.batch.sheet, sheet)
             if rows is not None:
                 views.append(self.batch.view(sheet, rows, strict=part not in _OTHER_ITEMS))
         return views
@@ -232,6 +239,8 @@ class Filler:
         self._add_columns(items)
         labels: dict[CategoryName, Codes] = {}
         if items.grid.source.part == "reference":
+            if (at := items.sheet.find("inclusion_probability")) is not None:
+                raise items.grid.error(say("reference_of_chances"), None, at)
             self.references.append((items, labels))
         for name in common:
             if (column := items.labels(name)) is None:
@@ -271,7 +280,7 @@ class Filler:
         given, names = self._settings.get(key, {}), set(known)
         if not isinstance(given, dict):
             raise InputError(pointer(key), say("not_an_object"))
-        for name, settings in given.items():
+        for name, settings in ((str(name), settings) for name, settings in given.items()):
             if not isinstance(settings, dict):
                 raise InputError(pointer(key, name), say("not_an_object"))
             if tidy(name) in names:

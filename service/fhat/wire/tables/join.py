@@ -71,8 +71,13 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
 
 
 def _refuse_own_positions(batch: Items, other: Items, name: CategoryName, at: int) -> None:
-    """Refuse positions that are all in the batch's own column `position`, unless that counts its rows."""
-    if (own := batch.sheet.named("position")) is None:
+    """Refuse positions that are all in the batch's own column `position`, unless that counts its rows.
+
+    A work list has row numbers, and shows the batch's own column beside them.
+    """
+    if (
+        own := batch.sheet.named("position")
+    ) is None or f"{batch.grid.names[own]} (source)" in other.grid.names:
         return
     known = _texts(batch, own, name)
     is_known = pc.all(pc.is_in(_texts(other, at, name), value_set=known)).as_py()

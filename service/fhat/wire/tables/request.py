@@ -1,6 +1,5 @@
 """Tables and settings as one request."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,6 @@ from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Grid
 from fhat.wire.formats.label_studio import as_labels
 from fhat.wire.model import validate
-from fhat.wire.names import closest
 from fhat.wire.precision import one_precision
 from fhat.wire.reading import Input, TableDoubt
 from fhat.wire.requests import MOST_READINGS, GateRequest
@@ -191,15 +189,10 @@ class TableRequest:
         for role, name in sheets[0].layout.columns.items() if sheets else ():
             found = (sheet.family(role) if "*" in name else sheet.named(name) is not None for sheet in sheets)
             comes_later = role in ("label", "rater") and (before_labelling or self._sheets["labels"])
-            if not name or any(found):
-                continue
-            if not comes_later:
+            if name and not comes_later and not any(found):
                 raise sheets[0].missing(role)
-            for sheet in self._sheets[
-                "labels"
-            ]:  # Its usual column may stand in, but not for a misspelt name.
-                if closest(name, sheet.unused(re.compile(".+"))) is not None:
-                    raise sheet.missing(role)
+        for sheet in (*self._sheets["scores"], *self._sheets["labels"]):
+            unused.refuse_stand_in(sheet)
         for name, value in self._settings.items():
             if name not in without:
                 self.document.put((name,), plan_in(value) if name == "plan" else value)

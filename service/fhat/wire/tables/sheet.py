@@ -123,8 +123,7 @@ class Sheet:
         has_model = self.grid.source.part != "labels"
         if role == "label" and has_model and at in (self.find("score"), self.find("decision")):
             at = None  # A submission's answers have the name of the solution's labels.
-        # Beside the scores, a column `label` that is not the one named may well be the model's own output.
-        if at is None and not (chosen and self._is_first and ("*" in chosen or role == "label")):
+        if at is None and not (chosen and "*" in chosen and self._is_first):
             at = self.named(*(name for name in USUAL_NAMES.get(role, ()) if name not in self.layout.chosen))
         if at is not None:
             self.used.add(at)

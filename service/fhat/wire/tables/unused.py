@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fhat.stats.types import Notice
+from fhat.wire.answers import NO_ANSWER, key_of
 from fhat.wire.errors import InputError
-from fhat.wire.names import heading_key
+from fhat.wire.names import closest, heading_key
 from fhat.wire.reading import TableDoubt
 from fhat.wire.tables import cells
 from fhat.wire.tables.sheet import Sheet
@@ -19,12 +20,15 @@ OF_THE_SAMPLE = ("cluster", "weight")
 """The roles that say how the items were drawn, and that a second table may hold."""
 _LIKE_CLUSTERS = re.compile("clusters?")
 _KIND = "((sample|sampling|survey|case|row|item|instance|example|design|importance|final|person|obs)[_.]?)?"
-_LIKE_WEIGHTS = re.compile(f"({_KIND}|[fp]|freq_)(weights?|wg?h?t)|wts|ipt?w")
+LIKE_WEIGHTS = re.compile(f"({_KIND}|[fp]|freq_)(weights?|wg?h?t)|wts|ipt?w")
 _LIKE_MULTIPLES = re.compile(
     f"{_KIND}(w|freqs?|frequency|frequencies|cnt|counts?)|n|num|multiplicity|"
     "(n|num)[_.]?(items|rows|obs|cases|samples|examples|copies)|((n|num)[_.]?)?(occurrences|repeats|duplicates)"
 )
 """The names that counts and weights both go by."""
+_ANY_NAME = re.compile(".+")
+_MISSPELT = 0.8
+"""The likeness of a name to a slip for it. That of `y_pred` to `y_true` is two thirds."""
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
@@ -55,12 +59,43 @@ def refuse_stacked_models(sheet: Sheet) -> None:
     Those are several models on the same items, whose mix is no model's quality.
     """
     name = sheet.layout.columns.get("system", "system")
-    if not name or (at := sheet.named(name)) is None:
+    if not name or name in sheet.layout.by or (at := sheet.named(name)) is None:
         return
     with suppress(pa.ArrowException):  # It holds lists or records.
         sizes = pc.value_counts(cells.expanded(sheet.grid, at)).field("counts").to_numpy()
         if len(sizes) > 1 and sizes.min() == sizes.max() > 1:
             raise sheet.grid.error(say("models_stacked"), None, at)
+
+
+def refuse_other_model(scores: Sheet, reference: Sheet) -> None:
+    """Refuse a reference whose column `system` names one model, where that of the scores names another."""
+    name = scores.layout.columns.get("system", "system")
+    if not name or (ours := scores.named(name)) is None or (theirs := reference.named(name)) is None:
+        return
+    with suppress(pa.ArrowException):  # They hold lists or records.
+        own, other = (
+            set(map(key_of, cells.expanded(sheet.grid, at).unique().cast(pa.string()).to_pylist()))
+            for sheet, at in ((scores, ours), (reference, theirs))
+        )
+        if len(own) == len(other) == 1 and own != other:
+            raise reference.grid.error(
+                say("reference_of_other_model", table=scores.grid.source.name), None, theirs
+            )
+
+
+def refuse_stand_in(sheet: Sheet) -> None:
+    """Refuse the usual column of labels in place of the one that `columns` names, where that is in doubt.
+
+    The name may be misspelt. And beside the scores, a full column may well be the model's own output.
+    """
+    name = sheet.layout.columns.get("label")
+    if not name or "*" in name or sheet.named(name) is not None or (at := sheet.find("label")) is None:
+        return
+    if closest(name, sheet.unused(_ANY_NAME), _MISSPELT):
+        raise sheet.missing("label")
+    is_full = not any(key_of(word) in NO_ANSWER for word in sheet.column(at).words.values)
+    if is_full and sheet.grid.source.part == "scores":
+        raise sheet.grid.error(say("label_may_be_decision", name=name, label=sheet.grid.names[at]), None, at)
 
 
 def refuse_question_as_label(sheet: Sheet) -> None:
@@ -108,7 +143,7 @@ def _suggested_roles(sheet: Sheet) -> Iterator[tuple[str, str]]:
     for name in sheet.unused(_LIKE_CLUSTERS):
         yield "cluster", name
     multiples = sheet.unused(_LIKE_MULTIPLES)
-    for name in (*sheet.unused(_LIKE_WEIGHTS), *multiples):
+    for name in (*sheet.unused(LIKE_WEIGHTS), *multiples):
         at = sheet.grid.names.index(name)
         if _could_be_weights(sheet, at):
             yield "count" if name in multiples and _could_be_counts(sheet, at) else "weight", name
