@@ -263,6 +263,8 @@ def test_an_ignored_label_stays_so_when_its_plan_is_extended(mark):
     labels = pd.read_csv("labels-2.csv", dtype=str)["label"].str.lstrip("'")
     assert labels.value_counts().to_dict() == {mark: 20, "0": 20}
     assert fhat(f"estimate t.csv --plan plan-2.json --labels labels-2.csv --ignore-label={mark}").status == 0
+    fhat(f"plan t.csv {earlier} --save plan-2.json --work-list tasks.json")
+    assert Path("tasks.json").read_text().count(f'"{mark}"') == 20
 
 
 def test_a_list_of_row_numbers_comes_back_beside_the_tables_own_positions():

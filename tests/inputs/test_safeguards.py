@@ -139,7 +139,10 @@ def test_a_baselines_invalid_decisions_need_no_labels_and_hide_no_wrong_length()
 def test_the_models_own_label_is_not_the_truth_where_another_column_is_named():
     own = TABLE.assign(label=(SCORES >= 0.5) * 1)
     asked = {"reference": TABLE.rename(columns={"label": "truth"}), "columns": {"label": "truth"}, **RANDOM}
-    assert refusal(fhat.estimate, own, **asked) == "label_may_be_decision"
+    assert refusal(fhat.estimate, own.assign(label=own["label"][1:]), **asked) == "label_may_be_decision"
+    truth = TABLE[["id"]].assign(truth=LABELS)
+    assert refusal(fhat.estimate, own, labels=truth, columns={"label": "truth"}) == "label_may_be_decision"
+    assert fhat.estimate(own, labels=truth, columns={"label": "truth", "decision": "label"})
     partial = TABLE.assign(label=TABLE["label"][:300])
     assert fhat.estimate(partial, **asked).categories[0].labeled == 300
     usual = own.drop(columns="score").assign(y_pred=0)
@@ -253,6 +256,17 @@ def test_yes_and_no_answer_the_question_whatever_its_class_is_called():
     assert fhat.gate(**batch, positive="negative", **RECALL).verdict == "pass"
 
 
+def test_a_few_yeses_need_no_no_beside_them():
+    answer = fhat.estimate([0.9, 0.8], labels=["yes", "yes"], positive="spam")
+    assert answer.categories[0].best.precision.value == 1
+
+
+@pytest.mark.parametrize(("positive", "words"), [(0, ("no", "yes")), ("negative", (-1, 1))])
+def test_a_positive_class_that_is_plainly_the_no_is_so_in_any_spelling(positive, words):
+    batch = {"decisions": np.where(LABELS, positive, "positive" if positive else 1), "positive": positive}
+    assert fhat.gate(**batch, labels=np.where(LABELS, *words), **RECALL).verdict == "pass"
+
+
 def test_a_half_shuffled_baseline_is_noticed_beside_a_positive_class():
     old = expit(25 * (sample(1000, noise=0.1, seed=0)[0] - 0.5))
     old[:500] = np.random.default_rng(0).permutation(old[:500])
@@ -314,7 +328,7 @@ def test_a_reference_must_be_a_random_sample_of_the_same_model():
 def test_stray_quotes_do_not_swallow_the_rows_between_them():
     Path("t.tsv").write_text('score\ttext\n0.1\t"so he said\n0.2\tplain\n0.3\ta nail of 6"\n')
     assert refusal(fhat.estimate, Path("t.tsv")) == "quote_unclosed"
-    Path("t.tsv").write_text('score\ttext\n0.1\t"one\ntwo\nthree"\n')
+    Path("t.tsv").write_text('score\ttext\n0.1\t"if so:\n\tone\n\ttwo"\n')
     assert fhat.estimate(Path("t.tsv")).categories[0].items == 1
 
 

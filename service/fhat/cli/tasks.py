@@ -33,15 +33,14 @@ def _fields(work: WorkList) -> dict[str, list[Any]]:
 def as_tasks(work: WorkList) -> bytes:
     """Return the list as JSON, with a task per row. A label already there is the task's annotation."""
     fields, lines = _fields(work), []
-    spelt = work.spelt_labels(spelling.for_tasks)
-    for row, label in enumerate(work.labels):
+    for row, label in enumerate(work.spelt_column(spelling.for_tasks)):
         task: dict[str, Any] = {"data": {name: cells[row] for name, cells in fields.items()}}
         if label:
             result = {
                 "from_name": CONTROL,
                 "to_name": _ITEM,
                 "type": "choices",
-                "value": {"choices": [spelt[label]]},
+                "value": {"choices": [label]},
             }
             task["annotations"] = [{"result": [result]}]
         lines.append(json.dumps(task, ensure_ascii=False))

@@ -69,13 +69,17 @@ class WorkList:
         finder = Finder(self.choices)
         return {name: spell(name, finder) for name in self.choices} | {self.skip: self.skip}
 
+    def spelt_column(self, spell: Callable[[str, Finder], str]) -> list[str]:
+        """Return each row's label as `spell` writes it. One that is no choice is the `ignore_label`."""
+        spelt = self.spelt_labels(spell) | {"": ""}
+        return [spelt[label] if label in spelt else spell(label, Finder([label])) for label in self.labels]
+
     def _columns(self, spell: Callable[[str, Finder], str], protect: Callable[[str], str]) -> list[list[str]]:
         """Return the columns with headings. `spell` is for what is read back, `protect` for the rest."""
         headings = [*self.keys, self.label_heading, self.order_heading, *(name for name, _ in self.shown)]
-        spelt = self.spelt_labels(spell)
         columns = [
             *self.spelt_keys(spell),
-            [spelt.get(label) or spell(label, Finder([label])) if label else "" for label in self.labels],
+            self.spelt_column(spell),
             [str(at + 1) for at in range(len(self.labels))],
             *(list(map(protect, cells)) for _, cells in self.shown),
         ]

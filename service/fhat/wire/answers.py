@@ -63,11 +63,17 @@ def key_of(word: Word) -> str:
     return name_key(str(list(word)) if isinstance(word, tuple) else word or "")
 
 
+def _name_classes(answers: set[str], positive: str) -> bool:
+    """Tell whether these usual words name classes, of which the positive one is the no."""
+    is_plainly_no = positive in _BITS or (positive in _NO and "-1" in answers)
+    return is_plainly_no or any({positive, *answers} <= family for family in _FAMILIES)
+
+
 def _may_be_a_class(answer: str, beside: str) -> bool:
     """Tell whether a column's one usual word may be a class beside the positive one, and not a yes to it."""
     if beside in (*_NO, "-1"):
         return True
-    return answer in _YES and (answer != "1" or is_number(beside))
+    return answer in ("true", "positive", "pos") or (answer == "1" and is_number(beside))
 
 
 def is_mark(word: Word) -> bool:
@@ -243,7 +249,7 @@ class Vocabulary:
         answers = set(said) - set(unjudged)
         if self.positive is not None and yes not in (*said, *_YES) and answers <= set(usual):
             # The usual words mark the positive items, unless they are the other class's name.
-            if any({yes, *answers} <= family for family in _FAMILIES):
+            if _name_classes(answers, yes):
                 return {word: 1 - usual[word] for word in answers} | unjudged, say("use_yes_or_no")
             if len(answers) == 1 and _may_be_a_class(min(answers), yes):
                 raise column.error(say("positive_unclear", name=self.positive, value=answers.pop()))

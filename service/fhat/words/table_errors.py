@@ -78,7 +78,7 @@ TEMPLATES = {
     "items_missing": "It lacks {count:,} of the items{within}, first {item}. {remedy}",
     "label_may_be_decision": (
         "The labels are to be in {name!r}, which this table lacks. If this column holds true labels, rename "
-        "it so. If it is the model's own answer, add {option.columns:decision={label}}."
+        "it so. If it is the model's own answer, drop it, or add {option.columns:decision={label}}."
     ),
     "label_may_be_question": (
         "This may be the question that was asked, with the truth under {name!r}. If so, set "
@@ -171,8 +171,8 @@ TEMPLATES = {
     ),
     "part_unknown": "Unknown part {name!r}. {hint}",
     "positive_unclear": (
-        "Every answer here is {value!r}, which may be a yes or a no to {name!r}, or another class. Write "
-        "the classes' own names, and list them in {option.classes}."
+        "Every answer here is {value!r}, which may be a yes or a no to {name!r}, or another class. Write 1 "
+        "for that class and 0 for any other in all columns, and leave out {option.positive}."
     ),
     "proposal": "Going by their names and values, set {options}.",
     "proposal.truth": "Does {truth!r} hold the true answers? Then set {options}.",

@@ -8,8 +8,8 @@ i add the value gᵢ to that sum, and let g₀ be the worst value that a unit co
 and the lower bound is the θ at which it reaches the error rate α. For two values that is Clopper and
 Pearson's (1934) bound. The extra unit allows for the errors that a sample happened to miss.
 
-`furthest` finds the sum of the units at the edge of that tail, and `search` the θ. Both answer many questions
-at once, along the last axis but one.
+No p-value is computed: `furthest` finds the sum of the units at the edge of that tail, and `search` the θ.
+Both answer many questions at once, along the last axis but one.
 """
 
 from typing import NamedTuple
@@ -40,7 +40,8 @@ def _masses(copies: Floats, values: Floats, alpha: Floats, tolerance: float = _T
 
         r* = w + log(u/w)/w,   w² = 2·Σ (μ − 1 − log μ),   u² = Σ (μ − 1)².
 
-    Newton's method finds the t at which that is `alpha`. It works on s = t/(1 + t·min g), which has no pole.
+    Newton's method finds the t at which that is `alpha`. Its `tilt` is s = t/(1 − t·h), which has no pole,
+    where the `harm` h is the size of the most negative g. A step in log s follows from d(w²/2)/d(log t) = u².
     Each sum is a row, and leaves the arrays once it is solved.
     """
     values = np.where(copies > 0, values, 0)

@@ -153,18 +153,22 @@ def _records(body: bytes, separator: str, first_line: int, source: Source) -> It
     line = first_line
     try:
         for cells in reader:
-            # Unescaped, a quote at one text's start and one at a later text's end make a cell of whole rows.
             inner_lines = first_line + reader.line_num - line - 1
-            if (
-                inner_lines
-                and separator == "\t"
-                and "".join(cells).count("\t") == inner_lines * (len(cells) - 1) > 0
-            ):
+            if inner_lines and separator == "\t" and _hold_rows(cells, inner_lines):
                 raise csv.Error
             yield line, cells
             line = first_line + reader.line_num
     except csv.Error:
         raise source.error(say("quote_unclosed"), Unreadable, line=line) from None
+
+
+def _hold_rows(cells: list[str], inner_lines: int) -> bool:
+    """Tell whether the line breaks within these cells come with a row's tabs each, which indent no code.
+
+    In a TSV file without escapes, a quote at one text's start and one at a later text's end bring that about.
+    """
+    text = "".join(cells)
+    return text.count("\t") == inner_lines * (len(cells) - 1) > 0 and "\n\t" not in text
 
 
 def _ragged(source: Source, line: int, cells: int, width: int, separator: str) -> InputError:

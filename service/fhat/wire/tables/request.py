@@ -69,6 +69,8 @@ class TableRequest:
             )
         for sheet in (*self._sheets["scores"], *self._sheets["labels"], *self._sheets["reference"]):
             unused.refuse_question_as_label(sheet)
+        for sheet in (*self._sheets["scores"], *self._sheets["labels"]):
+            unused.refuse_stand_in(sheet, has_others=len(grids) > len(self._sheets["scores"]))
 
     @property
     def filler(self) -> Filler:
@@ -191,8 +193,6 @@ class TableRequest:
             comes_later = role in ("label", "rater") and (before_labelling or self._sheets["labels"])
             if name and not comes_later and not any(found):
                 raise sheets[0].missing(role)
-        for sheet in (*self._sheets["scores"], *self._sheets["labels"]):
-            unused.refuse_stand_in(sheet)
         for name, value in self._settings.items():
             if name not in without:
                 self.document.put((name,), plan_in(value) if name == "plan" else value)

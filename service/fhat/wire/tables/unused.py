@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -83,18 +84,20 @@ def refuse_other_model(scores: Sheet, reference: Sheet) -> None:
             )
 
 
-def refuse_stand_in(sheet: Sheet) -> None:
+def refuse_stand_in(sheet: Sheet, has_others: bool) -> None:
     """Refuse the usual column of labels in place of the one that `columns` names, where that is in doubt.
 
-    The name may be misspelt. And beside the scores, a full column may well be the model's own output.
+    The name may be misspelt. And where other tables are sent, a mostly full column beside the scores may well
+    be the model's own output.
     """
     name = sheet.layout.columns.get("label")
     if not name or "*" in name or sheet.named(name) is not None or (at := sheet.find("label")) is None:
         return
     if closest(name, sheet.unused(_ANY_NAME), _MISSPELT):
         raise sheet.missing("label")
-    is_full = not any(key_of(word) in NO_ANSWER for word in sheet.column(at).words.values)
-    if is_full and sheet.grid.source.part == "scores":
+    words = sheet.column(at).words
+    is_blank = np.array([key_of(word) in NO_ANSWER for word in words.values])[words.codes]
+    if has_others and is_blank.mean() < 0.5 and sheet.grid.source.part == "scores":
         raise sheet.grid.error(say("label_may_be_decision", name=name, label=sheet.grid.names[at]), None, at)
 
 
