@@ -16,7 +16,7 @@ WATCHED = {"require": {"precision": 0.85}}
 
 
 def record(day=1, route="estimate", **fields):
-    time = str(np.datetime64("2026-01-01") + day - 1)
+    time = str(np.datetime64("2026-01-01") + np.timedelta64(day - 1, "D"))
     return ask(route, **{"scores": SCORES, "time": time, "include_record": True} | fields)["record"]
 
 
@@ -246,7 +246,7 @@ def test_hourly_weighted_audits_of_which_most_draw_no_label(precision, is_raised
             "labels": labelled(rng.random(100) < precision, drawn),
             "inclusion_probabilities": scores / 180,
         }
-        time = f"{np.datetime64('2026-01-01T00') + hour}:00Z"
+        time = f"{np.datetime64('2026-01-01T00') + np.timedelta64(hour, 'h')}:00Z"
         hours.append(record(scores=scores, sampling="weighted", time=time, **fields))
     found = only("trend", records=hours, period="1y", **WATCHED)
     pooled = found["pooled"]["precision"]

@@ -3,7 +3,6 @@
 import gc
 import ipaddress
 import logging
-import os
 import socket
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -81,7 +80,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "logconfig_dict": logs.CONFIG,
             "proc_name": "fhat",
             "post_fork": lambda _arbiter, forked: self._start_lanes(forked.sockets),
-            "worker_int": lambda _worker: os._exit(0),  # Or it would wait for the requests in its threads.
             "when_ready": lambda _arbiter: self._announce(),
         }
         for name, value in config.items():

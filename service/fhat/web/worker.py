@@ -12,6 +12,7 @@ raise it.
 """
 
 import errno
+import os
 import socket
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -117,6 +118,10 @@ def honouring_close(app: WSGIApplication) -> WSGIApplication:
 class Worker(ThreadWorker):  # type: ignore[misc]
     closers = ThreadPoolExecutor(max_workers=_CLOSERS)
     """The threads that close connections. They start when they are needed, and so only after the fork."""
+
+    def handle_quit(self, sig: int, frame: Any) -> None:
+        """End at once. gunicorn would take its pool's lock, which the interrupted loop may be holding."""
+        os._exit(0)
 
     def set_accept_enabled(self, enabled: bool) -> None:
         """Close a stopping worker's port. gunicorn keeps listening, so new connections would hang."""
