@@ -63,8 +63,9 @@ def key_of(word: Word) -> str:
     return name_key(str(list(word)) if isinstance(word, tuple) else word or "")
 
 
-def _name_classes(answers: set[str], positive: str) -> bool:
-    """Tell whether these usual words name classes, of which the positive one is the no."""
+def _are_class_names(answers: set[str], positive: str) -> bool:
+    """Tell whether these words for yes and no are classes, and `positive` names the no, as
+    "negative" does."""
     is_plainly_no = positive in _BITS or (positive in _NO and "-1" in answers)
     return is_plainly_no or any({positive, *answers} <= family for family in _FAMILIES)
 
@@ -249,7 +250,7 @@ class Vocabulary:
         answers = set(said) - set(unjudged)
         if self.positive is not None and yes not in (*said, *_YES) and answers <= set(usual):
             # The usual words mark the positive items, unless they are the other class's name.
-            if _name_classes(answers, yes):
+            if _are_class_names(answers, yes):
                 return {word: 1 - usual[word] for word in answers} | unjudged, say("use_yes_or_no")
             if len(answers) == 1 and _may_be_a_class(min(answers), yes):
                 raise column.error(say("positive_unclear", name=self.positive, value=answers.pop()))

@@ -81,10 +81,8 @@ def without_marked(
     rows = np.delete(np.arange(len(categories[0].scores)), marked)
     if not len(rows):
         raise InputError("/ignore_label", say("all_ignored", label=label))
-    count, top = (
-        categories[0].weight(marked).sum(),
-        categories[-1] if categories[-1].name == TOP_CLASS else None,
-    )
+    count = categories[0].weight(marked).sum()
+    top = categories[-1] if categories[-1].name == TOP_CLASS else None
     kept = [category.keeping(rows) for category in categories]
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)

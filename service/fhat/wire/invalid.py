@@ -66,7 +66,8 @@ def of_baseline_gaps(
     is_empty, readings = (codes == BLANK) & ~np.isin(np.arange(len(codes)), ignored), {}
     if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
         return
-    if labels and len(labels) + len(ignored) == len(codes) > labels.index.max():
+    is_complete = labels is not None and len(labels) + len(ignored) == len(codes)
+    if labels and is_complete and labels.index.max() < len(codes):
         filled = codes.copy()
         true = labels.value.argmax(axis=1) if names else labels.value == 1
         filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])

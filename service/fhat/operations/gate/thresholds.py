@@ -2,21 +2,10 @@
 
 from dataclasses import replace
 
-from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.verdict import Judgement, Standing
 from fhat.stats.choosing.grid import Grid, sureness
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.requirement import Requirement
-
-
-def _unpaired(asked: Requirement, assessment: Assessment) -> Requirement:
-    """Return a limit on a drop as one on the model's own metric, going by the baseline's estimate."""
-    if not (isinstance(asked.statistic, Statistic) and asked.statistic.paired):
-        return asked
-    assert assessment.chances is not None
-    statistic, category = Statistic(asked.statistic.metric), assessment.category
-    of_baseline = statistic.value(replace(category, decisions=category.baseline).expected(assessment.chances))
-    return replace(asked, statistic=statistic, limit=(of_baseline or 0.0) + asked.limit)
 
 
 def _may_pass(standing: Standing) -> bool:
@@ -38,11 +27,10 @@ def _may_pass(standing: Standing) -> bool:
         of_slice = whole.within(slice)
         if of_slice.chances is None:
             return False
-        counts = Grid(of_slice.category, grid.thresholds, grid.low, grid.high).counts(of_slice.chances)
-        requirements = [
-            _unpaired(asked, of_slice) for asked in standing.goal.requirements if asked.slice == slice
-        ]
-        is_met &= sureness(requirements, counts) > 0
+        its_grid = replace(grid, category=of_slice.category)
+        requirements = [asked for asked in standing.goal.requirements if asked.slice == slice]
+        counts = its_grid.counts(of_slice.chances)
+        is_met &= sureness(its_grid.unpaired(requirements, of_slice.chances), counts) > 0
     return bool(is_met.any()) and not any(asked.statistic.paired for asked in failed)
 
 

@@ -101,8 +101,9 @@ def _differences(system: BatchRequest) -> dict[str, Any]:
 
 def _refuse_shared_calibration(request: MatrixRequest, systems: Mapping[str, BatchRequest]) -> None:
     """Refuse what says how to read one model's scores, where several with their own would inherit it."""
+    of_systems = list(map(holders_of, systems.values()))
     for at, holder in holders_of(request).items():
-        own = [holders_of(system).get(at) for system in systems.values()]
+        own = [holders.get(at) for holders in of_systems]
         scored = [
             part for part in own if part and (part.scores is not None or part.probabilities is not None)
         ]

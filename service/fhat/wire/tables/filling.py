@@ -41,7 +41,7 @@ def _for_request(codes: Codes, batch: Items, listed: Sequence[Positions]) -> Any
     if not is_sent.any():
         return None
     # A table that lists every item says nothing of which were drawn.
-    for places in (places for places in listed if len(np.unique(places)) < len(codes)):
+    for places in (places for places in listed if np.count_nonzero(np.bincount(places)) < len(codes)):
         is_sent[places] = True
     return {"index": np.flatnonzero(is_sent), "value": vocabulary.spelt(codes[is_sent], batch.classes)}
 
