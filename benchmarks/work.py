@@ -51,6 +51,8 @@ class Shape:
         scores, truth = WORLD.batch(rng, self.rows)
         index = np.sort(rng.permutation(self.rows)[: round(self.labels * self.rows)])
         fields = {"scores": scores.round(3), "labels": {"index": index, "value": truth[index]}}
+        if "skips" in self.uses:
+            fields["labels"]["value"] = ["skip" if rng.random() < 0.05 else int(truth[row]) for row in index]
         if "baseline" in self.uses:
             fields["baseline"] = {"scores": rng.permutation(scores).round(3)}
         if "reference" in self.uses:
@@ -147,7 +149,7 @@ def _random_shape(rng):
     routes = {"gate": 0.3, "choose": 0.3, "estimate": 0.15, "plan": 0.1, "matrix": 0.08, "calibrate": 0.07}
     route = str(rng.choice(list(routes), p=list(routes.values())))
     measures = route in ("gate", "choose", "estimate", "plan")
-    chances = {"reference": 0.1, "judge": 0.07, "clusters": 0.15}
+    chances = {"reference": 0.1, "judge": 0.07, "clusters": 0.15, "skips": 0.25}
     chances |= {"baseline": 0.2, "queue": 0.2, "required": 0.5} if measures else {}
     chances |= {"band": 0.3, "reference": 0} if route == "choose" else {}
     uses = tuple(name for name, chance in chances.items() if rng.random() < chance)

@@ -355,3 +355,24 @@ def test_an_item_is_invalid_or_in_review_if_it_is_for_any_label(order):
     in_band = [np.abs(column - 0.5) < 0.1 for column in scores.values()]
     answer = fhat.gate(categories=categories, review=[0.4, 0.6], at_most={"review_rate": 0.3}, **RANDOM)
     assert answer.checks[0].value == approx(np.any(in_band, axis=0).mean())
+
+
+@pytest.mark.parametrize(("silent", "verdict"), [(None, "undecided"), ("sorry", "undecided"), ([], "pass")])
+def test_invalid_lists_of_classes_are_no_right_noes(silent, verdict):
+    labels = [["cat"], ["dog"], *[[]] * 8] * 100
+    decisions = [silent if at % 5 == 4 else label for at, label in enumerate(labels)]
+    fields = {"task": "multilabel", "classes": ["cat", "dog"], "decisions": decisions, "labels": labels}
+    assert fhat.gate(**fields, require={"accuracy": 0.9}, **RANDOM).verdict == verdict
+    assert fhat.gate(**fields, require={"accuracy": 0.7}, **RANDOM).verdict == "pass"
+    assert fhat.gate(**fields, require={"recall": 0.9}, **RANDOM).verdict == "pass"
+
+
+def test_padding_that_one_candidate_gives_away_is_padding_for_all():
+    scores, truth = sample(3000)
+    is_padding = np.arange(3000) >= 2500
+    labels = np.where(is_padding, -100, np.where(np.arange(3000) < 600, truth, np.nan))
+    candidates = {"blind": {"scores": scores}, "seeing": {"scores": np.where(is_padding, 0, scores)}}
+    answer = fhat.choose(
+        candidates=candidates, labels=labels, ignore_label=-100, threshold=0.5, require={"f1": 0.7}, **RANDOM
+    )
+    assert [candidate.verdict for candidate in answer.candidates] == ["pass", "pass"]

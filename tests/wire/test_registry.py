@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.wire import layout
 from fhat.wire.fields import InPolicy, marked
 from fhat.wire.item_fields import ROLES

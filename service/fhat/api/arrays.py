@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from fhat.api.stored import spread_calibrators, unwrapped
 from fhat.stats.data.ids import name_text
-from fhat.wire.answers import BLANK, Vocabulary, spelt_decisions
+from fhat.wire.answers import BLANK, spelt_decisions
 from fhat.wire.column import Column
 from fhat.wire.errors import InputError, entry_error, pointer, within
 from fhat.wire.fields import plain_types
@@ -19,6 +19,7 @@ from fhat.wire.names import Finder, folded
 from fhat.wire.precision import one_precision
 from fhat.wire.requests import REQUESTS
 from fhat.wire.tables.unused import LIKE_WEIGHTS
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 _Orders: TypeAlias = dict[str, Any]

@@ -5,7 +5,6 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from fhat.wire.answers import Vocabulary
 from fhat.wire.batches import classes_of
 from fhat.wire.candidates import request_of
 from fhat.wire.errors import InputError
@@ -19,6 +18,7 @@ from fhat.wire.requests import REQUESTS
 from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.rows import Rows
 from fhat.wire.tables.sheet import Sheet
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 _OF_A_REQUEST = {"scores", "probabilities", "categories", "systems", "candidates", "runs"}

@@ -15,7 +15,8 @@ from fhat.stats.calibration.fitting import Method, cross_validated, fit_calibrat
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.calibration.reliability import heaviest_by_band
 from fhat.stats.calibration.training import fit_on_training
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Notice
 from fhat.wire.batches import read_batch, require_scores

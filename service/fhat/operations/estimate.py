@@ -21,7 +21,7 @@ from fhat.operations.matrix import MatrixAnswer, default_matrix
 from fhat.operations.record import record_of
 from fhat.stats.calibration.diagnostics import Calibration
 from fhat.stats.calibration.drift import Drift
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.design_effect import correlation, effective_items
 from fhat.stats.estimators.finding import (
     Estimate,

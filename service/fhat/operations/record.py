@@ -8,7 +8,7 @@ from hashlib import blake2b
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ids import mix, rounded
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Crosstab, Sample

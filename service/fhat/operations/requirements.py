@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.metrics.table import REVIEW_RATE, AnyStatistic, is_of_model, statistic_of
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import MetricName, Side, Slice

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.intervals.exact import lower_rates

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.metrics.statistic import Compound, Metric
 from fhat.stats.metrics.table import HEADLINE, INVALID_RATE, REVIEW_RATE, AnyMetric, is_of_model
 from fhat.stats.types import Notice

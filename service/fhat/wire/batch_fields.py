@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.types import Sampling, Scale, Scope
 from fhat.wire.errors import pointer
 from fhat.wire.fields import Flag, Help, InPolicy

@@ -1,14 +1,14 @@
 """A request in any of its three forms, as one validated `Batch`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
 from fhat.stats.types import Notice
 from fhat.wire import doubts, order
-from fhat.wire.answers import Vocabulary
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
 from fhat.wire.batch_fields import BatchRequest, own_fields
 from fhat.wire.blanks import with_blanks
@@ -24,6 +24,7 @@ from fhat.wire.outputs import Rules, unused_options
 from fhat.wire.requests import MeasuringRequest
 from fhat.wire.review import under_review
 from fhat.wire.slices import with_one_spelling
+from fhat.wire.vocabulary import Vocabulary
 from fhat.wire.weighting import as_drawn, check_names, with_units
 from fhat.words import say
 
@@ -35,8 +36,11 @@ _MOST_UNSEEN = 10
 """Unlabelled items that a weighted sample may imply while there are none. More would hardly be chance."""
 
 
-def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
-    """Return the batch of a request that stands at pointer `at`, or raise `InputError`."""
+def read_batch(request: BatchRequest, limits: Limits, at: str = "", padded: Collection[str] = ()) -> Batch:
+    """Return the batch of a request that stands at pointer `at`, or raise `InputError`.
+
+    In the `padded` categories, the items with `ignore_label` are known to be no part of a sample.
+    """
     with within(at):
         metrics = further_metrics(request, limits)
         vocabulary = Vocabulary(limits, ignore_label=request.ignore_label)
@@ -44,7 +48,9 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
             request.scale, request.float32, vocabulary, request.score_of, any(map(is_of_ranking, metrics))
         )
         names, are_seen = classes_of(request, rules)
-        read = _as_drawn(request, names, with_one_spelling(_read_kept(request, names, are_seen, rules)))
+        read = _as_drawn(
+            request, names, with_one_spelling(_read_kept(request, names, are_seen, rules, padded))
+        )
         top_class = read.pop(TOP_CLASS, None)
         categories = tuple(read.values())
         _check_whole(request, categories, limits)
@@ -155,7 +161,7 @@ def _as_drawn(
 
 
 def _read_kept(
-    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules
+    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules, padded: Collection[str]
 ) -> dict[str, Category]:
     """Return the categories, in which blank and ignored labels mean what the request says."""
     if request.ignore_label is not None and getattr(request, "include_probabilities", False):
@@ -168,7 +174,9 @@ def _read_kept(
     return {
         category.name: category
         for group in groups
-        for category in without_marked(group, own_fields(request, group[0]), request, rules.vocabulary)
+        for category in without_marked(
+            group, own_fields(request, group[0]), request, rules.vocabulary, padded
+        )
     }
 
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Bools, Ints, Notice
-from fhat.wire.answers import Vocabulary
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.item_fields import CategoryFields, Reference
 from fhat.wire.kinds import SentLabels
 from fhat.wire.outputs import ignored_rows
+from fhat.wire.vocabulary import Vocabulary
 
 _FEW = 1 / 3
 """A share of the items. Hardly anyone draws a sample of over two thirds, or skips over a third."""

@@ -1,17 +1,16 @@
 """The candidates of a choice, each as a batch on the same items."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from fhat.stats.choosing.consensus import consensus
-from fhat.stats.data.batch import Batch, Category
-from fhat.stats.data.doubt import Doubt
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.designs.planned import score_fingerprint
-from fhat.stats.types import Notice
-from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, own_fields, sent_fields
+from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, rows_of
-from fhat.wire.doubts import baseline_is_cut_by_default, is_paired
+from fhat.wire.doubts import is_searched
 from fhat.wire.errors import Flaw, InputError, path_of, pointer
 from fhat.wire.item_fields import RequiringCategory
 from fhat.wire.limits import Limits
@@ -64,15 +63,17 @@ class Entrant:
     limits: Limits
     planned: dict[str, dict[str, Any]]
     """By category, the output that the plan was drawn on, where that is not this candidate's."""
+    padded: Collection[str] = ()
+    """The categories in which some candidate's scores show that the ignored items are padding."""
 
     def is_searched(self, category: Category) -> bool:
         """Tell whether the category has a threshold that nobody gave."""
-        return category.is_cut_by_default and self.request.review is None
+        return is_searched(self.request, category)
 
     def whole(self, request: Any) -> Batch:
         """Return the batch of the candidate's request, or of another reading, before any review band."""
         try:
-            batch = read_batch(request, self.limits)
+            batch = read_batch(request, self.limits, padded=self.padded)
         except InputError as error:
             raise error.changed(self._placed) from None
         return batch.review.whole if batch.review else batch
@@ -90,31 +91,9 @@ class Entrant:
     def finished(self, whole: Batch) -> Batch:
         """Return the `whole` batch with what its plan was drawn on, less the items in its review band."""
         categories = tuple(
-            replace(self._doubted(self._trusted(category)), **self.planned.get(category.name, {}))
-            for category in whole.categories
+            replace(category, **self.planned.get(category.name, {})) for category in whole.categories
         )
         return under_review(self.request, replace(whole, categories=categories))
-
-    def _trusted(self, category: Category) -> Category:
-        """Return the category without the doubt that all margins lie over a default threshold, if unused."""
-        if category.scale == "probability" or not self.is_searched(category):
-            return category
-        void = [doubt for doubt in category.doubts if doubt.notice == Notice.of("all_flagged.margins")]
-        return replace(
-            category,
-            doubts=tuple(doubt for doubt in category.doubts if doubt not in void),
-            notices=tuple(
-                notice for notice in category.notices if notice not in (doubt.notice for doubt in void)
-            ),
-        )
-
-    def _doubted(self, category: Category) -> Category:
-        """Return the category with a doubt, if a tuned threshold is to meet a baseline's that nobody gave."""
-        is_tuned = self.is_searched(category) and self.request.max_drop
-        if not (is_tuned and baseline_is_cut_by_default(own_fields(self.request, category))):
-            return category
-        doubt = Doubt(Notice.of("baseline_threshold_assumed.searched"), affects=is_paired)
-        return replace(category, doubts=(*category.doubts, doubt), notices=(*category.notices, doubt.notice))
 
     def read(self, request: Any) -> Batch:
         """Return the finished batch of another reading of the candidate's request."""
@@ -152,28 +131,47 @@ def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
     return found
 
 
+def _padded(batches: Sequence[Batch]) -> set[str]:
+    """Return the categories whose ignored items are padding for one candidate, and were drawn for another."""
+    categories = [category for batch in batches for category in batch.categories]
+    drawn = {category.name for category in categories if category.ignored is not None}
+    return drawn & {category.name for category in categories if category.ignored is None}
+
+
+def _require_same_items(batches: Mapping[str, Batch]) -> None:
+    """Raise `InputError` unless every candidate has the categories of the first, with as many items."""
+    first, *others = batches
+    sizes = {
+        name: {category.name: len(category.scores) for category in batch.categories}
+        for name, batch in batches.items()
+    }
+    for name in others:
+        odd = set() if batches[first].classes_seen else sizes[first].keys() ^ sizes[name].keys()
+        odd |= {common for common, size in sizes[name].items() if sizes[first].get(common, size) != size}
+        if odd:
+            message = say("candidates_differ", name=name, first=first, category=min(odd))
+            raise InputError(pointer("candidates", name), message)
+
+
 def read_candidates(request: ChoiceFields, limits: Limits) -> dict[str, tuple[Entrant, Batch]]:
     """Return each candidate with its whole batch, by name. Raises `InputError`."""
     _check(request, limits)
     requests = {
         name: request_of(request, candidate) for name, candidate in (request.candidates or {}).items()
     }
-    found: dict[str, tuple[Entrant, Batch]] = {}
-    for name, its_request in (requests or {request.model or "default": request}).items():
-        entrant = Entrant(name, its_request, limits, {})
-        found[name] = entrant, entrant.whole(its_request)
-        batches, at = [batch for _, batch in found.values()], pointer("candidates", name)
-        everything = tuple(category for batch in batches for category in batch.categories)
+    entrants = [
+        Entrant(name, own, limits, {})
+        for name, own in (requests or {request.model or "default": request}).items()
+    ]
+    batches: dict[str, Batch] = {}
+    for entrant in entrants:
+        batches[entrant.name], at = entrant.whole(entrant.request), pointer("candidates", entrant.name)
+        everything = tuple(category for batch in batches.values() for category in batch.categories)
         limits.check("max_categories", len(everything), "categories of all candidates", at)
         limits.check("max_class_scores", rows_of(everything), "scores of all candidates", at)
-        first, last = (
-            {category.name: len(category.scores) for category in batch.categories}
-            for batch in (batches[0], batches[-1])
-        )
-        odd = first.keys() ^ last.keys() if not batches[0].classes_seen else set()
-        if odd := odd | {common for common in first.keys() & last.keys() if first[common] != last[common]}:
-            raise InputError(
-                at, say("candidates_differ", name=name, first=next(iter(found)), category=min(odd))
-            )
-    planned = _planned(batches)
-    return {name: (replace(entrant, planned=planned), batch) for name, (entrant, batch) in found.items()}
+    if padded := _padded(list(batches.values())):
+        entrants = [replace(entrant, padded=padded) for entrant in entrants]
+        batches = {entrant.name: entrant.whole(entrant.request) for entrant in entrants}
+    _require_same_items(batches)
+    planned = _planned(list(batches.values()))
+    return {entrant.name: (replace(entrant, planned=planned), batches[entrant.name]) for entrant in entrants}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fhat.stats.calibration.calibrator import Calibrator
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS, Labels, Strata, Training
 from fhat.stats.data.ids import Ids, name_text
 from fhat.stats.data.units import Clusters

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.table import AnyStatistic, is_within_classes

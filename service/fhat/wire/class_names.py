@@ -6,21 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fhat.stats.types import Notice
-from fhat.wire.answers import (
-    BLANK,
-    IGNORED,
-    NO_ANSWER,
-    Vocabulary,
-    first_list,
-    is_mark,
-    is_no,
-    is_number,
-    is_yes,
-    key_of,
-)
+from fhat.wire.answers import BLANK, IGNORED, NO_ANSWER, first_list, is_mark, is_no, is_number, is_yes, key_of
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.column import Column
 from fhat.wire.names import first_spellings, name_key, spelt_two_ways, tidy
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 

@@ -222,15 +222,15 @@ class Classes:
         """Add the doubts and notices on whether these classes are what the caller means."""
         request, rules, decided, labels = self.request, self.rules, matrix.decided, matrix.labels
         ignored = ignored_rows(request.labels, rules.vocabulary)
-        if request.decisions is not None and matrix.decision_codes is not None:
-            rules.add(invalid.notice_of(request.decisions, matrix.decision_codes))
-            if request.positive and self.single:
+        if (sent := request.decisions) is not None and matrix.invalid is not None:
+            codes = matrix.decision_codes
+            assert codes is not None
+            rules.add(invalid.notice_of(sent, codes))
+            if not self.single:
+                rules.add(invalid.of_lists(sent, codes, self._names, labels, ignored))
+            elif request.positive:
                 at = self.columns[request.positive]
-                rules.add(
-                    invalid.of_positive_class(
-                        request.decisions, matrix.decision_codes, self._names, at, labels, ignored
-                    )
-                )
+                rules.add(invalid.of_positive_class(sent, codes, self._names, at, labels, ignored))
         old = request.baseline and request.baseline.decisions
         if old and baseline and baseline.decision_codes is not None:
             rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))

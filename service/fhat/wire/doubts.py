@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
@@ -20,7 +20,7 @@ from fhat.wire.batch_fields import BatchRequest, own_fields, sent_fields
 from fhat.wire.column import Column
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import default_threshold
-from fhat.wire.requests import limited_metrics
+from fhat.wire.requests import ChoiceFields, ChooseRequest, limited_metrics
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
@@ -61,10 +61,17 @@ def _looks_like_confidence(scores: NDArray[Any], flagged: Bools) -> bool:
     return bool(scores[~flagged].max(initial=0) > scores[flagged].min(initial=1))
 
 
-def baseline_is_cut_by_default(fields: CategoryFields) -> bool:
+def _baseline_is_cut_by_default(fields: CategoryFields) -> bool:
     """Tell whether there is a baseline whose threshold nobody gave."""
     baseline = fields.baseline
     return baseline is not None and baseline.threshold is None and baseline.decisions is None
+
+
+def is_searched(request: BatchRequest, category: Category) -> bool:
+    """Tell whether the request is for a choice, which searches for the threshold that nobody gave."""
+    if not isinstance(request, ChoiceFields) or request.review is not None:
+        return False
+    return category.is_cut_by_default and (isinstance(request, ChooseRequest) or request.is_choice)
 
 
 def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Iterator[Doubt]:
@@ -73,14 +80,10 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
         return
     scores, knows_score_of = category.scores, is_class or request.score_of is not None
     if category.decisions is None:
-        # A band takes the threshold's place, and margins have no confidence to be mistaken for.
-        is_unused = category.scale != "probability" and getattr(request, "review", None) is not None
-        if (
-            category.is_cut_by_default
-            and not is_unused
-            and scores[0] >= category.cut
-            and scores.min() >= category.cut
-        ):
+        # A band or a search takes the threshold's place, and margins have no confidence to be mistaken for.
+        is_replaced = getattr(request, "review", None) is not None or is_searched(request, category)
+        is_in_doubt = category.is_cut_by_default and (category.scale == "probability" or not is_replaced)
+        if is_in_doubt and scores[0] >= category.cut and scores.min() >= category.cut:
             yield _all_flagged(category)
     elif (
         not knows_score_of
@@ -98,7 +101,7 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
         readings = {"confidences": {"score_of": "decision"}}
         yield Doubt(Notice.of("score_of_assumed.baseline"), readings, _ranks_baseline)
     has_threshold = not is_class or request.task == "multilabel"
-    is_assumed = has_threshold and baseline_is_cut_by_default(own_fields(request, category))
+    is_assumed = has_threshold and _baseline_is_cut_by_default(own_fields(request, category))
     if is_assumed and category.baseline is not None and category.baseline.all():
         yield Doubt(Notice.of("all_flagged.baseline"), affects=is_paired)
 
@@ -136,12 +139,17 @@ def _of_baseline_threshold(request: BatchRequest, categories: Sequence[Category]
     if request.classes is not None and request.task != "multilabel":
         return
     thresholds, changes = {}, {}
+    searched = []
     for category in categories:
         fields = own_fields(request, category)
-        if fields.baseline and baseline_is_cut_by_default(fields):
+        if fields.baseline and _baseline_is_cut_by_default(fields):
+            if is_searched(request, category) and getattr(request, "max_drop", None):
+                searched.append(category.name)
             thresholds[category] = threshold = _own_threshold(category, fields, default)
             if threshold is not None:
                 changes[category] = {"baseline": fields.baseline.model_copy(update={"threshold": threshold})}
+    if searched:
+        yield Doubt(Notice.of("baseline_threshold_assumed.searched"), affects=is_paired, categories=searched)
     if not changes:
         return
     first = next(iter(changes))

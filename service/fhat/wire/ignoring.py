@@ -5,23 +5,23 @@ taken out, unless they are part of a sample. There they stand for unlabelled ite
 the others, so they stay as a third outcome.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.review import outside
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
-from fhat.wire.answers import Vocabulary
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import Reference
 from fhat.wire.outputs import ignored_rows
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 
@@ -59,12 +59,16 @@ def _noted(categories: Sequence[Category], notice: Notice) -> list[Category]:
 
 
 def without_marked(
-    categories: Sequence[Category], holder: Any, request: BatchRequest, vocabulary: Vocabulary
+    categories: Sequence[Category],
+    holder: Any,
+    request: BatchRequest,
+    vocabulary: Vocabulary,
+    padded: Collection[str] = (),
 ) -> Sequence[Category]:
     """Return the categories without the items that have `ignore_label`, unless those are part of the sample.
 
     They are one category, or all the classes of a model, and so keep the same rows. `holder` has the labels
-    that they were read from: it is the request, or a part of it.
+    that they were read from: it is the request, or a part of it. `padded` is as for `read_batch`.
     """
     if (label := request.ignore_label) is None:
         return categories
@@ -86,8 +90,7 @@ def without_marked(
     kept = [category.keeping(rows) for category in categories]
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
-    if not isinstance(holder, Reference) and all(
-        _were_drawn(whole, rest, request, top or whole) for whole, rest in of_classes
-    ):
+    is_padding = isinstance(holder, Reference) or any(category.name in padded for category in categories)
+    if not is_padding and all(_were_drawn(whole, rest, request, top or whole) for whole, rest in of_classes):
         return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
     return _noted(kept, Notice.of("items_ignored", label=label, count=count))

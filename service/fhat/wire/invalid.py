@@ -1,12 +1,14 @@
 """Decisions that are empty or none of the classes, as an LLM's are now and then. Each flags nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
-from fhat.stats.data.columns import Labels
+from fhat.stats.data.category import Category
+from fhat.stats.data.columns import NO_LABELS, Labels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.counts import TN
 from fhat.stats.metrics.statistic import Statistic
@@ -17,6 +19,9 @@ from fhat.wire.column import Column
 from fhat.wire.doubts import as_changes, is_paired
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import Rules, ignored_rows
+
+_Readings: TypeAlias = dict[str, dict[str, Any]]
+"""The changes to the request that give each other reading, by its name."""
 
 _FEWEST_ALIKE = 5
 """The fewest labelled items of a class that must get a stray word. Fewer may be failed answers."""
@@ -83,28 +88,53 @@ def _counts_right_noes(statistic: AnyStatistic) -> bool:
     return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
 
 
+def _of_luck(
+    is_invalid: Bools, labels: Labels, ignored: Ints, key: str, as_flagged: Callable[[Bools], _Readings]
+) -> Iterator[Doubt]:
+    """Yield the doubt whether a metric that counts right noes rests on invalid decisions.
+
+    They were taken as a no, which on a negative is right by luck. If all items are labelled, the other
+    reading has those flagged, and `as_flagged` makes it. With a column for each class, so has its argument.
+    """
+    is_lucky = is_invalid.copy()
+    is_lucky[ignored] = False
+    if len(labels):
+        is_lucky[labels.index] &= labels.value != 1
+    if is_lucky.any():
+        is_complete = len(labels) + len(ignored) == len(is_lucky)
+        yield Doubt(Notice.of(key), as_flagged(is_lucky) if is_complete else {}, _counts_right_noes)
+
+
 def of_positive_class(
     column: Column, codes: Codes, names: Sequence[str], at: int, labels: Labels | None, ignored: Ints
 ) -> Iterator[Doubt]:
-    """Yield the doubt that `of_yes_or_no` has, where class `at` is the yes and all the others are the no."""
-    is_lucky = codes < 0
-    is_lucky[ignored] = False
-    if labels:
-        is_lucky[labels.index[labels.value[:, at] == 1]] = False
-    if not is_lucky.any():
-        return
-    readings = {}
-    if labels and len(labels) + len(ignored) == len(codes):
+    """Yield the doubt on lucky noes, where class `at` is the yes and all the others are the no."""
+
+    def as_flagged(is_lucky: Bools) -> _Readings:
         wrong = spelt_decisions(np.where(is_lucky, at, codes), column, names)
-        readings["invalid is wrong"] = {"decisions": Column(wrong)}
-    yield Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
+        return {"invalid is wrong": {"decisions": Column(wrong)}}
+
+    own = Labels(labels.index, labels.value[:, at]) if labels else NO_LABELS
+    return _of_luck(codes < 0, own, ignored, "decisions_invalid.lucky", as_flagged)
+
+
+def of_lists(
+    column: Column, codes: Codes, names: Sequence[str], labels: Labels | None, ignored: Ints
+) -> Iterator[Doubt]:
+    """Yield the doubt on lucky noes for lists of classes, where an invalid decision is a no to each."""
+
+    def as_flagged(is_lucky: Bools) -> _Readings:
+        wrong = column.words.tolist()
+        for row in np.flatnonzero(is_lucky.any(axis=1)).tolist():
+            wrong[row] = tuple(compress(names, is_lucky[row]))
+        return {"invalid is wrong": {"decisions": Column(wrong)}}
+
+    is_invalid = np.broadcast_to((codes < 0)[:, None], (len(codes), len(names)))
+    return _of_luck(is_invalid, labels or NO_LABELS, ignored, "decisions_invalid.lucky.lists", as_flagged)
 
 
 def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Category:
-    """Return the category with what there is to say of its invalid decisions, which were taken as a no.
-
-    On a negative that is right by luck, which a metric that counts right noes must not rest on.
-    """
+    """Return the category with what there is to say of its invalid decisions, and of its baseline's."""
     ignored = ignored_rows(fields.labels, rules.vocabulary)
     if fields.baseline and (old := fields.baseline.decisions) is not None:
         codes = rules.vocabulary.decisions(old)
@@ -114,14 +144,10 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
     if category.invalid is None or fields.decisions is None:
         return category
     notices = tuple(notice_of(fields.decisions, rules.vocabulary.decisions(fields.decisions)))
-    is_lucky = category.invalid.copy()
-    is_lucky[ignored] = False
-    is_lucky[category.labels.index[category.labels.value == 1]] = False
-    if not is_lucky.any():
-        return replace(category, notices=(*category.notices, *notices))
-    readings = {}
-    if len(category.labels) + len(ignored) == len(is_lucky):
+
+    def as_flagged(is_lucky: Bools) -> _Readings:
         wrong = {"decisions": Column(category.flagged | is_lucky)}
-        readings[f"invalid is wrong in {category.name}"] = as_changes({category: wrong})
-    doubt = Doubt(Notice.of("decisions_invalid.lucky"), readings, _counts_right_noes)
-    return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, doubt))
+        return {f"invalid is wrong in {category.name}": as_changes({category: wrong})}
+
+    doubts = _of_luck(category.invalid, category.labels, ignored, "decisions_invalid.lucky", as_flagged)
+    return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, *doubts))

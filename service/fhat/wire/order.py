@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
 from fhat.stats.designs.tallied import is_tally

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import Ids, rounded
 from fhat.stats.types import Bools, Ints, Notice, Scale
 from fhat.wire import batch_fields, item_fields
-from fhat.wire.answers import Codes, Vocabulary
+from fhat.wire.answers import Codes
 from fhat.wire.column import Column
 from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.kinds import SentLabels
 from fhat.wire.limits import Limits
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 _ROUNDING = 1e-3

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import bdtrc
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Notice

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.units import ByClass, size_biased_mean
 from fhat.stats.designs.reweighted import by_class, reweighted
 from fhat.stats.designs.tallied import labelled_once

@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from pydantic import BaseModel
 
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.metrics.ranking import Area, OperatingPoint
 from fhat.stats.metrics.table import reported

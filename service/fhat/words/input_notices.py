@@ -98,6 +98,11 @@ TEMPLATES = {
         "accuracy or the like may depend on them. To count each as wrong, name the yes and the no in "
         "{option.classes}, and leave out {option.positive}."
     ),
+    "decisions_invalid.lucky.lists": (
+        "An invalid decision is taken as no class at all, which is right only by luck for the classes that "
+        "the item lacks. So no verdict on accuracy or the like may depend on them. Where the model means no "
+        "class, write `none` or an empty list."
+    ),
     "decisions_invalid.stray": (
         "Decisions that are empty or none of the classes: {count:,}, such as {words!l}. Each flags nothing, "
         "and so misses its item. `invalid_rate` is their share."

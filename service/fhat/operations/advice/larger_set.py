@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.belief import TRUTHS
 from fhat.stats.planning.growth import GROWTHS, Mix

@@ -10,7 +10,7 @@ import numpy as np
 from fhat.operations.advice import larger_set
 from fhat.operations.advice.drafts import is_verified
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.statistic import Statistic

@@ -7,7 +7,8 @@ from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.calibration.drift import Drift, drift, in_bands
 from fhat.stats.calibration.fitting import fit_calibrator, with_bands
 from fhat.stats.calibration.prevalence import Shift, estimate_shift, shifted
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.designs.reweighted import at_tilt
 from fhat.stats.designs.sample import Crosstab

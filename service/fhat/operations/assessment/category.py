@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from fhat.operations.assessment.calibrated import Calibrated
-from fhat.operations.assessment.design import Design, design_of
+from fhat.operations.assessment.design import Design, design_of, designs_of
 from fhat.operations.assessment.ranking import ByLabels, ByReference, ByScores
 from fhat.stats.calibration.drift import Drift
 from fhat.stats.calibration.training import leave_one_out
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.designs.by_rank import expected_roc
 from fhat.stats.designs.by_unit import ItemUnits, from_labels, has_units
 from fhat.stats.designs.design_effect import shown_design_effect
@@ -43,6 +44,12 @@ class Assessment:
         self._tables: dict[bool, Crosstab] = {}
         self._item_units: dict[bool, ItemUnits] = {}
         self._slices: dict[Slice, Assessment] = {}
+
+    @classmethod
+    def of_all(cls, categories: Sequence[Category], batch: Batch) -> Iterator["Assessment"]:
+        """Yield the assessments of these categories. A design sorts the scores, so each is made when due."""
+        for category, design in zip(categories, designs_of(categories, batch), strict=True):
+            yield cls(category, batch, design)
 
     def within(self, slice: Slice | None) -> "Assessment":
         """Return the evidence on one of the category's slices, from the same sample and calibrator."""

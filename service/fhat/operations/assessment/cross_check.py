@@ -1,6 +1,6 @@
 """A category's findings, held against each other and against the labels."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TypeAlias
@@ -8,7 +8,8 @@ from typing import TypeAlias
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, estimates_of
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
@@ -166,16 +167,17 @@ def _probabilities(assessment: Assessment) -> Probabilities | None:
     return Probabilities.of(category, chances, assessment.table())
 
 
-def _blocks(categories: Sequence[Category]) -> Iterator[list[Category]]:
+def _blocks(assessments: Iterable[Assessment]) -> Iterator[list[Assessment]]:
     """Yield runs of categories that are worked on together."""
-    block: list[Category] = []
+    block: list[Assessment] = []
     rows = 0
-    for category in categories:
-        if block and (rows + len(category.scores) > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
+    for assessment in assessments:
+        size = len(assessment.category.scores)
+        if block and (rows + size > _BLOCK_ROWS or len(block) == _BLOCK_CATEGORIES):
             yield block
             block, rows = [], 0
-        block.append(category)
-        rows += len(category.scores)
+        block.append(assessment)
+        rows += size
     yield block
 
 
@@ -192,8 +194,7 @@ def cross_checks_of(categories: Sequence[Category], batch: Batch, bins: int) -> 
     findings: list[Finding] = []
     estimates = cache(lambda: estimates_of(findings, batch.metrics, batch.alpha / 2))
     cross_checks = []
-    for block in _blocks(categories):
-        assessments = [Assessment(category, batch) for category in block]
+    for assessments in _blocks(Assessment.of_all(categories, batch)):
         for assessment, diagnostics in zip(assessments, _diagnosed(assessments, bins), strict=True):
             findings += assessment.findings.values()
             cross_checks.append(CrossCheck(assessment, diagnostics, estimates))

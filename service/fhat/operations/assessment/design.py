@@ -1,11 +1,12 @@
 """What a category's labels may speak for. The design is chosen here, and nowhere else."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs.by_unit import labels_together
 from fhat.stats.designs.clustered import is_by_cluster, looks_self_weighting
@@ -55,23 +56,32 @@ class Design:
         return isinstance(self.sample, QueueSample)
 
 
-_OF_TOP_CLASSES: WeakKeyDictionary[Category, Design] = WeakKeyDictionary()
-
-
 def refusal(category: Category, error: Mismatch) -> InputError:
     """Return a mismatch with a plan as an error in the input."""
     return InputError(("" if error.field == "plan" else category.at) + "/" + error.field, error.message)
 
 
+def designs_of(categories: Sequence[Category], batch: Batch) -> Iterator[Design]:
+    """Yield the designs of these categories, each with notices of what the caller may not expect."""
+    top = batch.top_class
+    of_top = _declared(top, batch, Design()) if top and not batch.plan else Design()
+    for category in categories:
+        yield _design(category, batch, Design() if category is top else of_top)
+
+
 def design_of(category: Category, batch: Batch) -> Design:
-    """Return the category's design, with notices of anything that the caller may not expect."""
+    """Return one category's design."""
+    return next(designs_of([category], batch))
+
+
+def _design(category: Category, batch: Batch, of_top: Design) -> Design:
     if batch.review and (whole := as_planned(batch)) is not batch:
         return _within(whole.by_name[category.name], whole, batch.review.decided[category.name])
-    design = _planned(category, batch, batch.plan) if batch.plan else _declared(category, batch)
+    design = _planned(category, batch, batch.plan) if batch.plan else _declared(category, batch, of_top)
     if design.sample is None:
         return design
     if _is_judge_leaking(category, batch, design):
-        plain = design_of(replace(category, judge=None), batch)
+        plain = _design(replace(category, judge=None), batch, of_top)
         return replace(plain, notices=(*plain.notices, Notice.of("judge_unused")), ignores_judge=True)
     notices, labels = list(design.notices), design.sample.labels
     skips = labels.index[category.skips_among(labels)]
@@ -105,7 +115,11 @@ def design_of_reference(reference: Category) -> Design:
     return design_of(reference, Batch((), sampling="random"))
 
 
-def _declared(category: Category, batch: Batch) -> Design:
+def _declared(category: Category, batch: Batch, of_top: Design) -> Design:
+    """Return the design that `sampling` declares, if the labels bear it out.
+
+    `of_top` is the design of a multiclass model's top class.
+    """
     declared = batch.sampling
     if not len(category.labels):
         return Design()
@@ -117,7 +131,7 @@ def _declared(category: Category, batch: Batch) -> Design:
         design = _selected(category, "labels_selected")
         # If every item is one of them, the items themselves were selected, and so were their scores.
         return replace(design, objection=_UNDECLARED if category.fully_labelled else None)
-    if (top := batch.top_class) and top is not category and (of_top := _of_top_class(top, batch)).is_selected:
+    if of_top.is_selected:
         # Labels on the surest items may look random in each of many classes.
         return Design(selected(category), notices=of_top.notices)
     if declared == "stratified":
@@ -138,13 +152,6 @@ def _declared(category: Category, batch: Batch) -> Design:
             return Design(post_stratified(category), "stratified", is_simple=True)
         key = "sample_not_random"
     return _selected(category, key)
-
-
-def _of_top_class(top: Category, batch: Batch) -> Design:
-    """Return the design of a multiclass model's top class, which is worked out once for all its classes."""
-    if top not in _OF_TOP_CLASSES:
-        _OF_TOP_CLASSES[top] = _declared(top, batch)
-    return _OF_TOP_CLASSES[top]
 
 
 def _as_drawn(category: Category, sample: Sample) -> Sample:

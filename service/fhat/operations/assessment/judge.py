@@ -7,7 +7,7 @@ import numpy as np
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.design import Design
 from fhat.operations.assessment.ranking import ByScores
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.estimators.finding import Estimate, Finding, Interval, Ranking, estimates_of
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.metrics.table import HEADLINE

@@ -7,7 +7,8 @@ import numpy as np
 
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.stats.calibration.calibrator import Calibrator
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import just_above
 from fhat.stats.estimators.finding import Finding
 from fhat.stats.metrics.counts import TN

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Batch, Category, Review
+from fhat.stats.data.batch import Batch, Review
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.metrics.table import INVALID_RATE, REVIEW_RATE, TOP_K, AnyMetric
 from fhat.stats.types import SKIP, Bools

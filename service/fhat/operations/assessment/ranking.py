@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.operations.assessment.calibrated import Calibrated
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.roc import Roc
 from fhat.stats.designs.by_rank import WeightedLabels, expected_roc, expected_units
 from fhat.stats.designs.by_unit import ItemUnits, from_labels

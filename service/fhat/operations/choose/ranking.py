@@ -16,7 +16,7 @@ from fhat.operations.choose.category_search import CategorySearch
 from fhat.operations.choose.contender import Contender
 from fhat.operations.choose.search import Objective
 from fhat.operations.gate.goals import Subject
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.by_unit import from_labels
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.metrics.statistic import Statistic

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _MOST_CONFUSIONS = 10_000

@@ -15,7 +15,8 @@ from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
 from fhat.operations.requirements import goal_of, planned_for, with_limits
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
 from fhat.stats.metrics.table import OF_DECISIONS, is_of_model
 from fhat.stats.requirement import Requirement

@@ -20,7 +20,8 @@ from fhat.operations.gate.checks import (
 )
 from fhat.operations.gate.readings import Reading, Readings
 from fhat.operations.requirements import Goal
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.estimators.finding import Interval
 from fhat.stats.intervals.gaps import least_gap, most_gap

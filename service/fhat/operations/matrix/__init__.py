@@ -120,7 +120,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
     if request.systems is None:
         batch = read_batch(request, limits)
         refuse_excess(request, [batch], limits)
-        return _answer({"": [Assessment(category, batch) for category in batch.categories]}, request, limits)
+        return _answer({"": list(Assessment.of_all(batch.categories, batch))}, request, limits)
     if not request.systems:
         raise InputError("/systems", say("no_systems"))
     limits.check("max_systems", len(request.systems), "systems", "/systems")
@@ -142,10 +142,7 @@ def matrix(request: MatrixRequest, limits: Limits) -> MatrixAnswer:
             if getattr(batches[name], field) != getattr(next(iter(batches.values())), field):
                 raise InputError(f"{at}/{field}", say("systems_share", field=field))
     refuse_excess(request, list(batches.values()), limits)
-    systems = {
-        name: [Assessment(category, batch) for category in batch.categories]
-        for name, batch in batches.items()
-    }
+    systems = {name: list(Assessment.of_all(batch.categories, batch)) for name, batch in batches.items()}
     return _answer(systems, request, limits)
 
 

@@ -15,7 +15,8 @@ from fhat.operations.assessment.category import Assessment
 from fhat.operations.plan.choice import choice_of
 from fhat.operations.plan.planner import CategoryItems, Planner
 from fhat.operations.requirements import Goal, goal_of, planned_for, with_limits
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs import planned
@@ -96,7 +97,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     seed = sum(int(digest, 16) for digest in prints) % 2**53 if request.seed is None else request.seed
     seed = earlier.seed if earlier else seed
     alpha, unplanned = batch.alpha, replace(batch, plan=None)
-    assessments = [Assessment(_unlabelled(category), unplanned) for category in batch.categories]
+    assessments = list(Assessment.of_all(list(map(_unlabelled, batch.categories)), unplanned))
     required = [goal_of(request, category) if requiring else Goal() for category in batch.categories]
     goals: list[Aim] = [
         planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, batch)

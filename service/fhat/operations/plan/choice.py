@@ -13,7 +13,8 @@ from fhat.operations.assessment.ranking import cut_at
 from fhat.operations.requirements import goal_of
 from fhat.stats.choosing.consensus import consensus, votes_of
 from fhat.stats.choosing.grid import Grid, sureness
-from fhat.stats.data.batch import Batch, Category
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.allocation import IDLE
 from fhat.stats.types import TINY, Floats

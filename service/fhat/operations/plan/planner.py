@@ -21,7 +21,7 @@ from fhat.operations.advice.needs import listing
 from fhat.operations.assessment.notices import of_judge
 from fhat.operations.plan import expected_bounds
 from fhat.operations.plan.expected_bounds import BudgetCurve
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic, reported, statistic_of
 from fhat.stats.planning import allocation

@@ -12,7 +12,7 @@ from fhat.stats import logistic
 from fhat.stats.calibration.cox import intercepts_and_slopes
 from fhat.stats.calibration.observations import Observations
 from fhat.stats.calibration.reliability import LOW, Bin, Reliability, bin_edges, heaviest_by_band
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import SKIP, Floats, MetricName

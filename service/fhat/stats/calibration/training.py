@@ -10,7 +10,7 @@ import numpy as np
 from fhat.stats import logistic
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod, features, vote_share
 from fhat.stats.calibration.fitting import is_separated, smoothed
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Training
 from fhat.stats.estimators.lewis import as_sample
 from fhat.stats.intervals.evidence import Evidence

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ids import rounded
 from fhat.stats.types import Floats, Ints
 

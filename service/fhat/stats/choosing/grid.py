@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.stats.choosing.paths import Path
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.logistic import expit
 from fhat.stats.metrics.counts import counts_of

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Batch, Category, Review
+from fhat.stats.data.batch import Batch, Review
+from fhat.stats.data.category import Category
 from fhat.stats.data.ids import rounded
 from fhat.stats.types import Floats, Ints
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.roc import Roc, band_edges
 from fhat.stats.designs.by_unit import has_units, is_clustered, labels_by_cluster, largest_weights

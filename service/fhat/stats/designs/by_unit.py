@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.units import large_size
 from fhat.stats.designs.cells import Pooled, pools_of
 from fhat.stats.designs.counted import counted

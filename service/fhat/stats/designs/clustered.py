@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Bools, Ints
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import SKIP, TINY, Floats

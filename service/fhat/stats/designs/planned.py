@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels, Strata
 from fhat.stats.data.ids import rounded
 from fhat.stats.data.ranks import band_of

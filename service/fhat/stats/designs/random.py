@@ -3,7 +3,7 @@
 import numpy as np
 
 from fhat.stats.counting import binomial_p_value
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import band_of, just_above
 from fhat.stats.designs.sample import Sample

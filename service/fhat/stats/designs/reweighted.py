@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.units import ByClass, Weights
 from fhat.stats.types import Floats
 

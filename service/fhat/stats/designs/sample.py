@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.random import one_stratum
 from fhat.stats.designs.sample import Sample
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.constant import constant
 from fhat.stats.designs.by_unit import ItemUnits
 from fhat.stats.intervals.shared import SharedUnits

@@ -1,6 +1,6 @@
 """A simple random sample of each of the caller's strata (Cochran, 1977, chapter 5)."""
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Sample
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.tally import combined
 from fhat.stats.data.units import Clusters
 from fhat.stats.types import SKIP, Ints

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.designs.cells import least_useful_chance
 from fhat.stats.designs.sample import Crosstab, Sample

@@ -21,7 +21,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fhat.stats import logistic
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import band_of, just_above
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import SKIP, TINY, Floats

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.counted import counted, single_items
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.units import Units, in_columns

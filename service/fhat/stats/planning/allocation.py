@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.ids import rounded
 from fhat.stats.designs.planned import Judged, Layout, crossed, cutting_columns, lay_out
 from fhat.stats.logistic import expit, logit

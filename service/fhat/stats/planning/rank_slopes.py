@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.data.roc import band_edges
 from fhat.stats.designs.by_rank import expected_roc
 from fhat.stats.intervals.rank_evidence import rank_value

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.planning import allocation

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Category
+from fhat.stats.data.category import Category
 from fhat.stats.designs.by_unit import labels_by_cluster, largest_weights
 from fhat.stats.designs.pools import weight_bins
 from fhat.stats.designs.sample import Crosstab, Sample

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fhat.wire.answers import ClassLists, Codes, Vocabulary, spelt_decisions
+from fhat.wire.answers import Codes, spelt_decisions
 from fhat.wire.class_names import Answers
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import Finder, name_key, nearest, tidy
@@ -18,6 +18,7 @@ from fhat.wire.tables.parts import Slot
 from fhat.wire.tables.proposal import no_scores
 from fhat.wire.tables.rows import ALL, Rows, TableColumn, row_numbers, take
 from fhat.wire.tables.sheet import Sheet
+from fhat.wire.vocabulary import ClassLists, Vocabulary
 from fhat.words import say, shown
 
 CategoryName: TypeAlias = str | None

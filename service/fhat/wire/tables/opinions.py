@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fhat.wire.answers import NO_ANSWER, Codes, Vocabulary
+from fhat.wire.answers import NO_ANSWER, Codes
 from fhat.wire.column import Words
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.tables import cells
 from fhat.wire.tables.rows import TableColumn
+from fhat.wire.vocabulary import Vocabulary
 
 _NO_ANSWER = (*NO_ANSWER, "n/a")
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from fhat.wire.answers import Vocabulary, is_yes
+from fhat.wire.answers import is_yes
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Grid
 from fhat.wire.layout import USUAL_NAMES
@@ -15,6 +15,7 @@ from fhat.wire.reading import Agreement
 from fhat.wire.tables import cells
 from fhat.wire.tables.rows import TableColumn
 from fhat.wire.tables.vectors import holds_vectors, spread, sum_to_one
+from fhat.wire.vocabulary import Vocabulary
 from fhat.words import Message, say, shown
 
 ROW_INDEX = "index"
