@@ -143,3 +143,10 @@ def test_a_setting_that_is_no_number_is_not_sent_as_if_left_out(setting):
     with scripted() as (url, seen), pytest.raises(fhat.InputError):
         fhat.Client(url).gate([0.9], **{"require": {"f1": 0.7}} | setting)
     assert not seen
+
+
+@pytest.mark.parametrize("labels", [[np.inf, 1], np.array([1, -np.inf])])
+def test_an_infinite_label_is_not_sent_as_a_blank(labels):
+    with scripted((200, {}, ANSWER)) as (url, seen), pytest.raises(fhat.InputError):
+        fhat.Client(url).estimate([0.9, 0.1], labels=labels)
+    assert not seen

@@ -376,3 +376,30 @@ def test_padding_that_one_candidate_gives_away_is_padding_for_all():
         candidates=candidates, labels=labels, ignore_label=-100, threshold=0.5, require={"f1": 0.7}, **RANDOM
     )
     assert [candidate.verdict for candidate in answer.candidates] == ["pass", "pass"]
+
+
+def test_the_precision_may_peak_at_a_skipped_item():
+    labels = [1] * 20 + [0] * 8 + [1] * 9 + ["skip"] * 3 + [0] * 60 + [1] + [0] * 99
+    scores, limit = np.linspace(0.99, 0.01, len(labels)), {"recall_at_precision:0.8": 0.9}
+    (check,) = fhat.gate(scores, labels=labels, scope="batch", require=limit).categories[0].checks
+    assert check.high >= 32 / 33  # If the skipped items are positives.
+
+
+def test_a_skip_that_may_give_a_metric_its_value_fails_nothing():
+    fields = {"scores": [0.1, 0.2, 0.3, 0.4], "labels": [0, 0, 0, "skip"], "scope": "batch"}
+    assert fhat.gate(**fields, require={"balanced_accuracy": 0.4}).verdict != "fail"
+
+
+@pytest.mark.parametrize("text", ['"Here it is:\nscore,label,id\n0.9,1,x"', "select;id;score;label;x"])
+@pytest.mark.parametrize(("header", "row"), [("score,label,text", "0.9,0"), ("score,text", "0.9")])
+def test_a_text_that_looks_like_a_header_hides_no_rows_above_it(tmp_path, text, header, row):
+    (path := tmp_path / "scores.csv").write_text(
+        f"{header}\n" + f"{row},a\n" * 9 + f"{row},{text}\n{row},b\n"
+    )
+    assert fhat.estimate(path).categories[0].items == 11
+
+
+def test_a_second_header_with_more_columns_is_refused(tmp_path):
+    text = "score,label\n" + "0.9,0\n" * 9 + "score,label,id\n" + "".join(f"0.9,1,{at}\n" for at in range(99))
+    (path := tmp_path / "scores.csv").write_text(text)
+    assert refusal(fhat.estimate, path) == "row_too_long"

@@ -199,3 +199,10 @@ def test_the_advice_for_a_table_works_when_it_is_put_in_the_query(client):
     limit = re.search(r"`(require=.*?)`", gate()["detail"])[1]
     sampling = re.search(r"`(sampling.*?)`", gate(limit)["summary"])[1]
     assert (gate(limit)["verdict"], gate(limit, sampling)["verdict"]) == ("undecided", "pass")
+
+
+@pytest.mark.parametrize(("most", "status"), [(300, 200), (299, 413)])
+def test_a_matrix_in_json_has_the_limit_on_class_scores(make_client, most, status):
+    request = {"scores": [[0.5, 0.25, 0.25]] * 100, "classes": list("abc")}
+    client = make_client(max_rows=100, max_class_scores=most)
+    assert client.post("/v1/estimate", json=request).status_code == status

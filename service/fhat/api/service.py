@@ -16,6 +16,7 @@ from http import HTTPStatus
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from fhat import __version__, operations
 from fhat.wire.column import Column, Words
@@ -177,12 +178,27 @@ def _is_loopback(url: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
+def _has_infinity(values: Any) -> bool:
+    """Tell whether a column has an infinite value. JSON would make it a blank, as it rightly does a NaN."""
+    if isinstance(values, np.ndarray):
+        return values.dtype.kind == "f" and bool(np.isinf(values).any())
+    if isinstance(values, dict):
+        values = list(values.values())
+    if not isinstance(values, list | tuple):
+        return isinstance(values, float) and math.isinf(values)
+    if {list, tuple, dict, np.ndarray}.isdisjoint(map(type, values)):
+        return math.inf in values or -math.inf in values
+    return any(map(_has_infinity, values))
+
+
 def _plain(value: Any) -> Any:
     """Return a request, or a part of it, with the values of each column in its place."""
     if isinstance(value, dict):
         return {name: _plain(part) for name, part in value.items()}
     if isinstance(value, float) and not math.isfinite(value):  # JSON would have null, which means left out.
         raise ValueError(f"{value} is no finite number")
+    if _has_infinity(value.values if isinstance(value, Column) else value):
+        raise ValueError("inf is no finite number")
     return value.tolist() if isinstance(value, Column | Words) else value
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import design_of, design_of_reference
-from fhat.operations.assessment.notices import of_calibrator
+from fhat.operations.assessment.notices import of_calibrator, of_direction, of_drift
+from fhat.operations.assessment.objections import against_adjustment
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.calibration.fitting import Method, cross_validated, fit_calibrator
@@ -116,11 +117,13 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
     elif calibrator is None and category.reference is not None:
         design, source = design_of_reference(category.reference), category.reference
     is_range = source.by_class is not None and source.by_class.is_range
-    if is_range or (source.lacks_prevalence and not batch.adjust_prevalence):
+    if is_range or source.lacks_prevalence:
         raise InputError(
             "/reference" * (source is not category) + "/prevalence", say("prevalence_needed.probability")
         )
     biased = design.is_selected or (source is category and batch.sampling == "selected")
+    # Later batches could not tell that the calibrator's sample was in doubt.
+    is_in_doubt = any(doubt.is_of_sample for doubt in category.doubts)
     table = Crosstab(source, design.sample) if design.sample else None
     if calibrator is None:
         if table is None or not len(table.labels.answered()):
@@ -128,14 +131,17 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
                 category.at + "/labels",
                 say("calibrator_needs_labels"),
             )
-        calibrator, fitted = (
-            fit_calibrator(table, cast(Method, request.method), not biased),
-            True,
-        )
+        calibrator = fit_calibrator(table, cast(Method, request.method), not (biased or is_in_doubt))
+        fitted = True
 
-    chances = Calibrated(source, batch, calibrator, design).chances_if(adjusted=False)
+    applied = Calibrated(category, batch, calibrator, design)
+    chances = Calibrated(source, batch, calibrator, design).chances_if(False) if fitted else applied.chances
     calibrated = Probabilities.of(source, chances, None if fitted else table)
-    notices = [*category.notices, *design.notices, *of_calibrator(calibrator, category)]
+    notices = [*category.notices, *design.notices, *of_direction(source)]
+    notices += of_calibrator(calibrator, category, fitted and is_in_doubt and not biased)
+    if source is not category or not fitted:
+        notices += of_drift(applied)
+        notices += filter(None, (objection.notice for objection in against_adjustment(applied)))
     if source is not category and len(category.labels):
         notices.append(Notice.of("labels_ignored.calibrator"))
     seen = Observations.of(table, source.scores) if table and len(table.labels.answered()) else None
@@ -153,7 +159,7 @@ def _category(category: Category, batch: Batch, request: CalibrateRequest) -> Ca
     if request.include_probabilities:
         if category.sent_rows is not None:
             raise InputError(category.at + "/weights", say("weightless_and_probabilities"))
-        probabilities = tuple(Calibrated(category, batch, calibrator, design).chances.tolist())
+        probabilities = tuple(applied.chances.tolist())
     return CategoryCalibration(
         name=category.name,
         calibrator=calibrator,

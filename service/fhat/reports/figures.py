@@ -196,11 +196,14 @@ def _of_backtest(answer: BacktestAnswer) -> Iterator[Figure]:
 
 
 def _distinct(answer: object) -> list[Figure]:
-    """Return the answer's figures. The first of a place and metric stands, so a check hides its estimate."""
-    found: dict[object, Figure] = {}
+    """Return every check of the answer, and the first other figure of each place and metric that has none."""
+    found, seen = [], set()
     for figure in _figures(answer):
-        found.setdefault((frozenset(figure.place.items()), figure.metric), figure)
-    return list(found.values())
+        key = (frozenset(figure.place.items()), figure.metric)
+        if figure.check or key not in seen:
+            found.append(figure)
+        seen.add(key)
+    return found
 
 
 def as_frame(answer: object) -> Any:
@@ -241,5 +244,5 @@ def as_metrics(answer: object) -> dict[str, float]:
         name = ".".join([*parts, re.sub(r"[^\w.-]", "_", figure.metric)])
         for ending, number in {"": figure.value, "_low": figure.low, "_high": figure.high}.items():
             if number is not None and math.isfinite(number):
-                metrics[name + ending] = float(number)
+                metrics.setdefault(name + ending, float(number))
     return metrics

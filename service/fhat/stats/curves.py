@@ -14,6 +14,7 @@ from fhat.stats.data.ranks import Ranked
 from fhat.stats.intervals.exact import lower_rates
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE
+from fhat.stats.rounding import just_under
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 _GRID_GROWTH = 1.3
@@ -45,8 +46,7 @@ class Curve:
     def of(thresholds: Floats, flagged: Floats, hits: Floats) -> "Curve":
         """Return the curve of the flagged items and true positives at each threshold.
 
-        The last threshold must find every positive. A correctly rounded division keeps comparisons exact:
-        7 of 10 reaches 0.7.
+        The last threshold must find every positive.
         """
         if not len(hits) or hits[-1] <= 0:
             return EMPTY
@@ -68,7 +68,7 @@ class Curve:
         """Return for each precision level the position of the highest threshold with most recall, or -1."""
         order = np.lexsort((self.precision, self.recall))
         best_beyond = np.maximum.accumulate(self.precision[order][::-1])[::-1]
-        return np.append(order, -1)[(-best_beyond).searchsorted(-levels, "right") - 1]
+        return np.append(order, -1)[(-best_beyond).searchsorted(-just_under(levels), "right") - 1]
 
     def points(self, at: Ints) -> list[Point | None]:
         """Return the points at these positions, with None for a position of -1."""
@@ -106,7 +106,8 @@ def exact_curve(category: Category) -> Curve:
     """Return the curve of a fully labelled category. Only a positive's score can be a best threshold."""
     positives = _scores_of(category, category.labels, 1)
     thresholds = np.unique(positives.values)[::-1]
-    return Curve.of(thresholds, _from(category.ranked, thresholds), _from(positives, thresholds))
+    hits = _from(positives, thresholds)
+    return Curve.of(thresholds, hits + _from(_scores_of(category, category.labels, 0), thresholds), hits)
 
 
 def expected_curve(category: Category, chances: Floats) -> Curve:
@@ -155,5 +156,5 @@ def reached(recalls: Floats, precision_levels: Floats, recall_levels: Floats) ->
     `recalls` has each category's most recall at each precision level, or -1. Row 0.0 holds every category.
     """
     return np.asarray(
-        (recalls.T[:, None, :] >= recall_levels[:, None]) | (precision_levels == 0)[:, None, None]
+        (recalls.T[:, None, :] >= just_under(recall_levels)[:, None]) | (precision_levels == 0)[:, None, None]
     )

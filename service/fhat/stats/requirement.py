@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.rounding import lead_over
 from fhat.stats.types import Side, Slice
 
 _ROOM = 0.2
@@ -27,7 +28,7 @@ class Requirement:
 
     def lead(self, value: float) -> float:
         """Return how far `value` lies on the good side of the limit."""
-        return self.sign * (value - self.limit)
+        return self.sign * lead_over(value, self.limit)
 
     @property
     def span(self) -> float:

@@ -77,6 +77,7 @@ HELP = {
 }
 
 _VERDICTS = {"pass": 1, "undecided": 0, "fail": -1}
+_OF_MODEL = ("accuracy", "invalid_rate", "review_rate")
 _ENDS = (("", "value"), ("_low", "low"), ("_high", "high"))
 
 
@@ -163,7 +164,13 @@ def _slice_labels(slice: SliceEstimate | SliceVerdict) -> dict[str, str]:
 
 
 def _further_estimates(answer: EstimateAnswer, model: dict[str, str]) -> Iterator[Group]:
-    """Yield the estimates of the further metrics and the slices, if any were asked for."""
+    """Yield the estimates of the further metrics and the slices, if any were asked for.
+
+    Those of the model as a whole have an empty `category`.
+    """
+    of_model = {name: found for name in _OF_MODEL if (found := getattr(answer, name))}
+    basis = answer.overall.basis if answer.overall else "none"
+    yield from _of_metrics("fhat_metric", model | {"category": ""}, basis, of_model)
     keys = [model | {"category": category.name} for category in answer.categories]
     for category, key in zip(answer.categories, keys, strict=True):
         if best := category.best:
@@ -199,9 +206,9 @@ def outdated_by(answer: Exported, model: dict[str, str]) -> list[Family]:
     """Return the series of the further metrics and the slices, which the answer may no longer ask for."""
     if isinstance(answer, TrendAnswer):
         return []
-    kinds, names = ["metric", "slice_metric"], [category.name for category in answer.categories]
+    kinds, names = ["metric", "slice_metric"], ["", *(category.name for category in answer.categories)]
     if isinstance(answer, GateAnswer):
-        kinds, names = [*kinds, "metric_limit", "slice_verdict"], [*names, ""]
+        kinds += ["metric_limit", "slice_verdict"]
     return [
         (f"fhat_{kind}_timestamp_seconds", model | {"category": name}) for kind in kinds for name in names
     ]

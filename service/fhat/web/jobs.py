@@ -1,5 +1,6 @@
 """The work on one request, from its body to the bytes of its answer. It needs nothing of the connection."""
 
+import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +23,8 @@ class Job:
     front_end: front_ends.Json
     wants_page: bool
     request_id: str
+    key: str = field(default_factory=secrets.token_hex)
+    """It is this job's alone, while a client may send one `request_id` twice."""
 
     @property
     def is_small(self) -> bool:
@@ -57,7 +60,7 @@ class Answerer:
 
     def _answer(self, job: Job) -> Reply:
         document = bodies.read_document(job.route, job.sent, self._settings)
-        answer, tallies = self._exporter.export(operations.run(job.route, document, self._settings))
+        answer, tallies = self._exporter.export(operations.run(job.route, document, self._settings), job.key)
         if job.wants_page:
             return Reply(200, f"{HTML}; charset=utf-8", reports.render(answer, "html").encode(), tallies)
         return Reply(200, JSON, operations.to_json(answer), tallies)

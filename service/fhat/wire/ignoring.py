@@ -81,6 +81,9 @@ def without_marked(
         return categories
     marked = ignored_rows(holder.labels, vocabulary)
     if not len(marked):
+        if request.plan and request.plan.stopping == "anytime" and request.scope == "batch":
+            # A later label may be one, and a queue must keep to one method from its first look to its last.
+            categories = [own if own.fully_labelled else _as_drawn(own, marked) for own in categories]
         return _noted(categories, Notice.of("option_unused.ignore_label", label=label))
     rows = np.delete(np.arange(len(categories[0].scores)), marked)
     if not len(rows):

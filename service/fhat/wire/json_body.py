@@ -172,12 +172,13 @@ class _Reader:
         return msgspec.json.decode(raw, type=_MEMBERS, dec_hook=key)
 
     def _column(self, raw: msgspec.Raw, path: tuple[str, ...]) -> msgspec.Raw:
-        """Return the column undecoded. Over all the categories, no kind may have over `max_rows` entries."""
+        """Return the column undecoded. Over all the categories, each kind has a limit on its entries."""
         if self.may_have_too_many:
             kind = path[-1]
+            limit = "max_class_scores" if kind.endswith(("scores", "probabilities")) else "max_rows"
             for entries in _entries(raw):
                 self.entries[kind] += entries
-                self.limits.check("max_rows", self.entries[kind], f"entries in `{kind}`", pointer(*path))
+                self.limits.check(limit, self.entries[kind], f"entries in `{kind}`", pointer(*path))
         return raw
 
     def _runs(self, raw: msgspec.Raw) -> Any:

@@ -118,7 +118,8 @@ def _json_numbers(text: memoryview, limits: Limits) -> Floats:
         else:
             packed += struct.pack(f"{len(values)}d", *values)
         rows += len(values)
-        limits.check("max_rows", max(rows, len(packed) // 8), "numbers in one column")
+        limits.check("max_rows", rows, "numbers in one column")
+        limits.check("max_class_scores", len(packed) // 8, "numbers in one column")
     numbers = np.frombuffer(packed, dtype=np.float64)
     return numbers.reshape(rows, width) if is_matrix else numbers
 

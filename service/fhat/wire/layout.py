@@ -37,6 +37,7 @@ _MAIN_ROLES = ("score", "decision", "label", "estimate")
 _ANSWERS = ("decision", "baseline_decision", "label")
 HEADER_ROWS = 50
 """How far down a header is looked for. A title and notes above it take a few lines."""
+_NUMBER = re.compile(r"\s*[+-]?[\d.,]*\d(e[+-]?\d+)?\s*", re.IGNORECASE)
 _EVERY_ROLE = dict.fromkeys(
     [
         "score",
@@ -118,14 +119,27 @@ class Layout:
         }
         return len(names) == 1 or answers.issuperset(map(heading_key, names))
 
+    def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
+        """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.
+
+        All that follows such a row is data, even a line that looks more like a header.
+        """
+        row, below = rows[at], next((row for row in rows[at + 1 :] if row), [])
+        if len(below) != len(row) or not self.names_the_model(row) or self.names_the_model(below):
+            return False
+        has_roles, _, _ = self.rank_as_header(row)
+        named = (cell for name, cell in zip(row, below, strict=True) if self.recognised([name]))
+        return has_roles or any(map(_NUMBER.fullmatch, named))
+
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """Return which of a table's first rows is its header.
 
         Unless a row names the model's output or the labels, that is the first that is as wide as the table,
         or one above it.
         """
+        plain = next((at for at in range(len(rows)) if self.heads_rows(rows, at)), len(rows) - 1)
         ((width, _),) = Counter(len(row) for row in rows if row).most_common(1) or [(0, 0)]
-        is_full = (len(row) >= width > 1 and all(map(str.strip, row[1:width])) for row in rows)
-        last = next((at for at, full in enumerate(is_full) if full), len(rows) - 1)
-        naming = [at for at, row in enumerate(rows) if self.names_the_model(row)]
+        is_full = (len(row) >= width > 1 and all(map(str.strip, row[1:width])) for row in rows[:plain])
+        last = next((at for at, full in enumerate(is_full) if full), plain)
+        naming = [at for at, row in enumerate(rows[: plain + 1]) if self.names_the_model(row)]
         return max([*range(last + 1), *naming], key=lambda at: self.rank_as_header(rows[at]))

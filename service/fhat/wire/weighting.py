@@ -15,7 +15,7 @@ from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.item_fields import Reference
 from fhat.wire.names import nearest
-from fhat.wire.requests import PlanRequest
+from fhat.wire.requests import CalibrateRequest, PlanRequest
 from fhat.words import say
 
 Range = tuple[float, float]
@@ -161,7 +161,7 @@ def as_drawn(category: Category, request: BatchRequest, classes: int | None) -> 
     if (reference := category.reference) and sent:
         with within(category.at + "/reference"):
             is_unknown = sent.sampling == "by_class" and not reference.sent_prevalence and classes is not None
-            if is_unknown and not request.adjust_prevalence:
+            if is_unknown and not (request.adjust_prevalence or isinstance(request, CalibrateRequest)):
                 raise InputError("/prevalence", say("reference_prevalence_needed"))
             category = replace(category, reference=_drawn(reference, sent, classes))
     with within(category.at):

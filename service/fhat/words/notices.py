@@ -35,9 +35,14 @@ TEMPLATES = {
         "again, on fresh random labels."
     ),
     "calibrator_biased": (
-        "The calibrator learnt from a training set or from selected labels. Such labels miss whole clusters "
-        "of positives, so its estimates count only as the scores' own claim. One that learns from a random "
-        "sample of labels counts as a reference."
+        "The calibrator learnt from a training set, from selected labels, or from a sample that was in "
+        "doubt. Such labels may miss whole clusters of positives, so its estimates count only as the "
+        "scores' own claim. One that learns from a random sample of labels counts as a reference."
+    ),
+    "calibrator_biased.in_doubt": (
+        "It is in doubt how these items or labels were drawn, so this calibrator's estimates count only as "
+        "the scores' own claim. Settle the doubt as its notice says, and fit it again to make it a "
+        "reference."
     ),
     "calibrator_separated": (
         "The calibrator's labels were perfectly separated by the scores, so it may be far too sure of itself."

@@ -66,7 +66,8 @@ def size_needed(
 
     None if there is no such size, or no forecast, as for a metric of the ranking.
     """
-    category, is_apart = assessment.category, size_of(assessment.category).negatives is not None
+    category = assessment.batch.with_band(assessment.category)
+    is_apart = size_of(category).negatives is not None
     pairs = (
         list(itertools.product([1, *GROWTHS], repeat=2))[1:]
         if is_apart

@@ -151,7 +151,7 @@ def of_drawn_set(
     why = None
     if size is None and category.by_class and category.by_class.is_range:
         why = f"It must hold at every {option('prevalence')} in the range, and a narrower one may be needed."
-    instruction = larger_set.in_words(larger_set.size_of(category), size)
+    instruction = larger_set.in_words(larger_set.size_of(assessment.batch.with_band(category)), size)
     if category.by_class and not (size and size.negatives):
         instruction += " Precision gains most from negatives, and recall from positives."
     return Need(
@@ -254,11 +254,11 @@ def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
 
     Slices go by size, so this is no further look: a false pass still needs the largest bad one to pass.
     """
-    sizes = category.slice_sizes
+    sizes = category.sent_slice_sizes or category.slice_sizes
     least = int(max(sizes[slice] for slice in slices)) + 1
     for by in category.slices:
-        left_out = sum(size for slice, size in sizes.items() if slice.by == by and size < least)
-        if left_out > _SMALL_SHARE * category.items:
+        of_column = [size for slice, size in sizes.items() if slice.by == by]
+        if sum(size for size in of_column if size < least) > _SMALL_SHARE * sum(of_column):
             return ""
     return f" To ship without a promise on slices that small, send {option('min_slice_items', least)}."
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
+from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.designs.shared_items import shared_units
 from fhat.stats.estimators.finding import NEEDS_PREVALENCE, Confusion, Estimate, Finding, Interval, Method
 from fhat.stats.intervals.averages import (
@@ -15,6 +16,7 @@ from fhat.stats.intervals.averages import (
     mean_bounds,
     mean_value,
     micro_bounds,
+    scaled,
 )
 from fhat.stats.intervals.evidence import both_sides
 from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
@@ -52,8 +54,9 @@ class Average:
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
         self.findings, self._top = findings, top if top and top.basis == self.basis else None
         self._assessments, self._paired, self._batch = assessments, paired, batch
-        self._of_ranking = RankAverages(findings)
-        self._counts = np.array([finding.counts for finding in findings])
+        self._scales = relative_weights([assessment.category for assessment in assessments])
+        self._of_ranking = RankAverages(findings, self._scales)
+        self._counts = np.array([finding.counts for finding in findings]) * self._scales[:, None]
         self.counts: Floats = self._counts.sum(axis=0)
         self._values: dict[AnyStatistic, Floats] = {}
         self._bounds: dict[tuple[Statistic, Pooling, float, float], tuple[float, float]] = {}
@@ -65,8 +68,10 @@ class Average:
         if self.basis == "labels" and not any(evidence.anytime for evidence in evidences):
             items = [assessment.item_units(self._paired) for assessment in self._assessments]
             if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
-                return Shared(units, [evidence.looks(0)[0].units for evidence in evidences])
-        return Together(evidences)
+                return scaled(
+                    Shared(units, [evidence.looks(0)[0].units for evidence in evidences]), self._scales
+                )
+        return scaled(Together(evidences), self._scales)
 
     def _own_values(self, statistic: AnyStatistic) -> Floats:
         """Return each category's value, which is NaN where it has none."""
@@ -97,7 +102,7 @@ class Average:
             ends = [
                 end
                 for pair in wanted
-                for end in mean_of_bounds(self.findings, *pair, share * low, share * high)
+                for end in mean_of_bounds(self.findings, self._scales, *pair, share * low, share * high)
             ]
         else:
             means = [

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from fhat.operations.assessment.design import Design, design_of_reference
+from fhat.stats.calibration.by_decision import heeding_decisions
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.calibration.drift import Drift, drift, in_bands
 from fhat.stats.calibration.fitting import fit_calibrator, with_bands
@@ -45,7 +46,8 @@ class Calibrated:
         members, chosen = self.category.members, self.calibrator.members
         if members is not None and members.shape[1] != len(chosen):
             members = members[:, chosen]
-        return self.calibrator.apply(self.category.scores, members)
+        chances = self.calibrator.apply(self.category.scores, members)
+        return heeding_decisions(chances, self.calibrator, self.category)
 
     def chances_if(self, adjusted: bool) -> Floats:
         """Return each row's probability, with or without the correction for the share of positives."""

@@ -145,7 +145,8 @@ class CrossCheck(Findings):
         if found and found.brier is not None and category.probabilities is not None and not is_range:
             yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
-            for notice in calibrated.design.notices:
+            of_direction = notices.of_direction(category.reference) if category.reference else ()
+            for notice in (*calibrated.design.notices, *of_direction):
                 yield replace(notice, message=say("in_reference", message=notice.message).text)
             if category.has_scores:
                 yield from notices.of_calibrator(calibrated.calibrator, category)

@@ -27,10 +27,10 @@ _FEW_UNITS, _SMALL_PART = 5, 0.02
 """No more units than the first, or than the second as a share, are "a few"."""
 
 
-def of_calibrator(calibrator: Calibrator, category: Category) -> Iterator[Notice]:
-    """Yield the notices on using `calibrator` for this category's scores."""
+def of_calibrator(calibrator: Calibrator, category: Category, is_in_doubt: bool = False) -> Iterator[Notice]:
+    """Yield the notices on using `calibrator` for these scores. A doubt may be why it is no reference."""
     if calibrator.basis == "scores":
-        yield Notice.of("calibrator_biased")
+        yield Notice.of("calibrator_biased.in_doubt" if is_in_doubt else "calibrator_biased")
     if calibrator.separated:
         yield Notice.of("calibrator_separated")
     first, last = calibrator.score_range

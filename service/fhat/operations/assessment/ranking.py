@@ -46,6 +46,10 @@ class ByLabels(RankEvidence):
         return self.labels.rocs()
 
     @cached_property
+    def hopeful_rocs(self) -> Sequence[Roc]:
+        return self.labels.hopeful(self.rocs)
+
+    @cached_property
     def units(self) -> tuple[RankUnits, Sequence[Roc]]:
         table, labels, rocs = self._table, self.labels, self.rocs
         if isinstance(table.sample, QueueSample) and table.queue:

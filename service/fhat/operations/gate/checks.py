@@ -14,6 +14,7 @@ from fhat.stats.metrics.counts import FN, TN
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import is_of_model, metric_named
 from fhat.stats.requirement import Requirement
+from fhat.stats.rounding import lead_over
 from fhat.stats.types import TINY, Basis, Floats, MetricName, Verdict, is_trusted
 from fhat.wire.requests import Over
 from fhat.words import option
@@ -75,7 +76,7 @@ class Check:
 
     def lead(self, value: float) -> float:
         """Return how far `value` lies on the good side of the limit."""
-        return value - self.min if self.max is None else self.max - value
+        return lead_over(value, self.limit) * (1 if self.max is None else -1)
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,7 @@ def _with_size(step: NextStep, state: GateState, found: Sequence[Need | None]) -
     need, category = max(wanting, key=lambda pair: pair[0].items or 0)
     if need.size:
         return replace(step, **vars(need.size))
+    category = state.assessments[0].batch.with_band(category)
     clusters = size_of(category, [(need.items or 0) / category.items]).clusters
     return replace(step, items=need.items, clusters=clusters)
 

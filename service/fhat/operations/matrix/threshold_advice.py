@@ -15,6 +15,7 @@ from fhat.stats.metrics.ranking import counts_by_threshold
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import FPR, HEADLINE
 from fhat.stats.requirement import Requirement
+from fhat.stats.rounding import lead_over
 
 _RECALL = HEADLINE["recall"]
 _FOR_RECALL = 0.1
@@ -109,9 +110,9 @@ def most_recall_at_fpr(
     roc = _estimate(assessment)
     counts = counts_by_threshold(roc.masses)
     recalls, rates = _RECALL.of(counts), FPR.of(counts)
-    at = int((recalls * (rates <= most_fpr)).argmax())
+    at = int((recalls * (lead_over(rates, most_fpr) <= 0)).argmax())
     point = RatePoint(float(roc.scores[at]), float(recalls[at]), float(rates[at]))
-    best = point if point.recall > 0 and point.fpr <= most_fpr else None
+    best = point if point.recall > 0 and lead_over(point.fpr, most_fpr) <= 0 else None
     if alpha is None:
         return best, None
     if assessment.is_complete and not assessment.future:

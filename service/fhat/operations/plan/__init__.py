@@ -101,8 +101,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     required = [goal_of(request, category) if requiring else Goal() for category in batch.categories]
     goals: list[Aim] = [
         planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, batch)
-        if wanted
-        else _target(request, assessment.category)
+        or _target(request, assessment.category)
         for assessment, wanted in zip(assessments, required, strict=True)
     ]
     drafts = [

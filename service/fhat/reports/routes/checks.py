@@ -11,6 +11,7 @@ from fhat.operations.gate.goals import SliceVerdict
 from fhat.reports.routes import parts
 from fhat.reports.rows import Case, Cell, Row, Span, Table
 from fhat.reports.words import level, some
+from fhat.stats.metrics.table import metric_named
 
 Owner: TypeAlias = CategoryVerdict | CategoryChoice
 Judged: TypeAlias = GateAnswer | CandidateChoice
@@ -152,7 +153,15 @@ def cases(answer: Judged, cells: Cells, summary: str) -> Iterator[Case]:
             f"{check.limit:z.12g}. Rests on: {check.basis or 'none'}. {check.reason or ''}"
         )
         group = f"category.{owner.name}" if owner else "gate"
-        return Case(group, title, check.verdict, message.strip(), answer.verdict != "pass")
+        # A metric for which no way is better may have a minimum as well.
+        is_second = check.kind == "at_most" and metric_named(check.metric).better == 0
+        return Case(
+            group,
+            f"most {title}" if is_second else title,
+            check.verdict,
+            message.strip(),
+            answer.verdict != "pass",
+        )
 
     yield Case("gate", "verdict", answer.verdict, summary)
     yield from (case(None, check) for check in answer.checks)

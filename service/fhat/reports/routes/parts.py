@@ -217,7 +217,8 @@ def notices(
         where = f"In {len(names):,} of {len(owners):,} {noun}: {some(names)}."
         if len(names) == len(owners):
             where = f"In both {noun}." if len(names) == 2 else f"In all {len(names):,} {noun}."
-        example = f" For {some(names[:1])}:" if len(messages) > 1 else ""
-        text = f"{where}{example} {next(iter(messages))}"
+        of_first = [message for message, whose in messages.items() if names[0] in whose]
+        example = f" For {some(names[:1])}:" if len(messages) > len(of_first) else ""
+        text = f"{where}{example} {' '.join(of_first)}"
         found.append(Notice(code, code not in _MILD, text, list(messages.items())))
     return sorted(found, key=lambda notice: not notice.serious)

@@ -57,7 +57,7 @@ def _slices(category: CategoryTrend) -> Table:
         {
             "Slice": parts.slice_name(slice),
             "Alarm": _alarm(slice),
-            **{heading(name): _value(slice.pooled, name) for name in _watched(slice)},
+            **{heading(name): _value(slice.pooled, name) for name in _shown(slice)},
             "Items": parts.count(slice.items),
             "Labels": parts.count(slice.labeled),
         }
@@ -74,6 +74,11 @@ def _watched(category: CategoryTrend | SliceTrend) -> list[str]:
     """Return the metrics that have limits, with that of an alarm first."""
     names = list({**category.require, **category.at_most}) or list(MAIN_METRICS)
     return sorted(names, key=lambda name: name != category.alarm.metric)
+
+
+def _shown(category: CategoryTrend | SliceTrend) -> list[str]:
+    """Return the watched metrics, and then any further ones that were asked for."""
+    return [*_watched(category), *(category.pooled.metrics if category.pooled else ())]
 
 
 def _alarm(category: CategoryTrend | SliceTrend) -> Cell:
@@ -108,7 +113,7 @@ def _pooled(answer: TrendAnswer, categories: Sequence[CategoryTrend]) -> Table:
         {
             "Category": parts.category(category.name, categories),
             "Alarm": _alarm(category),
-            **{heading(name): _value(category.pooled, name) for name in _watched(category)},
+            **{heading(name): _value(category.pooled, name) for name in _shown(category)},
             "Rests on": parts.basis_of(category.pooled),
             "Items": parts.count(category.items),
             "Labels": parts.count(category.labeled),

@@ -53,6 +53,10 @@ class Batch:
         """The categories, by their names."""
         return {category.name: category for category in self.categories}
 
+    def with_band(self, category: Category) -> Category:
+        """Return one of the categories with the items of any review band too."""
+        return self.review.whole.by_name[category.name] if self.review else category
+
     @cached_property
     def slice_sizes(self) -> dict[Slice, float]:
         """The items of each slice in the category that has most, for the columns that all categories have."""

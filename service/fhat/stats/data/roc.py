@@ -50,6 +50,17 @@ class Roc:
             np.concatenate([part.scores for part in parts]), np.hstack([part.masses for part in parts])
         )
 
+    def with_positives(self, positives: Ranked) -> "Roc":
+        """Return the ranking with further positives at these scores."""
+        if not positives.size:
+            return self
+        masses = np.array([np.zeros(len(positives.values)), positives.masses])
+        return Roc.pooled([self, Roc.of(positives.values, masses)])
+
+    def times(self, factor: float) -> "Roc":
+        """Return the ranking in which each item weighs so many times as much."""
+        return self if factor == 1 else Roc(self.scores, self.masses * factor)
+
     @cached_property
     def totals(self) -> Floats:
         """The total mass of the negatives, and that of the positives."""

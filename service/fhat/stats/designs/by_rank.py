@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,7 @@ from fhat.stats.designs.by_unit import has_units, is_clustered, labels_by_cluste
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.rank_units import Cells, RankUnits
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, distinct
-from fhat.stats.types import SKIP, TINY, Floats, Ints
+from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _UNLABELLED = SKIP + 1
 _PAIRED_BANDS = 64
@@ -47,6 +48,22 @@ def _sums(place: Ints, values: Floats, shape: tuple[int, ...]) -> Floats:
     return np.bincount(place, values, math.prod(shape)).reshape(shape).astype(np.float64)
 
 
+class _Rest(NamedTuple):
+    """The rows of a sample's category that have no answer."""
+
+    rows: Ints
+    weight: Floats
+    """The items that a label there would stand for, or 0 where none could have been drawn."""
+    is_skipped: Bools
+    unknown: Floats
+    """The items of each row, or that it stands for, of which no answer says anything."""
+
+    def unknown_in(self, scores: Floats) -> Ranked:
+        """Return a model's scores of the unknown items."""
+        is_unknown = self.unknown > 0
+        return Ranked(scores[self.rows[is_unknown]], self.unknown[is_unknown])
+
+
 class WeightedLabels:
     """A sample's labels, each with the number of items that it stands for."""
 
@@ -65,6 +82,20 @@ class WeightedLabels:
         masses, (own, *baseline) = np.array([mass - positives, positives]), self._own
         return [Roc.of_falling(own, masses), *(Roc.of(scores, masses) for scores in baseline)]
 
+    def _rest(self) -> _Rest:
+        table, category = self._table, self._table.category
+        outcome = np.full(len(category.scores), _UNLABELLED, np.int8)
+        outcome[table.labels.index] = table.labels.value
+        rows = np.flatnonzero(outcome >= SKIP)
+        weight, is_skipped = table.chance_weights(rows), outcome[rows] == SKIP
+        unknown = category.weight(rows) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rows)
+        return _Rest(rows, weight, is_skipped, unknown)
+
+    def hopeful(self, rocs: Sequence[Roc]) -> list[Roc]:
+        """Return these rankings with each unknown item as a positive."""
+        rest = self._rest()
+        return [roc.with_positives(rest.unknown_in(own)) for roc, own in zip(rocs, self._scores, strict=True)]
+
     def units(self, rocs: Sequence[Roc], future: bool) -> RankUnits:
         """Return the sample's units, by bands of the scores in `rocs`.
 
@@ -80,14 +111,8 @@ class WeightedLabels:
             cells = _counted(rocs[0])
             return RankUnits.of(cells if future else cells._replace(variance=cells.known), future)
 
-        outcome = np.full(len(category.scores), _UNLABELLED, np.int8)
-        outcome[table.labels.index] = table.labels.value
-        rest = np.flatnonzero(outcome >= SKIP)
-        weight, is_skipped = table.chance_weights(rest), outcome[rest] == SKIP
-        unknown = category.weight(rest) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rest)
-        unknown_scores = tuple(
-            Ranked(scores[rest[unknown > 0]], unknown[unknown > 0]) for scores in self._scores
-        )
+        rest, weight, is_skipped, unknown = unanswered = self._rest()
+        unknown_scores = tuple(map(unanswered.unknown_in, self._scores))
         starts, of_answers, of_rest = self._cells(rocs, rest, unknown_scores)
         columns = np.append(COLUMNS * of_answers + self._label, COLUMNS * of_rest + SKIP)
 

@@ -34,10 +34,12 @@ def least_useful_chance(chances: Ranked) -> float:
     """Return the least inclusion probability that an item needs to be part of a weighted sample.
 
     The unseen unit weighs as much as the least likely item, so a few items with next to no chance
-    would leave nothing known. It costs less to give them up as unknown.
+    would leave nothing known. It costs less to give them up as unknown. That may hold for all of them, and
+    then no chance is enough.
     """
     cuts = np.unique(chances.values[chances.values > _NO_CHANCE])
-    return float(cuts[(chances.below(cuts) + _HIDDEN_LABELS / cuts).argmin()]) if len(cuts) else 1.0
+    costs = np.append(chances.below(cuts) + _HIDDEN_LABELS / cuts, chances.size)
+    return float(np.append(cuts, np.inf)[costs.argmin()])
 
 
 def in_domains(summary: Summary) -> Bools:

@@ -234,7 +234,7 @@ class QueueSample(Sample):
 
     def within(self, rows: Ints, table: Crosstab) -> Self:
         arrivals = self.arrivals[self.labels.places_among(rows)]
-        return replace(super().within(rows, table), arrivals=arrivals, whole=table.queue)
+        return replace(super().within(rows, table), arrivals=arrivals, whole=self.whole or table.queue)
 
     def before(self, time: float) -> Self:
         """Return the sample as it was when the clock showed `time`."""

@@ -4,12 +4,14 @@ A set drawn by class is a case-control sample (Cornfield, 1951). With n₁ posit
 weighs π·n/n₁ at the prevalence π, and a negative (1 − π)·n/(n − n₁).
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fhat.stats.data.category import Category
 from fhat.stats.data.units import ByClass, Weights
+from fhat.stats.rounding import lead_over
 from fhat.stats.types import Floats
 
 
@@ -23,6 +25,16 @@ def reweighted(category: Category, weights: Floats) -> Category:
         return category
     counts = relative if category.counts is None else relative * category.counts
     return replace(category, counts=counts, weights=Weights(relative, float(relative.max())))
+
+
+def relative_weights(categories: Sequence[Category]) -> Floats:
+    """Return what an item of each category weighs among all their items, since each has its own mean of 1."""
+    means = np.array([category.mean_weight or 1.0 for category in categories])
+    relative: Floats = means / means.max()
+    if lead_over(float(relative.min()), 1) == 0 or any(category.by_class for category in categories):
+        return np.ones(len(means))
+    sizes = [category.unweighted.items for category in categories]
+    return relative / float(np.average(relative, weights=sizes))
 
 
 def by_class(category: Category, design: ByClass, mix: Floats | None) -> Category:

@@ -14,6 +14,8 @@ from fhat.stats.summary import POWERS, Summary
 from fhat.stats.types import Floats, Ints
 
 _STRATA = (*UNLABELLED_AND_LABELLED, "sampled")
+_GIVEN_UP = 0
+"""The stratum of the unlabelled items that no label speaks for."""
 _SAMPLED = _STRATA.index("sampled")
 """This stratum, and any after it, are those with unequal chances."""
 _HALVINGS = 40
@@ -39,7 +41,9 @@ class WeightedSample(Sample):
         return replace(super().within(rows, table), inclusion=self.inclusion[rows])
 
     def weights(self, table: Crosstab, index: Ints) -> Floats:
-        return np.asarray(1 / np.where(self.stratum[index] >= _SAMPLED, self.inclusion[index], 1.0))
+        stratum = self.stratum[index]
+        chance = np.where(stratum >= _SAMPLED, self.inclusion[index], 1.0)
+        return np.asarray((stratum != _GIVEN_UP) / chance)
 
 
 def weighted(category: Category) -> Sample:

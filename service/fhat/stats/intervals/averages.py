@@ -56,7 +56,39 @@ class Shared:
         return gaffke.Point(*np.array(points)[lowest, :, np.arange(len(gains))].swapaxes(0, 1))
 
 
-Categories: TypeAlias = Shared | Together
+@dataclass(frozen=True)
+class _Scaled:
+    """Categories whose items weigh differently on average."""
+
+    plain: Shared | Together
+    scales: Floats
+    """What an item of each category weighs."""
+
+    @property
+    def categories(self) -> int:
+        """The number of categories."""
+        return len(self.scales)
+
+    def _times(self, vectors: Floats) -> Floats:
+        return vectors * self.scales.repeat(vectors.shape[-1] // self.categories)
+
+    def totals(self, alpha: float) -> tuple[Floats, Floats]:
+        """Return the estimate of the counts, and those that are certain."""
+        estimate, certain = map(self._times, self.plain.totals(alpha))
+        return estimate, certain
+
+    def furthest(self, gains: Floats, alpha: Floats) -> gaffke.Point:
+        """Return the likeliest counts at which each question's value by its gains is at its lower bound."""
+        seen, mass, unseen = self.plain.furthest(self._times(gains), alpha)
+        return gaffke.Point(self._times(seen), mass, self._times(unseen))
+
+
+Categories: TypeAlias = Shared | Together | _Scaled
+
+
+def scaled(categories: Shared | Together, scales: Floats) -> Categories:
+    """Return the categories, with each one's counts multiplied by its scale."""
+    return categories if (scales == 1).all() else _Scaled(categories, scales)
 
 
 class MeanQuestion(NamedTuple):

@@ -132,7 +132,10 @@ class Known:
         if statistic.paired:
             return None
         value = statistic.value(_harmful_skips(statistic, side) @ self.items.ravel())
-        return statistic.if_undefined if value is None else value
+        if value is not None:
+            return value
+        # Other labels of the skipped items may give it a value, and any value.
+        return statistic.end(side) if self.items[statistic.groups, SKIP].any() else statistic.if_undefined
 
 
 def at_least(probabilities: Sequence[float], needed: int) -> float:

@@ -42,6 +42,11 @@ class RankEvidence(ABC):
         """The estimate of the model's ranking and, if paired, of the baseline's."""
 
     @cached_property
+    def hopeful_rocs(self) -> Sequence[Roc]:
+        """The same with any items that no label speaks for, as positives."""
+        return self.rocs
+
+    @cached_property
     @abstractmethod
     def units(self) -> tuple[RankUnits, Sequence[Roc]] | None:
         """The units, and the same items without their cells' ties. None where no method is sound."""
@@ -79,7 +84,9 @@ def rank_bounds(
     }
     if not isinstance(metric, Area):
         ends = {
-            evidence: operating_bounds(metric, evidence.rocs, evidence.bound_at, low, high)
+            evidence: operating_bounds(
+                metric, evidence.rocs, evidence.hopeful_rocs, evidence.bound_at, low, high
+            )
             for evidence in ends
         }
     elif areas := {evidence: banded for evidence in ends if (banded := evidence.banded(statistic))}:

@@ -82,6 +82,8 @@ class RankUnits:
 
     def times(self, items: float) -> "RankUnits":
         """Return the units in which each item stands for so many that err as one."""
+        if items == 1:
+            return self
         units = self.units.mapped(items * sparse.eye_array(len(self.units.constant), format="csr"))
         unknown_scores = tuple(scores.times(items) for scores in self.unknown_scores)
         return replace(self, units=units, unknown_scores=unknown_scores)

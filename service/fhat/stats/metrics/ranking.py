@@ -11,6 +11,7 @@ import numpy as np
 
 from fhat.stats.metrics.counts import FP
 from fhat.stats.metrics.statistic import Quantity, Statistic
+from fhat.stats.rounding import lead_over
 from fhat.stats.types import TINY, Bools, Floats, Side
 
 _TRACE = 1e-9
@@ -104,7 +105,7 @@ class OperatingPoint:
 
     def is_met(self, values: Floats) -> Bools:
         """Tell for each of these values of the constraint whether it is as good as `level`."""
-        return values >= self.level if self.worse < 0 else values <= self.level
+        return self.worse * lead_over(values, self.level) <= 0
 
     def constraint_by_threshold(self, masses: Floats) -> Floats:
         """Return the constraint's value when each band, and all above it, are flagged."""

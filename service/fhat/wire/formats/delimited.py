@@ -70,13 +70,16 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
         raise source.error(say("not_text.table"), Unreadable)
     if lines[0].end() == len(text) and not text.endswith(("\n", "\r")):
         raise source.error(say("no_rows.one_line"))
-    headers = []
+    headers, last = [], len(lines)
     for separator in _SEPARATORS:
         rows = [next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), []) for line in lines]
         row = source.layout.header_among(rows)
         headers.append((rows[row], row, separator))
+        if source.layout.heads_rows(rows, row):  # No other separator may find a header among its items.
+            last = min(last, row)
     names, row, separator = max(
-        headers, key=lambda header: (source.layout.rank_as_header(header[0]), -header[1])
+        (header for header in headers if header[1] <= last),
+        key=lambda header: (source.layout.rank_as_header(header[0]), -header[1]),
     )
     if lines[row].end() == _HEAD < len(text):
         raise source.error(say("header_endless", head=_HEAD), Unreadable)
