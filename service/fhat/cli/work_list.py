@@ -1,8 +1,6 @@
 """The work list: the plan's items in labelling order, with what a labeller needs and none of the scores."""
 
-import csv
 import io
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from fhat.cli import spelling
+from fhat.cli.csv_files import csv_of
 from fhat.cli.shown import shown_columns, texts
 from fhat.operations.plan import PlanAnswer
 from fhat.wire.answers import BLANK, IGNORED, OTHER, SKIPPED, skip_word
@@ -28,16 +27,6 @@ _EXCEL_LIST = 250
 _NARROWEST, _WIDEST, _MARGIN = 8, 100, 4
 """A column's widths, in characters: room to type a label, and a text that still fits the screen."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def csv_of(rows: Sequence[Sequence[str]]) -> bytes:
-    """Return the rows as CSV, with a byte-order mark only where Excel needs one."""
-    cells = "".join(itertools.chain.from_iterable(rows))
-    # LibreOffice splits at all three separators at once, except within quotes.
-    needs_quotes = ";" in cells or "\t" in cells
-    file = io.StringIO()
-    csv.writer(file, quoting=csv.QUOTE_ALL if needs_quotes else csv.QUOTE_MINIMAL).writerows(rows)
-    return file.getvalue().encode("ascii" if cells.isascii() else "utf-8-sig")
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """What `--errors` writes: every wrong item, with the other columns of its table."""
 
-import csv
-import io
 from collections.abc import Sequence
 from contextlib import suppress
 
+from fhat.cli.csv_files import csv_of
 from fhat.cli.shown import texts
 from fhat.operations.explain.wrong_items import WrongItem
 from fhat.wire.errors import InputError
@@ -29,10 +28,8 @@ def as_csv(items: Sequence[WrongItem], batch: Items | None) -> bytes:
         name: ["" if row[at] is None else str(row[at]) for row in rows] for at, name in enumerate(HEADINGS)
     }
     others = _other_columns(items, batch) if batch else []
-    file = io.StringIO()
     lines = zip(*([name, *cells] for name, cells in (*columns.items(), *others)), strict=True)
-    csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(as_text, line) for line in lines)
-    return file.getvalue().encode("ascii" if file.getvalue().isascii() else "utf-8-sig")
+    return csv_of([list(map(as_text, line)) for line in lines], quotes_all=True)
 
 
 def _other_columns(items: Sequence[WrongItem], batch: Items) -> list[tuple[str, list[str]]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from fhat.wire.answers import is_number
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import ROLES
 from fhat.wire.names import heading_key, nearest
@@ -37,7 +38,6 @@ _MAIN_ROLES = ("score", "decision", "label", "estimate")
 _ANSWERS = ("decision", "baseline_decision", "label")
 HEADER_ROWS = 50
 """How far down a header is looked for. A title and notes above it take a few lines."""
-_NUMBER = re.compile(r"\s*[+-]?[\d.,]*\d(e[+-]?\d+)?\s*", re.IGNORECASE)
 _EVERY_ROLE = dict.fromkeys(
     [
         "score",
@@ -129,7 +129,7 @@ class Layout:
             return False
         has_roles, _, _ = self.rank_as_header(row)
         named = (cell for name, cell in zip(row, below, strict=True) if self.recognised([name]))
-        return has_roles or any(map(_NUMBER.fullmatch, named))
+        return has_roles or any(map(is_number, named))
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """Return which of a table's first rows is its header.

@@ -12,7 +12,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fhat.cli import spelling
-from fhat.cli.work_list import WorkList, csv_of
+from fhat.cli.csv_files import csv_of
+from fhat.cli.work_list import WorkList
 
 LEASE_SECONDS = 120.0
 """After so long, an item is taken as abandoned. Reading a long text may take a minute."""

@@ -130,8 +130,7 @@ def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
 
 def is_drawn_set(assessment: Assessment) -> bool:
     """Tell whether this is a test set of clusters, of weighted items or of classes, for the future."""
-    is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
-    return is_test_set and assessment.has_units and assessment.future
+    return assessment.batch.is_test_set(assessment.category) and assessment.has_units and assessment.future
 
 
 def of_drawn_set(

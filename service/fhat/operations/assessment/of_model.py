@@ -38,8 +38,7 @@ def _of_questions(batch: Batch, wrong: Sequence[Bools | None]) -> Batch:
 
     Unless they are a test set, the items are a random sample.
     """
-    is_test_set = batch.plan is None and all(category.fully_labelled for category in batch.categories)
-    sampling = batch.sampling if is_test_set else "random"
+    sampling = batch.sampling if all(map(batch.is_test_set, batch.categories)) else "random"
     questions = tuple(map(_question, batch.categories, wrong))
     return Batch(questions, batch.scope, batch.confidence, sampling, tries=batch.tries)
 

@@ -71,11 +71,11 @@ def _better(queue: Labelling, new: Labelling) -> Labelling:
 def _beyond_labels(state: GateState, new: Labelling, at: int) -> Need:
     analysis, requirements = new.unskipped.analyses[at], state.own[at]
     if analysis and requirements:
-        assessment = state.assessments[at]
-        is_test_set = assessment.category.fully_labelled and assessment.batch.plan is None
-        category, review = assessment.category, assessment.batch.review
-        decided = category.items / review.whole.by_name[category.name].items if review else 1.0
-        return needs.beyond_labels(analysis, requirements, state.most_labels, is_test_set, decided)
+        category, batch = state.assessments[at].category, state.assessments[at].batch
+        decided = category.items / batch.with_band(category).items
+        return needs.beyond_labels(
+            analysis, requirements, state.most_labels, batch.is_test_set(category), decided
+        )
     reason = "Labels on this batch are unlikely to decide. Score and label more items, or improve the model."
     return Need("more_items", reason=reason)
 

@@ -53,6 +53,10 @@ class Batch:
         """The categories, by their names."""
         return {category.name: category for category in self.categories}
 
+    def is_test_set(self, category: Category) -> bool:
+        """Tell whether one of the categories came with all its labels, and not by a plan."""
+        return category.fully_labelled and self.plan is None
+
     def with_band(self, category: Category) -> Category:
         """Return one of the categories with the items of any review band too."""
         return self.review.whole.by_name[category.name] if self.review else category
