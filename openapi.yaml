@@ -3471,6 +3471,11 @@ components:
             items: {type: number, format: double}
           - {type: 'null'}
           description: The band of scores whose items went to people, and are not counted here.
+        cluster_keys:
+          description: The lowest hashes of its clusters' names, which show how often clusters come back in other
+            records.
+          items: {type: integer, format: int64}
+          type: array
       required: [name, items, flagged, labeled, banded]
       title: CategoryRecord
       type: object

@@ -45,7 +45,15 @@ def test_a_reference_heeds_decisions_that_know_more_than_the_scores():
 
     batch = decided(50_000, 1)
     truth, flagged = batch.pop("labels") == 1, batch["decisions"]
-    best = fhat.estimate(**batch, reference=decided(5000, 0)).categories[0].best
+    made = fhat.calibrate(**decided(5000, 0), sampling="random")
+    of_all, of_three = (
+        fhat.calibrate(
+            batch["scores"][rows], decisions=flagged[rows], calibrator=made, include_probabilities=True
+        )
+        for rows in (slice(None), slice(3))
+    )
+    assert of_three.categories[0].probabilities == of_all.categories[0].probabilities[:3]
+    best = fhat.estimate(**batch, calibrator=made).categories[0].best
     assert best.precision.value == pytest.approx(truth[flagged].mean(), abs=0.03)
     assert best.recall.value == pytest.approx(flagged[truth].mean(), abs=0.03)
 

@@ -91,7 +91,9 @@ def _tables(scores: Any, given: dict[str, Any]) -> list[tuple[str, str | None, A
     return found
 
 
-def _settings(route: str, given: dict[str, Any], limits: Limits, has_several: bool) -> dict[str, Any]:
+def _settings(
+    route: str, given: dict[str, Any], limits: Limits, has_reference: bool, has_several: bool
+) -> dict[str, Any]:
     """Return the keywords as the command line's options would be, with the policy's."""
     policy, settings = (
         given.pop("policy", None),
@@ -111,7 +113,11 @@ def _settings(route: str, given: dict[str, Any], limits: Limits, has_several: bo
         raise InputError("/policy", say("not_a_policy"))
     source = Source("policy", os.fspath(policy), limits)
     return with_policy(
-        settings, read_policy(read_file(source.name, source), source), settings_of(route), has_several
+        settings,
+        read_policy(read_file(source.name, source), source),
+        settings_of(route),
+        has_reference,
+        has_several,
     )
 
 
@@ -124,7 +130,9 @@ def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Documen
     if isinstance(scores, Mapping) and route not in ("choose", "plan", "matrix"):
         raise InputError("/scores", say("several_tables"))
     tables = _tables(scores, given)
-    settings = _settings(route, given, limits, isinstance(scores, Mapping))
+    settings = _settings(
+        route, given, limits, "reference" in (part for part, _, _ in tables), isinstance(scores, Mapping)
+    )
     layout = take_layout(settings, limits)
     grids = [
         _grid(

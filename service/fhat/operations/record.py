@@ -17,6 +17,7 @@ from fhat.stats.designs.weighted import by_chance
 from fhat.stats.logistic import logit
 from fhat.stats.records.auditing import audit_of
 from fhat.stats.records.record import (
+    SAMPLED_CLUSTERS,
     Audit,
     CategoryRecord,
     Drawn,
@@ -129,6 +130,9 @@ def _category(assessment: Assessment) -> CategoryRecord:
         audit=audit,
         unit_size=category.unit_size / mean,
         slices=slices,
+        cluster_keys=tuple(category.clusters.short_keys[:SAMPLED_CLUSTERS].tolist())
+        if category.clusters
+        else (),
     )
     # The bands' bounds do not allow for another prevalence, so such a claim counts as the scores'.
     if (

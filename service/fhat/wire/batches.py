@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
@@ -53,6 +55,8 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "", padded: Coll
         )
         top_class = read.pop(TOP_CLASS, None)
         categories = tuple(read.values())
+        if doubts.were_sent_together(request, categories) and not doubts.share_rows(request, categories):
+            categories = tuple(map(_with_ids, categories))
         _check_whole(request, categories, limits)
         check_asked(request, metrics, categories, limits)
         of_model = model_metrics(request, metrics, categories, top_class is not None, are_seen)
@@ -87,6 +91,11 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "", padded: Coll
         **{name: getattr(request, name) for name in _SETTINGS},
     )
     return under_review(request, batch) if isinstance(request, MeasuringRequest) else batch
+
+
+def _with_ids(category: Category) -> Category:
+    """Return the category with its rows' positions as ids, unless it has others."""
+    return replace(category, ids=category.ids.only(np.arange(len(category.scores))))
 
 
 def _of_reference(category: Category) -> Iterator[Notice]:

@@ -28,11 +28,17 @@ _OF_THE_SAMPLE = ("cluster", "weight", "count")
 """The roles of the columns that say how the items were drawn."""
 
 
-def share_rows(request: BatchRequest, categories: Sequence[Category]) -> bool:
-    """Tell whether a row is the same item in all the categories, as for classes or a table in wide form."""
+def were_sent_together(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether all the categories were sent for the same rows, as for classes or a table in wide form."""
     tables = request.input.tables if request.input else ()
     is_wide = any(table.part == "scores" and "category" not in table.columns for table in tables)
     return is_wide or not categories[0].at
+
+
+def share_rows(request: BatchRequest, categories: Sequence[Category]) -> bool:
+    """Tell whether a row is the same item in all the categories, also after each has left some out."""
+    kept = {b"" if category.sent_rows is None else category.sent_rows.tobytes() for category in categories}
+    return were_sent_together(request, categories) and len(kept) == 1
 
 
 def is_paired(statistic: AnyStatistic) -> bool:

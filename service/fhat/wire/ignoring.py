@@ -7,7 +7,6 @@ the others, so they stay as a third outcome.
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from fhat.stats.types import Ints, Notice
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
-from fhat.wire.item_fields import Reference
+from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import ignored_rows
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
@@ -58,42 +57,71 @@ def _noted(categories: Sequence[Category], notice: Notice) -> list[Category]:
     return [replace(category, notices=(*category.notices, notice)) for category in categories]
 
 
-def without_marked(
-    categories: Sequence[Category],
-    holder: Any,
-    request: BatchRequest,
-    vocabulary: Vocabulary,
-    padded: Collection[str] = (),
-) -> Sequence[Category]:
-    """Return the categories without the items that have `ignore_label`, unless those are part of the sample.
-
-    They are one category, or all the classes of a model, and so keep the same rows. `holder` has the labels
-    that they were read from: it is the request, or a part of it. `padded` is as for `read_batch`.
-    """
-    if (label := request.ignore_label) is None:
-        return categories
-    if references := [category.reference for category in categories if category.reference]:
-        pairs = zip(
-            categories, without_marked(references, holder.reference, request, vocabulary), strict=True
-        )
-        categories = [replace(category, reference=reference) for category, reference in pairs]
-    if holder.labels is None:
-        return categories
-    marked = ignored_rows(holder.labels, vocabulary)
+def _of_own_labels(
+    categories: Sequence[Category], marked: Ints, request: BatchRequest, padded: Collection[str]
+) -> list[Category]:
+    """Return the categories without the marked items, unless those are part of the sample."""
+    label = request.ignore_label
     if not len(marked):
         if request.plan and request.plan.stopping == "anytime" and request.scope == "batch":
             # A later label may be one, and a queue must keep to one method from its first look to its last.
             categories = [own if own.fully_labelled else _as_drawn(own, marked) for own in categories]
         return _noted(categories, Notice.of("option_unused.ignore_label", label=label))
-    rows = np.delete(np.arange(len(categories[0].scores)), marked)
-    if not len(rows):
-        raise InputError("/ignore_label", say("all_ignored", label=label))
-    count = categories[0].weight(marked).sum()
+    count, kept = categories[0].weight(marked).sum(), _without(categories, marked, label)
     top = categories[-1] if categories[-1].name == TOP_CLASS else None
-    kept = [category.keeping(rows) for category in categories]
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
-    is_padding = isinstance(holder, Reference) or any(category.name in padded for category in categories)
+    is_padding = any(category.name in padded for category in categories)
     if not is_padding and all(_were_drawn(whole, rest, request, top or whole) for whole, rest in of_classes):
         return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
     return _noted(kept, Notice.of("items_ignored", label=label, count=count))
+
+
+def _of_references(
+    references: Sequence[Category], marked: Ints, label: object, may_remain: bool
+) -> list[Category]:
+    """Return the references without the marked items or, if their like `may_remain` in the batch, with skips.
+
+    Otherwise such items of the batch would count as the others of their score band do.
+    """
+    count = references[0].weight(marked).sum()
+    if not may_remain:
+        return _noted(
+            _without(references, marked, label), Notice.of("items_ignored", label=label, count=count)
+        )
+    is_marked = np.isin(np.arange(len(references[0].scores)), marked)
+    skipped = [reference.with_skips(is_marked) for reference in references]
+    return _noted(skipped, Notice.of("items_ignored.unknown", label=label, count=count))
+
+
+def _without(categories: Sequence[Category], marked: Ints, label: object) -> list[Category]:
+    rows = np.delete(np.arange(len(categories[0].scores)), marked)
+    if not len(rows):
+        raise InputError("/ignore_label", say("all_ignored", label=label))
+    return [category.keeping(rows) for category in categories]
+
+
+def without_marked(
+    categories: Sequence[Category],
+    holder: CategoryFields,
+    request: BatchRequest,
+    vocabulary: Vocabulary,
+    padded: Collection[str],
+) -> Sequence[Category]:
+    """Return the categories and their references, in which `ignore_label` has had its effect.
+
+    They are one category, or all the classes of a model, and so keep the same rows. `holder` has the labels
+    that they were read from: it is the request, or a part of it. `padded` is as for `read_batch`.
+    """
+    if request.ignore_label is None:
+        return categories
+    if holder.labels is not None:
+        categories = _of_own_labels(categories, ignored_rows(holder.labels, vocabulary), request, padded)
+    if holder.reference is None or not len(marked := ignored_rows(holder.reference.labels, vocabulary)):
+        return categories
+    # A set drawn by class has no items but those of the classes.
+    is_rid_of_them = categories[0].fully_labelled or categories[0].sent is not None
+    may_remain = not is_rid_of_them and holder.reference.sampling != "by_class"
+    references = [category.reference for category in categories if category.reference]
+    pairs = zip(categories, _of_references(references, marked, request.ignore_label, may_remain), strict=True)
+    return [replace(category, reference=reference) for category, reference in pairs]

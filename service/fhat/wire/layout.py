@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from fhat.wire.answers import is_number
+from fhat.wire.answers import is_no, is_number, is_yes
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import ROLES
 from fhat.wire.names import heading_key, nearest
@@ -38,6 +38,8 @@ _MAIN_ROLES = ("score", "decision", "label", "estimate")
 _ANSWERS = ("decision", "baseline_decision", "label")
 HEADER_ROWS = 50
 """How far down a header is looked for. A title and notes above it take a few lines."""
+_LEGEND_ROWS = 12
+"""A legend of ten classes fits into so many rows, with the empty one below it."""
 _EVERY_ROLE = dict.fromkeys(
     [
         "score",
@@ -122,14 +124,19 @@ class Layout:
     def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.
 
-        All that follows such a row is data, even a line that looks more like a header.
+        All that follows such a row is data, even a line that looks more like a header. But a few rows that an
+        empty one ends may be a legend above the table.
         """
-        row, below = rows[at], next((row for row in rows[at + 1 :] if row), [])
+        row, is_filled = rows[at], [any(map(str.strip, cells)) for cells in rows[at + 1 :]]
+        below = rows[at + 1 + is_filled.index(True)] if any(is_filled) else []
         if len(below) != len(row) or not self.names_the_model(row) or self.names_the_model(below):
             return False
+        block = [*is_filled, False].index(False)
+        if 0 < block < _LEGEND_ROWS and any(is_filled[block:]):
+            return False
         has_roles, _, _ = self.rank_as_header(row)
-        named = (cell for name, cell in zip(row, below, strict=True) if self.recognised([name]))
-        return has_roles or any(map(is_number, named))
+        named = [cell for name, cell in zip(row, below, strict=True) if self.recognised([name])]
+        return has_roles or any(is_number(cell) or is_yes(cell) or is_no(cell) for cell in named)
 
     def header_among(self, rows: Sequence[Sequence[str]]) -> int:
         """Return which of a table's first rows is its header.

@@ -81,13 +81,17 @@ Policy = create_model(
 
 
 def with_policy(
-    settings: Mapping[str, Any], policy: Model, known: Collection[str], has_several: bool = False
+    settings: Mapping[str, Any],
+    policy: Model,
+    known: Collection[str],
+    has_reference: bool,
+    has_several: bool = False,
 ) -> dict[str, Any]:
     """Return `settings`, with the policy's values for the `known` options that they leave open.
 
-    `has_several` says that there are tables of several models.
+    The last two say whether there is a table of a reference, and whether there are those of several models.
     """
-    unused = set()
+    unused = set() if has_reference else {"reference_sampling", "reference_prevalence"}
     if "plan" in settings or "budget" in known:
         unused |= {"sampling", "prevalence"}
     if settings.get("sampling", "by_class") != "by_class":

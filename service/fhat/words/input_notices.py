@@ -132,6 +132,10 @@ TEMPLATES = {
         "{option.sampling:weighted}, and each stratum's share of drawn items as "
         "{option.inclusion_probabilities}."
     ),
+    "items_ignored.unknown": (
+        "Items with the label {label!r} count as skipped, since the batch may have their like: "
+        "{count:,.0f}. If it has none, remove their rows for narrower bounds."
+    ),
     "items_ignored.weightless": "Rows of weight 0 are left out: {count:,}.",
     "joined_by_task_number": (
         "The id in {table!r} may be Label Studio's own number for the task. Unless that is the item's id "

@@ -123,7 +123,14 @@ TEMPLATES = {
     "not_records.list": "This is not a JSON list: {error}.",
     "not_records.python": "Pass a list of records, or a `pathlib.Path` to a file of them.",
     "not_stored_object": "This is not a JSON object. For a file, pass a `pathlib.Path`.",
+    "option_beside_request": (
+        "{name!o} says how to read a table, and this file is a whole request. Leave it out."
+    ),
     "policy_and_none": "Give this or --no-policy, not both.",
+    "policy_beside_request": (
+        "The request and the policy in this folder differ in `{name}`. Add `--no-policy` to go by the "
+        "request, or `--policy fhat.toml` to go by the policy."
+    ),
     "policy_found": "Using the policy in {path}.",
     "query_beside_json": "Move {name!r} from the query string into the JSON body.",
     "record_cut_short": "{path}: removed a record that was cut short. Record its batch again.",

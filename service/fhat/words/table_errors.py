@@ -35,6 +35,10 @@ TEMPLATES = {
         "The column {name!r} is the {role}, which must stand in the table of scores, {table!r}. Move it "
         "there."
     ),
+    "column_misplaced.by_name": (
+        "The column {name!r} is taken for the {role}, which must stand in the table of scores, {table!r}. "
+        "Move it there or, if it means something else, rename it."
+    ),
     "column_missing.explain": ("There is no column {name!r} to explain by. {remedy}"),
     "column_twice": "Two columns are named {name!r}. Remove or rename one.",
     "columns_alike": "{both} mean the same. Remove or rename one.",
@@ -111,6 +115,11 @@ TEMPLATES = {
     "models_stacked": (
         "This column seems to name several models, whose rows must not be mixed. Keep one model's rows, or "
         "compare them with {route.choose}. If it means something else, set {option.columns:system=}."
+    ),
+    "multiples_differ": (
+        "This {role} is not that of the same item in {table!r}, so the two tables do not have the same "
+        "items. Send one table with a row for each combination of the label and all the models' outputs, or "
+        "a row per item."
     ),
     "name_spelt_twice": "Is {name!r} the same as {first!r} ({place})? Spell them alike, or rename one.",
     "name_the_column": "Add a header row, rename one, or name it with {option.columns:{role}=NAME}.",

@@ -21,6 +21,7 @@ from fhat.stats.intervals.averages import (
 from fhat.stats.intervals.evidence import both_sides
 from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
 from fhat.stats.intervals.together import Together
+from fhat.stats.metrics.counts import TP
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic, reported
 from fhat.stats.types import Basis, Floats, Pooling, weakest
@@ -28,6 +29,18 @@ from fhat.stats.types import Basis, Floats, Pooling, weakest
 _RECALL = HEADLINE["recall"].metric.parts[0]
 _RIGHT = HEADLINE["precision"]
 """The share of right top classes: the precision of "is the top class right?", which flags every item."""
+
+
+def _allowing_for_mix(shares: Floats, by_class: float) -> Floats:
+    """Return a reference's share of right items and its bounds, widened to hold for the classes' mix too.
+
+    The top class's bands go by its score alone, so they miss a shift towards a class that is more often
+    wrong at the same score. The classes' own bands see it, and give the share `by_class`.
+    """
+    value, low, high = shares.tolist()
+    shift = by_class - value
+    found = [value if low <= by_class <= high else by_class, low + min(shift, 0), high + max(shift, 0)]
+    return np.clip(found, 0, 1)
 
 
 class Average:
@@ -179,7 +192,10 @@ class Average:
         right = top.bounded(_RIGHT, *((high, low) if statistic.metric.better < 0 else (low, high)))
         if right.value is None:
             return right
-        value, *ends = self._micro(statistic, np.array([right.value, right.low, right.high])).tolist()
+        shares = np.array([right.value, right.low, right.high])
+        if self.basis == "reference":
+            shares = _allowing_for_mix(shares, float(self.counts[TP] / top.counts.sum()))
+        value, *ends = self._micro(statistic, shares).tolist()
         return Interval.of(self.method, value, *sorted(ends))
 
     def estimate(self, over: Pooling, alpha: float) -> Estimate:

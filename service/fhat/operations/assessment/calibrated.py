@@ -47,7 +47,7 @@ class Calibrated:
         if members is not None and members.shape[1] != len(chosen):
             members = members[:, chosen]
         chances = self.calibrator.apply(self.category.scores, members)
-        return heeding_decisions(chances, self.calibrator, self.category)
+        return heeding_decisions(chances, self.category.flagged, self.calibrator)
 
     def chances_if(self, adjusted: bool) -> Floats:
         """Return each row's probability, with or without the correction for the share of positives."""

@@ -37,11 +37,19 @@ def labels_of(assessment: Assessment) -> float:
 class Cuts:
     """What one finding of an assessment becomes at each setting of a grid."""
 
-    def __init__(self, assessment: Assessment, finding: Finding, grid: Grid, paired: bool) -> None:
+    def __init__(
+        self, assessment: Assessment, finding: Finding, grid: Grid, paired: bool, may_count: bool = True
+    ) -> None:
+        """Hold the finding.
+
+        If it `may_count`, a simple random sample of the future is not cut into strata.
+        """
         self._assessment, self.finding, self._grid, self._paired = assessment, finding, grid, paired
         self.evidence = lru_cache(2 * AHEAD)(self._evidence)  # Each may hold a copy of the items.
         # Bands of score add next to nothing to a simple random sample of the future, but a judge does.
-        is_plain = assessment.is_complete or (assessment.future and assessment.category.judge is None)
+        is_plain = assessment.is_complete or (
+            may_count and assessment.future and assessment.category.judge is None
+        )
         self._is_counted = assessment.is_simple and is_plain
 
     def at(self, setting: int) -> Finding | None:

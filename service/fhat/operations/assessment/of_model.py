@@ -1,31 +1,31 @@
 """The metrics of a model as a whole. Each is a micro average of another batch on the same items."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Batch, Review
+from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.metrics.table import INVALID_RATE, REVIEW_RATE, TOP_K, AnyMetric
 from fhat.stats.types import SKIP, Bools
 
 
-def _question(category: Category, is_wrong: Bools | None) -> Category:
+def _question(category: Category, is_wrong: Bools) -> Category:
     """Return a question that flags every item, and is answered no where `is_wrong`. It needs no labeller."""
     size = len(category.scores)
-    is_right = np.ones(size, np.bool_) if is_wrong is None else ~is_wrong
     return Category(
         name=category.name,
         scores=np.ones(size),
         scale="margin",
         ids=category.ids,
         decisions=np.ones(size, np.bool_),
-        labels=Labels(np.arange(size), is_right.astype(np.int8)),
+        labels=Labels(np.arange(size), (~is_wrong).astype(np.int8)),
         counts=category.counts,
         clusters=category.clusters,
         weights=category.weights,
+        mean_weight=category.mean_weight,
         strata=category.strata,
         inclusion=category.inclusion,
         slices=category.slices,
@@ -33,37 +33,38 @@ def _question(category: Category, is_wrong: Bools | None) -> Category:
     )
 
 
-def _of_questions(batch: Batch, wrong: Sequence[Bools | None]) -> Batch:
-    """Return a batch with a `_question` for each of `wrong`.
+def _question_of_ids(categories: Sequence[Category], marks: Sequence[Bools]) -> Iterator[Category]:
+    """Yield questions that have each id once, in its first category. It is marked if any of its rows is."""
+    ids = [category.ids.codes for category in categories]
+    marked = np.concatenate([own[is_marked] for own, is_marked in zip(ids, marks, strict=True)])
+    is_first = np.zeros(sum(map(len, ids)), np.bool_)
+    is_first[np.unique(np.concatenate(ids), return_index=True)[1]] = True
+    for category, are_first in zip(
+        categories, np.split(is_first, np.cumsum(list(map(len, ids)))), strict=False
+    ):
+        if are_first.any():
+            part = category if are_first.all() else category.only(np.flatnonzero(are_first))
+            yield _question(part, np.isin(part.ids.codes, marked))
+
+
+def _of_marks(batch: Batch, marks: Sequence[Bools]) -> Batch:
+    """Return the batch that asks whether an item is unmarked, given the marks of each category's rows.
 
     Unless they are a test set, the items are a random sample.
     """
-    sampling = batch.sampling if all(map(batch.is_test_set, batch.categories)) else "random"
-    questions = tuple(map(_question, batch.categories, wrong))
-    return Batch(questions, batch.scope, batch.confidence, sampling, tries=batch.tries)
-
-
-def _of_validity(batch: Batch) -> Batch:
-    """Return the batch that asks "is the decision valid?"."""
-    return _of_questions(batch, _by_item(batch, [category.invalid for category in batch.categories]))
-
-
-def _of_review(review: Review) -> Batch:
-    """Return the batch that asks "does the model decide it?"."""
-    return _of_questions(review.whole, _by_item(review.whole, list(map(review.is_reviewed, review.decided))))
-
-
-def _by_item(batch: Batch, marks: Sequence[Bools | None]) -> Sequence[Bools | None]:
-    """Return the categories' marks, with an item marked if any of its rows is. Shared rows need just one."""
-    marked = [
-        (category, rows) for category, rows in zip(batch.categories, marks, strict=True) if rows is not None
-    ]
+    categories = batch.categories
     if batch.shares_rows:
-        return [np.any([rows for _, rows in marked], axis=0) if marked else None]
-    if not marked or any(category.ids.sent is None for category in batch.categories):
-        return marks
-    ids = np.concatenate([category.ids.codes[rows] for category, rows in marked])
-    return [np.isin(category.ids.codes, ids) for category in batch.categories]
+        questions: Iterable[Category] = [_question(categories[0], np.any(marks, axis=0))]
+    elif all(category.ids.sent is not None for category in categories):
+        questions = _question_of_ids(categories, marks)
+    else:
+        questions = map(_question, categories, marks)
+    sampling = batch.sampling if all(map(batch.is_test_set, categories)) else "random"
+    return Batch(tuple(questions), batch.scope, batch.confidence, sampling, tries=batch.tries)
+
+
+def _invalid(category: Category) -> Bools:
+    return np.zeros(len(category.scores), np.bool_) if category.invalid is None else category.invalid
 
 
 def _flagging(category: Category, flags: Bools, batch: Batch) -> Category:
@@ -95,8 +96,9 @@ def _of_top_k(batch: Batch, k: int) -> Batch:
 def batch_for(metric: AnyMetric, batch: Batch) -> Batch:
     """Return the batch whose micro average gives one of `batch.model_metrics`."""
     if metric == INVALID_RATE:
-        return _of_validity(batch)
+        return _of_marks(batch, list(map(_invalid, batch.categories)))
     if metric == REVIEW_RATE:
-        assert batch.review is not None
-        return _of_review(batch.review)
+        review = batch.review
+        assert review is not None
+        return _of_marks(review.whole, list(map(review.is_reviewed, review.decided)))
     return _of_top_k(batch, int(metric.name.removeprefix(TOP_K)))

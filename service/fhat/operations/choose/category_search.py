@@ -1,13 +1,14 @@
 """The search for the threshold of one category, or for its band."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
 from fhat.operations.assessment.batch import AssessedBatch
-from fhat.operations.assessment.cuts import Cuts, labels_of
+from fhat.operations.assessment.cuts import AHEAD, Cuts, labels_of
 from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.choose.search import Objective, Search
 from fhat.operations.gate.checks import Check, Levels, Source
@@ -41,9 +42,17 @@ class CategorySearch(Search):
     """The search for one yes-or-no question. Its goal limits only counts and the share in review."""
 
     def __init__(
-        self, assessed: AssessedBatch, grid: Grid, goal: Goal, levels: Levels, objective: Objective
+        self,
+        assessed: AssessedBatch,
+        grid: Grid,
+        goal: Goal,
+        levels: Levels,
+        objective: Objective,
+        may_count: bool = True,
     ) -> None:
+        """Prepare the search. `may_count` is as for `Cuts`."""
         self._assessed, self._name, self.goal = assessed, grid.category.name, goal
+        self._may_count = may_count
         super().__init__(assessed.findings[self._name].assessment, grid, levels, objective)
         self._cuts = cache(self._cuts_of)
 
@@ -67,7 +76,32 @@ class CategorySearch(Search):
 
     @property
     def guides(self) -> Sequence[Requirement]:
-        return [asked for asked in self.goal.requirements if asked.slice is None] or self.goal.requirements
+        return list(dict.fromkeys(replace(asked, slice=None) for asked in self.goal.requirements))
+
+    def sureness_on(self, grid: Grid) -> Floats:
+        """Return the least of the sureness of the whole and that of each slice, on its own items."""
+        whole, chances, by_slice = self.assessment.category, self.assessment.chances, defaultdict(list)
+        for asked in self.goal.requirements:
+            by_slice[asked.slice].append(asked)
+        found = self._sureness_of(by_slice.pop(None, []), grid, chances)
+        for slice, requirements in by_slice.items():
+            if slice in whole.slice_sizes:
+                part = replace(grid, category=self.assessment.within(slice).category)
+                own = None if chances is None else chances[whole.rows_of(slice)]
+                found = np.minimum(found, self._sureness_of(requirements, part, own))
+        return found
+
+    def pick_among(self, passed: Collection[int]) -> int:
+        """Return the best of these settings that a gate on the same labels passes too, if one does.
+
+        The search counts a random sample's labels as they are, which is quicker than a gate's strata.
+        """
+        if not self.assessment.is_simple or self.assessment.is_complete:
+            return self.best_of(passed)
+        as_gate = CategorySearch(self._assessed, self.grid, self.goal, self.levels, self.objective, False)
+        ranked = sorted(passed, key=self.rank_of, reverse=True)
+        queues = (ranked[at : at + AHEAD] for at in range(len(ranked)))
+        return next((settings[0] for settings in queues if as_gate.gives("pass", settings, 1)), ranked[0])
 
     @cached_property
     def _of_counts(self) -> Objective:
@@ -120,7 +154,7 @@ class CategorySearch(Search):
             return None
         if found.basis != "labels":
             found = findings.at_any_threshold[0]
-        return Cuts(findings.assessment, found, self.grid, paired)
+        return Cuts(findings.assessment, found, self.grid, paired, self._may_count)
 
     def finding(self, statistic: AnyStatistic, slice: Slice | None, setting: int) -> Finding | None:
         """Return what the strongest basis finds of those items at the setting."""

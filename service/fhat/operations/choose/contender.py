@@ -91,7 +91,7 @@ def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
 
     doubt = readings.dissent(doubts_in, agrees)
     if passed and not doubt:
-        setting = search.best_of(passed)
+        setting = search.pick_among(passed)
         return Picked(search, verdict, setting, search.passed[setting], sorted(passed), None)
     share = search.guided_share
     if verdict == "undecided" and search.gives("pass", [search.nearest], share):

@@ -1,7 +1,7 @@
 """The search for the setting that passes and is best."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from fhat.operations.assessment.cuts import AHEAD
 from fhat.operations.gate.checks import Check, Levels
 from fhat.stats.choosing.grid import Grid, most_in_review, sureness
 from fhat.stats.choosing.paths import Path, certified
+from fhat.stats.metrics.statistic import DIGITS
 from fhat.stats.metrics.table import REVIEW_RATE, AnyStatistic, statistic_of
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Floats, Side, Verdict
@@ -86,21 +87,21 @@ class Search(ABC):
     @cached_property
     def counts(self) -> Floats:
         """The estimate of each setting's counts."""
-        return self._counts_on(self.grid)
+        return self.grid.expected(self.assessment.chances)
 
-    def _counts_on(self, grid: Grid) -> Floats:
-        chances = self.assessment.chances
-        return grid.promised if chances is None else grid.counts(chances)
-
-    def _sureness_of(self, counts: Floats) -> Floats:
+    def _sureness_of(self, requirements: Sequence[Requirement], grid: Grid, chances: Floats | None) -> Floats:
         category = self.assessment.category
         labelled = (sum(category.items_by_label) / category.items or 1) / category.unit_size
-        return sureness(self.grid.unpaired(self.guides, self.assessment.chances), labelled * counts)
+        return sureness(grid.unpaired(requirements, chances), labelled * grid.expected(chances))
+
+    def sureness_on(self, grid: Grid) -> Floats:
+        """Return by about how many standard errors each setting's estimates meet the limits."""
+        return self._sureness_of(self.guides, grid, self.assessment.chances)
 
     @cached_property
     def sureness(self) -> Floats:
-        """About how many standard errors each setting's estimates lie on the good side of the limits."""
-        found = self._sureness_of(self.counts)
+        """The `sureness_on` its own grid, but at most 0 where too many items may go to people."""
+        found = self.sureness_on(self.grid)
         return np.where(self.grid.may_start(self.guides), found, np.minimum(found, 0))
 
     @cached_property
@@ -146,15 +147,21 @@ class Search(ABC):
 
         def surest(grid: Grid) -> float:
             is_allowed = grid.review_rates <= most_in_review(self.guides)
-            return float(self._sureness_of(self._counts_on(grid))[is_allowed].max(initial=-np.inf))
+            return float(self.sureness_on(grid)[is_allowed].max(initial=-np.inf))
 
         return surest(self.grid) < 0 and surest(self.grid.finer()) >= float(ndtri(self.levels.failing))
 
+    def rank_of(self, setting: int) -> tuple[float, float]:
+        """Return what orders the settings: their merit and, where that is equal, their sureness."""
+        return round(float(self.merits[setting]), DIGITS), float(self.sureness[setting])
+
     def best_of(self, settings: Iterable[int]) -> int:
-        """Return the setting with most merit, and of equal ones the surest."""
-        return max(
-            settings, key=lambda setting: (round(float(self.merits[setting]), 12), self.sureness[setting])
-        )
+        """Return the setting of the highest rank."""
+        return max(settings, key=self.rank_of)
+
+    def pick_among(self, passed: Collection[int]) -> int:
+        """Return the setting to ship, of those that have passed."""
+        return self.best_of(passed)
 
     @cached_property
     def nearest(self) -> int:

@@ -13,6 +13,7 @@ from fhat.operations.assessment.cross_check import cross_checks_of as cross_chec
 from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch
+from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import BASES, Basis, Bools, Floats, Notice, Scope, is_trusted, weakest
 from fhat.wire.batch_fields import OF_ONE_MODEL, BatchRequest, changed, holders_of, sent_fields
@@ -219,6 +220,7 @@ def _matrix(
     names = np.array([reach.name for reach in found], dtype=object)
     curves = [reach.recall_at_precision for reach in found if reach.curve]
     basis = weakest(reach.basis for reach in found) or "scores"
+    scales = relative_weights([assessment.category for assessment in assessments])
     return Matrix(
         basis=basis,
         counts=_grid(inside.sum(axis=2)),
@@ -226,7 +228,7 @@ def _matrix(
         recall_at_precision=tuple(np.array(curves).mean(axis=0).tolist())
         if curves
         else (None,) * len(precisions),
-        micro_f1=HEADLINE["f1"].value(np.sum([assessment.best_counts for assessment in assessments], axis=0)),
+        micro_f1=HEADLINE["f1"].value(scales @ [assessment.best_counts for assessment in assessments]),
         members=tuple(tuple(tuple(names[cell]) for cell in row) for row in inside),
         unusable=tuple(names[~inside[precisions > 0].any(axis=(0, 1))]),
         categories=found,

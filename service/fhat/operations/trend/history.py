@@ -134,9 +134,13 @@ def _moments(parts: Iterable[tuple[datetime, Part]]) -> list[Moment]:
 def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
     """Return each category's moments, in the order of their names. The records must be `distinct`."""
     found = defaultdict(list)
+    classes = [[part.name for part in record.categories] for record in records if record.are_classes]
+    spellings = first_spellings(name for names in classes for name in names)
+    if any(len(set(map(spellings.__getitem__, names))) < len(names) for names in classes):
+        spellings = {}  # A batch has kept them apart.
     for record in records:
         for part in record.categories:
-            found[part.name].append((record.time.astimezone(UTC), part))
+            found[spellings.get(part.name, part.name)].append((record.time.astimezone(UTC), part))
     return {name: _moments(parts) for name, parts in sorted(found.items())}
 
 

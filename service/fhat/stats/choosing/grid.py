@@ -205,6 +205,10 @@ class Grid:
         """The counts by those chances."""
         return self.counts(self.claimed)
 
+    def expected(self, chances: Floats | None) -> Floats:
+        """Return the counts by these chances or, without any, those that the scores promise."""
+        return self.promised if chances is None else self.counts(chances)
+
     def unpaired(self, requirements: Sequence[Requirement], chances: Floats | None) -> list[Requirement]:
         """Return the requirements, with each drop as a limit beside the baseline's value by those chances."""
         category, found = self.category, []

@@ -1,5 +1,7 @@
 """A validated batch. Nothing behind the edge checks it again."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,12 +65,20 @@ class Batch:
 
     @cached_property
     def slice_sizes(self) -> dict[Slice, float]:
-        """The items of each slice in the category that has most, for the columns that all categories have."""
-        sizes: dict[Slice, float] = {}
-        for category in self.categories:
-            sizes |= {slice: max(size, sizes.get(slice, 0)) for slice, size in category.slice_sizes.items()}
+        """The different items of each slice, for the columns that all categories have."""
         shared = set.intersection(*(set(category.slices) for category in self.categories))
-        return {slice: size for slice, size in sizes.items() if slice.by in shared}
+        holders: dict[Slice, list[Category]] = defaultdict(list)
+        for category in self.categories:
+            for slice in category.slice_sizes:
+                holders[slice].append(category)
+        return {slice: self._items_in(slice, own) for slice, own in holders.items() if slice.by in shared}
+
+    def _items_in(self, slice: Slice, categories: Sequence[Category]) -> float:
+        most = max(category.slice_sizes[slice] for category in categories)
+        if self.shares_rows or any(category.ids.sent is None for category in categories):
+            return most
+        ids = np.concatenate([category.ids.codes[category.rows_of(slice)] for category in categories])
+        return max(most, float(len(np.unique(ids))))
 
     @property
     def max_cluster_items(self) -> int | None:

@@ -153,7 +153,8 @@ class Category:
         """What the largest cluster that a bound allows for weighs."""
         if (clusters := self.clusters) is None:
             return 1.0
-        return max(float(self.tally(clusters.codes, 0).max()), clusters.least_large)
+        least = max(clusters.least_large, clusters.least_heavy if self.weights else 1)
+        return max(float(self.tally(clusters.codes, 0).max()), least)
 
     @cached_property
     def unit_size(self) -> float:
@@ -256,7 +257,10 @@ class Category:
         return replace(self, labels=Labels(rows, values[rows]))
 
     def sliced(self, rows: Ints) -> "Category":
-        """Return the category of these rows as `only` does, but as a part of the same population."""
+        """Return the category of these rows as `only` does, but as a part of the same population.
+
+        A cluster as large as any may lie wholly within the part, however little of each it has here.
+        """
         part = self.only(rows)
         if not (self.clusters and part.clusters):
             return part
@@ -265,8 +269,13 @@ class Category:
             for category, clusters in ((part, part.clusters), (self, self.clusters))
         )
         share = float(in_part.sum() / whole[in_part > 0].sum())
-        size, large = (max(share * full, 1.0) for full in (self.cluster_size, self.unweighted.large_cluster))
-        return replace(part, clusters=replace(part.clusters, least_size=size, least_large=large))
+        clusters = replace(
+            part.clusters,
+            least_size=max(share * self.cluster_size, 1.0),
+            least_large=self.unweighted.large_cluster,
+            least_heavy=self.large_cluster,
+        )
+        return replace(part, clusters=clusters)
 
     def by_side(self, values: Floats) -> tuple[Ranked, Ranked]:
         """Return the `values`, one per row, sorted for the unflagged items and for the flagged."""

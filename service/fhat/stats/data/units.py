@@ -4,11 +4,13 @@ A unit is what was drawn independently: a cluster or, without clusters, an item.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fhat.stats.data.ids import Ids
+from fhat.stats.rounding import lead_over
 from fhat.stats.types import Floats, Hashes, Ints
 
 _PREVALENCES = 5
@@ -26,6 +28,18 @@ def large_size(sizes: Floats) -> float:
     return float(sizes**2 @ sizes / (sizes @ sizes))
 
 
+def relative_to_all(means: Sequence[float | None], sizes: Sequence[float]) -> Floats:
+    """Return the mean weights of sets of these sizes, scaled so that all their items have a mean of 1.
+
+    A set without weights counts as an average one, so that the others' unit makes no difference.
+    """
+    sent = np.array([mean or 0.0 for mean in means])
+    if not sent.any() or lead_over(float(sent[sent > 0].min()), float(sent.max())) == 0:
+        return np.ones(len(sent))
+    relative = sent / sent.max()  # So that no sum overflows.
+    return np.where(sent > 0, relative / np.average(relative, weights=(sent > 0) * sizes), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Clusters:
     """Which rows belong together."""
@@ -38,6 +52,8 @@ class Clusters:
     least_large: float = 1.0
     """The least that a random item's cluster, and the largest, are taken to hold. The caller may expect
     larger clusters than these, and those of a slice may by chance all be small."""
+    least_heavy: float = 1.0
+    """The same for what the heaviest cluster weighs, where there are weights."""
     as_spelt: Hashes | None = None
     """Where spellings of one name were merged, each row's own key. A plan's fingerprint rests on those."""
 
@@ -45,6 +61,11 @@ class Clusters:
     def of(names: Ids) -> "Clusters":
         """Return the clusters of rows that have these names of clusters, one per row."""
         return Clusters(*np.unique(names.codes, return_inverse=True))
+
+    @property
+    def short_keys(self) -> Hashes:
+        """The keys in 31 bits, which every language's integers hold. They still rise."""
+        return self.keys >> np.uint64(33)
 
     def only(self, rows: Ints) -> "Clusters":
         """Return these rows' clusters. The codes stay, so that a cluster is the same unit in every slice."""

@@ -10,8 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from fhat.stats.data.category import Category
-from fhat.stats.data.units import ByClass, Weights
-from fhat.stats.rounding import lead_over
+from fhat.stats.data.units import ByClass, Weights, relative_to_all
 from fhat.stats.types import Floats
 
 
@@ -29,12 +28,10 @@ def reweighted(category: Category, weights: Floats) -> Category:
 
 def relative_weights(categories: Sequence[Category]) -> Floats:
     """Return what an item of each category weighs among all their items, since each has its own mean of 1."""
-    means = np.array([category.mean_weight or 1.0 for category in categories])
-    relative: Floats = means / means.max()
-    if lead_over(float(relative.min()), 1) == 0 or any(category.by_class for category in categories):
-        return np.ones(len(means))
-    sizes = [category.unweighted.items for category in categories]
-    return relative / float(np.average(relative, weights=sizes))
+    if any(category.by_class for category in categories):
+        return np.ones(len(categories))
+    means = [category.mean_weight for category in categories]
+    return relative_to_all(means, [category.unweighted.items for category in categories])
 
 
 def by_class(category: Category, design: ByClass, mix: Floats | None) -> Category:

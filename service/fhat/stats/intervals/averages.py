@@ -208,10 +208,14 @@ class _Means:
         values = np.array([self._own(corner)[0] for corner in counts])
         weights = np.where(self._is_weighted[:, None], counts[..., 1::2].sum(axis=-1), 1)
         signs, start = np.array([[-question.side] for question in self.questions]), options[0]
+        means, _ = self.tangent(counts_in(start))
         for _ in range(_STEPS if self._is_weighted.any() else 1):
-            means, _ = self.tangent(counts_in(start))
             best = (signs * weights * (values - means[:, None])).argmin(axis=0)
-            start = np.take_along_axis(options, best[None, ..., None], axis=0)[0]
+            corner = np.take_along_axis(options, best[None, ..., None], axis=0)[0]
+            found, _ = self.tangent(counts_in(corner))
+            # At the worst mean, a corner without any positives ties, and has no mean at all.
+            is_worse = signs[:, 0] * (found - means) <= 0
+            start, means = np.where(is_worse[:, None, None], corner, start), np.where(is_worse, found, means)
         return [start.reshape(vectors.shape)]
 
     def thin(self, possible: Floats) -> Bools:

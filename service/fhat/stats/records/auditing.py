@@ -55,7 +55,7 @@ def _clusters(category: Category, table: Crosstab, unit: float) -> AuditClusters
     expected = max(items.tally(clusters.codes, 0, chances).max(), labels_by_cluster(table).max())
     return AuditClusters(
         largest=float(largest_weights(category)[0]) * unit,
-        keys=tuple((clusters.keys[largest] >> np.uint64(33)).tolist()),
+        keys=tuple(clusters.short_keys[largest].tolist()),
         sizes=tuple(sizes[largest].tolist()),
         together=float(expected * items.large_cluster / items.tally(clusters.codes, 0).max()),
         are_drawn=table.sample.by_cluster,

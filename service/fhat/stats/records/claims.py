@@ -9,12 +9,13 @@ import numpy as np
 
 from fhat.stats.calibration.calibrator import Bands
 from fhat.stats.calibration.drift import Drift, drift_between
+from fhat.stats.data.units import relative_to_all
 from fhat.stats.estimators.finding import Finding
 from fhat.stats.estimators.lewis import as_sample
 from fhat.stats.estimators.reference import reference_pools
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.metrics.counts import counts_of
-from fhat.stats.records.record import CategoryRecord, RecordedBands
+from fhat.stats.records.record import CategoryRecord, RecordedBands, recurrence
 from fhat.stats.types import Floats
 
 _MOST_REFERENCES = 12
@@ -47,16 +48,6 @@ def _bands(own: RecordedBands) -> Bands:
     )
 
 
-def _weights(parts: Sequence[CategoryRecord]) -> Floats:
-    """Return each batch's weight per item, with a mean of 1. A batch without weights is an average one."""
-    sent = np.array([part.mean_weight or 0.0 for part in parts])
-    if not sent.any():
-        return np.ones(len(parts))
-    relative = sent / sent.max()  # So that no sum overflows.
-    mean = np.average(relative, weights=[part.items * bool(part.mean_weight) for part in parts])
-    return np.where(sent > 0, relative / mean, 1)
-
-
 def _by_reference(parts: Sequence[CategoryRecord], units: Floats) -> list[_Banded]:
     """Return each reference's batches, in which an item counts as so many `units`."""
     alike = defaultdict(list)
@@ -82,12 +73,12 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     parts = [part for part in parts if part.claimed]
     if not parts:
         return None, None
-    weights = _weights(parts)
+    weights = relative_to_all([part.mean_weight for part in parts], [part.items for part in parts])
     items, flagged, *positives = weights @ [
         (part.items, part.flagged, *(part.claimed or ())) for part in parts
     ]
     counts = counts_of(np.array([items - flagged, flagged]), np.array(positives))
-    size = float((weights * [part.unit_size for part in parts]).max())
+    size = float((weights * [part.unit_size for part in parts]).max()) * recurrence(parts)
     banded, future = _by_reference(parts, weights / size), future or size > 1
     drift = max(
         (batches.drift() for batches in banded),

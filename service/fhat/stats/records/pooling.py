@@ -21,7 +21,7 @@ from fhat.stats.estimators.finding import Finding
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.records.audits import Audited
-from fhat.stats.records.record import LOTS, UNLABELLED, Audit
+from fhat.stats.records.record import LOTS, UNLABELLED, CategoryRecord, Part, recurrence
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _SPARSE, _UNKNOWN, _AMPLE = range(3)
@@ -75,7 +75,7 @@ class _Cells:
             # As in one sample, a few items with next to no chance would leave nothing known of the others.
             if self.is_unequal[is_sparse := (found == _SPARSE) & (self.group == group)].any():
                 least = least_useful_chance(Ranked(self.chance[is_sparse], self.size[is_sparse]))
-                found[is_sparse & (self.chance < least)] = _UNKNOWN
+                found[is_sparse & (self.chance < least) & np.isfinite(least)] = _UNKNOWN
         return found
 
     def labels(self, pool: Ints, is_used: Bools) -> tuple[LabelKinds, Floats]:
@@ -103,10 +103,15 @@ class _Cells:
         return labels, members
 
 
-def _largest(audits: Sequence[Audit], unit: float) -> float:
-    """Return what the largest cluster or the heaviest item weighs, over all the audits."""
+def _largest(parts: Sequence[Part], unit: float) -> float:
+    """Return what the largest cluster or the heaviest item weighs, over all the parts' audits.
+
+    A cluster that is spread over many parts may be large in none, so it is at least as large as a usual one.
+    """
     totals, found = defaultdict[int, float](float), 1.0
-    for audit in audits:
+    if wholes := [part for part in parts if isinstance(part, CategoryRecord) and part.cluster_keys]:
+        found = float(np.median([part.unit_size for part in wholes])) * recurrence(wholes)
+    for audit in (part.audit for part in parts if part.audit):
         scale = unit if audit.heaviest else 1.0
         found = max(found, (audit.heaviest or 0.0) / scale)
         if clusters := audit.clusters:
@@ -116,13 +121,14 @@ def _largest(audits: Sequence[Audit], unit: float) -> float:
     return max([found, *totals.values()])
 
 
-def _look(pools: Pools, members: Floats, audits: Sequence[Audit], unit: float, future: bool) -> Look:
+def _look(pools: Pools, members: Floats, parts: Sequence[Part], unit: float, future: bool) -> Look:
     """Return the look at the pools, given each lot's items of each kind."""
+    audits = [part.audit for part in parts if part.audit]
     clusters = [audit.clusters for audit in audits if audit.clusters and (future or audit.clusters.are_drawn)]
     if not clusters and not any(audit.heaviest for audit in audits):
         return pools.look(future)
     together = max((recorded.together for recorded in clusters if recorded.are_drawn), default=1.0)
-    units = pools.units(future, np.full(2, _largest(audits, unit)), together)
+    units = pools.units(future, np.full(2, _largest(parts, unit)), together)
     if not clusters:
         return Look(units)
     single = np.maximum(units.copies - members.sum(axis=0), 0)
@@ -159,6 +165,6 @@ def pooled(audits: Sequence[Audited], future: bool) -> Finding:
     labels, members = cells.labels(pool, is_used)
     pools = Pools(2, keys % 2, unlabelled, heaviest, np.bincount(pool, is_odd) == 0, labels)
     counts, blind = _counts(pools, np.bincount(pool, cells.size * cells.weight).astype(np.float64))
-    recorded = [part.audit for audit in audits for part in audit.parts if part.audit]
+    recorded = [part for audit in audits for part in audit.parts if part.audit]
     look = _look(pools, members, recorded, cells.unit, future)
     return Finding("stratified", "labels", Evidence.of(counts, future, look), counts, blind)

@@ -4,6 +4,8 @@ Format 1 lacks the fields that have a default here, from `AuditCell.weight` on.
 """
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
@@ -11,6 +13,10 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from msgspec import Meta
 
+from fhat.stats.data.units import size_biased_mean
+
+SAMPLED_CLUSTERS = 16
+"""So many clusters show how often one comes back to within about a quarter."""
 Count: TypeAlias = Annotated[float, Meta(ge=0, le=2**53)]
 PowerSum: TypeAlias = Annotated[float, Meta(ge=0, le=1e100)]
 Text: TypeAlias = Annotated[str, Meta(min_length=1, max_length=10_000)]
@@ -165,6 +171,10 @@ class CategoryRecord:
     """That of its items, if weights were sent."""
     review: tuple[float, float] | None = None
     """The band of scores whose items went to people, and are not counted here."""
+    cluster_keys: Annotated[
+        tuple[Annotated[int, Meta(ge=0, lt=2**31)], ...], Meta(max_length=SAMPLED_CLUSTERS)
+    ] = ()
+    """The lowest hashes of its clusters' names, which show how often clusters come back in other records."""
 
     def __post_init__(self) -> None:
         _require(0 < self.items >= max(self.flagged, self.labeled), "its counts do not add up")
@@ -189,6 +199,17 @@ class CategoryRecord:
 
 
 Part: TypeAlias = CategoryRecord | SliceRecord
+
+
+def recurrence(parts: Sequence[CategoryRecord]) -> float:
+    """Return in how many of the batches a cluster is, on average over the batches' clusters.
+
+    The lowest keys of all are a random sample of the clusters, and every batch that has one of those has kept
+    it (Broder, 1997).
+    """
+    batches = Counter(key for part in parts for key in part.cluster_keys)
+    sample = np.array([batches[key] for key in sorted(batches)[:SAMPLED_CLUSTERS]])
+    return size_biased_mean(sample) if len(sample) else 1.0
 
 
 @dataclass(frozen=True, kw_only=True)

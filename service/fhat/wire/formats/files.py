@@ -3,6 +3,7 @@
 import glob
 import re
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -25,20 +26,33 @@ _Parts = dict[Path, dict[str, str]]
 
 def parts_of(path: str) -> _Parts:
     """Return the Parquet files in a folder, or the files that a pattern matches."""
-    root = Path(path)
-    if root.is_dir():
-        found = list(root.rglob("*.parquet"))
+    root, is_folder = Path(path), Path(path).is_dir()
+    if is_folder:
+        path = str(Path(glob.escape(path), "**"))
     elif path == "-" or root.exists():
         return {}
     else:
-        found = list(map(Path, glob.glob(path, recursive=True)))
         root = next((folder for folder in root.parents if glob.escape(str(folder)) == str(folder)), Path())
-    parts = {}
-    for file in sorted(found, key=_in_counting_order):
-        steps = file.relative_to(root).parts
-        if file.is_file() and not any(map(_is_hidden, steps)):
-            parts[file] = _columns_of(steps[:-1])
-    return parts
+    files: dict[Path, Path] = {}
+    for file in map(Path, glob.glob(path, recursive=True)):
+        if file.is_file() and not any(map(_is_hidden, file.relative_to(root).parts)):
+            # A link such as `latest` may lead to a part that is there by its own name too.
+            real = file.resolve()
+            if real not in files or real == root.resolve() / file.relative_to(root):
+                files[real] = file
+    parts = (file for file in files.values() if not is_folder or _is_parquet(file))
+    return {
+        file: _columns_of(file.relative_to(root).parts[:-1]) for file in sorted(parts, key=_in_counting_order)
+    }
+
+
+def _is_parquet(file: Path) -> bool:
+    """Tell whether the file is named as Parquet or begins so. Hive gives its parts no ending."""
+    if file.suffix == ".parquet":
+        return True
+    with suppress(OSError), file.open("rb") as opened:
+        return not file.suffix and opened.read(len(PARQUET_MAGIC)) == PARQUET_MAGIC
+    return False
 
 
 def _in_counting_order(file: Path) -> list[str | int]:

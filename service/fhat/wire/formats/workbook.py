@@ -21,7 +21,8 @@ def read_workbook(data: bytes, source: Source) -> Grid:
     for title, rows in _sheets(data, source):
         head = [[cell_text(cell).decode().strip() for cell in row] for row in rows[:HEADER_ROWS]]
         if any(map(any, head)):
-            top = source.layout.header_among(head)
+            width = max(map(len, head))
+            top = source.layout.header_among([row + [""] * (width - len(row)) for row in head])
             lines = [at + 1 for at in range(top + 1, len(rows)) if b"".join(map(cell_text, rows[at])).strip()]
             if lines and source.layout.may_all_be_empty(head[top]):
                 lines = list(range(top + 2, lines[-1] + 1))

@@ -77,8 +77,9 @@ class Filler:
     def add_all(self) -> None:
         """Add the batch's own table, and then all that `add_others` does."""
         batch, sheet = self.batch, self.batch.sheet
+        others = [other for part in ("labels", *_SAME_ITEMS) for other in self._sheets[part]]
         unused.refuse_misplaced(
-            sheet, [other for part in ("labels", *_SAME_ITEMS) for other in self._sheets[part]]
+            sheet, others + [rival.sheet for rival in self._rivals], "plan" in self._settings
         )
         self._add_classes()
         for step in (self._add_columns, self._add_ids, self._add_slices, self.add_others, self._add_traits):

@@ -14,12 +14,18 @@ from fhat.wire.formats.grid import Cells
 from fhat.wire.names import Finder, heading_key, is_row_index
 from fhat.wire.tables.cells import expanded, first_true
 from fhat.wire.tables.items import CategoryName, Items
+from fhat.wire.tables.parts import PARTS, Slot
 from fhat.wire.tables.rows import Positions, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
 from fhat.words import Message, say, shown
 
 _RESPELT = r"^\s+|(\.0+)?\s*$"
 """What two writers of one value may differ in: spaces around it, and 7.0 for 7."""
+_MULTIPLES = [slot for slot in PARTS["scores"] if slot.role in ("count", "weight")]
+_RESAVED = 1e-6
+"""The share by which two writers of one weight may differ, as with 32-bit floats."""
+_ONLY_NAMING = {"labels": ("decision", "baseline_decision"), "baseline": ("label",)}
+"""The roles that a second table is searched for just to find the classes."""
 
 
 def _refuse(flaws: Iterable[Flaw]) -> None:
@@ -48,6 +54,25 @@ def has_raters(sheet: Sheet) -> bool:
 
 def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     """Return the position in the batch of the item in each of the category's rows in `other`."""
+    places = _places(batch, other, name)
+    for slot in _MULTIPLES:
+        if batch.sheet.find(slot.role) is not None and other.sheet.find(slot.role) is not None:
+            _refuse_other_multiples(slot, batch, other, name, places)
+    return places
+
+
+def _refuse_other_multiples(
+    slot: Slot, batch: Items, other: Items, name: CategoryName, places: Positions
+) -> None:
+    """Refuse a row whose count or weight is not that of its item, as in two models' confusion matrices."""
+    known, sent = batch.column(slot, name), other.column(slot, name)
+    assert known is not None and sent is not None
+    if (differs := ~np.isclose(known.values[places], sent.values, _RESAVED, 0)).any():
+        message = say("multiples_differ", role=slot.role, table=batch.grid.source.name)
+        raise InputError.of(sent.flaw(message, int(differs.argmax())))
+
+
+def _places(batch: Items, other: Items, name: CategoryName) -> Positions:
     role = "position" if batch.sheet.find("id") is None else "id"
     if (at := other.sheet.find(role)) is None:
         return _in_order(batch, other, name)
@@ -89,8 +114,10 @@ def _refuse_own_positions(batch: Items, other: Items, name: CategoryName, at: in
 def _shared_columns(batch: Items, other: Items, name: CategoryName) -> Iterator[tuple[int, Cells, Cells]]:
     """Yield each unused column of `other` that the batch has too: its place, the batch's cells, its own."""
     ours = {_key(heading): at for at, heading in enumerate(batch.grid.names)}
+    roles = other.sheet.roles()
+    naming = {at for role in _ONLY_NAMING.get(other.grid.source.part, ()) for at in roles.get(role, ())}
     for at, heading in enumerate(other.grid.names):
-        if at in other.sheet.used or _key(heading) not in ours:
+        if at in other.sheet.used - naming or _key(heading) not in ours:
             continue
         try:
             both = _texts(batch, ours[_key(heading)], name), _texts(other, at, name)

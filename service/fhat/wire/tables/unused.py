@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from fhat.stats.types import Notice
 from fhat.wire.answers import NO_ANSWER, key_of
 from fhat.wire.errors import InputError
+from fhat.wire.layout import USUAL_NAMES
 from fhat.wire.names import closest, heading_key
 from fhat.wire.reading import TableDoubt
 from fhat.wire.tables import cells
@@ -37,20 +38,26 @@ _MOST_ANSWERS = 3
 _BESIDE_THE_SCORES = ("judge", "count", "stratum", "inclusion_probability")
 
 
-def refuse_misplaced(scores: Sheet, others: Sequence[Sheet]) -> None:
+def refuse_misplaced(scores: Sheet, others: Sequence[Sheet], has_plan: bool) -> None:
     """Refuse a column that describes the items, if it is in one of the `others` and not beside the scores.
 
-    `others` are tables of the same items. Those of labels or of the baseline may hold clusters and weights.
+    `others` are tables of the same items. All but the plan's may hold clusters and weights. Counts and
+    chances change every estimate, so their usual names are looked for too. A plan has no use for chances.
     """
+    by_name = ("count",) if has_plan else ("count", "inclusion_probability")
     for role in (*OF_THE_SAMPLE, *_BESIDE_THE_SCORES):
-        if not (name := scores.layout.columns.get(role)) or "*" in name or scores.named(name) is not None:
+        chosen = scores.layout.columns.get(role)
+        names = [chosen] if chosen else USUAL_NAMES[role] if chosen is None and role in by_name else ()
+        names = [name for name in names if chosen or name not in scores.layout.chosen]
+        if not names or "*" in names[0] or scores.named(*names) is not None:
             continue
-        holders = [sheet for sheet in others if sheet.named(name) is not None]
-        if role in OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet in holders):
+        holders = [(sheet, at) for sheet in others if (at := sheet.named(*names)) is not None]
+        if role in OF_THE_SAMPLE and any(sheet.grid.source.part != "plan_scores" for sheet, _ in holders):
             continue
-        for sheet in holders:
+        for sheet, at in holders:
+            key = "column_misplaced" if chosen else "column_misplaced.by_name"
             raise sheet.grid.error(
-                say("column_misplaced", name=name, role=role, table=scores.grid.source.name)
+                say(key, name=sheet.grid.names[at], role=role, table=scores.grid.source.name)
             )
 
 

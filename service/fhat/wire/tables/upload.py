@@ -69,7 +69,7 @@ def read_table_request(
         else:
             settings[name] = read_object(name, decode(data, source), limits)
     if policy is not None:
-        settings = with_policy(settings, policy, known)
+        settings = with_policy(settings, policy, known, "reference" in bodies)
     layout = take_layout(settings, limits)
     if "scores" not in bodies:
         raise InputError("/scores", say("scores_part_missing"))
