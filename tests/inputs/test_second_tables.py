@@ -43,7 +43,10 @@ def test_a_column_of_the_design_is_not_lost_in_a_second_table(name, value):
 def test_a_baseline_whose_labels_are_in_another_order_is_refused(output):
     labels = np.random.default_rng(0).integers(2, size=200)
     table = pd.DataFrame({output: labels, "label": labels})
-    assert refusal(fhat.gate, table, baseline=table[::-1], max_drop={"f1": 0.1}) == "order_differs"
+    assert (
+        refusal(fhat.gate, table, baseline=table[::-1].reset_index(drop=True), max_drop={"f1": 0.1})
+        == "order_differs"
+    )
 
 
 def test_a_folder_has_its_linked_parts_and_those_without_an_ending_once_each(tmp_path):
