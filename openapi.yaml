@@ -41,6 +41,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -229,6 +232,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -411,6 +417,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -588,6 +597,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -782,6 +794,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -938,6 +953,9 @@ paths:
               type: string
             positive: {minLength: 1, type: string}
             ignore_label: {type: integer, format: int64}
+            ignored_items:
+              enum: [drawn, padding]
+              type: string
             blank_labels:
               enum: [not_drawn, skip]
               type: string
@@ -2076,6 +2094,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -2496,6 +2523,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -4015,6 +4051,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -5005,6 +5050,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -5578,6 +5632,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -6512,6 +6575,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -7142,6 +7214,15 @@ components:
             like
 
             them.'
+        ignored_items:
+          anyOf:
+          - enum: [drawn, padding]
+            type: string
+          - {type: 'null'}
+          description: 'In a sample: whether the items with `ignore_label` were `drawn` like the other labelled
+            ones, or are
+
+            `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both.'
         blank_labels:
           anyOf:
           - enum: [not_drawn, skip]
@@ -8251,6 +8332,11 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Audit'}
           - {type: 'null'}
+        unit_size: {type: number, description: 'Default: `1.0`.', format: double}
+        cluster_keys:
+          description: With clusters, these two are the category's, since any of its clusters may lie in the slice.
+          items: {type: integer, format: int64}
+          type: array
       required: [by, value, items, labeled]
       title: SliceRecord
       type: object

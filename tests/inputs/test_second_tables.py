@@ -56,8 +56,18 @@ def test_a_folder_has_its_linked_parts_and_those_without_an_ending_once_each(tmp
         table[100 * at : 100 * (at + 1)].to_parquet(tmp_path / name, index=False)
     (tmp_path / "t/day=2").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "t/latest").symlink_to(tmp_path / "t/day=3")
+    for day in (1, 3):
+        (tmp_path / f"t/day={day}/up").symlink_to("..")
     (tmp_path / "t/README").write_text("Scores by day.")
     assert fhat.estimate(tmp_path / "t").categories[0].items == 300
+    (tmp_path / "other").mkdir()
+    (tmp_path / "t/previous").symlink_to(tmp_path / "other")
+    assert refusal(fhat.estimate, tmp_path / "t") == "folder_linked"
+
+
+def test_a_short_table_above_one_with_more_columns_is_no_legend(tmp_path):
+    (path := tmp_path / "t.csv").write_text("score,label\n0.9,0\n\n" + model()[:50].to_csv(index=False))
+    assert refusal(fhat.estimate, path) == "row_too_long"
 
 
 @pytest.mark.parametrize("legend", ["label,meaning\n0,ham\n1,spam\n", "model,score\nv3,0.91\n"])
@@ -104,6 +114,17 @@ class TestBesideARequest:
 
     def test_an_option_for_tables_is_refused(self):
         assert run("gate r.json --columns cluster=user").codes == ("option_beside_request",)
+
+    def test_a_policy_that_is_not_named_does_not_change_its_positive(self):
+        Path("r.json").write_text(json.dumps(json.loads(Path("r.json").read_text()) | {"positive": "fox"}))
+        Path("fhat.toml").write_text('positive = "cat"\n')
+        assert run("gate r.json").codes == ("policy_beside_request",)
+
+    def test_a_policy_on_the_reference_is_not_passed_over(self):
+        batch = {"scores": [0.9, 0.1], "labels": [1, 0]}
+        Path("r.json").write_text(json.dumps({"scores": [0.9], "reference": batch}))
+        Path("fhat.toml").write_text('reference_sampling = "by_class"\n')
+        assert run("estimate r.json").codes == ("reference_needed",)
 
     def test_only_a_policy_that_is_named_replaces_its_limits(self):
         Path("fhat.toml").write_text("[require]\nprecision = 0.5\n")

@@ -74,6 +74,16 @@ def test_a_cluster_is_one_unit_however_the_table_is_split(is_labelled, is_split_
     assert 0.9 < (found.value - found.low) / (whole.value - whole.low) < 1.4
 
 
+def test_a_cluster_that_is_spread_over_parts_may_lie_in_one_slice():
+    scores, labels, rng = batch(6000, 0, 4)
+    columns = {"user": np.arange(100).repeat(60), "topic": np.where(rng.random(6000) < 0.1, "a", "b")}
+    table, part = pd.DataFrame({"score": scores, "label": labels, **columns}), rng.integers(20, size=6000)
+    fields = {"columns": {"cluster": "user"}, "sampling": "random", "by": "topic"}
+    whole, split = (trend_of(parts, **fields) for parts in ([table], [table[part == at] for at in range(20)]))
+    lows = [answer.categories[0].slices[0].pooled.accuracy.low for answer in (whole, split)]
+    assert lows[1] == pytest.approx(lows[0], abs=0.06)
+
+
 def test_a_class_is_one_in_all_its_spellings():
     table = pd.DataFrame({"decision": ["cat", "dog", "fox"] * 20, "label": ["cat", "dog", "cat"] * 20})
     answer = trend_of([table, table.map(str.title)], sampling="random")

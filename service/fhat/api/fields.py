@@ -81,6 +81,7 @@ class _Batch(_Items, total=False):
     score_of: Literal["positive", "decision"] | None
     positive: str | int | None
     ignore_label: int | str | None
+    ignored_items: Literal["drawn", "padding"] | None
     blank_labels: Literal["not_drawn", "skip"] | None
     labels_per: Literal["item", "row"] | None
     max_cluster_items: int | None

@@ -1,27 +1,23 @@
 """The command's files and options as a request."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from fhat.cli.arguments import STORED, Arguments, name_of
-from fhat.cli.whole_request import outline, request_body
+from fhat.cli.whole_request import has_reference, request_body, with_tables
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.formats import read_grid
 from fhat.wire.formats.files import parts_of, read_file, read_table
-from fhat.wire.formats.grid import Grid, Source
+from fhat.wire.formats.grid import Source
 from fhat.wire.formats.records import read_records
 from fhat.wire.formats.text import decode
 from fhat.wire.json_body import read_json
 from fhat.wire.layout import Layout
 from fhat.wire.limits import Limits
-from fhat.wire.policy import read_policy, with_policy
+from fhat.wire.policy import OF_REFERENCE, read_policy, with_policy
 from fhat.wire.table_options import settings_of
 from fhat.wire.tables.options import read_object, read_options, take_layout
 from fhat.wire.tables.request import TableRequest
 from fhat.words import say
-
-_OF_TABLES = ("columns", "classes", "positive", "raters")
-"""The options that say how to read tables, and that a whole request may have no use for."""
 
 
 class Inputs:
@@ -34,6 +30,7 @@ class Inputs:
         self.request_file: str | None = None
         self.request = TableRequest([], {})
         self._layout = Layout()
+        self._of_reference: list[str] = []
 
     def read(self, more: dict[str, Any]) -> TableRequest:
         """Return the request. `more` has the settings that the output needs."""
@@ -62,42 +59,19 @@ class Inputs:
         if whole is None:
             self.request = TableRequest(grids, settings).build(route)
         else:
-            self.request = self._of_whole(whole, source, grids, settings)
+            self._check_policy_against(whole, settings)
+            self.request = with_tables(route, whole, source, grids, settings, self.from_policy)
         return self.request
 
-    def _of_whole(
-        self, whole: dict[str, Any], source: Source, grids: Sequence[Grid], settings: dict[str, Any]
-    ) -> TableRequest:
-        """Return a file's whole request, with the second tables joined to it and the settings over it."""
-        route, layout = self.arguments.route, self._layout
-        if layout.by:
-            raise InputError("/by", say("by_beside_request"))
-        if layout.explain:
-            raise InputError("/explain", say("needs_table", name="explain"))
+    def _check_policy_against(self, whole: dict[str, Any], settings: dict[str, Any]) -> None:
+        """Refuse a policy that would be passed over, or that was not named and would override the request."""
+        if self._of_reference and has_reference(whole) and not self.arguments.has("reference"):
+            name = self._of_reference[0]
+            raise InputError(pointer(name), say("reference_needed", option_name=name))
+        overriding = {*settings, "positive", "ignore_label"} - {"categories"}
         for name, value in self.from_policy.items() if not self.arguments.has("policy") else ():
-            if (
-                name != "categories"
-                and whole.get(name) is not None
-                and name in settings
-                and whole[name] != value
-            ):
+            if name in overriding and whole.get(name) not in (None, value):
                 raise InputError(pointer(name), say("policy_beside_request", name=name))
-        if layout.ignore_label is not None:
-            whole["ignore_label"] = layout.ignore_label
-        needs_items = (
-            grids or layout.positive or route == "plan" or settings.keys() & {"categories", "calibrator"}
-        )
-        items = outline(route, whole, source) if needs_items else None
-        if items and items.classes and layout.positive:
-            whole["positive"] = layout.positive
-        for name in () if grids else _OF_TABLES:
-            if (
-                getattr(layout, name)
-                and name not in self.from_policy
-                and whole.get(name) != getattr(layout, name)
-            ):
-                raise InputError(pointer(name), say("option_beside_request", name=name))
-        return TableRequest(grids, settings).extend(whole, items)
 
     def _settings(self) -> dict[str, Any]:
         settings = read_options(self.arguments.route, self.arguments.fields(), self.limits)
@@ -108,8 +82,9 @@ class Inputs:
             return settings
         policy = read_policy(*self._open("policy", path))
         has_several = len(self.arguments.all("files")) > 1
-        has_reference = self.arguments.has("reference")
-        merged = with_policy(settings, policy, settings_of(self.arguments.route), has_reference, has_several)
+        known = settings_of(self.arguments.route)
+        merged = with_policy(settings, policy, known, self.arguments.has("reference"), has_several)
+        self._of_reference = [name for name in OF_REFERENCE if getattr(policy, name) is not None]
         self.from_policy = {name: value for name, value in merged.items() if name not in settings}
         if not self.arguments.has("policy"):
             self.notes.append(say("policy_found", path=path).text)

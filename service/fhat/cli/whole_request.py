@@ -1,5 +1,6 @@
 """A file that holds a whole JSON request, in place of a table."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from fhat.wire.batches import classes_of
 from fhat.wire.candidates import request_of
-from fhat.wire.errors import InputError
+from fhat.wire.errors import InputError, pointer
 from fhat.wire.formats import JSON_TABLE, format_of
 from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.formats.text import decode
@@ -16,12 +17,15 @@ from fhat.wire.model import validate
 from fhat.wire.outputs import Rules
 from fhat.wire.requests import REQUESTS
 from fhat.wire.tables.items import CategoryName, Items
+from fhat.wire.tables.request import TableRequest
 from fhat.wire.tables.rows import Rows
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
 _OF_A_REQUEST = {"scores", "probabilities", "categories", "systems", "candidates", "runs"}
+_OF_TABLES = ("columns", "classes", "positive", "raters")
+"""The options that say how to read tables, and that a whole request may have no use for."""
 
 
 def request_body(data: bytes, source: Source) -> bytes | None:
@@ -40,7 +44,7 @@ def request_body(data: bytes, source: Source) -> bytes | None:
     return body if has_settings or keys.keys() & _OF_A_REQUEST else None
 
 
-def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
+def _outline(route: str, whole: dict[str, Any], source: Source) -> Items:
     """Return a request's items as a table of categories and ids, to which others can be joined."""
     if "systems" in whole:
         raise InputError("/systems", say("systems_beside_tables"))
@@ -72,3 +76,40 @@ def outline(route: str, whole: dict[str, Any], source: Source) -> Items:
     )
     grid = Grid(source, headings, lambda _: pa.array(ids, pa.string()), range(size), "item")
     return Items(Sheet(grid), groups, classes)
+
+
+def has_reference(fields: Any) -> bool:
+    """Tell whether a request, or one of its categories or systems, has a reference."""
+    if not isinstance(fields, dict):
+        return False
+    groups = (fields.get(key) for key in ("categories", "systems"))
+    parts = (part for group in groups if isinstance(group, dict) for part in group.values())
+    return fields.get("reference") is not None or any(map(has_reference, parts))
+
+
+def with_tables(
+    route: str,
+    whole: dict[str, Any],
+    source: Source,
+    grids: Sequence[Grid],
+    settings: dict[str, Any],
+    from_policy: Collection[str],
+) -> TableRequest:
+    """Return the whole request, with the second tables joined to it and the settings over its own."""
+    layout = source.layout
+    if layout.by:
+        raise InputError("/by", say("by_beside_request"))
+    if layout.explain:
+        raise InputError("/explain", say("needs_table", name="explain"))
+    if layout.ignore_label is not None:
+        whole["ignore_label"] = layout.ignore_label
+    may_name_class = layout.positive and "systems" not in whole
+    needs_items = grids or may_name_class or route == "plan" or settings.keys() & {"categories", "calibrator"}
+    items = _outline(route, whole, source) if needs_items else None
+    if items and items.classes and layout.positive:
+        whole["positive"] = layout.positive
+    for name in () if grids else _OF_TABLES:
+        value = getattr(layout, name)
+        if value and name not in from_policy and whole.get(name) != value:
+            raise InputError(pointer(name), say("option_beside_request", name=name))
+    return TableRequest(grids, settings).extend(whole, items)

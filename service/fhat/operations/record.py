@@ -97,10 +97,16 @@ def _audits(assessment: Assessment) -> tuple[Audit | None, tuple[SliceRecord, ..
             items=items,
             labeled=_labeled(assessment.within(slice).category),
             audit=audits.get(slice),
+            unit_size=category.unit_size if category.clusters else 1.0,
+            cluster_keys=_cluster_keys(category),
         )
         for slice, items in category.slice_sizes.items()
     )
     return audit, tuple(slices)
+
+
+def _cluster_keys(category: Category) -> tuple[int, ...]:
+    return tuple(category.clusters.short_keys[:SAMPLED_CLUSTERS].tolist()) if category.clusters else ()
 
 
 def _labeled(category: Category) -> float:
@@ -130,9 +136,7 @@ def _category(assessment: Assessment) -> CategoryRecord:
         audit=audit,
         unit_size=category.unit_size / mean,
         slices=slices,
-        cluster_keys=tuple(category.clusters.short_keys[:SAMPLED_CLUSTERS].tolist())
-        if category.clusters
-        else (),
+        cluster_keys=_cluster_keys(category),
     )
     # The bands' bounds do not allow for another prevalence, so such a claim counts as the scores'.
     if (

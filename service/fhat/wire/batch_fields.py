@@ -20,6 +20,7 @@ from fhat.wire.stored import StoredPlan
 Task = Literal["multiclass", "multilabel"]
 ScoreOf = Literal["positive", "decision"]
 LabelsPer = Literal["item", "row"]
+IgnoredItems = Literal["drawn", "padding"]
 BlankLabels = Literal["not_drawn", "skip"]
 
 
@@ -60,6 +61,13 @@ class BatchRequest(CategoryFields):
     ] = None
     """Items with this label, such as -100, are left out. In a sample, so are the unlabelled items like
     them."""
+    ignored_items: Annotated[
+        IgnoredItems | None,
+        InPolicy(),
+        Flag(Help.EVIDENCE, "How a sample came by such rows.  [default: both must agree]"),
+    ] = None
+    """In a sample: whether the items with `ignore_label` were `drawn` like the other labelled ones, or are
+    `padding` that was marked in all the rows. Unless it is given or plain, a verdict must hold for both."""
     blank_labels: Annotated[
         BlankLabels | None,
         InPolicy(),

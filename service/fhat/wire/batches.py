@@ -1,6 +1,6 @@
 """A request in any of its three forms, as one validated `Batch`."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,14 +35,11 @@ _INHERITED = ("threshold", "slices", "explain", "prevalence", *SHARED)
 _SETTINGS = ("scope", "sampling", "plan", "adjust_prevalence")
 """The attributes of a batch that are taken from the request's fields of those names."""
 _MOST_UNSEEN = 10
-"""Unlabelled items that a weighted sample may imply while there are none. More would hardly be chance."""
+"""Unlabelled items that a weighted sample may imply beyond twice those that there are. More is no chance."""
 
 
-def read_batch(request: BatchRequest, limits: Limits, at: str = "", padded: Collection[str] = ()) -> Batch:
-    """Return the batch of a request that stands at pointer `at`, or raise `InputError`.
-
-    In the `padded` categories, the items with `ignore_label` are known to be no part of a sample.
-    """
+def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
+    """Return the batch of a request that stands at pointer `at`, or raise `InputError`."""
     with within(at):
         metrics = further_metrics(request, limits)
         vocabulary = Vocabulary(limits, ignore_label=request.ignore_label)
@@ -50,9 +47,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "", padded: Coll
             request.scale, request.float32, vocabulary, request.score_of, any(map(is_of_ranking, metrics))
         )
         names, are_seen = classes_of(request, rules)
-        read = _as_drawn(
-            request, names, with_one_spelling(_read_kept(request, names, are_seen, rules, padded))
-        )
+        read = _as_drawn(request, names, with_one_spelling(_read_kept(request, names, are_seen, rules)))
         top_class = read.pop(TOP_CLASS, None)
         categories = tuple(read.values())
         if doubts.were_sent_together(request, categories) and not doubts.share_rows(request, categories):
@@ -170,22 +165,23 @@ def _as_drawn(
 
 
 def _read_kept(
-    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules, padded: Collection[str]
+    request: BatchRequest, names: list[str] | None, are_seen: bool, rules: Rules
 ) -> dict[str, Category]:
     """Return the categories, in which blank and ignored labels mean what the request says."""
     if request.ignore_label is not None and getattr(request, "include_probabilities", False):
         raise InputError("/ignore_label", say("ignored_and_probabilities"))
+    sent = _read_categories(request, names, are_seen, rules)
     read = [
-        with_blanks(category, own_fields(request, category), request, rules.vocabulary)
-        for category in _read_categories(request, names, are_seen, rules).values()
+        with_blanks(
+            category, own_fields(request, category), request, rules.vocabulary, sent.get(TOP_CLASS, category)
+        )
+        for category in sent.values()
     ]
     groups = [[category] for category in read] if names is None else [read]
     return {
         category.name: category
         for group in groups
-        for category in without_marked(
-            group, own_fields(request, group[0]), request, rules.vocabulary, padded
-        )
+        for category in without_marked(group, own_fields(request, group[0]), request, rules.vocabulary)
     }
 
 
@@ -277,5 +273,7 @@ def _check_design(request: BatchRequest, category: Category) -> None:
             raise InputError(pointer(field), say("plan_needed", field=field))
     if chances is None:
         return
-    if category.fully_labelled and category.weight(labelled) @ (1 - chances[labelled]) > _MOST_UNSEEN:
+    # On average, a label with the chance π stands for at least 1 − π unlabelled items.
+    implied = category.weight(labelled) @ (1 - chances[labelled])
+    if implied > _MOST_UNSEEN + 2 * (category.items - sum(category.items_by_label)):
         raise InputError("/labels", say("unlabelled_missing"))

@@ -10,6 +10,7 @@ import numpy as np
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.data.review import outside
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.item_fields import CategoryFields, Reference
@@ -19,6 +20,8 @@ from fhat.wire.vocabulary import Vocabulary
 
 _FEW = 1 / 3
 """A share of the items. Hardly anyone draws a sample of over two thirds, or skips over a third."""
+_BEYOND_CHANCE = 3
+"""Standard deviations of the number of rows that a weighted sample leaves out."""
 
 
 def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: Strata | None) -> Bools:
@@ -32,13 +35,30 @@ def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: 
     return is_blank & is_few[groups]
 
 
+def _likely_drawn(is_blank: Bools, category: Category, is_sure: bool) -> Bools:
+    """Return the blank rows of a weighted sample that had a high chance, if they are more than
+    chance leaves."""
+    if category.inclusion is None:
+        return np.zeros(len(is_blank), np.bool_)
+    is_likely = category.inclusion > 1 - _FEW
+    expected = float((1 - category.inclusion[is_likely]).sum())
+    are_many = np.count_nonzero(is_blank & is_likely) > expected + _BEYOND_CHANCE * np.sqrt(expected)
+    return is_blank & is_likely & (are_many or is_sure)
+
+
 def _blanks(
-    category: Category, sent: SentLabels, ignored: Ints, sampling: str | None, is_sure: bool
+    category: Category,
+    sent: SentLabels,
+    ignored: Ints,
+    sampling: str | None,
+    is_sure: bool,
+    is_decided: Bools | None,
 ) -> Bools:
     """Return the rows that may have been drawn and left blank.
 
-    Those are the few among all the rows of a stratum, or among those that sparse labels list. Where none are
-    few and yet the caller `is_sure` of skips, they are all that are listed, or else all that there are.
+    Those are the few among all the rows of a stratum, among those that a review band leaves as `is_decided`,
+    or among those that sparse labels list. If the caller `is_sure` of skips, they are all that are listed,
+    and where none are listed or few, all that there are.
     """
     is_labelled = category.is_labelled
     is_blank = ~is_labelled
@@ -46,25 +66,39 @@ def _blanks(
     is_listed_blank = np.zeros(len(is_blank), np.bool_)
     if sent.index is not None:
         is_listed_blank[sent.index] = is_blank[sent.index]
-    if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
-        is_blank = is_listed_blank
     strata = category.strata if sampling == "stratified" else None
-    few = _among_few(is_blank, is_labelled, category, strata)
-    few |= _among_few(is_listed_blank, is_labelled, category, strata)
-    if few.any() or not is_sure:
-        return few
-    return is_listed_blank if is_listed_blank.any() else is_blank
+    few = is_listed_blank if is_sure else _among_few(is_listed_blank, is_labelled, category, strata)
+    if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
+        return few | _likely_drawn(is_blank, category, is_sure)
+    few = few | _among_few(is_blank, is_labelled, category, strata)
+    if is_decided is not None:
+        few |= _among_few(is_blank & is_decided, is_labelled & is_decided, category, strata)
+    return few if few.any() or not is_sure else is_blank
+
+
+def _decided(ranking: Category, request: BatchRequest) -> Bools | None:
+    """Tell for each row whether it lies outside the request's review band. It is None without one."""
+    if not isinstance(band := getattr(request, "review", None), list):
+        return None
+    return np.isin(np.arange(len(ranking.scores)), outside(ranking.scores, (band[0], band[1])))
 
 
 def with_blanks(
-    category: Category, holder: CategoryFields | Reference, request: BatchRequest, vocabulary: Vocabulary
+    category: Category,
+    holder: CategoryFields | Reference,
+    request: BatchRequest,
+    vocabulary: Vocabulary,
+    ranking: Category,
 ) -> Category:
     """Return the category with skips for its blanks if the request says so, or else with a doubt about them.
 
-    `holder` has the labels that the category was read from: it is the request, or a part of it.
+    `holder` has the labels that the category was read from: it is the request, or a part of it. A review
+    band goes by the scores of `ranking`.
     """
     if category.reference and (sent := getattr(holder, "reference", None)):
-        reference = with_blanks(category.reference, sent, request, vocabulary)
+        reference = with_blanks(
+            category.reference, sent, request, vocabulary, ranking.reference or category.reference
+        )
         category = replace(category, reference=reference, doubts=category.doubts + reference.doubts)
     if holder.labels is None or category.fully_labelled or request.blank_labels == "not_drawn":
         return category
@@ -72,7 +106,8 @@ def with_blanks(
     sampling = "random" if is_reference else request.sampling
     if sampling not in ("random", "stratified", "weighted"):  # A plan knows which items it drew.
         return category
-    is_blank = _blanks(category, holder.labels, ignored_rows(holder.labels, vocabulary), sampling, is_sure)
+    ignored = ignored_rows(holder.labels, vocabulary)
+    is_blank = _blanks(category, holder.labels, ignored, sampling, is_sure, _decided(ranking, request))
     if not is_blank.any():
         return category
     if is_sure:

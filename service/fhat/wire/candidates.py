@@ -1,6 +1,6 @@
 """The candidates of a choice, each as a batch on the same items."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,8 +63,6 @@ class Entrant:
     limits: Limits
     planned: dict[str, dict[str, Any]]
     """By category, the output that the plan was drawn on, where that is not this candidate's."""
-    padded: Collection[str] = ()
-    """The categories in which some candidate's scores show that the ignored items are padding."""
 
     def is_searched(self, category: Category) -> bool:
         """Tell whether the category has a threshold that nobody gave."""
@@ -73,7 +71,7 @@ class Entrant:
     def whole(self, request: Any) -> Batch:
         """Return the batch of the candidate's request, or of another reading, before any review band."""
         try:
-            batch = read_batch(request, self.limits, padded=self.padded)
+            batch = read_batch(request, self.limits)
         except InputError as error:
             raise error.changed(self._placed) from None
         return batch.review.whole if batch.review else batch
@@ -131,11 +129,10 @@ def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
     return found
 
 
-def _padded(batches: Sequence[Batch]) -> set[str]:
-    """Return the categories whose ignored items are padding for one candidate, and were drawn for another."""
-    categories = [category for batch in batches for category in batch.categories]
-    drawn = {category.name for category in categories if category.ignored is not None}
-    return drawn & {category.name for category in categories if category.ignored is None}
+def _differ_in_padding(batches: Iterable[Batch]) -> bool:
+    """Tell whether one candidate's scores show that the ignored items are padding, and another's do not."""
+    kinds = {(category.name, category.ignored is None) for batch in batches for category in batch.categories}
+    return len(kinds) > len({name for name, _ in kinds})
 
 
 def _require_same_items(batches: Mapping[str, Batch]) -> None:
@@ -169,9 +166,8 @@ def read_candidates(request: ChoiceFields, limits: Limits) -> dict[str, tuple[En
         everything = tuple(category for batch in batches.values() for category in batch.categories)
         limits.check("max_categories", len(everything), "categories of all candidates", at)
         limits.check("max_class_scores", rows_of(everything), "scores of all candidates", at)
-    if padded := _padded(list(batches.values())):
-        entrants = [replace(entrant, padded=padded) for entrant in entrants]
-        batches = {entrant.name: entrant.whole(entrant.request) for entrant in entrants}
+    if _differ_in_padding(batches.values()) and request.ignored_items is None:
+        return read_candidates(request.model_copy(update={"ignored_items": "padding"}), limits)
     _require_same_items(batches)
     planned = _planned(list(batches.values()))
     return {entrant.name: (replace(entrant, planned=planned), batches[entrant.name]) for entrant in entrants}

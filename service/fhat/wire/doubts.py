@@ -17,7 +17,6 @@ from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.types import Bools, Notice
 from fhat.wire.batch_fields import BatchRequest, own_fields, sent_fields
-from fhat.wire.column import Column
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import default_threshold
 from fhat.wire.requests import ChoiceFields, ChooseRequest, limited_metrics
@@ -196,21 +195,6 @@ def _has_counted_labels(category: Category) -> bool:
     return bool(category.counts[category.labels.index].max(initial=1) > 1)
 
 
-def _of_ignored(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
-    """Yield the doubt whether ignored items were drawn. Only within strata does nothing else show that."""
-    changes = {}
-    for category in categories if request.sampling == "stratified" else ():
-        if category.ignored is None or category.strata is None:
-            continue
-        codes = category.strata.codes
-        if np.isin(codes[~category.ignored], codes[category.ignored]).any():
-            changes[category] = {"strata": Column(np.where(category.ignored, -1, codes))}
-    if changes:
-        yield Doubt(
-            Notice.of("items_ignored.stratified"), {"marked first": as_changes(changes)}, is_of_sample=True
-        )
-
-
 def _is_accuracy(statistic: AnyStatistic) -> bool:
     return statistic.metric.name == "accuracy"
 
@@ -235,5 +219,4 @@ def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterato
     yield from _of_tables(request)
     yield from _of_baseline_threshold(request, categories)
     yield from _of_rows(request, categories)
-    yield from _of_ignored(request, categories)
     yield from _of_exclusive(request, categories)

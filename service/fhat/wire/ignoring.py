@@ -5,21 +5,23 @@ taken out, unless they are part of a sample. There they stand for unlabelled ite
 the others, so they stay as a third outcome.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fhat.stats.data.category import Category
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.review import outside
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
-from fhat.wire.batch_fields import BatchRequest
+from fhat.wire.batch_fields import BatchRequest, IgnoredItems
 from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import ignored_rows
+from fhat.wire.requests import CalibrateRequest
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
@@ -31,35 +33,42 @@ def _as_drawn(category: Category, marked: Ints) -> Category:
     return replace(category.with_skips(ignored), ignored=ignored)
 
 
-def _were_drawn(drawn: Category, rest: Category, request: BatchRequest, ranking: Category) -> bool:
-    """Tell whether the labellers found the ignored items in a sample, so that unlabelled ones are like them.
+def _is_sample(category: Category, request: BatchRequest) -> bool:
+    """Tell whether the category's labels look like the sample that the request declares."""
+    if request.sampling == "random":
+        return looks_random(category, category.cluster_size)
+    if request.sampling == "weighted" and category.inclusion is not None:
+        return bool(category.inclusion[category.labels.index].min() > 0) and fits_chances(category)
+    return request.sampling == "stratified"
 
-    The other case is padding, which is marked in every row that has it before any item is drawn. `drawn` is
-    the category with the ignored items, and `rest` without. A review band goes by the scores of `ranking`.
+
+def _ways(drawn: Category, rest: Category, request: BatchRequest, ranking: Category) -> set[IgnoredItems]:
+    """Return the ways in which the ignored items may have come about.
+
+    Labellers may have found them in a sample, so that unlabelled ones are like them. Or they are padding,
+    which is marked in every row that has it before any item is drawn. `drawn` is the category with the
+    ignored items, and `rest` without. A review band goes by the scores of `ranking`.
     """
     if request.plan and (planned := request.plan.by_name.get(drawn.name)):
         size, band = sum(planned.sizes), getattr(request, "review", None)
         if isinstance(band, list) and size == len(outside(ranking.scores, (band[0], band[1]))):
-            return True
+            return {"drawn"}
         if len(rest.scores) < size < len(drawn.scores) and not isinstance(band, list):
             raise InputError("/ignore_label", say("ignored_before_and_after"))
-        return size == len(drawn.scores)
-    if rest.fully_labelled or not len(rest.labels):
-        return False
-    if request.sampling == "random":
-        return looks_random(drawn, drawn.cluster_size) or not looks_random(rest, rest.cluster_size)
-    if request.sampling == "weighted" and drawn.inclusion is not None:
-        return bool(drawn.inclusion[drawn.labels.index].min() > 0) and fits_chances(drawn)
-    return request.sampling == "stratified"
+        return {"drawn" if size == len(drawn.scores) else "padding"}
+    if rest.fully_labelled or not len(rest.labels) or request.sampling in (None, "selected", "by_class"):
+        return {"padding"}
+    if request.ignored_items:
+        return {request.ignored_items}
+    readings: dict[IgnoredItems, Category] = {"drawn": drawn, "padding": rest}
+    return {way for way, category in readings.items() if _is_sample(category, request)}
 
 
 def _noted(categories: Sequence[Category], notice: Notice) -> list[Category]:
     return [replace(category, notices=(*category.notices, notice)) for category in categories]
 
 
-def _of_own_labels(
-    categories: Sequence[Category], marked: Ints, request: BatchRequest, padded: Collection[str]
-) -> list[Category]:
+def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchRequest) -> list[Category]:
     """Return the categories without the marked items, unless those are part of the sample."""
     label = request.ignore_label
     if not len(marked):
@@ -71,10 +80,14 @@ def _of_own_labels(
     top = categories[-1] if categories[-1].name == TOP_CLASS else None
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
-    is_padding = any(category.name in padded for category in categories)
-    if not is_padding and all(_were_drawn(whole, rest, request, top or whole) for whole, rest in of_classes):
-        return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
-    return _noted(kept, Notice.of("items_ignored", label=label, count=count))
+    ways = [_ways(whole, rest, request, top or whole) for whole, rest in of_classes]
+    if {"padding"} in ways:
+        return _noted(kept, Notice.of("items_ignored", label=label, count=count))
+    if all(len(own) > 1 for own in ways):
+        readings = {"marked first": {"ignored_items": "padding"}}
+        doubt = Doubt(Notice.of("items_ignored.in_doubt"), readings, is_of_sample=True)
+        drawn = [replace(category, doubts=(*category.doubts, doubt)) for category in drawn]
+    return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
 
 
 def _of_references(
@@ -94,6 +107,14 @@ def _of_references(
     return _noted(skipped, Notice.of("items_ignored.unknown", label=label, count=count))
 
 
+def _is_rid_of_them(category: Category, request: BatchRequest) -> bool:
+    """Tell whether all of the batch's items to ignore were marked and removed, and not just a few at hand."""
+    is_padding = (
+        not len(category.labels) or request.plan is not None or request.sampling in ("random", "weighted")
+    )
+    return category.fully_labelled or (category.sent is not None and is_padding)
+
+
 def _without(categories: Sequence[Category], marked: Ints, label: object) -> list[Category]:
     rows = np.delete(np.arange(len(categories[0].scores)), marked)
     if not len(rows):
@@ -106,22 +127,27 @@ def without_marked(
     holder: CategoryFields,
     request: BatchRequest,
     vocabulary: Vocabulary,
-    padded: Collection[str],
 ) -> Sequence[Category]:
     """Return the categories and their references, in which `ignore_label` has had its effect.
 
     They are one category, or all the classes of a model, and so keep the same rows. `holder` has the labels
-    that they were read from: it is the request, or a part of it. `padded` is as for `read_batch`.
+    that they were read from: it is the request, or a part of it.
     """
     if request.ignore_label is None:
         return categories
+    is_fitting = isinstance(request, CalibrateRequest) and holder.calibrator is None
     if holder.labels is not None:
-        categories = _of_own_labels(categories, ignored_rows(holder.labels, vocabulary), request, padded)
+        marked, first = ignored_rows(holder.labels, vocabulary), categories[0]
+        is_whole = len(marked) > 0 and len(first.labels) + len(marked) == len(first.scores)
+        if is_fitting and is_whole and holder.reference is None:  # It is the reference of later batches.
+            return _of_references(categories, marked, request.ignore_label, request.sampling != "by_class")
+        categories = _of_own_labels(categories, marked, request)
     if holder.reference is None or not len(marked := ignored_rows(holder.reference.labels, vocabulary)):
         return categories
     # A set drawn by class has no items but those of the classes.
-    is_rid_of_them = categories[0].fully_labelled or categories[0].sent is not None
-    may_remain = not is_rid_of_them and holder.reference.sampling != "by_class"
+    may_remain = (
+        is_fitting or not _is_rid_of_them(categories[0], request)
+    ) and holder.reference.sampling != "by_class"
     references = [category.reference for category in categories if category.reference]
     pairs = zip(categories, _of_references(references, marked, request.ignore_label, may_remain), strict=True)
     return [replace(category, reference=reference) for category, reference in pairs]

@@ -125,14 +125,16 @@ class Layout:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.
 
         All that follows such a row is data, even a line that looks more like a header. But a few rows that an
-        empty one ends may be a legend above the table.
+        empty one ends may be a legend above the table, unless its names come again.
         """
         row, is_filled = rows[at], [any(map(str.strip, cells)) for cells in rows[at + 1 :]]
         below = rows[at + 1 + is_filled.index(True)] if any(is_filled) else []
         if len(below) != len(row) or not self.names_the_model(row) or self.names_the_model(below):
             return False
         block = [*is_filled, False].index(False)
-        if 0 < block < _LEGEND_ROWS and any(is_filled[block:]):
+        names = set(map(heading_key, filter(None, row)))
+        comes_again = any(names <= set(map(heading_key, later)) for later in rows[at + 1 :])
+        if 0 < block < _LEGEND_ROWS and any(is_filled[block:]) and not comes_again:
             return False
         has_roles, _, _ = self.rank_as_header(row)
         named = [cell for name, cell in zip(row, below, strict=True) if self.recognised([name])]

@@ -19,6 +19,8 @@ from fhat.words import say
 from fhat.words.front_ends import JSON, worded_for
 
 VERSION = 1
+OF_REFERENCE = ("reference_sampling", "reference_prevalence")
+"""The keys that describe a table of the reference."""
 _MAX_BYTES = 2**20
 """The size of the largest policy: room for 10,000 categories. The TOML parser is slow, so no more."""
 _FIRST_KEYS = """
@@ -91,7 +93,7 @@ def with_policy(
 
     The last two say whether there is a table of a reference, and whether there are those of several models.
     """
-    unused = set() if has_reference else {"reference_sampling", "reference_prevalence"}
+    unused = set() if has_reference else set(OF_REFERENCE)
     if "plan" in settings or "budget" in known:
         unused |= {"sampling", "prevalence"}
     if settings.get("sampling", "by_class") != "by_class":

@@ -12,6 +12,10 @@ TEMPLATES = {
         "This is a folder with no Parquet files. Give the table's file, or a pattern in quotes, such as "
         "'out/*.csv'."
     ),
+    "folder_linked": (
+        "{path} is a link to another folder, which may or may not be part of the table. Name the parts by a "
+        "pattern in quotes, such as 'scores/day*/*.parquet'."
+    ),
     "format_unsupported": "This is {kind}. Save the table as CSV or Parquet.",
     "formula_without_value": (
         "This formula has no stored value. Open the workbook in a spreadsheet, and save it."

@@ -122,15 +122,14 @@ TEMPLATES = {
     "effect_of_weight": "Each item then counts by its weight.",
     "errors_cluster": "Errors cluster by {column!r}. {advice}",
     "items_ignored": "Items with the label {label!r} are left out: {count:,.0f}.",
+    "items_ignored.in_doubt": (
+        "The items with {option.ignore_label} are taken to have been drawn like the other labelled ones. If "
+        "so, say {option.ignored_items:drawn}. If they were marked in all the rows before the draw, say "
+        "{option.ignored_items:padding}."
+    ),
     "items_ignored.sample": (
         "Items with the label {label!r} are left out: {count:,.0f}. So are the unlabelled items like them, "
         "by their estimated share."
-    ),
-    "items_ignored.stratified": (
-        "The items with {option.ignore_label} are taken to have been drawn like the other labelled ones. If "
-        "they were marked before the draw, remove their rows. If not, say so with "
-        "{option.sampling:weighted}, and each stratum's share of drawn items as "
-        "{option.inclusion_probabilities}."
     ),
     "items_ignored.unknown": (
         "Items with the label {label!r} count as skipped, since the batch may have their like: "

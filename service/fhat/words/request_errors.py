@@ -337,7 +337,7 @@ TEMPLATES = {
         "A choice goes by one metric. Give {option.maximize} or {option.minimize}, and a limit for the other."
     ),
     "unlabelled_missing": (
-        "Every item has a label, though many had a small chance of one. Send the unlabelled items too."
+        "Nearly every item has a label, though many had a small chance of one. Send the unlabelled items too."
     ),
     "use_answers": "Send a number, true, false, null, a name or a list of names for every item.",
     "use_names": "Send a string or a number for every item.",

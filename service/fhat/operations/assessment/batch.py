@@ -23,7 +23,7 @@ class AssessedItems:
     def average(self) -> Average | None:
         """The average of the best findings, if every category has one."""
         findings = [assessment.best for assessment in self.categories if assessment.best]
-        if len(findings) < max(len(self.categories), 1):
+        if len(findings) < len(self.categories):
             return None
         return Average(self.categories, findings, top=self.top_class.best if self.top_class else None)
 

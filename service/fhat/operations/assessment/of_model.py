@@ -8,6 +8,7 @@ import numpy as np
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
+from fhat.stats.designs.reweighted import relative_weights, reweighted
 from fhat.stats.metrics.table import INVALID_RATE, REVIEW_RATE, TOP_K, AnyMetric
 from fhat.stats.types import SKIP, Bools
 
@@ -33,18 +34,20 @@ def _question(category: Category, is_wrong: Bools) -> Category:
     )
 
 
-def _question_of_ids(categories: Sequence[Category], marks: Sequence[Bools]) -> Iterator[Category]:
-    """Yield questions that have each id once, in its first category. It is marked if any of its rows is."""
-    ids = [category.ids.codes for category in categories]
-    marked = np.concatenate([own[is_marked] for own, is_marked in zip(ids, marks, strict=True)])
-    is_first = np.zeros(sum(map(len, ids)), np.bool_)
-    is_first[np.unique(np.concatenate(ids), return_index=True)[1]] = True
-    for category, are_first in zip(
-        categories, np.split(is_first, np.cumsum(list(map(len, ids)))), strict=False
-    ):
-        if are_first.any():
-            part = category if are_first.all() else category.only(np.flatnonzero(are_first))
-            yield _question(part, np.isin(part.ids.codes, marked))
+def _questions_of_ids(categories: Sequence[Category], marks: Sequence[Bools]) -> Iterator[Category]:
+    """Yield questions in which an id is marked if any of its rows is, and its rows share one
+    item's weight."""
+    _, item, rows = np.unique(
+        np.concatenate([category.ids.codes for category in categories]),
+        return_inverse=True,
+        return_counts=True,
+    )
+    is_marked = np.bincount(item, np.concatenate(marks)) > 0
+    by_category = np.split(item, np.cumsum([len(category.scores) for category in categories])[:-1])
+    for category, own, scale in zip(categories, by_category, relative_weights(categories), strict=True):
+        question = _question(category, is_marked[own])
+        weights = category.weights.each if category.weights else 1.0
+        yield question if rows.min() == rows.max() else reweighted(question, scale * weights / rows[own])
 
 
 def _of_marks(batch: Batch, marks: Sequence[Bools]) -> Batch:
@@ -56,7 +59,7 @@ def _of_marks(batch: Batch, marks: Sequence[Bools]) -> Batch:
     if batch.shares_rows:
         questions: Iterable[Category] = [_question(categories[0], np.any(marks, axis=0))]
     elif all(category.ids.sent is not None for category in categories):
-        questions = _question_of_ids(categories, marks)
+        questions = _questions_of_ids(categories, marks)
     else:
         questions = map(_question, categories, marks)
     sampling = batch.sampling if all(map(batch.is_test_set, categories)) else "random"

@@ -259,7 +259,8 @@ class Category:
     def sliced(self, rows: Ints) -> "Category":
         """Return the category of these rows as `only` does, but as a part of the same population.
 
-        A cluster as large as any may lie wholly within the part, however little of each it has here.
+        A cluster as large as any may lie wholly within the part, however little of each it has here. So it
+        counts as clustered, as if it had at least one pair.
         """
         part = self.only(rows)
         if not (self.clusters and part.clusters):
@@ -271,7 +272,7 @@ class Category:
         share = float(in_part.sum() / whole[in_part > 0].sum())
         clusters = replace(
             part.clusters,
-            least_size=max(share * self.cluster_size, 1.0),
+            least_size=max(share * self.cluster_size, min(self.cluster_size, 1 + 2 / len(rows))),
             least_large=self.unweighted.large_cluster,
             least_heavy=self.large_cluster,
         )

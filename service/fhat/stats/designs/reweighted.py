@@ -28,8 +28,6 @@ def reweighted(category: Category, weights: Floats) -> Category:
 
 def relative_weights(categories: Sequence[Category]) -> Floats:
     """Return what an item of each category weighs among all their items, since each has its own mean of 1."""
-    if any(category.by_class for category in categories):
-        return np.ones(len(categories))
     means = [category.mean_weight for category in categories]
     return relative_to_all(means, [category.unweighted.items for category in categories])
 
@@ -39,7 +37,9 @@ def by_class(category: Category, design: ByClass, mix: Floats | None) -> Categor
     labels, weights = category.labels.value, np.ones(len(category.scores)) if mix is None else mix
     if (share := design.middle) is not None:
         weights = weights * (np.array([1 - share, share]) / category.tally(labels, 2, weights))[labels]
-    return _with_heaviest(reweighted(replace(category, by_class=design), weights))
+    drawn = _with_heaviest(reweighted(replace(category, by_class=design), weights))
+    # The set's size says nothing of production, so in an average each category weighs the same in all.
+    return replace(drawn, mean_weight=1 / drawn.unweighted.items)
 
 
 def at_tilt(category: Category, tilt: Floats) -> Category:

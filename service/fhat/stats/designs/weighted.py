@@ -86,9 +86,11 @@ def by_chance(category: Category) -> Sample:
 def fits_chances(category: Category) -> bool:
     """Tell whether the labels number from half to twice what their chances say, or differ only by luck.
 
-    Luck is five standard deviations of a Poisson count, and three more labels for its long tail.
+    Luck is five standard deviations of a Poisson count, and three more labels for its long tail. Items that
+    were sure of a label say nothing of the others, and are left out.
     """
     assert category.inclusion is not None
-    expected = float(category.tally(np.zeros(len(category.scores), np.int8), 1, category.inclusion)[0])
-    drawn = float(category.weight(category.labels.index).sum())
+    is_sure, index = category.inclusion >= 1, category.labels.index
+    expected = float(category.tally(is_sure.view(np.int8), 2, category.inclusion)[0])
+    drawn = float(category.weight(index) @ ~is_sure[index])
     return expected / 2 <= drawn <= 2 * expected or abs(drawn - expected) <= 5 * expected**0.5 + 3

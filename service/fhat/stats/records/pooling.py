@@ -21,7 +21,7 @@ from fhat.stats.estimators.finding import Finding
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.records.audits import Audited
-from fhat.stats.records.record import LOTS, UNLABELLED, CategoryRecord, Part, recurrence
+from fhat.stats.records.record import LOTS, UNLABELLED, Part, recurrence
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
 _SPARSE, _UNKNOWN, _AMPLE = range(3)
@@ -109,8 +109,8 @@ def _largest(parts: Sequence[Part], unit: float) -> float:
     A cluster that is spread over many parts may be large in none, so it is at least as large as a usual one.
     """
     totals, found = defaultdict[int, float](float), 1.0
-    if wholes := [part for part in parts if isinstance(part, CategoryRecord) and part.cluster_keys]:
-        found = float(np.median([part.unit_size for part in wholes])) * recurrence(wholes)
+    if clustered := [part for part in parts if part.cluster_keys]:
+        found = float(np.median([part.unit_size for part in clustered])) * recurrence(clustered)
     for audit in (part.audit for part in parts if part.audit):
         scale = unit if audit.heaviest else 1.0
         found = max(found, (audit.heaviest or 0.0) / scale)

@@ -17,6 +17,9 @@ from fhat.stats.data.units import size_biased_mean
 
 SAMPLED_CLUSTERS = 16
 """So many clusters show how often one comes back to within about a quarter."""
+ClusterKeys: TypeAlias = Annotated[
+    tuple[Annotated[int, Meta(ge=0, lt=2**31)], ...], Meta(max_length=SAMPLED_CLUSTERS)
+]
 Count: TypeAlias = Annotated[float, Meta(ge=0, le=2**53)]
 PowerSum: TypeAlias = Annotated[float, Meta(ge=0, le=1e100)]
 Text: TypeAlias = Annotated[str, Meta(min_length=1, max_length=10_000)]
@@ -119,6 +122,9 @@ class SliceRecord:
     items: Count
     labeled: Count
     audit: Audit | None = None
+    unit_size: Weight = 1.0
+    cluster_keys: ClusterKeys = ()
+    """With clusters, these two are the category's, since any of its clusters may lie in the slice."""
 
     def __post_init__(self) -> None:
         audited = sum(cell.size for cell in self.audit.cells) if self.audit else self.items
@@ -171,9 +177,7 @@ class CategoryRecord:
     """That of its items, if weights were sent."""
     review: tuple[float, float] | None = None
     """The band of scores whose items went to people, and are not counted here."""
-    cluster_keys: Annotated[
-        tuple[Annotated[int, Meta(ge=0, lt=2**31)], ...], Meta(max_length=SAMPLED_CLUSTERS)
-    ] = ()
+    cluster_keys: ClusterKeys = ()
     """The lowest hashes of its clusters' names, which show how often clusters come back in other records."""
 
     def __post_init__(self) -> None:
@@ -201,7 +205,7 @@ class CategoryRecord:
 Part: TypeAlias = CategoryRecord | SliceRecord
 
 
-def recurrence(parts: Sequence[CategoryRecord]) -> float:
+def recurrence(parts: Sequence[Part]) -> float:
     """Return in how many of the batches a cluster is, on average over the batches' clusters.
 
     The lowest keys of all are a random sample of the clusters, and every batch that has one of those has kept

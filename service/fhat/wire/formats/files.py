@@ -3,6 +3,7 @@
 import glob
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -26,24 +27,40 @@ _Parts = dict[Path, dict[str, str]]
 
 def parts_of(path: str) -> _Parts:
     """Return the Parquet files in a folder, or the files that a pattern matches."""
-    root, is_folder = Path(path), Path(path).is_dir()
-    if is_folder:
-        path = str(Path(glob.escape(path), "**"))
+    root = Path(path)
+    if root.is_dir():
+        found = list(_parquet_files(root, [root.resolve()]))
     elif path == "-" or root.exists():
         return {}
     else:
+        found = list(map(Path, glob.glob(path, recursive=True)))
         root = next((folder for folder in root.parents if glob.escape(str(folder)) == str(folder)), Path())
-    files: dict[Path, Path] = {}
-    for file in map(Path, glob.glob(path, recursive=True)):
-        if file.is_file() and not any(map(_is_hidden, file.relative_to(root).parts)):
-            # A link such as `latest` may lead to a part that is there by its own name too.
-            real = file.resolve()
-            if real not in files or real == root.resolve() / file.relative_to(root):
-                files[real] = file
-    parts = (file for file in files.values() if not is_folder or _is_parquet(file))
-    return {
-        file: _columns_of(file.relative_to(root).parts[:-1]) for file in sorted(parts, key=_in_counting_order)
-    }
+    parts = {}
+    for file in sorted(found, key=_in_counting_order):
+        steps = file.relative_to(root).parts
+        if file.is_file() and not any(map(_is_hidden, steps)):
+            parts[file] = _columns_of(steps[:-1])
+    return parts
+
+
+def _parquet_files(folder: Path, walked: list[Path]) -> Iterator[Path]:
+    """Yield the files below the folder. `walked` has the real paths of the table's folders so far.
+
+    A link to a partition is followed. One such as `latest`, which leads back into the table, is not. Any
+    other may or may not be part of it.
+    """
+    for entry in sorted(folder.glob("[!._]*"), key=lambda entry: "=" not in entry.name):
+        if not entry.is_dir():
+            yield from filter(_is_parquet, [entry])
+            continue
+        if entry.is_symlink():
+            real = entry.resolve()
+            if any(real.is_relative_to(known) or known.is_relative_to(real) for known in walked):
+                continue
+            if "=" not in entry.name:
+                raise InputError("", say("folder_linked", path=entry))
+            walked.append(real)
+        yield from _parquet_files(entry, walked)
 
 
 def _is_parquet(file: Path) -> bool:

@@ -1,6 +1,6 @@
 """Matching a second table's rows to the batch's items by id."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -22,8 +22,8 @@ from fhat.words import Message, say, shown
 _RESPELT = r"^\s+|(\.0+)?\s*$"
 """What two writers of one value may differ in: spaces around it, and 7.0 for 7."""
 _MULTIPLES = [slot for slot in PARTS["scores"] if slot.role in ("count", "weight")]
-_RESAVED = 1e-6
-"""The share by which two writers of one weight may differ, as with 32-bit floats."""
+_RESAVED = 1e-3
+"""The share by which two writers of one weight may differ, if one has rounded it."""
 _ONLY_NAMING = {"labels": ("decision", "baseline_decision"), "baseline": ("label",)}
 """The roles that a second table is searched for just to find the classes."""
 
@@ -56,6 +56,10 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     """Return the position in the batch of the item in each of the category's rows in `other`."""
     places = _places(batch, other, name)
     for slot in _MULTIPLES:
+        if (
+            slot.role == "weight" and other.sheet.joined_by != "order"
+        ):  # Ids show that the items are the same.
+            continue
         if batch.sheet.find(slot.role) is not None and other.sheet.find(slot.role) is not None:
             _refuse_other_multiples(slot, batch, other, name, places)
     return places
@@ -67,7 +71,9 @@ def _refuse_other_multiples(
     """Refuse a row whose count or weight is not that of its item, as in two models' confusion matrices."""
     known, sent = batch.column(slot, name), other.column(slot, name)
     assert known is not None and sent is not None
-    if (differs := ~np.isclose(known.values[places], sent.values, _RESAVED, 0)).any():
+    if (
+        differs := ~np.isclose(known.values[places], sent.values, _RESAVED * (slot.role == "weight"), 0)
+    ).any():
         message = say("multiples_differ", role=slot.role, table=batch.grid.source.name)
         raise InputError.of(sent.flaw(message, int(differs.argmax())))
 
@@ -111,13 +117,16 @@ def _refuse_own_positions(batch: Items, other: Items, name: CategoryName, at: in
         raise other.grid.error(message, None, at)
 
 
-def _shared_columns(batch: Items, other: Items, name: CategoryName) -> Iterator[tuple[int, Cells, Cells]]:
-    """Yield each unused column of `other` that the batch has too: its place, the batch's cells, its own."""
+def _shared_columns(
+    batch: Items, other: Items, name: CategoryName, also: Collection[int] = ()
+) -> Iterator[tuple[int, Cells, Cells]]:
+    """Yield each column of `other` that the batch has too: its place, the batch's cells, and its own.
+
+    Those are the unused ones, and those at the places `also`.
+    """
     ours = {_key(heading): at for at, heading in enumerate(batch.grid.names)}
-    roles = other.sheet.roles()
-    naming = {at for role in _ONLY_NAMING.get(other.grid.source.part, ()) for at in roles.get(role, ())}
     for at, heading in enumerate(other.grid.names):
-        if at in other.sheet.used - naming or _key(heading) not in ours:
+        if (at in other.sheet.used and at not in also) or _key(heading) not in ours:
             continue
         try:
             both = _texts(batch, ours[_key(heading)], name), _texts(other, at, name)
@@ -184,7 +193,9 @@ def _are_distinct(column: Cells) -> bool:
 def _refuse_another_order(batch: Items, other: Items, name: CategoryName) -> None:
     """Refuse to join by order if a column that both tables have holds its values in another order."""
     with_roles = {_key(batch.grid.names[at]) for at in batch.sheet.used}
-    for at, known, sent in _shared_columns(batch, other, name):
+    roles = other.sheet.roles()
+    naming = {at for role in _ONLY_NAMING.get(other.grid.source.part, ()) for at in roles.get(role, ())}
+    for at, known, sent in _shared_columns(batch, other, name, naming):
         if not _is_reordered(known, sent):
             continue
         heading = other.grid.names[at]
