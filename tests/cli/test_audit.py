@@ -158,3 +158,23 @@ def test_a_day_must_fit_all_earlier_ones_and_not_just_the_first():
     Path("scores").mkdir()
     assert [audit(1, "a"), audit(2, "ab"), audit(3, "ab", "categories.b.threshold = 0.7")] == [3, 3, 2]
     assert not Path("records/2026-01-03.jsonl").exists()
+
+
+def test_a_day_that_has_random_labels_gets_no_list_to_replace_them(folder):
+    policy = Path("m/fhat.toml")
+    policy.write_text('sampling = "random"\n' + policy.read_text())
+    model().to_csv("m/scores/2026-01-01.csv", index=False)
+    fhat("audit m")
+    recorded = Path("m/records/2026-01-01.jsonl").read_bytes()
+    assert fhat("audit m").status in (0, 1)
+    assert not list(Path("m/to-label").iterdir())
+    assert Path("m/records/2026-01-01.jsonl").read_bytes() == recorded
+
+
+def test_another_days_list_is_left_out(folder):
+    for day in (1, 2):
+        model(seed=day).drop(columns="label").to_csv(f"m/scores/2026-01-0{day}.csv", index=False)
+    fhat("audit m")
+    pd.read_csv("m/to-label/2026-01-01.csv").assign(label=1).to_csv("m/labelled/2026-01-02.csv", index=False)
+    assert fhat("audit m").status == 2
+    assert not Path("m/records/2026-01-02.labels").exists()

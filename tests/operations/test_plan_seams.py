@@ -67,3 +67,18 @@ def test_a_gap_that_nothing_can_break_is_planned_for():
     slices = {"part": ["a", "b"] * 500}
     made = fhat.plan(batch(1000)[0] - 0.5, scale="margin", slices=slices, max_gap={"recall": 1}, budget=50)
     assert len(made.categories[0].indices) == 50
+
+
+def test_a_plan_after_a_sample_with_ignored_items_takes_more_of_them():
+    scores, truth = batch(2000)
+    truth[::10], asked = -100, {"ignore_label": -100, "require": {"f1": 0.8}}
+    made = fhat.plan(scores, labels={"index": np.arange(80), "value": truth[:80]}, budget=300, **asked)
+    rows = np.union1d(np.arange(80), made.categories[0].indices)
+    assert fhat.gate(scores, labels={"index": rows, "value": truth[rows]}, plan=made.plan, **asked)
+
+
+def test_a_plan_that_covers_every_item_has_no_use_for_earlier_chances():
+    scores, truth = batch(200)
+    made = fhat.plan(scores, require={"f1": 0.8}, budget=200, stopping="fixed")
+    fields = {"labels": truth, "plan": made.plan, "inclusion_probabilities": np.full(200, 0.1)}
+    assert fhat.gate(scores, require={"f1": 0.8}, **fields)

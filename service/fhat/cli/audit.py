@@ -24,7 +24,9 @@ from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
 from fhat.operations.trend.history import distinct
 from fhat.stats.records.record import Record
+from fhat.stats.types import SKIP
 from fhat.wire.errors import InputError
+from fhat.wire.formats.files import parts_of
 from fhat.wire.formats.grid import Source
 from fhat.wire.formats.records import read_records
 from fhat.wire.limits import Limits
@@ -56,7 +58,7 @@ def _by_day(folder: Path) -> dict[str, list[Path]]:
 
 def _content(table: Path) -> list[bytes]:
     """Return the bytes of a file, or of those in a folder of Parquet files."""
-    return [path.read_bytes() for path in (sorted(table.rglob("*.parquet")) if table.is_dir() else [table])]
+    return [path.read_bytes() for path in (parts_of(str(table)) if table.is_dir() else [table])]
 
 
 def _kept_scores(sent: Path, day: str) -> Path | None:
@@ -76,6 +78,17 @@ def _records_in(path: Path) -> list[Record]:
     with contextlib.suppress(InputError):
         return read_records(path.read_bytes(), Source("records", str(path), Limits()))
     return []
+
+
+def _audited(record: Record) -> float:
+    """Return the record's random labels, over all its categories."""
+    cells = (cell for part in record.categories if part.audit for cell in part.audit.cells)
+    return sum(sum(cell.seen[:SKIP]) for cell in cells)
+
+
+def _labelled(record: Record) -> float:
+    """Return the labels of the category that has most, however they were chosen."""
+    return max(part.labeled for part in record.categories)
 
 
 def _discard(table: Path) -> None:
@@ -126,8 +139,11 @@ class _Routine:
         if not self._ran("estimate", table, time=day, record=draft, **options):
             self._complain(say("audit_left_out", path=source))
             return False
-        # One record that does not add to the others would stop every later trend, and hide its alarm.
         made = _records_in(draft)
+        if "plan" in options and any(2 * _audited(own) < _labelled(own) for own in made):
+            self._complain(say("audit_left_out.other_items", path=source))
+            return False
+        # One record that does not add to the others would stop every later trend, and hide its alarm.
         try:
             distinct(
                 [kept for records in (self._records | {record: made}).values() for kept in records], None
@@ -161,7 +177,11 @@ class _Routine:
                 _discard(kept)
             kept = _SENT / (f"{day}.scores.json" if table.name == plan.name else table.name)
             (shutil.copytree if table.is_dir() else shutil.copyfile)(table, kept)
-            if self._send(day, kept, table):
+            if not self._send(day, kept, table):
+                continue
+            if any(map(_audited, self._records[_RECORDS / f"{day}.jsonl"])):
+                (_RECORDS / f"{day}.labels").touch()  # A list's few labels would replace those that it has.
+            else:
                 self._ran("plan", kept, stopping="fixed", budget=self._budget, save=plan, work_list=work_list)
 
     def take_labels(self) -> None:

@@ -271,7 +271,7 @@ def _check_design(request: BatchRequest, category: Category) -> None:
     for field in ("plan_scores", "plan_decisions"):
         if request.plan is None and getattr(category, field) is not None:
             raise InputError(pointer(field), say("plan_needed", field=field))
-    if chances is None:
+    if chances is None or request.plan is not None:
         return
     # On average, a label with the chance π stands for at least 1 − π unlabelled items.
     implied = category.weight(labelled) @ (1 - chances[labelled])

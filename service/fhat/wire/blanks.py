@@ -36,8 +36,7 @@ def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: 
 
 
 def _likely_drawn(is_blank: Bools, category: Category, is_sure: bool) -> Bools:
-    """Return the blank rows of a weighted sample that had a high chance, if they are more than
-    chance leaves."""
+    """Return a weighted sample's blank rows of a high chance, if there are more than chance leaves."""
     if category.inclusion is None:
         return np.zeros(len(is_blank), np.bool_)
     is_likely = category.inclusion > 1 - _FEW

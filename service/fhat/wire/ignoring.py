@@ -21,7 +21,7 @@ from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import ignored_rows
-from fhat.wire.requests import CalibrateRequest
+from fhat.wire.requests import CalibrateRequest, PlanRequest
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
@@ -56,7 +56,11 @@ def _ways(drawn: Category, rest: Category, request: BatchRequest, ranking: Categ
         if len(rest.scores) < size < len(drawn.scores) and not isinstance(band, list):
             raise InputError("/ignore_label", say("ignored_before_and_after"))
         return {"drawn" if size == len(drawn.scores) else "padding"}
-    if rest.fully_labelled or not len(rest.labels) or request.sampling in (None, "selected", "by_class"):
+    if rest.fully_labelled or not len(rest.labels):
+        return {"padding"}
+    if isinstance(request, PlanRequest):  # A plan on all the items holds either way, and takes more of them.
+        return {request.ignored_items or "drawn"}
+    if request.sampling in (None, "selected", "by_class"):
         return {"padding"}
     if request.ignored_items:
         return {request.ignored_items}

@@ -15,6 +15,10 @@ TEMPLATES = {
     "audit_left_out": ("{path} is left out, for that reason."),
     "audit_left_out.blank": ("{path} has no label. Fill it in, or remove it."),
     "audit_left_out.name": ("{path} is left out. Name it for its day or time, as 2026-01-31.csv."),
+    "audit_left_out.other_items": (
+        "{path} is left out, since most of its labels are for other items than that day's list has. Is it "
+        "another day's?"
+    ),
     "audit_left_out.other_model": (
         "{path} is left out, since it does not fit the earlier days. Put fhat.toml back as it was, or give "
         "the new model or threshold a folder of its own."

@@ -61,7 +61,10 @@ TEMPLATES = {
     "no_slice_gated": "No slice has that many items, so nothing is checked. Lower it.",
     "no_systems": "Send at least one system, or leave {option.systems} out.",
     "plan_and_counts": "A plan picks single items. Send a row per item, without {option.counts}.",
-    "plan_category_missing": "The plan has no category {name!r}. It was made for {known}.",
+    "plan_category_missing": (
+        "The plan has no category {name!r}. It was made for {known}. If that is a class which the model "
+        "never named, list all of them in {option.classes}, and make a new plan."
+    ),
     "plan_field_changed": "{field!o} is not as it was when the plan was drawn. Send the same as then.",
     "plan_field_missing": (
         "The plan was drawn with {field!o}. Send the same again. For a table, name the column with "

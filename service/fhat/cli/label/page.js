@@ -67,7 +67,7 @@ function forSeveral(item, answer) {
 }
 
 function forOne(item, answer) {
-  const isYesOrNo = item.choices.length === 2 && item.choices[0][0] === "1";
+  const isYesOrNo = item.choices.length === 2 && item.choices[0][0] === "1" && item.choices[1][0] === "0";
   const buttons = item.choices.map(([name, key]) =>
     button(isYesOrNo ? CAPTIONS.get(name) : name, key, () => answer([name]), { value: name }));
   if (isYesOrNo) keys.set("y", buttons[0]).set("n", buttons[1]);

@@ -35,8 +35,7 @@ def _question(category: Category, is_wrong: Bools) -> Category:
 
 
 def _questions_of_ids(categories: Sequence[Category], marks: Sequence[Bools]) -> Iterator[Category]:
-    """Yield questions in which an id is marked if any of its rows is, and its rows share one
-    item's weight."""
+    """Yield questions in which an id's rows share one item's weight, and are marked if any is."""
     _, item, rows = np.unique(
         np.concatenate([category.ids.codes for category in categories]),
         return_inverse=True,
