@@ -66,8 +66,7 @@ class Inputs:
     def _check_policy_against(self, whole: dict[str, Any], settings: dict[str, Any]) -> None:
         """Refuse a policy that would be passed over, or that was not named and would override the request."""
         if self._of_reference and has_reference(whole) and not self.arguments.has("reference"):
-            name = self._of_reference[0]
-            raise InputError(pointer(name), say("reference_needed", option_name=name))
+            raise InputError("/reference", say("reference_needed.policy", key=self._of_reference[0]))
         overriding = {*settings, "positive", "ignore_label"} - {"categories"}
         for name, value in self.from_policy.items() if not self.arguments.has("policy") else ():
             if name in overriding and whole.get(name) not in (None, value):

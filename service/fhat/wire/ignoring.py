@@ -148,10 +148,8 @@ def without_marked(
         categories = _of_own_labels(categories, marked, request)
     if holder.reference is None or not len(marked := ignored_rows(holder.reference.labels, vocabulary)):
         return categories
-    # A set drawn by class has no items but those of the classes.
-    may_remain = (
-        is_fitting or not _is_rid_of_them(categories[0], request)
-    ) and holder.reference.sampling != "by_class"
+    may_remain = is_fitting or not _is_rid_of_them(categories[0], request)
+    may_remain &= holder.reference.sampling != "by_class"  # Such a set has no items but those of the classes.
     references = [category.reference for category in categories if category.reference]
     pairs = zip(categories, _of_references(references, marked, request.ignore_label, may_remain), strict=True)
     return [replace(category, reference=reference) for category, reference in pairs]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from fhat.wire.answers import is_no, is_number, is_yes
 from fhat.wire.errors import InputError
@@ -52,6 +53,19 @@ _EVERY_ROLE = dict.fromkeys(
         *(role.name for role in ROLES.values()),
     ]
 )
+
+
+def _is_filled(row: Sequence[str]) -> bool:
+    return any(map(str.strip, row))
+
+
+def _is_legend(heading: Sequence[str], later: Sequence[Sequence[str]]) -> bool:
+    """Tell whether this heads just a few rows above another table, which does not have all of its names."""
+    size = len(list(takewhile(_is_filled, later)))
+    if not 0 < size < _LEGEND_ROWS or not any(map(_is_filled, later[size:])):
+        return False
+    names = set(map(heading_key, filter(None, heading)))
+    return not any(names <= set(map(heading_key, row)) for row in later)
 
 
 @dataclass(frozen=True)
@@ -124,17 +138,13 @@ class Layout:
     def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.
 
-        All that follows such a row is data, even a line that looks more like a header. But a few rows that an
-        empty one ends may be a legend above the table, unless its names come again.
+        All that follows such a row is data, even a line that looks more like a header.
         """
-        row, is_filled = rows[at], [any(map(str.strip, cells)) for cells in rows[at + 1 :]]
-        below = rows[at + 1 + is_filled.index(True)] if any(is_filled) else []
-        if len(below) != len(row) or not self.names_the_model(row) or self.names_the_model(below):
+        row, later = rows[at], rows[at + 1 :]
+        if not self.names_the_model(row):
             return False
-        block = [*is_filled, False].index(False)
-        names = set(map(heading_key, filter(None, row)))
-        comes_again = any(names <= set(map(heading_key, later)) for later in rows[at + 1 :])
-        if 0 < block < _LEGEND_ROWS and any(is_filled[block:]) and not comes_again:
+        below = next(filter(_is_filled, later), [])
+        if len(below) != len(row) or self.names_the_model(below) or _is_legend(row, later):
             return False
         has_roles, _, _ = self.rank_as_header(row)
         named = [cell for name, cell in zip(row, below, strict=True) if self.recognised([name])]

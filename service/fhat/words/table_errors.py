@@ -193,6 +193,10 @@ TEMPLATES = {
         "Raters go in a table of their own, under {option.labels}. Keep one row per item here."
     ),
     "reference_needed": "{option_name!o} describes a table under {option.reference}. Send one.",
+    "reference_needed.policy": (
+        "The policy's `{key}` is for a table of the reference, and this one is in the request. Give it its "
+        "own `sampling` and `prevalence`, and use a policy without them."
+    ),
     "reference_of_chances": (
         "A reference is read as a random sample. Replace this column with one of weights, each 1 divided by "
         "the probability, and name it with {option.columns:weight=NAME}."
