@@ -178,3 +178,12 @@ def test_another_days_list_is_left_out(folder):
     pd.read_csv("m/to-label/2026-01-01.csv").assign(label=1).to_csv("m/labelled/2026-01-02.csv", index=False)
     assert fhat("audit m").status == 2
     assert not Path("m/records/2026-01-02.labels").exists()
+
+
+def test_labels_beside_the_scores_do_not_make_the_list_another_days(folder):
+    table = model()
+    table.assign(label=table["label"].where(table.index < 40)).to_csv("m/scores/2026-01-01.csv", index=False)
+    fhat("audit m")
+    listed = pd.read_csv("m/to-label/2026-01-01.csv", dtype=str)[["id"]]
+    listed.merge(table[["id", "label"]]).to_csv("m/labelled/2026-01-01.csv", index=False)
+    assert fhat("audit m").status != 2

@@ -70,7 +70,7 @@ def test_accuracy_on_a_reference_heeds_a_shift_towards_a_weak_class():
     assert passes(gate, 3) == 0
 
 
-@pytest.mark.parametrize("way", ["reference", "spot check", "calibrator"])
+@pytest.mark.parametrize("way", ["reference", "spot check", "calibrator", "calibrator of a sample"])
 def test_a_references_ignored_items_may_be_in_the_batch_too(way):
     def draw(rng, size):
         is_junk, scores = rng.random(size) < 0.5, rng.random(size)
@@ -82,7 +82,10 @@ def test_a_references_ignored_items_may_be_in_the_batch_too(way):
         batch = draw(rng, 5000)
         if way == "spot check":
             fields["labels"] = {"index": np.arange(10), "value": batch["labels"][:10]}
-        if way == "calibrator":
+        if way == "calibrator of a sample":
+            labels = fields["reference"]["labels"]
+            fields["reference"]["labels"] = np.where((labels < 0) | (rng.random(3000) < 0.4), labels, np.nan)
+        if way.startswith("calibrator"):
             fields["calibrator"] = fhat.calibrate(**fields.pop("reference"), ignore_label=-100, **RANDOM)
         return fhat.gate(batch["scores"], require={"precision": 0.8}, **fields)
 

@@ -58,6 +58,8 @@ def test_a_folder_has_its_linked_parts_and_those_without_an_ending_once_each(tmp
     (tmp_path / "t/latest").symlink_to(tmp_path / "t/day=3")
     for day in (1, 3):
         (tmp_path / f"t/day={day}/up").symlink_to("..")
+    (tmp_path / "t/day=1/newest.parquet").symlink_to("a.parquet")
+    assert fhat.estimate(f"{tmp_path}/t/day=1/*.parquet").categories[0].items == 100
     (tmp_path / "t/README").write_text("Scores by day.")
     assert fhat.estimate(tmp_path / "t").categories[0].items == 300
     (tmp_path / "other").mkdir()

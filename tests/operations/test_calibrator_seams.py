@@ -75,3 +75,11 @@ def test_reversed_scores_are_noticed_wherever_the_labels_are():
     assert "scores_reversed" in codes(fhat.calibrate(1 - scores, labels=labels, sampling="random"))
     reference = {"scores": 1 - scores, "labels": labels}
     assert "scores_reversed" in codes(fhat.estimate(1 - scores, reference=reference))
+
+
+def test_one_ignored_label_leaves_a_sample_fit_for_a_calibrator():
+    scores, labels = draw(4000, 0.3, 0)
+    labels[0] = -100
+    sample = {"index": np.arange(1200), "value": labels[:1200]}
+    made = fhat.calibrate(scores, labels=sample, sampling="random", ignore_label=-100)
+    assert made.categories[0].calibrator.basis == "reference"

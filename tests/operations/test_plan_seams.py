@@ -82,3 +82,12 @@ def test_a_plan_that_covers_every_item_has_no_use_for_earlier_chances():
     made = fhat.plan(scores, require={"f1": 0.8}, budget=200, stopping="fixed")
     fields = {"labels": truth, "plan": made.plan, "inclusion_probabilities": np.full(200, 0.1)}
     assert fhat.gate(scores, require={"f1": 0.8}, **fields)
+
+
+def test_only_the_listed_blanks_of_a_weighted_sample_are_its_skips():
+    scores, truth = batch(4000)
+    chances = np.where(scores > 0.5, 0.8, 0.1)
+    rows = np.flatnonzero(np.random.default_rng(1).random(4000) < chances)
+    labels = {"index": rows, "value": [None] * 3 + truth[rows[3:]].tolist()}
+    fields = {"sampling": "weighted", "inclusion_probabilities": chances, "blank_labels": "skip"}
+    assert fhat.estimate(scores, labels=labels, **fields).categories[0].skipped == 3

@@ -10,12 +10,14 @@ import re
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from fhat.cli import Exit
 from fhat.cli.arguments import DEFAULT_POLICY, Arguments
@@ -23,8 +25,8 @@ from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
 from fhat.operations.trend.history import distinct
-from fhat.stats.records.record import Record
-from fhat.stats.types import SKIP
+from fhat.stats.records.record import CategoryRecord, Record
+from fhat.stats.types import SKIP, Floats
 from fhat.wire.errors import InputError
 from fhat.wire.formats.files import parts_of
 from fhat.wire.formats.grid import Source
@@ -80,15 +82,20 @@ def _records_in(path: Path) -> list[Record]:
     return []
 
 
-def _audited(record: Record) -> float:
-    """Return the record's random labels, over all its categories."""
-    cells = (cell for part in record.categories if part.audit for cell in part.audit.cells)
-    return sum(sum(cell.seen[:SKIP]) for cell in cells)
+def _seen(part: CategoryRecord) -> Floats:
+    """Return the category's random labels, by outcome."""
+    cells = part.audit.cells if part.audit else ()
+    return sum((np.array(cell.seen) for cell in cells), np.zeros(3))
 
 
-def _labelled(record: Record) -> float:
-    """Return the labels of the category that has most, however they were chosen."""
-    return max(part.labeled for part in record.categories)
+def _parts(records: Sequence[Record]) -> list[CategoryRecord]:
+    return [part for record in records for part in record.categories]
+
+
+def _is_of_other_items(record: Record) -> bool:
+    """Tell whether most of the planned items have no label, while more of the others have one."""
+    *answers, skipped = sum(map(_seen, record.categories), np.zeros(3)).tolist()
+    return bool(sum(answers) < skipped and 2 * sum(answers) < max(part.labeled for part in record.categories))
 
 
 def _discard(table: Path) -> None:
@@ -140,7 +147,7 @@ class _Routine:
             self._complain(say("audit_left_out", path=source))
             return False
         made = _records_in(draft)
-        if "plan" in options and any(2 * _audited(own) < _labelled(own) for own in made):
+        if "plan" in options and any(map(_is_of_other_items, made)):
             self._complain(say("audit_left_out.other_items", path=source))
             return False
         # One record that does not add to the others would stop every later trend, and hide its alarm.
@@ -179,7 +186,10 @@ class _Routine:
             (shutil.copytree if table.is_dir() else shutil.copyfile)(table, kept)
             if not self._send(day, kept, table):
                 continue
-            if any(map(_audited, self._records[_RECORDS / f"{day}.jsonl"])):
+            if any(
+                _seen(part)[:SKIP].sum() > self._budget
+                for part in _parts(self._records[_RECORDS / f"{day}.jsonl"])
+            ):
                 (_RECORDS / f"{day}.labels").touch()  # A list's few labels would replace those that it has.
             else:
                 self._ran("plan", kept, stopping="fixed", budget=self._budget, save=plan, work_list=work_list)

@@ -36,12 +36,14 @@ def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: 
 
 
 def _likely_drawn(is_blank: Bools, category: Category, is_sure: bool) -> Bools:
-    """Return a weighted sample's blank rows of a high chance, if there are more than chance leaves."""
+    """Return a weighted sample's blank rows of a high chance, if that `is_sure` or chance leaves fewer."""
     if category.inclusion is None:
         return np.zeros(len(is_blank), np.bool_)
     is_likely = category.inclusion > 1 - _FEW
     expected = float((1 - category.inclusion[is_likely]).sum())
-    are_many = np.count_nonzero(is_blank & is_likely) > expected + _BEYOND_CHANCE * np.sqrt(expected)
+    are_many = np.count_nonzero(is_blank & is_likely) > expected + _BEYOND_CHANCE * np.sqrt(
+        expected * category.cluster_size
+    )
     return is_blank & is_likely & (are_many or is_sure)
 
 
@@ -68,7 +70,7 @@ def _blanks(
     strata = category.strata if sampling == "stratified" else None
     few = is_listed_blank if is_sure else _among_few(is_listed_blank, is_labelled, category, strata)
     if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
-        return few | _likely_drawn(is_blank, category, is_sure)
+        return few | _likely_drawn(is_blank, category, is_sure and not few.any())
     few = few | _among_few(is_blank, is_labelled, category, strata)
     if is_decided is not None:
         few |= _among_few(is_blank & is_decided, is_labelled & is_decided, category, strata)

@@ -25,6 +25,9 @@ from fhat.wire.requests import CalibrateRequest, PlanRequest
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
+_IMMATERIAL = 0.1
+"""A bias of so many standard errors takes an error rate of 5% to 6.1%. The unseen unit allows for more."""
+
 
 def _as_drawn(category: Category, marked: Ints) -> Category:
     """Return the category in which the marked rows are drawn items, with an outcome that adds to no count."""
@@ -68,6 +71,27 @@ def _ways(drawn: Category, rest: Category, request: BatchRequest, ranking: Categ
     return {way for way, category in readings.items() if _is_sample(category, request)}
 
 
+def _is_material(drawn: Category, request: BatchRequest) -> bool:
+    """Tell whether taking padding for drawn items could move an estimate by much of its standard error.
+
+    The other labels' weights would shrink by the marked ones' share, and n labels err by at least 1/√n.
+    """
+    if request.sampling == "stratified":  # One stratum may have few labels.
+        return True
+    index = drawn.labels.index
+    weights = drawn.weight(index) / (1 if drawn.inclusion is None else drawn.inclusion[index])
+    return bool(np.average(~drawn.is_kept(index), weights=weights) > _IMMATERIAL / np.sqrt(len(index)))
+
+
+def _is_fitting(request: BatchRequest) -> bool:
+    """Tell whether the request is for a new calibrator, whose labels are the reference of later batches."""
+    return isinstance(request, CalibrateRequest) and request.calibrator is None
+
+
+def _doubted(categories: Sequence[Category], doubt: Doubt) -> list[Category]:
+    return [replace(category, doubts=(*category.doubts, doubt)) for category in categories]
+
+
 def _noted(categories: Sequence[Category], notice: Notice) -> list[Category]:
     return [replace(category, notices=(*category.notices, notice)) for category in categories]
 
@@ -86,11 +110,12 @@ def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchR
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
     ways = [_ways(whole, rest, request, top or whole) for whole, rest in of_classes]
     if {"padding"} in ways:
+        if _is_fitting(request) and not kept[0].fully_labelled and len(kept[0].labels):
+            kept = _doubted(kept, Doubt(Notice.of("items_ignored.calibrator"), is_of_sample=True))
         return _noted(kept, Notice.of("items_ignored", label=label, count=count))
-    if all(len(own) > 1 for own in ways):
+    if all(len(own) > 1 for own in ways) and _is_material(drawn[0], request):
         readings = {"marked first": {"ignored_items": "padding"}}
-        doubt = Doubt(Notice.of("items_ignored.in_doubt"), readings, is_of_sample=True)
-        drawn = [replace(category, doubts=(*category.doubts, doubt)) for category in drawn]
+        drawn = _doubted(drawn, Doubt(Notice.of("items_ignored.in_doubt"), readings, is_of_sample=True))
     return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))
 
 
@@ -139,11 +164,11 @@ def without_marked(
     """
     if request.ignore_label is None:
         return categories
-    is_fitting = isinstance(request, CalibrateRequest) and holder.calibrator is None
+    is_fitting = _is_fitting(request) and holder.calibrator is None
     if holder.labels is not None:
         marked, first = ignored_rows(holder.labels, vocabulary), categories[0]
         is_whole = len(marked) > 0 and len(first.labels) + len(marked) == len(first.scores)
-        if is_fitting and is_whole and holder.reference is None:  # It is the reference of later batches.
+        if is_fitting and is_whole and holder.reference is None:
             return _of_references(categories, marked, request.ignore_label, request.sampling != "by_class")
         categories = _of_own_labels(categories, marked, request)
     if holder.reference is None or not len(marked := ignored_rows(holder.reference.labels, vocabulary)):

@@ -122,6 +122,10 @@ TEMPLATES = {
     "effect_of_weight": "Each item then counts by its weight.",
     "errors_cluster": "Errors cluster by {column!r}. {advice}",
     "items_ignored": "Items with the label {label!r} are left out: {count:,.0f}.",
+    "items_ignored.calibrator": (
+        "The items with {option.ignore_label} are left out, but later batches may have their like. If those "
+        "have none, remove these rows and leave out that option."
+    ),
     "items_ignored.in_doubt": (
         "The items with {option.ignore_label} are taken to have been drawn like the other labelled ones. If "
         "so, say {option.ignored_items:drawn}. If they were marked in all the rows before the draw, say "

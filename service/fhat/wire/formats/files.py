@@ -3,7 +3,7 @@
 import glob
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -36,11 +36,18 @@ def parts_of(path: str) -> _Parts:
         found = list(map(Path, glob.glob(path, recursive=True)))
         root = next((folder for folder in root.parents if glob.escape(str(folder)) == str(folder)), Path())
     parts = {}
-    for file in sorted(found, key=_in_counting_order):
+    for file in sorted(_without_aliases(found, root), key=_in_counting_order):
         steps = file.relative_to(root).parts
         if file.is_file() and not any(map(_is_hidden, steps)):
             parts[file] = _columns_of(steps[:-1])
     return parts
+
+
+def _without_aliases(files: Sequence[Path], root: Path) -> list[Path]:
+    """Return the files without those that are reached by a link, and by their own names too."""
+    real, base = {file: file.resolve() for file in files}, root.resolve()
+    own = {base / file.relative_to(root) for file in files}
+    return [file for file in files if real[file] == base / file.relative_to(root) or real[file] not in own]
 
 
 def _parquet_files(folder: Path, walked: list[Path]) -> Iterator[Path]:
