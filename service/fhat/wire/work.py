@@ -86,7 +86,9 @@ _RANKING = "metrics of the ranking"
 _FORECAST_SECONDS, _MOST_FORECAST_SECONDS = 4, 60
 """What a gate may spend on forecasts for each mebibyte of data, and in all. No verdict needs them."""
 SMALL_WORK_SECONDS = 8
-"""What a small request may take by default. Its forecasts never take it beyond that."""
+"""What a small request may take by default."""
+_SMALL_WITH_FORECASTS = 7
+"""Its forecasts never take it beyond this, which stays under ten seconds on a busy machine too."""
 
 
 def _strata(category: Category) -> int:
@@ -188,7 +190,7 @@ def most_forecasts(batch: Batch, request: GateRequest) -> int:
     spare = min(_FORECAST_SECONDS * max(size / _SMALL, 1), _MOST_FORECAST_SECONDS)
     if size < _SMALL:
         verdict = sum(seconds_of(_of_verdict(request, batch)).values())
-        spare = min(spare, max(SMALL_WORK_SECONDS - verdict, 0))
+        spare = min(spare, max(_SMALL_WITH_FORECASTS - verdict, 0))
     share = spare / sum(seconds_of(_of_all_forecasts(request, batch, 1)).values())
     return int(min(share, 1) * count)
 
