@@ -13,17 +13,19 @@ from fhat.web.series import Family, Group
 
 Exported = EstimateAnswer | GateAnswer | TrendAnswer
 
+_ENDS = {"": "value", "_low": "low", "_high": "high"}
+"""The field of an interval that each of its three series shows, by the part of their name that differs."""
+
+
+def _interval_help(name: str, subject: str, unit: str = "") -> dict[str, str]:
+    return {
+        f"{name}{unit}": f"The best estimate of {subject}. NaN if it is undefined.",
+        f"{name}_low{unit}": f"The lower end of the interval of {subject}.",
+        f"{name}_high{unit}": f"The upper end of the interval of {subject}.",
+    }
+
+
 HELP = {
-    **{
-        f"fhat_{metric}{part}_ratio": text.format(metric)
-        for metric in HEADLINE
-        for part, text in (
-            ("", "The best estimate of {}. NaN if it is undefined."),
-            ("_low", "The lower end of the interval of {}."),
-            ("_high", "The upper end of the interval of {}."),
-            ("_required", "The minimum of {} in the latest gate. NaN if there was none."),
-        )
-    },
     "fhat_items": "Items in the latest batch.",
     "fhat_labeled_items": "Labelled items in the latest batch.",
     "fhat_calibration_error_ratio": "The expected calibration error. NaN without labels.",
@@ -32,16 +34,10 @@ HELP = {
     "fhat_estimate_timestamp_seconds": "When the latest estimate was made.",
     "fhat_category_verdict": "The category's latest verdict: 1 pass, 0 undecided, -1 fail.",
     "fhat_category_verdict_timestamp_seconds": "When the category was last gated.",
-    **{
-        f"fhat_{whose}metric{part}": text.format(of)
-        for whose, of in (("", "a further metric"), ("slice_", "a metric in a slice"))
-        for part, text in (
-            ("", "The best estimate of {}. NaN if it is undefined."),
-            ("_low", "The lower end of the interval of {}."),
-            ("_high", "The upper end of the interval of {}."),
-            ("_timestamp_seconds", "When {} was last estimated."),
-        )
-    },
+    **_interval_help("fhat_metric", "a further metric"),
+    "fhat_metric_timestamp_seconds": "When a further metric was last estimated.",
+    **_interval_help("fhat_slice_metric", "a metric in a slice"),
+    "fhat_slice_metric_timestamp_seconds": "When a metric in a slice was last estimated.",
     "fhat_metric_minimum": "The minimum of a further metric in the latest gate. NaN if there was none.",
     "fhat_metric_maximum": "The maximum of a further metric in the latest gate. NaN if there was none.",
     "fhat_metric_limit_timestamp_seconds": "When a further metric was last part of a gate.",
@@ -57,15 +53,6 @@ HELP = {
     "fhat_false_positives_total": "The false positives that the best estimates expect.",
     "fhat_false_negatives_total": "The false negatives that the best estimates expect.",
     "fhat_counters_start_timestamp_seconds": "When the counters with these labels began at 0.",
-    **{
-        f"fhat_pooled_{metric}{part}_ratio": text.format(metric)
-        for metric in HEADLINE
-        for part, text in (
-            ("", "The latest trend's pooled estimate of {}. NaN if it is undefined."),
-            ("_low", "The lower end of the pooled interval of {}."),
-            ("_high", "The upper end of the pooled interval of {}."),
-        )
-    },
     "fhat_pooled_items": "Items in the latest trend's window.",
     "fhat_pooled_labeled_items": "Random labels in the latest trend's window.",
     "fhat_trend_timestamp_seconds": "When the latest trend was made.",
@@ -75,17 +62,20 @@ HELP = {
     "fhat_last_audit_time_seconds": "The time of the newest audited batch or, without any, of the first.",
     "fhat_alarm_timestamp_seconds": "When a trend last set the alarm.",
 }
+for _metric in HEADLINE:
+    HELP |= _interval_help(f"fhat_{_metric}", _metric, "_ratio")
+    HELP |= _interval_help(f"fhat_pooled_{_metric}", f"{_metric} in the latest trend's window", "_ratio")
+    HELP[f"fhat_{_metric}_required_ratio"] = f"The latest gate's minimum of {_metric}. NaN if there was none."
 
 _VERDICTS = {"pass": 1, "undecided": 0, "fail": -1}
 _OF_MODEL = ("accuracy", "invalid_rate", "review_rate")
-_ENDS = (("", "value"), ("_low", "low"), ("_high", "high"))
 
 
 def _headline(prefix: str, estimate: Estimate | None) -> dict[str, float | None]:
     return {
         f"{prefix}_{metric}{part}_ratio": getattr(getattr(estimate, metric), end) if estimate else None
         for metric in HEADLINE
-        for part, end in _ENDS
+        for part, end in _ENDS.items()
     }
 
 
@@ -154,7 +144,7 @@ def _of_metrics(
     name: str, key: dict[str, str], basis: str, intervals: Mapping[str, Interval]
 ) -> Iterator[Group]:
     for metric, interval in intervals.items():
-        gauges = {name + part: getattr(interval, end) for part, end in _ENDS}
+        gauges = {name + part: getattr(interval, end) for part, end in _ENDS.items()}
         yield Group(f"{name}_timestamp_seconds", key | {"metric": metric}, {"basis": basis}, gauges)
 
 
@@ -195,10 +185,8 @@ def _further_verdicts(answer: GateAnswer, model: dict[str, str]) -> Iterator[Gro
             yield Group("fhat_metric_limit_timestamp_seconds", key, {}, gauges)
     for name, slices in [("", answer.slices), *((gated.name, gated.slices) for gated in answer.categories)]:
         for slice in slices:
-            key, verdict = (
-                model | {"category": name} | _slice_labels(slice),
-                _VERDICTS.get(slice.verdict or ""),
-            )
+            key = model | {"category": name} | _slice_labels(slice)
+            verdict = _VERDICTS.get(slice.verdict or "")
             yield Group("fhat_slice_verdict_timestamp_seconds", key, {}, {"fhat_slice_verdict": verdict})
 
 

@@ -95,16 +95,10 @@ def _label_text(labels: Mapping[str, str]) -> str:
 def _row(key: str, group: Group, earlier: Mapping[str, float], now: float) -> tuple[object, ...]:
     totals = {name: earlier.get(name, 0) + rise for name, rise in group.counters.items()}
     values = {**group.gauges, **totals, group.clock: earlier.get(group.clock, now)}
-    labels, model = _label_text({**group.key, **group.extra_labels}), _label_text({"": group.key["model"]})
-    return (
-        key,
-        len(values),
-        labels,
-        as_json(values),
-        model,
-        group.key.get("stage") == "production",
-        group.rank,
-    )
+    labels = _label_text({**group.key, **group.extra_labels})
+    model = _label_text({"": group.key["model"]})
+    is_production = group.key.get("stage") == "production"
+    return key, len(values), labels, as_json(values), model, is_production, group.rank
 
 
 class SeriesStore:

@@ -68,9 +68,8 @@ class ImpatientSocket(socket.socket):
         try:
             data = super().recv(size, flags)
         except TimeoutError:
-            raise TimeoutError(
-                errno.ECONNRESET, "The client stalled"
-            ) from None  # gunicorn drops these quietly.
+            # gunicorn drops a connection quietly after this error number.
+            raise TimeoutError(errno.ECONNRESET, "The client stalled") from None
         finally:
             self.settimeout(None)
         self.patience = min(self.allowance, self.patience - (time.monotonic() - start) + len(data) / SLOWEST)
