@@ -211,3 +211,17 @@ def test_hard_items_that_are_left_blank_flatter_no_model(design):
         fields = {"labels": {"index": np.arange(0, 6000, 10), "value": labels[::10]}, "blank_labels": "skip"}
         fields |= {"sampling": "stratified", "strata": is_second * 1}
     assert fhat.gate(scores, require={"accuracy": 0.95}, **fields).verdict == "undecided"
+
+
+def test_a_category_may_be_missing_from_a_slice_by_chance():
+    def gate(rng, scope="future"):
+        categories = {}
+        for name, size, share in (("a", 2000, 0.3), ("b", 2000, 0.3), ("z", 150, 0.002)):
+            labels, is_german = rng.integers(2, size=size), rng.random(size) < share
+            decisions = labels ^ (is_german & (name == "z"))  # The macro recall in German is 2/3.
+            slices = {"language": np.where(is_german, "de", "en")}
+            categories[name] = {"decisions": decisions, "labels": labels, "slices": slices}
+        return fhat.gate(categories=categories, over="macro", require={"recall": 0.85}, scope=scope, **RANDOM)
+
+    assert passes(gate) == 0
+    assert passes(lambda rng: gate(rng, "batch")) > 10

@@ -136,10 +136,6 @@ class Average:
         """Return the number of categories in which the statistic has no value."""
         return int(np.isnan(self._own_values(statistic)).sum())
 
-    def defined_share(self, statistic: AnyStatistic) -> float:
-        """Return the share of the categories in which the statistic has a value."""
-        return 1 - self.undefined(statistic) / len(self.findings)
-
     def _lacks_prevalence(self, statistic: AnyStatistic, over: Pooling) -> bool:
         """Tell whether the average needs a prevalence that is unknown.
 

@@ -15,7 +15,9 @@ from fhat.stats.types import Slice
 class AssessedItems:
     """The findings of several categories, on all the items or on one slice."""
 
-    def __init__(self, findings: Sequence[Findings], top_class: Assessment | None) -> None:
+    def __init__(self, findings: Sequence[Findings], top_class: Assessment | None, unseen: int = 0) -> None:
+        """Hold the findings. `unseen` counts the categories without items here, which the future may have."""
+        self.unseen = unseen
         self.findings = {found.assessment.category.name: found for found in findings}
         self.categories, self.top_class = [found.assessment for found in findings], top_class
 
@@ -64,5 +66,7 @@ class AssessedBatch(AssessedItems):
                 for cross_check in self.cross_checks
                 if slice in cross_check.assessment.category.slice_sizes
             ]
-            self._slices[slice] = AssessedItems(findings, self.top_class and self.top_class.within(slice))
+            unseen = len(self.categories) - len(findings) if self.batch.scope == "future" else 0
+            top_class = self.top_class and self.top_class.within(slice)
+            self._slices[slice] = AssessedItems(findings, top_class, unseen)
         return self._slices[slice]

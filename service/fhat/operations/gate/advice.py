@@ -84,6 +84,7 @@ def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     asked = shared.goal.only(lambda other: other == name).for_forecasts(shared.subject.value)
     assessments = shared.subject.assessed.for_metric(asked[0].statistic.metric).categories
     size, is_alone = len(assessments), len(assessments) == 1
+    is_sampled = name in OF_DECISIONS and not all(own.category.fully_labelled for own in assessments)
     state = replace(
         state,
         assessments=assessments,
@@ -94,10 +95,13 @@ def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
         doubts=[shared.outcome.doubt] * size,
         pooled=[] if is_alone else asked,
         over="each" if is_alone else "micro",
-        forecast=range(size) if is_alone or state.is_all_forecast else (),
+        forecast=range(size) if (is_alone or state.is_all_forecast) and not is_sampled else (),
     )
     step, needs = advise(state)
     batch = assessments[0].batch
+    if is_sampled and step.action != "options":
+        step = replace(step, action="more_items", stopping=None, budget=None, items=None)
+        return replace(step, advice=next_step_text.of_ignored_items(step, batch))
     if name in OF_DECISIONS and step.action == "more_items":
         return replace(step, stopping=None, advice=next_step_text.of_more_decisions(step, batch))
     by_name = {category.name: need for category, need in zip(batch.categories, needs, strict=True) if need}

@@ -21,6 +21,8 @@ class AverageSource:
 
     average: Average
     over: Pooling
+    unseen: int
+    """The categories that have no item here, and so no value."""
     objections: tuple[Objection, ...] = ()
     rival: "AverageSource | None" = None
 
@@ -32,23 +34,18 @@ class AverageSource:
     def counts(self) -> Floats | None:
         return self.average.counts if self.over == "micro" else None
 
-    def _with_undefined(self, statistic: AnyStatistic, ends: Floats) -> Floats:
-        """Return the bounds widened for categories without a value. `ends` has a row for each side."""
-        share = self.average.defined_share(statistic) if self.over == "macro" else 1.0
-        return np.asarray(share * ends + (1 - share) * np.array(statistic.range)[:, None])
-
     def value(self, statistic: AnyStatistic) -> float | None:
         return self.average.value(statistic, self.over)
 
     def bounded(self, statistic: AnyStatistic, low: float, high: float) -> Interval:
         found = self.average.interval(statistic, self.over, low, high)
-        if found.value is None:
+        if found.value is None or self.over != "macro":
             return found
-        low, high = self._with_undefined(statistic, np.array([[found.low], [found.high]])).ravel().tolist()
-        reason = None
-        if self.over == "macro" and (count := self.average.undefined(statistic)):
-            reason = f"It is undefined in {count} of the categories, where it could be anything."
-        return replace(found, low=low, high=high, reason=reason)
+        undefined = self.average.undefined(statistic) + self.unseen
+        share = undefined / (len(self.average.findings) + self.unseen)
+        ends = (1 - share) * np.array([found.low, found.high]) + share * np.array(statistic.range)
+        reason = f"It is undefined in {undefined} of the categories, where it could be anything."
+        return replace(found, low=float(ends[0]), high=float(ends[1]), reason=reason if undefined else None)
 
 
 def average_sources(
@@ -65,9 +62,15 @@ def average_sources(
         rival = None
         if any(finding.rival for finding in found):
             rival = AverageSource(
-                Average(assessed.categories, [finding.rival or finding for finding in found]), over
+                Average(assessed.categories, [finding.rival or finding for finding in found]),
+                over,
+                assessed.unseen,
             )
         objections = tuple(objection for finding in found for objection in finding.objections)
         yield AverageSource(
-            reported or Average(assessed.categories, found, statistic.paired), over, objections, rival
+            reported or Average(assessed.categories, found, statistic.paired),
+            over,
+            assessed.unseen,
+            objections,
+            rival,
         )

@@ -122,6 +122,14 @@ def of_more_decisions(step: NextStep, batch: Batch) -> str:
     return f"Send the model's decisions on {amount}. They need no labels. {_then_gate(step, batch)}".strip()
 
 
+def of_ignored_items(step: NextStep, batch: Batch) -> str:
+    """Return the step for a share of the decisions that rests on a sample, which found items to ignore."""
+    return (
+        f"Score and label more items. That share leaves out those with {option('ignore_label')}, which only "
+        f"labels can find. {_then_gate(step, batch)}"
+    ).strip()
+
+
 def _reason(step: NextStep, dearest: Need, needs: Mapping[str, Need]) -> str:
     """Return why the step has no number. Where the categories differ, their own reasons say it better."""
     has_number = step.budget or step.items

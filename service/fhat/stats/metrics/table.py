@@ -97,10 +97,10 @@ _OTHERS: tuple[AnyMetric, ...] = (
         curvature=0.38,
     ),
 )
-INVALID_RATE = Metric("invalid_rate", "share of invalid decisions", (0, 0, 1, 0), (0, 0, 1, 1), *_NO_ITEMS)
-"""A metric of the question "is the decision valid?", which flags every item."""
-REVIEW_RATE = Metric("review_rate", "share of items sent to review", (0, 0, 1, 0), (0, 0, 1, 1), *_NO_ITEMS)
-"""A metric of the question "does the model decide it itself?", which flags every item too."""
+INVALID_RATE = Metric("invalid_rate", "share of invalid decisions", (0, 0, 1, 0), (1, 0, 1, 0), *_NO_ITEMS)
+"""The false positive rate of the question "is this an item to ignore?", if it flags invalid decisions."""
+REVIEW_RATE = Metric("review_rate", "share of items sent to review", (0, 0, 1, 0), (1, 0, 1, 0), *_NO_ITEMS)
+"""The same, if it flags the items in the review band."""
 OF_DECISIONS = {metric.name: metric for metric in (INVALID_RATE, REVIEW_RATE)}
 """The metrics that need no labels."""
 TOP_K = "top_k_accuracy:"
