@@ -19,6 +19,7 @@ from fhat.cli.kinds import Kind
 from fhat.cli.messages import explained, progress, tell
 from fhat.operations.estimate import EstimateAnswer
 from fhat.reports import check_format
+from fhat.stats.types import LARGEST_WHOLE
 from fhat.wire.errors import InputError, TooLarge, pointer
 from fhat.wire.formats.files import LOCAL_BYTES
 from fhat.wire.limits import Limits
@@ -28,7 +29,7 @@ from fhat.words.front_ends import COMMAND, worded_for
 
 _STATUSES = {"fail": Exit.FAIL, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
 """The exit status, by a gate's verdict or a trend's status. Any other answer is done."""
-_SHOWN_ERRORS, _ERRORS_OF_A_PAGE, _ALL_ERRORS = 5, 1000, 2**53 - 1
+_SHOWN_ERRORS, _ERRORS_OF_A_PAGE, _ALL_ERRORS = 5, 1000, LARGEST_WHOLE - 1
 """How many wrong items are printed beside a file of all, how many a page gets, and what stands for all."""
 
 

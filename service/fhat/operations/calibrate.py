@@ -7,7 +7,7 @@ import numpy as np
 
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.calibrated import Calibrated
-from fhat.operations.assessment.design import design_of, design_of_reference
+from fhat.operations.assessment.design import Design, design_of_reference, designs_of
 from fhat.operations.assessment.notices import of_calibrator, of_direction, of_drift
 from fhat.operations.assessment.objections import against_adjustment
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod
@@ -73,7 +73,10 @@ def calibrate(request: CalibrateRequest, limits: Limits) -> CalibrateAnswer:
     batch = read_batch(request, limits)
     refuse_excess(request, [batch], limits)
     require_scores(batch, "A calibrator")
-    return CalibrateAnswer(tuple(_category(category, batch, request) for category in batch.categories))
+    designed = zip(batch.categories, designs_of(batch.categories, batch), strict=True)
+    return CalibrateAnswer(
+        tuple(_category(category, design, batch, request) for category, design in designed)
+    )
 
 
 def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> Calibrator:
@@ -107,8 +110,10 @@ def _curve(calibrator: Calibrator) -> tuple[CurvePoint, ...]:
     return tuple(map(CurvePoint, scores.tolist(), calibrator.apply(scores).tolist()))
 
 
-def _category(category: Category, batch: Batch, request: CalibrateRequest) -> CategoryCalibration:
-    design, source, calibrator, fitted = design_of(category, batch), category, category.calibrator, False
+def _category(
+    category: Category, design: Design, batch: Batch, request: CalibrateRequest
+) -> CategoryCalibration:
+    source, calibrator, fitted = category, category.calibrator, False
     alpha = (1 - batch.confidence) / 2
     if calibrator is not None and request.method != "auto":
         raise InputError("/method", say("calibrator_not_fitted"))

@@ -33,6 +33,9 @@ BASES: tuple[Basis, ...] = ("labels", "reference", "scores")
 TINY = 1e-300
 """Stands in for 0 below a division, where the numerator is then 0 too."""
 
+LARGEST_WHOLE = 2**53
+"""The number up to which a float, and so every reader of JSON, holds each whole number."""
+
 SKIP = 2
 """The label of an item that was drawn, but that the labeller could not judge."""
 

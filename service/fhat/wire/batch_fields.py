@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field
 
 from fhat.stats.data.category import Category
-from fhat.stats.types import Sampling, Scale, Scope
+from fhat.stats.types import LARGEST_WHOLE, Sampling, Scale, Scope
 from fhat.wire.errors import pointer
 from fhat.wire.fields import Flag, Help, InPolicy
 from fhat.wire.item_fields import CategoryFields
@@ -83,7 +83,7 @@ class BatchRequest(CategoryFields):
     """With `counts` or `weights`: whether every `item` was labelled, or each `row` once for all that it
     stands for. Unless it is given or plain, a verdict must hold for both."""
     max_cluster_items: Annotated[
-        Annotated[int, Field(ge=1, le=2**53)] | None,
+        Annotated[int, Field(ge=1, le=LARGEST_WHOLE)] | None,
         InPolicy(),
         Flag(Help.EVIDENCE, "The largest cluster to allow for.  [default: the largest seen]", "N"),
     ] = None

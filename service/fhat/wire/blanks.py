@@ -10,12 +10,12 @@ import numpy as np
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.doubt import Doubt
-from fhat.stats.data.review import outside
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.item_fields import CategoryFields, Reference
 from fhat.wire.kinds import SentLabels
 from fhat.wire.outputs import ignored_rows
+from fhat.wire.review import decided_rows
 from fhat.wire.vocabulary import Vocabulary
 
 _FEW = 1 / 3
@@ -36,7 +36,11 @@ def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: 
 
 
 def _likely_drawn(is_blank: Bools, category: Category, is_sure: bool) -> Bools:
-    """Return a weighted sample's blank rows of a high chance, if that `is_sure` or chance leaves fewer."""
+    """Return the blank rows of a weighted sample that were likely drawn, since they had a high chance.
+
+    There are none if chance alone would leave about as many of those rows out, unless the caller `is_sure`
+    that blanks are skips.
+    """
     if category.inclusion is None:
         return np.zeros(len(is_blank), np.bool_)
     is_likely = category.inclusion > 1 - _FEW
@@ -53,11 +57,11 @@ def _blanks(
     ignored: Ints,
     sampling: str | None,
     is_sure: bool,
-    is_decided: Bools | None,
+    decided: Ints | None,
 ) -> Bools:
     """Return the rows that may have been drawn and left blank.
 
-    Those are the few among all the rows of a stratum, among those that a review band leaves as `is_decided`,
+    Those are the few among all the rows of a stratum, among those that a review band leaves as `decided`,
     or among those that sparse labels list. If the caller `is_sure` of skips, they are all that are listed,
     and where none are listed or few, all that there are.
     """
@@ -72,16 +76,11 @@ def _blanks(
     if sampling == "weighted":  # There the chances say how many of all the rows should be blank.
         return few | _likely_drawn(is_blank, category, is_sure and not few.any())
     few = few | _among_few(is_blank, is_labelled, category, strata)
-    if is_decided is not None:
+    if decided is not None:
+        is_decided = np.zeros(len(is_blank), np.bool_)
+        is_decided[decided] = True
         few |= _among_few(is_blank & is_decided, is_labelled & is_decided, category, strata)
     return few if few.any() or not is_sure else is_blank
-
-
-def _decided(ranking: Category, request: BatchRequest) -> Bools | None:
-    """Tell for each row whether it lies outside the request's review band. It is None without one."""
-    if not isinstance(band := getattr(request, "review", None), list):
-        return None
-    return np.isin(np.arange(len(ranking.scores)), outside(ranking.scores, (band[0], band[1])))
 
 
 def with_blanks(
@@ -108,7 +107,7 @@ def with_blanks(
     if sampling not in ("random", "stratified", "weighted"):  # A plan knows which items it drew.
         return category
     ignored = ignored_rows(holder.labels, vocabulary)
-    is_blank = _blanks(category, holder.labels, ignored, sampling, is_sure, _decided(ranking, request))
+    is_blank = _blanks(category, holder.labels, ignored, sampling, is_sure, decided_rows(request, ranking))
     if not is_blank.any():
         return category
     if is_sure:

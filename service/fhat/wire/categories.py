@@ -16,7 +16,7 @@ from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS, Labels, Strata, Training
 from fhat.stats.data.ids import Ids, name_text
 from fhat.stats.data.units import Clusters
-from fhat.stats.types import SKIP, Bools, Floats, Ints, Scale
+from fhat.stats.types import LARGEST_WHOLE, SKIP, Bools, Floats, Ints, Scale
 from fhat.wire import item_fields
 from fhat.wire.answers import SKIPPED, Codes
 from fhat.wire.column import Column
@@ -42,8 +42,6 @@ from fhat.words import say
 _ATTRIBUTES = {"inclusion_probabilities": "inclusion", "weights": "sent_weights"}
 """A column goes to the attribute of `Category` that has its name, except for these."""
 _NO_CLUSTER = ("", "na", "n/a", "nan", "null", "none", "<na>", "\\n")
-_LARGEST_GRADE = 2**53
-"""The number up to which a float holds every whole number."""
 _LIGHTEST = 1e-15
 """The least weight, as a share of the heaviest. A smaller one adds nothing to a sum with that."""
 
@@ -160,9 +158,9 @@ def _opinions(sent: Column, rules: Rules) -> Floats:
         grades = np.array(values, np.float64)
     except OverflowError:
         grades = np.array(
-            [math.inf if value and abs(value) > _LARGEST_GRADE else value for value in values], float
+            [math.inf if value and abs(value) > LARGEST_WHOLE else value for value in values], float
         )
-    Column(grades).require(~(np.abs(grades) > _LARGEST_GRADE), "grade_too_large")
+    Column(grades).require(~(np.abs(grades) > LARGEST_WHOLE), "grade_too_large")
     return grades
 
 

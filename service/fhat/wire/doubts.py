@@ -36,8 +36,9 @@ def were_sent_together(request: BatchRequest, categories: Sequence[Category]) ->
 
 def share_rows(request: BatchRequest, categories: Sequence[Category]) -> bool:
     """Tell whether a row is the same item in all the categories, also after each has left some out."""
-    kept = {b"" if category.sent_rows is None else category.sent_rows.tobytes() for category in categories}
-    return were_sent_together(request, categories) and len(kept) == 1
+    first, *others = (category.sent_rows for category in categories)
+    are_same = (rows is first or np.array_equal(np.asarray(rows), np.asarray(first)) for rows in others)
+    return were_sent_together(request, categories) and all(are_same)
 
 
 def is_paired(statistic: AnyStatistic) -> bool:

@@ -12,7 +12,6 @@ import numpy as np
 
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
-from fhat.stats.data.review import outside
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
@@ -22,6 +21,7 @@ from fhat.wire.errors import InputError
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import ignored_rows
 from fhat.wire.requests import CalibrateRequest, PlanRequest
+from fhat.wire.review import decided_rows
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
@@ -45,7 +45,7 @@ def _is_sample(category: Category, request: BatchRequest) -> bool:
     return request.sampling == "stratified"
 
 
-def _ways(drawn: Category, rest: Category, request: BatchRequest, ranking: Category) -> set[IgnoredItems]:
+def _origins(drawn: Category, rest: Category, request: BatchRequest, ranking: Category) -> set[IgnoredItems]:
     """Return the ways in which the ignored items may have come about.
 
     Labellers may have found them in a sample, so that unlabelled ones are like them. Or they are padding,
@@ -53,10 +53,10 @@ def _ways(drawn: Category, rest: Category, request: BatchRequest, ranking: Categ
     ignored items, and `rest` without. A review band goes by the scores of `ranking`.
     """
     if request.plan and (planned := request.plan.by_name.get(drawn.name)):
-        size, band = sum(planned.sizes), getattr(request, "review", None)
-        if isinstance(band, list) and size == len(outside(ranking.scores, (band[0], band[1]))):
+        size, decided = sum(planned.sizes), decided_rows(request, ranking)
+        if decided is not None and size == len(decided):
             return {"drawn"}
-        if len(rest.scores) < size < len(drawn.scores) and not isinstance(band, list):
+        if len(rest.scores) < size < len(drawn.scores) and decided is None:
             raise InputError("/ignore_label", say("ignored_before_and_after"))
         return {"drawn" if size == len(drawn.scores) else "padding"}
     if rest.fully_labelled or not len(rest.labels):
@@ -108,12 +108,12 @@ def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchR
     top = categories[-1] if categories[-1].name == TOP_CLASS else None
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
-    ways = [_ways(whole, rest, request, top or whole) for whole, rest in of_classes]
-    if {"padding"} in ways:
+    origins = [_origins(whole, rest, request, top or whole) for whole, rest in of_classes]
+    if {"padding"} in origins:
         if _is_fitting(request) and not kept[0].fully_labelled and len(kept[0].labels):
             kept = _doubted(kept, Doubt(Notice.of("items_ignored.calibrator"), is_of_sample=True))
         return _noted(kept, Notice.of("items_ignored", label=label, count=count))
-    if all(len(own) > 1 for own in ways) and _is_material(drawn[0], request):
+    if all(len(own) > 1 for own in origins) and _is_material(drawn[0], request):
         readings = {"marked first": {"ignored_items": "padding"}}
         drawn = _doubted(drawn, Doubt(Notice.of("items_ignored.in_doubt"), readings, is_of_sample=True))
     return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))

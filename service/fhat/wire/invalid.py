@@ -88,13 +88,14 @@ def _counts_right_noes(statistic: AnyStatistic) -> bool:
     return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
 
 
-def _of_luck(
+def _doubt_on_noes(
     is_invalid: Bools, labels: Labels, ignored: Ints, key: str, as_flagged: Callable[[Bools], _Readings]
 ) -> Iterator[Doubt]:
     """Yield the doubt whether a metric that counts right noes rests on invalid decisions.
 
-    They were taken as a no, which on a negative is right by luck. If all items are labelled, the other
-    reading has those flagged, and `as_flagged` makes it. With a column for each class, so has its argument.
+    An invalid decision counts as a no, which on a negative is right by luck. If all items are labelled, the
+    verdict must also hold with the lucky ones flagged. `as_flagged` returns that reading, given their marks.
+    Where `is_invalid` has a column for each class, so have the marks.
     """
     is_lucky = is_invalid.copy()
     is_lucky[ignored] = False
@@ -115,7 +116,7 @@ def of_positive_class(
         return {"invalid is wrong": {"decisions": Column(wrong)}}
 
     own = Labels(labels.index, labels.value[:, at]) if labels else NO_LABELS
-    return _of_luck(codes < 0, own, ignored, "decisions_invalid.lucky", as_flagged)
+    return _doubt_on_noes(codes < 0, own, ignored, "decisions_invalid.lucky", as_flagged)
 
 
 def of_lists(
@@ -130,7 +131,9 @@ def of_lists(
         return {"invalid is wrong": {"decisions": Column(wrong)}}
 
     is_invalid = np.broadcast_to((codes < 0)[:, None], (len(codes), len(names)))
-    return _of_luck(is_invalid, labels or NO_LABELS, ignored, "decisions_invalid.lucky.lists", as_flagged)
+    return _doubt_on_noes(
+        is_invalid, labels or NO_LABELS, ignored, "decisions_invalid.lucky.lists", as_flagged
+    )
 
 
 def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Category:
@@ -149,5 +152,5 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
         wrong = {"decisions": Column(category.flagged | is_lucky)}
         return {f"invalid is wrong in {category.name}": as_changes({category: wrong})}
 
-    doubts = _of_luck(category.invalid, category.labels, ignored, "decisions_invalid.lucky", as_flagged)
+    doubts = _doubt_on_noes(category.invalid, category.labels, ignored, "decisions_invalid.lucky", as_flagged)
     return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, *doubts))

@@ -14,7 +14,7 @@ from pydantic_core import CoreSchema
 
 from fhat.stats.data.columns import Strata
 from fhat.stats.data.ids import name_text
-from fhat.stats.types import Floats, Ints
+from fhat.stats.types import LARGEST_WHOLE, Floats, Ints
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import InputError, entry_error, within
 from fhat.wire.limits import Limits
@@ -24,8 +24,6 @@ _SLICE = 256 * 1024
 """Bytes of JSON decoded at once: a few megabytes of Python objects."""
 _ROW_SLACK = 100
 """A row is refused before it is decoded only if it is this many times too wide. Later checks are exact."""
-_LARGEST_WHOLE = 2**53
-"""The number up to which a float holds every whole number."""
 _MATRIX = re.compile(rb"\[\s*\[")
 _COMMA = re.compile(rb",")
 _ROW_END = re.compile(rb"\]\s*,")
@@ -156,7 +154,7 @@ def _numbers(sent: Column, limits: Limits) -> Column:
 def _counts(sent: Column, limits: Limits) -> Column:
     column = _numbers(sent, limits)
     numbers = column.values
-    column.require((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers <= _LARGEST_WHOLE), "not_whole")
+    column.require((numbers >= 0) & (numbers == np.floor(numbers)) & (numbers <= LARGEST_WHOLE), "not_whole")
     return column
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from pydantic import ConfigDict, PlainValidator, with_config
 
-from fhat.stats.types import Notice
+from fhat.stats.types import LARGEST_WHOLE, Notice
 from fhat.wire.errors import InputError
 from fhat.words import say
 
@@ -48,7 +48,7 @@ class Agreement:
     """Null for a batch's only category, and for the classes of a multiclass model."""
     rule: Literal["unanimous", "majority"]
     """Where they differ, the item is a skip, or has their vote."""
-    items: Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
+    items: Annotated[int, msgspec.Meta(ge=0, lt=LARGEST_WHOLE)]
     """Those that several raters have labelled."""
     agreed: float
     """The share of these on which all agree."""

@@ -11,7 +11,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from fhat.stats.metrics.table import AnyMetric, metric_named
-from fhat.stats.types import Basis, Stopping
+from fhat.stats.types import LARGEST_WHOLE, Basis, Stopping
 from fhat.wire.backtest import BacktestRequest
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.errors import InputError
@@ -100,7 +100,7 @@ class RecordingRequest(MeasuringRequest):
 
     include_errors: Annotated[
         int,
-        Field(ge=0, lt=2**53),
+        Field(ge=0, lt=LARGEST_WHOLE),
         InPolicy(),
         Flag(Help.OUTPUT, "Show so many wrong items, the most confident first.", "N"),
     ] = 0
@@ -284,7 +284,7 @@ class PlanRequest(ChoiceFields):
     ] = 3
     """With many categories, keep the work list within about this many times `budget`. More buys accuracy."""
     seed: Annotated[
-        Annotated[int, Field(ge=0, lt=2**53)] | None,
+        Annotated[int, Field(ge=0, lt=LARGEST_WHOLE)] | None,
         Flag(Help.QUESTION, "Draw other items.  [default: from the scores]", "N"),
     ] = None
     """Default: from the scores' fingerprint."""

@@ -1,10 +1,20 @@
 """The field `review`, checked against the model that it is for."""
 
 from fhat.stats.data.batch import Batch
-from fhat.stats.data.review import decided_part
+from fhat.stats.data.category import Category
+from fhat.stats.data.review import decided_part, outside
+from fhat.stats.types import Ints
+from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.errors import InputError
 from fhat.wire.requests import ChoiceFields, MeasuringRequest
 from fhat.words import say
+
+
+def decided_rows(request: BatchRequest, ranking: Category) -> Ints | None:
+    """Return the rows whose score in `ranking` lies outside the request's band, or None without a band."""
+    if not isinstance(band := getattr(request, "review", None), list):
+        return None
+    return outside(ranking.scores, (band[0], band[1]))
 
 
 def require_bands(request: MeasuringRequest, batch: Batch) -> None:

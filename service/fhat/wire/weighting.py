@@ -147,7 +147,9 @@ def with_units(category: Category, request: BatchRequest) -> Category:
     if most == sizes.max():
         return category
     least_size = size_biased_mean(np.append(sizes, most))
-    return replace(category, clusters=replace(category.clusters, least_size=least_size, least_large=most))
+    return replace(
+        category, clusters=replace(category.clusters, least_size=least_size, least_largest_size=most)
+    )
 
 
 def as_drawn(category: Category, request: BatchRequest, classes: int | None) -> Category:

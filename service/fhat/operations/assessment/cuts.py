@@ -38,17 +38,18 @@ class Cuts:
     """What one finding of an assessment becomes at each setting of a grid."""
 
     def __init__(
-        self, assessment: Assessment, finding: Finding, grid: Grid, paired: bool, may_count: bool = True
+        self, assessment: Assessment, finding: Finding, grid: Grid, paired: bool, keeps_strata: bool = False
     ) -> None:
         """Hold the finding.
 
-        If it `may_count`, a simple random sample of the future is not cut into strata.
+        A simple random sample of the future is counted as it is, which is ten times quicker, unless it
+        `keeps_strata` as a gate's does.
         """
         self._assessment, self.finding, self._grid, self._paired = assessment, finding, grid, paired
         self.evidence = lru_cache(2 * AHEAD)(self._evidence)  # Each may hold a copy of the items.
         # Bands of score add next to nothing to a simple random sample of the future, but a judge does.
         is_plain = assessment.is_complete or (
-            may_count and assessment.future and assessment.category.judge is None
+            not keeps_strata and assessment.future and assessment.category.judge is None
         )
         self._is_counted = assessment.is_simple and is_plain
 

@@ -46,8 +46,8 @@ class ByLabels(RankEvidence):
         return self.labels.rocs()
 
     @cached_property
-    def hopeful_rocs(self) -> Sequence[Roc]:
-        return self.labels.hopeful(self.rocs)
+    def rocs_for_upper_bound(self) -> Sequence[Roc]:
+        return self.labels.with_unknown_positive(self.rocs)
 
     @cached_property
     def units(self) -> tuple[RankUnits, Sequence[Roc]]:

@@ -48,11 +48,11 @@ class CategorySearch(Search):
         goal: Goal,
         levels: Levels,
         objective: Objective,
-        may_count: bool = True,
+        keeps_strata: bool = False,
     ) -> None:
-        """Prepare the search. `may_count` is as for `Cuts`."""
+        """Prepare the search. `keeps_strata` is as for `Cuts`."""
         self._assessed, self._name, self.goal = assessed, grid.category.name, goal
-        self._may_count = may_count
+        self._keeps_strata = keeps_strata
         super().__init__(assessed.findings[self._name].assessment, grid, levels, objective)
         self._cuts = cache(self._cuts_of)
 
@@ -98,7 +98,9 @@ class CategorySearch(Search):
         """
         if not self.assessment.is_simple or self.assessment.is_complete:
             return self.best_of(passed)
-        as_gate = CategorySearch(self._assessed, self.grid, self.goal, self.levels, self.objective, False)
+        as_gate = CategorySearch(
+            self._assessed, self.grid, self.goal, self.levels, self.objective, keeps_strata=True
+        )
         ranked = sorted(passed, key=self.rank_of, reverse=True)
         queues = (ranked[at : at + AHEAD] for at in range(len(ranked)))
         return next((settings[0] for settings in queues if as_gate.gives("pass", settings, 1)), ranked[0])
@@ -154,7 +156,7 @@ class CategorySearch(Search):
             return None
         if found.basis != "labels":
             found = findings.at_any_threshold[0]
-        return Cuts(findings.assessment, found, self.grid, paired, self._may_count)
+        return Cuts(findings.assessment, found, self.grid, paired, self._keeps_strata)
 
     def finding(self, statistic: AnyStatistic, slice: Slice | None, setting: int) -> Finding | None:
         """Return what the strongest basis finds of those items at the setting."""

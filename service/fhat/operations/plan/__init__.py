@@ -23,7 +23,7 @@ from fhat.stats.designs import planned
 from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic, is_of_model, statistic_of
 from fhat.stats.planning.plan import FORMATS, Plan, sealed
 from fhat.stats.planning.runs import runs_for
-from fhat.stats.types import Slice, Stopping
+from fhat.stats.types import LARGEST_WHOLE, Slice, Stopping
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
@@ -94,7 +94,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         else request.stopping or ("anytime" if requiring and not (is_average or choice) else "fixed")
     )
     prints = [planned.score_fingerprint(category, category.scores) for category in batch.categories]
-    seed = sum(int(digest, 16) for digest in prints) % 2**53 if request.seed is None else request.seed
+    seed = sum(int(digest, 16) for digest in prints) % LARGEST_WHOLE if request.seed is None else request.seed
     seed = earlier.seed if earlier else seed
     alpha, unplanned = batch.alpha, replace(batch, plan=None)
     assessments = list(Assessment.of_all(list(map(_unlabelled, batch.categories)), unplanned))

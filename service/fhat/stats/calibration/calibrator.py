@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fhat.stats.logistic import expit, logit, softplus
-from fhat.stats.types import Floats, Scale
+from fhat.stats.types import LARGEST_WHOLE, Floats, Scale
 
 FitMethod: TypeAlias = Literal["identity", "isotonic", "platt", "beta"]
 TrainingMethod: TypeAlias = Literal["simple", "simple_mixed", "committee", "committee_mixed"]
@@ -52,7 +52,8 @@ class Bands:
         columns = (self.items, self.negatives, self.positives, self.skipped, self.expected)
         _require(all(len(column) == len(self.edges) + 1 for column in columns), "each band needs its counts")
         _require(
-            all(0 <= count <= 2**53 for column in columns for count in column), "a count is out of range"
+            all(0 <= count <= LARGEST_WHOLE for column in columns for count in column),
+            "a count is out of range",
         )
 
     @property

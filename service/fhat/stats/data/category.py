@@ -153,7 +153,7 @@ class Category:
         """What the largest cluster that a bound allows for weighs."""
         if (clusters := self.clusters) is None:
             return 1.0
-        least = max(clusters.least_large, clusters.least_heavy if self.weights else 1)
+        least = max(clusters.least_largest_size, clusters.least_largest_weight if self.weights else 1)
         return max(float(self.tally(clusters.codes, 0).max()), least)
 
     @cached_property
@@ -273,8 +273,8 @@ class Category:
         clusters = replace(
             part.clusters,
             least_size=max(share * self.cluster_size, min(self.cluster_size, 1 + 2 / len(rows))),
-            least_large=self.unweighted.large_cluster,
-            least_heavy=self.large_cluster,
+            least_largest_size=self.unweighted.large_cluster,
+            least_largest_weight=self.large_cluster,
         )
         return replace(part, clusters=clusters)
 

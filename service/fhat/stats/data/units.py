@@ -19,12 +19,12 @@ turn."""
 
 
 def size_biased_mean(sizes: Floats | Ints) -> float:
-    """Return σm²/Σm: the size of the unit that a random item is in."""
+    """Return Σm²/Σm: the size of the unit that a random item is in."""
     return float(sizes @ sizes / sizes.sum())
 
 
 def large_size(sizes: Floats) -> float:
-    """Return σm³/Σm²: the mean size, with each unit counted by what it adds to a variance."""
+    """Return Σm³/Σm²: the mean size, with each unit counted by what it adds to a variance."""
     return float(sizes**2 @ sizes / (sizes @ sizes))
 
 
@@ -49,11 +49,14 @@ class Clusters:
     codes: Ints
     """The position of each row's cluster in `keys`."""
     least_size: float = 1.0
-    least_large: float = 1.0
-    """The least that a random item's cluster, and the largest, are taken to hold. The caller may expect
-    larger clusters than these, and those of a slice may by chance all be small."""
-    least_heavy: float = 1.0
-    """The same for what the heaviest cluster weighs, where there are weights."""
+    """The fewest items that a random item's cluster is taken to hold.
+
+    The caller may expect larger clusters than these, and those of a slice may by chance all be small.
+    """
+    least_largest_size: float = 1.0
+    """The fewest items that the largest cluster is taken to hold."""
+    least_largest_weight: float = 1.0
+    """The least that the heaviest cluster is taken to weigh, where there are weights."""
     as_spelt: Hashes | None = None
     """Where spellings of one name were merged, each row's own key. A plan's fingerprint rests on those."""
 

@@ -91,7 +91,7 @@ class WeightedLabels:
         unknown = category.weight(rows) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rows)
         return _Rest(rows, weight, is_skipped, unknown)
 
-    def hopeful(self, rocs: Sequence[Roc]) -> list[Roc]:
+    def with_unknown_positive(self, rocs: Sequence[Roc]) -> list[Roc]:
         """Return these rankings with each unknown item as a positive."""
         rest = self._rest()
         return [roc.with_positives(rest.unknown_in(own)) for roc, own in zip(rocs, self._scores, strict=True)]

@@ -98,22 +98,22 @@ def operating_bound(metric: OperatingPoint, roc: Roc, bound_at: BoundAt, alpha: 
 def operating_bounds(
     metric: OperatingPoint,
     rocs: Sequence[Roc],
-    hopeful: Sequence[Roc],
+    for_upper_bound: Sequence[Roc],
     bound_at: Callable[[int, float, Statistic, float, Side], float],
     low: float,
     high: float,
 ) -> list[float]:
     """Return both bounds of the model's metric, less the baseline's if it has a ranking too.
 
-    `hopeful` are the same rankings with each unknown item as a positive. The upper bound walks those, since
-    the precision may peak at such an item. `bound_at` takes the model (0) or the baseline (1) first. The two
-    share each error rate.
+    `for_upper_bound` are the same rankings with each unknown item as a positive. The upper bound walks those,
+    since the precision may peak at such an item. `bound_at` takes the model (0) or the baseline (1) first.
+    The two share each error rate.
     """
 
     def one_sided(alpha: float, side: Side) -> float:
         ends = []
         for model, own_side in enumerate((side, opposite(side))[: len(rocs)]):
-            roc = hopeful[model] if own_side > 0 else rocs[model]
+            roc = for_upper_bound[model] if own_side > 0 else rocs[model]
             ends.append(operating_bound(metric, roc, partial(bound_at, model), alpha / len(rocs), own_side))
         return ends[0] - sum(ends[1:])
 

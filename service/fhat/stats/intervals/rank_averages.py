@@ -80,8 +80,8 @@ class RankAverages:
         return self._rocs if is_same else self._pooled([ranking.evidence.rocs for ranking in self._rankings])
 
     @cached_property
-    def _hopeful_rocs(self) -> list[Roc]:
-        return self._pooled([ranking.evidence.hopeful_rocs for ranking in self._rankings])
+    def _rocs_for_upper_bound(self) -> list[Roc]:
+        return self._pooled([ranking.evidence.rocs_for_upper_bound for ranking in self._rankings])
 
     def value(self, statistic: RankStatistic, over: Pooling) -> float | None:
         """Return the average, or None where it is undefined, as it is unless every category has scores."""
@@ -106,7 +106,12 @@ class RankAverages:
     def _micro(self, statistic: RankStatistic, low: float, high: float) -> Sequence[float]:
         if not isinstance(statistic.metric, Area):
             return operating_bounds(
-                statistic.metric, self._rocs_of_evidence, self._hopeful_rocs, self._bound_at, low, high
+                statistic.metric,
+                self._rocs_of_evidence,
+                self._rocs_for_upper_bound,
+                self._bound_at,
+                low,
+                high,
             )
         evidences = [ranking.evidence for ranking in self._rankings]
         found = [evidence.units for evidence in evidences if evidence.units]

@@ -42,8 +42,8 @@ class RankEvidence(ABC):
         """The estimate of the model's ranking and, if paired, of the baseline's."""
 
     @cached_property
-    def hopeful_rocs(self) -> Sequence[Roc]:
-        """The same with any items that no label speaks for, as positives."""
+    def rocs_for_upper_bound(self) -> Sequence[Roc]:
+        """The rankings in which each item that no label speaks for is a positive."""
         return self.rocs
 
     @cached_property
@@ -85,7 +85,7 @@ def rank_bounds(
     if not isinstance(metric, Area):
         ends = {
             evidence: operating_bounds(
-                metric, evidence.rocs, evidence.hopeful_rocs, evidence.bound_at, low, high
+                metric, evidence.rocs, evidence.rocs_for_upper_bound, evidence.bound_at, low, high
             )
             for evidence in ends
         }

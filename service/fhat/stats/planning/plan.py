@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import Any, Literal, TypeVar
 
 from fhat.stats.planning.judge import LEVELS
-from fhat.stats.types import Stopping
+from fhat.stats.types import LARGEST_WHOLE, Stopping
 
 _FIELDS_OF_FORMAT_1 = attrgetter(
     *("name", "ids", "scores", "layout", "threshold", "by_strata", "by_baseline"),
@@ -57,14 +57,14 @@ class CategoryPlan:
         if not len(self.sizes) == len(self.rates) == len(self.guesses) == len(self.draws):
             raise ValueError("each stratum needs a size, a rate, a guess and a number of draws")
         in_range = (
-            all(0 <= n <= size < 2**53 for n, size in zip(self.draws, self.sizes, strict=True))
+            all(0 <= n <= size < LARGEST_WHOLE for n, size in zip(self.draws, self.sizes, strict=True))
             and all(1e-30 <= rate <= 1 for rate in self.rates)
             and all(0 <= guess <= 1 for guess in self.guesses)
             and len(self.edges) <= 200
             and all(abs(edge) <= 3.5e38 for edge in self.edges)
             and list(self.edges) == sorted(self.edges)
             and self.budget == sum(self.draws)
-            and 1 <= self.focus < 2**53
+            and 1 <= self.focus < LARGEST_WHOLE
         )
         if not in_range:
             raise ValueError("a number of its strata is out of range")
@@ -158,7 +158,9 @@ class Plan:
     checksum: str
 
     def __post_init__(self) -> None:
-        if not 0 <= self.seed < 2**53 or self.checksum != checksum(self.seed, self.stopping, self.categories):
+        if not 0 <= self.seed < LARGEST_WHOLE or self.checksum != checksum(
+            self.seed, self.stopping, self.categories
+        ):
             raise ValueError("it was changed after it was made")
 
     @property

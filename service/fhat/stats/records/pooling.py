@@ -15,6 +15,7 @@ import numpy as np
 
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.data.tally import tally
+from fhat.stats.data.units import relative_to_all
 from fhat.stats.designs.cells import FEW_LABELS, least_useful_chance
 from fhat.stats.designs.pools import LabelKinds, Pools
 from fhat.stats.estimators.finding import Finding
@@ -43,12 +44,10 @@ class _Cells:
         self.is_unequal = np.array([bool(cell.others) for cell in cells])
         self.sums = np.array([cell.others or _NO_SUMS for cell in cells]).reshape(-1, 3, 3)
         self.heaviest = np.divide(1 - self.chance, self.chance, np.zeros(len(cells)), where=self.chance > 0)
-        sent = np.array([cell.weight or 0.0 for cell in cells])
-        self.unit = (
-            sent.max() * np.average(sent / sent.max(), weights=self.size * (sent > 0)) if sent.any() else 1.0
-        )
+        sent = [cell.weight or 0.0 for cell in cells]
+        self.weight = relative_to_all(sent, self.size.tolist())
+        self.unit = max(sent) / self.weight[np.argmax(sent)] or 1.0
         """The mean of the weights that were sent, which an item without one is taken to have."""
-        self.weight = np.where(sent > 0, sent / self.unit, 1)
         self.is_spread = np.array([bool(cell.places) for cell in cells])
         spread = np.repeat(np.arange(len(cells)), [len(cell.places) for cell in cells])
         lot, outcome = np.divmod(np.array([place for cell in cells for place in cell.places], np.int64), 4)

@@ -14,17 +14,18 @@ import numpy as np
 from msgspec import Meta
 
 from fhat.stats.data.units import size_biased_mean
+from fhat.stats.types import LARGEST_WHOLE
 
 SAMPLED_CLUSTERS = 16
 """So many clusters show how often one comes back to within about a quarter."""
 ClusterKeys: TypeAlias = Annotated[
     tuple[Annotated[int, Meta(ge=0, lt=2**31)], ...], Meta(max_length=SAMPLED_CLUSTERS)
 ]
-Count: TypeAlias = Annotated[float, Meta(ge=0, le=2**53)]
+Count: TypeAlias = Annotated[float, Meta(ge=0, le=LARGEST_WHOLE)]
 PowerSum: TypeAlias = Annotated[float, Meta(ge=0, le=1e100)]
 Text: TypeAlias = Annotated[str, Meta(min_length=1, max_length=10_000)]
 Weight: TypeAlias = Annotated[float, Meta(gt=0, le=1.7976931348623157e308)]
-Size: TypeAlias = Annotated[float, Meta(ge=1, le=2**53)]
+Size: TypeAlias = Annotated[float, Meta(ge=1, le=LARGEST_WHOLE)]
 Drawn: TypeAlias = Literal["random", "stratified", "weighted", "planned"]
 
 LOTS = 256

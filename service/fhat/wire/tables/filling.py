@@ -13,6 +13,7 @@ from fhat.wire.column import Column
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import LIKE_LABELS, Finder, nearest, tidy
+from fhat.wire.policy import OF_REFERENCE
 from fhat.wire.stored import calibrators_in
 from fhat.wire.tables import join, raters, unused
 from fhat.wire.tables.document import Document, Path
@@ -27,7 +28,6 @@ from fhat.words import say
 
 _SAME_ITEMS = ("baseline", "plan_scores")
 _OTHER_ITEMS = ("reference", "training")
-_OF_REFERENCE = ("sampling", "prevalence")
 
 
 def _for_request(codes: Codes, batch: Items, listed: Sequence[Positions]) -> Any:
@@ -251,8 +251,9 @@ class Filler:
             labels[name] = column.values
             sent = replace(column, values=items.sheet.vocabulary.spelt(column.values, items.classes))
             self._document.put((*self._path(name), items.grid.source.part, "labels"), sent)
-            for field in _OF_REFERENCE if items.grid.source.part == "reference" else ():
-                if (value := self._settings.get(f"reference_{field}")) is not None:
+            for option in OF_REFERENCE if items.grid.source.part == "reference" else ():
+                if (value := self._settings.get(option)) is not None:
+                    field = option.removeprefix("reference_")
                     self._document.put((*self._path(name), "reference", field), value)
 
     def _add_settings(self) -> None:
@@ -263,7 +264,7 @@ class Filler:
         if "baseline_threshold" in self._settings and not (self._has_baseline_scores or may_be_anothers):
             batch.grid.source.note(say("baseline_threshold_unused"))
             self.notices.append(Notice.of("option_unused.baseline_threshold"))
-        for option in () if self._sheets["reference"] else (f"reference_{field}" for field in _OF_REFERENCE):
+        for option in () if self._sheets["reference"] else OF_REFERENCE:
             if option in self._settings:
                 raise InputError(pointer(option), say("reference_needed", option_name=option))
         is_by_class = "by_class" in (self._settings.get("sampling"), self._settings.get("reference_sampling"))

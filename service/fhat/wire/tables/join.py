@@ -56,9 +56,8 @@ def match(batch: Items, other: Items, name: CategoryName) -> Positions:
     """Return the position in the batch of the item in each of the category's rows in `other`."""
     places = _places(batch, other, name)
     for slot in _MULTIPLES:
-        if (
-            slot.role == "weight" and other.sheet.joined_by != "order"
-        ):  # Ids show that the items are the same.
+        # Weights may differ where ids show that the items are the same.
+        if slot.role == "weight" and other.sheet.joined_by != "order":
             continue
         if batch.sheet.find(slot.role) is not None and other.sheet.find(slot.role) is not None:
             _refuse_other_multiples(slot, batch, other, name, places)
@@ -71,9 +70,9 @@ def _refuse_other_multiples(
     """Refuse a row whose count or weight is not that of its item, as in two models' confusion matrices."""
     known, sent = batch.column(slot, name), other.column(slot, name)
     assert known is not None and sent is not None
-    if (
-        differs := ~np.isclose(known.values[places], sent.values, _RESAVED * (slot.role == "weight"), 0)
-    ).any():
+    tolerance = _RESAVED if slot.role == "weight" else 0
+    differs = ~np.isclose(known.values[places], sent.values, rtol=tolerance, atol=0)
+    if differs.any():
         message = say("multiples_differ", role=slot.role, table=batch.grid.source.name)
         raise InputError.of(sent.flaw(message, int(differs.argmax())))
 
