@@ -225,3 +225,18 @@ def test_a_category_may_be_missing_from_a_slice_by_chance():
 
     assert passes(gate) == 0
     assert passes(lambda rng: gate(rng, "batch")) > 10
+
+
+@pytest.mark.parametrize("limits", [{"require": {"f1": 0.8}}, {"max_gap": {"f1": 0.1}}])
+def test_a_macro_average_that_cannot_pass_in_a_slice_advises_another_that_does(limits):
+    labels = np.arange(2000) % 2
+    everywhere = {"decisions": labels, "labels": labels, "slices": {"region": np.repeat(["a", "b"], 1000)}}
+    categories = {
+        "x": everywhere,
+        "y": everywhere,
+        "local": everywhere | {"slices": {"region": ["a"] * 2000}},
+    }
+    assert fhat.gate(categories=categories, over="macro", **limits, **RANDOM).next_step.action == "options"
+    assert fhat.gate(categories=categories, over="micro", **limits, **RANDOM).verdict == "pass"
+    strict = {"require": {"f1": 0.9999}, "max_gap": {"f1": 0.1}}
+    assert fhat.gate(categories=categories, over="micro", **strict, **RANDOM).verdict == "undecided"

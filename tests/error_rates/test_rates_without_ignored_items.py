@@ -77,3 +77,18 @@ def test_an_undecided_rate_asks_for_more_items_at_a_stricter_confidence(draw):
     answer, _ = check_of(draw, 2, check_of(draw, 2, 0.1)[1].value)
     assert (answer.verdict, answer.next_step.action) == ("undecided", "more_items")
     assert answer.next_step.confidence > answer.confidence
+
+
+@pytest.mark.parametrize(("answer", "metric"), [("sorry", "invalid_rate"), ("yes", "fpr")])
+def test_a_little_padding_is_not_taken_for_a_sample_of_the_few_items_like_it(answer, metric):
+    rng = np.random.default_rng(0)
+    decisions, labels = np.full(20_000, "no", object), np.full(20_000, None, object)
+    decisions[:27], decisions[-5000:] = answer, "yes" if answer == "sorry" else "no"
+    drawn = 6 + rng.choice(19_994, 4000, replace=False)
+    labels[drawn], labels[:6] = (
+        np.where(decisions[drawn] == "yes", "yes" if answer == "sorry" else "no", "no"),
+        "junk",
+    )
+    sent = {"decisions": decisions, "labels": labels, "classes": ["yes", "no"], "positive": "yes"}
+    gate = fhat.gate(**sent, ignore_label="junk", sampling="random", scope="batch", at_most={metric: 0.001})
+    assert gate.verdict != "pass"  # It is 21 in 19,994.

@@ -59,7 +59,10 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
         others = [
             given[name] for name in _PER_ITEM if given.get(name) is not None and not _is_path(given[name])
         ]
-        if others and not ("label" in roles and all(map(_is_frame, others))):
+        are_frames = all(map(_is_frame, others))
+        if others and are_frames and "id" in roles and all("id" in by_role(other) for other in others):
+            return True
+        if others and not (are_frames and roles.keys() & {"label", "decision"}):
             return False
     # Beside its scores, a test set with names of its own has whole numbers or words. Class scores have none.
     is_mixed = classes is None and given.get("labels") is None and _has_several_kinds(scores)

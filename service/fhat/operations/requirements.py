@@ -135,17 +135,24 @@ def _as_sent(sizes: Mapping[Slice, float], sent: Mapping[Slice, float] | None) -
     return {slice: sent[slice] for slice in sizes} if sent else sizes
 
 
-def goal_of(request: RequiringRequest, category: Category, inherit: bool = True) -> Goal:
-    """Return the goal of the category's own limits.
-
-    If it inherits, the request's limits stand in for any that it lacks, and the request's drops are added.
-    """
-    sizes = _as_sent(category.slice_sizes, category.sent_slice_sizes)
-    if not inherit:
-        return _goal(request, _limits(request, category.require, category.at_most), sizes, False)
+def inherited_goal(request: RequiringRequest, category: Category) -> Goal:
+    """Return the goal of the category's own limits, of the request's where it has none, and of the drops."""
     limits = _limits(request, category.require or request.require, category.at_most or request.at_most)
-    goal = _goal(request, limits + _drops(request), sizes, True)
-    return _require_any(goal, request, category.at if category.at.startswith("/categories") else "")
+    return _goal(request, limits + _drops(request), _sizes_in(category), True)
+
+
+def goal_of(request: RequiringRequest, category: Category) -> Goal:
+    """Return the category's `inherited_goal`, or raise `InputError` if that leaves something unchecked."""
+    at = category.at if category.at.startswith("/categories") else ""
+    return _require_any(inherited_goal(request, category), request, at)
+
+
+def _own_goal(request: RequiringRequest, category: Category) -> Goal:
+    return _goal(request, _limits(request, category.require, category.at_most), _sizes_in(category), False)
+
+
+def _sizes_in(category: Category) -> Mapping[Slice, float]:
+    return _as_sent(category.slice_sizes, category.sent_slice_sizes)
 
 
 def with_limits(request: Requiring, is_kept: Callable[[str], bool]) -> Requiring:
@@ -176,8 +183,8 @@ def goals_of(request: JudgingRequest, batch: Batch) -> tuple[Over, Goal, list[Go
     if not (is_averaged or of_model.has_limits):
         return "each", Goal(), [goal_of(request, category) for category in batch.categories]
     rest = with_limits(request, lambda name: not is_shared(name))
-    inherits = not is_averaged and rest.has_limits
-    of_categories = [goal_of(rest, category, inherits) for category in batch.categories]
+    goal = goal_of if rest.has_limits and not is_averaged else _own_goal
+    of_categories = [goal(rest, category) for category in batch.categories]
     return request.over if is_averaged else "micro", _shared_goal(of_model, batch), of_categories
 
 

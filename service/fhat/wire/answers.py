@@ -83,6 +83,11 @@ def names_listed(word: Word) -> list[str]:
     return [name for piece in pieces if (name := piece.strip().strip("'\""))]
 
 
+def is_record(word: Word) -> bool:
+    """Tell whether the word is an object or a list of them, as JSON or Python writes those."""
+    return isinstance(word, str) and bool(re.match(r"""\s*\[?\s*\{["'][^"']*["']:""", word))
+
+
 def first_list(names: Sequence[str]) -> str | None:
     """Return the first of these classes that is rather a list: one in brackets, or made of the others."""
     known = set(map(name_key, names))

@@ -7,11 +7,14 @@ the others, so they stay as a third outcome.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.data.tally import combined
 from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
@@ -71,16 +74,24 @@ def _origins(drawn: Category, rest: Category, request: BatchRequest, ranking: Ca
     return {way for way, category in readings.items() if _is_sample(category, request)}
 
 
-def _is_material(drawn: Category, request: BatchRequest) -> bool:
-    """Tell whether taking padding for drawn items could move an estimate by much of its standard error.
+def _is_material(drawn: Category, request: BatchRequest, decided: Ints | None) -> bool:
+    """Tell whether taking padding for drawn items could move a count by much of its standard error.
 
-    The other labels' weights would shrink by the marked ones' share, and n labels err by at least 1/√n.
+    Among items that the model treats alike, the other labels' weights would shrink by the marked ones'
+    share, and n labels err by at least 1/√n. `decided` are the rows outside any review band.
     """
     if request.sampling == "stratified":  # One stratum may have few labels.
         return True
     index = drawn.labels.index
+    treatments: list[NDArray[Any]] = [drawn.groups(paired=True)[index]]
+    if drawn.invalid is not None:
+        treatments.append(drawn.invalid[index])
+    if decided is not None:
+        treatments.append(np.isin(index, decided))
+    group = combined(treatments)
     weights = drawn.weight(index) / (1 if drawn.inclusion is None else drawn.inclusion[index])
-    return bool(np.average(~drawn.is_kept(index), weights=weights) > _IMMATERIAL / np.sqrt(len(index)))
+    marked_share = np.bincount(group, weights * ~drawn.is_kept(index)) / np.bincount(group, weights)
+    return bool((marked_share > _IMMATERIAL / np.sqrt(np.bincount(group))).any())
 
 
 def _is_fitting(request: BatchRequest) -> bool:
@@ -113,7 +124,8 @@ def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchR
         if _is_fitting(request) and not kept[0].fully_labelled and len(kept[0].labels):
             kept = _doubted(kept, Doubt(Notice.of("items_ignored.calibrator"), is_of_sample=True))
         return _noted(kept, Notice.of("items_ignored", label=label, count=count))
-    if all(len(own) > 1 for own in origins) and _is_material(drawn[0], request):
+    is_open = all(len(own) > 1 for own in origins)
+    if is_open and any(_is_material(own, request, decided_rows(request, top or own)) for own in drawn):
         readings = {"marked first": {"ignored_items": "padding"}}
         drawn = _doubted(drawn, Doubt(Notice.of("items_ignored.in_doubt"), readings, is_of_sample=True))
     return _noted(drawn, Notice.of("items_ignored.sample", label=label, count=count))

@@ -20,6 +20,7 @@ from fhat.wire.answers import (
     Codes,
     is_mark,
     is_number,
+    is_record,
     is_yes,
     key_of,
     names_listed,
@@ -106,7 +107,10 @@ class Vocabulary:
     def spellings(self, column: Column, as_lists: bool = False) -> list[str]:
         """Return every name in a column, with those that mean no answer."""
         names: list[str] = []
-        for word in self.said(column, as_lists):
+        said = self.said(column, as_lists)
+        if as_lists and (filled := list(filter(None, said))) and all(map(is_record, filled)):
+            raise column.error(say("records_as_classes", value=filled[0]))
+        for word in said:
             if as_lists and key_of(word) in _NO_CLASS:
                 continue
             is_list = isinstance(word, tuple) or (as_lists and key_of(word) not in self.unjudged)

@@ -226,6 +226,10 @@ TEMPLATES = {
     ),
     "prevalence_sum": "The classes' shares sum to {total:.3g}. All together must make 1.",
     "record_invalid": "This is not a valid record: {error}. Send the `record` of an answer, unchanged.",
+    "records_as_classes": (
+        "{value!r} is a record, and no list of classes. Give the field that names the class a column of its "
+        "own."
+    ),
     "reference_decisions": "Send {option.decisions} for both the batch and its reference, or for neither.",
     "reference_prevalence_needed": (
         "Send the share of positives in production as {option.reference_prevalence}, such as 0.02. Or let "

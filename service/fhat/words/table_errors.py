@@ -216,6 +216,10 @@ TEMPLATES = {
     ),
     "scores_part_missing": "Send the table in a part named `scores`.",
     "several_json_values": "Send one JSON value here.",
+    "several_records": (
+        "This row has a list of several records here, and a column can hold only one. Keep the one that "
+        "counts."
+    ),
     "system_twice": "Another table is the system {name!r} too. Rename one.",
     "task_number_is_no_id": (
         "In {table}, this is not {item}. Label Studio's id is its own number for the task. If the tasks had "

@@ -14,12 +14,12 @@ from fhat.operations.gate.goals import Subject
 from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
-from fhat.operations.requirements import goal_of, planned_for, with_limits
+from fhat.operations.requirements import inherited_goal, planned_for, with_limits
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
 from fhat.stats.metrics.table import OF_DECISIONS, is_of_model
-from fhat.stats.requirement import Requirement
+from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Basis, weakest
 from fhat.wire.limits import Limits
 from fhat.wire.requests import GateRequest
@@ -28,9 +28,8 @@ from fhat.wire.work import most_forecasts
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
     """Return the requirements that /v1/plan would be given for the category."""
-    return planned_for(
-        goal_of(request, category).for_forecasts(subject.value), category, subject.assessed.batch
-    )
+    requirements = inherited_goal(request, category).for_forecasts(subject.value)
+    return planned_for(requirements, category, subject.assessed.batch)
 
 
 def _has_looked(assessment: Assessment, trust: Basis) -> bool:
@@ -108,6 +107,25 @@ def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, state.over))
 
 
+def _on_missing_categories(shared: Standing) -> NextStep | None:
+    """Return the next step if a macro average cannot pass in a slice, since categories have no item there."""
+    assessed = shared.subject.assessed
+    for asked, judged in shared.outcome.judged.items() if shared.subject.over == "macro" else ():
+        if judged.check.verdict != "undecided" or is_of_model(asked.statistic.metric.name):
+            continue
+        for slice in asked.slices if isinstance(asked, Gap) else filter(None, [asked.slice]):
+            present = assessed.within(slice)
+            least, most = asked.statistic.range
+            in_doubt = present.unseen / len(assessed.categories) * (most - least)
+            slack = asked.limit if isinstance(asked, Gap) else max(asked.lead(least), asked.lead(most))
+            if present.unseen and in_doubt >= slack:
+                missing = [name for name in assessed.findings if name not in present.findings]
+                confidence = assessed.batch.confidence
+                advice = next_step_text.of_missing_categories(missing, slice)
+                return NextStep("options", confidence, round(1 - confidence, 10), advice=advice)
+    return None
+
+
 def advised(
     request: GateRequest,
     judgement: Judgement,
@@ -116,6 +134,8 @@ def advised(
 ) -> tuple[NextStep, list[CategoryVerdict]]:
     """Return the next step, and the categories with their forecasts."""
     shared, standings = judgement.shared, judgement.categories
+    if step := _on_missing_categories(shared):
+        return step, list(categories)
     assessed, pooled = shared.subject.assessed, shared.goal.only(_is_of_categories)
     forecast = _forecast_for(request, assessed.batch, categories)
     if (pooled or request.min_categories) and len(forecast) < len(categories):

@@ -21,7 +21,7 @@ class AverageSource:
 
     average: Average
     over: Pooling
-    unseen: int
+    unseen: int = 0
     """The categories that have no item here, and so no value."""
     objections: tuple[Objection, ...] = ()
     rival: "AverageSource | None" = None

@@ -8,7 +8,7 @@ from fhat.operations.advice.needs import BY_LABELS, WORTH_LABELLING, Need, Remed
 from fhat.operations.gate.answer import Blocker
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.batch import Batch
-from fhat.stats.types import Basis
+from fhat.stats.types import Basis, Slice
 from fhat.wire.requests import Over
 from fhat.words import option, route
 
@@ -128,6 +128,15 @@ def of_ignored_items(step: NextStep, batch: Batch) -> str:
         f"Score and label more items. That share leaves out those with {option('ignore_label')}, which only "
         f"labels can find. {_then_gate(step, batch)}"
     ).strip()
+
+
+def of_missing_categories(names: Sequence[str], slice: Slice) -> str:
+    """Return the step for a macro average on a slice in which these categories have no item."""
+    return (
+        f"No item of {named(names)} is in {slice}, so a macro average cannot pass there. Add such "
+        "items or, if "
+        f"there are none, gate with {option('over', 'each')} or {option('over', 'micro')}."
+    )
 
 
 def _reason(step: NextStep, dearest: Need, needs: Mapping[str, Need]) -> str:

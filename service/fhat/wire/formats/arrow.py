@@ -1,17 +1,21 @@
 """Arrow's columns as cells, and a data frame as a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fhat.wire.formats.grid import Cells, Grid, Source
 from fhat.wire.formats.rows import cell_text
 from fhat.wire.layout import Layout
 from fhat.words import say
+
+NESTED_ROWS = 4096
+"""Rows of lists or records that are read at once, since they take far more memory as Python objects."""
 
 
 def _is_printed(column: Any) -> bool:
@@ -39,22 +43,62 @@ def read_frame(frame: Any, source: Source) -> Grid:
         raise source.error(say("frame_unreadable", cause=cause)) from None
     source.limits.check("max_rows", table.num_rows, "rows in a table")
 
-    def column(at: int) -> Cells:
-        cells = table.column(at).combine_chunks()
-        return as_json(cells) if pa.types.is_nested(cells.type) else plain(cells)
-
-    return grid_of_schema(source, table.schema, column, table.num_rows)
+    return grid_of_schema(source, table.schema, lambda at: table.column(at).combine_chunks(), table.num_rows)
 
 
-def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Cells], rows: int) -> Grid:
-    """Return the grid of these columns, and of an index that pandas kept beside them."""
-    ranges = _ranges(schema, rows, source.layout)
-    columns: Sequence[Callable[[], Cells]] = [
-        *(partial(column, at) for at in range(len(schema))),
-        *(partial(_counting, numbers) for numbers in ranges.values()),
-    ]
-    types = [*schema.types, *[pa.int64()] * len(ranges)]
-    return Grid(source, [*schema.names, *ranges], lambda at: columns[at](), range(1, rows + 1), "row", types)
+def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Any], rows: int) -> Grid:
+    """Return the grid of these Arrow columns, of their records' fields, and of an index that pandas kept."""
+    names, types = list(schema.names), list(schema.types)
+    readers: list[Callable[[], Any]] = [partial(column, at) for at in range(len(schema))]
+    for name, numbers in _ranges(schema, rows, source.layout).items():
+        names.append(name)
+        types.append(pa.int64())
+        readers.append(partial(_counting, numbers))
+    for at, field in enumerate(schema):
+        if pa.types.is_nested(field.type) and not source.layout.recognised([field.name]):
+            for name, kind, path in _fields_of(field.name, field.type):
+                if name not in names:
+                    names.append(name)
+                    types.append(kind)
+                    readers.append(partial(_field, source, name, readers[at], path))
+    return Grid(source, names, lambda at: plain(readers[at]()), range(1, rows + 1), "row", types)
+
+
+def _is_list(kind: Any) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def _fields_of(
+    name: str, kind: Any, path: tuple[int, ...] = ()
+) -> Iterator[tuple[str, Any, tuple[int, ...]]]:
+    """Yield the name, type and path of each field within a column, by the rule that flattens JSON.
+
+    A list of records stands for its only record, unless those hold the classes' scores.
+    """
+    if _is_list(kind) and pa.types.is_struct(kind.value_type) and "score" not in kind.value_type.names:
+        yield from _fields_of(name, kind.value_type, (*path, 0))
+    elif pa.types.is_struct(kind):
+        for at, field in enumerate(kind):
+            inner = f"{name}_{field.name}"
+            if not pa.types.is_struct(field.type):
+                yield inner, field.type, (*path, at)
+            yield from _fields_of(inner, field.type, (*path, at))
+
+
+def _field(source: Source, name: str, read: Callable[[], Any], path: tuple[int, ...]) -> Any:
+    """Return the field at this path. It is empty in a row whose list is."""
+    values = read()
+    places = pa.array(np.arange(len(values)))
+    for step in path:
+        if not _is_list(values.type):
+            values = pc.struct_field(values, [step])
+            continue
+        lengths = pc.list_value_length(values).fill_null(0).to_numpy()
+        if (row := pc.index(pa.array(lengths > 1).take(places), True).as_py()) >= 0:
+            raise source.error(say("several_records"), line=row + 1, unit="row", column=name)
+        places = pa.array(lengths.cumsum() - 1, mask=lengths == 0).take(places)
+        values = values.flatten()
+    return plain(values).take(places)
 
 
 def _ranges(schema: Any, rows: int, layout: Layout) -> dict[str, range]:
@@ -73,9 +117,10 @@ def _ranges(schema: Any, rows: int, layout: Layout) -> dict[str, range]:
     return {name if is_free else "__index_level_0__": values} if len(values) == rows else {}
 
 
-def as_json(column: Cells) -> Cells:
+def _as_json(column: Any) -> Cells:
     """Return lists and records as the text that a JSON table has in such a cell."""
-    return pa.array(map(cell_text, column.to_pylist()), pa.string())
+    pieces = (column.slice(start, NESTED_ROWS).to_pylist() for start in range(0, len(column), NESTED_ROWS))
+    return pa.array((cell_text(cell) for piece in pieces for cell in piece), pa.string())
 
 
 def _counting(numbers: range) -> Cells:
@@ -85,6 +130,8 @@ def _counting(numbers: range) -> Cells:
 def plain(column: Cells) -> Cells:
     """Return a column as numbers, booleans or strings. Whole decimals become integers, other types text."""
     kind = column.type
+    if pa.types.is_nested(kind):
+        return _as_json(column)
     if pa.types.is_dictionary(kind):
         values = plain(column.dictionary)
         if pa.types.is_string(values.type):
@@ -102,6 +149,6 @@ def plain(column: Cells) -> Cells:
     try:
         return column.cast(pa.string())
     except pa.ArrowNotImplementedError:  # Such as an interval.
-        return as_json(column)
+        return _as_json(column)
     except pa.ArrowInvalid:  # Bytes that are no text, such as a hash.
         return pa.array([None if value is None else value.hex() for value in column.to_pylist()], pa.string())

@@ -35,12 +35,11 @@ def parts_of(path: str) -> _Parts:
     else:
         found = list(map(Path, glob.glob(path, recursive=True)))
         root = next((folder for folder in root.parents if glob.escape(str(folder)) == str(folder)), Path())
-    parts = {}
-    for file in sorted(_without_aliases(found, root), key=_in_counting_order):
-        steps = file.relative_to(root).parts
-        if file.is_file() and not any(map(_is_hidden, steps)):
-            parts[file] = _columns_of(steps[:-1])
-    return parts
+    visible = [
+        file for file in found if file.is_file() and not any(map(_is_hidden, file.relative_to(root).parts))
+    ]
+    files = sorted(_without_aliases(visible, root), key=_in_counting_order)
+    return {file: _columns_of(file.relative_to(root).parts[:-1]) for file in files}
 
 
 def _without_aliases(files: Sequence[Path], root: Path) -> list[Path]:

@@ -62,6 +62,9 @@ class Grid:
     parts: Sequence["Grid"] = ()
     """The files whose rows these are, if there are several."""
 
+    omits_blanks: bool = False
+    """Whether the format lets a file leave out a column in which it has no value."""
+
     def __len__(self) -> int:
         return len(self.lines)
 

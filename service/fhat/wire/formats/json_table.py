@@ -50,7 +50,7 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     def column(at: int) -> Cells:
         return pa.concat_arrays([piece.get(headings[at], pa.repeat("", rows)) for rows, piece in pieces])
 
-    return Grid(source, headings, column, lines, unit)
+    return Grid(source, headings, column, lines, unit, omits_blanks=True)
 
 
 def _row(record: Any, several: set[str], source: Source, line: int, unit: str) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fhat.wire.errors import InputError, Unreadable
-from fhat.wire.formats.arrow import as_json, grid_of_schema, plain
+from fhat.wire.formats.arrow import NESTED_ROWS, grid_of_schema
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
 from fhat.words import say
 
@@ -18,15 +19,14 @@ _MAX_FOOTER_ENTRIES = 1_000_000
 """The longest list in a footer. Real files have thousands of entries, which cost memory before any count."""
 _LONGEST_CAUSE = 200
 """The characters that are kept of pyarrow's own message, which may quote the file."""
-_NESTED_ROWS = 4096
-"""Rows of lists that are read before they are counted."""
 
 
 def read_parquet(data: bytes, source: Source) -> Grid:
     """Return the table in `data`, whose memory it borrows."""
     with _readable(source):
         file = _File(data, source)
-        return grid_of_schema(source, file.file.schema_arrow, file.column, file.rows)
+        grid = grid_of_schema(source, file.file.schema_arrow, file.column, file.rows)
+    return replace(grid, column=_readable(source)(grid.column))
 
 
 @contextmanager
@@ -76,29 +76,25 @@ class _File:
         self.limits.check(
             "max_rows", (len(others) + 1) * self.rows // CELLS_PER_SCORE, "rows' worth of cells"
         )
-        with _readable(self.source):
-            namesakes = [field for field in self.fields[:at] if field.name == name]
-            if pa.types.is_nested(kind):
-                chunks = list(self._as_json(name, len(namesakes)))
-            else:
-                chunks = self._chunks(
-                    self.leaves[name][sum(not pa.types.is_nested(field.type) for field in namesakes)]
-                )
-            if sum(map(len, chunks)) != self.rows:
-                raise ValueError("its rows are not as many as its footer says")
-            self.read[at] = self.text_bytes - sum(others)
-            return plain(chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks())
+        namesakes = [field for field in self.fields[:at] if field.name == name]
+        if pa.types.is_nested(kind):
+            chunks = list(self._nested(name, len(namesakes)))
+        else:
+            chunks = self._chunks(
+                self.leaves[name][sum(not pa.types.is_nested(field.type) for field in namesakes)]
+            )
+        if sum(map(len, chunks)) != self.rows:
+            raise ValueError("its rows are not as many as its footer says")
+        self.read[at] = self.text_bytes - sum(others)
+        return chunks[0] if len(chunks) == 1 else pa.chunked_array(chunks).combine_chunks()
 
-    def _as_json(self, name: str, namesakes: int) -> Iterator[Cells]:
-        """Yield a column of lists or records, in chunks, as the text that a JSON table has in such a cell.
-
-        So many `namesakes` stand before it.
-        """
-        for batch in self.file.iter_batches(_NESTED_ROWS, columns=[name], use_threads=False):
+    def _nested(self, name: str, namesakes: int) -> Iterator[Cells]:
+        """Yield a column of lists or records, in chunks. So many `namesakes` stand before it."""
+        for batch in self.file.iter_batches(NESTED_ROWS, columns=[name], use_threads=False):
             self.text_bytes += OBJECT_GROWTH * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")
             batch.validate(full=True)
-            yield as_json(batch.column(namesakes))
+            yield batch.column(namesakes)
 
     def _chunks(self, leaf: int) -> list[Cells]:
         described = self.metadata.schema.column(leaf)

@@ -14,8 +14,15 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
     filled = [(grid, keys) for grid, keys in parts if len(grid)] or parts[:1]
     first, first_keys = filled[0]
     names = [name for name in dict.fromkeys([*first.names, *first_keys]) if not is_row_index(name)]
+    may_differ = all(grid.omits_blanks for grid, _ in filled)
+    if may_differ:
+        every_name = dict.fromkeys([*names, *(name for grid, _ in filled for name in grid.names)])
+        names = [name for name in every_name if not is_row_index(name)]
     for grid, keys in filled:
-        if odd := {name for name in (*grid.names, *keys) if not is_row_index(name)} ^ set(names):
+        odd = {name for name in (*grid.names, *keys) if not is_row_index(name)} ^ set(names)
+        if may_differ:
+            odd = keys.keys() ^ first_keys.keys()
+        if odd:
             raise grid.error(say("parts_differ", table=first.source.name, columns=sorted(odd)))
     # An index shows whether two tables' orders differ.
     indexes = filter(is_row_index, dict.fromkeys(first.names))
@@ -28,7 +35,7 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
         chunks = [
             grid.column(list(grid.names).index(name))
             if name in grid.names
-            else pa.repeat(keys[name], len(grid))
+            else pa.repeat(keys.get(name, ""), len(grid))
             for grid, keys in filled
         ]
         if len({chunk.type for chunk in chunks}) > 1:

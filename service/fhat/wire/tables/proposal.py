@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fhat.wire.answers import first_list, is_no, is_yes
+from fhat.wire.answers import first_list, is_no, is_record, is_yes
 from fhat.wire.errors import InputError
 from fhat.wire.layout import RUN_ROLES, USUAL_NAMES
 from fhat.wire.names import LIKE_DECISIONS, LIKE_LABELS, heading_key, is_row_index, name_key
@@ -92,7 +92,8 @@ class _Columns:
                     self.shares[name] = values
                 return
         with suppress(InputError):
-            self.words[name] = sheet.words_in(at)
+            if not is_record(grid.column(at)[0].as_py()):  # Its fields are columns of their own.
+                self.words[name] = sheet.words_in(at)
 
     def said(self, name: str | None) -> set[str]:
         """Return the words in a column, if it has any."""

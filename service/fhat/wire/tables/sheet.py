@@ -14,7 +14,7 @@ from fhat.wire.names import heading_key, is_row_index, name_key, nearest, tidy
 from fhat.wire.reading import Agreement
 from fhat.wire.tables import cells
 from fhat.wire.tables.rows import TableColumn
-from fhat.wire.tables.vectors import holds_vectors, spread, sum_to_one
+from fhat.wire.tables.vectors import column_of_names, holds_vectors, spread, sum_to_one
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import Message, say, shown
 
@@ -50,7 +50,13 @@ class Sheet:
             self._spread_scores(scores)
 
     def _spread_scores(self, at: int) -> None:
-        self.grid, columns = spread(self.grid, at, self.layout.classes, self._labelled)
+        names_at = column_of_names(self.grid, at, self._labelled)
+        self.grid, columns = spread(self.grid, at, self.layout.classes, names_at)
+        if names_at is not None:
+            # A zero-shot pipeline calls it `labels`, and as the truth it would make every flag right.
+            self._by_key[heading_key(self.grid.names[names_at])].remove(names_at)
+            self._roles.pop("label", None)
+            self.used.add(names_at)
         self.used |= {at, *columns.values()}
         is_binary = self._last_is_yes(columns)
         self._roles["score"] = max(columns.values()) if is_binary else None

@@ -67,15 +67,22 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
     return value if isinstance(value, dict) else dict(enumerate(value))
 
 
-def _names_beside(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> list[str] | None:
-    """Return the cells of the column that names each row's scores, whose order may differ from row to row."""
+def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> int | None:
+    """Return the column that names each row's scores, whose order may differ from row to row.
+
+    `labelled` gives the keys of the words among the table's labels.
+    """
     for other, heading in enumerate(grid.names):
         with suppress(InputError):  # The column cannot be read.
             if other != at and holds_vectors(grid, other):
-                texts = [text or "" for text in expanded(grid, other).to_pylist()]
+                texts = _texts(grid, other)
                 if _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) or _list_classes(texts, labelled):
-                    return texts
+                    return other
     return None
+
+
+def _texts(grid: Grid, at: int) -> list[str]:
+    return [text or "" for text in expanded(grid, at).to_pylist()]
 
 
 def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]]) -> bool:
@@ -110,18 +117,16 @@ def _column(cells: list[bytes], kind: Any) -> Cells:
     return pa.array([float(cell) if cell else None for cell in cells], pa.float32())
 
 
-def spread(
-    grid: Grid, at: int, classes: Sequence[str], labelled: Callable[[], set[str]]
-) -> tuple[Grid, dict[str, int]]:
+def spread(grid: Grid, at: int, classes: Sequence[str], names_at: int | None) -> tuple[Grid, dict[str, int]]:
     """Return the grid with a further column for each class, and where those are.
 
-    `classes` name a list's positions, and `labelled` gives the keys of the words among the table's labels.
+    `classes` name a list's positions, unless the column `names_at` does so row by row.
     """
     limits, columns = grid.source.limits, dict[Any, list[bytes]]()
-    row_names = _names_beside(grid, at, labelled)
-    for row, text in enumerate(expanded(grid, at).to_pylist()):
+    row_names = None if names_at is None else _texts(grid, names_at)
+    for row, text in enumerate(_texts(grid, at)):
         try:
-            scores = _by_class(text or "", grid)
+            scores = _by_class(text, grid)
             if row_names and list(scores) == list(range(len(scores))):
                 scores = dict(zip(_listed_names(row_names[row]), scores.values(), strict=True))
         except InputError:
