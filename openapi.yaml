@@ -4531,7 +4531,10 @@ components:
           - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
           - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           - {type: 'null'}
-          description: 'The metric by which to pick among all that pass. Default: `f1`.'
+          description: 'The metric by which to pick among all that pass. Left out, a choice goes by F1.
+
+
+            In a plan, it asks for the labels that decide a choice.'
         minimize:
           anyOf:
           - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
@@ -7694,7 +7697,10 @@ components:
           - {pattern: '^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$', type: string}
           - {pattern: '^top_k_accuracy:([1-9][0-9]{0,4})$', type: string}
           - {type: 'null'}
-          description: 'The metric by which to pick among all that pass. Default: `f1`.'
+          description: 'The metric by which to pick among all that pass. Left out, a choice goes by F1.
+
+
+            In a plan, it asks for the labels that decide a choice.'
         minimize:
           anyOf:
           - enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
@@ -7726,7 +7732,10 @@ components:
           - enum: [fixed, anytime]
             type: string
           - {type: 'null'}
-          description: 'Default: `anytime` with `require` or `max_drop`, otherwise `fixed`.'
+          description: 'Left out, it is `anytime` with `require` or `max_drop`, unless the service would refuse
+            a gate on so
+
+            many queues and slices. Otherwise it is `fixed`.'
         items_per_label: {description: 'With many categories, keep the work list within about this many times `budget`.
             More buys accuracy. Default: `3`.', minimum: 1, type: number, format: double}
         seed:

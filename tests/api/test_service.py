@@ -120,7 +120,8 @@ def test_a_request_to_this_machine_bypasses_the_proxy(monkeypatch):
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.getsockname()[1]}")
         for name in ("no_proxy", "NO_PROXY"):
             monkeypatch.delenv(name, raising=False)
-        for address in (url, url.replace("127.0.0.1", "localhost")):
+        for host in ("127.0.0.1", "localhost", "127.1"):
+            address = url.replace("127.0.0.1", host)
             assert fhat.Client(address, timeout=20).estimate([0.9]).categories[0].items == 1
 
 

@@ -123,6 +123,16 @@ def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
         assert finish(half_closed)[0] == 200
 
 
+def test_the_small_job_of_a_client_that_left_while_it_waited_is_not_started(scripted):
+    with scripted() as service:
+        first, _ = service.hold(size=0)
+        body = service.body("late")
+        begin(service.server, len(body), body).close()
+        wait_for(lambda: 499 in [line.get("status") for line in service.server.log()])
+        service.release()
+        assert (first.result()[0], service.started("late")) == (200, [])
+
+
 def test_a_job_that_overruns_or_is_killed_is_the_servers_failure(scripted):
     with scripted(FHAT_MAX_WORK_SECONDS=1) as service:
         killed, pid = service.hold()

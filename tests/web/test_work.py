@@ -28,6 +28,7 @@ def refusal(response):
     [
         (Shape("estimate", 10, slices=900), "`slices`"),
         (Shape("gate", 30, ranking=30), "metrics of the ranking"),
+        (Shape("gate", 1000, rows=50, ranking=1), "categories"),
         (Shape("estimate", 6000, rows=4, labels=1), "categories"),
         (Shape("gate", 4, rows=18_000, strata=1600, slices=6), "`strata`"),
         (Shape("matrix", 100, rows=20, labels=1, systems=20), "categories"),
@@ -45,6 +46,16 @@ def test_more_data_buys_more_work_and_blanks_or_compression_do_not(make_client):
     body = gzip.compress(as_body(many.request()))
     assert (len(body) < 2**20, client.post("/v1/gate", data=body, headers=packed).status_code) == (True, 200)
     assert refusal(post(make_client(max_work_seconds=0.001), many)) == ("scores", "MAX_WORK_SECONDS")
+
+
+@pytest.mark.parametrize(("seconds", "stopping"), [(8, "anytime"), (0.6, "fixed")])
+def test_the_gate_on_a_default_plan_is_answered(make_client, seconds, stopping):
+    client, scores = make_client(max_small_work_seconds=seconds), [0.1, 0.9] * 300
+    batch = {"scores": scores, "slices": {"language": [str(at // 20) for at in range(600)]}}
+    batch["require"] = {"f1": 0.5}
+    plan = client.post("/v1/plan", json=batch | {"budget": 600}).json["plan"]
+    answer = client.post("/v1/gate", json=batch | {"plan": plan, "labels": [0, 1] * 300, "scope": "batch"})
+    assert (plan["stopping"], answer.json["verdict"]) == (stopping, "pass")
 
 
 @pytest.mark.slow

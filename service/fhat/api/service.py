@@ -6,6 +6,7 @@ import ipaddress
 import math
 import os
 import random
+import socket
 import ssl
 import time
 import urllib.error
@@ -172,9 +173,11 @@ def _is_loopback(url: str) -> bool:
     """Tell whether the address is this machine's, which a proxy would take for its own."""
     host = (urllib.parse.urlsplit(url).hostname or "").rstrip(".")
     try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
+        found = socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)  # It reads `127.1` too.
+    except (OSError, UnicodeError):
         return host.rpartition(".")[2] == "localhost"
+    address = ipaddress.ip_address(found[0][4][0])
+    address = getattr(address, "ipv4_mapped", None) or address
     return address.is_loopback or address.is_unspecified
 
 

@@ -238,7 +238,10 @@ class ChoiceFields(RequiringRequest):
         InPolicy(),
         Flag(Help.QUESTION, "Of all that pass, pick the one with most of this.  [default: f1]", "METRIC"),
     ] = None
-    """The metric by which to pick among all that pass. Default: `f1`."""
+    """The metric by which to pick among all that pass. Left out, a choice goes by F1.
+
+    In a plan, it asks for the labels that decide a choice.
+    """
     minimize: Annotated[
         KnownMetric | None,
         InPolicy(),
@@ -278,7 +281,8 @@ class PlanRequest(ChoiceFields):
         Stopping | None,
         Flag(Help.QUESTION, "One look at the end, or any number.  [default: anytime with --require]"),
     ] = None
-    """Default: `anytime` with `require` or `max_drop`, otherwise `fixed`."""
+    """Left out, it is `anytime` with `require` or `max_drop`, unless the service would refuse a gate on so
+    many queues and slices. Otherwise it is `fixed`."""
     items_per_label: Annotated[
         float, Field(ge=1), Flag(Help.QUESTION, "Keep the list within X times --budget items.", "X")
     ] = 3

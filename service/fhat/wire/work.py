@@ -82,7 +82,6 @@ _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
 _BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 6000, 8000
 _GATES_OF_A_BAND, _LINES_OF_A_BAND = 150, 8
 """The search for a band costs about so many gates for classes, and otherwise so many for a threshold."""
-_RANKING = "metrics of the ranking"
 _FORECAST_SECONDS, _MOST_FORECAST_SECONDS = 4, 60
 """What a gate may spend on forecasts for each mebibyte of data, and in all. No verdict needs them."""
 SMALL_WORK_SECONDS = 8
@@ -116,11 +115,10 @@ def _of_reading(request: BatchRequest, category: Category) -> Steps:
         yield "categories", "clustered curve" if category.clusters else "curve", 1
 
 
-def _of_bounds(batch: Batch, category: Category) -> Steps:
+def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
     slices, kinds = len(category.slice_sizes), Counter(map(type, batch.metrics))
     areas, points = kinds[Area], kinds[OperatingPoint]
     models, is_sampled = 1 if category.baseline is None else 2, not category.fully_labelled
-    is_queue = bool(batch.plan and batch.plan.stopping == "anytime")
     for dimension, parts in (("categories", models), ("`slices`", models * slices)):
         yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
     parts = (1 + slices) * models
@@ -130,10 +128,11 @@ def _of_bounds(batch: Batch, category: Category) -> Steps:
         "metric of a queue" if is_queue else "metric",
         parts * (len(batch.metrics) - areas - points),
     )
-    yield _RANKING, "area", parts * areas
-    yield _RANKING, "sampled point" if is_sampled or category.clusters else "point", parts * points
+    ranking = "metrics of the ranking" if areas + points > 1 else "`slices`" if slices else "categories"
+    yield ranking, "area", parts * areas
+    yield ranking, "sampled point" if is_sampled or category.clusters else "point", parts * points
     yield (
-        _RANKING,
+        ranking if areas + points > 1 else "scores",
         "ranked row",
         (areas + points) * models * len(category.scores) * (1 + len(category.slices)),
     )
@@ -154,11 +153,17 @@ def _of_forecasts(request: BatchRequest, category: Category, share: float) -> St
 
 
 def _of_verdict(request: BatchRequest, batch: Batch) -> Steps:
+    is_queue = bool(batch.plan and batch.plan.stopping == "anytime")
     for category in batch.categories:
         yield from _of_reading(request, category)
         if isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest):
-            yield from _of_bounds(batch, category)
-    if len(batch.categories) > 1 and isinstance(request, RecordingRequest):
+            yield from _of_bounds(batch, category, is_queue)
+    if isinstance(request, RecordingRequest):
+        yield from _of_averages(batch)
+
+
+def _of_averages(batch: Batch) -> Steps:
+    if len(batch.categories) > 1:
         yield "`slices`", "average", len(batch.slice_sizes) * len(reported(batch.metrics))
 
 
@@ -267,6 +272,15 @@ def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limit
     if limits.allowance(is_small=True):
         steps = (step for batch in batches for step in steps_of(request, batch))
         refuse_steps(steps, _least_bytes(request), limits, _memory_of(request, batches))
+
+
+def allows_queue(request: PlanRequest, batch: Batch, limits: Limits) -> bool:
+    """Tell whether a gate on this batch would be answered if its labels came from a queue."""
+    if (allowed := limits.allowance(_least_bytes(request) < _SMALL)) is None:
+        return True
+    of_bounds = (step for category in batch.categories for step in _of_bounds(batch, category, is_queue=True))
+    averages = _of_averages(batch)
+    return sum(seconds_of([*_of_verdict(request, batch), *of_bounds, *averages]).values()) <= allowed.seconds
 
 
 def refuse_choice(request: ChoiceFields, candidates: Sequence[tuple[Entrant, Batch]], limits: Limits) -> None:

@@ -31,7 +31,7 @@ from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
 from fhat.wire.stored import AnyPlan
-from fhat.wire.work import refuse_excess
+from fhat.wire.work import allows_queue, refuse_excess
 from fhat.words import option, say
 
 
@@ -88,11 +88,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         and len(batch.categories) > 2
         and "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
     )
-    stopping = (
-        earlier.stopping
-        if earlier
-        else request.stopping or ("anytime" if requiring and not (is_average or choice) else "fixed")
-    )
+    is_queued = requiring and not (is_average or choice) and allows_queue(request, batch, limits)
+    stopping = earlier.stopping if earlier else request.stopping or ("anytime" if is_queued else "fixed")
     prints = [planned.score_fingerprint(category, category.scores) for category in batch.categories]
     seed = sum(int(digest, 16) for digest in prints) % LARGEST_WHOLE if request.seed is None else request.seed
     seed = earlier.seed if earlier else seed
