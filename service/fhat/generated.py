@@ -68,7 +68,8 @@ def _flags() -> dict[str, list[dict[str, Any]]]:
     sections: dict[str, list[dict[str, Any]]] = {}
     for model in DECLARING:
         for name, flag in marked(model, Flag).items():
-            field, section = model.model_fields[name], sections.setdefault(flag.section, [])
+            field = model.model_fields[name]
+            section = sections.setdefault(flag.section, [])
             has_default = isinstance(field.default, str | int | float) and field.default is not False
             option = {
                 "name": name,
@@ -85,7 +86,8 @@ def _flags() -> dict[str, list[dict[str, Any]]]:
 
 
 def _python_type(annotation: Any) -> str:
-    origin, parts = get_origin(annotation), get_args(annotation)
+    origin = get_origin(annotation)
+    parts = get_args(annotation)
     if origin is Annotated:
         return _python_type(parts[0])
     if origin in (Union, UnionType):

@@ -77,7 +77,8 @@ def _object(
     if "classes" in given:
         classes = _list(given["classes"])
     if words is not None and (classes is not None or _decides_classes(given, words)):
-        given, words = given | ({} if path else {"positive": words.positive}), None
+        given = given | ({} if path else {"positive": words.positive})
+        words = None
     _require_order(output, orders, (*path, "decisions" if scores is None else "scores"))
     document: dict[str, Any] = {}
     # The parts by name come last, to be held against every column that they share.
@@ -249,7 +250,8 @@ def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
 def _by_class(frame: Any, classes: list[Any], path: tuple[str, ...]) -> Iterator[Any]:
     """Yield the frame's column for each class, which is named after it with or without the role in front."""
     names = _names(frame)
-    finder, role = Finder(map(str, names)), path[-1].removesuffix("s")
+    finder = Finder(map(str, names))
+    role = path[-1].removesuffix("s")
     for name in classes:
         places = [at for at in map(finder.find, (f"{role}_{name}", str(name))) if at is not None]
         if not places:

@@ -76,7 +76,9 @@ class Service:
     """The service at an address. No answer depends on an earlier request, so any may be sent again."""
 
     def __init__(self, url: str, token: str | None, timeout: float, retries: int) -> None:
-        self.url, self.timeout, self.retries = _checked(url), timeout, retries
+        self.url = _checked(url)
+        self.timeout = timeout
+        self.retries = retries
         if not 0 < timeout < _LONGEST_TIMEOUT:
             raise InputError("/timeout", say("timeout_invalid"))
         self._headers = {
@@ -94,7 +96,8 @@ class Service:
 
     def post(self, route: str, document: Mapping[str, Any]) -> Any:
         """Return the route's answer."""
-        body, headers = _encoded(document), self._headers | {front_ends.HEADER: front_ends.current().name}
+        body = _encoded(document)
+        headers = self._headers | {front_ends.HEADER: front_ends.current().name}
         if len(body) >= _COMPRESS_FROM:
             body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
         status, reply = self._send(urllib.request.Request(f"{self.url}/v1/{route}", body, headers))
@@ -109,7 +112,8 @@ class Service:
     def _send(self, request: urllib.request.Request) -> tuple[int, bytes]:
         attempt = 0
         while True:
-            pause, is_last = _FIRST_PAUSE * 2.0 ** min(attempt, _MOST_DOUBLINGS), attempt >= self.retries
+            pause = _FIRST_PAUSE * 2.0 ** min(attempt, _MOST_DOUBLINGS)
+            is_last = attempt >= self.retries
             deadline = time.monotonic() + _PROMPT
             try:
                 try:

@@ -41,7 +41,8 @@ def unwrapped(name: str, value: Any) -> Any:
 
 def spread_calibrators(document: dict[str, Any], path: tuple[str, ...]) -> None:
     """Give each category at `path` its calibrator from a whole answer, unless it has its own."""
-    stored, categories = document.get("calibrator"), document.get("categories", {})
+    stored = document.get("calibrator")
+    categories = document.get("categories", {})
     if not (isinstance(stored, dict) and "categories" in stored and isinstance(categories, Mapping)):
         return
     if path[-2:-1] == ("categories",):

@@ -98,10 +98,8 @@ def _settings(
     route: str, given: dict[str, Any], limits: Limits, has_reference: bool, has_several: bool
 ) -> dict[str, Any]:
     """Return the keywords as the command line's options would be, with the policy's."""
-    policy, settings = (
-        given.pop("policy", None),
-        {name: given.pop(name) for name in _OF_LAYOUT if name in given},
-    )
+    policy = given.pop("policy", None)
+    settings = {name: given.pop(name) for name in _OF_LAYOUT if name in given}
     for name in settings.keys() & {"by", "explain", "classes"}:
         names = settings[name]
         settings[name] = [names] if isinstance(names, str) and name != "classes" else list(map(str, names))
@@ -126,10 +124,8 @@ def _settings(
 
 def read_tables(route: str, scores: Any, keywords: Mapping[str, Any]) -> Document:
     """Return the request that these tables make, as they would on the command line."""
-    given, limits = (
-        {name: value for name, value in keywords.items() if value is not None},
-        Limits(max_body_bytes=LOCAL_BYTES),
-    )
+    given = {name: value for name, value in keywords.items() if value is not None}
+    limits = Limits(max_body_bytes=LOCAL_BYTES)
     if isinstance(scores, Mapping) and route not in ("choose", "plan", "matrix"):
         raise InputError("/scores", say("several_tables"))
     tables = _tables(scores, given)

@@ -22,7 +22,9 @@ class Arguments:
     """One command's files and options."""
 
     def __init__(self, route: str, given: Mapping[str, Any]) -> None:
-        self.route, self.options, self.given = route, options_of(route), given
+        self.route = route
+        self.options = options_of(route)
+        self.given = given
 
     def all(self, name: str) -> tuple[str, ...]:
         """Return the values of an option that may be repeated."""

@@ -141,7 +141,8 @@ class _Routine:
 
         `source` is the file that has called for it.
         """
-        draft, record = _RECORDS / "new", _RECORDS / f"{day}.jsonl"
+        draft = _RECORDS / "new"
+        record = _RECORDS / f"{day}.jsonl"
         draft.unlink(missing_ok=True)
         if not self._ran("estimate", table, time=day, record=draft, **options):
             self._complain(say("audit_left_out", path=source))
@@ -174,7 +175,9 @@ class _Routine:
     def take_scores(self) -> None:
         """Record each new day, and list its items to label. A copy is kept for when the labels come."""
         for day, table in self._days(_SCORES):
-            plan, work_list, kept = _SENT / f"{day}.json", _TO_LABEL / f"{day}.csv", _kept_scores(_SENT, day)
+            plan = _SENT / f"{day}.json"
+            work_list = _TO_LABEL / f"{day}.csv"
+            kept = _kept_scores(_SENT, day)
             # A day that has been audited keeps its record, even if its other files have been cleared away.
             if plan.exists() or work_list.exists() or (_RECORDS / f"{day}.labels").exists():
                 if kept and _content(kept) != _content(table):
@@ -197,7 +200,9 @@ class _Routine:
     def take_labels(self) -> None:
         """Record each day anew whose labels are new or have changed."""
         for day, labels in self._days(_LABELLED):
-            plan, used, kept = _SENT / f"{day}.json", _RECORDS / f"{day}.labels", _kept_scores(_SENT, day)
+            plan = _SENT / f"{day}.json"
+            used = _RECORDS / f"{day}.labels"
+            kept = _kept_scores(_SENT, day)
             content = b"".join(_content(labels))
             if used.exists() and used.read_bytes() == content:
                 continue

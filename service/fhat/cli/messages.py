@@ -85,7 +85,9 @@ def _holds(settings: object, steps: list[str]) -> bool:
 @contextmanager
 def progress(doing: str, quiet: bool) -> Iterator[None]:
     """Show signs of life during long work: a turning line on a terminal, or now and then a line in a log."""
-    done, started, is_terminal = threading.Event(), time.monotonic(), sys.stderr.isatty()
+    done = threading.Event()
+    started = time.monotonic()
+    is_terminal = sys.stderr.isatty()
 
     def show() -> None:
         first, later = _ON_A_TERMINAL if is_terminal else _IN_A_LOG

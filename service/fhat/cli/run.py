@@ -68,8 +68,11 @@ def run(route: str, given: Mapping[str, Any]) -> Exit:
 
 def _answer(inputs: Inputs) -> Exit:
     arguments = inputs.arguments
-    route, quiet, format = arguments.route, arguments.has("quiet"), arguments.one("format") or "text"
-    service, kept = _service(arguments), keeping.destinations(arguments)
+    route = arguments.route
+    quiet = arguments.has("quiet")
+    format = arguments.one("format") or "text"
+    service = _service(arguments)
+    kept = keeping.destinations(arguments)
     reports = [outputs.Report.parse(text) for text in arguments.all("report")]
     reported = [report.destination(route) for report in reports]
     recorded = [
@@ -112,10 +115,8 @@ def _answer(inputs: Inputs) -> Exit:
     # The page needs the matrix and the wrong items. The other outputs are the same with a page as without.
     asked = replace(answer, matrix=None) if for_the_page and not arguments.has("include_matrix") else answer
     if listed or for_the_page:
-        answer, asked = (
-            _with_errors(answer, max(asked_errors, _ERRORS_OF_A_PAGE)),
-            _with_errors(asked, asked_errors),
-        )
+        answer = _with_errors(answer, max(asked_errors, _ERRORS_OF_A_PAGE))
+        asked = _with_errors(asked, asked_errors)
     steps = advice.splitlines()
     for report, destination in zip(reports, reported, strict=True):
         content = report.content(answer if report.format == "html" else asked, steps)

@@ -26,7 +26,8 @@ def serve(**options: str | int | None) -> None:
     """
     if sys.platform == "win32":
         raise click.UsageError("The server needs Linux or macOS. On Windows, use WSL or the container.")
-    master, folder = os.getpid(), tempfile.mkdtemp(prefix="fhat-")
+    master = os.getpid()
+    folder = tempfile.mkdtemp(prefix="fhat-")
     # Libraries read these when they are imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The workers are the parallelism.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps memory for each thread.

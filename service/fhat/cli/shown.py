@@ -91,13 +91,15 @@ def _ranks(cells: Sequence[str]) -> Ints:
 
 def _restates_model(batch: Items, at: int) -> bool:
     """Tell whether the column is made from the scores or the decisions, whatever its name."""
-    output, column = batch.sheet.find("score"), batch.grid.column(at)
+    output = batch.sheet.find("score")
+    column = batch.grid.column(at)
     output = batch.sheet.find("decision") if output is None else output
     if output is None or len(column) < _FEWEST_COMPARED:
         return False
     rows = np.unique(np.linspace(0, len(column) - 1, _COMPARED).astype(np.int64)).tolist()
     with suppress(InputError, pa.ArrowException):  # Scores may come as lists.
-        outputs, ranks = _ranks(texts(batch.grid.column(output), rows)), _ranks(texts(column, rows))
+        outputs = _ranks(texts(batch.grid.column(output), rows))
+        ranks = _ranks(texts(column, rows))
         steps = np.diff(ranks[np.lexsort((ranks, outputs))])
         is_monotone = (steps >= 0).all() or (np.diff(ranks[np.lexsort((-ranks, outputs))]) <= 0).all()
         is_banded = np.count_nonzero(steps) == ranks.max() < len(rows) // 2

@@ -123,7 +123,8 @@ def make_work_list(
     places: dict[tuple[CategoryName, str], tuple[int, int]] = {}
     for category in answer.categories:
         name = category.name if batch.names else None
-        rows, ids = row_numbers(batch.grid, batch.groups[name]), batch.ids_or_positions(name)
+        rows = row_numbers(batch.grid, batch.groups[name])
+        ids = batch.ids_or_positions(name)
         for index, id_ in zip(category.indices, texts(ids, category.indices), strict=True):
             places[name, id_] = index, int(rows[index])
     entries = [

@@ -33,7 +33,9 @@ def as_csv(items: Sequence[WrongItem], batch: Items | None) -> bytes:
 
 
 def _other_columns(items: Sequence[WrongItem], batch: Items) -> list[tuple[str, list[str]]]:
-    grid, roles, found = batch.grid, batch.sheet.roles(), []
+    grid = batch.grid
+    roles = batch.sheet.roles()
+    found = []
     of_category = {name: row_numbers(grid, rows) for name, rows in batch.groups.items()}
     rows = [int(of_category[item.category if batch.names else None][item.position]) for item in items]
     repeated = {at for role in _REPEATED for at in roles.get(role, ())}

@@ -119,7 +119,8 @@ def _record(name: str, sent: list[Run], minimums: list[float]) -> MethodRecord:
         return MethodRecord(name, 0, undefined, coverage=coverage, notices=tuple(_notices(undefined, 0)))
     numbers: dict[str, int] = {}
     groups = np.array([numbers.setdefault(run.category, len(numbers)) for run in runs], dtype=np.int64)
-    estimates, truths = _column(runs, "estimate"), _column(runs, "truth")
+    estimates = _column(runs, "estimate")
+    truths = _column(runs, "truth")
     errors, sizes = estimates - truths, np.bincount(groups)
     biases, sds = stats.moments(errors, groups)
     absolutes, _ = stats.moments(np.abs(errors), groups)

@@ -105,7 +105,8 @@ def _from_training(category: Category, method: TrainingMethod, smooth: bool) -> 
 def _curve(calibrator: Calibrator) -> tuple[CurvePoint, ...]:
     if calibrator.members:
         return ()
-    (lowest, highest), share = calibrator.score_range, np.linspace(0, 1, _CURVE_POINTS)
+    lowest, highest = calibrator.score_range
+    share = np.linspace(0, 1, _CURVE_POINTS)
     scores = np.unique((1 - share) * lowest + share * highest)  # Their difference could overflow.
     return tuple(map(CurvePoint, scores.tolist(), calibrator.apply(scores).tolist()))
 
@@ -120,7 +121,8 @@ def _category(
     if request.method in get_args(TrainingMethod):
         calibrator = _from_training(category, cast(TrainingMethod, request.method), request.fit == "smoothed")
     elif calibrator is None and category.reference is not None:
-        design, source = design_of_reference(category.reference), category.reference
+        design = design_of_reference(category.reference)
+        source = category.reference
     is_range = source.by_class is not None and source.by_class.is_range
     if is_range or source.lacks_prevalence:
         raise InputError(

@@ -228,7 +228,8 @@ def _share_of_decisions(assessed: AssessedBatch, metric: Metric) -> Interval | N
     """Return the invalid rate or the review rate. It needs no labels, so it exists without an estimate."""
     if metric not in assessed.batch.model_metrics:
         return None
-    average, alpha = assessed.for_metric(metric).average, assessed.categories[0].alpha
+    average = assessed.for_metric(metric).average
+    alpha = assessed.categories[0].alpha
     return average.interval(statistic_of(metric), "micro", alpha, alpha) if average else None
 
 
@@ -244,7 +245,8 @@ def _with_model_metrics(estimate: Estimate, assessed: AssessedBatch, slice: Slic
 
 def _averages(assessed: AssessedBatch, slice: Slice | None) -> list[Estimate | None]:
     """Return the micro, the macro and the weighted average."""
-    average, alpha = assessed.within(slice).average, assessed.categories[0].alpha
+    average = assessed.within(slice).average
+    alpha = assessed.categories[0].alpha
     if average is None:
         return [None] * len(get_args(Pooling))
     return [_with_model_metrics(average.estimate(over, alpha), assessed, slice) for over in get_args(Pooling)]
@@ -264,7 +266,8 @@ def _slices(assessed: AssessedBatch) -> dict[str, list[SliceEstimate]]:
     parts = [(slice, whole.within(slice)) for whole in wholes for slice in whole.category.slice_sizes]
     estimates = estimates_of((part.best for _, part in parts), assessed.batch.metrics, wholes[0].alpha)
     for slice, part in parts:
-        estimate, (items, labeled, _) = estimates.get(part.best), _sizes(part.category)
+        estimate = estimates.get(part.best)
+        items, labeled, _ = _sizes(part.category)
         if estimate and len(wholes) == 1:
             estimate = _with_model_metrics(estimate, assessed, slice)
         found[part.category.name].append(SliceEstimate(slice.by, slice.value, items, labeled, estimate))
@@ -290,7 +293,9 @@ def _category(
     slices: Sequence[SliceEstimate],
     spots: Sequence[WeakSpot],
 ) -> CategoryEstimate:
-    assessment, estimates, notices = cross_check.assessment, cross_check.estimates, list(cross_check.notices)
+    assessment = cross_check.assessment
+    estimates = cross_check.estimates
+    notices = list(cross_check.notices)
     category = assessment.category
     if "leave_one_out" in estimates:
         notices.append(Notice.of("training_set_biased"))

@@ -86,7 +86,8 @@ def _audits(assessment: Assessment) -> tuple[Audit | None, tuple[SliceRecord, ..
     if declared:
         drawn, sample, kinds = declared
         sample = replace(sample, by_cluster=bool(assessment.sampled and assessment.sampled.sample.by_cluster))
-        audit, table = audit_of(category, drawn, sample, kinds), Crosstab(category, sample)
+        audit = audit_of(category, drawn, sample, kinds)
+        table = Crosstab(category, sample)
         for slice in category.slice_sizes:
             part = sample.within(category.rows_of(slice), table)
             audits[slice] = audit_of(assessment.within(slice).category, drawn, part, kinds)
@@ -118,7 +119,8 @@ def _category(assessment: Assessment) -> CategoryRecord:
     if (blanks := assessment.category.doubted_blanks) is not None:
         assessment = Assessment(assessment.category.with_skips(blanks), assessment.batch)
     category, calibrated, prior = assessment.category, assessment.calibrated, assessment.prior
-    items, (audit, slices) = category.unweighted.items, _audits(assessment)
+    items = category.unweighted.items
+    audit, slices = _audits(assessment)
     mean = category.items / items  # Of the weights. It is not 1 where a review band has taken items out.
     claimed = None if prior is None else (category.expected(prior)[1::2] / mean).tolist()
     review = assessment.batch.review

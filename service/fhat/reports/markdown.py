@@ -84,7 +84,8 @@ def _paragraphs(report: Report, most: int) -> Iterator[str]:
         yield f"**Next:** {_prose(report.next_step)}"
     yield from map(_step, report.steps)
     yield f"<sub>{_prose('; '.join(report.facts))}</sub>"
-    leading, others = report.tables("lead")[:1], report.tables("lead")[1:] + report.tables("body", "detail")
+    leading = report.tables("lead")[:1]
+    others = report.tables("lead")[1:] + report.tables("body", "detail")
     for table in leading:
         yield from _table(table, most, folded=False)
     for notice in report.notices:

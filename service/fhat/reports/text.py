@@ -55,7 +55,8 @@ class _Writer:
             padded = []
             for cell, text, width, name in zip(row, row_texts, widths, columns, strict=True):
                 style = "dim" if at == 0 else cell.text if cell.kind in ("verdict", "basis") else ""
-                gap, painted = " " * (width - _width(text)), self.paint(text, style)
+                gap = " " * (width - _width(text))
+                painted = self.paint(text, style)
                 padded.append(gap + painted if name in numeric else painted + gap)
             yield ("  " + "  ".join(padded)).rstrip()
         yield from self.prose(table.whole_note, style="dim")
@@ -104,7 +105,8 @@ def _joined(paragraphs: Iterable[Iterable[str]]) -> str:
 
 def render(report: Report, color: bool, verbose: bool) -> str:
     """Return the report as text. The next step comes last, where a terminal stops."""
-    writer, shown = _Writer(color), report if verbose else brief(report)
+    writer = _Writer(color)
+    shown = report if verbose else brief(report)
     # The summary has said all that a newcomer needs to know of labels.
     bases = {name: text for name, text in shown.bases.items() if verbose or name != "labels"}
     legend = [writer.paint(f"Rests on {name}: {text}", "dim") for name, text in bases.items()]

@@ -82,7 +82,8 @@ def coverage(lows: Floats, highs: Floats, truths: Floats) -> Coverage | None:
     runs = int(known.sum())
     if runs == 0:
         return None
-    too_high, too_low = int(np.sum(lows > truths + TIE)), int(np.sum(highs < truths - TIE))
+    too_high = int(np.sum(lows > truths + TIE))
+    too_low = int(np.sum(highs < truths - TIE))
     width = float(np.mean((highs - lows)[known]))
     return Coverage(runs, (runs - too_high - too_low) / runs, too_high, too_low, width)
 

@@ -25,5 +25,6 @@ def poisson_p_value(found: Floats, expected: Floats) -> float:
 def binomial_p_value(found: NDArray[Any], trials: Floats | float, chances: Floats) -> float:
     """Return the p-value of all the counts being binomial. More trials than SciPy counts are scaled down."""
     scale = _MOST_TRIALS / np.maximum(trials, _MOST_TRIALS)
-    hits, draws = np.rint(found * scale), np.rint(trials * scale).astype(np.int64)
+    hits = np.rint(found * scale)
+    draws = np.rint(trials * scale).astype(np.int64)
     return _of_all(bdtr(hits, draws, chances), bdtrc(hits - 1, draws, chances))

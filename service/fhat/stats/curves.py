@@ -135,7 +135,8 @@ def binomial_floor(grid: Floats, hits: Floats, flagged: Floats, positives: Float
 
 def sample_floor(category: Category, labels: Labels, grid: Floats, alpha: float) -> Curve:
     """Return `binomial_floor` for a simple random sample. A skipped item is an error at every threshold."""
-    positives, skipped = _scores_of(category, labels, 1), _scores_of(category, labels, SKIP)
+    positives = _scores_of(category, labels, 1)
+    skipped = _scores_of(category, labels, SKIP)
     drawn = (
         category.ranked if len(labels) == len(category.scores) else _scores_of(category, labels, 0, 1, SKIP)
     )

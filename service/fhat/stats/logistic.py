@@ -90,7 +90,8 @@ def _stacked(regressions: Sequence[Regression], length: int) -> Regression:
     if len(regressions) == 1 and len(regressions[0].totals) == length:
         return Regression(*(array[None] for array in regressions[0]))
     size, first = len(regressions), regressions[0]
-    features, (positives, totals) = np.zeros((size, len(first.means), length)), np.zeros((2, size, length))
+    features = np.zeros((size, len(first.means), length))
+    positives, totals = np.zeros((2, size, length))
     for at, regression in enumerate(regressions):
         used = len(regression.totals)
         features[at, :, :used], positives[at, :used], totals[at, :used] = regression[:3]
@@ -105,7 +106,10 @@ def _newton(stack: Regression, steps: int) -> Floats:
     """
     length, found = stack.totals.shape[-1], stack.means.copy()
     enough = _NEARLY_CONVERGED * length if length > _LONG else _CONVERGED
-    places, best, odds, least = np.arange(len(found)), stack.means, stack.odds(stack.means), None
+    places = np.arange(len(found))
+    best = stack.means
+    odds = stack.odds(stack.means)
+    least = None
     is_moving = np.ones(len(found), np.bool_)
     for _ in range(steps):
         step, gain = stack.newton_step(best, odds)
@@ -113,7 +117,8 @@ def _newton(stack: Regression, steps: int) -> Floats:
             found[places] = best + step * (is_moving & (gain >= _CONVERGED))[:, None]
             if not goes_on.any():
                 return found
-            stack, least = stack.only(goes_on), None if least is None else least[goes_on]
+            stack = stack.only(goes_on)
+            least = None if least is None else least[goes_on]
             places, best, odds, step = places[goes_on], best[goes_on], odds[goes_on], step[goes_on]
         least = stack.loss(best, odds) if least is None else least
         for _ in range(_HALVINGS):

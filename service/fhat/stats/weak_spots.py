@@ -116,8 +116,10 @@ class Errors:
         """Tell whether the covariance of being inside and being wrong has a lower bound above 0."""
         if self.units is None:
             return True
-        inside, mass = self.inside(segment), self.copies * self.weights
-        share, rate = mass @ inside / mass.sum(), self.rate(np.ones_like(inside))
+        inside = self.inside(segment)
+        mass = self.copies * self.weights
+        share = mass @ inside / mass.sum()
+        rate = self.rate(np.ones_like(inside))
         sums = np.bincount(self.units, mass * (inside - share) * (self.is_wrong - rate))
         values, copies = np.unique(sums, return_counts=True)
         worst = -max(self.heaviest[0] * (1 - share) * rate, self.heaviest[1] * share * (1 - rate))

@@ -37,13 +37,15 @@ def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | N
     """
     app = Flask("fhat", static_folder=None)
     app.url_map.strict_slashes = False
-    uploads, run = Uploads(settings), run or Answerer(settings, folder)
+    uploads = Uploads(settings)
+    run = run or Answerer(settings, folder)
     metrics = Metrics(settings, folder, [f"/v1/{name}" for name in operations.ROUTES])
     openapi = cache(contract.openapi_yaml)
 
     def answer(route: str) -> Response:
         _authorize(settings)
-        front_end, wants_page = _front_end(), request.accept_mimetypes.best_match((JSON, HTML)) == HTML
+        front_end = _front_end()
+        wants_page = request.accept_mimetypes.best_match((JSON, HTML)) == HTML
         with front_ends.worded_for(front_end), ExitStack() as held:
             sent = uploads.receive(request, held)
             job = Job(route, sent, front_end, wants_page, g.request_id)
@@ -109,7 +111,8 @@ def _begin() -> None:
 
 
 def _finish(metrics: Metrics, response: Response) -> Response:
-    seconds, status = time.perf_counter() - g.started, response.status_code
+    seconds = time.perf_counter() - g.started
+    status = response.status_code
     # The rule and not the path, which a client could vary without end.
     route = "/docs" if request.blueprint else request.url_rule.rule if request.url_rule else "other"
     response.headers["X-Request-ID"] = g.request_id

@@ -89,7 +89,8 @@ def _estimates(answer: EstimateAnswer, model: dict[str, str]) -> Iterator[Group]
             "fhat_drift_ratio": drift.distance if drift else None,
             "fhat_drifted": int(drift.drifted) if drift else None,
         }
-        key, basis = model | {"category": category.name}, {"basis": best.basis if best else "none"}
+        key = model | {"category": category.name}
+        basis = {"basis": best.basis if best else "none"}
         yield Group("fhat_estimate_timestamp_seconds", key, basis, gauges)
 
 
@@ -136,7 +137,8 @@ def _verdicts(answer: GateAnswer, model: dict[str, str]) -> Iterator[Group]:
         minimums = {check.metric: check.min for check in category.checks if check.kind == "require"}
         gauges = {f"fhat_{metric}_required_ratio": minimums.get(metric) for metric in HEADLINE}
         gauges["fhat_category_verdict"] = _VERDICTS[category.verdict]
-        key, basis = model | {"category": category.name}, {"basis": category.basis or "none"}
+        key = model | {"category": category.name}
+        basis = {"basis": category.basis or "none"}
         yield Group("fhat_category_verdict_timestamp_seconds", key, basis, gauges)
 
 
@@ -194,7 +196,8 @@ def outdated_by(answer: Exported, model: dict[str, str]) -> list[Family]:
     """Return the series of the further metrics and the slices, which the answer may no longer ask for."""
     if isinstance(answer, TrendAnswer):
         return []
-    kinds, names = ["metric", "slice_metric"], ["", *(category.name for category in answer.categories)]
+    kinds = ["metric", "slice_metric"]
+    names = ["", *(category.name for category in answer.categories)]
     if isinstance(answer, GateAnswer):
         kinds += ["metric_limit", "slice_verdict"]
     return [

@@ -24,7 +24,8 @@ class Lanes:
 
     def __init__(self, settings: Settings, spawner: Spawner) -> None:
         self._settings, self._spawner = settings, spawner
-        self._quick, self._long = threading.Semaphore(), threading.Semaphore()
+        self._quick = threading.Semaphore()
+        self._long = threading.Semaphore()
         self._idle: list[JobProcess] = []
 
     def run(self, job: Job, has_gone: Callable[[], bool]) -> Reply:

@@ -40,7 +40,8 @@ class Exporter:
     """Writes the series of the answers that name a model. No fault of their file fails a request."""
 
     def __init__(self, settings: Settings, folder: Path) -> None:
-        self._store, self._with_slices = _store(settings, folder), settings.export_slices
+        self._store = _store(settings, folder)
+        self._with_slices = settings.export_slices
 
     def export(self, answer: object, job: str | None = None) -> tuple[object, dict[str, int]]:
         """Return the answer, with a notice if not all of it could be shown, and what there is to count."""
@@ -63,7 +64,8 @@ class Metrics:
 
     def __init__(self, settings: Settings, folder: Path, routes: Sequence[str]) -> None:
         self._store = _store(settings, folder)
-        self._tallies, self._routes = Tallies(folder / "tallies.sqlite"), routes
+        self._tallies = Tallies(folder / "tallies.sqlite")
+        self._routes = routes
 
     def count_request(self, route: str, status: int, seconds: float, more: Mapping[str, int]) -> None:
         """Count a request, and `more`, which its export counted. `route` must have no space in it."""

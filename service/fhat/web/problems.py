@@ -46,7 +46,8 @@ def of_input(error: InputError) -> Response:
 
 
 def of_http(error: HTTPException) -> Response:
-    status, detail = error.code or 500, error.description or ""
+    status = error.code or 500
+    detail = error.description or ""
     if isinstance(error, NotFound):
         detail = "There is no such route. /docs lists them all."
     elif isinstance(error, MethodNotAllowed):

@@ -31,7 +31,8 @@ def _peak_bytes() -> int:
 
 def _do_jobs(connection: socket.socket, answer: Callable[[Job], Reply]) -> None:
     """Do the jobs that come over the connection, until it is closed."""
-    stream, most = connection.makefile("rwb"), _peak_bytes() + _MOST_GROWTH
+    stream = connection.makefile("rwb")
+    most = _peak_bytes() + _MOST_GROWTH
     pickle.dump(os.getpid(), stream)
     stream.flush()
     while True:

@@ -107,7 +107,9 @@ class SeriesStore:
     def __init__(
         self, path: Path, capacity: int, lifetime: float, now: Callable[[], float] | None = None
     ) -> None:
-        self._file, self._capacity, self._lifetime = SharedFile(path, _SCHEMA), capacity, lifetime
+        self._file = SharedFile(path, _SCHEMA)
+        self._capacity = capacity
+        self._lifetime = lifetime
         self._now = now or (lambda: time.time())
 
     def write(

@@ -27,7 +27,8 @@ _BEYOND_CHANCE = 3
 def _among_few(is_blank: Bools, is_labelled: Bools, category: Category, strata: Strata | None) -> Bools:
     """Return the blank rows if few of the blank and labelled items are blank, in each of any `strata`."""
     if strata is None and category.counts is None:
-        blank, labelled = np.count_nonzero(is_blank), np.count_nonzero(is_labelled)
+        blank = np.count_nonzero(is_blank)
+        labelled = np.count_nonzero(is_labelled)
         return is_blank & bool(blank < _FEW * (blank + labelled))
     groups = strata.codes if strata else np.zeros(len(is_blank), np.int64)
     blanks, labels = (category.tally(groups, 0, rows.astype(np.float64)) for rows in (is_blank, is_labelled))
@@ -102,7 +103,8 @@ def with_blanks(
         category = replace(category, reference=reference, doubts=category.doubts + reference.doubts)
     if holder.labels is None or category.fully_labelled or request.blank_labels == "not_drawn":
         return category
-    is_reference, is_sure = isinstance(holder, Reference), request.blank_labels == "skip"
+    is_reference = isinstance(holder, Reference)
+    is_sure = request.blank_labels == "skip"
     sampling = "random" if is_reference else request.sampling
     if sampling not in ("random", "stratified", "weighted"):  # A plan knows which items it drew.
         return category

@@ -42,7 +42,8 @@ class Sent:
 def read_document(route: str, sent: Sent, limits: Limits) -> dict[str, Any]:
     """Return the document that the body and the query string stand for."""
     body = gunzip(bytes(sent.body), limits) if sent.encoding in GZIP else bytes(sent.body)
-    (mimetype, parameters), options = parse_options_header(sent.content_type), list(sent.query)
+    mimetype, parameters = parse_options_header(sent.content_type)
+    options = list(sent.query)
     mimetype = mimetype.lower()
     if mimetype == JSON and not _JSON_TABLE.match(body):
         if options:

@@ -162,7 +162,8 @@ def read_candidates(request: ChoiceFields, limits: Limits) -> dict[str, tuple[En
     ]
     batches: dict[str, Batch] = {}
     for entrant in entrants:
-        batches[entrant.name], at = entrant.whole(entrant.request), pointer("candidates", entrant.name)
+        batches[entrant.name] = entrant.whole(entrant.request)
+        at = pointer("candidates", entrant.name)
         everything = tuple(category for batch in batches.values() for category in batch.categories)
         limits.check("max_categories", len(everything), "categories of all candidates", at)
         limits.check("max_class_scores", rows_of(everything), "scores of all candidates", at)

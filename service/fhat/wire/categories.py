@@ -208,7 +208,8 @@ def _reference(sent: item_fields.Reference, own: Category, rules: Rules) -> Cate
     labels = read_labels(sent.labels, len(output.scores), rules)
     if not len(labels.answered()):
         raise InputError("/labels", say("reference_unlabelled"))
-    columns, prevalence = _other_columns(sent, len(output.scores), rules), sent_for(own.name, sent.prevalence)
+    columns = _other_columns(sent, len(output.scores), rules)
+    prevalence = sent_for(own.name, sent.prevalence)
     return replace(output, name=own.name, labels=labels, sent_prevalence=prevalence, **columns)
 
 
@@ -275,7 +276,8 @@ def _training(sent: item_fields.Training, rules: Rules) -> Training:
         require_length(name, column, size)
         return None if column is None else read_scores(name, column, rules).astype(np.float64)
 
-    scores, held_out = checked("scores", sent.scores), checked("held_out", sent.held_out)
+    scores = checked("scores", sent.scores)
+    held_out = checked("held_out", sent.held_out)
     return Training(labels.value == 1, scores, _other_columns(sent, size, rules).get("members"), held_out)
 
 

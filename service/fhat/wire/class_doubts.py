@@ -61,7 +61,8 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
     for at, category in enumerate(categories):
         values[category.labels.index, at] = category.labels.value
     rows = np.unique(np.concatenate([category.labels.index for category in categories]))
-    names, labels = [category.name for category in categories], Labels(rows, values[rows])
+    names = [category.name for category in categories]
+    labels = Labels(rows, values[rows])
     yield from of_synonyms(
         names, np.column_stack([category.flagged for category in categories]), labels, False
     )
@@ -110,7 +111,8 @@ def of_overlap(
 
     An average is offered as a way round failed answers only if `may_advise`.
     """
-    is_decided, is_labelled = decided.any(axis=0), (labels.value == 1).any(axis=0)
+    is_decided = decided.any(axis=0)
+    is_labelled = (labels.value == 1).any(axis=0)
     only_decided = list(compress(names, is_decided & ~is_labelled))
     only_labelled = list(compress(names, is_labelled & ~is_decided))
     if only_decided and only_labelled:

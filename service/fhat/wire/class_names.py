@@ -49,7 +49,8 @@ class Answers:
 
     def _unanswering(self) -> list[str]:
         """Return the words such as NA that the decisions and the labels both have, and so may be a class."""
-        labelled, unjudged = set(map(name_key, self._spellings(self.labels))), self.vocabulary.unjudged
+        labelled = set(map(name_key, self._spellings(self.labels)))
+        unjudged = self.vocabulary.unjudged
         shared = (
             name for name in self._spellings(self.decisions) if name_key(name) in labelled - {"", "skip"}
         )
@@ -61,7 +62,8 @@ class Answers:
         """Return all the classes that appear, each in its first spelling."""
         # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
         labelled = (name for name in self._spellings(self.labels) if not is_mark(name))
-        spellings, unjudged = [*self._spellings(self.decisions), *labelled], self.vocabulary.unjudged
+        spellings = [*self._spellings(self.decisions), *labelled]
+        unjudged = self.vocabulary.unjudged
         present = set(spellings)
         planned = [name for name in self.planned if tidy(name) in present]
         names = [

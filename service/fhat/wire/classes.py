@@ -104,7 +104,8 @@ class Classes:
         self.columns = {name: at for at, name in enumerate(names)}
         if len(self.columns) < max(len(names), 1 + self.single) or TOP_CLASS in self.columns:
             raise InputError("/classes", say("classes_invalid"))
-        self._names, self._finder = list(self.columns), Finder(self.columns)
+        self._names = list(self.columns)
+        self._finder = Finder(self.columns)
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
         self._sent_rules, self._are_seen = rules, are_seen
@@ -200,17 +201,17 @@ class Classes:
                     class_doubts.of_mix(holder, self._names, self.columns[positive], decided, labels)
                 )
             return lambda at: {}
-        shares, labels = class_shares(holder.prevalence, list(self.columns), own), matrix.labels
+        shares = class_shares(holder.prevalence, list(self.columns), own)
+        labels = matrix.labels
         if shares is None or labels is None:
             return lambda at: {}
         rows = matrix.scores if matrix.decided is None else matrix.decided
         assert rows is not None
         require_length("counts", holder.counts, len(rows))
-        true, counts = (
-            labels.value.argmax(axis=1),
-            None if holder.counts is None else holder.counts.values[labels.index],
-        )
-        sizes, mix = np.bincount(true, counts, len(shares)), np.ones(len(rows))
+        true = labels.value.argmax(axis=1)
+        counts = None if holder.counts is None else holder.counts.values[labels.index]
+        sizes = np.bincount(true, counts, len(shares))
+        mix = np.ones(len(rows))
         if not sizes.all():
             absent = list(self.columns)[int(sizes.argmin())]
             raise InputError("/labels", say("class_not_drawn", absent=absent))
@@ -320,7 +321,8 @@ class Classes:
             return np.array([lists.of(at) for at in range(count)]).T
         codes = vocabulary.one_class(sent, self._names, refusal)
         by_class = np.zeros((len(codes), count), np.int8, order="F")
-        named, others = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
+        named = np.flatnonzero(codes >= 0)
+        others = np.flatnonzero(codes < 0)
         by_class[named, codes[named]] = 1
         by_class[others] = codes[others, None]
         return by_class
@@ -349,7 +351,8 @@ def _top_class(scores: NDArray[Any]) -> Ints:
     """Return the first of each row's highest columns. `argmax` would copy a matrix stored by column."""
     if not scores.flags.f_contiguous:
         return np.asarray(scores.argmax(axis=1))
-    highest, top = scores.max(axis=1), np.zeros(len(scores), np.int64)
+    highest = scores.max(axis=1)
+    top = np.zeros(len(scores), np.int64)
     for at in reversed(range(scores.shape[1])):
         top[scores[:, at] == highest] = at
     return top
@@ -359,7 +362,8 @@ def _by_column(scores: NDArray[Any]) -> NDArray[Any]:
     """Return what `np.asfortranarray` would, but copy in pieces that stay in the processor's cache."""
     if scores.flags.f_contiguous:
         return scores
-    found, rows = np.empty_like(scores, order="F"), max(_PIECE // scores.shape[1], 16)
+    found = np.empty_like(scores, order="F")
+    rows = max(_PIECE // scores.shape[1], 16)
     for at in range(0, len(scores), rows):
         found[at : at + rows] = scores[at : at + rows]
     return found

@@ -19,7 +19,9 @@ _MAX_MEMBERS = 100_000
 
 def gunzip(data: bytes | bytearray | memoryview, limits: Limits) -> bytes:
     """Return `data` decompressed, also when it is several gzip files joined by `cat`."""
-    view, pieces, size = memoryview(data), [], 0
+    view = memoryview(data)
+    pieces = []
+    size = 0
     at = 0
     for _ in range(_MAX_MEMBERS):
         member = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)

@@ -84,7 +84,8 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
     """Yield the doubts about what one category's scores are, going by the rows that count."""
     if category.items <= _MOST_BY_CHANCE:
         return
-    scores, knows_score_of = category.scores, is_class or request.score_of is not None
+    scores = category.scores
+    knows_score_of = is_class or request.score_of is not None
     if category.decisions is None:
         # A band or a search takes the threshold's place, and margins have no confidence to be mistaken for.
         is_replaced = getattr(request, "review", None) is not None or is_searched(request, category)
@@ -135,7 +136,8 @@ def _own_threshold(category: Category, fields: CategoryFields, default: float) -
     scores, flagged = category.scores, category.flagged
     if fields.decisions is None or not category.has_scores or flagged.all() or not flagged.any():
         return None
-    below, above = float(scores[~flagged].max()), float(scores[flagged].min())
+    below = float(scores[~flagged].max())
+    above = float(scores[flagged].min())
     return above if below <= above and not below <= default <= above else None
 
 

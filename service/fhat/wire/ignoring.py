@@ -56,7 +56,8 @@ def _origins(drawn: Category, rest: Category, request: BatchRequest, ranking: Ca
     ignored items, and `rest` without. A review band goes by the scores of `ranking`.
     """
     if request.plan and (planned := request.plan.by_name.get(drawn.name)):
-        size, decided = sum(planned.sizes), decided_rows(request, ranking)
+        size = sum(planned.sizes)
+        decided = decided_rows(request, ranking)
         if decided is not None and size == len(decided):
             return {"drawn"}
         if len(rest.scores) < size < len(drawn.scores) and decided is None:
@@ -115,7 +116,8 @@ def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchR
             # A later label may be one, and a queue must keep to one method from its first look to its last.
             categories = [own if own.fully_labelled else _as_drawn(own, marked) for own in categories]
         return _noted(categories, Notice.of("option_unused.ignore_label", label=label))
-    count, kept = categories[0].weight(marked).sum(), _without(categories, marked, label)
+    count = categories[0].weight(marked).sum()
+    kept = _without(categories, marked, label)
     top = categories[-1] if categories[-1].name == TOP_CLASS else None
     drawn = [_as_drawn(category, marked) for category in categories]
     of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)

@@ -48,10 +48,13 @@ def of_baseline(column: Column, codes: Codes, names: Sequence[str], labels: Labe
     """
     if not labels or codes.min(initial=0) > STRAY or len(codes) <= labels.index.max(initial=0):
         return
-    is_stray, positive = codes == STRAY, labels.value.reshape(len(labels), -1) == 1
-    counts, sizes = positive[is_stray[labels.index]].sum(axis=0), positive.sum(axis=0)
+    is_stray = codes == STRAY
+    positive = labels.value.reshape(len(labels), -1) == 1
+    counts = positive[is_stray[labels.index]].sum(axis=0)
+    sizes = positive.sum(axis=0)
     if (is_meant := counts >= np.maximum(sizes / 2, np.minimum(sizes, _FEWEST_ALIKE).clip(1))).any():
-        words, name = _strays(column, is_stray), names[int(is_meant.argmax())]
+        words = _strays(column, is_stray)
+        name = names[int(is_meant.argmax())]
         yield Doubt(Notice.of("classes_unmatched.baseline_strays", words=words, name=name), affects=is_paired)
 
 
@@ -68,7 +71,8 @@ def of_baseline_gaps(
     As misses, they would let a worse model pass. In the other reading, the baseline was right on all of them.
     `names` are the classes of a multiclass model, and `category` is that of any other.
     """
-    is_empty, readings = (codes == BLANK) & ~np.isin(np.arange(len(codes)), ignored), {}
+    is_empty = (codes == BLANK) & ~np.isin(np.arange(len(codes)), ignored)
+    readings = {}
     if fields.baseline is None or fields.baseline.decisions is None or not is_empty.any():
         return
     is_complete = labels is not None and len(labels) + len(ignored) == len(codes)

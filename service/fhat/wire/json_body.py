@@ -121,7 +121,8 @@ def _entries(raw: msgspec.Raw) -> Iterator[int]:
     for piece in slices(raw):
         if inside or b'"' in piece:  # A comma in a string parts nothing.
             parts = piece.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')
-            piece, inside = b"".join(parts[inside::2]), inside == len(parts) % 2
+            piece = b"".join(parts[inside::2])
+            inside = inside == len(parts) % 2
         yield piece.count(b",") + (not inside)
 
 

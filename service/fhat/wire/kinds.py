@@ -100,12 +100,16 @@ def _decoded(
             size = 2 * (end - start)  # The cut fell inside a string or an inner list.
             continue
         yield values
-        start, size, done = end, _SLICE, done + len(values)
+        start = end
+        size = _SLICE
+        done = done + len(values)
 
 
 def _json_numbers(text: memoryview, limits: Limits) -> Floats:
     is_matrix = _MATRIX.match(text) is not None
-    packed, rows, width = bytearray(), 0, 0
+    packed = bytearray()
+    rows = 0
+    width = 0
     for values in _decoded(text, _ROWS if is_matrix else _NUMBERS, limits, "use_numbers"):
         if is_matrix:
             width = width if rows else len(values[0])
@@ -183,11 +187,13 @@ def _slices(sent: Column, limits: Limits) -> Strata:
     value = sent.values
     if isinstance(value, pa.Array) or _is_array(value, "bfiu"):
         coded = pa.array(value).dictionary_encode(null_encoding="encode")
-        distinct, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+        distinct = coded.dictionary.to_pylist()
+        codes = coded.indices.to_numpy()
     else:
         values = _entries(value, _SLICE_VALUES, limits, "use_slice_values")
         places = {entry: at for at, entry in enumerate(dict.fromkeys(values))}
-        distinct, codes = list(places), np.fromiter(map(places.__getitem__, values), np.int64, len(values))
+        distinct = list(places)
+        codes = np.fromiter(map(places.__getitem__, values), np.int64, len(values))
     limits.check("max_categories", len(distinct), "slices of a column")
     texts = list(map(_slice_text, distinct))
     if all(text.endswith(".0") and text[:-2].lstrip("-").isdecimal() for text in texts if text):

@@ -99,7 +99,8 @@ def flaws_of(error: pydantic.ValidationError) -> list[Flaw]:
 
 
 def _flaw(error: ErrorDetails) -> Flaw:
-    at, cause = pointer(*error["loc"]).removesuffix("/[key]"), error.get("ctx", {}).get("error")
+    at = pointer(*error["loc"]).removesuffix("/[key]")
+    cause = error.get("ctx", {}).get("error")
     if isinstance(cause, TooLarge):  # It has a status of its own, so it stands alone.
         raise cause.below(at) from None
     if isinstance(cause, InputError):

@@ -103,7 +103,8 @@ def _belies_its_scores(decided: Decided, counts: Sequence[Floats | None], scores
     for (_, flags), row_counts, probabilities in zip(decided, counts, scores, strict=True):
         is_sure = np.zeros(len(flags), np.bool_)
         if flags.any() and not flags.all():
-            no, yes = np.median(probabilities[~flags]), np.median(probabilities[flags])
+            no = np.median(probabilities[~flags])
+            yes = np.median(probabilities[flags])
             is_sure = (probabilities < no) | (probabilities > yes)
             claims.append(yes - no)
         weights.append(np.where(is_sure, 1.0 if row_counts is None else row_counts, 0.0))
@@ -137,7 +138,8 @@ def _is_baseline_out_of_order(request: BatchRequest, categories: Sequence[Catego
     if baseline is None or baseline.same_order:
         return False
     for category in categories:
-        sent, own = category.sent or category, own_fields(request, category).baseline
+        sent = category.sent or category
+        own = own_fields(request, category).baseline
         output = own.scores.values if own and own.scores is not None else sent.baseline
         if output is not None and sent.has_scores and are_ranked_alike(sent.scores, output):
             return True

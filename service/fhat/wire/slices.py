@@ -51,7 +51,8 @@ def _spellings_differ(category: Category, column: Strata) -> bool:
     )
     rates = np.bincount(slices, is_wrong) / np.maximum(np.bincount(slices), 1)
     _, first, places = np.unique(spellings, return_index=True, return_inverse=True)
-    errors, sizes = np.bincount(places, is_wrong), np.bincount(places)
+    errors = np.bincount(places, is_wrong)
+    sizes = np.bincount(places)
     return bool(bdtrc(errors - 1, sizes, rates[slices[first]]).min(initial=1) < _BEYOND_CHANCE)
 
 

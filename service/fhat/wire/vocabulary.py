@@ -183,7 +183,8 @@ class Vocabulary:
         if classes is None and (codes := self._plain(column)) is not None:
             return self._with_answer(column, codes)
         meanings, advice = ({}, None) if classes else Vocabulary(self.limits, self.positive)._meanings(column)
-        finder, words = _ClassFinder(classes or ()), self.said(column)
+        finder = _ClassFinder(classes or ())
+        words = self.said(column)
         may_be_number = bool(classes) and (
             any(map(is_number, classes or ()))
             or np.array(list(map(is_number, words)))[column.words.codes].mean() < 0.5
@@ -219,7 +220,8 @@ class Vocabulary:
 
         An empty decision names no class. One that names an unknown class is `STRAY` as a whole.
         """
-        finder, unjudged = _ClassFinder(classes), NO_ANSWER if are_decisions else self.unjudged
+        finder = _ClassFinder(classes)
+        unjudged = NO_ANSWER if are_decisions else self.unjudged
         said = self.said(column, as_lists=True)
         holders: list[list[int]] = [[] for _ in classes]
         places = iter(range(len(said)))

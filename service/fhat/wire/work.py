@@ -116,9 +116,11 @@ def _of_reading(request: BatchRequest, category: Category) -> Steps:
 
 
 def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
-    slices, kinds = len(category.slice_sizes), Counter(map(type, batch.metrics))
+    slices = len(category.slice_sizes)
+    kinds = Counter(map(type, batch.metrics))
     areas, points = kinds[Area], kinds[OperatingPoint]
-    models, is_sampled = 1 if category.baseline is None else 2, not category.fully_labelled
+    models = 1 if category.baseline is None else 2
+    is_sampled = not category.fully_labelled
     for dimension, parts in (("categories", models), ("`slices`", models * slices)):
         yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
     parts = (1 + slices) * models
@@ -140,7 +142,8 @@ def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
 
 def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
     """Yield the steps of a category's forecasts. `share` is that of the categories which get one."""
-    slices, strata = len(category.slice_sizes), _strata(category)
+    slices = len(category.slice_sizes)
+    strata = _strata(category)
     checks = (
         share * (len(limited_metrics(request)) + len(category.require) + len(category.at_most)) * (1 + slices)
     )
@@ -168,7 +171,8 @@ def _of_averages(batch: Batch) -> Steps:
 
 
 def _of_candidate(entrant: Entrant, batch: Batch) -> Steps:
-    request, has_band = entrant.request, entrant.request.review == "search"
+    request = entrant.request
+    has_band = entrant.request.review == "search"
     gates = _GATES_OF_A_BAND if has_band and batch.top_class else 1
     for dimension, kind, count in _of_verdict(request, batch):
         yield "`candidates`" if dimension == "categories" else dimension, kind, count * gates
@@ -191,7 +195,8 @@ def _of_all_forecasts(request: BatchRequest, batch: Batch, share: float) -> Step
 
 def most_forecasts(batch: Batch, request: GateRequest) -> int:
     """Return how many categories an undecided gate has time to make a forecast for."""
-    size, count = _least_bytes(request), len(batch.categories)
+    size = _least_bytes(request)
+    count = len(batch.categories)
     spare = min(_FORECAST_SECONDS * max(size / _SMALL, 1), _MOST_FORECAST_SECONDS)
     if size < _SMALL:
         verdict = sum(seconds_of(_of_verdict(request, batch)).values())

@@ -68,7 +68,8 @@ def meanings_in(
     usual = BINARY | {"-1": 0} | unjudged
     if positive is None:
         return _usual(column, said, usual)
-    yes, answers = name_key(positive), set(said) - set(unjudged)
+    yes = name_key(positive)
+    answers = set(said) - set(unjudged)
     if yes in BITS and answers <= set(BITS):
         return {word: int(bit == BITS[yes]) for word, bit in BITS.items()} | unjudged, say("use_yes_or_no")
     if yes in said or not answers <= set(usual):

@@ -29,7 +29,8 @@ _PRESENT_SECONDS = 5.0
 
 
 def _listener(arguments: Arguments) -> socket.socket:
-    host, port = arguments.one("host") or "127.0.0.1", arguments.one("port") or "0"
+    host = arguments.one("host") or "127.0.0.1"
+    port = arguments.one("port") or "0"
     try:
         return socket.create_server(
             (host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -61,7 +61,9 @@ class Desk:
     def load(self, work: WorkList) -> None:
         """Go on with this list, which has all the labels so far."""
         with self._lock:
-            self.work, self._labels, self._rows = work, list(work.labels), work.csv_rows()
+            self.work = work
+            self._labels = list(work.labels)
+            self._rows = work.csv_rows()
             self._spelt = work.spelt_labels(spelling.for_csv) | {"": ""}
             self.tasks = _tasks(work)
             self._history.clear()
@@ -84,7 +86,8 @@ class Desk:
     def next_for(self, labeller: str) -> Task | None:
         """Return the item that the labeller has, or else the first that is open and that nobody has."""
         with self._lock:
-            now, lease = time.monotonic(), self._leases.get(labeller)
+            now = time.monotonic()
+            lease = self._leases.get(labeller)
             if lease and not self._is_done(self.tasks[lease[0]]):
                 return self.tasks[lease[0]]
             for seconds in (LEASE_SECONDS, _LAST_LEASE_SECONDS):

@@ -68,7 +68,8 @@ class Job:
         """Return the list with its labels so far, and with a larger `budget` if one is given."""
         if self.list.suffix.lower() != ".csv":
             raise InputError("/work_list", say("work_list_ending.label"))
-        is_new, changes = not (self.plan.exists() or self._given.get("plan")), dict[str, Any]()
+        is_new = not (self.plan.exists() or self._given.get("plan"))
+        changes = dict[str, Any]()
         if not is_new:
             asked = self._for("plan").one("budget")
             labels = (*(self._given.get("labels") or ()), *[str(self.list)] * self.list.exists())

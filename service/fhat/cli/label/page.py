@@ -67,7 +67,9 @@ class Page:
         return send_file(path, download_name=f"item{path.suffix}")
 
     def _act(self, action: str) -> dict[str, Any]:
-        sent, session, note = request.get_json(), self._session, ""
+        sent = request.get_json()
+        session = self._session
+        note = ""
         if not (isinstance(sent, dict) and isinstance(labeller := sent.get("labeller"), str)):
             abort(400)
         try:
@@ -82,7 +84,8 @@ class Page:
         return self._state(labeller) | {"note": note}
 
     def _answer(self, labeller: str, key: Any, labels: Any) -> str:
-        work, task = self._desk.work, self._desk.tasks.get(key) if isinstance(key, str) else None
+        work = self._desk.work
+        task = self._desk.tasks.get(key) if isinstance(key, str) else None
         if not (task and isinstance(labels, list) and len(labels) == len(task.rows)):
             abort(400)
         if not all(label in (*work.choices, work.skip) for label in labels):
@@ -125,10 +128,8 @@ class Page:
         names = [list(work.keys.values())[1][0][row] for row in task.rows] if len(work.keys) > 1 else []
         # With several categories, each has the same key on every item, and that marks it as a yes.
         offered = list(dict.fromkeys(list(work.keys.values())[1][0])) if len(names) > 1 else work.choices
-        keys, hidden = (
-            hotkeys(sorted(offered) if len(names) > 1 else offered, work.skip),
-            images and images.column,
-        )
+        keys = hotkeys(sorted(offered) if len(names) > 1 else offered, work.skip)
+        hidden = images and images.column
         return {
             "key": task.key,
             "columns": [(name, cells[task.rows[0]]) for name, cells in work.shown if name != hidden],

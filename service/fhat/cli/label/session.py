@@ -40,7 +40,8 @@ class Session:
         """The version of the list that the last check judged."""
         self.is_over = False
         self.error: InputError | None = None
-        self.wants_more, self.wants_end = threading.Event(), threading.Event()
+        self.wants_more = threading.Event()
+        self.wants_end = threading.Event()
         self._answered_then, self._told = 0, ""
         self._expected: float | None = None
 
@@ -74,7 +75,9 @@ class Session:
 
         It runs in a process of its own, so the page never waits for it.
         """
-        version, done, arguments = self.desk.version, self.desk.done, self.job.judging()
+        version = self.desk.version
+        done = self.desk.done
+        arguments = self.job.judging()
         _, *words = carried(arguments, self.job.command, (), also=("plan", "labels"))
         command = [sys.executable, "-P", "-m", "fhat", *words, "--format", "json", "--quiet"]
         ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)

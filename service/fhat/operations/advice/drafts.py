@@ -52,7 +52,9 @@ def is_verified(basis: Basis | None) -> bool:
 
 
 def _belief_in(assessment: Assessment, stratum: Ints, group: Ints, guesses: Floats, labelled: bool) -> Belief:
-    category, calibrated, count = assessment.category, assessment.calibrated, len(group)
+    category = assessment.category
+    calibrated = assessment.calibrated
+    count = len(group)
     sizes = category.tally(stratum, count)
     chances = assessment.chances if labelled and assessment.design.sample else assessment.judged_prior
     expected = sizes * guesses if chances is None else category.tally(stratum, count, chances)
@@ -76,7 +78,8 @@ class Beliefs:
         """Hold the strata. With `labelled`, the beliefs go by the batch's labels too."""
         self._assessment, self._stratum, self._labelled = assessment, stratum, labelled
         self._group, self._guesses = group, guesses
-        self.ranks, self.domains = cache(self._ranks), cache(self._domain)
+        self.ranks = cache(self._ranks)
+        self.domains = cache(self._domain)
 
     @cached_property
     def whole(self) -> Belief:

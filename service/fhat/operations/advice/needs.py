@@ -113,7 +113,8 @@ def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
     # Its value with flagged items of neither kind, and unflagged ones of both.
     if value := Statistic(statistic.metric).value(np.array([1.0, 1.0, 0.0, 0.0])):
         return None
-    where, title = f" in {requirement.slice}" * (requirement.slice is not None), statistic.metric.title
+    where = f" in {requirement.slice}" * (requirement.slice is not None)
+    title = statistic.metric.title
     if requirement.slice and len(category.labels) and 1 not in category.labels.value:
         reason = (
             f"No item{where} is flagged or known to be positive, so {title} cannot pass there. If such items "
@@ -146,7 +147,8 @@ def of_drawn_set(
                 f"With {asked.title} on the wrong side of its limit, more labels would likely bring a fail."
             )
             return Need("better_model", reason=f"{reason} That takes a better model.")
-    category, size = assessment.category, larger_set.size_needed(assessment, requirements, alphas)
+    category = assessment.category
+    size = larger_set.size_needed(assessment, requirements, alphas)
     why = None
     if size is None and category.by_class and category.by_class.is_range:
         why = f"It must hold at every {option('prevalence')} in the range, and a narrower one may be needed."
@@ -215,7 +217,8 @@ def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
     cheap, dear = (forecast.labels_for(aim) or math.inf for forecast in (unskipped, power))
     if dear <= _SKIPS_BLOCK * cheap:
         return None
-    labels, skipped = table.labels, table.category.skips_among(table.labels)
+    labels = table.labels
+    skipped = table.category.skips_among(table.labels)
     heaviest = labels.index[skipped[np.argsort(-table.label_weight[skipped], kind="stable")[:_NAMED]]]
     reason = (
         f"More labels will help little while so many have no answer. Label the {len(skipped):,} drawn items "
@@ -233,7 +236,8 @@ def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -
     if done is not None and done >= min(power.most, items):
         return None
     least = 0 if done is None else max(int(_LEAST_GROWTH * done), done + 1)
-    labels, best = power.labels_needed(least), power.chance(power.most)
+    labels = power.labels_needed(least)
+    best = power.chance(power.most)
     remedy: Remedy = "new_plan" if done is None else "more_labels"
     need = Need(remedy, labels, None, done or 0, power.labels_range(least), power.median(least))
     if basis is None:

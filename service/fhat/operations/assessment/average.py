@@ -58,14 +58,13 @@ class Average:
         `top` answers "is the top class right?", which is what every multiclass micro metric comes to.
         """
         batch = assessments[0].batch
-        self.statistics, self._asked = (
-            reported(batch.metrics, paired),
-            [metric.name for metric in batch.metrics],
-        )
+        self.statistics = reported(batch.metrics, paired)
+        self._asked = [metric.name for metric in batch.metrics]
         self.basis: Basis = weakest(finding.basis for finding in findings) or "scores"
         methods = {finding.method for finding in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
-        self.findings, self._top = findings, top if top and top.basis == self.basis else None
+        self.findings = findings
+        self._top = top if top and top.basis == self.basis else None
         self._assessments, self._paired, self._batch = assessments, paired, batch
         self._scales = relative_weights([assessment.category for assessment in assessments])
         self._of_ranking = RankAverages(findings, self._scales)
@@ -77,7 +76,8 @@ class Average:
     @cached_property
     def _categories(self) -> Categories:
         """The categories on their shared units if labels show those, and otherwise as erring together."""
-        evidences, batch = [finding.evidence for finding in self.findings], self._batch
+        evidences = [finding.evidence for finding in self.findings]
+        batch = self._batch
         if self.basis == "labels" and not any(evidence.anytime for evidence in evidences):
             items = [assessment.item_units(self._paired) for assessment in self._assessments]
             if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):

@@ -19,7 +19,8 @@ class AssessedItems:
         """Hold the findings. `unseen` counts the categories without items here, which the future may have."""
         self.unseen = unseen
         self.findings = {found.assessment.category.name: found for found in findings}
-        self.categories, self.top_class = [found.assessment for found in findings], top_class
+        self.categories = [found.assessment for found in findings]
+        self.top_class = top_class
 
     @cached_property
     def average(self) -> Average | None:

@@ -113,7 +113,8 @@ class Calibrated:
         Clusters count as single items, by the future's wider method.
         """
         size = category.unit_size
-        future, counts = self.batch.scope == "future" or size > 1, counts / size
+        future = self.batch.scope == "future" or size > 1
+        counts = counts / size
 
         def banded(calibrator: Calibrator) -> Banded:
             return Banded.of(calibrator, category.deflated.sides, category.threshold)

@@ -183,7 +183,8 @@ class Assessment:
         """Return the chances, with any selected labels standing in for their own items' probabilities."""
         if not self.design.is_selected:
             return chances
-        labels, chances = self.category.labels.answered(), chances.copy()
+        labels = self.category.labels.answered()
+        chances = chances.copy()
         chances[labels.index] = labels.value
         return chances
 
@@ -255,11 +256,9 @@ class Assessment:
         }
 
     def _with_labels(self, table: Crosstab, method: Method) -> Iterator[Finding]:
-        summary, evidence, rankings = (
-            table.summary,
-            from_labels(self.item_units()),
-            self._rankings(paired=False),
-        )
+        summary = table.summary
+        evidence = from_labels(self.item_units())
+        rankings = self._rankings(paired=False)
         if self.is_simple:
             seen = summary.by_outcome
             counts = seen[:, :SKIP].ravel()

@@ -81,12 +81,14 @@ class Cuts:
             return Evidence.of(seen[:, :SKIP].ravel(), assessment.future, counted(seen, assessment.future))
         table = assessment.table()
         assert table is not None
-        category, sample = cut_at(table.category, table.category.scores, high), table.sample
+        category = cut_at(table.category, table.category.scores, high)
+        sample = table.sample
         if low < high:
             rows = np.flatnonzero((category.scores < low) | category.flagged)
             if not len(rows):
                 return None
-            category, sample = category.sliced(rows), sample.within(rows, table)
+            category = category.sliced(rows)
+            sample = sample.within(rows, table)
         if not len(sample.labels):
             return None
         return from_labels(
@@ -96,7 +98,8 @@ class Cuts:
     @cached_property
     def _labels_under(self) -> Floats:
         """The labels under each threshold and then all, shaped (threshold, baseline's decision, outcome)."""
-        category, edges = self._assessment.category, np.append(self._grid.thresholds, np.inf)
+        category = self._assessment.category
+        edges = np.append(self._grid.thresholds, np.inf)
         index, kinds = category.labels.index, category.labels.value
         if self._paired and category.baseline is not None:
             kinds = kinds + 3 * category.baseline[index]

@@ -185,7 +185,8 @@ def _planned(category: Category, batch: Batch, plan: Plan) -> Design:
     # A queue's last look at the future is one of many, and gets no more of the error rate than its share.
     if category.fully_labelled and (plan.stopping == "fixed" or batch.scope == "batch"):
         return Design(selected(category), "stratified", is_simple=True)
-    notices, has_gap = [], len(sample.labels) < plan.by_name[category.name].budget
+    notices = []
+    has_gap = len(sample.labels) < plan.by_name[category.name].budget
     if unused := len(np.setdiff1d(category.labels.index, sample.labels.index, assume_unique=True)):
         notices.append(_outside_plan(category, sample, has_gap, unused))
     if category.plan_scores is not None:

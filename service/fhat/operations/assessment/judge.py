@@ -85,7 +85,9 @@ def judge_of(assessment: Assessment) -> Judge | None:
     if not len(rows):
         return Judge(0, threshold, _NO_SAMPLE, _NO_SAMPLE, _NO_SAMPLE, None, None)
     bare = replace(category, judge=None, reference=None, calibrator=None, training=None, slices={})
-    judged, says_yes = bare if len(rows) == len(grades) else bare.only(rows), grades[rows] >= threshold
+    judged = bare if len(rows) == len(grades) else bare.only(rows)
+    says_yes = grades[rows] >= threshold
     precision, recall, accuracy = _own_metrics(assessment, judged, rows, says_yes)
-    claims, items = _claims(assessment, judged, says_yes), int(judged.unweighted.items)
+    claims = _claims(assessment, judged, says_yes)
+    items = int(judged.unweighted.items)
     return Judge(items, threshold, precision, recall, accuracy, claims, _saved(assessment))

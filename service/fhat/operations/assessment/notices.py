@@ -49,7 +49,8 @@ def of_direction(category: Category) -> Iterator[Notice]:
     if min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
         return
     scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
-    negatives, positives = negatives / scale, positives / scale
+    negatives = negatives / scale
+    positives = positives / scale
     if (lead := negatives.mean() - positives.mean()) <= 0:
         return
     if lead > _BEYOND_CHANCE * np.sqrt(negatives.var() / len(negatives) + positives.var() / len(positives)):
@@ -80,7 +81,8 @@ def of_units(category: Category, future: bool) -> Iterator[Notice]:
         copies = np.sign(sizes)
     else:
         assert category.weights is not None
-        sizes, copies = category.weights.each, category.unweighted.weight(np.arange(len(category.scores)))
+        sizes = category.weights.each
+        copies = category.unweighted.weight(np.arange(len(category.scores)))
     order = np.argsort(sizes)[::-1]
     weight, units = (np.append(0, np.cumsum(column[order])) for column in (sizes * copies, copies))
     few = math.ceil(round(float(np.interp(weight[-1] / 2, weight, units)), 6))
@@ -97,7 +99,9 @@ def of_judge(category: Category) -> Iterator[Notice]:
     if not len(given):
         yield Notice.of("judge_grades.none")
         return
-    least, most, cut = given.min(), given.max(), least_yes(category.judge, category.judge_threshold)
+    least = given.min()
+    most = given.max()
+    cut = least_yes(category.judge, category.judge_threshold)
     is_assumed = category.judge_threshold is None and not 0 <= least <= most <= 1
     if is_assumed or not least < cut <= most:
         yield Notice.of("judge_grades", least=least, most=most, cut=cut)

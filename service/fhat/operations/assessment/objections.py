@@ -131,9 +131,11 @@ def _surplus(table: Crosstab | None, evidence: Evidence, by_chance: float = 1) -
     so few items that chance alone takes them past it.
     """
     assert table is not None
-    summary, rates = table.summary, evidence.bounds(RATES_OF_POSITIVES, _SURPLUS, _SURPLUS)
+    summary = table.summary
+    rates = evidence.bounds(RATES_OF_POSITIVES, _SURPLUS, _SURPLUS)
     for group, name in enumerate(("unflagged", "flagged")):
-        size, (low, high) = summary.by_group(summary.size)[group], rates[group]
+        size = summary.by_group(summary.size)[group]
+        low, high = rates[group]
         most_positives, most_negatives = (np.floor(round(size * rate, 6)) for rate in (high, 1 - low))
         for outcome, most, kind in ((1, most_positives, "positives"), (0, most_negatives, "negatives")):
             found = summary.by_group(summary.seen[:, outcome])[group]

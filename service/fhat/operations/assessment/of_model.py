@@ -44,7 +44,8 @@ def _chances_with_band(category: Category, batch: Batch) -> Floats | None:
         is_of_whole = bool(batch.review.is_reviewed(category.name)[category.labels.index].any())
     if is_of_whole and (chances := _chances(category, batch.review.whole)) is not None:
         return chances
-    chances, of_decided = np.ones(len(category.scores)), _chances(batch.by_name[category.name], batch)
+    chances = np.ones(len(category.scores))
+    of_decided = _chances(batch.by_name[category.name], batch)
     chances[batch.review.decided[category.name]] = 1 if of_decided is None else of_decided
     return chances
 
@@ -104,7 +105,8 @@ def _of_marks(batch: Batch, marks: Sequence[Bools], chances_of: Callable[[Catego
     categories = batch.categories
     sampling = batch.sampling if all(map(batch.is_test_set, categories)) else "random"
     if batch.shares_rows:
-        categories, marks = categories[:1], [np.any(marks, axis=0)]
+        categories = categories[:1]
+        marks = [np.any(marks, axis=0)]
     questions = [
         _question(category, is_marked, chances_of(category) if _is_sampled(category) else None)
         for category, is_marked in zip(categories, marks, strict=True)

@@ -36,7 +36,8 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
 
     Any might be a bad one that does, so they share the error rate.
     """
-    read, objective = read_candidates(request, limits), objective_of(request)
+    read = read_candidates(request, limits)
+    objective = objective_of(request)
     refuse_choice(request, list(read.values()), limits)
     contenders = [
         contender(entrant, replace(entrant.finished(whole), tries=request.tries * len(read)), objective)
@@ -66,9 +67,11 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
 
 
 def _searched(picked: Picked) -> Searched:
-    line, passed = picked.search.line(picked.setting), set(picked.passed)
+    line = picked.search.line(picked.setting)
+    passed = set(picked.passed)
     runs = [list(run) for passes, run in itertools.groupby(line, passed.__contains__) if passes]
-    settings, thresholds = list(line), np.array(list(line.values()))
+    settings = list(line)
+    thresholds = np.array(list(line.values()))
     even = np.linspace(thresholds[0], thresholds[-1], _TRIALS)
     shown = {settings[at] for at in np.abs(thresholds[:, None] - even).argmin(axis=0).tolist()} | {
         picked.setting

@@ -80,7 +80,9 @@ class CategorySearch(Search):
 
     def sureness_on(self, grid: Grid) -> Floats:
         """Return the least of the sureness of the whole and that of each slice, on its own items."""
-        whole, chances, by_slice = self.assessment.category, self.assessment.chances, defaultdict(list)
+        whole = self.assessment.category
+        chances = self.assessment.chances
+        by_slice = defaultdict(list)
         for asked in self.goal.requirements:
             by_slice[asked.slice].append(asked)
         found = self._sureness_of(by_slice.pop(None, []), grid, chances)
@@ -147,10 +149,8 @@ class CategorySearch(Search):
         return self.outcome(setting, share, of_whole).checks
 
     def _cuts_of(self, paired: bool, slice: Slice | None) -> Cuts | None:
-        findings, statistic = (
-            self._assessed.within(slice).findings[self._name],
-            Statistic(HEADLINE["f1"].metric, paired),
-        )
+        findings = self._assessed.within(slice).findings[self._name]
+        statistic = Statistic(HEADLINE["f1"].metric, paired)
         found = findings.proof_of(statistic) or next(iter(findings.findings_on(statistic)), None)
         if found is None or (found.basis != "labels" and found.ranking is None):
             return None
@@ -171,7 +171,8 @@ class CategorySearch(Search):
 
     def _meets(self, verdict: Verdict, asked: Requirement, settings: Sequence[int], alpha: float) -> bool:
         """Tell whether the first setting's bound gives that verdict, as the gate's check would."""
-        statistic, cuts = asked.statistic, self._cuts(asked.statistic.paired, asked.slice)
+        statistic = asked.statistic
+        cuts = self._cuts(asked.statistic.paired, asked.slice)
         if cuts is None or cuts.finding.objections or cuts.finding.withholds(statistic):
             return False
         is_allowed = is_trusted(cuts.finding.basis, self.levels.trust)

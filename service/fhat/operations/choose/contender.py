@@ -131,7 +131,8 @@ def _by_category(
     over, pooled, goals = checked_goals(request, batch)
     has_band = request.review == "search"
     if has_band or request.over != "each":  # There is one category, which is its own average.
-        own, pooled = pooled.only(_is_moved), pooled.only(lambda name: not _is_moved(name))
+        own = pooled.only(_is_moved)
+        pooled = pooled.only(lambda name: not _is_moved(name))
         goals = [goals[0].with_those_of(own)]
     # A fail needs every candidate to fail, so the candidates do not share its error rate.
     failing = (1 - batch.confidence) / request.tries / (len(pooled) + sum(map(len, goals)))
@@ -140,7 +141,8 @@ def _by_category(
     of_unmoved = replace(levels, passing=levels.passing / bases, failing=failing / bases)
     standings, picked = [], {}
     for category, goal in zip(batch.categories, goals, strict=True):
-        subject, sizes = Subject(assessed, "each", category.name), category.slice_sizes
+        subject = Subject(assessed, "each", category.name)
+        sizes = category.slice_sizes
         if not (has_band or entrant.is_searched(category)):
             standings.append(Standing(subject, goal, subject.judge(goal, sizes, of_unmoved, readings)))
             continue
@@ -155,7 +157,8 @@ def _by_category(
     shared = Standing(
         whole, pooled, whole.judge(pooled, batch.slice_sizes if pooled else {}, levels, readings)
     )
-    wanted, outcomes = request.min_categories, [standing.outcome for standing in standings]
+    wanted = request.min_categories
+    outcomes = [standing.outcome for standing in standings]
     enough = enough_categories(outcomes, wanted, batch.confidence) if wanted else None
     return Contender(entrant, assessed, Judgement(levels, shared, standings, enough), picked)
 
@@ -176,7 +179,8 @@ def _by_top_class(
 
 def contender(entrant: Entrant, batch: Batch, objective: Objective) -> Contender:
     """Return what becomes of a candidate, at the error rate that its batch may spend."""
-    request, assessed = entrant.request, AssessedBatch(batch, entrant.request.bins)
+    request = entrant.request
+    assessed = AssessedBatch(batch, entrant.request.bins)
     readings = Readings(batch, request, lambda other: replace(entrant.read(other), tries=batch.tries))
     if request.review == "search" and batch.top_class:
         return _by_top_class(entrant, assessed, readings, objective)

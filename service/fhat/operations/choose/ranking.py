@@ -50,7 +50,8 @@ def value_of(contender: Contender, objective: Objective) -> float | None:
         return Subject(assessed, "micro").value(statistic, None)
     findings = []
     for assessment in assessed.categories:
-        picked, found = contender.picked.get(assessment.category.name), assessment.best
+        picked = contender.picked.get(assessment.category.name)
+        found = assessment.best
         if picked and isinstance(picked.search, CategorySearch) and isinstance(statistic, Statistic):
             found = picked.search.finding(statistic, None, picked.setting)
         if found is None:
@@ -100,7 +101,8 @@ def _beaten(rivals: Sequence[Contender], leader: Contender, objective: Objective
         return [(review_rate(rival, hopeful=True) or 0) > (review_rate(leader) or 0) for rival in rivals]
     if is_of_model(metric.name):
         return [False] * len(rivals)
-    statistic, alpha = statistic_of(metric, paired=True), leader.assessed.batch.alpha
+    statistic = statistic_of(metric, paired=True)
+    alpha = leader.assessed.batch.alpha
     differences = [_difference(rival, leader, statistic) for rival in rivals]
     bound_all(
         (average.findings[0] for average in differences if average and len(average.findings) == 1),

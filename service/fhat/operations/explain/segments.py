@@ -70,7 +70,8 @@ def _of_numbers(name: str, numbers: Floats) -> Found:
     cuts = np.unique(np.quantile(known, _CUTS, method="higher"))
     # Three digits read better, unless the numbers differ only after those.
     short = np.unique([float(f"{cut:.3g}") for cut in cuts])
-    segments, columns = [Segment(name, f"{name} is empty")], [np.isnan(numbers)]
+    segments = [Segment(name, f"{name} is empty")]
+    columns = [np.isnan(numbers)]
     for cut in (short if len(short) == len(cuts) else cuts).tolist():
         by = f"{name}:{cut:.12g}"
         segments += [
@@ -87,7 +88,8 @@ def _of_words(name: str, texts: Any) -> Found:
     Arrow splits the texts at blanks, and only the different pieces are then searched for words.
     """
     pieces = pc.utf8_split_whitespace(pc.utf8_lower(texts))
-    coded, rows = pieces.flatten().dictionary_encode(), pc.list_parent_indices(pieces).to_numpy()
+    coded = pieces.flatten().dictionary_encode()
+    rows = pc.list_parent_indices(pieces).to_numpy()
     places: dict[str, int] = {}
     pairs = [
         (at, places.setdefault(word, len(places)))

@@ -65,7 +65,8 @@ class _Search:
         shown = wrong[np.argsort(-confidence(category, wrong), kind="stable")[:_EXAMPLES]]
         values = category.traits[segment.column].values.take(category.as_sent(shown)).to_pylist()
         examples = map(Example, category.ids.take(shown), (excerpt(value, segment.word) for value in values))
-        labelled, rates = round(float(errors.copies @ inside)), (errors.rate(inside), errors.rate(~inside))
+        labelled = round(float(errors.copies @ inside))
+        rates = (errors.rate(inside), errors.rate(~inside))
         return WeakSpot(
             segment.column, segment.where, self.kind, labelled, *rates, segment.by, tuple(examples)
         )
@@ -76,7 +77,9 @@ def _errors(assessment: Assessment, table: Crosstab, places: Ints, members: Any,
     category, index = assessment.category, table.labels.index
     rows, copies = index[places], category.unweighted.weight(index)
     weights = table.chance_weights(index) * (category.weights.each[index] if category.weights else 1)
-    is_wrong, units, heaviest = category.flagged[rows] != table.labels.value[places], None, (1.0, 1.0)
+    is_wrong = category.flagged[rows] != table.labels.value[places]
+    units = None
+    heaviest = (1.0, 1.0)
     # A row that may have been labelled just once for all its items is one cluster.
     is_clustered = category.clusters or any(
         "labelled once" in (doubt.readings or ()) for doubt in category.doubts
@@ -129,7 +132,8 @@ def weak_spots(
     ]
     searches += _searches(top_class, known, is_whole=True) if top_class else []
     searches = [search for search in searches if search.errors.count and search.segments]
-    total, found = sum(search.errors.count for search in searches), dict[str, list[WeakSpot]]()
+    total = sum(search.errors.count for search in searches)
+    found = dict[str, list[WeakSpot]]()
     for search in searches:
         alpha = search.errors.level((1 - batch.confidence) * search.errors.count / total)
         found.setdefault(search.assessment.category.name, []).extend(

@@ -96,7 +96,9 @@ def confusions(batch: Batch, assessments: Sequence[Assessment]) -> tuple[Mistake
     Each is the Horvitz-Thompson estimate from the sample of the class that was decided, where a plan has most
     of them. An invalid decision goes by that of the true class.
     """
-    true, names, found = _true_classes(batch), list(batch.by_name), Counter[tuple[str, str | None]]()
+    true = _true_classes(batch)
+    names = list(batch.by_name)
+    found = Counter[tuple[str, str | None]]()
     for at, assessment in enumerate(assessments):
         if (table := assessment.table()) is None:
             continue
@@ -127,8 +129,12 @@ class _Marked:
         return np.asarray(self.labels != self.decisions)
 
     def item(self, at: int) -> WrongItem:
-        category, row, names = self.category, self.rows[at : at + 1], self.names
-        label, decision, sent = int(self.labels[at]), int(self.decisions[at]), category.as_sent(row)
+        category = self.category
+        row = self.rows[at : at + 1]
+        names = self.names
+        label = int(self.labels[at])
+        decision = int(self.decisions[at])
+        sent = category.as_sent(row)
         is_invalid = decision == _NO_CLASS or (category.invalid is not None and category.invalid[row[0]])
         (identity,) = category.ids.take(row)
         return WrongItem(
@@ -165,9 +171,12 @@ def _marked(batch: Batch) -> Iterator[_Marked]:
 
 def wrong_items(batch: Batch, most: int) -> tuple[Wrong, tuple[WrongItem, ...]]:
     """Return how many items are wrong, and the `most` confident. Of equal ones, the newly wrong lead."""
-    questions, keys, totals = list(_marked(batch)), [], np.zeros(3)
+    questions = list(_marked(batch))
+    keys = []
+    totals = np.zeros(3)
     for number, marked in enumerate(questions):
-        places, copies = np.flatnonzero(marked.is_wrong), marked.category.unweighted.weight(marked.rows)
+        places = np.flatnonzero(marked.is_wrong)
+        copies = marked.category.unweighted.weight(marked.rows)
         was_wrong = (
             np.zeros_like(marked.is_wrong) if marked.baseline is None else marked.baseline != marked.labels
         )

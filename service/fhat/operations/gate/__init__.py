@@ -51,7 +51,8 @@ def gate_on(request: GateRequest, batch: Batch, readings: Readings | None, limit
     estimates = report(assessed, request, request.stage or "candidate", limits)
     judgement = judgement_of(request, assessed, readings)
     verdict, checks, of_average = judgement.verdict, judgement.checks, judgement.shared.outcome
-    wanted, goals = request.min_categories, [standing.goal for standing in judgement.categories]
+    wanted = request.min_categories
+    goals = [standing.goal for standing in judgement.categories]
     categories = [
         _category(cross_check, shown, standing.outcome, request)
         for cross_check, shown, standing in zip(

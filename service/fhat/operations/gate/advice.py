@@ -136,7 +136,8 @@ def advised(
     shared, standings = judgement.shared, judgement.categories
     if step := _on_missing_categories(shared):
         return step, list(categories)
-    assessed, pooled = shared.subject.assessed, shared.goal.only(_is_of_categories)
+    assessed = shared.subject.assessed
+    pooled = shared.goal.only(_is_of_categories)
     forecast = _forecast_for(request, assessed.batch, categories)
     if (pooled or request.min_categories) and len(forecast) < len(categories):
         forecast = set()  # A forecast of all the categories together needs each one's.
@@ -185,7 +186,8 @@ def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[Categ
         )
         return category.verdict != "undecided", batch.categories[at].fully_labelled, min(leads, default=0)
 
-    places, most = range(len(categories)), most_forecasts(batch, request)
+    places = range(len(categories))
+    most = most_forecasts(batch, request)
     return set(places if most == len(places) else sorted(places, key=ease)[:most])
 
 

@@ -52,7 +52,8 @@ def average_sources(
     assessed: AssessedItems, statistic: AnyStatistic, over: Pooling
 ) -> Iterator[AverageSource]:
     """Yield the average of each category's strongest finding, then of its strongest below that basis."""
-    offered, last = [cross_check.findings_on(statistic) for cross_check in assessed.findings.values()], None
+    offered = [cross_check.findings_on(statistic) for cross_check in assessed.findings.values()]
+    last = None
     for floor in range(len(BASES)):
         weaker = [[finding for finding in findings if finding.basis in BASES[floor:]] for findings in offered]
         if not all(weaker) or (found := [findings[0] for findings in weaker]) == last:

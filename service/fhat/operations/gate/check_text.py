@@ -35,7 +35,8 @@ def clause(check: Check) -> str:
     assert check.low is not None and check.high is not None
     is_minimum = check.max is None
     digits = Digits(signed=check.kind == "max_drop", limit=check.limit, is_maximum=not is_minimum)
-    value, (low, high) = digits.value(check.value), digits.bounds(check.low, check.high)
+    value = digits.value(check.value)
+    low, high = digits.bounds(check.low, check.high)
     limit = "minimum" if is_minimum else "maximum"
     if check.verdict != "undecided":
         is_above = is_minimum == (check.verdict == "pass")
@@ -62,7 +63,9 @@ def clauses(checks: Sequence[Check], verdict: Verdict) -> str:
 
 def tally(verdicts: Sequence[Verdict], noun: str) -> str:
     """Return a clause that says how many have each verdict. `noun` is a plural."""
-    passed, failed, total = verdicts.count("pass"), verdicts.count("fail"), len(verdicts)
+    passed = verdicts.count("pass")
+    failed = verdicts.count("fail")
+    total = len(verdicts)
     if passed == total > 1:
         return f"all {total} {noun} pass"
     others = [(failed, "fails", "fail"), (total - passed - failed, "is undecided", "are undecided")]
@@ -91,7 +94,8 @@ def of_slices(owners: Mapping[str | None, Sequence[SliceVerdict]], verdict: Verd
         sentences.append(tally(gated, noun))
     if alike:
         alike.sort(key=lambda found: _shortfall(found[0]))
-        (check, worst, owner), others = alike[0], dict.fromkeys(str(found[1]) for found in alike)
+        check, worst, owner = alike[0]
+        others = dict.fromkeys(str(found[1]) for found in alike)
         where = f"{worst}" + f" of {owner!r}" * (owner is not None)
         sentences.append(
             f"The {'closest' if verdict == 'pass' else 'worst'} is {where}, where {clause(check)}"

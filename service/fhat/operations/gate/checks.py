@@ -133,7 +133,8 @@ def _fragility(requirement: Requirement, counts: Floats) -> int | None:
     if not (isinstance(statistic, Statistic) and statistic.is_ratio):
         return None
     weights = requirement.sign * statistic.margin(requirement.limit)
-    lead, cost = float(weights @ counts), float(weights[TN] - weights[FN])
+    lead = float(weights @ counts)
+    cost = float(weights[TN] - weights[FN])
     return int(lead / cost) + 1 if lead >= 0 and lead < cost * counts[TN] else None
 
 
@@ -198,15 +199,14 @@ def blank_check(requirement: Requirement, over: Over, levels: Levels) -> Check:
 
 def judge(requirement: Requirement, sources: Iterable[Source], over: Over, levels: Levels) -> Judged:
     """Return the first check that decides, or else that of the strongest source with anything to show."""
-    statistic, blank = requirement.statistic, blank_check(requirement, over, levels)
+    statistic = requirement.statistic
+    blank = blank_check(requirement, over, levels)
     shown: Judged | None = None
     stronger: list[Interval] = []
     for source in sources:
         found = source.bounded(statistic, *levels.of_bounds(requirement))
-        reading, why_not = (
-            read(found, requirement),
-            _why_not(source, found, stronger, levels.trust),
-        )
+        reading = read(found, requirement)
+        why_not = _why_not(source, found, stronger, levels.trust)
         rival = None
         if source.rival and found.value is not None:
             rival = source.rival.bounded(statistic, *levels.of_bounds(requirement))

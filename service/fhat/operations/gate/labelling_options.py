@@ -78,7 +78,8 @@ class Labelling:
 
     @cached_property
     def average(self) -> Power | None:
-        state, analyses = self.state, [analysis for analysis in self.analyses if analysis]
+        state = self.state
+        analyses = [analysis for analysis in self.analyses if analysis]
         if state.over == "each" or len(analyses) < len(self.analyses):
             return None
         apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
@@ -145,7 +146,8 @@ class Labelling:
         if self.average:
             found.append(self.average.chances(labels))
         wanted = state.wanted or len(found)
-        passes, holds = [outcome[0] for outcome in found], [1 - outcome[1] for outcome in found]
+        passes = [outcome[0] for outcome in found]
+        holds = [1 - outcome[1] for outcome in found]
         return at_least(passes, wanted), 1 - at_least(holds, wanted)
 
     def budget(self) -> int | None:
@@ -182,7 +184,8 @@ def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelli
     assessments = state.assessments
     batch = assessments[0].batch
     scale = (1 - confidence) / (1 - batch.confidence)
-    alpha, fail_alpha = scale * state.levels.passing, scale * state.levels.failing
+    alpha = scale * state.levels.passing
+    fail_alpha = scale * state.levels.failing
     if any(assessment.category.counts is not None for assessment in assessments):
         return Labelling(state, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
     places = sorted(state.forecast)
@@ -211,10 +214,8 @@ def along_the_queue(state: GateState) -> Labelling:
         batch = as_planned(assessment.batch)
         category, plan = batch.by_name[assessment.category.name], batch.plan
         assert plan is not None
-        table, levels = (
-            Crosstab(category, planned_sample(category, plan), is_paired(requirements)),
-            state.levels,
-        )
+        table = Crosstab(category, planned_sample(category, plan), is_paired(requirements))
+        levels = state.levels
         queue, used = table.queue, np.flatnonzero(table.size)
         assert queue is not None
         done.append(queue.length)
@@ -222,7 +223,8 @@ def along_the_queue(state: GateState) -> Labelling:
             analyses.append(None)
             continue
         stratum, group = np.divmod(used, table.summary.groups)
-        cell, guesses = np.cumsum(table.size > 0)[table.cell] - 1, queue.guesses[stratum]
+        cell = np.cumsum(table.size > 0)[table.cell] - 1
+        guesses = queue.guesses[stratum]
         beliefs = Beliefs(assessment, cell, group, guesses, labelled=True)
         frame = Frame(
             sizes=table.size[used],

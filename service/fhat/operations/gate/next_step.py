@@ -63,7 +63,8 @@ class NextStep:
 
 def _better(queue: Labelling, new: Labelling) -> Labelling:
     """Return the queue, unless a new plan settles more categories or takes far fewer labels."""
-    (settled, labels), (newly_settled, new_labels) = queue.cost(), new.cost()
+    settled, labels = queue.cost()
+    newly_settled, new_labels = new.cost()
     cheaper = newly_settled == settled and _WORTH_A_NEW_PLAN * new_labels < labels
     return new if newly_settled > settled or cheaper else queue
 

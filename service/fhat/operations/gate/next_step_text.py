@@ -38,7 +38,8 @@ def of_blockers(blockers: Sequence[Blocker], step: NextStep) -> list[str]:
     total = sum(len(blocker.categories) for blocker in undecided)
 
     def sentence(group: Blocker) -> str:
-        size, names = len(group.categories), named(group.categories)
+        size = len(group.categories)
+        names = named(group.categories)
         if not group.labels_needed:
             return f"{size} need{'s' * (size == 1)} {_LACKS[group.needs]}: {names}."
         labels = step.budget or group.labels_needed

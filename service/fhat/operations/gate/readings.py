@@ -50,7 +50,8 @@ class Readings:
 
     def __init__(self, batch: Batch, request: JudgingRequest, read: Callable[[Any], Batch]) -> None:
         """Start from the request as it was first read. `read` is the function that made `batch` of it."""
-        self._first, self._read_batch = Reading(request, batch, frozenset()), read
+        self._first = Reading(request, batch, frozenset())
+        self._read_batch = read
         self._others: dict[frozenset[str], Reading | None] = {}
 
     def dissent(

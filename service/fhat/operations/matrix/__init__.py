@@ -213,10 +213,8 @@ def _matrix(
             recalls,
         )
 
-    inside, certified = (
-        cells([reach.points for reach in found]),
-        cells([reach.certified_points for reach in found]),
-    )
+    inside = cells([reach.points for reach in found])
+    certified = cells([reach.certified_points for reach in found])
     names = np.array([reach.name for reach in found], dtype=object)
     curves = [reach.recall_at_precision for reach in found if reach.curve]
     basis = weakest(reach.basis for reach in found) or "scores"

@@ -99,7 +99,8 @@ def _reviewed(assessment: Assessment, basis: Basis) -> tuple[tuple[Notice, ...],
 
 def _floor(assessment: Assessment, basis: Basis, curve: Curve, lowest: float, alpha: float) -> Curve:
     """Return a curve of lower bounds that all hold together with probability 1 − `alpha`."""
-    category, grid = assessment.category, curves.threshold_grid(assessment.category)
+    category = assessment.category
+    grid = curves.threshold_grid(assessment.category)
     if basis == "reference" and category.threshold is None:
         return curves.EMPTY  # Its bands are cut by decisions, which say nothing of thresholds.
     alpha /= 2 * len(grid)

@@ -82,7 +82,8 @@ def least_cost(
 def _searched(assessment: Assessment, asked: Requirement, alpha: float) -> tuple[float, float, float] | None:
     """Return the lowest threshold that passes as in a choice, with its bounds on the limit and on recall."""
     assert assessment.best is not None and isinstance(asked.statistic, Statistic)
-    grid, of_search = Grid.of_thresholds(assessment.category), (1 - _FOR_RECALL) * alpha
+    grid = Grid.of_thresholds(assessment.category)
+    of_search = (1 - _FOR_RECALL) * alpha
     cuts = Cuts(assessment, assessment.best, grid, paired=False)
     paths = grid.threshold_paths([asked], [-1], labels_of(assessment))
     passed = certified(paths, lambda settings, share: cuts.gives("pass", asked, settings, share * of_search))

@@ -135,7 +135,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         planner.draw(keys[planner.category.ids], fingerprint)
         for planner, fingerprint in zip(planners, prints, strict=True)
     ]
-    plans, categories = [pair[0] for pair in drawn], [pair[1] for pair in drawn]
+    plans = [pair[0] for pair in drawn]
+    categories = [pair[1] for pair in drawn]
     work = _merge(batch, categories)
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default

@@ -44,7 +44,8 @@ class Choice:
 
     def aimed(self, draft: Draft) -> Draft:
         """Return the draft with rates that serve the choice."""
-        layout, candidates = draft.strata.layout, alike(self.candidates, draft.assessment.category.name)
+        layout = draft.strata.layout
+        candidates = alike(self.candidates, draft.assessment.category.name)
         if draft.earlier:
             return draft
         rates = draft.rates

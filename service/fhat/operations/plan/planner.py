@@ -129,7 +129,8 @@ class Planner:
     def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float, runs: int) -> int:
         """Return a budget that is enough for a verdict on all but the slices that are too small."""
         most = max(self.most, self.asked or 0)
-        self.requirements, self.focus = requirements, self.draft.focus(requirements)
+        self.requirements = requirements
+        self.focus = self.draft.focus(requirements)
         self.analysis = replace(
             self.draft.analysis(fail_alpha), focus=self.focus, favoured=self.favoured, runs=runs
         )
@@ -184,7 +185,8 @@ class Planner:
             )
         else:
             draws = allocation.share_out(layout.sizes, self.rates, self.budget)
-            indices, fractions = planned.lowest_keys(layout, keys, draws), draws / layout.sizes
+            indices = planned.lowest_keys(layout, keys, draws)
+            fractions = draws / layout.sizes
         stored = self.earlier or CategoryPlan3(
             name=category.name,
             ids=category.ids.fingerprint(),
@@ -287,7 +289,9 @@ class Planner:
     def _verdict_notices(self) -> list[Notice]:
         if (power := self.power) is None:
             return []
-        notices, needed, chance = [], power.labels_needed(), power.chance(self.budget)
+        notices = []
+        needed = power.labels_needed()
+        chance = power.chance(self.budget)
         if is_verified(self.basis) and (needed is None or needed > _REASONABLE):
             cause = (
                 say("labels_for_verdict", labels=needed)

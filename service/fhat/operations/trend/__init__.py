@@ -52,12 +52,11 @@ class _Reader:
         estimates = estimates_of([*findings, *(claim for claim, _ in claims)], self.further, self.alpha)
         periods = []
         for place, (start, _) in enumerate(spans):
-            items, labeled = (
-                sum(part.items for part in parts[place]),
-                sum(audit.labeled for audit in audits[place]),
-            )
+            items = sum(part.items for part in parts[place])
+            labeled = sum(audit.labeled for audit in audits[place])
             claim, drift = claims[place]
-            claimed, found = estimates.get(claim), estimates.get(findings[place])
+            claimed = estimates.get(claim)
+            found = estimates.get(findings[place])
             periods.append(Period(start, int(items), int(labeled), found or claimed, claimed, drift))
         return periods
 
@@ -65,7 +64,9 @@ class _Reader:
         """Return each metric's claim less what the labels find, and the first whose gap is beyond chance."""
         audits = [audit for audit in audits if len(_claiming(audit)) == len(audit.parts)]
         claim, _ = claim_of([part for audit in audits for part in _claiming(audit)], self.future)
-        found, gaps, real = self.by_labels(audits), {}, []
+        found = self.by_labels(audits)
+        gaps = {}
+        real = []
         for name, statistic in HEADLINE.items() if claim and found else ():
             assert claim is not None and found is not None
             claimed, seen = (finding.bounded(statistic, _GAP_ALPHA, _GAP_ALPHA) for finding in (claim, found))
@@ -176,7 +177,8 @@ def _steps(
 def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     """Return each category's series, its pooled estimate, its alarm and its doubts."""
     records, notices = distinct(request.records, request.model)
-    found, step = histories(records), seconds_in(request.period)
+    found = histories(records)
+    step = seconds_in(request.period)
     limits.check("max_categories", len(found), "categories", "/records")
     periods = sum(1 for moments in found.values() for _ in _by_period(moments, step))
     limits.check("max_periods", periods, "periods over all the categories", "/period")

@@ -58,10 +58,8 @@ class Watch:
         alarms = []
         for requirement in self.requirements:
             if episode := last_episode(rounds, requirement):
-                end, metric = (
-                    None if episode.last is None else times[episode.last],
-                    requirement.statistic.metric,
-                )
+                end = None if episode.last is None else times[episode.last]
+                metric = requirement.statistic.metric
                 alarms.append(Alarm(end is None, times[episode.first], metric.name, end, requirement.slice))
         return foremost(alarms)
 

@@ -66,7 +66,9 @@ def _is_unwatched(watch: Watch, requirement: Requirement) -> bool:
 
 def _of_audits(watch: Watch, limits: Sequence[Requirement], pooled: Estimate | None) -> _Found:
     """Yield the first reason, if any, for which some limit has no labels to go by."""
-    first, newest, audited = watch.moments[0].time, watch.moments[-1].time, watch.last_audit()
+    first = watch.moments[0].time
+    newest = watch.moments[-1].time
+    audited = watch.last_audit()
     unwatched = [limit.title for limit in limits if _is_unwatched(watch, limit)]
     undefined = [
         limit.title

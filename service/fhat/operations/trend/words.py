@@ -61,7 +61,8 @@ def _pooled(category: CategoryTrend, window: str) -> str:
     alarmed = _alarmed(category)
     if (pooled := alarmed.pooled) is None:
         return f"{over}, there is no estimate."
-    found, title = pooled.interval(name), _title(category, name)
+    found = pooled.interval(name)
+    title = _title(category, name)
     if found.value is None or found.low is None or found.high is None:
         return f"{over}, {title} is undefined."
     basis = _RESTS_ON[pooled.basis].format(alarmed.labeled)

@@ -49,7 +49,8 @@ def table(answer: GateAnswer) -> Table:
     """Return a table with a row for each thing that is needed. It has none for a pass, or one category."""
     rows = []
     for blocker in answer.blockers:
-        names, needs = blocker.categories, _in_words(blocker.needs, blocker.labels_needed, answer)
+        names = blocker.categories
+        needs = _in_words(blocker.needs, blocker.labels_needed, answer)
         more = f"and {len(names) - MOST_NAMED:,} more" * (len(names) > MOST_NAMED)
         rows.append(
             {

@@ -15,7 +15,8 @@ def _measured(category: CategoryCalibration) -> dict[str, Calibration]:
 
 
 def _curve(category: CategoryCalibration) -> Chart:
-    curve, is_probability = category.curve, category.calibrator.scale == "probability"
+    curve = category.curve
+    is_probability = category.calibrator.scale == "probability"
     # In halves, since the distance between two margins may overflow.
     halves = [point.score / 2 for point in curve]
     least, most = (0, 0.5) if is_probability else parts.round_axis(halves)

@@ -59,7 +59,8 @@ def whereabouts(found: Calibration) -> Chart:
     def bar(low: float, share: float, of: str) -> Point:
         return Point(low + width / 2, share, tip=f"{low:.3g} to {low + width:.3g}: {share:.1%} of the {of}")
 
-    width, items = 1 / len(found.histogram), sum(found.histogram)
+    width = 1 / len(found.histogram)
+    items = sum(found.histogram)
     everything = [bar(at * width, size / items, "items") for at, size in enumerate(found.histogram)]
     series = [Series("All items", "bars", everything, faint=True)]
     title = "Where the scores lie"

@@ -58,10 +58,8 @@ class Cells:
         """Return a cell for the check's value, with its bounds."""
         if check.value is None or check.low is None or check.high is None or check.basis is None:
             return Cell("undefined" if check.basis else "unknown")
-        numbers, marks = (
-            (check.value, check.low, check.high),
-            (check.basis, check.verdict, check.limit),
-        )
+        numbers = (check.value, check.low, check.high)
+        marks = (check.basis, check.verdict, check.limit)
         if check.kind == "min_categories":
             span = Span(*numbers, *marks, most=self._categories)
             return Cell(f"{span.value:.0f}", f"[{span.low:.0f}, {span.high:.0f}]", span=span)
@@ -147,7 +145,8 @@ def cases(answer: Judged, cells: Cells, summary: str) -> Iterator[Case]:
     """Yield a test case for the verdict, and one for each check."""
 
     def case(owner: Owner | None, check: Check, where: str = "") -> Case:
-        title, kind = name(check) + where, "maximum" if _is_maximum(check) else "minimum"
+        title = name(check) + where
+        kind = "maximum" if _is_maximum(check) else "minimum"
         message = (
             f"{check.verdict.upper()}: {title} is {cells.value(check).whole}, and the {kind} is "
             f"{check.limit:z.12g}. Rests on: {check.basis or 'none'}. {check.reason or ''}"

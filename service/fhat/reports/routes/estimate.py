@@ -66,7 +66,8 @@ def facts(answer: EstimateAnswer) -> list[str]:
         least, most = min(counts), max(counts)
         return f"{least:,} to " * (least < most) + counted(most, noun) if most else f"no {noun}s"
 
-    items, labels = [category.items for category in categories], [category.labeled for category in categories]
+    items = [category.items for category in categories]
+    labels = [category.labeled for category in categories]
     sizes = f"{each_has('item', items)} and {each_has('label', labels)}"
     several = f"{len(categories):,} categories, each with " * (len(categories) > 1)
     return [several + sizes, *drawn.facts(categories), *parts.terms(answer)]

@@ -39,7 +39,8 @@ def report(answer: GateAnswer) -> Report:
         replace(numbers, blocks=[*numbers.blocks, *_odds(answer)]),
         *matrix.embedded(answer.matrix),
     ]
-    cells, held_up = checks.Cells(checks.all_of(answer), len(categories)), blockers.table(answer)
+    cells = checks.Cells(checks.all_of(answer), len(categories))
+    held_up = blockers.table(answer)
     checked = [_checks(answer, categories, cells), *checks.slices(answer, cells)]
     by_name = {category.name: category for category in estimates.categories}
     blocked = [name for blocker in answer.blockers for name in blocker.categories]
@@ -124,7 +125,8 @@ def _to_explain(answer: GateAnswer) -> str:
 
 def after_a_pass(judged: checks.Judged, scope: Scope, has_drifted: bool = False) -> str:
     """Return what a pass allows, with the condition on which it does."""
-    of_batch, basis = scope == "batch", _weakest(judged, ["pass"])
+    of_batch = scope == "batch"
+    basis = _weakest(judged, ["pass"])
     text = "Use the model's decisions on these items" if of_batch else "It may ship"
     if basis != "labels":
         check = "The scores have drifted, so check that first" if has_drifted else "To check that"

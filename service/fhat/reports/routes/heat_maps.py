@@ -48,7 +48,8 @@ def grid(answer: MatrixAnswer, system: Matrix, remarks: Sequence[str]) -> Table:
     whose = f"With '{system.name}', at" if isinstance(system, SystemMatrix) else "At"
 
     def cell(row: int, column: int) -> Cell:
-        certified, reached = _certified(answer, system, row, column), system.members[row][column]
+        certified = _certified(answer, system, row, column)
+        reached = system.members[row][column]
         found = system.counts[row][column]
         return Cell(
             str(found),

@@ -231,7 +231,8 @@ def _roc(reached: CategoryReach, best: Estimate | None, note: str) -> Iterator[C
     """
     if not 0 < reached.prevalence < 1:
         return
-    odds, points = reached.prevalence / (1 - reached.prevalence), [Point(0, 0)]
+    odds = reached.prevalence / (1 - reached.prevalence)
+    points = [Point(0, 0)]
     for point in (point for point in reached.curve if point.precision):
         rate = min(odds * point.recall * (1 / point.precision - 1), 1)
         tip = f"From {point.threshold:.6g}: false positive rate {rate:.4f}, recall {point.recall:.3f}"

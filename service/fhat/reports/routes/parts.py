@@ -107,7 +107,8 @@ def spanning(span: Span) -> Cell:
 
 def axis(metric: str, numbers: Iterable[float | None], is_difference: bool = False) -> tuple[float, float]:
     """Return the ends of an axis for these values of a metric. Where lower is better, they may be tiny."""
-    row, known = metric_named(metric), [abs(value) for value in numbers if value is not None]
+    row = metric_named(metric)
+    known = [abs(value) for value in numbers if value is not None]
     if row.better > 0 and not is_difference:
         return row.range
     largest = max(known, default=0)

@@ -54,7 +54,8 @@ def _chart(category: CategoryItems) -> list[Chart]:
     if not (curve := category.forecast.curve):
         return []
     value, limit, budget = curve.value, curve.limit, category.budget
-    metric, end = metric_named(curve.metric), _round_end(max(curve.budgets[-1], budget))
+    metric = metric_named(curve.metric)
+    end = _round_end(max(curve.budgets[-1], budget))
     highs = curve.high if curve.is_change else [min(high, metric.range[1]) for high in curve.high]
     bottom, top = parts.round_axis([*curve.low, *highs, value if limit is None else limit])
     points = [

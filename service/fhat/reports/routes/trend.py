@@ -177,7 +177,8 @@ def _charts(category: CategoryTrend) -> Iterator[Block]:
             for kind, by_metric in (("Minimum", category.require), ("Maximum", category.at_most))
             if name in by_metric
         }
-        claims, audits = list(points(name, False)), list(points(name, True))
+        claims = list(points(name, False))
+        audits = list(points(name, True))
         top = parts.axis(name, [*limits.values(), *(point.high for point in (*claims, *audits))])[1]
         series = [Series("Claimed without labels", "band", claims), Series("Audits", "dots", audits)]
         series += [

@@ -50,7 +50,8 @@ def _confusion_matrix(answer: EstimateAnswer) -> Table:
     items = defaultdict(list)
     for item in answer.wrong_items:
         items[item.label, item.decision or _INVALID].append(item)
-    largest, columns = max(pairs.values()), [*shown, *{_INVALID} & {decision for _, decision in pairs}]
+    largest = max(pairs.values())
+    columns = [*shown, *{_INVALID} & {decision for _, decision in pairs}]
 
     def cell(label: str, decision: str) -> Cell:
         if label == decision:

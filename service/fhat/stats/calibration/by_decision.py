@@ -19,7 +19,9 @@ _MOST_TILT, _BISECTIONS = 40.0, 30
 
 def _tilt_to(chances: Floats, items: Floats, positives: float) -> float:
     """Return the shift of the log odds at which so many items of each chance expect that many positives."""
-    odds, low, high = logit(chances), -_MOST_TILT, _MOST_TILT
+    odds = logit(chances)
+    low = -_MOST_TILT
+    high = _MOST_TILT
     for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         low, high = (middle, high) if items @ expit(odds + middle) < positives else (low, middle)
@@ -35,7 +37,8 @@ def _tilt_of(bands: Bands, calibrator: Calibrator) -> float:
         return 0.0
     weights = items / np.maximum(answers, TINY)
     rates = (positives + 0.5) / (answers + 1)  # Jeffreys's half keeps a pure band from seeming certain.
-    found, error = weights @ positives, np.sqrt(weights**2 @ (answers * rates * (1 - rates)))
+    found = weights @ positives
+    error = np.sqrt(weights**2 @ (answers * rates * (1 - rates)))
     lowest, highest = calibrator.score_range
     ends = calibrator.apply(np.array([lowest, *bands.edges, highest]))
     least, most = sorted([items @ ends[:-1], items @ ends[1:]])

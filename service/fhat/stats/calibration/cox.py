@@ -71,12 +71,14 @@ def _by_level(seen: Observations) -> Regression:
     )
     means = sums / totals
     deviations = np.sqrt(np.maximum(squares / totals - means**2, 0))
-    features, (positives, weights) = np.ones((2, 2 * len(starts) + 1)), np.zeros((2, 2 * len(starts) + 1))
+    features = np.ones((2, 2 * len(starts) + 1))
+    positives, weights = np.zeros((2, 2 * len(starts) + 1))
     features[1] = np.concatenate(
         [[weighted @ seen.labels / seen.positives], means - deviations, means + deviations]
     )
     unit = seen.counts.sum() / seen.total
-    positives[0], weights[1:] = seen.positives * unit, np.concatenate([totals, totals]) * (unit / 2)
+    positives[0] = seen.positives * unit
+    weights[1:] = np.concatenate([totals, totals]) * (unit / 2)
     return Regression(features, positives, weights, _by_moments(seen, odds), _NO_PRIOR)
 
 
@@ -85,9 +87,11 @@ def _by_moments(seen: Observations, odds: Floats) -> Floats:
 
     Newton's method starts here, since it overshoots from a curve that is far from the labels.
     """
-    weighted, prevalence = seen.weighted(odds), seen.positives / seen.total
+    weighted = seen.weighted(odds)
+    prevalence = seen.positives / seen.total
     of_positives = float(weighted @ seen.labels) / seen.positives
-    mean, mean_square = float(weighted.sum()) / seen.total, float(weighted @ odds) / seen.total
+    mean = float(weighted.sum()) / seen.total
+    mean_square = float(weighted @ odds) / seen.total
     rest = max(1 - prevalence, logistic.CLIP)
     gap = (of_positives - mean) / rest
     variance = max(mean_square - mean**2 - prevalence * rest * gap**2, 0)

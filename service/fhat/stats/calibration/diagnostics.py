@@ -91,7 +91,8 @@ def _describe(chances: Ranked, bins: int) -> Calibration:
 
 def _losses(seen: Observations) -> tuple[float, BrierParts, float]:
     """Return the Brier score, its parts, and the log loss."""
-    errors, prevalence = seen.scores - seen.labels, min(seen.positives / seen.total, 1.0)
+    errors = seen.scores - seen.labels
+    prevalence = min(seen.positives / seen.total, 1.0)
     brier = min(float(seen.weighted(errors) @ errors) / seen.total, 1.0)
     starts, levels = seen.isotonic(seen.mass)
     refined = float(np.add.reduceat(seen.mass, starts) @ (levels * (1 - levels))) / seen.total
@@ -109,10 +110,12 @@ def diagnose(sets: Sequence[Probabilities], bins: int, alpha: float) -> list[Cal
     if not labelled:
         return found
     seen = list(labelled.values())
-    bands, fits = Reliability(seen, bins), intercepts_and_slopes(seen)
+    bands = Reliability(seen, bins)
+    fits = intercepts_and_slopes(seen)
     p_values, hidden_p_values = bands.p_values(np.array([sets[at].heaviest for at in labelled]))
     eces, hidden_shares = bands.ece(), bands.hidden_shares()
-    tables, tables_near_zero = bands.tables(alpha), bands.tables_near_zero(alpha)
+    tables = bands.tables(alpha)
+    tables_near_zero = bands.tables_near_zero(alpha)
     for row, at in enumerate(labelled):
         brier, parts, log_loss = _losses(seen[row])
         found[at] = replace(

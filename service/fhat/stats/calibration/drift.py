@@ -65,11 +65,13 @@ def in_bands(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> Floats:
 
 def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:
     """Return the drift between two sets' items by band. The first `unflagged` bands are the unflagged."""
-    before, after = max(float(then.sum()), 1.0), float(now.sum())
+    before = max(float(then.sum()), 1.0)
+    after = float(now.sum())
     distance = float(np.abs(np.cumsum(then / before - now / after)).max())
     # The critical value of Smirnov's (1939) two-sample test, at large sizes and on one side.
     noise = np.sqrt(-np.log(_DRIFT_ALPHA) / 2 * (1 / before + 1 / after))
-    was, has = float(then[unflagged:].sum()), float(now[unflagged:].sum())
+    was = float(then[unflagged:].sum())
+    has = float(now[unflagged:].sum())
     # Given the flagged items of both sets, the batch's part of them is binomial.
     low, high = (clopper_pearson(has, was, _DRIFT_ALPHA / 2, side) for side in (-1, 1))
     moved = low * before > (1 - low) * after or high * before < (1 - high) * after

@@ -46,7 +46,8 @@ def smoothed(labels: Floats, weights: Floats) -> Floats:
 
 def is_separated(scores: Floats, labels: Floats) -> bool:
     """Tell whether there are both classes, and some threshold makes no error."""
-    positives, negatives = scores[labels > 0], scores[labels < 1]
+    positives = scores[labels > 0]
+    negatives = scores[labels < 1]
     return bool(len(positives) and len(negatives) and positives.min() > negatives.max())
 
 
@@ -66,7 +67,8 @@ def _logistic(blank: Calibrator, method: FitMethod, seen: Observations) -> Calib
     positives = weights * smoothed(seen.labels, weights)
     free = np.ones(len(rows), np.bool_)
     while True:
-        start, coefficients = np.zeros(free.sum()), np.zeros(len(rows))
+        start = np.zeros(free.sum())
+        coefficients = np.zeros(len(rows))
         start[0] = logistic.logit(np.array(positives.sum() / weights.sum()))
         coefficients[free] = logistic.fit(rows[free], positives, weights, start, np.full(len(start), 1e-7))
         # Beta calibration (Kull et al., 2017) must rise, so a term that falls is dropped.
@@ -130,7 +132,8 @@ def _fences(drawn: Ranked, widest: float) -> Floats:
     """
     values = np.unique(drawn.values)
     tied = values[drawn.histogram(values)[1:] >= max(widest, _FIRST_BAND)]
-    first, last = np.append(values[:1], tied), np.append(values[-1:], tied)
+    first = np.append(values[:1], tied)
+    last = np.append(values[-1:], tied)
     with np.errstate(over="ignore"):  # The slack takes in the same score at another precision.
         fences = np.append(first - np.abs(first) * _SLACK, just_above(last + np.abs(last) * _SLACK))
     return fences[np.isfinite(fences)]
@@ -151,16 +154,15 @@ def _bands(table: Crosstab, flagged: bool) -> Bands:
     """Return one side's bands, narrowest at the decision, where the share of positives changes fastest."""
     category, labels = table.category, table.labels
     mine = category.flagged[labels.index] == flagged
-    scores, count, weight = (
-        category.scores[labels.index[mine]],
-        table.label_count[mine],
-        table.label_weight[mine],
-    )
+    scores = category.scores[labels.index[mine]]
+    count = table.label_count[mine]
+    weight = table.label_weight[mine]
     drawn = Ranked(scores, count)
     widest = max(np.sqrt(drawn.size), drawn.size / 100)
     edges = drawn.bands(_FIRST_BAND, _BAND_GROWTH, from_top=not flagged, widest=widest)
     edges = np.union1d(edges, _fences(drawn, widest))
-    band, size = edges.searchsorted(scores, "right"), len(edges) + 1
+    band = edges.searchsorted(scores, "right")
+    size = len(edges) + 1
     heaviest = np.ones(size)
     np.maximum.at(heaviest, band, weight)
     if not table.sample.by_score:  # A band's heaviest items may be just those that got no label.
@@ -176,7 +178,8 @@ def _bands(table: Crosstab, flagged: bool) -> Bands:
     )
     heaviest = (heaviest - 1) * labels_together(table) + _unit_weights(table, mass)
     heaviest = np.maximum(heaviest, mass.sum(axis=1) / _MOST_WORTH)
-    items, worth = category.sides[flagged].histogram(edges), (mass / heaviest[:, None]).round(6)
+    items = category.sides[flagged].histogram(edges)
+    worth = (mass / heaviest[:, None]).round(6)
     expected = worth.sum(axis=1) if table.sample.by_score else (items / heaviest).round(6)
     columns = (edges, items / category.unit_size, *worth.T, expected)
     return Bands(*(tuple(column.tolist()) for column in columns))

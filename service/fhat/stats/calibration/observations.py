@@ -45,12 +45,15 @@ class Observations:
         category, labels = table.category, table.labels
         if _is_census(table):
             rising = category.ranked.values if scores is category.scores else np.sort(scores)
-            value, ones = labels_in_order(rising, scores[labels.value == 1]), constant(len(scores), 1)
+            value = labels_in_order(rising, scores[labels.value == 1])
+            ones = constant(len(scores), 1)
             return Observations(rising, value, ones, ones, table.sample.by_score)
         rows = table.answers_by(scores)
-        index, value = labels.index[rows], labels.value[rows].astype(np.float64)
+        index = labels.index[rows]
+        value = labels.value[rows].astype(np.float64)
         weights = table.weights(index)
-        counts, clusters = category.unweighted.weight(index), category.clusters
+        counts = category.unweighted.weight(index)
+        clusters = category.clusters
         return Observations(
             scores[index],
             value,

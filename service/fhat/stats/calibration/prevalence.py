@@ -65,7 +65,8 @@ class Shift:
         and accuracy first rise with the tilt, and then fall.
         """
         z = float(-ndtri(alpha))
-        low, high = float(self._tilts(-z).min()), float(self._tilts(z).max())
+        low = float(self._tilts(-z).min())
+        high = float(self._tilts(z).max())
         between = np.arange(np.ceil(low / _TILT_STEP), high / _TILT_STEP) * _TILT_STEP
         return [low, high, self.tilt, *between.tolist()]
 
@@ -95,7 +96,8 @@ def _likeliest(calibrator: Calibrator, chances: Floats, counts: Floats | None, l
     items = np.bincount(level, counts).astype(np.float64)
     mean = np.bincount(level, chances if counts is None else chances * counts)[items > 0] / items[items > 0]
     items = items[items > 0]
-    positive, negative = mean / then, (1 - mean) / (1 - then)
+    positive = mean / then
+    negative = (1 - mean) / (1 - then)
     low, high = least, 1 - least
     for _ in range(_BISECTIONS):
         now = (low + high) / 2

@@ -69,10 +69,12 @@ def _sums_by_band(seen: Observations, cuts: Floats) -> Floats:
     """
     bounds = np.concatenate([[0], seen.scores.searchsorted(cuts), [len(seen.scores)]])
     used = bounds[1:] > bounds[:-1]
-    starts, sums = bounds[:-1][used], np.zeros((7, len(used)))
+    starts = bounds[:-1][used]
+    sums = np.zeros((7, len(used)))
     if seen.is_plain:
         sizes = bounds[1:][used] - starts
-        found, claimed = np.add.reduceat(seen.labels, starts), np.add.reduceat(seen.scores, starts)
+        found = np.add.reduceat(seen.labels, starts)
+        claimed = np.add.reduceat(seen.scores, starts)
         sums[:, used] = [sizes, sizes, found, claimed, sizes, found, claimed]
         return sums
     columns = [seen.counts, seen.mass, *map(seen.weighted, (seen.labels, seen.scores, seen.weights))]
@@ -113,7 +115,8 @@ class Reliability:
         totals = sums[2].sum(axis=1).tolist()
         owner, band = sums[0, :, : len(edges) - 1].nonzero()
         labeled, mass, positives, claimed, squares, *_ = sums[:, owner, band]
-        rate, effective = np.minimum(positives / mass, 1), mass**2 / squares / self._together[owner, 0]
+        rate = np.minimum(positives / mass, 1)
+        effective = mass**2 / squares / self._together[owner, 0]
         both = np.array([rate, 1 - rate]) * effective
         low, high = lower_rates(both, both[::-1], alpha)
         rows = np.array([edges[band], edges[band + 1], labeled, claimed / mass, rate, low, 1 - high]).T

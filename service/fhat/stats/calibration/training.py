@@ -42,7 +42,8 @@ def least_correlated(scores: Floats, members: Floats) -> tuple[int, ...]:
     near = near / max(float(np.abs(near).max()), TINY)
     near = near - near.mean(axis=0)
     near = near / np.maximum(np.linalg.norm(near, axis=0), TINY)
-    chosen, likeness = [members.shape[1] - 1], np.full(members.shape[1], -np.inf)
+    chosen = [members.shape[1] - 1]
+    likeness = np.full(members.shape[1], -np.inf)
     while len(chosen) < _COMMITTEE:
         likeness = np.maximum(likeness, near[:, chosen[-1]] @ near)
         likeness[chosen] = np.inf
@@ -57,7 +58,9 @@ def fit_on_training(pool: Category, method: TrainingMethod, smooth: bool) -> Cal
     """
     training = pool.training
     assert training is not None
-    labels, scores, voters = training.labels.astype(np.float64), training.scores, None
+    labels = training.labels.astype(np.float64)
+    scores = training.scores
+    voters = None
     chosen: tuple[int, ...] = ()
     pool_scores = pool.scores
     if method.startswith("committee"):
@@ -80,7 +83,8 @@ def fit_on_training(pool: Category, method: TrainingMethod, smooth: bool) -> Cal
         weights = np.ones(len(labels))
         known = pool.scores if method.endswith("mixed") else scores
         if method.endswith("mixed"):
-            scores, labels = np.concatenate([scores, pool_scores]), np.concatenate([labels, guesses])
+            scores = np.concatenate([scores, pool_scores])
+            labels = np.concatenate([labels, guesses])
             weights = np.concatenate([weights, pool.weight(np.arange(len(pool_scores)))])
         separated = is_separated(scores, labels)
         rows = np.vstack([np.ones(len(scores)), features(method, "margin", scores, 0.0, 1.0)])

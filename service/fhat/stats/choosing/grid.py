@@ -60,7 +60,8 @@ def _for_any_precision(thresholds: Floats, ranked: Ranked) -> Floats:
     A gate rounds its threshold as its scores are rounded, which must not take it down to the score below.
     """
     ranks = ranked.below(thresholds)
-    below, above = ranked.at(np.maximum(ranks - 1, 0)), ranked.at(ranks)
+    below = ranked.at(np.maximum(ranks - 1, 0))
+    above = ranked.at(ranks)
     with np.errstate(over="ignore"):
         is_moved = (thresholds.astype(np.float32) == below) | (thresholds.astype(np.float16) == below)
     found = thresholds.copy()
@@ -215,7 +216,8 @@ class Grid:
         for asked in requirements:
             statistic = asked.statistic
             if isinstance(statistic, Statistic) and statistic.paired and category.baseline is not None:
-                sides, plain = category.baseline.astype(np.int64), Statistic(statistic.metric)
+                sides = category.baseline.astype(np.int64)
+                plain = Statistic(statistic.metric)
                 positives = category.tally(sides, 2, self.claimed if chances is None else chances)
                 value = plain.value(counts_of(category.tally(sides, 2), positives)) or 0.0
                 asked = replace(asked, statistic=plain, limit=value + asked.limit)

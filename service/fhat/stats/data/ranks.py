@@ -29,7 +29,8 @@ def band_of(edges: NDArray[np.floating], values: NDArray[np.floating]) -> Ints:
         return edges.searchsorted(values, "right")
     band = np.zeros(len(values), np.uint8)
     for start in range(0, len(values), _CACHED):
-        part, part_bands = values[start : start + _CACHED], band[start : start + _CACHED]
+        part = values[start : start + _CACHED]
+        part_bands = band[start : start + _CACHED]
         for edge in edges:
             part_bands += (part >= edge).view(np.uint8)
     return band.astype(np.int64)
@@ -54,7 +55,8 @@ def labels_in_order(rising: Floats, of_positives: Floats) -> Floats:
 
     Sorting scores takes a third of the time of finding their order.
     """
-    positives, labels = np.sort(of_positives), np.zeros(len(rising))
+    positives = np.sort(of_positives)
+    labels = np.zeros(len(rising))
     tied_from_here = positives.searchsorted(positives, "right") - np.arange(len(positives))
     labels[rising.searchsorted(positives, "right") - tied_from_here] = 1
     return labels

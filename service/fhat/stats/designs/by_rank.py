@@ -72,14 +72,16 @@ class WeightedLabels:
         self._table, self._scores = table, scores
         falling = table.answers_by(scores[0])[::-1]
         self._index, self._label = table.labels.index[falling], table.labels.value[falling]
-        self._count, self._weight = table.category.weight(self._index), table.chance_weights(self._index)
+        self._count = table.category.weight(self._index)
+        self._weight = table.chance_weights(self._index)
         self._own = [model_scores[self._index] for model_scores in scores]
 
     def rocs(self, weighted: bool = True) -> list[Roc]:
         """Return the estimate of each model's ranking."""
         mass = self._count * self._weight if weighted else self._count
         positives = mass * self._label
-        masses, (own, *baseline) = np.array([mass - positives, positives]), self._own
+        masses = np.array([mass - positives, positives])
+        own, *baseline = self._own
         return [Roc.of_falling(own, masses), *(Roc.of(scores, masses) for scores in baseline)]
 
     def _rest(self) -> _Rest:
@@ -87,7 +89,8 @@ class WeightedLabels:
         outcome = np.full(len(category.scores), _UNLABELLED, np.int8)
         outcome[table.labels.index] = table.labels.value
         rows = np.flatnonzero(outcome >= SKIP)
-        weight, is_skipped = table.chance_weights(rows), outcome[rows] == SKIP
+        weight = table.chance_weights(rows)
+        is_skipped = outcome[rows] == SKIP
         unknown = category.weight(rows) * np.where(is_skipped, weight, weight == 0) * category.is_kept(rows)
         return _Rest(rows, weight, is_skipped, unknown)
 
@@ -119,15 +122,14 @@ class WeightedLabels:
         def summed(per_answer: Floats, per_other: Floats) -> Floats:
             return _sums(columns, np.append(per_answer, per_other), (starts.shape[1], COLUMNS))[:, :SURPLUS]
 
-        heaviest, mass = np.zeros(starts.shape[1]), self._count * self._weight
+        heaviest = np.zeros(starts.shape[1])
+        mass = self._count * self._weight
         np.maximum.at(heaviest, of_rest, np.where(is_skipped, 0, weight))
         spread = np.where(is_skipped, weight, 1)
         if not future:
             hidden = (heaviest > 1) / np.log1p(1 / np.maximum(heaviest - 1, TINY))
-            known, variance = (
-                summed(self._count, 0 * unknown),
-                summed(mass * (self._weight - 1), unknown * (spread - 1)),
-            )
+            known = summed(self._count, 0 * unknown)
+            variance = summed(mass * (self._weight - 1), unknown * (spread - 1))
             return RankUnits.of(
                 Cells(starts, known, summed(mass, unknown) - known, variance, hidden), False, unknown_scores
             )
@@ -136,7 +138,8 @@ class WeightedLabels:
         largest = float(largest_weights(category)[0] / by_label[0])
         heaviest = np.maximum(heaviest - 1, 0) * labels_by_cluster(table).max() + largest
         squares = mass * self._weight * (category.weights.each[self._index] if category.weights else 1)
-        mean, variance = summed(mass, unknown), summed(squares, unknown * spread * largest)
+        mean = summed(mass, unknown)
+        variance = summed(squares, unknown * spread * largest)
         if is_clustered(table, future):
             variance[:, :SKIP] = 0
         found = RankUnits.of(Cells(starts, 0 * mean, mean, variance, heaviest), True, unknown_scores, largest)
@@ -156,7 +159,8 @@ class WeightedLabels:
         shape = (len(clusters.keys), len(units.constant))
         sums = sparse.csr_array((mass, (clusters.codes[self._index], columns)), shape)
         vectors, copies = distinct(sums, np.ones(len(clusters.keys)))
-        constant, possible = -copies @ vectors, units.possible[:0]
+        constant = -copies @ vectors
+        possible = units.possible[:0]
         return units + replace(units, vectors=vectors, copies=copies, constant=constant, possible=possible)
 
     def _cells(self, rocs: Sequence[Roc], rest: Ints, unknown: Sequence[Ranked]) -> tuple[Floats, Ints, Ints]:
@@ -173,5 +177,6 @@ class WeightedLabels:
             pair = bands[0] * len(starts[1]) + bands[1]
             is_used = np.bincount(pair) > 0
             own, baseline = np.divmod(np.flatnonzero(is_used), len(starts[1]))
-            cell, found = (np.cumsum(is_used) - 1)[pair], np.array([starts[0][own], starts[1][baseline]])
+            cell = (np.cumsum(is_used) - 1)[pair]
+            found = np.array([starts[0][own], starts[1][baseline]])
         return found, cell[: len(self._index)], cell[len(self._index) :]

@@ -80,8 +80,11 @@ class ItemUnits:
     """A fixed sample's items, as kinds of unit."""
 
     def __init__(self, table: Crosstab, future: bool) -> None:
-        self.table, self.future, self.is_clustered = table, future, is_clustered(table, future)
-        self._is_plain, self._by_class = not has_units(table, future), table.category.by_class
+        self.table = table
+        self.future = future
+        self.is_clustered = is_clustered(table, future)
+        self._is_plain = not has_units(table, future)
+        self._by_class = table.category.by_class
         self._is_counted = (
             self._is_plain and len(table.labels) == len(table.cell) and not table.summary.unequal.any()
         )
@@ -147,7 +150,8 @@ class ItemUnits:
         """The kinds of item, beside the clusters or items that could have been drawn."""
         if self._is_plain:
             return self.looks[0].units
-        category, together = self.table.category, float(labels_by_cluster(self.table).max())
+        category = self.table.category
+        together = float(labels_by_cluster(self.table).max())
         units = self._pools.units(self.future, largest_weights(category), together)
         if category.ignored is not None:  # An unlabelled item may be neither a negative nor a positive.
             units = replace(units, certain=0 * units.certain)
@@ -157,7 +161,9 @@ class ItemUnits:
         return _within_classes(units, np.sqrt(drawn / np.maximum(drawn - 1, drawn / 2)))
 
     def _by_cluster(self) -> Units:
-        category, items, kinds = self.table.category.unweighted, self.items, self.kinds()
+        category = self.table.category.unweighted
+        items = self.items
+        kinds = self.kinds()
         assert category.clusters is not None
         sums = [category.tally(category.clusters.codes, 0, column[kinds]) for column in items.vectors.T]
         vectors, copies = distinct(np.column_stack(sums), np.ones(len(sums[0])))
@@ -181,7 +187,8 @@ class ItemUnits:
             return [counted(self.table.summary.by_outcome, self.future)]
         if self._is_plain:
             return [self._pools.look(self.future)]
-        units, groups = self._by_cluster() if self.is_clustered else self.items, self.table.summary.groups
+        units = self._by_cluster() if self.is_clustered else self.items
+        groups = self.table.summary.groups
         look = Look(units, self._classes_as_samples(), open_groups=frozenset(range(groups)))
         if not (self._by_class and self._by_class.is_range):
             return [look]

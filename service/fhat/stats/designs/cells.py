@@ -88,13 +88,15 @@ class Pooled:
     def label_kinds(self) -> LabelKinds:
         """Return a kind for each cell and outcome that has labels. Their chances must be equal in a cell."""
         cell, outcome = np.nonzero(self.summary.seen)
-        copies, weight = self.summary.seen[cell, outcome], np.ones(len(cell))
+        copies = self.summary.seen[cell, outcome]
+        weight = np.ones(len(cell))
         return LabelKinds(self.pool[cell], outcome, copies, self.others[cell], weight, self.leverage[cell])
 
     def with_labels(self, labels: LabelKinds) -> Pools:
         """Return the pools with these labels."""
         summary, pools = self.summary, int(self.pool.max()) + 1
-        group, heaviest = np.zeros(pools, np.int64), np.zeros(pools)
+        group = np.zeros(pools, np.int64)
+        heaviest = np.zeros(pools)
         group[self.pool] = summary.group
         np.maximum.at(heaviest, self.pool, self.others)
         unlabelled = np.bincount(self.pool, np.maximum(summary.size - summary.drawn, 0)).astype(np.float64)

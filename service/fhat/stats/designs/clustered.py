@@ -50,7 +50,8 @@ def looks_self_weighting(category: Category) -> bool:
     sizes = category.tally(category.clusters.codes, 0)
     index = category.labels.index
     found = np.bincount(category.clusters.codes[index], category.weight(index), len(sizes)).astype(np.float64)
-    logs, share = np.log(np.maximum(sizes, 1)), found.sum() / sizes.sum()
+    logs = np.log(np.maximum(sizes, 1))
+    share = found.sum() / sizes.sum()
     logs = (logs - np.average(logs, weights=sizes)).round(9)
     terms = (found - share * sizes) * logs
     together = np.maximum(sizes * found.sum() / sizes[found > 0].sum(), 1)
@@ -67,8 +68,10 @@ def design_effect_of_errors(errors: Bools, clusters: Ints, tests: int = 1) -> fl
     """
     if not errors.any() or errors.all():
         return 1.0
-    residuals, sizes = errors - errors.mean(), np.bincount(clusters)
-    variance, outside = float(residuals.var(ddof=1)), 1 - sizes / len(errors)
+    residuals = errors - errors.mean()
+    sizes = np.bincount(clusters)
+    variance = float(residuals.var(ddof=1))
+    outside = 1 - sizes / len(errors)
     # A cluster of m items adds the hypergeometric variance s²·m·(1 − m/n). Each pair varies by 2s².
     expected = variance * float(sizes @ outside)
     spread = max(variance * float(np.sqrt(2 * (sizes * (sizes - 1.0)) @ outside)), _ONE_PAIR)

@@ -19,7 +19,8 @@ def single_items(groups: int) -> Floats:
 def counted(seen: Floats, future: bool) -> Look:
     """Return the look at these items, which are shaped (group, outcome). Each of those is a kind of unit."""
     items = single_items(len(seen))
-    vectors, nothing = items.reshape(seen.size, -1), np.zeros((1, items.shape[-1]))
+    vectors = items.reshape(seen.size, -1)
+    nothing = np.zeros((1, items.shape[-1]))
     if future:
         possible = items[:, :SKIP].reshape(2 * len(seen), -1)
         return Look(Units(vectors, seen.ravel(), possible, nothing[0], nothing, nothing[0]), [Binomial(seen)])

@@ -26,7 +26,8 @@ def correlation(table: Crosstab | None, errors: float = 0.0) -> float | None:
         return None
     labels, category = table.labels, table.category
     answered = labels.value != SKIP
-    index, count = labels.index[answered], category.unweighted.weight(labels.index[answered])
+    index = labels.index[answered]
+    count = category.unweighted.weight(labels.index[answered])
     weight, cluster = table.label_weight[answered], table.category.clusters.codes[index]
     slopes = HEADLINE["f1"].gradient(table.summary.counts)
     adds = slopes[2 * category.flagged[index] + labels.value[answered]] * table.label_count[answered] / count
@@ -34,7 +35,8 @@ def correlation(table: Crosstab | None, errors: float = 0.0) -> float | None:
     def over_pairs(each: Floats) -> float:
         return float(np.square(np.bincount(cluster, count * each)).sum() - count @ each**2)
 
-    square, pairs = float((count * weight) @ adds**2), over_pairs(np.ones(len(index))) / 2
+    square = float((count * weight) @ adds**2)
+    pairs = over_pairs(np.ones(len(index))) / 2
     if square <= TINY or pairs < min(_FEWEST_PAIRS, len(table.cell) / 4):
         return None
     found = over_pairs(weight * adds) / max(over_pairs(weight), TINY) / (square / float(count @ weight))

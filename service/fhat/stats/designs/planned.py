@@ -51,7 +51,8 @@ class Judged:
 
     def layout(self) -> Layout:
         """Return the layout after the moves. A stratum that gathers several bands has the place of one."""
-        base, stratum = self.base, self.moves[self.base.stratum * LEVELS + self.level]
+        base = self.base
+        stratum = self.moves[self.base.stratum * LEVELS + self.level]
         origin = np.zeros(int(self.moves.max()) + 1, np.int64)
         origin[stratum] = base.stratum
         sizes = np.bincount(stratum, minlength=len(origin))
@@ -243,8 +244,10 @@ class QueueSample(Sample):
 
     def queue(self, table: Crosstab) -> Queue:
         plan, order = self.plan, np.argsort(self.arrivals)
-        kinds, times = table.label_kind[order], np.append(self.arrivals[order], self.clock)
-        rates, guesses = np.array(plan.rates), np.array(plan.guesses)
+        kinds = table.label_kind[order]
+        times = np.append(self.arrivals[order], self.clock)
+        rates = np.array(plan.rates)
+        guesses = np.array(plan.guesses)
         return Queue(table.size, rates, guesses, plan.focus, kinds, times, self.whole, plan.favoured_length)
 
     def summary(self, table: Crosstab) -> Summary:
@@ -258,7 +261,9 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
     In a fixed plan, an item with no label counts as skipped. In a queue, only the unbroken head counts.
     """
     own, layout = restore(category, plan)
-    keys, labels, strata = category.ids.keys(plan.seed), category.labels, range(len(own.sizes))
+    keys = category.ids.keys(plan.seed)
+    labels = category.labels
+    strata = range(len(own.sizes))
     is_of_this_model = category.plan_scores is None and category.plan_decisions is None
     by_score = is_of_this_model and not (own.by_strata or own.by_baseline or own.judged_by)
     if plan.stopping == "fixed":

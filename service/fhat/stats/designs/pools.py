@@ -126,7 +126,8 @@ class Pools:
 
     def _by_pool(self, per_label: Floats) -> Floats:
         """Return the sum of a number over each pool's labels, by outcome."""
-        place, labels = self.labels.pool * len(_COUNTS) + self.labels.outcome, self.labels
+        place = self.labels.pool * len(_COUNTS) + self.labels.outcome
+        labels = self.labels
         sums = np.bincount(place, labels.copies * per_label, len(self.group) * len(_COUNTS))
         return sums.reshape(-1, len(_COUNTS)).astype(np.float64)
 
@@ -196,11 +197,14 @@ class Pools:
         """Return units with these counts, whose constant makes up the estimate."""
         group = np.append(self.group[self.labels.pool], self.group)
         vectors = self._vectors(group, np.vstack([of_labels, of_others]))
-        copies, nothing = np.append(self.labels.copies, self.unlabelled), np.zeros((1, len(estimate)))
+        copies = np.append(self.labels.copies, self.unlabelled)
+        nothing = np.zeros((1, len(estimate)))
         return Units(vectors, copies, nothing, estimate - copies @ vectors, nothing, nothing[0])
 
     def _of_future(self, largest: Floats, together: float) -> Units:
-        labels, (others, residuals), estimate = self.labels, self._residuals(), self._estimate(future=True)
+        labels = self.labels
+        others, residuals = self._residuals()
+        estimate = self._estimate(future=True)
         carried = self._carried(estimate)
         own = labels.weight[:, None] * _COUNTS[labels.outcome]
         of_labels = own + others[:, None] * (residuals + carried[labels.pool])
@@ -212,7 +216,8 @@ class Pools:
         return replace(units, possible=possible)
 
     def _of_batch(self, together: float) -> Units:
-        (others, residuals), estimate = self._residuals(), self._estimate(future=False)
+        others, residuals = self._residuals()
+        estimate = self._estimate(future=False)
         carried = self._carried(estimate)
         of_labels = np.sqrt(others * (others + 1))[:, None] * (residuals + carried[self.labels.pool])
         units = self._kinds(of_labels, np.zeros(self._means.shape), estimate)
@@ -255,7 +260,8 @@ class Pools:
 
     def _hypergeometrics(self, certain: Floats) -> list[Formula]:
         random = np.flatnonzero(self._is_random).tolist()
-        groups, found = self.group[random].tolist(), list[Formula]()
+        groups = self.group[random].tolist()
+        found = list[Formula]()
         for pool, group in zip(random, groups, strict=True):
             if groups.count(group) == 1 and self.is_simple[pool] and self.are_own:
                 sample = (self._seen[pool, :SURPLUS], self.unlabelled[pool])

@@ -16,10 +16,12 @@ from fhat.stats.types import Floats
 
 def reweighted(category: Category, weights: Floats) -> Category:
     """Return the category with these weights, one above 0 for each row. Equal weights change nothing."""
-    category, is_equal = replace(category.unweighted, sent_weights=None), weights.min() == weights.max()
+    category = replace(category.unweighted, sent_weights=None)
+    is_equal = weights.min() == weights.max()
     relative = weights / weights.max()  # So that no sum overflows.
     mean = float(np.average(relative, weights=category.counts))
-    category, relative = replace(category, mean_weight=mean * float(weights.max())), relative / mean
+    category = replace(category, mean_weight=mean * float(weights.max()))
+    relative = relative / mean
     if is_equal and not category.by_class:
         return category
     counts = relative if category.counts is None else relative * category.counts
@@ -34,7 +36,8 @@ def relative_weights(categories: Sequence[Category]) -> Floats:
 
 def by_class(category: Category, design: ByClass, mix: Floats | None) -> Category:
     """Return the category weighted to the design's middle prevalence. `mix` weighs rows within a class."""
-    labels, weights = category.labels.value, np.ones(len(category.scores)) if mix is None else mix
+    labels = category.labels.value
+    weights = np.ones(len(category.scores)) if mix is None else mix
     if (share := design.middle) is not None:
         weights = weights * (np.array([1 - share, share]) / category.tally(labels, 2, weights))[labels]
     drawn = _with_heaviest(reweighted(replace(category, by_class=design), weights))

@@ -79,7 +79,8 @@ class Crosstab:
     def __init__(self, category: Category, sample: Sample, paired: bool = False) -> None:
         self.category, self.sample, self.labels, self.paired = category, sample, sample.labels, paired
         groups = 4 if paired else 2
-        cells, group = groups * len(sample.strata), category.groups(paired)
+        cells = groups * len(sample.strata)
+        group = category.groups(paired)
         cell: NDArray[Any] = group if len(sample.strata) == 1 else sample.stratum * groups + group
         self.size = category.tally(cell, cells)
         # It is kept for each of perhaps a thousand classes, so it is as narrow as `label_kind` allows.

@@ -33,7 +33,8 @@ def _have_same_clusters(rows: Sequence[Category]) -> bool:
     names = [category.clusters.keys[category.clusters.codes] for category in rows if category.clusters]
     if any(category.ids.sent is None for category in rows):
         return all(np.array_equal(np.unique(keys), np.unique(names[0])) for keys in names)
-    ids, clusters = np.concatenate([category.ids.codes for category in rows]), np.concatenate(names)
+    ids = np.concatenate([category.ids.codes for category in rows])
+    clusters = np.concatenate(names)
     _, first, place = np.unique(ids, return_index=True, return_inverse=True)
     return np.array_equal(clusters, clusters[first][place])
 
@@ -94,7 +95,8 @@ class _Matching:
 
     def _of_category(self, place: int) -> tuple[Ints, Ints, Floats]:
         """Return for each kept row its unit, its kind of item, and the items that it adds to its unit."""
-        items, entry = self._categories[place], 0 if self.is_aligned else place
+        items = self._categories[place]
+        entry = 0 if self.is_aligned else place
         rows, kinds = self._rows[entry], items.kinds()
         counts = (
             items.table.category.unweighted.weight(rows) if items.is_clustered else constant(len(rows), 1)
@@ -129,9 +131,11 @@ def shared_units(categories: Sequence[ItemUnits], shares_rows: bool, are_classes
     """
     if not _can_match(categories, shares_rows):
         return []
-    matching, stack = _Matching(categories, shares_rows), Units.stacked([items.items for items in categories])
+    matching = _Matching(categories, shares_rows)
+    stack = Units.stacked([items.items for items in categories])
     # A last kind adds nothing. Where the categories' items differ, that of an absent item is the usual one.
-    vectors, absent = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)]), np.full(*stack.copies.shape)
+    vectors = np.pad(stack.vectors, [(0, 0), (0, 1), (0, 0)])
+    absent = np.full(*stack.copies.shape)
 
     def reading(members: Vectors, copies: Floats, usual: Ints) -> SharedUnits:
         found = SharedUnits(

@@ -74,7 +74,8 @@ class Recalibration:
     def __init__(self, table: Crosstab, probabilities: Floats | None, judged: Floats | None = None) -> None:
         category = table.category
         self.table, self._judged = table, judged
-        self._depth, self._side = _depth(category), category.flagged - 0.5
+        self._depth = _depth(category)
+        self._side = category.flagged - 0.5
         if probabilities is None:  # Margins start from a typical classifier, whose errors thin out with rank.
             self._odds = -2 * self._side * logistic.logit(0.5 * np.exp(-2 * self._depth), _SUREST)
         else:
@@ -91,7 +92,8 @@ class Recalibration:
         unchanged, precisions = _UNCHANGED, _PRECISIONS
         if self._judged is not None:
             features = np.vstack([features, self._judged[index]])
-            unchanged, precisions = np.append(unchanged, 1), np.append(precisions, _JUDGE_PRECISION)
+            unchanged = np.append(unchanged, 1)
+            precisions = np.append(precisions, _JUDGE_PRECISION)
         return logistic.Regression(features, count * labels.value[answered], count, unchanged, precisions)
 
     def modelled(self, coefficients: Floats) -> Floats:

@@ -63,12 +63,14 @@ def under_label_shift(
     others: Sequence[Look] = (),
 ) -> Evidence:
     """Return bounds that hold at each of an error rate's `tilts`, and under the `others` readings too."""
-    population, unknown = _population(banded), banded.unknown(future)
+    population = _population(banded)
+    unknown = banded.unknown(future)
     sizes = np.array([side.sum() for side in banded.sizes])
 
     @cache
     def looks(alpha: float) -> list[Look]:
-        found, ends = list(others), population.bounds(RATES_OF_POSITIVES, alpha, alpha)
+        found = list(others)
+        ends = population.bounds(RATES_OF_POSITIVES, alpha, alpha)
         for tilt, rates in itertools.product(tilts(alpha), np.array(list(itertools.product(*ends)))):
             odds = rates * np.exp(tilt)
             found.append(Look(_at_rates(odds / (odds + (1 - rates)), sizes, unknown, future)))

@@ -59,6 +59,7 @@ def by_scores(category: Category, chances: Floats, future: bool) -> Evidence:
     counts = items.expected(chances)
     if future or items is not category:
         return as_sample(counts).times(category.unit_size)
-    sizes, positives = counts[0::2] + counts[1::2], counts[1::2]
+    sizes = counts[0::2] + counts[1::2]
+    positives = counts[1::2]
     variances = items.expected(chances * (1 - chances))[1::2]
     return Evidence.of(counts_of(sizes, positives), False, Look(by_chances(sizes, positives, variances)))

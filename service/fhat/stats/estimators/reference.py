@@ -34,7 +34,8 @@ def _stand_ins(bands: Bands, sizes: Floats, future: bool) -> tuple[Floats, Float
     labels, weights = labels[used], sizes[used] / expected[used]
     if future:
         # The batch's mix of scores is itself a sample, so a band is worth no more labels than it has items.
-        labels, weights = labels * np.minimum(weights, 1)[:, None], np.maximum(weights, 1)
+        labels = labels * np.minimum(weights, 1)[:, None]
+        weights = np.maximum(weights, 1)
     strays = np.floor(_STRAYS * np.minimum(weights, sizes[used]).max(initial=0))
     return labels, weights, max(float(sizes[~used].sum() - strays), 0.0)
 
@@ -51,7 +52,8 @@ def reference_pools(sides: Sequence[tuple[int, Bands, Floats]], future: bool) ->
         known = sizes.sum() - unknown
         if future:  # The labels stand for just the known items, and are no more than those.
             weights = weights * known / max(weights @ labels.sum(axis=1), TINY)
-            labels, weights = labels * np.minimum(weights, 1)[:, None], np.maximum(weights - 1, 0)
+            labels = labels * np.minimum(weights, 1)[:, None]
+            weights = np.maximum(weights - 1, 0)
         band, outcome = np.nonzero(labels)
         kinds.append((np.full(len(band), 2 * place), outcome, labels[band, outcome], weights[band]))
         unlabelled += [max(known - future * labels.sum(), 0), unknown]
@@ -110,7 +112,9 @@ def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankUnits:
 
     A label of weight w adds w² to the variance of its band's positives, and the items' own chance adds w.
     """
-    edges, labels, expected = np.array(bands.edges), bands.labels.T, np.array(bands.expected)
+    edges = np.array(bands.edges)
+    labels = bands.labels.T
+    expected = np.array(bands.expected)
     sizes = scores.histogram(edges)
     is_used = (labels.sum(axis=0) > 0) & (expected > _HALF_A_LABEL)
     weight = sizes * is_used / np.maximum(labels.sum(axis=0), TINY)

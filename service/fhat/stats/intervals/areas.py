@@ -86,7 +86,8 @@ def _starts(area: Area, parts: Sequence[Units], models: Sequence[slice]) -> Floa
     by_outcome = np.maximum(by_group(np.sum([units.estimate for units in parts], axis=0)).T, 0)
 
     def labelled(bands: slice, side: Side) -> Floats:
-        masses, unknown = by_outcome[:SKIP, bands], by_outcome[SKIP, bands]
+        masses = by_outcome[:SKIP, bands]
+        unknown = by_outcome[SKIP, bands]
         return in_columns((masses + _worst_labels(area, masses, unknown, side)).T)
 
     return np.array([np.concatenate(list(map(labelled, models, (side, opposite(side))))) for side in SIDES])
@@ -96,7 +97,8 @@ def _tangent(area: Area, models: Sequence[slice], counts: Floats) -> tuple[Float
     """Return the model's area less the baseline's, and its gradient, for counts along the last axis."""
     masses = counts.reshape(-1, counts.shape[-1] // 2, 2).T
     feasible = np.maximum(masses, 0)
-    values, gradients = np.zeros(masses.shape[-1]), np.empty(masses.shape)
+    values = np.zeros(masses.shape[-1])
+    gradients = np.empty(masses.shape)
     for bands, sign in zip(models, (1, -1), strict=False):
         values += sign * area.of(feasible[:, bands])
         gradients[:, bands] = sign * area.gradient(feasible[:, bands])
@@ -112,7 +114,8 @@ def _bias(area: Area, models: Sequence[slice], parts: Sequence[Units], start: Fl
         own, *baseline = (area.of(masses[:, bands]) for bands in models)
         return np.asarray(own - sum(baseline))
 
-    gains, found = gains_at(start[None], _tangent(area, models, counts_in(start[None]))[1]), 0.0
+    gains = gains_at(start[None], _tangent(area, models, counts_in(start[None]))[1])
+    found = 0.0
     for units in parts:
         kinds = np.argsort(-units.copies * units.values(gains)[0] ** 2)[:_MOST_BIASING]
         if len(kinds):
@@ -151,7 +154,8 @@ class BandedArea:
         if len(parts) > 1:
             classes = [ranked for roc in rocs for ranked in roc.classes()]
             edges = [np.append(band_edges([*classes, *unknown]), np.inf)] * len(rocs)
-        self.area, self.ends = area, tuple(accumulate(len(model_edges) + 1 for model_edges in edges))
+        self.area = area
+        self.ends = tuple(accumulate(len(model_edges) + 1 for model_edges in edges))
         banded = [part.in_bands(edges) for part in parts]
         starts = _starts(area, banded, _models(self.ends))
         untied = [_settled_difference(area, rocs, unknown, side) for side in SIDES]
@@ -171,7 +175,8 @@ class BandedArea:
 
 def _searched(area: Area, ends: Sequence[int], readings: Sequence[_Reading], alphas: Floats) -> Floats:
     """Return both bounds of readings with the same bands, at error rates shaped (reading, category, side)."""
-    stacks, categories = Stacks([units for reading in readings for units in reading.parts]), alphas.shape[1]
+    stacks = Stacks([units for reading in readings for units in reading.parts])
+    categories = alphas.shape[1]
     alphas = allowing_for_curvature(alphas, area.curvature)
 
     def furthest(gains: Floats, samples: Ints) -> Point:
@@ -180,10 +185,8 @@ def _searched(area: Area, ends: Sequence[int], readings: Sequence[_Reading], alp
         seen, mass, unseen = (field.reshape(len(samples), categories, *gains.shape[1:]) for field in point)
         return Point(seen.sum(axis=1), mass.mean(axis=1), (mass * unseen).sum(axis=1) / mass.mean(axis=1))
 
-    tangent, starts = (
-        partial(_tangent, area, _models(ends)),
-        np.array([reading.starts for reading in readings]),
-    )
+    tangent = partial(_tangent, area, _models(ends))
+    starts = np.array([reading.starts for reading in readings])
     bounds = bounds_by_search(tangent, furthest, _SIDES, starts, np.zeros(1))
     return np.asarray(bounds + [reading.shifts for reading in readings])
 
@@ -196,7 +199,8 @@ def area_bounds(areas: Sequence[BandedArea], alphas: Floats) -> Floats:
     alike: dict[tuple[int, ...], list[tuple[int, _Reading]]] = defaultdict(list)
     for place, banded in enumerate(areas):
         alike[banded.ends] += [(place, reading) for reading in banded.readings]
-    lower, upper = np.full(len(areas), np.inf), np.full(len(areas), -np.inf)
+    lower = np.full(len(areas), np.inf)
+    upper = np.full(len(areas), -np.inf)
     for ends, pairs in alike.items():
         for first in range(0, len(pairs), _MOST_READINGS):
             places, readings = map(list, zip(*pairs[first : first + _MOST_READINGS], strict=True))

@@ -207,7 +207,8 @@ class _Means:
         counts = counts_in(options)
         values = np.array([self._own(corner)[0] for corner in counts])
         weights = np.where(self._is_weighted[:, None], counts[..., 1::2].sum(axis=-1), 1)
-        signs, start = np.array([[-question.side] for question in self.questions]), options[0]
+        signs = np.array([[-question.side] for question in self.questions])
+        start = options[0]
         means, _ = self.tangent(counts_in(start))
         for _ in range(_STEPS if self._is_weighted.any() else 1):
             best = (signs * weights * (values - means[:, None])).argmin(axis=0)
@@ -215,7 +216,8 @@ class _Means:
             found, _ = self.tangent(counts_in(corner))
             # At the worst mean, a corner without any positives ties, and has no mean at all.
             is_worse = signs[:, 0] * (found - means) <= 0
-            start, means = np.where(is_worse[:, None, None], corner, start), np.where(is_worse, found, means)
+            start = np.where(is_worse[:, None, None], corner, start)
+            means = np.where(is_worse, found, means)
         return [start.reshape(vectors.shape)]
 
     def thin(self, possible: Floats) -> Bools:
@@ -250,7 +252,8 @@ class _Means:
 def mean_bounds(categories: Categories, wanted: Sequence[MeanQuestion]) -> list[float]:
     """Return the bounds on means of the categories' statistics."""
     estimate = categories.totals(wanted[0].question.alpha)[0].reshape(categories.categories, -1)
-    means, shifts = _Means(wanted, estimate), np.zeros(len(wanted))
+    means = _Means(wanted, estimate)
+    shifts = np.zeros(len(wanted))
     if isinstance(categories, Shared) and categories.readings[0].are_classes:
         is_thin = means.thin(categories.readings[0].possible)
         sides = np.array([question.side for question in means.questions])

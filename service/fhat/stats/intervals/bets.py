@@ -66,7 +66,8 @@ class Cells:
 
         `scale` is about what L gains when the metric rises by 1.
         """
-        cost, harms = np.abs(positive - negative), positive < negative
+        cost = np.abs(positive - negative)
+        harms = positive < negative
         guess = np.where(harms, self.guess, 1 - self.guess)
         stakes = self._largest_stake(cost, guess, scale)[:, None] * _STAKES
         staked = stakes[:, :, None] * cost[:, None, :]

@@ -121,8 +121,11 @@ class Betting:
 
     def _log_wealth(self, bets: Bets, length: int) -> Floats:
         """Return the log wealth for each θ, just before the label that follows the first `length`."""
-        now, kinds, size = self._times[length], self._kinds[:length], 3 * len(self._cells.size)
-        seen, ages = np.bincount(kinds, minlength=size), np.bincount(kinds, now - self._times[:length], size)
+        now = self._times[length]
+        kinds = self._kinds[:length]
+        size = 3 * len(self._cells.size)
+        seen = np.bincount(kinds, minlength=size)
+        ages = np.bincount(kinds, now - self._times[:length], size)
         return bets.log_wealth(now, seen.astype(np.float64), ages.astype(np.float64))
 
     def log_wealth_path(self, top: Floats, bottom: Floats, theta: float, side: Side) -> Floats:

@@ -58,7 +58,9 @@ class Look:
 
     def by_formula(self, question: Question) -> float | None:
         """Return the exact bound, if there is one."""
-        statistic, alpha, side = question.statistic, self.alpha_for(question), question.side
+        statistic = question.statistic
+        alpha = self.alpha_for(question)
+        side = question.side
         for formula in self.formulas:
             if (bound := formula.bound(statistic, alpha, side)) is not None:
                 return bound
@@ -129,7 +131,8 @@ def tangents(
     questions: Sequence[Question], counts: Floats, usual: Floats | None = None
 ) -> tuple[Floats, Floats]:
     """Return the statistics' values and gradients, at counts whose first axis is the question."""
-    values, gradients = np.empty(counts.shape[:-1]), np.empty(counts.shape)
+    values = np.empty(counts.shape[:-1])
+    gradients = np.empty(counts.shape)
     for statistic, places in _by_statistic([question.statistic for question in questions]).items():
         values[places], gradients[places] = statistic.tangent(counts[places], usual)
     return values, gradients
@@ -158,7 +161,8 @@ def _solved(looks: Sequence[Look], questions: Sequence[Question], useless_beyond
     def furthest(gains: Floats, samples: Ints) -> Point:
         return stacks.furthest(gains, alpha[samples], samples)
 
-    sides, starts = np.array([question.side for question in questions]), starts_for(questions)
+    sides = np.array([question.side for question in questions])
+    starts = starts_for(questions)
     estimate, certain = (total[:, None] for total in stacks.totals())
     return bounds_by_search(tangent, furthest, sides, estimate, certain, starts, useless_beyond)
 
@@ -180,7 +184,8 @@ def _by_search(wanted: Sequence[_Wanted]) -> list[float]:
     columns = [questions.setdefault(want.question, len(questions)) for want in wanted]
     useless_beyond = np.tile([-question.side * np.inf for question in questions], (len(looks), 1))
     useless_beyond[rows, columns] = [want.useless_beyond for want in wanted]
-    length, in_order = max(_MOST_BOUNDS // len(questions), 1), list(looks)
+    length = max(_MOST_BOUNDS // len(questions), 1)
+    in_order = list(looks)
     parts = (slice(first, first + length) for first in range(0, len(looks), length))
     bounds = np.vstack([_solved(in_order[part], list(questions), useless_beyond[part]) for part in parts])
     return list(bounds[rows, columns].tolist())

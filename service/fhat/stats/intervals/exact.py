@@ -111,7 +111,8 @@ class Hypergeometric:
         if statistic.paired or self.group not in statistic.groups or {*self.others} & {*statistic.groups}:
             return None
         outcome = int(1 in statistic.directions(side)[self.group])
-        found, drawn = int(self.seen[outcome] + self.seen[SKIP]), int(self.seen.sum())
+        found = int(self.seen[outcome] + self.seen[SKIP])
+        drawn = int(self.seen.sum())
         if min(found, drawn - found) > _EXACT_UP_TO:
             return None
         harmful = hypergeometric_bound(found, drawn, drawn + int(self.unlabelled), alpha) - found

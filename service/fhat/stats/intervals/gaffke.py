@@ -48,10 +48,12 @@ def _masses(copies: Floats, values: Floats, alpha: Floats, tolerance: float = _T
     shape = np.broadcast_shapes(values.shape, (*np.shape(alpha), 1))
     copies, values = (np.broadcast_to(array, shape).reshape(-1, shape[-1]) for array in (copies, values))
     values = values / np.maximum(np.abs(values).max(axis=1, keepdims=True), TINY)
-    harm, quantile = np.maximum(-values.min(axis=1), 0), np.broadcast_to(-ndtri(alpha), shape[:-1]).ravel()
+    harm = np.maximum(-values.min(axis=1), 0)
+    quantile = np.broadcast_to(-ndtri(alpha), shape[:-1]).ravel()
     variance = np.vecdot(copies, values**2)
     tilt = np.minimum(np.maximum(quantile, _LEAST_ROOT) / np.sqrt(variance + TINY), _MOST_TILT)
-    masses, rows = np.empty(values.shape), np.arange(len(values))
+    masses = np.empty(values.shape)
+    rows = np.arange(len(values))
     for _ in range(_MOST_STEPS):
         damping = 1 + tilt * harm
         pull = (tilt / damping)[:, None] * values

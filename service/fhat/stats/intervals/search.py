@@ -75,12 +75,14 @@ class _Place(NamedTuple):
             return self, slope
         share, values = is_falling * 1.0, self.values
         # Each end of the bracket is a share of the step, and the slope there.
-        near, far = np.array([0 * share, slope]), np.array([share, 0 * slope])
+        near = np.array([0 * share, slope])
+        far = np.array([share, 0 * slope])
         for _ in range(_MOST_SECANTS):
             place = _Place.at(self.point.towards(target, share), tangent)
             values = np.minimum(values, place.values)
             here = np.array([share, np.vecdot(place.gains, step)])
-            near, far = np.where(here[1] < 0, here, near), np.where(here[1] < 0, far, here)
+            near = np.where(here[1] < 0, here, near)
+            far = np.where(here[1] < 0, far, here)
             is_falling &= (np.abs(here[1]) > -_LEVEL * slope) & (near[0] < 1)
             if not is_falling.any():
                 break
@@ -97,9 +99,11 @@ def _lowest(tangent: Tangent, search: Search, start: Floats, floors: Floats) -> 
     method. The unseen unit moves by steps of its own, since errors may do most harm when they are split
     between several places. A sample leaves the arrays once all its questions are settled.
     """
-    samples, estimate = np.arange(len(start)), _Place.at(Point(start, 0 * start, 0 * start), tangent)
+    samples = np.arange(len(start))
+    estimate = _Place.at(Point(start, 0 * start, 0 * start), tangent)
     place = _Place.at(search(estimate.gains * (floors < np.inf)[..., None], samples), tangent)
-    found, two_steps_ago = np.minimum(place.values, estimate.values), place.values + np.inf
+    found = np.minimum(place.values, estimate.values)
+    two_steps_ago = place.values + np.inf
     is_open = place.values > floors
     for _ in range(_MOST_TANGENTS):
         goes_on = np.asarray(is_open.any(axis=1))
@@ -108,7 +112,8 @@ def _lowest(tangent: Tangent, search: Search, start: Floats, floors: Floats) -> 
         if not goes_on.all():
             place, samples = place.only(goes_on), samples[goes_on]
             is_open, two_steps_ago = is_open[goes_on], two_steps_ago[goes_on]
-        target, a_step_ago = search(place.gains * is_open[..., None], samples), place.values
+        target = search(place.gains * is_open[..., None], samples)
+        a_step_ago = place.values
         place, by_unseen = place.moved(place.point._replace(unseen=target.unseen), tangent, is_open)
         place, by_masses = place.moved(target._replace(unseen=place.point.unseen), tangent, is_open)
         found[samples] = np.minimum(found[samples], place.values)
@@ -182,6 +187,7 @@ def bias(metric: Callable[[Floats], Floats], estimate: Floats, vectors: Floats) 
     To second order, that is half of the metric's second difference along the unit (Quenouille, 1956).
     """
     step = _NUDGE * settled(vectors, np.array(0.5))
-    below, above = metric(counts_in(estimate - step)), metric(counts_in(estimate + step))
+    below = metric(counts_in(estimate - step))
+    above = metric(counts_in(estimate + step))
     middle = metric(counts_in(np.atleast_2d(estimate)))
     return np.asarray((below - 2 * middle + above) / (2 * _NUDGE**2))

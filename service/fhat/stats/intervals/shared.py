@@ -71,13 +71,15 @@ class SharedUnits(Units):
         """
         outcome = np.arange(self.possible.shape[1]) % 2
         of_label = np.where(outcome[:, None], self.possible[..., 1::COLUMNS], self.possible[..., 0::COLUMNS])
-        group, counts = of_label.argmax(axis=-1), 2 * of_label.shape[-1]
+        group = of_label.argmax(axis=-1)
+        counts = 2 * of_label.shape[-1]
         by_role = [
             worst(self.possible * (2 * group + outcome == role)[..., None], gains) for role in range(counts)
         ]
         changes = np.array(by_role) - by_role[0]
         harms = (changes * gains).sum(axis=-1)
-        classes, most = harms.argmin(axis=1), np.minimum(harms.min(axis=1), 0)
+        classes = harms.argmin(axis=1)
+        most = np.minimum(harms.min(axis=1), 0)
         is_taken = np.array([np.isin(np.arange(counts), way) for way in _ROLES[counts]])
         role, question = np.nonzero(is_taken[(is_taken @ most).argmin(axis=0)].T & (most < 0))
         np.add.at(

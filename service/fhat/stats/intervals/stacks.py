@@ -27,7 +27,8 @@ class Stacks:
             length = max(_MOST_KINDS >> bits, 1)
             for first in range(0, len(alike), length):
                 members = alike[first : first + length]
-                self._stack_of[members], self._place_of[members] = len(self._stacks), range(len(members))
+                self._stack_of[members] = len(self._stacks)
+                self._place_of[members] = range(len(members))
                 self._stacks.append(Units.stacked([samples[number] for number in members]))
 
     def totals(self) -> tuple[Floats, Floats]:
@@ -39,7 +40,8 @@ class Stacks:
 
     def furthest(self, gains: Floats, alpha: Floats, samples: Ints) -> Point:
         """Return `gaffke.furthest` for these rising samples. The gains and error rates are theirs alone."""
-        found, stack_of = np.empty((len(Point._fields), *gains.shape)), self._stack_of[samples]
+        found = np.empty((len(Point._fields), *gains.shape))
+        stack_of = self._stack_of[samples]
         for number in set(stack_of.tolist()):
             in_stack = np.flatnonzero(stack_of == number)
             units = self._stacks[number].only(self._place_of[samples[in_stack]])

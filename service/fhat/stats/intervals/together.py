@@ -32,7 +32,8 @@ class _Looks:
         """Return the fields of each category's furthest point under any of its readings, as one array."""
         owners, gains_of_looks = self._owners, gains[self._owners]
         points = self._stacks.furthest(gains_of_looks, self._alphas, np.arange(len(owners)))
-        values, least = np.vecdot(points.total, gains_of_looks), np.full(gains.shape[:-1], np.inf)
+        values = np.vecdot(points.total, gains_of_looks)
+        least = np.full(gains.shape[:-1], np.inf)
         np.minimum.at(least, owners, values)
         look, question = np.nonzero(values == least[owners])
         found = np.empty((len(Point._fields), *gains.shape))

@@ -78,7 +78,8 @@ def _total_and_kept(vectors: Floats) -> tuple[Floats, Floats]:
 
 def counts_in(vectors: Floats) -> Floats:
     """Return the confusion counts of settled vectors: each group's rates times its size (Hájek, 1971)."""
-    (negatives, positives, _, _), (_, kept) = columns_of(vectors), _total_and_kept(vectors)
+    negatives, positives, _, _ = columns_of(vectors)
+    _, kept = _total_and_kept(vectors)
     return _interleaved(negatives * kept, positives * kept)
 
 
@@ -87,7 +88,8 @@ def gains_at(vectors: Floats, gradients: Floats) -> Floats:
 
     An unknown item gains as the worse label does.
     """
-    (negatives, positives, _, _), (total, kept) = columns_of(vectors), _total_and_kept(vectors)
+    negatives, positives, _, _ = columns_of(vectors)
+    total, kept = _total_and_kept(vectors)
     by_label = gradients[..., 0::2], gradients[..., 1::2]
     mean = by_label[0] * (negatives / total) + by_label[1] * (positives / total)
     negative, positive = (kept * gradient + (1 - kept) * mean for gradient in by_label)

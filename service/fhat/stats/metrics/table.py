@@ -55,7 +55,8 @@ def _mean(parts: Floats) -> Floats:
 
 def _matthews(parts: Floats) -> Floats:
     """Return the geometric mean of informedness and markedness, which have one sign (Powers, 2011)."""
-    informedness, markedness = parts[0] + parts[1] - 1, parts[2] + parts[3] - 1
+    informedness = parts[0] + parts[1] - 1
+    markedness = parts[2] + parts[3] - 1
     return np.asarray(np.sign(informedness) * np.sqrt(np.maximum(informedness * markedness, 0)))
 
 

@@ -153,7 +153,8 @@ def believe(
 ) -> Stratification:
     """Attach beliefs to a layout."""
     if judged := layout.judged:
-        plain, sizes = believe(category, edges, judged.base, chances), level_sizes(judged.base, judged.level)
+        plain = believe(category, edges, judged.base, chances)
+        sizes = level_sizes(judged.base, judged.level)
         ratios = judge.log_ratios(sizes, plain.cautious)
 
         def moved(shares: Floats) -> Floats:
@@ -197,7 +198,8 @@ def rates_for_target(
     With rates c·σ·t, the variance is Σ N·c·σ / t. A believed value near an end of its range would make one
     side's errors seem free, so it is kept a tenth away.
     """
-    wanted, (least, most) = np.zeros(len(frame.sizes)), statistic.metric.range
+    wanted = np.zeros(len(frame.sizes))
+    least, most = statistic.metric.range
     for slice in (None, *slices):
         part, strata = _parts(frame, domains, slice)
         share = ((part.value(statistic) or 0.0) - least) / (most - least)
@@ -280,13 +282,16 @@ def share_out(sizes: Ints, rates: Floats, budget: int) -> Ints:
     if budget >= sizes.sum():
         return sizes
     # Search for the time at which the budget is spent, among 33 at once, down to double precision.
-    low, high = 1e-4 / float(sizes.sum()), 1 / float(rates.min())
+    low = 1e-4 / float(sizes.sum())
+    high = 1 / float(rates.min())
     for _ in range(12):
         times = low * (high / low) ** np.linspace(0, 1, 33)
         times[-1] = high
         draws = due(times)
         last = int((draws.sum(axis=1) <= budget).sum()) - 1
-        low, high, spare = times[last], times[last + 1], budget - draws[last].sum()
+        low = times[last]
+        high = times[last + 1]
+        spare = budget - draws[last].sum()
         if spare == 0:
             break
     tied = draws[last + 1] - draws[last]

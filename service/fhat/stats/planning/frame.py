@@ -100,7 +100,8 @@ class Frame:
         """Return the frame with like strata as copies of one, and a function that merges values likewise."""
         if len(self.sizes) <= MOST_KINDS:
             return self, lambda values: values
-        kinds, ranks = Kinds.of(self.group, self.sizes, self.chances, rates), self.ranks
+        kinds = Kinds.of(self.group, self.sizes, self.chances, rates)
+        ranks = self.ranks
 
         def slopes(statistic: RankStatistic) -> Slopes:
             assert ranks is not None

@@ -44,11 +44,13 @@ class Mix:
     @staticmethod
     def of(units: Units, requirement: Requirement, runs: int = TRUTHS) -> "Mix":
         """Return the mix of a fully labelled set, of any design. Its statistic must be one of the counts."""
-        statistic, estimate = requirement.statistic, settled(units.estimate, np.array(0.5))
+        statistic = requirement.statistic
+        estimate = settled(units.estimate, np.array(0.5))
         assert isinstance(statistic, Statistic)
         counts = counts_in(estimate)
         gains = gains_at(estimate, slopes_of(requirement, counts))
-        values, is_positive = units.vectors @ gains, _has_positives(units.vectors)
+        values = units.vectors @ gains
+        is_positive = _has_positives(units.vectors)
         size = np.rint(_BINS_PER_DOUBLING * np.log2(np.abs(values) + TINY))
         keys = np.column_stack([is_positive, np.sign(values), size])
         _, first, kind = np.unique(keys, axis=0, return_index=True, return_inverse=True)
@@ -67,8 +69,10 @@ class Mix:
 
         `alphas` are the error rates of the bound that passes and of the one that fails.
         """
-        rng, copies = np.random.default_rng(0), self.copies.repeat(_MIXES, axis=0)
-        mixes, steps = rng.gamma(copies), np.unique(np.append(growths, 1))
+        rng = np.random.default_rng(0)
+        copies = self.copies.repeat(_MIXES, axis=0)
+        mixes = rng.gamma(copies)
+        steps = np.unique(np.append(growths, 1))
         added = rng.poisson(mixes[:, None] * np.diff(steps, prepend=1)[:, None]).cumsum(axis=1)
         growth = growths[:, self.is_positive.astype(np.intp)]
         added = np.take_along_axis(added, steps.searchsorted(growth)[None], axis=1)
@@ -77,7 +81,8 @@ class Mix:
         # The mixes average to the set's own, so what they miss of that is noise.
         leads = sceptical(true - true.mean() + own.mean(), self.requirement.span)
         towards = directions(leads)
-        units, values = copies[:, None] + added, self.values / growth
+        units = copies[:, None] + added
+        values = self.values / growth
         found = own[:, None] + (units * values).sum(axis=-1) - (copies @ self.values)[:, None]
         # The units at hand keep their lead, and only the new ones are shrunk.
         found += np.outer(leads - true, 1 - 1 / growths.mean(axis=1))

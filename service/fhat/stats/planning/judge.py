@@ -33,7 +33,8 @@ _MOST_LOG_RATIO = 4.0
 def _range(judge: Floats) -> tuple[float, float]:
     """Return the judge's range: 0 to 1 for a probability or a yes, and otherwise that of the grades given."""
     given = judge[~np.isnan(judge)]
-    least, most = float(given.min(initial=np.inf)), float(given.max(initial=-np.inf))
+    least = float(given.min(initial=np.inf))
+    most = float(given.max(initial=-np.inf))
     return (0.0, 1.0) if least >= 0 and most <= 1 else (least, most)
 
 
@@ -62,7 +63,8 @@ def levels_of(judge: Floats, edges: tuple[float, ...]) -> Ints:
 
 def log_ratios(sizes: Floats, shares: Floats) -> Floats:
     """Return log(a/b) for each level. `sizes` is shaped (cell, level); `shares` are the cells' positives."""
-    judged, prior = sizes[:, :-1], np.array([1 - shares, shares])[:, :, None]
+    judged = sizes[:, :-1]
+    prior = np.array([1 - shares, shares])[:, :, None]
     common = (judged.sum(axis=0) + TINY) / (judged.sum() + TINY * judged.shape[1])
     belongs = np.broadcast_to(prior, (2, *judged.shape))
     for _ in range(_ROUNDS):
@@ -78,10 +80,13 @@ def log_ratios(sizes: Floats, shares: Floats) -> Floats:
 
 def shifts(sizes: Floats, shares: Floats, ratios: Floats) -> Floats:
     """Return what each level adds to each cell's log odds, so that its judged items keep their positives."""
-    judged, odds = sizes[:, :-1], logit(shares)[:, None] + ratios[:-1]
-    low, high = np.full(len(shares), -ratios.max()), np.full(len(shares), -ratios.min())
+    judged = sizes[:, :-1]
+    odds = logit(shares)[:, None] + ratios[:-1]
+    low = np.full(len(shares), -ratios.max())
+    high = np.full(len(shares), -ratios.min())
     for _ in range(_ROUNDS):
         tilt = (low + high) / 2
         is_over = (judged * (expit(odds + tilt[:, None]) - shares[:, None])).sum(axis=1) > 0
-        low, high = np.where(is_over, low, tilt), np.where(is_over, tilt, high)
+        low = np.where(is_over, low, tilt)
+        high = np.where(is_over, tilt, high)
     return np.column_stack([ratios[:-1] + tilt[:, None], np.zeros(len(shares))])

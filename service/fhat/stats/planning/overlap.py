@@ -25,11 +25,13 @@ def _items_per_label(strata: Sequence[tuple[Ints, Floats]], power: float) -> flo
     relative, steps = [], []
     for sizes, rates in strata:
         order = np.argsort(rates)
-        share, flatter = sizes[order] / sizes.sum(), flattened(rates[order], power)
+        share = sizes[order] / sizes.sum()
+        flatter = flattened(rates[order], power)
         relative.append(flatter / (share @ flatter))
         logs = np.log(np.cumsum(share))
         steps.append(np.concatenate([[np.inf], np.diff(logs)]))
-    levels, drops = np.concatenate(relative), np.concatenate(steps)
+    levels = np.concatenate(relative)
+    drops = np.concatenate(steps)
     order = np.argsort(-levels, kind="stable")
     exceeded = 1 - np.exp(-np.cumsum(drops[order]))
     return float(exceeded @ -np.diff(levels[order], append=0))

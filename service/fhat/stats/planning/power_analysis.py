@@ -66,7 +66,8 @@ class PowerAnalysis:
         frame, mean = frame.condensed(rates)
         step = TRUTHS // self.runs
         truths = np.roll(mean(belief.truths[step // 2 :: step]), turn, axis=0)
-        skips, seen = mean(belief.skips) * self.with_skips, mean(belief.seen)
+        skips = mean(belief.skips) * self.with_skips
+        seen = mean(belief.seen)
         seen = seen * np.array([[1], [1], [self.with_skips]])
         return Batches(frame, mean(rates), Belief(frame.chances, truths, skips, seen))
 
@@ -102,14 +103,16 @@ class PowerAnalysis:
         # The runs go on to the end, so that they do not depend on how many labels are allowed.
         every = np.union1d(lengths, self.lengths(round(self.frame.sizes.sum())))
         times = self.frame.times_after(self.rates, np.append(self.done, every))
-        seen, wanted = batches.drawn(times[1:], times[0] * (self.done > 0), seed), every.searchsorted(lengths)
+        seen = batches.drawn(times[1:], times[0] * (self.done > 0), seed)
+        wanted = every.searchsorted(lengths)
         return times[1:][wanted], seen[:, :, wanted]
 
     def _run(
         self, requirement: Requirement, batches: Batches, lengths: Ints, times: Floats, seen: Floats
     ) -> Runs:
         frame, true = batches.frame, batches.leads(requirement)
-        leads, fractions = sceptical(true, requirement.span), frame.fractions(batches.rates, times)
+        leads = sceptical(true, requirement.span)
+        fractions = frame.fractions(batches.rates, times)
         if requirement in self.passed:
             return Runs(np.abs(leads) / requirement.unit, np.ones((len(leads), len(lengths)), np.bool_))
         towards, alphas = directions(leads), self.alphas(leads)
@@ -127,7 +130,8 @@ class PowerAnalysis:
 
     def runs_of(self, requirements: Sequence[Requirement], most: int) -> tuple[dict[Requirement, Runs], Ints]:
         """Return each requirement's runs with up to `most` labels, and the lengths that they were read at."""
-        lengths, found = self.lengths(most), dict[Requirement, Runs]()
+        lengths = self.lengths(most)
+        found = dict[Requirement, Runs]()
         for seed, slice in enumerate(dict.fromkeys(requirement.slice for requirement in requirements)):
             batches = self.batches(slice)
             sample = self.sampled(batches, lengths, seed)

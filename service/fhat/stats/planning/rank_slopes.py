@@ -34,7 +34,8 @@ def _of_point(point: OperatingPoint, masses: Floats) -> Floats:
     An item moves the recall, and the constraint, which the threshold must then make up for.
     """
     counts, recall = counts_by_threshold(masses), HEADLINE["recall"]
-    recalls, constraints = recall.of(counts), point.constraint.of(counts)
+    recalls = recall.of(counts)
+    constraints = point.constraint.of(counts)
     flagged = masses.sum(axis=0).cumsum()
     at = int(np.flatnonzero(point.is_met(constraints) | (flagged <= flagged[flagged > 0][0]))[-1])
     above, below = flagged.searchsorted(flagged[at] * np.array([1 / _NEARBY, _NEARBY])).clip(
@@ -51,7 +52,9 @@ def rank_slopes(category: Category, chances: Floats, stratum: Ints, statistic: R
 
     A stratum's cost is the root mean square of its items'.
     """
-    metric, rocs, slopes = statistic.metric, [], np.zeros((2, len(stratum)))
+    metric = statistic.metric
+    rocs = []
+    slopes = np.zeros((2, len(stratum)))
     models = [(1, category.scores), (-1, category.baseline_scores)][: 1 + statistic.paired]
     for sign, scores in models:
         assert scores is not None
@@ -60,7 +63,8 @@ def rank_slopes(category: Category, chances: Floats, stratum: Ints, statistic: R
         masses = rocs[-1].banded(edges)
         by_band = metric.gradient(masses) if isinstance(metric, Area) else _of_point(metric, masses)
         slopes += sign * by_band[:, len(edges) - edges.searchsorted(scores, "right")]
-    gain, sizes = slopes[1] - slopes[0], np.maximum(np.bincount(stratum), TINY)
+    gain = slopes[1] - slopes[0]
+    sizes = np.maximum(np.bincount(stratum), TINY)
     negative, mean, square = (np.bincount(stratum, per_row) / sizes for per_row in (slopes[0], gain, gain**2))
     positive = negative + np.copysign(np.sqrt(square), mean)
     return Slopes(rank_value(statistic, rocs), negative * len(stratum), positive * len(stratum))

@@ -84,7 +84,8 @@ class Batches:
 
     def log_wealth(self, requirement: Requirement, times: Floats, seen: Floats, leads: Floats) -> Floats:
         """Return the log wealth of the bets on each run's right verdict, shaped (run, time)."""
-        frame, (_, negative, positive) = self.frame, self.frame.linear(requirement)
+        frame = self.frame
+        _, negative, positive = self.frame.linear(requirement)
         guesses = frame.chances if frame.guesses is None else frame.guesses
         scale = 1 / (float(np.abs(positive - negative).max()) or 1.0)
         cells = Cells(frame.group, frame.items, self.rates, guesses)

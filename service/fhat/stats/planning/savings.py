@@ -45,7 +45,8 @@ def labels_saved(table: Crosstab, prior: Floats | None, truth: Floats, future: b
 
     The number is negative where the judge cost labels. `truth` is each item's probability, given the labels.
     """
-    category, labels = replace(table.category, slices={}), len(table.labels)
+    category = replace(table.category, slices={})
+    labels = len(table.labels)
     distance = np.interp(labels, *_distances(category, prior, truth, future, is_planned))
     lengths, distances = _distances(replace(category, judge=None), prior, truth, future, is_planned)
     needed = float(np.interp(-distance, -distances, lengths))

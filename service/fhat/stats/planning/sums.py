@@ -103,7 +103,8 @@ def sums_of(
     items = frame.items
     negative, positive = (towards[..., None] * added for added in (negative, positive))
     gain, is_harm = positive - negative, positive < negative
-    negatives, positives = seen[0] + seen[SKIP] * ~is_harm, seen[1] + seen[SKIP] * is_harm
+    negatives = seen[0] + seen[SKIP] * ~is_harm
+    positives = seen[1] + seen[SKIP] * is_harm
     unlabelled = np.maximum(items - negatives - positives, 0)
 
     # The sparse strata of a group are one pool, and any other is a pool by itself.
@@ -114,14 +115,16 @@ def sums_of(
         return np.where(is_sparse, (per_stratum * is_sparse) @ members @ members.T, per_stratum)
 
     by_design = 1 / np.clip(fractions, _LEAST_CHANCE, 1) - 1
-    spoken_for, pool = by_pool(by_design * (negatives + positives)), by_pool(unlabelled)
+    spoken_for = by_pool(by_design * (negatives + positives))
+    pool = by_pool(unlabelled)
     is_random = spoken_for > 0
     spoken_for = np.where(is_random, spoken_for, np.inf)
     rates = np.where(is_random, by_pool(by_design * positives) / spoken_for, is_harm)
     leverage = np.minimum(by_design / spoken_for, 1)
     others, mean = leverage * pool, negative + rates * gain
     residuals = (negative - mean, positive - mean)
-    least, least_residual = np.minimum(negative, positive), np.minimum(*residuals)
+    least = np.minimum(negative, positive)
+    least_residual = np.minimum(*residuals)
 
     known = offset + (negatives * negative + positives * positive).sum(axis=-1)
     lead = known + (unlabelled * mean).sum(axis=-1)
@@ -133,7 +136,8 @@ def sums_of(
         return Sums(lead - half_step, squares, cubes, unseen, known + (unlabelled * least).sum(axis=-1))
 
     centre = ((lead - offset) / items.sum(axis=-1))[..., None]
-    weight, spread = others * inflation(leverage), np.sqrt(frame.design_effect)
+    weight = others * inflation(leverage)
+    spread = np.sqrt(frame.design_effect)
     kinds = [
         (negatives, spread * (negative - centre) + weight * residuals[0]),
         (positives, spread * (positive - centre) + weight * residuals[1]),

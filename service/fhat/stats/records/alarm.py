@@ -83,7 +83,8 @@ def _of_cells(audit: Audited, margins: Floats) -> Floats:
     at most 1. Labels of unequal chances are a Poisson process, in which an error gives 1 + λ·w·c. Only their
     sum of weights is kept, so the logarithm is taken on its chord.
     """
-    costs, errors = np.ptp(margins, axis=1), margins.argmin(axis=1)
+    costs = np.ptp(margins, axis=1)
+    errors = margins.argmin(axis=1)
     room = sum(cell.size * margins[int(cell.flagged)].max() for cell in audit.cells)
     bearing = [cell for cell in audit.cells if costs[int(cell.flagged)] and cell.chance]
     equal = sum(sum(cell.seen) for cell in bearing if not cell.others)
@@ -91,7 +92,9 @@ def _of_cells(audit: Audited, margins: Floats) -> Floats:
     rate = _STAKES * (equal or expected) / max(room, _LEAST_ROOM * costs.max())
     found = equal * np.log1p(-_STAKES) if equal else -_STAKES * expected
     for cell in bearing:
-        cost, error, drawn = costs[int(cell.flagged)], errors[int(cell.flagged)], sum(cell.seen)
+        cost = costs[int(cell.flagged)]
+        error = errors[int(cell.flagged)]
+        drawn = sum(cell.seen)
         if cell.others and cell.chance:
             share = (cell.seen[error] + cell.others[error]) * cell.chance
             found += share * np.log1p(rate * cost / cell.chance)
@@ -148,7 +151,8 @@ def _mean_wealth(prior: Floats, log_wealth: Floats) -> float:
 
 def _raised_at(rounds: Sequence[Round], start: int, requirement: Requirement) -> int | None:
     """Return the position of the first round from `start` on that raises an alarm."""
-    wealth, evidence = np.full(len(_STAKES), -np.inf), np.zeros(len(_STAKES))
+    wealth = np.full(len(_STAKES), -np.inf)
+    evidence = np.zeros(len(_STAKES))
     for at in range(start, len(rounds)):
         factor = sum(log_factors(audit, requirement) for audit in rounds[at].audits)
         wealth = np.logaddexp(wealth, _log(rounds[at].share)) + factor

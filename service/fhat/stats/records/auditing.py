@@ -31,12 +31,14 @@ def _lots(table: Crosstab, weights: Floats) -> list[tuple[Ints, Floats]]:
     """Return each cell's `places` and `amounts`, given each row's weight."""
     category, index = table.category, table.labels.index
     assert category.clusters is not None
-    outcome, mass = np.full(len(weights), UNLABELLED), weights.copy()
+    outcome = np.full(len(weights), UNLABELLED)
+    mass = weights.copy()
     outcome[index] = table.labels.value
     mass[index] *= np.where(
         table.summary.unequal[table.label_cell], np.maximum(table.label_weight - 1, TINY), 1
     )
-    kind, kinds = 4 * table.cell.astype(np.int64) + outcome, 4 * len(table.size)
+    kind = 4 * table.cell.astype(np.int64) + outcome
+    kinds = 4 * len(table.size)
     mass *= category.tally(kind, kinds)[kind] / category.tally(kind, kinds, mass)[kind]
     lot = (category.clusters.keys % np.uint64(LOTS)).astype(np.int64)[category.clusters.codes]
     keys, place = np.unique((kind // 4 * LOTS + lot) * 4 + outcome, return_inverse=True)

@@ -65,7 +65,8 @@ class Audited:
             sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
             sums[:, labels[cell.flagged]] += sums[:, SKIP]
             sums[:, SKIP] = 0
-            seen, others = tuple(sums[0].tolist()), tuple(sums[1:].ravel().tolist())
+            seen = tuple(sums[0].tolist())
+            others = tuple(sums[1:].ravel().tolist())
             return replace(cell, seen=seen, others=others, places=(), amounts=())
 
         return replace(self, cells=tuple(map(filled, self.cells))) if self.skipped else self

@@ -79,7 +79,8 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     ]
     counts = counts_of(np.array([items - flagged, flagged]), np.array(positives))
     size = float((weights * [part.unit_size for part in parts]).max()) * recurrence(parts)
-    banded, future = _by_reference(parts, weights / size), future or size > 1
+    banded = _by_reference(parts, weights / size)
+    future = future or size > 1
     drift = max(
         (batches.drift() for batches in banded),
         key=lambda found: (found.drifted, found.distance),

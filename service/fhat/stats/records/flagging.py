@@ -41,8 +41,10 @@ def _is_low(flagged: Floats, expected: Floats, earlier: Floats) -> Bools:
 
 def lull(items: Floats, flagged: Floats) -> Lull | None:
     """Return the lull that the model is in now, if any. The counts are each batch's, from the oldest on."""
-    later_items, later_flagged = _from_each_on(items), _from_each_on(flagged)
-    earlier_items, earlier_flagged = later_items[0] - later_items, later_flagged[0] - later_flagged
+    later_items = _from_each_on(items)
+    later_flagged = _from_each_on(flagged)
+    earlier_items = later_items[0] - later_items
+    earlier_flagged = later_flagged[0] - later_flagged
     starts = np.flatnonzero(earlier_flagged)
     rates = earlier_flagged[starts] / earlier_items[starts]
     is_low = _is_low(later_flagged[starts], rates * later_items[starts], earlier_flagged[starts])
@@ -52,7 +54,8 @@ def lull(items: Floats, flagged: Floats) -> Lull | None:
         # A burst of flags lifts the mean but not the median. Where flags are rare, the median is 0.
         mean = earlier_flagged[start] / earlier_items[start]
         usual = min(mean, float(np.median(flagged[:start] / items[:start])) or mean)
-        found, expected = later_flagged[start:], usual * later_items[start:]
+        found = later_flagged[start:]
+        expected = usual * later_items[start:]
         has_resumed = (found > 0) & (gammainc(found, _ALL_BUT_STOPPED * expected) < _BEYOND_CHANCE)
         if _is_low(found[:1], expected[:1], earlier_flagged[[start]]).all() and not has_resumed.any():
             return Lull(start, usual)

@@ -52,7 +52,8 @@ class _Cells:
         spread = np.repeat(np.arange(len(cells)), [len(cell.places) for cell in cells])
         lot, outcome = np.divmod(np.array([place for cell in cells for place in cell.places], np.int64), 4)
         amounts = np.array([amount for cell in cells for amount in cell.amounts])
-        self._lot, self._column = lot[amounts > 0], (4 * spread + outcome)[amounts > 0]
+        self._lot = lot[amounts > 0]
+        self._column = (4 * spread + outcome)[amounts > 0]
         self._amounts = amounts[amounts > 0]
 
     def draws(self, part: Ints) -> Floats:
@@ -131,7 +132,8 @@ def _look(pools: Pools, members: Floats, parts: Sequence[Part], unit: float, fut
     if not clusters:
         return Look(units)
     single = np.maximum(units.copies - members.sum(axis=0), 0)
-    vectors, copies = np.vstack([members @ units.vectors, units.vectors]), np.append(np.ones(LOTS), single)
+    vectors = np.vstack([members @ units.vectors, units.vectors])
+    copies = np.append(np.ones(LOTS), single)
     return Look(replace(units, vectors=vectors, copies=copies))
 
 

@@ -109,7 +109,8 @@ def _ranges(schema: Any, rows: int, layout: Layout) -> dict[str, range]:
     """
     try:
         (index,) = schema.pandas_metadata["index_columns"]
-        name, values = index["name"], range(index["start"], index["stop"], index["step"])
+        name = index["name"]
+        values = range(index["start"], index["stop"], index["step"])
     except (KeyError, TypeError, ValueError):  # There is no such index.
         return {}
     is_free = isinstance(name, str) and name not in schema.names

@@ -44,7 +44,8 @@ def parts_of(path: str) -> _Parts:
 
 def _without_aliases(files: Sequence[Path], root: Path) -> list[Path]:
     """Return the files without those that are reached by a link, and by their own names too."""
-    real, base = {file: file.resolve() for file in files}, root.resolve()
+    real = {file: file.resolve() for file in files}
+    base = root.resolve()
     own = {base / file.relative_to(root) for file in files}
     return [file for file in files if real[file] == base / file.relative_to(root) or real[file] not in own]
 

@@ -75,7 +75,8 @@ class Grid:
             part.only([row - start for row in rows if start <= row < end])
             for part, (start, end) in zip(self.parts, pairwise(starts), strict=True)
         ]
-        lines, picked = [self.lines[row] for row in rows], pa.array(rows, pa.int64())
+        lines = [self.lines[row] for row in rows]
+        picked = pa.array(rows, pa.int64())
         return replace(self, column=lambda at: self.column(at).take(picked), lines=lines, parts=parts)
 
     def _origin(self, row: int) -> tuple["Grid", int]:

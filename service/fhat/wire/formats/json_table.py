@@ -33,7 +33,8 @@ def read_json_table(data: bytes, source: Source) -> Grid:
     numbered: Iterator[tuple[int, Any]] = itertools.chain(first, values)
     if len(first) == 1 and (whole := _records(first[0][1], source)) is not None:
         numbered, unit = enumerate(whole, 1), "record"
-    lines, pieces = array("q"), list[tuple[int, dict[str, Cells]]]()
+    lines = array("q")
+    pieces = list[tuple[int, dict[str, Cells]]]()
     names, several = dict[str, None](), set[str]()
     while some := list(itertools.islice(numbered, _RECORDS_AT_ONCE)):
         rows = [_row(record, several, source, line, unit) for line, record in some]
@@ -95,7 +96,8 @@ def _values(text: str, source: Source) -> Iterator[tuple[int, Any]]:
     start, end, line = 0, 0, 1
     longest = source.limits.max_body_bytes // OBJECT_GROWTH
     while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        line, start = line + text.count("\n", start, space.end()), space.end()
+        line = line + text.count("\n", start, space.end())
+        start = space.end()
         try:
             if len(text) - start > longest:
                 value, end = _in_its_line(decoder, text, start, line == 1, source)
@@ -114,7 +116,8 @@ def _in_its_line(
     decoder: json.JSONDecoder, text: str, start: int, is_first: bool, source: Source
 ) -> tuple[Any, int]:
     """Return the value at `start` and its end, in a text that is too long to be read as one value."""
-    what, line = "bytes of a JSON table, once it is read", _LINE.match(text, start)
+    what = "bytes of a JSON table, once it is read"
+    line = _LINE.match(text, start)
     assert line is not None
     source.limits.check("max_body_bytes", OBJECT_GROWTH * (line.end() - start), what)
     try:

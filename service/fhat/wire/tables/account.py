@@ -91,7 +91,8 @@ def _by_task_number(sheets: Sequence[Sheet]) -> Iterator[Notice]:
 
 
 def _reading(sheet: Sheet) -> TableReading:
-    source, names = sheet.grid.source, [name[: sheet.limits.max_name_length] for name in sheet.grid.names]
+    source = sheet.grid.source
+    names = [name[: sheet.limits.max_name_length] for name in sheet.grid.names]
     columns = {role: tuple(names[at] for at in found) for role, found in sheet.roles().items()}
     unused = [name for at, name in enumerate(names) if at not in sheet.used and not is_row_index(name)]
     # A work list gives its labels their positions, but a baseline may have been numbered after a sort.

@@ -33,7 +33,8 @@ def put_candidates(document: Document, batch: Items, tables: Mapping[str, Items]
                 for (field,) in columns:
                     del holder[field]
             else:
-                places, remedy = join.match(batch, items, name), say("use_same_items")
+                places = join.match(batch, items, name)
+                remedy = say("use_same_items")
                 columns = {
                     path: join.aligned(column, places, batch, name, remedy)
                     for path, column in columns.items()
@@ -45,6 +46,7 @@ def put_candidates(document: Document, batch: Items, tables: Mapping[str, Items]
 def with_each_model(document: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield the request with each candidate as its model, or as it is if it has none."""
     for candidate in (document.get("candidates") or {"": {}}).values():
-        known, own = document.get("categories", {}), candidate.get("categories", {})
+        known = document.get("categories", {})
+        own = candidate.get("categories", {})
         categories = {name: known.get(name, {}) | own.get(name, {}) for name in known | own}
         yield {**document, **candidate, **({"categories": categories} if categories else {})}

@@ -155,7 +155,8 @@ def names(grid: Grid, at: int) -> NDArray[Any] | Words:
 
 def clusters(grid: Grid, at: int) -> NDArray[Any] | Words:
     """Return `names`, with a digest for each that is too long for a name, as a repeated prompt may be."""
-    column, longest = expanded(grid, at), grid.source.limits.max_name_length
+    column = expanded(grid, at)
+    longest = grid.source.limits.max_name_length
     if not is_text(column) or (pc.max(pc.utf8_length(column)).as_py() or 0) <= longest:
         return names(grid, at)
     texts = (text.strip() if text else "" for text in column.to_pylist())

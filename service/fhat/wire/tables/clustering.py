@@ -160,7 +160,8 @@ def _values_of(fields: Mapping[str, Any], name: str) -> Any:
 
 def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold: Any) -> Ints | None:
     """Return a model's decisions, or None if it has none or the request will be refused."""
-    scores, decided = _values_of(model, "scores"), _values_of(model, "decisions")
+    scores = _values_of(model, "scores")
+    decided = _values_of(model, "decisions")
     if isinstance(decided, Words):
         places = {word: at for at, word in enumerate(classes or (0, 1))}
         decided = np.array([places.get(word, _EMPTY) for word in decided.values])[decided.codes]
@@ -338,7 +339,8 @@ def doubts(
             labelled = np.flatnonzero(is_known[places])
             # Several raters give an item several rows, of which the first is taken.
             places, first = np.unique(places[labelled], return_index=True)
-            rows, outcomes = row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
+            rows = row_numbers(items.grid, items.groups[name])[labelled[first]]
+            outcomes = every.only(places)
             for heading, column in columns[items] if len(rows) else ():
                 if _names_the_labels(column.take(rows), outcomes.labels, batch.classes):
                     continue

@@ -98,8 +98,10 @@ class Items:
         cls, sheet: Sheet, rows: Rows, settings: Mapping[str, Any], others: Sequence[Sheet]
     ) -> "Items":
         """Return the items of the table that settles the categories. The `others` may name more classes."""
-        category, task = sheet.find("category"), settings.get("task")
-        is_multilabel, found = task == "multilabel", _classes(sheet, settings, others)
+        category = sheet.find("category")
+        task = settings.get("task")
+        is_multilabel = task == "multilabel"
+        found = _classes(sheet, settings, others)
         classes = found.classes() if isinstance(found, Answers) else found
         if classes is None:
             return cls(sheet, {None: rows} if category is None else split(sheet.grid, category, rows))
@@ -147,7 +149,9 @@ class Items:
 
     def column(self, slot: Slot, name: CategoryName) -> TableColumn | None:
         """Return the category's values in that slot, as a request takes them."""
-        found, rows, sheet = self._positions(slot, name), self.groups[name], self.sheet
+        found = self._positions(slot, name)
+        rows = self.groups[name]
+        sheet = self.sheet
         if not found:
             return None
         if slot.cells in ("decisions", "opinions"):
@@ -220,7 +224,8 @@ class Items:
             return list(self.sheet.family(role).values()) if len(self.sheet.family(role)) > 1 else []
         at = self.sheet.find(role)
         if not slot.shared and (self.classes or self.is_wide):
-            found, wanted = self._of_classes(role), self.classes or [str(name)]
+            found = self._of_classes(role)
+            wanted = self.classes or [str(name)]
             if found and (absent := next((class_ for class_ in wanted if class_ not in found), None)):
                 pattern = self.sheet.layout.columns.get(role, "")
                 heading = pattern.replace("*", absent) if "*" in pattern else f"{role}_{absent}"
@@ -255,7 +260,8 @@ def _classes(
     sheet: Sheet, settings: Mapping[str, Any], others: Sequence[Sheet]
 ) -> list[str] | Answers | None:
     """Return the classes, or else the columns in which they appear. None is a yes-or-no question per row."""
-    task, has_score = settings.get("task"), sheet.find("score") is not None
+    task = settings.get("task")
+    has_score = sheet.find("score") is not None
     if has_score and not sheet.layout.classes and settings.get("score_of") != "decision":
         return None
     if (not has_score or sheet.layout.classes) and sheet.family("score"):
@@ -281,5 +287,6 @@ def _answers(sheets: Sequence[Sheet], as_lists: bool, plan: Any) -> Answers:
         found = ((sheet, sheet.find(role)) for sheet in naming for role in roles)
         return [sheet.column(at) for sheet, at in found if at is not None]
 
-    decisions, labels = columns("decision", "baseline_decision"), columns("label")
+    decisions = columns("decision", "baseline_decision")
+    labels = columns("label")
     return Answers(sheets[0].vocabulary, decisions, labels, as_lists, planned_names(plan))

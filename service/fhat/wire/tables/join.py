@@ -68,7 +68,8 @@ def _refuse_other_multiples(
     slot: Slot, batch: Items, other: Items, name: CategoryName, places: Positions
 ) -> None:
     """Refuse a row whose count or weight is not that of its item, as in two models' confusion matrices."""
-    known, sent = batch.column(slot, name), other.column(slot, name)
+    known = batch.column(slot, name)
+    sent = other.column(slot, name)
     assert known is not None and sent is not None
     tolerance = _RESAVED if slot.role == "weight" else 0
     differs = ~np.isclose(known.values[places], sent.values, rtol=tolerance, atol=0)
@@ -82,12 +83,14 @@ def _places(batch: Items, other: Items, name: CategoryName) -> Positions:
     if (at := other.sheet.find(role)) is None:
         return _in_order(batch, other, name)
     other.sheet.joined_by = "position" if role == "position" else "id"
-    known, sent = batch.ids_or_positions(name), other.ids(name, role)
+    known = batch.ids_or_positions(name)
+    sent = other.ids(name, role)
     assert sent is not None
     if role == "position" and "id" not in batch.sheet.layout.columns:
         _refuse_own_positions(batch, other, name, at)
     if known.type != sent.type:
-        known, sent = known.cast(pa.string()), sent.cast(pa.string())
+        known = known.cast(pa.string())
+        sent = sent.cast(pa.string())
     keys = TableColumn(sent, other.grid, other.groups[name], {"": at})
     places: Positions = pc.index_in(sent, value_set=known).fill_null(-1).to_numpy().astype(np.intp)
     is_unsure = other.sheet.read(label_studio.may_be_task_numbers, at)
@@ -230,7 +233,8 @@ def _repeats(keys: TableColumn, places: Positions, name: CategoryName) -> Iterat
     rater = label_studio.RATER if label_studio.is_export(keys.grid) else "NAME"
     _, first, inverse = np.unique(places, return_index=True, return_inverse=True)
     for row in np.flatnonzero(first[inverse] != np.arange(len(places)))[:MAX_FAULTS].tolist():
-        id_, earlier = str(keys.values[row].as_py()), keys.place(first[inverse[row]])
+        id_ = str(keys.values[row].as_py())
+        earlier = keys.place(first[inverse[row]])
         yield keys.flaw(say(key, id=id_, place=earlier, within=_within(name), rater=rater), row)
 
 

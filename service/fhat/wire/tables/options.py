@@ -35,7 +35,8 @@ def read_options(route: str, options: Iterable[tuple[str, str]], limits: Limits)
             raise InputError(pointer(name), say("option_unknown", name=name, hint=nearest(name, known)))
         text = text.lower() if name in _OF_METRICS else text
         value = _value(name, text.strip(), set(plain_types(known[name].annotation)), limits)
-        is_new, earlier = name not in settings, settings.setdefault(name, value)
+        is_new = name not in settings
+        earlier = settings.setdefault(name, value)
         if is_new:
             continue
         if isinstance(earlier, list) and isinstance(value, list):

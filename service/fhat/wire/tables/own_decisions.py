@@ -107,14 +107,16 @@ def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | No
 def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bool) -> int:
     """Count the rows where the column and the threshold disagree, or return 0 if it is not like decisions."""
     try:
-        codes, has_own_words = sheet.vocabulary.binary(TableColumn.of(sheet.grid, at)), False
+        codes = sheet.vocabulary.binary(TableColumn.of(sheet.grid, at))
+        has_own_words = False
     except InputError:
         if not is_named:
             return 0
         codes, has_own_words = _two_words(sheet, at), True
     if codes.max() < 0:
         return 0
-    scores, decided = sheet.read(cells.numbers, score)[codes >= 0], codes[codes >= 0] == 1
+    scores = sheet.read(cells.numbers, score)[codes >= 0]
+    decided = codes[codes >= 0] == 1
     if has_own_words and scores[decided].mean() < scores[~decided].mean():
         decided = ~decided
     # A score that was rounded to the threshold may have lain on either side of it.
@@ -136,7 +138,8 @@ def _two_words(sheet: Sheet, at: int) -> Codes:
 
 def _looks_decided(scores: NDArray[Any], decided: NDArray[Any], threshold: float, is_named: bool) -> bool:
     """Tell whether a column follows the scores, or is named like decisions and they do not belie it."""
-    yes, no = scores[decided].astype(np.float64), scores[~decided].astype(np.float64)
+    yes = scores[decided].astype(np.float64)
+    no = scores[~decided].astype(np.float64)
     if min(len(yes), len(no)) < _FEWEST_OF_EACH:
         return is_named
     if no.max() <= yes.min():

@@ -108,7 +108,8 @@ class _Columns:
 
 def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
     """Return the options to propose, which are empty if no column looks like the model's."""
-    found, answers = _Columns.of(sheet), _answers(sheet, others)
+    found = _Columns.of(sheet)
+    answers = _answers(sheet, others)
     at = sheet.find("label")
     known = None if at is None else sheet.grid.names[at]
     named = [name for name in found.words if name != known]

@@ -33,8 +33,10 @@ def one_label_each(batch: Items, name: CategoryName, given: Sequence[_Given]) ->
     plain = [(column, places) for table, column, places in given if not join.has_raters(table.sheet)]
     if not rated:
         return join.merged(batch, name, plain)
-    tally, rule = _tally(batch, name, rated), rated[0][0].sheet.layout.raters or "unanimous"
-    differ, outcome = tally.differ(), tally.winners(otherwise=SKIPPED)
+    tally = _tally(batch, name, rated)
+    rule = rated[0][0].sheet.layout.raters or "unanimous"
+    differ = tally.differ()
+    outcome = tally.winners(otherwise=SKIPPED)
     if rule == "unanimous":
         outcome[differ] = SKIPPED
     is_settled = differ & (join.merged(batch, name, plain) >= 0 if plain else False)

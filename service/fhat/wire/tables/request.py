@@ -57,7 +57,9 @@ class TableRequest:
     def __init__(self, grids: Sequence[Grid], settings: Mapping[str, Any]) -> None:
         """Take grids whose `source.part` says what each is for. Several of scores are several systems."""
         self.document = Document()
-        self._grids, self._given, self._settings = grids, settings, dict(settings)
+        self._grids = grids
+        self._given = settings
+        self._settings = dict(settings)
         self._fillers: dict[str | None, Filler] = {}
         self._sheets: dict[str, list[Sheet]] = {part: [] for part in PARTS}
         scores = next((grid for grid in grids if grid.source.part == "scores"), None)
@@ -96,7 +98,8 @@ class TableRequest:
         limits = self._grids[0].source.limits
         try:
             more = read_options("estimate", options.items(), limits)
-            columns, classes = more.pop("columns", {}), more.pop("classes", None)
+            columns = more.pop("columns", {})
+            classes = more.pop("classes", None)
             grids = [with_options(grid, columns, classes) for grid in self._grids]
             trial = TableRequest(grids, {**self._given, **more})
             trial._build("estimate")

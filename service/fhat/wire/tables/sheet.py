@@ -170,7 +170,8 @@ class Sheet:
         """Return the error for a role that has no column."""
         if not remedy and role in self.layout.chosen and role in self._by_key:
             return self.grid.error(say("role_name_taken", role=role))
-        name, remedy = self.layout.columns.get(role) or role, remedy or say("name_the_column", role=role)
+        name = self.layout.columns.get(role) or role
+        remedy = remedy or say("name_the_column", role=role)
         return self.grid.error(say("column_missing", name=name, names=self.grid.names, remedy=remedy))
 
     def family(self, role: str) -> dict[str, int]:

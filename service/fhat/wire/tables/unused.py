@@ -116,7 +116,8 @@ def refuse_question_as_label(sheet: Sheet) -> None:
         if heading_key(name) in sheet.layout.chosen:
             continue
         try:
-            asked, answered = sheet.words_in(at), sheet.words_in(sheet.grid.names.index(name))
+            asked = sheet.words_in(at)
+            answered = sheet.words_in(sheet.grid.names.index(name))
         except InputError:  # They are free text.
             continue
         if "reject" in answered or (len(asked) == 1 and 2 <= len(answered) <= _MOST_ANSWERS):

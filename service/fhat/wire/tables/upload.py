@@ -45,7 +45,8 @@ def read_table_request(
     A part is a table if `TABLE_PARTS` has its name and it is not a field's JSON. The part `policy` is a
     policy file. Any other is the JSON of the field of its name.
     """
-    settings, known = read_options(route, options, limits), settings_of(route)
+    settings = read_options(route, options, limits)
+    known = settings_of(route)
     bodies, policy, size = {}, None, 0
     for name, (data, content_type) in parts.items():
         header = Message()
