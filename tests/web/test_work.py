@@ -48,13 +48,12 @@ def test_more_data_buys_more_work_and_blanks_or_compression_do_not(make_client):
     assert refusal(post(make_client(max_work_seconds=0.001), many)) == ("scores", "MAX_WORK_SECONDS")
 
 
-@pytest.mark.parametrize(("seconds", "stopping"), [(8, "anytime"), (0.6, "fixed")])
-def test_the_gate_on_a_default_plan_is_answered(make_client, seconds, stopping):
-    client, scores = make_client(max_small_work_seconds=seconds), [0.1, 0.9] * 300
-    batch = {"scores": scores, "slices": {"language": [str(at // 20) for at in range(600)]}}
-    batch["require"] = {"f1": 0.5}
-    plan = client.post("/v1/plan", json=batch | {"budget": 600}).json["plan"]
-    answer = client.post("/v1/gate", json=batch | {"plan": plan, "labels": [0, 1] * 300, "scope": "batch"})
+@pytest.mark.parametrize(("languages", "stopping"), [(5, "anytime"), (450, "fixed")])
+def test_the_gate_on_a_default_plan_is_answered(client, languages, stopping):
+    slices = {"language": [str(at // 2 % languages) for at in range(900)]}
+    batch = {"scores": [0.1, 0.9] * 450, "slices": slices, "require": {"f1": 0.5}, "scope": "batch"}
+    plan = client.post("/v1/plan", json=batch | {"budget": 900}).json["plan"]
+    answer = client.post("/v1/gate", json=batch | {"plan": plan, "labels": [0, 1] * 450})
     assert (plan["stopping"], answer.json["verdict"]) == (stopping, "pass")
 
 

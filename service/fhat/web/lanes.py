@@ -59,7 +59,7 @@ class Lanes:
     @contextmanager
     def _turn(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> Iterator[None]:
         """Hold the lane inside the block. The job of a client that left while it waited is not started."""
-        must_wait = not lane.acquire(timeout=_LOOK_SECONDS)
+        must_wait = not lane.acquire(blocking=False)
         if must_wait and not lane.acquire(timeout=self._settings.queue_timeout_seconds):
             raise busy("FHAT_QUEUE_TIMEOUT_SECONDS")
         try:

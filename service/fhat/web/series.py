@@ -22,20 +22,9 @@ CREATE TABLE IF NOT EXISTS counted (job TEXT UNIQUE);
 _COUNT_ONCE = "INSERT OR IGNORE INTO counted VALUES (?)"
 _TRIM = "DELETE FROM counted WHERE rowid < (SELECT max(rowid) FROM counted) - 100000"
 """No server answers so many requests while one waits to start again."""
-_EARLIER = "SELECT json_group_object(key, gauges) FROM latest WHERE key IN (SELECT value FROM json_each(?))"
-_WRITE = """
-INSERT OR REPLACE INTO latest SELECT
-    json_extract(value, '$[0]'), ?, json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-    json_extract(value, '$[3]'), json_extract(value, '$[4]'), json_extract(value, '$[5]'),
-    json_extract(value, '$[6]')
-FROM json_each(?)
-"""
-_FORGET = """
-DELETE FROM latest WHERE key IN (
-    SELECT latest.key FROM json_each(?) AS start
-    CROSS JOIN latest ON latest.key > start.value || ',' AND latest.key < start.value || '-'
-)
-"""
+_EARLIER = "SELECT gauges FROM latest WHERE key = ?"
+_WRITE = "INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_FORGET = "DELETE FROM latest WHERE key > :start || ',' AND key < :start || '-'"
 """Deletes the keys that go on with a comma, after which the hyphen sorts next. A range uses the index."""
 _SURPLUS = """
 WITH queued AS (
@@ -45,11 +34,10 @@ WITH queued AS (
 ), seated AS (
     SELECT key, size, sum(size) OVER (ORDER BY is_production DESC, depth, id) AS used FROM queued
 )
-SELECT json_group_object(key, size) FROM seated WHERE used > ?
+SELECT key, size FROM seated WHERE used > ?
 """
 """Production goes first. Then the models take turns, each with its most important series, until room runs
 out."""
-_DROP = "DELETE FROM latest WHERE key IN (SELECT surplus.key FROM json_each(?) AS surplus)"
 _READ = "SELECT json_group_array(json_array(labels, json(gauges))) FROM latest WHERE written > ?"
 _ROWS = msgspec.json.Decoder(list[tuple[str, dict[str, float | None]]])
 _LOCK_SECONDS = 2
@@ -92,13 +80,15 @@ def _label_text(labels: Mapping[str, str]) -> str:
     return ",".join(f'{name}="{quoted(value)}"' for name, value in labels.items())
 
 
-def _row(key: str, group: Group, earlier: Mapping[str, float], now: float) -> tuple[object, ...]:
+def _row(database: sqlite3.Connection, key: str, group: Group, now: float) -> tuple[object, ...]:
+    stored = database.execute(_EARLIER, (key,)).fetchone() if group.counters else None
+    earlier = msgspec.json.decode(stored[0]) if stored else {}
     totals = {name: earlier.get(name, 0) + rise for name, rise in group.counters.items()}
     values = {**group.gauges, **totals, group.clock: earlier.get(group.clock, now)}
     labels = _label_text({**group.key, **group.extra_labels})
     model = _label_text({"": group.key["model"]})
     is_production = group.key.get("stage") == "production"
-    return key, len(values), labels, as_json(values), model, is_production, group.rank
+    return key, now, len(values), labels, as_json(values), model, is_production, group.rank
 
 
 class SeriesStore:
@@ -127,15 +117,9 @@ class SeriesStore:
             database.execute(_TRIM)
             now = self._now()
             database.execute("DELETE FROM latest WHERE written <= ?", (now - self._lifetime,))
-            starts = [f"{clock} {_label_text(labels)}" for clock, labels in outdated]
-            database.execute(_FORGET, (as_json(starts),))
-            counting = [key for key, group in keyed.items() if group.counters]
-            earlier = msgspec.json.decode(database.execute(_EARLIER, (as_json(counting),)).fetchone()[0])
-            rows = [
-                _row(key, group, msgspec.json.decode(earlier.get(key, "{}")), now)
-                for key, group in keyed.items()
-            ]
-            database.execute(_WRITE, (now, as_json(rows)))
+            starts = ({"start": f"{clock} {_label_text(labels)}"} for clock, labels in outdated)
+            database.executemany(_FORGET, starts)
+            database.executemany(_WRITE, [_row(database, key, group, now) for key, group in keyed.items()])
             dropped = self._make_room(database)
         own = sum(size for key, size in dropped.items() if key in keyed)
         return Dropped(own, sum(dropped.values()) - own)
@@ -144,9 +128,9 @@ class SeriesStore:
         """Drop the groups that are over the capacity, and return the size of each, by its key."""
         if database.execute("SELECT total(size) FROM latest").fetchone()[0] <= self._capacity:
             return {}
-        (surplus,) = database.execute(_SURPLUS, (self._capacity,)).fetchone()
-        database.execute(_DROP, (surplus,))
-        return msgspec.json.decode(surplus, type=dict[str, int])
+        surplus = dict(database.execute(_SURPLUS, (self._capacity,)))
+        database.executemany("DELETE FROM latest WHERE key = ?", ([key] for key in surplus))
+        return surplus
 
     def lines(self) -> dict[str, list[str]]:
         """Return the samples of one instant in Prometheus's text format, by their metric's name."""

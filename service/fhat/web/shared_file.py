@@ -13,7 +13,7 @@ _ENCODER = msgspec.json.Encoder(enc_hook=float)
 
 
 def as_json(value: object) -> str:
-    """Return the value as JSON text, for a statement's `json_each`."""
+    """Return the value as JSON text, in which NumPy's numbers are plain ones."""
     return _ENCODER.encode(value).decode()
 
 
