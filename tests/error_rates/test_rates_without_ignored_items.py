@@ -56,9 +56,76 @@ DESIGNS = [review_at_random, review_outside_the_band, review_by_plan, invalid_at
 @pytest.mark.parametrize("draw", DESIGNS)
 def test_the_bounds_hold_the_rate_among_the_other_items(draw):
     checks = [check_of(draw, seed, 0.1)[1] for seed in range(12)]
-    assert {check.verdict for check in checks} == {"fail"}  # Among all the items it is 0.08.
+    sees_band = draw in (review_at_random, invalid_at_random)
+    # Among all the items it is 0.08.
+    assert {check.verdict for check in checks} == {"fail" if sees_band else "undecided"}
     assert sum(check.low <= 0.2 <= check.high for check in checks) >= 10
-    assert np.mean([check.value for check in checks]) == pytest.approx(0.2, abs=0.012)
+    assert not sees_band or np.mean([check.value for check in checks]) == pytest.approx(0.2, abs=0.012)
+
+
+@pytest.mark.parametrize("draw", [review_outside_the_band, review_by_plan])
+def test_a_band_without_labels_is_valued_like_the_rest_and_brings_no_wrong_fail(draw):
+    checks = [check_of(draw, seed, 0.22, junk=0.3, junk_in_band=0.2)[1] for seed in range(6)]
+    assert "fail" not in {check.verdict for check in checks}
+    assert np.mean([check.value for check in checks]) == pytest.approx(0.2, abs=0.02)
+
+
+def test_marks_in_the_band_are_no_sample_of_it():
+    rng = np.random.default_rng(0)
+    scores, labels, in_band = world(rng, junk=0.02, junk_in_band=0.5)
+    labels[np.where(in_band, labels != "junk", rng.random(SIZE) > 0.1)] = None
+    answer = fhat.gate(
+        scores, labels=labels, review=BAND, sampling="random", at_most={"review_rate": 0.15}, **ASKED
+    )
+    assert answer.checks[0].high > 0.19
+
+
+def test_a_sample_without_an_ignored_item_leaves_room_for_some():
+    sent, metric = invalid_at_random(np.random.default_rng(0), junk=0)
+    asked = {"scope": "batch", "at_most": {metric: 0.3}}
+    (unsure,) = fhat.gate(**sent, **asked, **ASKED).checks
+    (sure,) = fhat.gate(**sent, **asked, ignore_label="junk", ignored_items="padding").checks
+    assert unsure.low < sure.low == sure.high < unsure.high
+
+
+@pytest.mark.slow
+def test_a_queue_may_be_read_again_and_again():
+    scores, truth, in_band = world(np.random.default_rng(0), junk=0.3, junk_in_band=0.5)
+    asked = {"review": BAND, "at_most": {"review_rate": in_band[truth != "junk"].mean() - 1e-4}}
+
+    def ever_passes(seed):
+        plan = fhat.plan(
+            scores, budget=1500, stopping="anytime", seed=seed, scope="batch", require={"f1": 0.5}
+        )
+        order = np.array(plan.categories[0].indices)
+        for length in np.geomspace(60, 1500, 20).astype(int):
+            labels = {"index": order[:length], "value": truth[order[:length]].tolist()}
+            if fhat.gate(scores, labels=labels, plan=plan, scope="batch", **asked, **ASKED).verdict == "pass":
+                return True
+        return False
+
+    assert sum(map(ever_passes, range(100))) <= 8  # As one fixed sample after another, about 16 pass.
+
+
+def test_a_search_tries_bands_that_have_no_label():
+    rng = np.random.default_rng(0)
+    truth = rng.random(3000) < 0.4
+    scores = np.where(truth, rng.beta(8, 1, 3000), rng.beta(1, 8, 3000))
+    labels = np.where(rng.random(3000) < 0.1, "junk", np.where(truth, "yes", "no")).astype(object)
+    labels[rng.random(3000) > 0.07] = None
+    limits = {"require": {"accuracy": 0.9}, "at_most": {"review_rate": 0.2}}
+    assert (
+        fhat.choose(scores, labels=labels, sampling="random", review="search", **limits, **ASKED).verdict
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(0.2, "pass"), (0.001, "fail")])
+def test_a_yes_or_no_models_invalid_rate_needs_no_label(limit, verdict):
+    decisions = ["yes", "no"] * 980 + [""] * 40
+    assert (
+        fhat.gate(decisions=decisions, sampling="random", at_most={"invalid_rate": limit}).verdict == verdict
+    )
 
 
 @pytest.mark.parametrize("draw", [review_at_random, invalid_at_random])
@@ -68,13 +135,16 @@ def test_ignored_items_that_are_marked_do_not_count_against_the_model(draw):
 
 @pytest.mark.parametrize("draw", DESIGNS)
 def test_a_few_ignored_items_hardly_widen_the_bounds(draw):
-    few, none = (check_of(draw, 1, 0.3, junk=junk)[1] for junk in (0.01, 0))
-    assert few.high - few.value < 1.5 * (none.high - none.value)
+    sent, metric = draw(np.random.default_rng(1), junk=0.01)
+    (few,) = fhat.gate(**sent, **ASKED, at_most={metric: 0.3}).checks
+    sent["labels"][sent["labels"] == "junk"] = "skip"
+    (none,) = fhat.gate(**sent, at_most={metric: 0.3}).checks
+    assert few.high - none.value < 1.5 * (none.high - none.value)
 
 
 @pytest.mark.parametrize("draw", DESIGNS)
 def test_an_undecided_rate_asks_for_more_items_at_a_stricter_confidence(draw):
-    answer, _ = check_of(draw, 2, check_of(draw, 2, 0.1)[1].value)
+    answer, _ = check_of(draw, 2, check_of(draw, 2, 0.1)[1].high - 0.001)
     assert (answer.verdict, answer.next_step.action) == ("undecided", "more_items")
     assert answer.next_step.confidence > answer.confidence
 

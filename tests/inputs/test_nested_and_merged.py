@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.metrics import accuracy_score, precision_score
 
@@ -149,3 +150,28 @@ def test_the_fields_of_a_record_are_proposed(form):
     ]
     (flaw,) = run("estimate", saved(rows, form)).flaws
     assert flaw.options["columns"] == "decision=pred_label,score=pred_score"
+
+
+@pytest.mark.parametrize("are_named", [True, False])
+def test_labels_may_be_called_classes(are_named):
+    def scores(label):
+        values = [0.9 * (name == label) for name in CLASSES]
+        named = [{"label": name, "score": value} for name, value in zip(CLASSES, values, strict=True)]
+        return named if are_named else values
+
+    rows = [{"score": scores(label), "true_classes": [label]} for label in answers()[0]]
+    fields = {"columns": {"label": "true_classes"}, "task": "multilabel", "classes": CLASSES.tolist()}
+    assert fhat.gate(saved(rows, "jsonl"), **fields, require={"f1": 0.8}, **RANDOM).verdict == "pass"
+
+
+def test_parts_in_json_that_name_a_column_differently_are_refused():
+    table = model(300)[["score", "label"]]
+    table[:200].rename(columns={"label": "gold"}).to_json("part-0.json", orient="records", lines=True)
+    table[200:].to_json("part-1.json", orient="records", lines=True)
+    assert refusal("part-*.json") == "parts_differ"
+
+
+def test_an_arrow_table_needs_no_further_option():
+    table = pa.table({"score": [0.9, 0.2], "label": [1, 0]})
+    assert fhat.estimate(table).categories[0].labeled == 2
+    assert refusal(table, explain=True) == "not_names"

@@ -73,7 +73,7 @@ def _object(
     scores = given.get("scores", given.get("probabilities"))
     output = given.get("decisions") if scores is None else scores
     if "classes" not in given and classes is None and _has_classes(output, scores is None):
-        given["classes"] = _names(output)
+        given["classes"] = column_names(output)
     if "classes" in given:
         classes = _list(given["classes"])
     if words is not None and (classes is not None or _decides_classes(given, words)):
@@ -123,7 +123,7 @@ def _prevalence(value: Any) -> Any:
 def _slices(value: Any, orders: _Orders, path: tuple[str, ...]) -> Any:
     """Return columns by name, from a mapping of columns, a data frame, or one column that has a name."""
     if hasattr(value, "columns"):
-        value = {name: value[name] for name in _names(value)}
+        value = {name: value[name] for name in column_names(value)}
     elif getattr(value, "name", None) is not None:
         value = {value.name: value}
     if not isinstance(value, Mapping):
@@ -151,7 +151,7 @@ def _slice_values(column: Any) -> Any:
 
 def _has_classes(output: Any, is_decisions: bool) -> bool:
     """Tell whether the output is a data frame with a column per class. One column of decisions is not."""
-    return hasattr(output, "columns") and len(_names(output)) > is_decisions
+    return hasattr(output, "columns") and len(column_names(output)) > is_decisions
 
 
 def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
@@ -188,7 +188,9 @@ def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None, ids
             found["labels"] = value
     for name in ("scores", "labels") if path[-1] == "reference" else ():
         if found[name] is None and (name == "labels" or has_scores):
-            raise InputError(pointer(*path), say("column_missing.frame", name=name[:-1], names=_names(value)))
+            raise InputError(
+                pointer(*path), say("column_missing.frame", name=name[:-1], names=column_names(value))
+            )
     return found
 
 
@@ -209,13 +211,14 @@ def _yes_or_no(sent: Any, path: tuple[str, ...], words: Vocabulary) -> Any:
     return sent
 
 
-def _names(frame: Any) -> list[Any]:
+def column_names(frame: Any) -> list[Any]:
+    """Return the names of a data frame's columns."""
     return list(frame.column_names if isinstance(frame, pa.Table) else frame.columns)
 
 
 def by_role(frame: Any) -> dict[str, Any]:
     """Return the frame's column names, by their singular in lower case."""
-    return {folded(str(name)).removesuffix("s"): name for name in _names(frame)}
+    return {folded(str(name)).removesuffix("s"): name for name in column_names(frame)}
 
 
 def _require_order(column: Any, orders: _Orders, path: tuple[str, ...]) -> None:
@@ -249,7 +252,7 @@ def _field(value: Any, path: tuple[str, ...], classes: list[Any] | None) -> Any:
 
 def _by_class(frame: Any, classes: list[Any], path: tuple[str, ...]) -> Iterator[Any]:
     """Yield the frame's column for each class, which is named after it with or without the role in front."""
-    names = _names(frame)
+    names = column_names(frame)
     finder = Finder(map(str, names))
     role = path[-1].removesuffix("s")
     for name in classes:
@@ -313,7 +316,7 @@ def _class_lists(matrix: Any, classes: list[Any]) -> list[Any]:
 def as_runs(runs: Any) -> Any:
     """Return a backtest's runs as plain dicts, from a data frame or from mappings."""
     if hasattr(runs, "columns"):
-        names = _names(runs)
+        names = column_names(runs)
         rows = zip(*(_list(runs[name]) for name in names), strict=True)
         runs = [dict(zip(names, row, strict=True)) for row in rows]
     if not isinstance(runs, Sequence) or not all(isinstance(run, Mapping) for run in runs):

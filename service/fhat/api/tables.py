@@ -1,13 +1,13 @@
 """A whole table as the first argument: a path, or a data frame."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from fhat.api.arrays import as_document, by_role
+from fhat.api.arrays import as_document, by_role, column_names
 from fhat.api.stored import unwrapped
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.errors import InputError, pointer
@@ -70,7 +70,7 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
 
 
 def _has_several_kinds(frame: Any) -> bool:
-    columns = [np.asarray(frame[name]) for name in getattr(frame, "columns", ())]
+    columns = [np.asarray(frame[name]) for name in column_names(frame)]
     return len({column.dtype.kind for column in columns if len(column) and np.ndim(column[0]) == 0}) > 1
 
 
@@ -102,6 +102,8 @@ def _settings(
     settings = {name: given.pop(name) for name in _OF_LAYOUT if name in given}
     for name in settings.keys() & {"by", "explain", "classes"}:
         names = settings[name]
+        if not isinstance(names, Iterable):
+            raise InputError(pointer(name), say("not_names", value=names))
         settings[name] = [names] if isinstance(names, str) and name != "classes" else list(map(str, names))
     if "positive" in settings:
         settings["positive"] = str(settings["positive"])

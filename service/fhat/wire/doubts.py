@@ -14,7 +14,7 @@ from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic
 from fhat.stats.types import Bools, Notice
 from fhat.wire.batch_fields import BatchRequest, own_fields, sent_fields
 from fhat.wire.item_fields import CategoryFields
@@ -52,6 +52,8 @@ def _ranks_baseline(statistic: AnyStatistic) -> bool:
 
 def _needs_unflagged(statistic: AnyStatistic) -> bool:
     """Tell whether the statistic depends on the unflagged items, as all but precision do."""
+    if statistic.metric.name in OF_DECISIONS:  # No threshold moves those.
+        return False
     return not isinstance(statistic, Statistic) or 0 in Statistic(statistic.metric).groups
 
 

@@ -12,7 +12,7 @@ from fhat.stats.data.columns import NO_LABELS, Labels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.counts import TN
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.answers import BLANK, STRAY, Codes, spelt_decisions
 from fhat.wire.column import Column
@@ -89,7 +89,9 @@ def of_baseline_gaps(
 
 
 def _counts_right_noes(statistic: AnyStatistic) -> bool:
-    return isinstance(statistic, Statistic) and any(part.denominator[TN] for part in statistic.metric.parts)
+    if not isinstance(statistic, Statistic) or statistic.metric.name in OF_DECISIONS:
+        return False
+    return any(part.denominator[TN] for part in statistic.metric.parts)
 
 
 def _doubt_on_noes(

@@ -179,6 +179,7 @@ TEMPLATES = {
     "not_an_object.body": '{error}. Send a JSON object, such as {{"scores": [0.9, 0.2]}}.',
     "not_json_number": "{value}, at byte {byte}, is not JSON. Send a finite number.",
     "not_json_number.label": "{value}, at byte {byte}, is not JSON. Send null for an item with no label.",
+    "not_names": ("{value!r} is no list of names."),
     "not_one_number": "Send one number per item, not a list of them.",
     "not_per_class": (
         "A class takes only {option.threshold}, {option.require}, {option.at_most}, {option.calibrator} and "

@@ -159,6 +159,7 @@ class Average:
     def interval(self, statistic: AnyStatistic, over: Pooling, low: float, high: float) -> Interval:
         """Return the average, with one-sided bounds that are wrong with probabilities `low` and `high`."""
         statistic, over = self._batch.as_average(statistic, over)
+        low, high = low * self._batch.look_share, high * self._batch.look_share
         if len(self.findings) == 1:
             return self.findings[0].bounded(statistic, low, high)
         if self._lacks_prevalence(statistic, over):

@@ -165,9 +165,8 @@ class CategorySearch(Search):
 
     def with_band(self, setting: int) -> Subject:
         """Return the model with the setting's band, as far as the share in review goes."""
-        batch = self._assessed.batch
-        rows = decided_part(batch, self.band(setting)).review
-        return Subject(AssessedBatch(batch_for(REVIEW_RATE, replace(batch, review=rows)), 1), "micro")
+        decided = decided_part(self._assessed.batch, self.band(setting))
+        return Subject(AssessedBatch(batch_for(REVIEW_RATE, decided), 1), "micro")
 
     def _meets(self, verdict: Verdict, asked: Requirement, settings: Sequence[int], alpha: float) -> bool:
         """Tell whether the first setting's bound gives that verdict, as the gate's check would."""

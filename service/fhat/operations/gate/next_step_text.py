@@ -124,10 +124,12 @@ def of_more_decisions(step: NextStep, batch: Batch) -> str:
 
 
 def of_ignored_items(step: NextStep, batch: Batch) -> str:
-    """Return the step for a share of the decisions that rests on a sample, which found items to ignore."""
+    """Return the step for a share of the decisions that rests on a sample, since that may have
+    items to ignore."""
     return (
-        f"Score and label more items. That share leaves out those with {option('ignore_label')}, which only "
-        f"labels can find. {_then_gate(step, batch)}"
+        f"That share leaves out the items with {option('ignore_label')}, which only labels can find. "
+        "Score and "
+        f"label more items, also in any review band. {_then_gate(step, batch)}"
     ).strip()
 
 

@@ -42,6 +42,10 @@ class Batch:
     """The categories are the classes that appear in the items, so production may have others."""
     tries: float = 1
     """The models that these labels are to judge in all. They share the error rate."""
+    look_share: float = 1
+    """For a queue's labels that are read as a fixed sample, their checkpoint's share of the error rate."""
+    expects_ignored: bool = False
+    """Labellers may give a drawn item `ignore_label`, whether or not they have so far."""
     review: "Review | None" = None
     """With a review band, the categories have only the items that the model decides itself."""
 

@@ -14,9 +14,11 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
     filled = [(grid, keys) for grid, keys in parts if len(grid)] or parts[:1]
     first, first_keys = filled[0]
     names = [name for name in dict.fromkeys([*first.names, *first_keys]) if not is_row_index(name)]
-    may_differ = all(grid.omits_blanks for grid, _ in filled)
+    every_name = dict.fromkeys([*names, *(name for grid, _ in filled for name in grid.names)])
+    # If no part has all the columns, two of them may be one under different names.
+    is_any_whole = any(every_name.keys() <= {*grid.names, *keys} for grid, keys in filled)
+    may_differ = is_any_whole and all(grid.omits_blanks for grid, _ in filled)
     if may_differ:
-        every_name = dict.fromkeys([*names, *(name for grid, _ in filled for name in grid.names)])
         names = [name for name in every_name if not is_row_index(name)]
     for grid, keys in filled:
         odd = {name for name in (*grid.names, *keys) if not is_row_index(name)} ^ set(names)

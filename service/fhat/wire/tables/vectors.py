@@ -72,13 +72,21 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
 
     `labelled` gives the keys of the words among the table's labels.
     """
+    if "{" in grid.column(at)[0].as_py() and not _is_spark(grid.column(at)[0].as_py()):
+        return None  # The scores have their names with them.
     for other, heading in enumerate(grid.names):
         with suppress(InputError):  # The column cannot be read.
             if other != at and holds_vectors(grid, other):
                 texts = _texts(grid, other)
-                if _LIKE_CLASS_NAMES.fullmatch(heading_key(heading)) or _list_classes(texts, labelled):
+                key = heading_key(heading)
+                is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
+                if is_named_so or _list_classes(texts, labelled):
                     return other
     return None
+
+
+def _is_spark(text: str) -> bool:
+    return all(key in text for key in _SPARK)
 
 
 def _texts(grid: Grid, at: int) -> list[str]:
