@@ -2801,6 +2801,13 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Of the `objective`. It was picked on these labels, so it flatters a little.
+        value_basis:
+          anyOf:
+          - enum: [labels, reference, scores]
+            type: string
+          - {type: 'null'}
+          description: What `value` rests on. It is not `labels` where a plan for other metrics leaves many items
+            out.
         threshold:
           anyOf:
           - {type: number, format: double}
@@ -2834,8 +2841,8 @@ components:
           - {$ref: '#/components/schemas/Searched'}
           - {type: 'null'}
           description: As a category's, for the band of a multiclass model.
-      required: [name, verdict, could_be_best, value, threshold, review, review_rate, checks, slices, categories,
-        is_searched, searched]
+      required: [name, verdict, could_be_best, value, value_basis, threshold, review, review_rate, checks, slices,
+        categories, is_searched, searched]
       title: CandidateChoice
       type: object
     CategoryCalibration:
@@ -6826,8 +6833,10 @@ components:
           anyOf:
           - {type: integer, format: int64}
           - {type: 'null'}
-          description: Labels per category, from the plan's start, for a verdict four times in five, if any will
-            do.
+          description: 'Labels per category, from the plan''s start, for a verdict four times in five, if any will
+            do. Failing
+
+            that, a fixed plan gets those for its best chance.'
         items:
           anyOf:
           - {type: integer, format: int64}

@@ -187,3 +187,9 @@ def test_labels_beside_the_scores_do_not_make_the_list_another_days(folder):
     listed = pd.read_csv("m/to-label/2026-01-01.csv", dtype=str)[["id"]]
     listed.merge(table[["id", "label"]]).to_csv("m/labelled/2026-01-01.csv", index=False)
     assert fhat("audit m").status != 2
+
+
+def test_its_advice_names_no_option_or_step_that_it_lacks(folder):
+    done = fhat("audit", folder)
+    assert "to-label/" in done.out
+    assert "`fhat plan`" not in done.out

@@ -77,7 +77,7 @@ def test_marks_in_the_band_are_no_sample_of_it():
     answer = fhat.gate(
         scores, labels=labels, review=BAND, sampling="random", at_most={"review_rate": 0.15}, **ASKED
     )
-    assert answer.checks[0].high > 0.19
+    assert answer.checks[0].value == pytest.approx(0.2, abs=0.02)
 
 
 def test_a_sample_without_an_ignored_item_leaves_room_for_some():

@@ -33,7 +33,7 @@ from fhat.wire.formats.grid import Source
 from fhat.wire.formats.records import read_records
 from fhat.wire.limits import Limits
 from fhat.words import Message, say
-from fhat.words.front_ends import COMMAND, worded_for
+from fhat.words.front_ends import AUDIT, COMMAND, worded_for
 
 _SCORES, _SENT, _TO_LABEL, _LABELLED, _RECORDS = map(
     Path, ("scores", "sent", "to-label", "labelled", "records")
@@ -222,7 +222,7 @@ class _Routine:
         given = {"files": tuple(map(str, records)), "stage": ("production",), "report": ("trend.html",)}
         if time.time() - max(path.stat().st_mtime for path in records) > _FRESH_SECONDS:
             given["as_of"] = (f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",)
-        status = run("trend", given | self._service)
+        status = run("trend", given | self._service, AUDIT)
         # A file that could not be used is the likelier cause of a doubt.
         return self.status if self.status and status in (Exit.DONE, Exit.UNDECIDED) else status
 

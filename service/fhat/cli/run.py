@@ -25,7 +25,7 @@ from fhat.wire.formats.files import LOCAL_BYTES
 from fhat.wire.limits import Limits
 from fhat.wire.precision import one_precision
 from fhat.words import say
-from fhat.words.front_ends import COMMAND, worded_for
+from fhat.words.front_ends import COMMAND, Command, worded_for
 
 _STATUSES = {"fail": Exit.FAIL, "alarm": Exit.FAIL, "undecided": Exit.UNDECIDED}
 """The exit status, by a gate's verdict or a trend's status. Any other answer is done."""
@@ -57,13 +57,13 @@ def refusing(work: Callable[[], Exit], inputs: Callable[[], Inputs]) -> Exit:
         return Exit.ERROR
 
 
-@worded_for(COMMAND)
-def run(route: str, given: Mapping[str, Any]) -> Exit:
-    """Run the command of that route."""
-    if (limits := local_limits()) is None:
-        return Exit.BAD_INPUT
-    inputs = Inputs(Arguments(route, given), limits)
-    return refusing(lambda: _answer(inputs), lambda: inputs)
+def run(route: str, given: Mapping[str, Any], front_end: Command = COMMAND) -> Exit:
+    """Run the command of that route, with its messages worded for the front end."""
+    with worded_for(front_end):
+        if (limits := local_limits()) is None:
+            return Exit.BAD_INPUT
+        inputs = Inputs(Arguments(route, given), limits)
+        return refusing(lambda: _answer(inputs), lambda: inputs)
 
 
 def _answer(inputs: Inputs) -> Exit:

@@ -117,6 +117,19 @@ class Command(Tables):
         return self.option(name, text)
 
 
+class Audit(Command):
+    """The trend that ends `fhat audit`, which takes its settings from its folder and has drawn its lists."""
+
+    name = "audit"
+
+    def _setting(self, name: str, value: str) -> str:
+        written = value if _NUMBER.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+        return f"`{name} = {written}` in fhat.toml" if value else f"`{name}` in fhat.toml"
+
+    def route(self, name: str) -> str:
+        return "`fhat label FOLDER` or the lists in to-label/" if name == "plan" else super().route(name)
+
+
 def _limits(text: str) -> dict[str, float]:
     return {metric: float(number) for metric, number in (pair.split("=") for pair in text.split(","))}
 
@@ -126,7 +139,8 @@ def _field(name: str, value: str) -> str:
 
 
 JSON, TABLES, PYTHON, FRAMES, COMMAND = Json(), Query(), Python(), Frames(), Command()
-BY_NAME = {front_end.name: front_end for front_end in (JSON, TABLES, PYTHON, FRAMES, COMMAND)}
+AUDIT = Audit()
+BY_NAME = {front_end.name: front_end for front_end in (JSON, TABLES, PYTHON, FRAMES, COMMAND, AUDIT)}
 HEADER = "Fhat-Wording"
 """By this header, a client has the service word its answer for the client's own front end."""
 _CURRENT = ContextVar("front_end", default=JSON)

@@ -27,6 +27,8 @@ from fhat.stats.types import BASES, SKIP, Basis, Floats, Slice
 
 _BEST_FIRST: tuple[Method, ...] = ("assisted", "calibrated", "lewis", "leave_one_out")
 """The methods that may be acted on. The plain estimates from labels share their bounds with `assisted`."""
+_DISAGREEING = slice(2, 6)
+"""The counts of the two groups that only one of the model and its baseline flags."""
 
 
 class Assessment:
@@ -327,6 +329,8 @@ class Assessment:
         counts = evidence.counts
         if self.chances is not None and self.category.ignored is None:
             counts = self.category.expected(self.chances, paired)
+            if paired:  # Where the two models disagree, the chances would side with this one.
+                counts[_DISAGREEING] = evidence.counts[_DISAGREEING]
         ranking = self._rankings(paired).get("assisted")
         return Finding(
             "assisted", "labels", evidence, counts, ranking=ranking, by_class=self.category.by_class

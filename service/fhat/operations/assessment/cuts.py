@@ -17,7 +17,7 @@ from fhat.stats.estimators.finding import Finding
 from fhat.stats.intervals.evidence import Evidence, Question, bounds_of
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import SKIP, Floats, Verdict, opposite
+from fhat.stats.types import SKIP, Floats, Ints, Verdict, opposite
 
 AHEAD = 12
 """The number of settings whose bounds are worked out together. That takes hardly longer than one."""
@@ -53,11 +53,20 @@ class Cuts:
         )
         self._is_counted = assessment.is_simple and is_plain
 
-    def at(self, setting: int) -> Finding | None:
-        """Return the finding at that setting, or None where no method is sound."""
+    def at(self, setting: int, chances: Floats | None = None) -> Finding | None:
+        """Return the finding at that setting, or None where no method is sound.
+
+        In strata that the labels do not reach, its value goes by the `chances`, or else by the model's own.
+        """
         if (evidence := self.evidence(setting)) is None:
             return None
-        return replace(self.finding, evidence=evidence, counts=evidence.counts, ranking=None, rival=None)
+        counts, assessment = evidence.counts, self._assessment
+        chances = assessment.chances if chances is None else chances
+        is_stratified = self.finding.basis == "labels" and not (self._is_counted or self._paired)
+        if is_stratified and chances is not None and assessment.category.ignored is None:
+            rows, table = self._cut(setting)
+            counts = table.counts_given(chances[rows]) if table else counts
+        return replace(self.finding, evidence=evidence, counts=counts, ranking=None, rival=None)
 
     def gives(self, verdict: Verdict, asked: Requirement, settings: Sequence[int], alpha: float) -> bool:
         """Tell whether the first setting's bound gives a pass, or a fail. The others may be asked next."""
@@ -79,21 +88,25 @@ class Cuts:
             sides = under[self._grid.low[setting]], under[-1] - under[self._grid.high[setting]]
             seen = np.concatenate(sides, axis=1).reshape(-1, 3)
             return Evidence.of(seen[:, :SKIP].ravel(), assessment.future, counted(seen, assessment.future))
-        table = assessment.table()
+        if (table := self._cut(setting)[1]) is None:
+            return None
+        return from_labels(ItemUnits(table, assessment.future), quickly=True)
+
+    def _cut(self, setting: int) -> tuple[Ints | slice, Crosstab | None]:
+        """Return the rows that the model decides at that setting, and their table if they have any label."""
+        table = self._assessment.table()
         assert table is not None
+        low, high = self._grid.band(setting)
         category = cut_at(table.category, table.category.scores, high)
         sample = table.sample
+        rows: Ints | slice = slice(None)
         if low < high:
-            rows = np.flatnonzero((category.scores < low) | category.flagged)
-            if not len(rows):
-                return None
-            category = category.sliced(rows)
-            sample = sample.within(rows, table)
-        if not len(sample.labels):
-            return None
-        return from_labels(
-            ItemUnits(Crosstab(category, sample, self._paired), assessment.future), quickly=True
-        )
+            rows = decided = np.flatnonzero((category.scores < low) | category.flagged)
+            if not len(decided):
+                return rows, None
+            category = category.sliced(decided)
+            sample = sample.within(decided, table)
+        return rows, Crosstab(category, sample, self._paired) if len(sample.labels) else None
 
     @cached_property
     def _labels_under(self) -> Floats:

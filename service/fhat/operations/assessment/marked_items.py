@@ -94,8 +94,12 @@ def _question(category: Category, is_marked: Bools, draw: _Draw | None) -> Categ
     if draw is None:
         return question
     # The value takes the items that no label speaks for to be like the others. The bounds do not.
-    guess = (np.count_nonzero(is_ignored) + 0.5) / (len(rows) + 1)
-    return replace(question, scores=guess * question.scores, scale="probability", inclusion=draw.chances)
+    sampled = is_ignored[draw.chances[rows] > 0]
+    guess = (np.count_nonzero(sampled) + 0.5) / (len(sampled) + 1)
+    is_known = (draw.chances == 0) & ~category.is_kept(np.arange(len(is_marked)))
+    return replace(
+        question, scores=np.where(is_known, 1.0, guess), scale="probability", inclusion=draw.chances
+    )
 
 
 def _by_id(questions: Sequence[Category]) -> list[Category]:

@@ -9,8 +9,8 @@ from fhat.operations.assessment.ranking import cut_at
 from fhat.operations.choose import words
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, ChooseAnswer, Searched, Trial
 from fhat.operations.choose.contender import Contender, Picked, contender
-from fhat.operations.choose.ranking import ranked, review_rate
-from fhat.operations.choose.search import objective_of
+from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate
+from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.review import decided_part
@@ -44,7 +44,9 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
         for entrant, whole in read.values()
     ]
     order = ranked(contenders, objective)
-    candidates = tuple(_candidate(*entry, is_first=place == 0) for place, entry in enumerate(order))
+    candidates = tuple(
+        _candidate(*entry, objective, is_first=place == 0) for place, entry in enumerate(order)
+    )
     leader, first = order[0][0], candidates[0]
     batch = replace(leader.assessed.batch, tries=request.tries)
     step = _next_step(leader, limits) if first.verdict == "undecided" else None
@@ -92,7 +94,9 @@ def _band(own: Contender) -> tuple[float, float] | None:
     return next((band for band in bands if band[0] < band[1] or is_needed), None)
 
 
-def _candidate(own: Contender, value: float | None, could_be_best: bool, is_first: bool) -> CandidateChoice:
+def _candidate(
+    own: Contender, value: float | None, could_be_best: bool, objective: Objective, is_first: bool
+) -> CandidateChoice:
     judgement, categories = own.judgement, list[CategoryChoice]()
     for category, standing in zip(own.assessed.batch.categories, judgement.categories, strict=True):
         picked, outcome = own.picked.get(category.name), standing.outcome
@@ -112,6 +116,7 @@ def _candidate(own: Contender, value: float | None, could_be_best: bool, is_firs
         verdict=judgement.verdict,
         could_be_best=could_be_best,
         value=value,
+        value_basis=None if value is None else basis_of_value(own, objective),
         threshold=only.threshold if only else None,
         review=_band(own),
         review_rate=review_rate(own),

@@ -6,7 +6,7 @@ from fhat.operations.answer import Answer
 from fhat.operations.gate.checks import Check
 from fhat.operations.gate.goals import SliceVerdict
 from fhat.operations.gate.next_step import NextStep
-from fhat.stats.types import MetricName, Notice, Scope, Verdict
+from fhat.stats.types import Basis, MetricName, Notice, Scope, Verdict
 from fhat.wire.reading import Input
 
 
@@ -55,6 +55,8 @@ class CandidateChoice:
     """The labels neither fail it nor show that another is better."""
     value: float | None
     """Of the `objective`. It was picked on these labels, so it flatters a little."""
+    value_basis: Basis | None
+    """What `value` rests on. It is not `labels` where a plan for other metrics leaves many items out."""
     threshold: float | None
     """Null with several categories, with `decisions`, and for multiclass."""
     review: tuple[float, float] | None

@@ -158,10 +158,15 @@ class CategorySearch(Search):
             found = findings.at_any_threshold[0]
         return Cuts(findings.assessment, found, self.grid, paired, self._keeps_strata)
 
-    def finding(self, statistic: AnyStatistic, slice: Slice | None, setting: int) -> Finding | None:
-        """Return what the strongest basis finds of those items at the setting."""
+    def finding(
+        self, statistic: AnyStatistic, slice: Slice | None, setting: int, chances: Floats | None = None
+    ) -> Finding | None:
+        """Return what the strongest basis finds of those items at the setting.
+
+        `chances` are as for `Cuts.at`.
+        """
         cuts = self._cuts(statistic.paired, slice)
-        return cuts.at(setting) if cuts else None
+        return cuts.at(setting, chances) if cuts else None
 
     def with_band(self, setting: int) -> Subject:
         """Return the model with the setting's band, as far as the share in review goes."""

@@ -6,8 +6,11 @@ is advice: the promise covers the requirements, and not that the chosen candidat
 """
 
 import itertools
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
@@ -20,10 +23,12 @@ from fhat.stats.data.category import Category
 from fhat.stats.designs.by_unit import from_labels
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import REVIEW_RATE, AnyStatistic, is_of_model, statistic_of
-from fhat.stats.types import Pooling
+from fhat.stats.metrics.table import OF_DECISIONS, REVIEW_RATE, AnyStatistic, is_of_model, statistic_of
+from fhat.stats.types import TINY, Basis, Floats, Pooling, weakest
 
 _BEST_FIRST = ("pass", "undecided", "fail")
+_FEW_ITEMS = 0.1
+"""A sample that leaves out a smaller share of the items has only missed a few small strata."""
 
 
 def _pooling(contender: Contender) -> Pooling:
@@ -41,8 +46,24 @@ def review_rate(contender: Contender, hopeful: bool = False) -> float | None:
     return Subject(contender.assessed, "micro").value(statistic_of(REVIEW_RATE), None)
 
 
-def value_of(contender: Contender, objective: Objective) -> float | None:
-    """Return the objective by the labels' own weights, since each model's scores favour that model."""
+def _shared_chances(contenders: Sequence[Contender]) -> dict[str, Floats]:
+    """Return each category's chances by all the candidates, unless a band leaves them different items.
+
+    That is their geometric mean, since an item that any good model rules out is seldom positive.
+    """
+    found = defaultdict(list)
+    for contender in contenders:
+        for assessment in () if contender.assessed.batch.review else contender.assessed.categories:
+            if assessment.sampled and not assessment.is_complete and assessment.chances is not None:
+                found[assessment.category.name].append(assessment.chances)
+    return {name: np.exp(np.log(np.maximum(chances, TINY)).mean(axis=0)) for name, chances in found.items()}
+
+
+def value_of(contender: Contender, objective: Objective, shared: Mapping[str, Floats]) -> float | None:
+    """Return the objective by the labels' own weights, since each model's scores favour that model.
+
+    Where a plan drew no labels, all candidates go by the same `shared` chances.
+    """
     statistic, assessed = objective.statistic, contender.judgement.shared.subject.assessed
     if statistic.metric == REVIEW_RATE:
         return review_rate(contender)
@@ -51,13 +72,39 @@ def value_of(contender: Contender, objective: Objective) -> float | None:
     findings = []
     for assessment in assessed.categories:
         picked = contender.picked.get(assessment.category.name)
-        found = assessment.best
+        chances = shared.get(assessment.category.name, assessment.chances)
         if picked and isinstance(picked.search, CategorySearch) and isinstance(statistic, Statistic):
-            found = picked.search.finding(statistic, None, picked.setting)
+            found = picked.search.finding(statistic, None, picked.setting, chances)
+        else:
+            found = _by_labels(assessment, chances)
         if found is None:
             return None
-        findings.append(replace(found, counts=found.evidence.counts))
+        findings.append(found)
     return Average(assessed.categories, findings).value(statistic, _pooling(contender))
+
+
+def basis_of_value(contender: Contender, objective: Objective) -> Basis | None:
+    """Return what the objective's value rests on. A plan for precision draws hardly any unflagged item."""
+    statistic = objective.statistic
+    if statistic.metric.name in OF_DECISIONS:
+        return None
+    needs_unflagged = not isinstance(statistic, Statistic) or 0 in statistic.groups
+
+    def basis(assessment: Assessment) -> Basis | None:
+        table = assessment.sampled
+        if table and needs_unflagged and table.size @ table.is_unreached > _FEW_ITEMS * table.size.sum():
+            return assessment.prior_basis or "scores"
+        return assessment.best.basis if assessment.best else None
+
+    return weakest(map(basis, contender.assessed.categories))
+
+
+def _by_labels(assessment: Assessment, chances: Floats | None) -> Finding | None:
+    if (found := assessment.best) is None:
+        return None
+    if assessment.sampled and chances is not None and assessment.category.ignored is None:
+        return replace(found, counts=assessment.sampled.counts_given(chances))
+    return replace(found, counts=found.evidence.counts)
 
 
 def _cut(contender: Contender, category: Category, hopeful: bool) -> Category:
@@ -133,7 +180,8 @@ def ranked(
     contenders: Sequence[Contender], objective: Objective
 ) -> list[tuple[Contender, float | None, bool]]:
     """Return the contenders, best first, each with its objective and whether it could be the best."""
-    values = {contender.entrant.name: value_of(contender, objective) for contender in contenders}
+    shared = _shared_chances(contenders)
+    values = {contender.entrant.name: value_of(contender, objective, shared) for contender in contenders}
 
     def rank(own: Contender) -> tuple[int, bool, float, str]:
         value = values[own.entrant.name]

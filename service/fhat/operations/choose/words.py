@@ -82,8 +82,9 @@ def headline(
     if first.verdict == "pass":
         sentences = [_automation(first), f"Ship {who}{setting(first)}.", _findings(first)]
         if first.value is not None and objective.statistic.metric.name != "review_rate":
+            going_by = "" if first.value_basis in (None, "labels") else f", going by the {first.value_basis}"
             sentences.append(
-                f"Of all that pass, it has the best {objective.statistic.title}: {first.value:.3f}."
+                f"Of all that pass, it has the best {objective.statistic.title}{going_by}: {first.value:.3f}."
             )
     else:
         what = "candidate" if not is_alone else "setting" if first.is_searched else ""

@@ -16,7 +16,9 @@ from fhat.stats.data.review import as_planned
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.designs.shared_items import have_ids
+from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.exact import at_least
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.average_power import power_of_average
 from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.power import POWER, Power
@@ -25,6 +27,9 @@ from fhat.stats.planning.runs import runs_for
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest
+
+_NEARLY = 0.95
+"""A forecast's chances are not known to better than this share of themselves."""
 
 
 @dataclass(frozen=True)
@@ -122,13 +127,25 @@ class Labelling:
             return needs.without_forecast(assessment, self.done[at])
         if needs.is_drawn_set(assessment):
             return needs.of_drawn_set(assessment, self.state.own[at], self.alphas)
-        if power is None or category.fully_labelled:
+        if power is None or category.fully_labelled or self._is_exhausted(at):
             return None
         if (table := assessment.sampled) and len(category.skips_among(table.labels)):
             unskipped = self.unskipped.powers[at]
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found
         return needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
+
+    def _is_exhausted(self, at: int) -> bool:
+        """Tell whether the undecided checks go by flagged items alone, and a queue has reached them all."""
+        table = self.state.assessments[at].sampled
+        undecided = [asked for asked, check in self.state.checks[at].items() if check.verdict == "undecided"]
+        statistics = [asked.statistic for asked in (*undecided, *self.state.pooled)]
+        if not (table and table.queue and statistics):
+            return False
+        if not all(isinstance(statistic, Statistic) and statistic.groups == [1] for statistic in statistics):
+            return False
+        summary = table.queue.before(looks_of(table.queue)[0][-1])
+        return not summary.by_group(summary.size - summary.drawn)[1]
 
     def _is_final(self, at: int) -> bool:
         """Tell whether the category's verdict stands. A queue keeps it, but a new plan must reach it anew."""
@@ -165,6 +182,16 @@ class Labelling:
         lengths = max((power.lengths for power in self.powers if power), key=len)
         longer = lengths[lengths >= least].tolist()
         return next((int(length) for length in longer if sum(self.chances(length)) >= POWER), least)
+
+    def budget_for_best_chance(self) -> int | None:
+        """Return the fewest labels that give nearly the chance of a verdict that all of them would."""
+        if not self.state.is_all_forecast or not any(self.powers):
+            return None
+        lengths = max((power.lengths for power in self.powers if power), key=len).tolist()
+        enough = _NEARLY * sum(self.chances(lengths[-1]))
+        return (
+            next(int(length) for length in lengths if sum(self.chances(length)) >= enough) if enough else None
+        )
 
     def cost(self) -> tuple[int, int]:
         """Return how many undecided categories it likely settles, and the dearest one's further labels.

@@ -48,7 +48,8 @@ class NextStep:
     """The chance of a false pass, at most, over this look and the next. Earlier looks add theirs."""
     stopping: Stopping | None = None
     budget: int | None = None
-    """Labels per category, from the plan's start, for a verdict four times in five, if any will do."""
+    """Labels per category, from the plan's start, for a verdict four times in five, if any will do. Failing
+    that, a fixed plan gets those for its best chance."""
     items: int | None = None
     chance_of_pass: float | None = None
     """That labels on this batch, however many, bring the gate to a pass."""
@@ -92,6 +93,10 @@ def _or_leave_out(state: GateState, need: Need) -> Need:
     return replace(need, otherwise=needs.or_leave_out(state.assessments[0].category, slices).strip())
 
 
+def _is_verified(state: GateState) -> bool:
+    return all(is_verified(forecast_basis(assessment)) for assessment in state.assessments)
+
+
 def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) -> Remedy:
     """Return the most urgent remedy. Labels are none if they settle some categories but hardly the gate."""
     if not remedies:  # Each category is settled on its own, and only their average is not.
@@ -99,8 +104,7 @@ def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) 
     others = [remedy for remedy in remedies if remedy not in BY_LABELS]
     if state.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
         others = [remedy for remedy in others if remedy not in ("flagged_items", "better_model")]
-    verified = all(is_verified(forecast_basis(assessment)) for assessment in state.assessments)
-    in_vain = verified and sum(labelling.chances(state.most_labels)) < needs.WORTH_LABELLING
+    in_vain = _is_verified(state) and sum(labelling.chances(state.most_labels)) < needs.WORTH_LABELLING
     return min(others if others and in_vain else remedies, key=_MOST_URGENT_FIRST.index)
 
 
@@ -143,7 +147,10 @@ def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
     if state.looked and action in ("new_plan", "more_items", "item_rows", "flagged_items"):
         step = NextStep(action, stricter, round(alpha + 1 - stricter, 10))
     if action in BY_LABELS:
-        step = replace(step, stopping=stopping, budget=labelling.budget())
+        budget = labelling.budget()
+        if budget is None and stopping == "fixed" and _is_verified(state):  # It cannot be extended for free.
+            budget = labelling.budget_for_best_chance()
+        step = replace(step, stopping=stopping, budget=budget)
     if action == "more_items":
         step = _with_size(replace(step, stopping=stopping), state, found)
     is_open = action in (*BY_LABELS, "more_items", "better_model", "flagged_items")

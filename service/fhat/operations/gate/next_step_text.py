@@ -9,11 +9,14 @@ from fhat.operations.gate.answer import Blocker
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.batch import Batch
 from fhat.stats.types import Basis, Slice
-from fhat.wire.requests import Over
+from fhat.wire.requests import GateRequest, Over
 from fhat.words import option, route
 
 _OF_AMOUNTS = (*BY_LABELS, "more_items")
 """The steps that come with a number, where one can be forecast."""
+_USUAL_CONFIDENCE = GateRequest.model_fields["confidence"].default
+_WORTH_A_TRY = 0.2
+"""A smaller chance that the batch in hand will do is not worth its labels, or a look's error rate."""
 _LACKS: dict[Remedy, str] = {
     "more_items": "more items, most likely",
     "better_model": "a better model",
@@ -58,6 +61,8 @@ def _new_plan(step: NextStep, batch: Batch) -> str:
     making = f"a plan ({route('plan')})" + (f" with {' and '.join(settings)}" if settings else "")
     if step.budget and len(batch.categories) > 1:
         total = sum(min(step.budget, len(category.scores)) for category in batch.categories)
+        if batch.top_class:  # An item's label serves every class.
+            total = min(total, len(batch.top_class.scores))
         making += f", for {total:,} labels in all"
     if batch.sampling:
         making += f", in place of {option('sampling')}"
@@ -114,7 +119,10 @@ def _risk(step: NextStep, batch: Batch) -> str:
     """Return why the next try is stricter, if it is. The notice `one_look` has the rest."""
     if step.total_risk <= round(1 - batch.confidence, 10):
         return ""
-    return f"Both tries together then risk a wrong pass at most {percent(step.total_risk)} of the time."
+    risk = f"risk a wrong pass at most {percent(step.total_risk)} of the time"
+    if batch.confidence > _USUAL_CONFIDENCE:  # It may have been advised after an earlier try.
+        return f"This try and the next {risk}, beside any earlier ones."
+    return f"Both tries together then {risk}."
 
 
 def of_more_decisions(step: NextStep, batch: Batch) -> str:
@@ -124,8 +132,7 @@ def of_more_decisions(step: NextStep, batch: Batch) -> str:
 
 
 def of_ignored_items(step: NextStep, batch: Batch) -> str:
-    """Return the step for a share of the decisions that rests on a sample, since that may have
-    items to ignore."""
+    """Return the step for a share of the decisions, where a sample must show the items to ignore."""
     return (
         f"That share leaves out the items with {option('ignore_label')}, which only labels can find. "
         "Score and "
@@ -144,7 +151,7 @@ def of_missing_categories(names: Sequence[str], slice: Slice) -> str:
 
 def _reason(step: NextStep, dearest: Need, needs: Mapping[str, Need]) -> str:
     """Return why the step has no number. Where the categories differ, their own reasons say it better."""
-    has_number = step.budget or step.items
+    has_number = dearest.labels or step.items
     differ = len(set(needs.values())) > 1
     if not dearest.reason or (has_number and step.action in _OF_AMOUNTS):
         return ""
@@ -172,6 +179,11 @@ def in_words(step: NextStep, needs: Mapping[str, Need], basis: Basis | None, bat
     chance = step.chance_of_pass if step.action in BY_LABELS and is_verified(basis) else None
     if chance is not None and chance < WORTH_LABELLING and len(batch.categories) > 1:
         sentences.append(f"The chance of a pass is {about(chance)}.")
+    may_do = is_verified(basis) and (step.chance_of_pass or 0) >= _WORTH_A_TRY
+    if step.action == "more_items" and may_do and not all(own.fully_labelled for own in batch.categories):
+        sentences.append(
+            f"Labelling just this batch passes with a chance of {about(step.chance_of_pass or 0)}."
+        )
     if dearest.otherwise and len(needs) == 1:
         sentences.append(dearest.otherwise)
     return " ".join(filter(None, sentences))

@@ -14,6 +14,7 @@ from fhat.stats.data.constant import constant
 from fhat.stats.data.ranks import rising_order
 from fhat.stats.data.tally import tally
 from fhat.stats.designs.cells import in_domains
+from fhat.stats.metrics.counts import counts_of
 from fhat.stats.summary import Draw, Queue, Summary
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
@@ -126,6 +127,20 @@ class Crosstab:
         if not self.by_chance.any():
             return weights
         return np.where(self.by_chance[cell], 1 / np.maximum(self.summary.chance[cell], TINY), weights)
+
+    @cached_property
+    def is_unreached(self) -> Bools:
+        """The cells for which no label speaks, neither one of their own nor one of their domain."""
+        return np.asarray((self.summary.answers == 0) & ~in_domains(self.summary))
+
+    def counts_given(self, chances: Floats) -> Floats:
+        """Return the labels' estimate of the counts. The cells that they do not reach go by `chances`."""
+        summary = self.summary
+        by_labels = summary.seen[:, 1] + (summary.size - summary.answers) * summary.rates
+        positives = np.where(
+            self.is_unreached, self.category.tally(self.cell, len(self.size), chances), by_labels
+        )
+        return counts_of(summary.by_group(summary.size), summary.by_group(positives))
 
     def answers_by(self, scores: Floats) -> Ints:
         """Return the positions of the labels that are not skips, in rising order of a score per row."""

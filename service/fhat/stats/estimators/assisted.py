@@ -81,6 +81,8 @@ class Recalibration:
         else:
             self._odds = logistic.logit(probabilities, _SUREST)
         self._depth *= ~category.flagged
+        # Another model's plan finds the positives that this one missed, and is no guide to the other items.
+        self._keeps_prior = category.plan_scores is not None
 
     def regression(self) -> logistic.Regression:
         """Return the regression that fits the model to the answered labels."""
@@ -101,7 +103,11 @@ class Recalibration:
         shift, slope, step, *rest = coefficients.tolist()
         at_knots = list(itertools.accumulate(rest[: len(_KNOTS) - 1], initial=shift))
         moved = slope * self._odds + step * self._side + np.interp(self._depth, _KNOTS, at_knots)
-        return logistic.expit(moved if self._judged is None else moved + rest[-1] * self._judged)
+        if self._judged is not None:
+            moved += rest[-1] * self._judged
+        if self._keeps_prior:
+            moved = np.where(self.table.is_unreached[self.table.cell], self._odds, moved)
+        return logistic.expit(moved)
 
 
 def recalibrated(categories: Sequence[Recalibration]) -> list[Floats]:

@@ -1,0 +1,78 @@
+"""The values that stand beside valid bounds are near the truth too, and advice can be followed to its end."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+from sklearn.metrics import f1_score, precision_score, recall_score
+
+import fhat
+
+CLASSES = list("abcdefgh")
+
+
+def fraud(size=20_000, separations=(3.6, 4.4, 4.0)):
+    """Return labels of which 2% are positive, and the calibrated scores of several models."""
+    rng = np.random.default_rng(1)
+    labels = (rng.random(size) < 0.02) * 1
+    odds = (gap * (rng.normal(size=size) + gap * labels) - gap**2 / 2 + logit(0.02) for gap in separations)
+    return labels, dict(zip("abc", map(expit, odds), strict=False))
+
+
+def router(rng, labels, errors):
+    wrong = (labels + rng.integers(1, 8, len(labels))) % 8
+    return np.array(CLASSES)[np.where(rng.random(len(labels)) < errors, wrong, labels)]
+
+
+def of_plan(plan, labels):
+    index = sorted({at for category in plan.categories for at in category.indices})
+    return {"plan": plan, "labels": {"index": index, "value": labels[index].tolist()}}
+
+
+def test_the_change_from_a_baseline_does_not_side_with_the_model():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(8, size=3000)
+    labels, new, old = np.array(CLASSES, object)[truth], router(rng, truth, 0.1), router(rng, truth, 0.05)
+    sent = {"decisions": new, "baseline": {"decisions": old}, "classes": CLASSES, "sampling": "random"}
+    drawn = (np.where(rng.random(3000) < 0.05, labels, None) for _ in range(10))
+    values = [fhat.gate(**sent, labels=own, max_drop={"accuracy": 0.5}).checks[0].value for own in drawn]
+    assert np.mean(values) == pytest.approx((new == labels).mean() - (old == labels).mean(), abs=0.02)
+
+
+@pytest.mark.parametrize("separations", [(4.4,), (3.6, 4.4, 4.0)])
+@pytest.mark.parametrize(
+    ("least", "objective", "metric"), [(0.9, "recall", recall_score), (0.7, "f1", f1_score)]
+)
+def test_a_choice_on_a_plan_for_precision_values_the_unflagged_items_by_their_scores(
+    separations, least, objective, metric
+):
+    labels, scores = fraud(separations=separations)
+    asked = {"candidates": {name: {"scores": own} for name, own in scores.items()}, "maximize": objective}
+    asked["require"] = {"precision": least}
+    chosen = fhat.choose(**asked, **of_plan(fhat.plan(**asked, budget=400), labels)).chosen
+    flagged = scores[chosen.name] >= chosen.threshold
+    assert (chosen.value, chosen.value_basis) == (pytest.approx(metric(labels, flagged), abs=0.04), "scores")
+    assert chosen.checks[0].value == pytest.approx(precision_score(labels, flagged), abs=0.04)
+    assert metric(labels, flagged) > 0.85
+
+
+def test_a_queue_that_has_reached_every_flagged_item_is_not_to_go_on_for_precision():
+    labels, scores = fraud(separations=(4.4,))
+    sent = {"scores": scores["a"], "clusters": np.arange(20_000) // 3}
+    plan = fhat.plan(**sent, require={"precision": 0.85}, budget=1000)
+    value = precision_score(labels, scores["a"] >= 0.5)
+    answer = fhat.gate(**sent, **of_plan(plan, labels), require={"precision": round(value - 0.03, 2)})
+    assert answer.next_step.action in ("more_items", "better_model")
+
+
+def test_a_fixed_plan_that_may_not_decide_is_advised_with_its_size():
+    rng = np.random.default_rng(1)
+    truth = rng.integers(8, size=3000)
+    labels = np.array(CLASSES, object)[truth]
+    sent = {"decisions": router(rng, truth, 0.06), "classes": CLASSES, "require": {"accuracy": 0.9}}
+    step = fhat.gate(
+        **sent, labels=np.where(np.arange(3000) < 250, labels, None), sampling="random"
+    ).next_step
+    assert (step.action, step.stopping) == ("new_plan", "fixed")
+    plan = fhat.plan(**sent, stopping="fixed", budget=step.budget, confidence=step.confidence)
+    assert step.budget >= 1000
+    assert fhat.gate(**sent, **of_plan(plan, labels)).verdict == "pass"
