@@ -190,6 +190,7 @@ def test_labels_beside_the_scores_do_not_make_the_list_another_days(folder):
 
 
 def test_its_advice_names_no_option_or_step_that_it_lacks(folder):
+    model(300).drop(columns="label").to_csv(folder / "scores/2026-01-01.csv", index=False)
     done = fhat("audit", folder)
     assert "to-label/" in done.out
     assert "`fhat plan`" not in done.out

@@ -64,15 +64,16 @@ def test_a_queue_that_has_reached_every_flagged_item_is_not_to_go_on_for_precisi
     assert answer.next_step.action in ("more_items", "better_model")
 
 
-def test_a_fixed_plan_that_may_not_decide_is_advised_with_its_size():
+@pytest.mark.parametrize("least", [0.915, 0.925])
+def test_a_multiclass_model_with_a_lead_is_advised_a_plan_that_passes(least):
     rng = np.random.default_rng(1)
     truth = rng.integers(8, size=3000)
     labels = np.array(CLASSES, object)[truth]
-    sent = {"decisions": router(rng, truth, 0.06), "classes": CLASSES, "require": {"accuracy": 0.9}}
+    sent = {"decisions": router(rng, truth, 0.06), "classes": CLASSES, "require": {"accuracy": least}}
     step = fhat.gate(
         **sent, labels=np.where(np.arange(3000) < 250, labels, None), sampling="random"
     ).next_step
     assert (step.action, step.stopping) == ("new_plan", "fixed")
+    assert step.budget is not None
     plan = fhat.plan(**sent, stopping="fixed", budget=step.budget, confidence=step.confidence)
-    assert step.budget >= 1000
     assert fhat.gate(**sent, **of_plan(plan, labels)).verdict == "pass"

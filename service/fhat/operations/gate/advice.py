@@ -154,6 +154,7 @@ def advised(
         verdicts=[category.verdict for category in categories],
         doubts=[standing.outcome.doubt or shared.outcome.doubt for standing in standings],
         pooled=pooled.for_forecasts(shared.subject.value),
+        value=shared.subject.value,
         over=shared.subject.over if pooled else "each",
         wanted=request.min_categories,
         levels=judgement.levels,

@@ -1,6 +1,6 @@
 """The ways in which a gate can get more labels, and what each is forecast to bring."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,13 +19,14 @@ from fhat.stats.designs.shared_items import have_ids
 from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.average_power import power_of_average
 from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import runs_for
 from fhat.stats.requirement import Gap, Requirement
-from fhat.stats.types import Stopping, Verdict
+from fhat.stats.types import Slice, Stopping, Verdict
 from fhat.wire.requests import Over, PlanRequest
 
 _NEARLY = 0.95
@@ -48,6 +49,8 @@ class GateState:
     doubts: Sequence[Doubt | None]
     """For each category, the doubt about the input that keeps it or its average undecided."""
     pooled: Sequence[Requirement]
+    value: Callable[[AnyStatistic, Slice | None], float | None]
+    """It gives the average's value now, on all the items or on a slice."""
     over: Over
     wanted: int | None
     levels: Levels
@@ -87,14 +90,15 @@ class Labelling:
         analyses = [analysis for analysis in self.analyses if analysis]
         if state.over == "each" or len(analyses) < len(self.analyses):
             return None
-        apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
+        is_measured = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
         batch = state.assessments[0].batch
         are_matched = batch.shares_rows or have_ids(batch.categories)
         pooled = []
         for asked in state.pooled:
             statistic, over = batch.as_average(asked.statistic, state.over)
-            pooled.append((replace(asked, statistic=statistic), over))
-        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched)
+            measured = state.value(asked.statistic, asked.slice) if is_measured else None
+            pooled.append((replace(asked, statistic=statistic), over, measured))
+        return power_of_average(analyses, pooled, state.most_labels, are_matched)
 
     @cached_property
     def powers(self) -> list[Power | None]:

@@ -28,10 +28,11 @@ def _run_of_average(
     requirement: Requirement,
     over: Pooling,
     lengths: Ints,
-    apart: bool,
+    measured: float | None,
     are_matched: bool,
 ) -> Runs:
     statistic = requirement.statistic
+    apart = measured is not None
     parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
     weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
@@ -41,7 +42,12 @@ def _run_of_average(
         pivots[:] = requirement.limit
     around = [replace(requirement, limit=pivot) for pivot in pivots.tolist()]
     true = weights @ np.array([part.leads(pivoted) for part, pivoted in zip(parts, around, strict=True)])
-    leads = sceptical(true + requirement.lead(weights @ pivots), requirement.span)
+    # Each category's belief leans on a cautious guess. That does not average out, while its labels' noise
+    # does.
+    offset = (
+        requirement.lead(weights @ pivots) if measured is None else requirement.lead(measured) - true.mean()
+    )
+    leads = sceptical(true + offset, requirement.span)
     towards, sums = directions(leads), []
     for seed, (analysis, part, pivoted) in enumerate(zip(analyses, parts, around, strict=True)):
         times, seen = analysis.sampled(part, lengths, seed)
@@ -56,19 +62,19 @@ def _run_of_average(
 
 def power_of_average(
     analyses: Sequence[PowerAnalysis],
-    requirements: Sequence[tuple[Requirement, Pooling]],
+    requirements: Sequence[tuple[Requirement, Pooling, float | None]],
     most: int,
-    apart: bool,
     are_matched: bool,
 ) -> Power:
     """Return the chances of a verdict from a fixed plan with up to `most` labels per category.
 
-    With `apart`, each category errs on its own, as estimates from labels do. One model's scores err alike in
-    all. Unless the categories' items `are_matched`, the gate takes them to err together.
+    Each requirement comes with the average that labels have measured, if they have. Each category then errs
+    on its own, while one model's scores err alike in all. Unless the categories' items `are_matched`, the
+    gate takes them to err together.
     """
     lengths = max(analyses, key=lambda analysis: analysis.frame.sizes.sum()).lengths(most)
     runs = []
-    for requirement, over in requirements:
+    for requirement, over, measured in requirements:
         having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
-        runs.append(_run_of_average(having, requirement, over, lengths, apart, are_matched))
+        runs.append(_run_of_average(having, requirement, over, lengths, measured, are_matched))
     return Power.of(runs, lengths)
