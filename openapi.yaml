@@ -2806,8 +2806,11 @@ components:
           - enum: [labels, reference, scores]
             type: string
           - {type: 'null'}
-          description: What `value` rests on. It is not `labels` where a plan for other metrics leaves many items
+          description: 'What `value` rests on. It is not `labels` where a plan for other metrics leaves many items
             out.
+
+
+            It is null for a guess, where the model has no probabilities for those.'
         threshold:
           anyOf:
           - {type: number, format: double}

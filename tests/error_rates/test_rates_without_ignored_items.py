@@ -162,3 +162,14 @@ def test_a_little_padding_is_not_taken_for_a_sample_of_the_few_items_like_it(ans
     sent = {"decisions": decisions, "labels": labels, "classes": ["yes", "no"], "positive": "yes"}
     gate = fhat.gate(**sent, ignore_label="junk", sampling="random", scope="batch", at_most={metric: 0.001})
     assert gate.verdict != "pass"  # It is 21 in 19,994.
+
+
+def test_junk_in_a_sample_from_outside_the_band_is_not_taken_for_padding():
+    def verdict(seed):
+        rng = np.random.default_rng(seed)
+        scores, labels, in_band = world(rng, junk=0.25)
+        labels[in_band | (rng.random(SIZE) > 0.02 + seed / 2000)] = None
+        sent = {"labels": labels, "review": BAND, "sampling": "random", "ignore_label": "junk"}
+        return fhat.gate(scores, **sent, scope="batch", at_most={"review_rate": 0.175}).verdict
+
+    assert list(map(verdict, range(60))).count("pass") <= 3  # It is 0.2, and among all the items 0.15.

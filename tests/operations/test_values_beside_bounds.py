@@ -77,3 +77,77 @@ def test_a_multiclass_model_with_a_lead_is_advised_a_plan_that_passes(least):
     assert step.budget is not None
     plan = fhat.plan(**sent, stopping="fixed", budget=step.budget, confidence=step.confidence)
     assert fhat.gate(**sent, **of_plan(plan, labels)).verdict == "pass"
+
+
+def test_a_plan_for_precision_does_not_take_the_baselines_other_flags_for_positives():
+    labels, scores = fraud(separations=(4.4,))
+    baseline = np.random.default_rng(2).random(len(labels)) < np.where(labels, 0.6, 0.05)
+    plan = fhat.plan(scores["a"], require={"precision": 0.85}, budget=200, stopping="fixed")
+    sent = {"baseline": {"decisions": baseline}, **of_plan(plan, labels)}
+    (check,) = fhat.gate(scores["a"], **sent, max_drop={"recall": 0.01}).categories[0].checks
+    change = recall_score(labels, scores["a"] >= 0.5) - recall_score(labels, baseline)
+    assert check.value == pytest.approx(change, abs=0.15)
+
+
+def test_a_plan_for_a_baseline_keeps_the_models_own_values_near_and_says_what_is_guessed():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(8, size=3000)
+    labels, new, old = np.array(CLASSES, object)[truth], router(rng, truth, 0.05), router(rng, truth, 0.08)
+    sent = {
+        "decisions": new,
+        "baseline": {"decisions": old},
+        "classes": CLASSES,
+        "max_drop": {"accuracy": 0.01},
+    }
+    estimate = fhat.gate(**sent, **of_plan(fhat.plan(**sent, budget=50), labels)).estimate
+    assert estimate.accuracy.value == pytest.approx(0.95, abs=0.05)
+    assert "values_guessed" in {notice.code for notice in estimate.categories[0].notices}
+
+
+def test_a_choice_among_multiclass_models_passes_on_its_own_plan():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(8, size=4000)
+    labels, good = np.array(CLASSES, object)[truth], router(rng, truth, 0.05)
+    candidates = {"good": {"decisions": good}, "worse": {"decisions": router(rng, truth, 0.08)}}
+    asked = {
+        "candidates": candidates,
+        "classes": CLASSES,
+        "require": {"accuracy": 0.9},
+        "maximize": "accuracy",
+    }
+    chosen = fhat.choose(**asked, **of_plan(fhat.plan(**asked, budget=100), labels)).chosen
+    assert (chosen.name, chosen.value_basis) == ("good", "labels")
+    assert chosen.checks[0].value == pytest.approx((good == labels).mean(), abs=0.008)
+
+
+def test_a_choice_says_when_only_a_far_worse_setting_could_be_shown_to_pass():
+    labels, scores = fraud(separations=(4.0,))
+    asked = {"scores": scores["a"], "require": {"recall": 0.8}, "maximize": "precision"}
+    few = fhat.choose(**asked, **of_plan(fhat.plan(**asked, budget=1000), labels))
+    every = fhat.choose(**asked, labels=labels, sampling="random")
+    assert few.chosen.value < 0.5 < every.chosen.value
+    assert ["choice_cautious" in {notice.code for notice in own.notices} for own in (few, every)] == [
+        True,
+        False,
+    ]
+
+
+def test_skips_in_a_queue_that_has_reached_every_flagged_item_are_to_be_answered():
+    labels, scores = fraud(separations=(4.4,))
+    asked = {"scores": scores["a"], "require": {"precision": 0.88}, "scope": "batch"}
+    answers = np.where(np.arange(len(labels)) % 6 == 0, "skip", labels.astype(object))
+    assert (
+        fhat.gate(**asked, **of_plan(fhat.plan(**asked, budget=1000), answers)).next_step.action
+        == "missing_labels"
+    )
+
+
+def test_a_class_with_few_labelled_positives_does_not_turn_a_good_model_away():
+    def action(seed):
+        rng = np.random.default_rng(seed)
+        truth = rng.integers(8, size=4000)
+        labels = np.where(np.arange(4000) < 200, np.array(CLASSES, object)[truth], None)
+        sent = {"decisions": router(rng, truth, 0.05), "classes": CLASSES, "labels": labels}
+        return fhat.gate(**sent, require={"recall": 0.82}, sampling="random").next_step.action
+
+    assert list(map(action, range(6))).count("new_plan") >= 5

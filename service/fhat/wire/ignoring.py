@@ -72,7 +72,12 @@ def _origins(drawn: Category, rest: Category, request: BatchRequest, ranking: Ca
     if request.ignored_items:
         return {request.ignored_items}
     readings: dict[IgnoredItems, Category] = {"drawn": drawn, "padding": rest}
-    return {way for way, category in readings.items() if _is_sample(category, request)}
+    found = {way for way, category in readings.items() if _is_sample(category, request)}
+    if (decided := decided_rows(request, ranking)) is None or not drawn.is_labelled[decided].any():
+        return found
+    # The sample may have been drawn outside the band.
+    readings = {"drawn": drawn.only(decided), "padding": drawn.only(decided[drawn.is_kept(decided)])}
+    return found | {way for way, part in readings.items() if len(part.labels) and _is_sample(part, request)}
 
 
 def _is_material(drawn: Category, request: BatchRequest, decided: Ints | None) -> bool:

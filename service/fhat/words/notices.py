@@ -47,6 +47,11 @@ TEMPLATES = {
     "calibrator_separated": (
         "The calibrator's labels were perfectly separated by the scores, so it may be far too sure of itself."
     ),
+    "choice_cautious": (
+        "Only a very cautious setting could be shown to pass. Another likely meets the limits too, with "
+        "{title} of about {value:.2f}. It takes more labels to show that: make a plan with a larger "
+        "{option.budget}."
+    ),
     "few_units": (
         "Half of the {held} lies in {few:,} of the {count:,.0f} items. The bounds assume that no unseen one "
         "is larger than the largest here, which so few cannot show."
@@ -320,5 +325,11 @@ TEMPLATES = {
     "undefined_runs": (
         "Runs with a null estimate or truth: {undefined:,}. They are left out of the errors, the loss and "
         "the sign tests. If an undefined metric should count as 0, send 0."
+    ),
+    "values_guessed": (
+        "No label speaks for {share:.0%} of the items, as under a plan for precision or for a baseline. The "
+        "bounds allow for that. But a value with a wide interval is a guess, and the figures on "
+        "calibration and on mistakes leave those items out. To measure them all, make a plan with "
+        "{option.target:f1}."
     ),
 }

@@ -22,6 +22,8 @@ from fhat.stats.estimators.lewis import as_sample, by_scores
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.rank_evidence import RankEvidence
 from fhat.stats.logistic import expit, logit
+from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.allocation import judge_shifts
 from fhat.stats.types import BASES, SKIP, Basis, Floats, Slice
 
@@ -95,6 +97,15 @@ class Assessment:
     def sampled(self) -> Crosstab | None:
         """The `table` of the labels, if they may speak for other items."""
         return self.table() if self.design.method else None
+
+    def measures(self, statistic: AnyStatistic) -> bool:
+        """Tell whether a sample reaches nearly all the items that the statistic depends on."""
+        table = self.table(statistic.paired)
+        if table is None or not self.design.method:
+            return False
+        return table.reaches(
+            statistic.groups if isinstance(statistic, Statistic) else range(table.summary.groups)
+        )
 
     @property
     def has_units(self) -> bool:
@@ -194,7 +205,7 @@ class Assessment:
     def best_counts(self) -> Floats:
         """The counts that `chances` imply."""
         if self.category.ignored is not None and self.sampled:
-            return self.item_units().counts
+            return self.item_units().counts_given(self.chances)
         if self.is_complete and self.sampled:
             return self.sampled.summary.by_outcome[:, :SKIP].ravel()
         assert self.chances is not None
@@ -330,7 +341,8 @@ class Assessment:
         if self.chances is not None and self.category.ignored is None:
             counts = self.category.expected(self.chances, paired)
             if paired:  # Where the two models disagree, the chances would side with this one.
-                counts[_DISAGREEING] = evidence.counts[_DISAGREEING]
+                is_guessed = (table.summary.answers == 0) & (self.prior is not None)
+                counts[_DISAGREEING] = table.counts_given(self.chances, is_guessed)[_DISAGREEING]
         ranking = self._rankings(paired).get("assisted")
         return Finding(
             "assisted", "labels", evidence, counts, ranking=ranking, by_class=self.category.by_class

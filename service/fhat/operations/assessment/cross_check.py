@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import TypeAlias
 
+import numpy as np
+
 from fhat.operations.assessment import notices, objections
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
@@ -140,6 +142,8 @@ class CrossCheck(Findings):
         yield from notices.of_direction(category)
         if design.objection:
             yield design.objection
+        if (table := assessment.sampled) and not table.reaches([0, 1]):
+            yield Notice.of("values_guessed", share=float(np.average(table.is_unreached, weights=table.size)))
         is_range = category.by_class is not None and category.by_class.is_range
         found = self.calibration
         if found and found.brier is not None and category.probabilities is not None and not is_range:

@@ -63,9 +63,9 @@ class Cuts:
         counts, assessment = evidence.counts, self._assessment
         chances = assessment.chances if chances is None else chances
         is_stratified = self.finding.basis == "labels" and not (self._is_counted or self._paired)
-        if is_stratified and chances is not None and assessment.category.ignored is None:
+        if is_stratified and chances is not None:
             rows, table = self._cut(setting)
-            counts = table.counts_given(chances[rows]) if table else counts
+            counts = ItemUnits(table, assessment.future).counts_given(chances[rows]) if table else counts
         return replace(self.finding, evidence=evidence, counts=counts, ranking=None, rival=None)
 
     def gives(self, verdict: Verdict, asked: Requirement, settings: Sequence[int], alpha: float) -> bool:

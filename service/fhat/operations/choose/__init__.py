@@ -1,6 +1,7 @@
 """POST /v1/choose: which of these should ship, and at which threshold?"""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.review import decided_part
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import REVIEW_RATE
 from fhat.stats.types import Notice
 from fhat.wire.candidates import read_candidates
@@ -27,7 +29,9 @@ _TRIALS = 21
 """The number of thresholds that are shown, at even steps. They are enough for a smooth plot."""
 _MOST_SHOWN = 12
 """The most categories whose thresholds are shown."""
-_OF_SCORES = ("scores_miscalibrated", "missed_positives")
+_FAR_BETTER = 0.1
+"""A gain in the objective that is worth more labels. A pass usually lies a few points short of the best."""
+_OF_SCORES = ("scores_miscalibrated", "missed_positives", "values_guessed")
 """The notices on what the scores claim at their default threshold, which no choice on labels rests on."""
 
 
@@ -64,7 +68,7 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
         model=request.model,
         confidence=batch.confidence,
         scope=batch.scope,
-        notices=_notices(leader),
+        notices=(*_of_caution(leader, objective), *_notices(leader)),
     )
 
 
@@ -149,6 +153,21 @@ def _next_step(leader: Contender, limits: Limits) -> NextStep:
     fields = {name: value for name, value in leader.entrant.request if name in GateRequest.model_fields}
     step = gate_on(GateRequest.model_construct(**fields), nearest, None, limits).next_step
     return words.advised(step, batch)
+
+
+def _of_caution(leader: Contender, objective: Objective) -> Iterator[Notice]:
+    """Yield a notice if the setting that passed is far worse than the best that the estimates allow."""
+    for picked in leader.picked.values():
+        search = picked.search
+        likely = np.flatnonzero(search.sureness > 0).tolist()
+        if picked.verdict != "pass" or not likely or not isinstance(objective.statistic, Statistic):
+            continue
+        best = search.best_of(likely)
+        least, most = objective.statistic.range
+        if search.merits[best] - search.merits[picked.setting] > _FAR_BETTER * (most - least):
+            value = abs(float(search.merits[best]))
+            yield Notice.of("choice_cautious", title=objective.statistic.title, value=value)
+            return
 
 
 def _notices(leader: Contender) -> tuple[Notice, ...]:

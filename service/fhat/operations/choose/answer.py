@@ -56,7 +56,10 @@ class CandidateChoice:
     value: float | None
     """Of the `objective`. It was picked on these labels, so it flatters a little."""
     value_basis: Basis | None
-    """What `value` rests on. It is not `labels` where a plan for other metrics leaves many items out."""
+    """What `value` rests on. It is not `labels` where a plan for other metrics leaves many items out.
+
+    It is null for a guess, where the model has no probabilities for those.
+    """
     threshold: float | None
     """Null with several categories, with `decisions`, and for multiclass."""
     review: tuple[float, float] | None

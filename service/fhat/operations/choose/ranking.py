@@ -27,8 +27,6 @@ from fhat.stats.metrics.table import OF_DECISIONS, REVIEW_RATE, AnyStatistic, is
 from fhat.stats.types import TINY, Basis, Floats, Pooling, weakest
 
 _BEST_FIRST = ("pass", "undecided", "fail")
-_FEW_ITEMS = 0.1
-"""A sample that leaves out a smaller share of the items has only missed a few small strata."""
 
 
 def _pooling(contender: Contender) -> Pooling:
@@ -87,23 +85,22 @@ def basis_of_value(contender: Contender, objective: Objective) -> Basis | None:
     """Return what the objective's value rests on. A plan for precision draws hardly any unflagged item."""
     statistic = objective.statistic
     if statistic.metric.name in OF_DECISIONS:
-        return None
-    needs_unflagged = not isinstance(statistic, Statistic) or 0 in statistic.groups
+        return "labels"
 
     def basis(assessment: Assessment) -> Basis | None:
-        table = assessment.sampled
-        if table and needs_unflagged and table.size @ table.is_unreached > _FEW_ITEMS * table.size.sum():
-            return assessment.prior_basis or "scores"
+        if assessment.sampled and not assessment.measures(assessment.batch.as_average(statistic, "micro")[0]):
+            return assessment.prior_basis
         return assessment.best.basis if assessment.best else None
 
-    return weakest(map(basis, contender.assessed.categories))
+    bases = list(map(basis, contender.assessed.categories))
+    return None if None in bases else weakest(bases)
 
 
 def _by_labels(assessment: Assessment, chances: Floats | None) -> Finding | None:
     if (found := assessment.best) is None:
         return None
-    if assessment.sampled and chances is not None and assessment.category.ignored is None:
-        return replace(found, counts=assessment.sampled.counts_given(chances))
+    if assessment.sampled:
+        return replace(found, counts=assessment.item_units().counts_given(chances))
     return replace(found, counts=found.evidence.counts)
 
 

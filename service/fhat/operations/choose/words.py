@@ -16,6 +16,13 @@ from fhat.operations.gate.verdict_text import grounds, of_tries
 from fhat.stats.data.batch import Batch
 from fhat.words import capitalized, option, route
 
+_GOING_BY = {
+    "labels": "",
+    "reference": ", going by the reference",
+    "scores": ", going by the scores",
+    None: ", at a guess",
+}
+
 
 def checks_of(candidate: CandidateChoice) -> list[Check]:
     """Return every check of a candidate, each once."""
@@ -82,7 +89,7 @@ def headline(
     if first.verdict == "pass":
         sentences = [_automation(first), f"Ship {who}{setting(first)}.", _findings(first)]
         if first.value is not None and objective.statistic.metric.name != "review_rate":
-            going_by = "" if first.value_basis in (None, "labels") else f", going by the {first.value_basis}"
+            going_by = _GOING_BY[first.value_basis]
             sentences.append(
                 f"Of all that pass, it has the best {objective.statistic.title}{going_by}: {first.value:.3f}."
             )

@@ -33,6 +33,7 @@ _OF_CALIBRATION = {
     "scores_drifted",
     "scores_miscalibrated",
     "scores_out_of_range",
+    "values_guessed",
 }
 """Notices that have no bearing on a verdict from labels. The gate's `estimate` keeps them."""
 

@@ -66,6 +66,19 @@ class GateState:
         """The number of imagined runs behind each forecast."""
         return runs_for(sum(map(len, self.planned)))
 
+    def measured(self, at: int) -> dict[Requirement, float]:
+        """Return the values of a category's checks that rest on enough labels."""
+        assessment = self.assessments[at]
+        if forecast_basis(assessment) != "labels":
+            return {}
+        return {
+            asked: check.value
+            for asked, check in self.checks[at].items()
+            if isinstance(asked, Requirement)
+            and check.value is not None
+            and assessment.measures(asked.statistic)
+        }
+
     @property
     def is_all_forecast(self) -> bool:
         """Whether every category gets a forecast."""
@@ -90,15 +103,16 @@ class Labelling:
         analyses = [analysis for analysis in self.analyses if analysis]
         if state.over == "each" or len(analyses) < len(self.analyses):
             return None
-        is_measured = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
+        apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
         batch = state.assessments[0].batch
         are_matched = batch.shares_rows or have_ids(batch.categories)
         pooled = []
         for asked in state.pooled:
             statistic, over = batch.as_average(asked.statistic, state.over)
+            is_measured = apart and all(assessment.measures(statistic) for assessment in state.assessments)
             measured = state.value(asked.statistic, asked.slice) if is_measured else None
             pooled.append((replace(asked, statistic=statistic), over, measured))
-        return power_of_average(analyses, pooled, state.most_labels, are_matched)
+        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched)
 
     @cached_property
     def powers(self) -> list[Power | None]:
@@ -131,12 +145,14 @@ class Labelling:
             return needs.without_forecast(assessment, self.done[at])
         if needs.is_drawn_set(assessment):
             return needs.of_drawn_set(assessment, self.state.own[at], self.alphas)
-        if power is None or category.fully_labelled or self._is_exhausted(at):
+        if power is None or category.fully_labelled:
             return None
         if (table := assessment.sampled) and len(category.skips_among(table.labels)):
             unskipped = self.unskipped.powers[at]
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found
+        if self._is_exhausted(at):
+            return None
         return needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
 
     def _is_exhausted(self, at: int) -> bool:
@@ -228,7 +244,9 @@ def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelli
         analysis = shared_draft.analysis(fail_alpha, labelled=True)
         frame = replace(analysis.frame, alpha=alpha)
         focus = shared_draft.focus(state.planned[at]) if frame.has_checkpoints else None
-        analyses[at] = replace(analysis, frame=frame, focus=focus, runs=state.runs)
+        analyses[at] = replace(
+            analysis, frame=frame, focus=focus, runs=state.runs, measured=state.measured(at)
+        )
     return Labelling(state, analyses, [None] * len(analyses), (alpha, fail_alpha))
 
 
@@ -283,6 +301,7 @@ def along_the_queue(state: GateState) -> Labelling:
                 passed,
                 favoured=queue.favoured,
                 runs=state.runs,
+                measured=state.measured(at),
             )
         )
     return Labelling(state, analyses, done, (state.levels.passing, state.levels.failing))

@@ -96,8 +96,10 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     alpha, unplanned = batch.alpha, replace(batch, plan=None)
     assessments = list(Assessment.of_all(list(map(_unlabelled, batch.categories)), unplanned))
     required = [goal_of(request, category) if requiring else Goal() for category in batch.categories]
+    # The candidates' votes may flag several classes of an item, where each candidate flags just one.
+    judged = min(choice.candidates, key=lambda own: own.flags_one_class) if choice else batch
     goals: list[Aim] = [
-        planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, batch)
+        planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, judged)
         or _target(request, assessment.category)
         for assessment, wanted in zip(assessments, required, strict=True)
     ]

@@ -204,6 +204,13 @@ class ItemUnits:
         rates = by_outcome[:, 1] / np.maximum(by_outcome[:, :SKIP].sum(axis=1), TINY)
         return counts_of(by_outcome.sum(axis=1), by_outcome.sum(axis=1) * rates)
 
+    def counts_given(self, chances: Floats | None) -> Floats:
+        """Return the estimate of the counts, in which the cells that no label reaches go by `chances`."""
+        table = self.table
+        if chances is None or not table.size @ table.is_unreached:
+            return self.counts
+        return table.counts_given(chances, table.is_unreached)
+
 
 def from_labels(items: ItemUnits, quickly: bool = False) -> Evidence:
     """Return the evidence in a sample of the batch itself. `quickly` is for trying many thresholds.

@@ -18,6 +18,9 @@ from fhat.stats.metrics.counts import counts_of
 from fhat.stats.summary import Draw, Queue, Summary
 from fhat.stats.types import SKIP, TINY, Bools, Floats, Ints
 
+_FEW_UNREACHED = 0.1
+"""A sample that leaves out a smaller share of the items has only missed a few small strata."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
@@ -133,13 +136,16 @@ class Crosstab:
         """The cells for which no label speaks, neither one of their own nor one of their domain."""
         return np.asarray((self.summary.answers == 0) & ~in_domains(self.summary))
 
-    def counts_given(self, chances: Floats) -> Floats:
-        """Return the labels' estimate of the counts. The cells that they do not reach go by `chances`."""
+    def reaches(self, groups: Sequence[int]) -> bool:
+        """Tell whether labels speak for nearly all the items of these groups."""
+        sizes = self.size * np.isin(self.summary.group, groups)
+        return bool(sizes @ self.is_unreached <= _FEW_UNREACHED * sizes.sum())
+
+    def counts_given(self, chances: Floats, cells: Bools) -> Floats:
+        """Return the labels' estimate of the counts, but with these cells by each row's chance."""
         summary = self.summary
         by_labels = summary.seen[:, 1] + (summary.size - summary.answers) * summary.rates
-        positives = np.where(
-            self.is_unreached, self.category.tally(self.cell, len(self.size), chances), by_labels
-        )
+        positives = np.where(cells, self.category.tally(self.cell, len(self.size), chances), by_labels)
         return counts_of(summary.by_group(summary.size), summary.by_group(positives))
 
     def answers_by(self, scores: Floats) -> Ints:

@@ -81,14 +81,18 @@ class Recalibration:
         else:
             self._odds = logistic.logit(probabilities, _SUREST)
         self._depth *= ~category.flagged
-        # Another model's plan finds the positives that this one missed, and is no guide to the other items.
-        self._keeps_prior = category.plan_scores is not None
+        # Labels that another model has picked find this one's errors, and are no guide to the other items.
+        others = (category.plan_scores, category.plan_decisions, category.baseline)
+        self.is_picked = not table.sample.by_score and any(output is not None for output in others)
 
     def regression(self) -> logistic.Regression:
         """Return the regression that fits the model to the answered labels."""
         labels = self.table.labels
         answered = labels.value != SKIP
         index, count = labels.index[answered], self.table.label_count[answered]
+        if self.is_picked and len(index):  # They count by their weights, as Kish's effective number of them.
+            weights = self.table.label_weight[answered]
+            count = count * weights * (count @ weights) / max(count @ weights**2, TINY)
         bends = ((self._depth[index] - _KNOTS[:-1, None]) / _KNOTS[1]).clip(0, 1)
         features = np.concatenate([[np.ones(len(index)), self._odds[index], self._side[index]], bends])
         unchanged, precisions = _UNCHANGED, _PRECISIONS
@@ -105,7 +109,7 @@ class Recalibration:
         moved = slope * self._odds + step * self._side + np.interp(self._depth, _KNOTS, at_knots)
         if self._judged is not None:
             moved += rest[-1] * self._judged
-        if self._keeps_prior:
+        if self.is_picked:
             moved = np.where(self.table.is_unreached[self.table.cell], self._odds, moved)
         return logistic.expit(moved)
 
@@ -117,13 +121,17 @@ def recalibrated(categories: Sequence[Recalibration]) -> list[Floats]:
     """
     fits = logistic.fit_each([category.regression() for category in categories])
     return [
-        _moved_by_cell(category.table, category.modelled(fit))
+        _moved_by_cell(category.table, category.modelled(fit), category.is_picked)
         for category, fit in zip(categories, fits, strict=True)
     ]
 
 
-def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
-    """Move each cell's chances towards what its labels say, the more so the more it has. This is step 2."""
+def _moved_by_cell(table: Crosstab, chances: Floats, is_picked: bool) -> Floats:
+    """Move each cell's chances towards what its labels say, the more so the more it has. This is step 2.
+
+    Where the sample `is_picked` by another model, its cells differ in a way that step 1 cannot see, and so
+    they move all the way.
+    """
     labels = table.labels
     answered = labels.value != SKIP
     index, value, count = labels.index[answered], labels.value[answered], table.label_count[answered]
@@ -136,7 +144,8 @@ def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
     unanswered = np.maximum(table.size - table.seen[:, :SKIP].sum(axis=1), 1)
     model = np.clip(table.category.tally(table.cell, rows, chances) / unanswered, 1e-12, 1 - 1e-12)
     trust = np.minimum(_CELL_TRUST / (model * (1 - model)), _MOST_TRUST)
-    moved = np.clip(model + residual * effective / (effective + trust), 0, 1)
+    credibility = 1.0 if is_picked else effective / (effective + trust)
+    moved = np.clip(model + residual * credibility, 0, 1)
     # Mix each item's probability with 0 or with 1, so that the cell's mean becomes `moved`.
     kept = np.minimum(moved / model, (1 - moved) / (1 - model))
     chances *= kept[table.cell]

@@ -29,10 +29,10 @@ def _run_of_average(
     over: Pooling,
     lengths: Ints,
     measured: float | None,
+    apart: bool,
     are_matched: bool,
 ) -> Runs:
     statistic = requirement.statistic
-    apart = measured is not None
     parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
     weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
@@ -64,17 +64,18 @@ def power_of_average(
     analyses: Sequence[PowerAnalysis],
     requirements: Sequence[tuple[Requirement, Pooling, float | None]],
     most: int,
+    apart: bool,
     are_matched: bool,
 ) -> Power:
     """Return the chances of a verdict from a fixed plan with up to `most` labels per category.
 
-    Each requirement comes with the average that labels have measured, if they have. Each category then errs
-    on its own, while one model's scores err alike in all. Unless the categories' items `are_matched`, the
-    gate takes them to err together.
+    Each requirement comes with the average that labels have measured, if they have. With `apart`, each
+    category errs on its own, as estimates from labels do. One model's scores err alike in all. Unless the
+    categories' items `are_matched`, the gate takes them to err together.
     """
     lengths = max(analyses, key=lambda analysis: analysis.frame.sizes.sum()).lengths(most)
     runs = []
     for requirement, over, measured in requirements:
         having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
-        runs.append(_run_of_average(having, requirement, over, lengths, measured, are_matched))
+        runs.append(_run_of_average(having, requirement, over, lengths, measured, apart, are_matched))
     return Power.of(runs, lengths)

@@ -1,7 +1,7 @@
 """The power analysis of a category's plan: the gate's test, run at each length of many imagined runs."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -52,6 +52,14 @@ class PowerAnalysis:
     """The length at which such a queue spends most of its error rate, if any."""
     runs: int = TRUTHS
     """The number of imagined runs: a multiple of ten that divides `TRUTHS`."""
+    measured: Mapping[Requirement, float] = field(default_factory=dict)
+    """The values that labels have measured. The runs centre on these, as the belief leans on a guess."""
+
+    def _offset(self, requirement: Requirement, leads: Floats) -> float:
+        """Return what to add to the belief's leads, for their mean to be the one that was measured."""
+        if requirement not in self.measured:
+            return 0.0
+        return requirement.lead(self.measured[requirement]) - float(leads.mean())
 
     def has(self, slice: Slice | None) -> bool:
         """Tell whether the category has any such items."""
@@ -111,7 +119,7 @@ class PowerAnalysis:
         self, requirement: Requirement, batches: Batches, lengths: Ints, times: Floats, seen: Floats
     ) -> Runs:
         frame, true = batches.frame, batches.leads(requirement)
-        leads = sceptical(true, requirement.span)
+        leads = sceptical(true + self._offset(requirement, true), requirement.span)
         fractions = frame.fractions(batches.rates, times)
         if requirement in self.passed:
             return Runs(np.abs(leads) / requirement.unit, np.ones((len(leads), len(lengths)), np.bool_))
@@ -151,7 +159,7 @@ class PowerAnalysis:
         batches = self.batches(requirement.slice)
         leads = batches.leads(requirement)
         of_batch = expected_sums(batches.frame, requirement, np.ones(len(batches.rates))).deviation
-        return float(leads.mean() + np.hypot(leads.std(), of_batch))
+        return float(leads.mean() + self._offset(requirement, leads) + np.hypot(leads.std(), of_batch))
 
     def items_needed(self, requirements: Sequence[Requirement], most: int, by_queue: bool) -> int | None:
         """Return the items, up to `most`, that the batch needs for all its labels to give a verdict."""
@@ -175,9 +183,10 @@ class PowerAnalysis:
         expected = frame.items @ (negative + frame.chances * (positive - negative))
         # A cluster's errors come together, as those of fewer and heavier items would.
         together = frame.design_effect
+        leads = believed - expected + copies @ values
         return Mix(
             requirement,
-            leads=believed - expected + copies @ values,
+            leads=leads + self._offset(requirement, batches.leads(requirement)),
             copies=copies / together,
             values=values * together,
             is_positive=np.zeros(len(values), np.bool_),
