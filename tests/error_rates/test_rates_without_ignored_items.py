@@ -173,3 +173,11 @@ def test_junk_in_a_sample_from_outside_the_band_is_not_taken_for_padding():
         return fhat.gate(scores, **sent, scope="batch", at_most={"review_rate": 0.175}).verdict
 
     assert list(map(verdict, range(60))).count("pass") <= 3  # It is 0.2, and among all the items 0.15.
+
+
+def test_padding_in_the_band_is_told_from_a_sample_that_has_labels_there():
+    rng = np.random.default_rng(0)
+    scores, labels, _ = world(rng, junk=0.3, junk_in_band=1)
+    labels[(labels != "junk") & (rng.random(SIZE) > 0.15)] = None
+    sent = {"labels": labels, "review": BAND, "sampling": "random", "ignore_label": "junk"}
+    assert fhat.gate(scores, **sent, at_most={"review_rate": 0.25}).verdict == "pass"

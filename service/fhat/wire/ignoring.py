@@ -73,9 +73,11 @@ def _origins(drawn: Category, rest: Category, request: BatchRequest, ranking: Ca
         return {request.ignored_items}
     readings: dict[IgnoredItems, Category] = {"drawn": drawn, "padding": rest}
     found = {way for way, category in readings.items() if _is_sample(category, request)}
-    if (decided := decided_rows(request, ranking)) is None or not drawn.is_labelled[decided].any():
+    decided = decided_rows(request, ranking)
+    index = drawn.labels.index
+    if decided is None or not np.isin(index[drawn.is_kept(index)], decided).all():
         return found
-    # The sample may have been drawn outside the band.
+    # The band has no other labels, so the sample may have been drawn outside it.
     readings = {"drawn": drawn.only(decided), "padding": drawn.only(decided[drawn.is_kept(decided)])}
     return found | {way for way, part in readings.items() if len(part.labels) and _is_sample(part, request)}
 

@@ -16,7 +16,7 @@ from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
 from fhat.stats.data.review import decided_part
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import REVIEW_RATE
+from fhat.stats.metrics.table import REVIEW_RATE, is_of_model
 from fhat.stats.types import Notice
 from fhat.wire.candidates import read_candidates
 from fhat.wire.limits import Limits
@@ -156,17 +156,21 @@ def _next_step(leader: Contender, limits: Limits) -> NextStep:
 
 
 def _of_caution(leader: Contender, objective: Objective) -> Iterator[Notice]:
-    """Yield a notice if the setting that passed is far worse than the best that the estimates allow."""
-    for picked in leader.picked.values():
+    """Yield a notice if more labels would likely show that a far better threshold passes too."""
+    statistic = objective.statistic
+    is_of_counts = isinstance(statistic, Statistic) and not is_of_model(statistic.metric.name)
+    if leader.judgement.verdict != "pass" or not is_of_counts or leader.entrant.request.review == "search":
+        return
+    least, most = statistic.range
+    for name, picked in leader.picked.items():
         search = picked.search
         likely = np.flatnonzero(search.sureness > 0).tolist()
-        if picked.verdict != "pass" or not likely or not isinstance(objective.statistic, Statistic):
+        if not likely or search.assessment.category.fully_labelled or leader.entrant.request.max_gap:
             continue
         best = search.best_of(likely)
-        least, most = objective.statistic.range
         if search.merits[best] - search.merits[picked.setting] > _FAR_BETTER * (most - least):
-            value = abs(float(search.merits[best]))
-            yield Notice.of("choice_cautious", title=objective.statistic.title, value=value)
+            title = statistic.title if len(leader.picked) == 1 else f"{statistic.title} in {name!r}"
+            yield Notice.of("choice_cautious", title=title, value=abs(float(search.merits[best])))
             return
 
 

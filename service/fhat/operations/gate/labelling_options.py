@@ -67,7 +67,10 @@ class GateState:
         return runs_for(sum(map(len, self.planned)))
 
     def measured(self, at: int) -> dict[Requirement, float]:
-        """Return the values of a category's checks that rest on enough labels."""
+        """Return the values of a category's checks that rest on enough labels.
+
+        A change from the baseline rests on the few items on which the two disagree, and is too noisy.
+        """
         assessment = self.assessments[at]
         if forecast_basis(assessment) != "labels":
             return {}
@@ -75,6 +78,7 @@ class GateState:
             asked: check.value
             for asked, check in self.checks[at].items()
             if isinstance(asked, Requirement)
+            and not asked.statistic.paired
             and check.value is not None
             and assessment.measures(asked.statistic)
         }

@@ -264,14 +264,20 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
     keys = category.ids.keys(plan.seed)
     labels = category.labels
     strata = range(len(own.sizes))
-    is_of_this_model = category.plan_scores is None and category.plan_decisions is None
-    by_score = is_of_this_model and not (own.by_strata or own.by_baseline or own.judged_by)
+    by_other_model = (
+        own.by_baseline or category.plan_scores is not None or category.plan_decisions is not None
+    )
+    by_score = not (by_other_model or own.by_strata or own.judged_by)
     if plan.stopping == "fixed":
         index = np.sort(lowest_keys(layout, keys, np.array(own.draws)))
         value = np.full(len(keys), SKIP, np.int8)
         value[labels.index] = labels.value
         return Sample(
-            stratum=layout.stratum, strata=strata, labels=Labels(index, value[index]), by_score=by_score
+            stratum=layout.stratum,
+            strata=strata,
+            labels=Labels(index, value[index]),
+            by_score=by_score,
+            by_other_model=by_other_model,
         )
     times = due_times(layout, keys, np.array(own.rates))
     came = times[labels.index]
@@ -282,6 +288,7 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
         strata=strata,
         labels=labels.only(came < clock),
         by_score=by_score,
+        by_other_model=by_other_model,
         plan=own,
         arrivals=came[came < clock],
         clock=clock,

@@ -35,6 +35,8 @@ class Sample:
     """Each stratum's inclusion probability. By default, the share of its items that have a label."""
     by_score: bool = False
     """An item's chance of a label depended on nothing but its score and decision."""
+    by_other_model: bool = False
+    """That chance went by another model's output: a baseline's, or that of the one which was planned for."""
     by_cluster: bool = False
     """The labels were drawn a cluster at a time."""
 

@@ -12,6 +12,10 @@ value rests on it: the bounds come from the sample alone.
 2. Each cell then moves by its labels' mean residual, times n/(n + k) for n labels. That is Bühlmann's (1967)
    credibility weight, and it makes the estimate the stratified one as labels grow.
 
+A plan that went by another model finds this one's errors, in cells that differ in a way that step 1 cannot
+see. So its labels count by their weights, as Kish's (1965) effective number of them, each cell moves all the
+way, and a cell that the plan does not reach keeps its l.
+
 The priors were tuned on the tables of docs/accuracy.md.
 """
 
@@ -81,16 +85,13 @@ class Recalibration:
         else:
             self._odds = logistic.logit(probabilities, _SUREST)
         self._depth *= ~category.flagged
-        # Labels that another model has picked find this one's errors, and are no guide to the other items.
-        others = (category.plan_scores, category.plan_decisions, category.baseline)
-        self.is_picked = not table.sample.by_score and any(output is not None for output in others)
 
     def regression(self) -> logistic.Regression:
         """Return the regression that fits the model to the answered labels."""
         labels = self.table.labels
         answered = labels.value != SKIP
         index, count = labels.index[answered], self.table.label_count[answered]
-        if self.is_picked and len(index):  # They count by their weights, as Kish's effective number of them.
+        if self.table.sample.by_other_model and len(index):
             weights = self.table.label_weight[answered]
             count = count * weights * (count @ weights) / max(count @ weights**2, TINY)
         bends = ((self._depth[index] - _KNOTS[:-1, None]) / _KNOTS[1]).clip(0, 1)
@@ -109,7 +110,7 @@ class Recalibration:
         moved = slope * self._odds + step * self._side + np.interp(self._depth, _KNOTS, at_knots)
         if self._judged is not None:
             moved += rest[-1] * self._judged
-        if self.is_picked:
+        if self.table.sample.by_other_model:
             moved = np.where(self.table.is_unreached[self.table.cell], self._odds, moved)
         return logistic.expit(moved)
 
@@ -121,17 +122,13 @@ def recalibrated(categories: Sequence[Recalibration]) -> list[Floats]:
     """
     fits = logistic.fit_each([category.regression() for category in categories])
     return [
-        _moved_by_cell(category.table, category.modelled(fit), category.is_picked)
+        _moved_by_cell(category.table, category.modelled(fit))
         for category, fit in zip(categories, fits, strict=True)
     ]
 
 
-def _moved_by_cell(table: Crosstab, chances: Floats, is_picked: bool) -> Floats:
-    """Move each cell's chances towards what its labels say, the more so the more it has. This is step 2.
-
-    Where the sample `is_picked` by another model, its cells differ in a way that step 1 cannot see, and so
-    they move all the way.
-    """
+def _moved_by_cell(table: Crosstab, chances: Floats) -> Floats:
+    """Move each cell's chances towards what its labels say, the more so the more it has. This is step 2."""
     labels = table.labels
     answered = labels.value != SKIP
     index, value, count = labels.index[answered], labels.value[answered], table.label_count[answered]
@@ -144,7 +141,7 @@ def _moved_by_cell(table: Crosstab, chances: Floats, is_picked: bool) -> Floats:
     unanswered = np.maximum(table.size - table.seen[:, :SKIP].sum(axis=1), 1)
     model = np.clip(table.category.tally(table.cell, rows, chances) / unanswered, 1e-12, 1 - 1e-12)
     trust = np.minimum(_CELL_TRUST / (model * (1 - model)), _MOST_TRUST)
-    credibility = 1.0 if is_picked else effective / (effective + trust)
+    credibility = 1.0 if table.sample.by_other_model else effective / (effective + trust)
     moved = np.clip(model + residual * credibility, 0, 1)
     # Mix each item's probability with 0 or with 1, so that the cell's mean becomes `moved`.
     kept = np.minimum(moved / model, (1 - moved) / (1 - model))
