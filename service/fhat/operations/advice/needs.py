@@ -39,6 +39,8 @@ _MOST_NAMED = 3
 """The most entries in a listing. More would push the advice out of a log's line."""
 _LEAST_GROWTH = 1.5
 """A queue that has given no verdict so far is unlikely to give one a few labels on."""
+_YOUNG_QUEUE = 200
+"""With fewer labels, a value near its limit may well be luck, and going on costs little and risks nothing."""
 _SKIPS_BLOCK = 2
 """Skips are the obstacle once they multiply the labels needed by more than this."""
 _LEAST_ROOM = 0.03
@@ -249,6 +251,8 @@ def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -
     if best >= WORTH_LABELLING:
         reason = f"Even with every label, the chance of a verdict is {about(best)}."
         return replace(need, reason=reason)
+    if done is not None and done < min(_YOUNG_QUEUE, items / 2):
+        return replace(need, reason="It takes more labels to tell whether this batch is large enough.")
     return None
 
 
