@@ -22,6 +22,11 @@ class Requirement:
     """The items that it is about. By default, all."""
 
     @property
+    def slices(self) -> tuple[Slice, ...]:
+        """The slices that it is about, as a gap has them: its own, or none."""
+        return (self.slice,) if self.slice else ()
+
+    @property
     def title(self) -> str:
         """The statistic and its items, as they read in a sentence."""
         return self.statistic.title + f" in {self.slice}" * (self.slice is not None)

@@ -107,11 +107,15 @@ class Summary:
         of_group = np.where(covered > 0, self.by_group(self.size * of_cell) / np.maximum(covered, 1), 0.5)
         return np.where(known, of_cell, of_group[self.group])
 
+    @property
+    def positives(self) -> Floats:
+        """Each cell's estimated positives, if its unanswered items are like its answered ones."""
+        return np.asarray(self.seen[:, 1] + (self.size - self.answers) * self.rates)
+
     @cached_property
     def counts(self) -> Floats:
-        """The stratified estimate: a cell's unanswered items are like its answered ones."""
-        positives = self.seen[:, 1] + (self.size - self.answers) * self.rates
-        return counts_of(self.by_group(self.size), self.by_group(positives))
+        """The stratified estimate of the counts."""
+        return counts_of(self.by_group(self.size), self.by_group(self.positives))
 
     @property
     def fewest_positives(self) -> Floats:

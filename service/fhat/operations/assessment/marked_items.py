@@ -16,10 +16,9 @@ from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.review import as_planned
-from fhat.stats.designs.planned import QueueSample
+from fhat.stats.designs.by_unit import at_last_checkpoint
 from fhat.stats.designs.reweighted import relative_weights, reweighted
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.types import Bools, Floats, Ints
 
 
@@ -41,11 +40,7 @@ def _draw_of(category: Category, batch: Batch) -> _Draw | None:
     design = design_of(category, batch)
     if not (design.sample and design.method):
         return None
-    table, share = Crosstab(category, design.sample), 1.0
-    if isinstance(table.sample, QueueSample) and table.queue:
-        passed, shares = looks_of(table.queue)
-        share = float(shares[len(passed) - 1])
-        table = Crosstab(category, table.sample.before(passed[-1]))
+    table, share = at_last_checkpoint(Crosstab(category, design.sample))
     weights = table.weights(np.arange(len(category.scores)))
     chances = np.divide(1, weights, out=np.zeros(len(weights)), where=weights > 0)
     return _Draw(table.labels.index, chances, share)

@@ -10,12 +10,10 @@ from fhat.operations.assessment.calibrated import Calibrated
 from fhat.stats.data.category import Category
 from fhat.stats.data.roc import Roc
 from fhat.stats.designs.by_rank import WeightedLabels, expected_roc, expected_units
-from fhat.stats.designs.by_unit import ItemUnits, from_labels
-from fhat.stats.designs.planned import QueueSample
+from fhat.stats.designs.by_unit import ItemUnits, at_last_checkpoint, from_labels
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.lewis import by_scores
 from fhat.stats.estimators.reference import reference_by_rank
-from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.evidence import Evidence
 from fhat.stats.intervals.rank_evidence import RankEvidence
 from fhat.stats.intervals.rank_units import RankUnits
@@ -52,10 +50,9 @@ class ByLabels(RankEvidence):
     @cached_property
     def units(self) -> tuple[RankUnits, Sequence[Roc]]:
         table, labels, rocs = self._table, self.labels, self.rocs
-        if isinstance(table.sample, QueueSample) and table.queue:
-            passed, shares = looks_of(table.queue)
-            self.share = float(shares[len(passed) - 1])
-            labels = WeightedLabels(Crosstab(table.category, table.sample.before(passed[-1])), self._scores)
+        if table.queue:
+            table, self.share = at_last_checkpoint(table)
+            labels = WeightedLabels(table, self._scores)
             rocs = labels.rocs()
         return labels.units(rocs, self._future), rocs
 

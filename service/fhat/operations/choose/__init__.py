@@ -32,7 +32,7 @@ _MOST_SHOWN = 12
 _FAR_BETTER = 0.1
 """A gain in the objective that is worth more labels. A pass usually lies a few points short of the best."""
 _OF_SCORES = ("scores_miscalibrated", "missed_positives", "values_guessed")
-"""The notices on what the scores claim at their default threshold, which no choice on labels rests on."""
+"""The notices on the estimates at the default threshold, which no choice on labels rests on."""
 
 
 def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:

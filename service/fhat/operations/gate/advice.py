@@ -113,7 +113,7 @@ def _on_missing_categories(shared: Standing) -> NextStep | None:
     for asked, judged in shared.outcome.judged.items() if shared.subject.over == "macro" else ():
         if judged.check.verdict != "undecided" or is_of_model(asked.statistic.metric.name):
             continue
-        for slice in asked.slices if isinstance(asked, Gap) else filter(None, [asked.slice]):
+        for slice in asked.slices:
             present = assessed.within(slice)
             least, most = asked.statistic.range
             in_doubt = present.unseen / len(assessed.categories) * (most - least)

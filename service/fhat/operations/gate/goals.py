@@ -200,9 +200,8 @@ class Subject:
         """Tell whether the category and the slices exist here, which another reading may have changed."""
         batch = self.assessed.batch
         categories = self._categories(batch.review.whole if batch.review else batch)
-        slices = asked.slices if isinstance(asked, Gap) else filter(None, [asked.slice])
         present = {slice for category in categories for slice in category.slice_sizes}
-        return bool(categories) and present.issuperset(slices)
+        return bool(categories) and present.issuperset(asked.slices)
 
     def _under_every_reading(
         self, asked: Requirement | Gap, levels: Levels, readings: Readings | None

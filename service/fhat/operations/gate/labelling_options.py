@@ -13,10 +13,10 @@ from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.review import as_planned
+from fhat.stats.designs.by_unit import at_last_checkpoint
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.designs.shared_items import have_ids
-from fhat.stats.intervals.checkpoints import looks_of
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
@@ -168,7 +168,7 @@ class Labelling:
             return False
         if not all(isinstance(statistic, Statistic) and statistic.groups == [1] for statistic in statistics):
             return False
-        summary = table.queue.before(looks_of(table.queue)[0][-1])
+        summary = at_last_checkpoint(table)[0].summary
         return not summary.by_group(summary.size - summary.drawn)[1]
 
     def _is_final(self, at: int) -> bool:

@@ -143,9 +143,9 @@ def of_ignored_items(step: NextStep, batch: Batch) -> str:
 def of_missing_categories(names: Sequence[str], slice: Slice) -> str:
     """Return the step for a macro average on a slice in which these categories have no item."""
     return (
-        f"No item of {named(names)} is in {slice}, so a macro average cannot pass there. Add such "
-        "items or, if "
-        f"there are none, gate with {option('over', 'each')} or {option('over', 'micro')}."
+        f"No item of {named(names)} is in {slice}, so a macro average cannot pass there. "
+        f"Add such items or, if there are none, gate with {option('over', 'each')} or "
+        f"{option('over', 'micro')}."
     )
 
 

@@ -18,7 +18,7 @@ from fhat.stats.designs.planned import QueueSample
 from fhat.stats.designs.pools import IGNORED, LabelKinds, Pools
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.betting import Betting
-from fhat.stats.intervals.checkpoints import at_checkpoints
+from fhat.stats.intervals.checkpoints import at_checkpoints, looks_of
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.exact import Binomial
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, by_group, distinct
@@ -210,6 +210,17 @@ class ItemUnits:
         if chances is None or not table.size @ table.is_unreached:
             return self.counts
         return table.counts_given(chances, table.is_unreached)
+
+
+def at_last_checkpoint(table: Crosstab) -> tuple[Crosstab, float]:
+    """Return a queue's table as of its last checkpoint, with that one's share of the error rate.
+
+    Any other sample is read as it is, at the whole error rate.
+    """
+    if not (isinstance(table.sample, QueueSample) and table.queue):
+        return table, 1.0
+    passed, shares = looks_of(table.queue)
+    return Crosstab(table.category, table.sample.before(passed[-1])), float(shares[len(passed) - 1])
 
 
 def from_labels(items: ItemUnits, quickly: bool = False) -> Evidence:

@@ -146,8 +146,8 @@ class Crosstab:
     def counts_given(self, chances: Floats, cells: Bools) -> Floats:
         """Return the labels' estimate of the counts, but with these cells by each row's chance."""
         summary = self.summary
-        by_labels = summary.seen[:, 1] + (summary.size - summary.answers) * summary.rates
-        positives = np.where(cells, self.category.tally(self.cell, len(self.size), chances), by_labels)
+        expected = self.category.tally(self.cell, len(self.size), chances)
+        positives = np.where(cells, expected, summary.positives)
         return counts_of(summary.by_group(summary.size), summary.by_group(positives))
 
     def answers_by(self, scores: Floats) -> Ints:

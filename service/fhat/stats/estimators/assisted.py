@@ -14,7 +14,7 @@ value rests on it: the bounds come from the sample alone.
 
 A plan that went by another model finds this one's errors, in cells that differ in a way that step 1 cannot
 see. So its labels count by their weights, as Kish's (1965) effective number of them, each cell moves all the
-way, and a cell that the plan does not reach keeps its l.
+way, and a cell that the plan does not reach keeps its own log odds.
 
 The priors were tuned on the tables of docs/accuracy.md.
 """

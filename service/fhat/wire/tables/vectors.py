@@ -72,7 +72,8 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
 
     `labelled` gives the keys of the words among the table's labels.
     """
-    if "{" in grid.column(at)[0].as_py() and not _is_spark(grid.column(at)[0].as_py()):
+    first = grid.column(at)[0].as_py()
+    if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
     for other, heading in enumerate(grid.names):
         with suppress(InputError):  # The column cannot be read.
