@@ -4,14 +4,17 @@ Each goes to a fresh worker whose memory is capped, while the probes are polled.
 """
 
 import gzip
+import io
 import json
 import resource
 import sys
+import zipfile
 from dataclasses import replace
 from datetime import timedelta
 
 import msgspec
 import numpy as np
+import openpyxl
 import pyarrow as pa
 
 from benchmarks.serving import (
@@ -28,11 +31,14 @@ from benchmarks.serving import (
 )
 from benchmarks.work import Shape, as_body
 from benchmarks.worlds import ask
+from fhat.wire import formats
 from tests.server import server_process
 
 CAP, SMALL_CAP = 4 * 1024 * MIB, 2 * 1024 * MIB
 ROWS = 20_000_000
 CSV, GZIP = {"Content-Type": "text/csv"}, {**JSON, "Content-Encoding": "gzip"}
+
+LINES, WORKBOOK = {"Content-Type": "application/x-ndjson"}, {"Content-Type": formats.WORKBOOK}
 
 
 def repeated(item, times):
@@ -53,6 +59,11 @@ def categories(count, **more):
     scores, labels = calibrated(60)
     one = {"scores": scores.round(2), "labels": {"index": np.arange(20), "value": labels[:20]}}
     return as_json(categories={f"c{at}": one for at in range(count)}, sampling="random", **more)
+
+
+def named(items):
+    decisions = repeated(b'"spam","other"', items // 2)
+    return column(b"labels", b'"spam","scam"', items // 2, b'"decisions":%s,' % decisions)
 
 
 def strata(count):
@@ -121,6 +132,8 @@ CASES = {
     "10,000 labelled categories, gate": ("gate", lambda: categories(10_000, confidence=0.9999, **GATE), JSON),
     "10,000 labelled categories, matrix": ("matrix", lambda: categories(10_000), JSON),
     "20M scores, gate": ("gate", lambda: batch(ROWS, **GATE), JSON),
+    "14M decisions among three classes": ("estimate", lambda: named(14 * 10**6), JSON),
+    "20M decisions among three classes": ("estimate", lambda: named(ROWS), JSON),
     "20M scores, matrix": ("matrix", lambda: batch(ROWS), JSON),
     "20M scores, plan": ("plan", lambda: as_json(scores=calibrated(ROWS)[0], budget=10**6), JSON),
 }
@@ -146,7 +159,7 @@ CASES |= {
     "Small: a plan on 10,000 strata, with a baseline": small(
         Shape("plan", rows=40_000, strata=10_000, uses=("baseline",))
     ),
-    "Small: a gate on 5 × 10,000 strata": small(Shape("gate", 5, rows=20_000, strata=10_000)),
+    "Small: a gate on 4 × 9,500 strata": small(Shape("gate", 4, rows=20_000, strata=9500)),
     "Small: a gate on 500 categories": small(Shape("gate", 500, rows=40, labels=1)),
     "Small: a gate on 2,000 categories": small(Shape("gate", 2000, rows=40, labels=1)),
     "Small: a plan for 5,000 categories": small(Shape("plan", 5000, rows=20, labels=0)),
@@ -170,6 +183,93 @@ CASES |= {
 }
 
 
+def packed(route, build, headers=CSV):
+    return route, lambda: gzip.compress(build()), headers | {"Content-Encoding": "gzip"}
+
+
+def steps(rows):
+    """Scores that Parquet stores in a few bytes."""
+    return np.linspace(0, 1, rows).round(2)
+
+
+def workbook(row, times):
+    """A sheet of scores, in which each row is this XML."""
+    book, file, padded = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active.append(["score"])
+    book.save(file)
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(padded, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", row * times + b"</sheetData>"))
+    return padded.getvalue()
+
+
+MOST, UNPACKED = 999_000, 8 * MIB - 50_000
+"""Just under the rows and the bytes that a small body may hold."""
+DRAWN = "gate?require=f1=0.3&sampling=random"
+CASES |= {
+    "Small, packed: Parquet of 19M rows": ("estimate", lambda: as_parquet(score=steps(19 * 10**6)), PARQUET),
+    "Small, packed: a plan on Parquet": ("plan?budget=300", lambda: as_parquet(score=steps(MOST)), PARQUET),
+    "Small, packed: areas in Parquet": (
+        DRAWN + "&metrics=roc_auc",
+        lambda: as_parquet(score=steps(MOST), baseline=steps(MOST) ** 2, label=steps(MOST) > 0.4),
+        PARQUET,
+    ),
+    "Small, packed: Parquet of many columns": (
+        DRAWN,
+        lambda: as_parquet(
+            score=steps(MOST),
+            label=steps(MOST) > 0.4,
+            **dict.fromkeys(
+                ("weight", "cluster", "stratum", "baseline", "judge"), steps(MOST).round() * 0.5 + 0.25
+            ),
+        ),
+        PARQUET,
+    ),
+    "Small, packed: Parquet of 100 classes": (
+        "estimate",
+        lambda: as_parquet(**{f"score_c{at}": steps(79_000) for at in range(100)}),
+        PARQUET,
+    ),
+    "Small, packed: CSV": packed(DRAWN, lambda: b"score,label\n" + b"0.9,1\n0.1,0\n" * (MOST // 2)),
+    "Small, packed: CSV of 4M rows": packed("estimate", lambda: b"score\n" + b"0\n" * (UNPACKED // 2)),
+    "Small, packed: CSV of 100 classes": packed(
+        "estimate",
+        lambda: b",".join(b"score_c%d" % at for at in range(100)) + (b"\n1" + b",0" * 99) * 41_000,
+    ),
+    "Small, packed: lists of classes": packed(
+        DRAWN, lambda: b"decision,label\n" + b"a|b,a\nc,b|c\n" * (MOST // 2)
+    ),
+    "Small, packed: JSON Lines": packed("estimate", lambda: b'{"score":0}\n' * (UNPACKED // 12), LINES),
+    "Small, packed: empty JSON Lines": packed("estimate", lambda: b"{}\n" * MOST, LINES),
+    "Small, packed: a list of records": packed(
+        "estimate", lambda: repeated(b'{"a":[[]]}', UNPACKED // 11), JSON
+    ),
+    "Small, packed: JSON": packed(
+        "estimate", lambda: column(b"scores", b"[0,1,0,0]", UNPACKED // 10, b""), JSON
+    ),
+    "Small, packed: JSON with names": packed("estimate", lambda: named(UNPACKED // 15), JSON),
+    "Small, packed: a plan of lists": packed("estimate", lambda: column(b"plan", b"[]", 10**6), JSON),
+    "Small, packed: records": packed("trend", lambda: records(9000), JSON),
+    "Small, packed: runs": packed(
+        "backtest",
+        lambda: (
+            b"category,method,estimate,truth,trial\n"
+            + b"".join(b"a,m,0.5,0.6,%d\n" % at for at in range(99_000))
+        ),
+    ),
+    "Small, packed: a workbook": (
+        "estimate",
+        lambda: workbook(b"<row><c><v>1</v></c></row>", UNPACKED // 26),
+        WORKBOOK,
+    ),
+    "Small, packed: a workbook of formulas": (
+        "estimate",
+        lambda: workbook(b"<row><c><f/></c>" + b"<c/>" * 90 + b"</row>", 10_500),
+        WORKBOOK,
+    ),
+}
+
+
 def measure(name, route, build, headers):
     body = build()
     with server_process(FHAT_WORKERS=1) as server:
@@ -179,7 +279,7 @@ def measure(name, route, build, headers):
             status, answer = Client(server).send(f"/v1/{route}", body, headers)
         seconds, peak = usage.seconds, max(usage.peak, usage.before)
     detail = "" if status == 200 else json.loads(answer)["detail"]
-    setting = detail[detail.find("FHAT_") :].rstrip(".") if "FHAT_" in detail else ""
+    setting = detail[detail.find("FHAT_") :].rstrip(".") if "FHAT_" in detail else detail[:60]
     size = f"{len(body) / MIB:,.2f}" if isinstance(body, bytes) else "chunked"
     slowest = max(max(times, default=0) for times in probes.values())
     print(

@@ -200,7 +200,9 @@ def _predicted(shape, document):
         return sum(
             seconds_of(steps_of_choice(request, list(read_candidates(request, LIMITS).values()))).values()
         )
-    return sum(seconds_of(steps_of(request, read_batch(request, LIMITS))).values()) * (shape.systems or 1)
+    return sum(seconds_of(steps_of(request, read_batch(request, LIMITS), LIMITS)).values()) * (
+        shape.systems or 1
+    )
 
 
 def _measured(shape):

@@ -4,8 +4,10 @@ import gzip
 import json
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 
+from benchmarks.serving import PARQUET, as_parquet
 from benchmarks.work import ORDINARY, Shape, as_body
 from benchmarks.worlds import ask
 from fhat import operations
@@ -39,13 +41,40 @@ def test_a_small_request_for_much_work_is_refused_by_name_before_it_starts(clien
     assert refusal(post(client, shape)) == (named, "MAX_SMALL_WORK_SECONDS")
 
 
-def test_more_data_buys_more_work_and_blanks_or_compression_do_not(make_client):
+def test_more_data_buys_more_work_and_blanks_do_not(make_client):
     client, few, many = make_client(max_small_work_seconds=0.001), Shape("gate"), Shape("gate", rows=300_000)
     assert [post(client, few, size).status_code for size in (0, 2**21)] == [413, 413]
-    packed = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
-    body = gzip.compress(as_body(many.request()))
-    assert (len(body) < 2**20, client.post("/v1/gate", data=body, headers=packed).status_code) == (True, 200)
+    assert post(client, many).status_code == 200
     assert refusal(post(make_client(max_work_seconds=0.001), many)) == ("scores", "MAX_WORK_SECONDS")
+
+
+def packed(client, body, route="estimate", media_type="text/csv"):
+    headers = {"Content-Type": media_type, "Content-Encoding": "gzip"}
+    return client.post(f"/v1/{route}", data=gzip.compress(body), headers=headers)
+
+
+def test_a_small_body_buys_little_work_however_much_it_holds(make_client):
+    client, body = make_client(max_small_work_seconds=0.001), as_body(Shape("gate", rows=300_000).request())
+    assert refusal(packed(client, body, "gate", "application/json")) == ("scores", "MAX_SMALL_WORK_SECONDS")
+    assert packed(make_client(), body, "gate", "application/json").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"score\n" + b"0\n" * 1_100_000, b"score\n" + b"0.12345678901234567\n" * 500_000],
+    ids=["rows", "bytes"],
+)
+def test_both_ways_past_the_limit_on_what_a_small_body_holds_work(make_client, body):
+    client = make_client()
+    refused = packed(client, body)
+    assert (refused.status_code, refused.json["errors"][0]["code"]) == (413, "over_limit")
+    assert client.post("/v1/estimate", data=body, content_type="text/csv").status_code == 200
+    assert packed(make_client(max_small_work_seconds=16), body).status_code == 200
+
+
+def test_a_small_parquet_file_of_very_many_rows_is_refused(client):
+    body = as_parquet(score=np.zeros(5_000_000, np.float32))
+    assert client.post("/v1/estimate", data=body, headers=PARQUET).status_code == 413
 
 
 @pytest.mark.parametrize(("languages", "stopping"), [(5, "anytime"), (450, "fixed")])

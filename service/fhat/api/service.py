@@ -22,6 +22,7 @@ import numpy as np
 from fhat import __version__, operations
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import Fault, Flaw, InputError, TooLarge, Unreadable, Unsupported
+from fhat.wire.limits import SMALL
 from fhat.words import Message, front_ends, option, say
 
 TIMEOUT = 300
@@ -47,8 +48,6 @@ _JITTER = 1.25
 """The most by which a pause is stretched, so that clients turned away together do not return together."""
 _LONGEST_TIMEOUT = 1e9
 """The limit on a timeout, in seconds. Sockets refuse much more."""
-_COMPRESS_FROM = 2**20
-"""The bytes from which a body is compressed. A smaller one gains little."""
 
 
 class ServiceError(RuntimeError):
@@ -98,8 +97,8 @@ class Service:
         """Return the route's answer."""
         body = _encoded(document)
         headers = self._headers | {front_ends.HEADER: front_ends.current().name}
-        if len(body) >= _COMPRESS_FROM:
-            body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
+        if len(packed := gzip.compress(body, 1)) >= SMALL:  # A smaller body would be allowed less work.
+            body, headers["Content-Encoding"] = packed, "gzip"
         status, reply = self._send(urllib.request.Request(f"{self.url}/v1/{route}", body, headers))
         if status != 200:
             raise self._refusal(status, reply, len(body))

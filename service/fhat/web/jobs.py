@@ -10,6 +10,7 @@ from fhat.web.metrics import Exporter
 from fhat.web.settings import Settings
 from fhat.wire import bodies
 from fhat.wire.errors import InputError
+from fhat.wire.limits import SMALL
 from fhat.wire.openapi import HTML, JSON, PROBLEM
 from fhat.words import front_ends
 
@@ -29,7 +30,7 @@ class Job:
     @property
     def is_small(self) -> bool:
         """Whether the job's body is under a mebibyte."""
-        return memoryview(self.sent.body).nbytes < 2**20
+        return memoryview(self.sent.body).nbytes < SMALL
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,9 @@ class Answerer:
             return Reply(500, PROBLEM, problems.encode(500, problems.logged(error, job.request_id)))
 
     def _answer(self, job: Job) -> Reply:
-        document = bodies.read_document(job.route, job.sent, self._settings)
-        answer, tallies = self._exporter.export(operations.run(job.route, document, self._settings), job.key)
+        limits = self._settings.of_small_body() if job.is_small else self._settings
+        document = bodies.read_document(job.route, job.sent, limits)
+        answer, tallies = self._exporter.export(operations.run(job.route, document, limits), job.key)
         if job.wants_page:
             return Reply(200, f"{HTML}; charset=utf-8", reports.render(answer, "html").encode(), tallies)
         return Reply(200, JSON, operations.to_json(answer), tallies)

@@ -5,14 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, field_validator
 
-from fhat.wire.limits import Allowance, Limits
-from fhat.wire.work import SMALL_WORK_SECONDS
+from fhat.wire.work_limits import Seconds, WorkLimits
 
-Seconds = Annotated[float, Field(gt=0, le=86_400)]
-"""A length of time of at most a day, which every timer of the system can hold."""
-
-_SMALL_MEMORY, _LARGE_MEMORY = 300 * 2**20, 2.5 * 2**30
-"""Bytes that a request may keep. Its passing needs and the process's own come on top."""
 _OVERTIME = 1.2
 """A job may take this many times the most work that is allowed, since the estimate is for a quiet machine."""
 _LEAST_TIMEOUT = 5.0
@@ -26,7 +20,7 @@ def _default_workers() -> int:
     return min(cores or 1, _MOST_WORKERS)
 
 
-class Settings(Limits):
+class Settings(WorkLimits):
     """The limits of one request, and those of the server. Each is read from `FHAT_` and its name."""
 
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
@@ -43,10 +37,6 @@ class Settings(Limits):
     """POSTs that one worker holds, running or waiting."""
     queue_timeout_seconds: Seconds = 30
     """How long a request may wait for its turn."""
-    max_work_seconds: Seconds = 240
-    """The most work that one request's dimensions may predict."""
-    max_small_work_seconds: Seconds = SMALL_WORK_SECONDS
-    """The same, for a request with under a mebibyte of data."""
     client_timeout_seconds: Seconds = 30
     """How long a client may stall while it sends or receives."""
     shutdown_timeout_seconds: PositiveInt = 270
@@ -62,13 +52,6 @@ class Settings(Limits):
     def work_timeout_seconds(self) -> float:
         """The time after which a job is stopped. By default, under the 300 s that fhat's client waits."""
         return max(_OVERTIME * self.max_work_seconds, _LEAST_TIMEOUT)
-
-    def allowance(self, is_small: bool) -> Allowance:
-        """Return a request's allowance. An operator who allows more time allows more memory in proportion."""
-        setting = "max_small_work_seconds" if is_small else "max_work_seconds"
-        seconds = getattr(self, setting)
-        scale = max(seconds / type(self).model_fields[setting].default, 1)
-        return Allowance(seconds, scale * (_SMALL_MEMORY if is_small else _LARGE_MEMORY), setting.upper())
 
     @field_validator("api_token")
     @classmethod

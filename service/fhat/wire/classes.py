@@ -305,7 +305,7 @@ class Classes:
     def _decided(self, field: str, sent: Column) -> tuple[Bools, Codes]:
         """Return whether each item has each class, and its code, which is negative if it is invalid."""
         vocabulary, count = self.rules.vocabulary, len(self._names)
-        vocabulary.limits.check("max_rows", len(sent) * count, "items times classes", pointer(field))
+        vocabulary.limits.check("max_class_scores", len(sent) * count, "items times classes", pointer(field))
         with within(pointer(field)):
             if self.single:
                 codes = vocabulary.decisions(sent, self._names)

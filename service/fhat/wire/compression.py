@@ -35,7 +35,7 @@ def gunzip(data: bytes | bytearray | memoryview, limits: Limits) -> bytes:
                 raise Unreadable("", say("gzip_invalid", error=error)) from None
             at += len(packed) - len(member.unused_data)
             size += len(pieces[-1])
-            limits.check("max_body_bytes", size, "bytes after decompression")
+            limits.check_unpacked(size)
         if at == len(view):
             return b"".join(pieces)
     raise Unreadable("", say("gzip_members", max_members=_MAX_MEMBERS))

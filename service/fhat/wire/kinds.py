@@ -2,6 +2,7 @@
 
 import re
 import struct
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeAlias
@@ -129,7 +130,9 @@ def _json_numbers(text: memoryview, limits: Limits) -> Floats:
 def _entries(value: Any, decoder: msgspec.json.Decoder[list[Any]], limits: Limits, remedy: str) -> list[Any]:
     entries: list[Any] = []
     for values in _decoded(_as_json(value), decoder, limits, remedy):
-        entries += values
+        # Labels and decisions repeat a few names, and a copy for each item would take 60 bytes.
+        are_few_names = decoder is _LABELS and all(isinstance(entry, str) for entry in values)
+        entries += map(sys.intern, values) if are_few_names else values
         limits.check("max_rows", len(entries), "entries in one column")
     return entries
 

@@ -8,6 +8,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from fhat.wire.errors import TooLarge
 from fhat.words import say
 
+SMALL = 2**20
+"""Bytes of a body or of its data, below which a request may buy little work."""
+
 
 class Allowance(NamedTuple):
     """The work that one request may buy."""
@@ -66,6 +69,14 @@ class Limits(BaseSettings):
     def allowance(self, is_small: bool) -> Allowance | None:
         """Return the allowance of a request with little data or with much. Only the service sets one."""
         return None
+
+    def counted_bytes(self, of_data: int) -> int:
+        """Return the size by which a request with so many bytes of data buys work."""
+        return of_data
+
+    def check_unpacked(self, size: int) -> None:
+        """Refuse a body that has too many bytes once it is decompressed."""
+        self.check("max_body_bytes", size, "bytes after decompression")
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:
         """Refuse `amount` of `what` if it is over the limit of that name."""

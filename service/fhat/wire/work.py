@@ -21,7 +21,7 @@ from fhat.wire.candidates import Entrant
 from fhat.wire.column import Column
 from fhat.wire.errors import TooLarge
 from fhat.wire.kinds import SentLabels
-from fhat.wire.limits import Limits
+from fhat.wire.limits import SMALL, Limits
 from fhat.wire.requests import (
     ChoiceFields,
     GateRequest,
@@ -35,8 +35,6 @@ from fhat.words import say
 Steps: TypeAlias = Iterable[tuple[str, str, float]]
 """Steps of work, each as the dimension that a caller would cut, the kind of step, and how many there are."""
 
-_SMALL = 2**20
-"""Bytes of data, below which a request may buy little work."""
 _PRICES = {
     "row": 7e-7,
     "row without a score": 1e-7,
@@ -79,7 +77,10 @@ _PRICES = {
 """Seconds for each kind of step. A part is a category, or a slice of one."""
 _BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
 """What stays in memory for each row, until the answer is made."""
-_BYTES_PER_STRATUM, _BYTES_PER_SLICED_STRATUM = 6000, 8000
+_BYTES_PER_SHARED_LABEL = 130
+"""What the averages take for each labelled item that several categories have."""
+_BYTES_PER_STRATUM = 8000
+"""What a stratum takes in each part, with its forecast."""
 _GATES_OF_A_BAND, _LINES_OF_A_BAND = 150, 8
 """The search for a band costs about so many gates for classes, and otherwise so many for a threshold."""
 _FORECAST_SECONDS, _MOST_FORECAST_SECONDS = 4, 60
@@ -193,23 +194,24 @@ def _of_all_forecasts(request: BatchRequest, batch: Batch, share: float) -> Step
         yield from _of_forecasts(request, category, share)
 
 
-def most_forecasts(batch: Batch, request: GateRequest) -> int:
+def most_forecasts(batch: Batch, request: GateRequest, limits: Limits) -> int:
     """Return how many categories an undecided gate has time to make a forecast for."""
-    size = _least_bytes(request)
+    size = limits.counted_bytes(_least_bytes(request))
     count = len(batch.categories)
-    spare = min(_FORECAST_SECONDS * max(size / _SMALL, 1), _MOST_FORECAST_SECONDS)
-    if size < _SMALL:
+    spare = min(_FORECAST_SECONDS * max(size / SMALL, 1), _MOST_FORECAST_SECONDS)
+    if size < SMALL:
         verdict = sum(seconds_of(_of_verdict(request, batch)).values())
         spare = min(spare, max(_SMALL_WITH_FORECASTS - verdict, 0))
     share = spare / sum(seconds_of(_of_all_forecasts(request, batch, 1)).values())
     return int(min(share, 1) * count)
 
 
-def steps_of(request: BatchRequest, batch: Batch) -> Steps:
+def steps_of(request: BatchRequest, batch: Batch, limits: Limits) -> Steps:
     """Yield the steps of the batch that was read from this request, as if its gate were undecided."""
     yield from _of_verdict(request, batch)
     if isinstance(request, GateRequest):
-        yield from _of_all_forecasts(request, batch, most_forecasts(batch, request) / len(batch.categories))
+        share = most_forecasts(batch, request, limits) / len(batch.categories)
+        yield from _of_all_forecasts(request, batch, share)
     elif isinstance(request, PlanRequest):
         yield from _of_all_forecasts(request, batch, 1)
 
@@ -235,8 +237,10 @@ def _memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, flo
     for category in (category for batch in batches for category in batch.categories):
         is_lean = has_bounds and (category.fully_labelled or not len(category.labels))
         memory["scores"] += len(category.scores) * (_BYTES_PER_ROW if is_lean else _BYTES_PER_PLANNED_ROW)
-        per_stratum = _BYTES_PER_STRATUM + _BYTES_PER_SLICED_STRATUM * len(category.slice_sizes)
-        memory["`strata`"] += _strata(category) * per_stratum
+        memory["`strata`"] += _BYTES_PER_STRATUM * _strata(category) * (1 + len(category.slice_sizes))
+    for batch in batches:
+        if len(batch.categories) > 1:
+            memory["labels"] += _BYTES_PER_SHARED_LABEL * len(batch.categories[0].labels)
     return memory
 
 
@@ -253,7 +257,7 @@ def _least_bytes(part: Any) -> int:
     values = part.codes if isinstance(part, Strata) else part.values if isinstance(part, Column) else ()
     if not isinstance(values, np.ndarray):
         return 2 * len(values)
-    may_have_fractions = values.dtype.kind == "f" and values.size < _SMALL
+    may_have_fractions = values.dtype.kind == "f" and values.size < SMALL
     return 2 * (
         values.size + (int(np.count_nonzero(values != np.trunc(values))) if may_have_fractions else 0)
     )
@@ -261,7 +265,7 @@ def _least_bytes(part: Any) -> int:
 
 def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, float]) -> None:
     """Raise `TooLarge` unless `size` bytes of data may buy this work. It names the dearest dimension."""
-    if (allowed := limits.allowance(size < _SMALL)) is None:
+    if (allowed := limits.allowance(limits.counted_bytes(size) < SMALL)) is None:
         return
     for needed, most, cause in (
         (seconds_of(steps), allowed.seconds, f"{allowed.seconds:g} seconds of work"),
@@ -269,19 +273,21 @@ def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, floa
     ):
         if sum(needed.values()) > most:
             dearest = max(needed, key=needed.__getitem__)
-            raise TooLarge("", say("too_much_work", cause=cause, dearest=dearest, setting=allowed.setting))
+            code = "too_much_work.packed" if limits.counted_bytes(size) < size else "too_much_work"
+            raise TooLarge("", say(code, cause=cause, dearest=dearest, setting=allowed.setting))
 
 
 def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limits) -> None:
     """Raise `TooLarge` if the batches that were read from this request are more work than it may buy."""
     if limits.allowance(is_small=True):
-        steps = (step for batch in batches for step in steps_of(request, batch))
+        steps = (step for batch in batches for step in steps_of(request, batch, limits))
         refuse_steps(steps, _least_bytes(request), limits, _memory_of(request, batches))
 
 
 def allows_queue(request: PlanRequest, batch: Batch, limits: Limits) -> bool:
     """Tell whether a gate on this batch would be answered if its labels came from a queue."""
-    if (allowed := limits.allowance(_least_bytes(request) < _SMALL)) is None:
+    is_small = limits.counted_bytes(_least_bytes(request)) < SMALL
+    if (allowed := limits.allowance(is_small)) is None:
         return True
     of_bounds = (step for category in batch.categories for step in _of_bounds(batch, category, is_queue=True))
     averages = _of_averages(batch)

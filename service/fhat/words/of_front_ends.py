@@ -163,6 +163,10 @@ TEMPLATES = {
         "This request would take over {cause}. Send fewer {dearest} at a time, run `fhat` without the "
         "service, or raise FHAT_{setting}."
     ),
+    "too_much_work.packed": (
+        "This request would take over {cause}, which a body under 1 MiB may not. Send it as JSON or CSV "
+        "with no compression, send fewer {dearest} at a time, or raise FHAT_{setting}."
+    ),
     "two_standard_inputs": "Only one file can be standard input.",
     "url_invalid": "{url!r} is not an address such as http://127.0.0.1:8000.",
     "url_with_secret": "Keep secrets out of the address. Set FHAT_API_TOKEN to the token.",

@@ -138,7 +138,7 @@ def advised(
         return step, list(categories)
     assessed = shared.subject.assessed
     pooled = shared.goal.only(_is_of_categories)
-    forecast = _forecast_for(request, assessed.batch, categories)
+    forecast = _forecast_for(request, assessed.batch, categories, limits)
     if (pooled or request.min_categories) and len(forecast) < len(categories):
         forecast = set()  # A forecast of all the categories together needs each one's.
     if as_planned(assessed.batch) is not assessed.batch:
@@ -174,7 +174,9 @@ def advised(
     return _on_categories(replace(state, planned=planned), categories)
 
 
-def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[CategoryVerdict]) -> set[int]:
+def _forecast_for(
+    request: GateRequest, batch: Batch, categories: Sequence[CategoryVerdict], limits: Limits
+) -> set[int]:
     """Return the places of the categories that get a forecast: all, or as many of the hardest as fit.
 
     Those that labels may settle come first, since only a forecast tells what they need.
@@ -188,7 +190,7 @@ def _forecast_for(request: GateRequest, batch: Batch, categories: Sequence[Categ
         return category.verdict != "undecided", batch.categories[at].fully_labelled, min(leads, default=0)
 
     places = range(len(categories))
-    most = most_forecasts(batch, request)
+    most = most_forecasts(batch, request, limits)
     return set(places if most == len(places) else sorted(places, key=ease)[:most])
 
 

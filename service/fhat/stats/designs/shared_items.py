@@ -10,6 +10,7 @@ from scipy import sparse
 
 from fhat.stats.data.category import Category
 from fhat.stats.data.constant import constant
+from fhat.stats.data.ids import Ids
 from fhat.stats.designs.by_unit import ItemUnits
 from fhat.stats.intervals.shared import SharedUnits
 from fhat.stats.intervals.units import Units, Vectors, distinct
@@ -76,15 +77,31 @@ class _Matching:
         self._rows, stand_for = zip(
             *(_kept(row_names, labelled, step) for row_names in self._names), strict=True
         )
-        words = np.concatenate(
-            [row_names[rows] for row_names, rows in zip(self._names, self._rows, strict=True)]
-        )
-        _, first_rows, numbers = np.unique(words, return_index=True, return_inverse=True)
-        self._units = np.split(numbers, np.cumsum(list(map(len, self._rows)))[:-1])
-        self.copies: Floats = np.concatenate(stand_for)[first_rows]
+        self.copies: Floats
         """The number of units that each stands for."""
         if self.is_aligned and not first.is_clustered:
-            self.copies *= first.table.category.unweighted.weight(self._rows[0][first_rows])
+            self._merge_like_rows(stand_for[0])
+        else:
+            self._match_names(np.concatenate(stand_for))
+
+    def _match_names(self, stand_for: Floats) -> None:
+        """Make one unit of the rows that have one name."""
+        words = np.concatenate([names[rows] for names, rows in zip(self._names, self._rows, strict=True)])
+        _, first_rows, numbers = np.unique(words, return_index=True, return_inverse=True)
+        self._units = np.split(numbers, np.cumsum(list(map(len, self._rows)))[:-1])
+        self.copies = stand_for[first_rows]
+
+    def _merge_like_rows(self, stand_for: Floats) -> None:
+        """Let one row stand for all that are like it in every category, which saves most of the memory."""
+        (rows,) = self._rows
+        sums = np.zeros(len(rows), np.uint64)
+        for items, key in zip(self._categories, Ids(len(self._categories)).codes, strict=True):
+            sums += key * items.kinds()[rows].astype(np.uint64)
+        _, first_rows, numbers = np.unique(sums, return_index=True, return_inverse=True)
+        weights = self._categories[0].table.category.unweighted.weight(rows)
+        self.copies = np.bincount(numbers, stand_for * weights).astype(np.float64)
+        self._rows = (rows[first_rows],)
+        self._units = [np.arange(len(first_rows))]
 
     def _labelled(self) -> Hashes | None:
         """Return the units that have a label in any category, or None if a category has all its labels."""
@@ -101,7 +118,7 @@ class _Matching:
         counts = (
             items.table.category.unweighted.weight(rows) if items.is_clustered else constant(len(rows), 1)
         )
-        return self._units[entry], kinds if len(rows) == len(kinds) else kinds[rows], counts
+        return self._units[entry], kinds[rows], counts
 
     def members(self, usual: Ints, width: int) -> Vectors:
         """Return `SharedUnits.members`, for categories that have `width` kinds of item each."""

@@ -53,7 +53,7 @@ class _File:
         # pyarrow aborts the process when asked for a damaged column chunk's metadata, so that is never read.
         groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
         self.sizes = [abs(group.total_byte_size) for group in groups]
-        limits.check("max_body_bytes", sum(self.sizes), "bytes after decompression")
+        limits.check_unpacked(sum(self.sizes))
         self.fields = list(self.file.schema_arrow)
         self.names = [field.name for field in self.fields]
         self.leaves: dict[str, list[int]] = defaultdict(list)
@@ -115,6 +115,6 @@ class _File:
             self.limits.check("max_rows", rows, "rows in a table")
             if is_text:
                 self.text_bytes += batch.nbytes
-                self.limits.check("max_body_bytes", self.text_bytes, "bytes after decompression")
+                self.limits.check_unpacked(self.text_bytes)
                 batch.validate(full=True)
             yield batch.column(0)

@@ -119,6 +119,7 @@ def _value(written: Any, stored: Any) -> Any:
 def _sheets(data: bytes, source: Source) -> list[tuple[str, list[Any], list[_Merged]]]:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        source.limits.check_unpacked(size)
         source.limits.check("max_body_bytes", OBJECT_GROWTH * size, "bytes of a workbook, once it is read")
         with warnings.catch_warnings(action="ignore"):
             sheets = _opened(data, formulas=True)

@@ -41,7 +41,7 @@ def expanded(grid: Grid, at: int) -> Cells:
     if not pa.types.is_dictionary(column.type):
         return column
     size = pc.sum(pc.binary_length(column.dictionary).take(column.indices), min_count=0).as_py()
-    grid.source.limits.check("max_body_bytes", size, "bytes after decompression")
+    grid.source.limits.check_unpacked(size)
     return column.dictionary_decode()
 
 

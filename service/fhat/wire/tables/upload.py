@@ -55,7 +55,7 @@ def read_table_request(
         if data.startswith(GZIP_MAGIC):
             data = gunzip(data, limits)
         size += len(data)
-        limits.check("max_body_bytes", size, "bytes after decompression")
+        limits.check_unpacked(size)
         at, source = pointer(name), Source(name, name, limits)
         if name == "policy":
             policy = read_policy(data, source)
