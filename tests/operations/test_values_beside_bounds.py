@@ -73,9 +73,8 @@ def test_a_multiclass_model_with_a_lead_is_advised_a_plan_that_passes(least):
     step = fhat.gate(
         **sent, labels=np.where(np.arange(3000) < 250, labels, None), sampling="random"
     ).next_step
-    assert (step.action, step.stopping) == ("new_plan", "fixed")
-    assert step.budget is not None
-    plan = fhat.plan(**sent, stopping="fixed", budget=step.budget, confidence=step.confidence)
+    assert (step.action, step.stopping) == ("new_plan", "anytime")
+    plan = fhat.plan(**sent, budget=step.budget, confidence=step.confidence)
     assert fhat.gate(**sent, **of_plan(plan, labels)).verdict == "pass"
 
 

@@ -21,6 +21,7 @@ from fhat.operations.matrix import MatrixAnswer, default_matrix
 from fhat.operations.record import record_of
 from fhat.stats.calibration.diagnostics import Calibration
 from fhat.stats.calibration.drift import Drift
+from fhat.stats.data.batch import TOP_CLASS
 from fhat.stats.data.category import Category
 from fhat.stats.designs.design_effect import correlation, effective_items
 from fhat.stats.estimators.finding import (
@@ -37,7 +38,6 @@ from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.batches import read_batch
 from fhat.wire.class_doubts import of_sums
-from fhat.wire.classes import TOP_CLASS
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest

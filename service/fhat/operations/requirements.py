@@ -3,15 +3,23 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
-from fhat.stats.metrics.table import REVIEW_RATE, AnyStatistic, is_of_model, statistic_of
+from fhat.stats.metrics.table import (
+    HEADLINE,
+    OF_DECISIONS,
+    REVIEW_RATE,
+    AnyStatistic,
+    is_of_model,
+    statistic_of,
+)
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import MetricName, Side, Slice
 from fhat.wire.errors import InputError
-from fhat.wire.requests import LIMIT_FIELDS, JudgingRequest, Over, RequiringRequest
+from fhat.wire.requests import LIMIT_FIELDS, JudgingRequest, Over, RequiringRequest, limited_metrics
 from fhat.words import say
 
 Requiring = TypeVar("Requiring", bound=RequiringRequest)
@@ -165,19 +173,40 @@ def with_limits(request: Requiring, is_kept: Callable[[str], bool]) -> Requiring
     return request.model_copy(update=changes)
 
 
+def _is_shared(batch: Batch, name: str) -> bool:
+    """Tell whether this metric is asked of the model as a whole, whatever `over` says."""
+    if name != "accuracy":
+        return is_of_model(name)
+    return batch.top_class is not None and (len(batch.categories) > 2 or not batch.flags_one_class)
+
+
+def shares_of_right_items(request: RequiringRequest, batch: Batch) -> list[str]:
+    """Return the metrics with limits that need labels, if one sample for all the classes serves them best.
+
+    It does if all are a multiclass model's accuracy, or that of its top k. A baseline or a judge picks out
+    items of each class, and so does a review band.
+    """
+    names = [name for name in dict.fromkeys(limited_metrics(request)) if name not in OF_DECISIONS]
+    is_by_class = any(
+        category.require or category.at_most or category.judge is not None for category in batch.categories
+    )
+    if is_by_class or request.max_drop or batch.review:
+        return []
+    return names if all(_is_shared(batch, name) for name in names) else []
+
+
+def on_top_class(asked: _Limit) -> _Limit:
+    """Return a limit on a share of right items, as one on the accuracy of the question on the top class."""
+    return replace(asked, statistic=HEADLINE["accuracy"])
+
+
 def goals_of(request: JudgingRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
     """Return how the categories are averaged, the goal of that average, and the goal of each category.
 
     Some metrics are asked of the model as a whole, also where the others are asked of each category. So is a
     multiclass model's accuracy, unless it is the same as that of both its classes.
     """
-    has_own_accuracy = batch.top_class is not None and (
-        len(batch.categories) > 2 or not batch.flags_one_class
-    )
-
-    def is_shared(name: str) -> bool:
-        return is_of_model(name) or (name == "accuracy" and has_own_accuracy)
-
+    is_shared = partial(_is_shared, batch)
     is_averaged = request.over != "each"
     of_model = request if is_averaged else with_limits(request, is_shared)
     if not (is_averaged or of_model.has_limits):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fhat.stats.data.batch import Batch
+from fhat.stats.data.batch import TOP_CLASS, Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
@@ -17,7 +17,7 @@ from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
 from fhat.wire.class_doubts import of_listed_classes
 from fhat.wire.class_names import answers_of
-from fhat.wire.classes import PER_CLASS, TOP_CLASS, Classes, is_one_share
+from fhat.wire.classes import PER_CLASS, Classes, is_one_share
 from fhat.wire.errors import InputError, path_of, pointer, within
 from fhat.wire.ignoring import without_marked
 from fhat.wire.item_fields import SHARED, CategoryFields

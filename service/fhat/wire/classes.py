@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from fhat.stats.data.batch import TOP_CLASS
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.ids import rounded
 from fhat.stats.types import Bools, Ints, Notice
@@ -32,8 +33,7 @@ from fhat.words import say
 
 PER_CLASS = ("threshold", "require", "at_most", "calibrator", "prevalence")
 """What `categories` may give a class."""
-TOP_CLASS = ""
-"""The name of the question "is the top class right?". No class can have it."""
+
 
 _SPLIT = ("scores", "decisions", "labels", "plan_scores", "plan_decisions", "judge")
 _UNSPLIT = {*ROLES, "training"} - {*SHARED, *_SPLIT}

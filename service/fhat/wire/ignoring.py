@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fhat.stats.data.batch import TOP_CLASS
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.tally import combined
@@ -19,7 +20,6 @@ from fhat.stats.designs.random import looks_random
 from fhat.stats.designs.weighted import fits_chances
 from fhat.stats.types import Ints, Notice
 from fhat.wire.batch_fields import BatchRequest, IgnoredItems
-from fhat.wire.classes import TOP_CLASS
 from fhat.wire.errors import InputError
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import ignored_rows

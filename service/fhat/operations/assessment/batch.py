@@ -7,6 +7,7 @@ from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.cross_check import Findings, cross_checks_of
 from fhat.operations.assessment.of_model import batch_for
+from fhat.operations.assessment.top_class import assessed_top_class, samples_top_class
 from fhat.stats.data.batch import Batch
 from fhat.stats.metrics.table import AnyMetric
 from fhat.stats.types import Slice
@@ -46,8 +47,7 @@ class AssessedBatch(AssessedItems):
         self.batch, self._bins = batch, bins
         self._of_model: dict[AnyMetric, AssessedBatch] = {}
         self.cross_checks = cross_checks_of(batch.categories, batch, bins)
-        # A plan is drawn class by class, so its labels are no sample of the top classes.
-        top_class = Assessment(batch.top_class, batch) if batch.top_class and not batch.plan else None
+        top_class = assessed_top_class(batch) if samples_top_class(batch) else None
         super().__init__(self.cross_checks, top_class)
         self._slices: dict[Slice, AssessedItems] = {}
 

@@ -6,15 +6,24 @@ from dataclasses import replace
 from fhat.operations.advice.drafts import forecast_basis
 from fhat.operations.advice.looks import one_look
 from fhat.operations.advice.needs import Need
+from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.top_class import assessed_top_class
 from fhat.operations.gate import next_step_text
 from fhat.operations.gate.answer import CategoryVerdict, every_check
 from fhat.operations.gate.blockers import worst_first
+from fhat.operations.gate.checks import Check
 from fhat.operations.gate.goals import Subject
 from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
-from fhat.operations.requirements import inherited_goal, planned_for, with_limits
+from fhat.operations.requirements import (
+    inherited_goal,
+    on_top_class,
+    planned_for,
+    shares_of_right_items,
+    with_limits,
+)
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
@@ -78,10 +87,46 @@ def _with_need(own: CategoryVerdict, assessment: Assessment, need: Need) -> Cate
     )
 
 
+def _of_model(shared: Standing, name: str) -> tuple[list[Requirement], AssessedBatch]:
+    """Return the requirements on one metric of the whole model, and the batch that gives it."""
+    asked = shared.goal.only(name.__eq__).for_forecasts(shared.subject.value)
+    return asked, shared.subject.assessed.for_metric(asked[0].statistic.metric)
+
+
+def _on_top_class(
+    state: GateState, shared: Standing, name: str, categories: Sequence[CategoryVerdict]
+) -> tuple[NextStep, list[CategoryVerdict]]:
+    """Return the next step for a share of right items, and the classes, which all have its one forecast."""
+    asked, assessed = _of_model(shared, name)
+    top = assessed.top_class or assessed_top_class(assessed.batch)
+    requirements = list(map(on_top_class, asked))
+    checks: dict[Requirement | Gap, Check] = {
+        on_top_class(limit): judged.check
+        for limit, judged in shared.outcome.judged.items()
+        if limit in asked and isinstance(limit, Requirement)
+    }
+    state = replace(
+        state,
+        assessments=[top],
+        own=[requirements],
+        checks=[checks],
+        planned=[requirements],
+        verdicts=["undecided"],
+        doubts=[shared.outcome.doubt],
+        pooled=[],
+        over="each",
+        forecast=[0],
+    )
+    step, (need,) = advise(state)
+    assert need is not None
+    advice = next_step_text.in_words(step, {name: need}, forecast_basis(top), top.batch, "each")
+    return replace(step, advice=advice), [_with_need(category, top, need) for category in categories]
+
+
 def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     """Return the next step where only this metric of the whole model is undecided."""
-    asked = shared.goal.only(lambda other: other == name).for_forecasts(shared.subject.value)
-    assessments = shared.subject.assessed.for_metric(asked[0].statistic.metric).categories
+    asked, assessed = _of_model(shared, name)
+    assessments = assessed.categories
     size, is_alone = len(assessments), len(assessments) == 1
     is_sampled = name in OF_DECISIONS and not all(own.category.fully_labelled for own in assessments)
     state = replace(
@@ -164,6 +209,8 @@ def advised(
     )
     checks = (check for standing in (shared, *standings) for check in standing.outcome.every_check)
     undecided = [check.metric for check in checks if check.verdict == "undecided"]
+    if shares := [name for name in shares_of_right_items(request, assessed.batch) if name in undecided]:
+        return _on_top_class(state, shared, shares[0], categories)
     if undecided and all(map(is_of_model, undecided)):
         return _on_model(state, shared, undecided[0]), list(categories)
     request = with_limits(request, _is_of_categories)

@@ -1,30 +1,40 @@
 """POST /v1/plan: which items should we label?"""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 from pydantic import GetPydanticSchema
 
-from fhat.operations.advice.drafts import Aim, draft, is_verified, shared
+from fhat.operations.advice.drafts import Aim as Aim
+from fhat.operations.advice.drafts import draft as draft
+from fhat.operations.advice.drafts import is_verified
+from fhat.operations.advice.drafts import shared as shared
 from fhat.operations.advice.needs import about
 from fhat.operations.answer import Answer
-from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.category import Assessment as Assessment
+from fhat.operations.assessment.top_class import samples_top_class
 from fhat.operations.plan.choice import choice_of
-from fhat.operations.plan.planner import CategoryItems, Planner
-from fhat.operations.requirements import Goal, goal_of, planned_for, with_limits
+from fhat.operations.plan.one_sample import one_sample
+from fhat.operations.plan.planner import CategoryItems
+from fhat.operations.plan.planner import Planner as Planner
+from fhat.operations.plan.planners import planners_of
+from fhat.operations.requirements import Goal, goal_of, shares_of_right_items, with_limits
+from fhat.operations.requirements import planned_for as planned_for
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
-from fhat.stats.data.columns import NO_LABELS
+from fhat.stats.data.columns import NO_LABELS as NO_LABELS
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs import planned
-from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic, is_of_model, statistic_of
+from fhat.stats.metrics.table import OF_DECISIONS, is_of_model
+from fhat.stats.metrics.table import AnyStatistic as AnyStatistic
+from fhat.stats.metrics.table import statistic_of as statistic_of
 from fhat.stats.planning.plan import FORMATS, Plan, sealed
-from fhat.stats.planning.runs import runs_for
-from fhat.stats.types import LARGEST_WHOLE, Slice, Stopping
-from fhat.wire.asked import is_of_ranking
+from fhat.stats.planning.runs import runs_for as runs_for
+from fhat.stats.types import LARGEST_WHOLE, Stopping
+from fhat.stats.types import Slice as Slice
+from fhat.wire.asked import is_of_ranking as is_of_ranking
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
@@ -74,103 +84,55 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     choice = choice_of(request, limits) if request.is_choice else None
     batch = as_planned(choice.batch if choice else read_batch(request, limits))
     refuse_excess(request, [batch], limits)
-    # No label tells of a share of the decisions. Any plan's tell of the top k, and a fixed one's best.
-    has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
-    request = with_limits(request, lambda name: not is_of_model(name))
-    requiring = request.has_limits or any(
-        category.require or category.at_most for category in batch.categories
+    shares = [] if choice else shares_of_right_items(request, batch)
+    is_one_sample = samples_top_class(batch) if batch.plan else bool(shares)
+    # No label tells of a share of the decisions. Any plan's tell of the top k.
+    of_classes = with_limits(request, lambda name: not is_of_model(name))
+    requiring = of_classes.has_limits or any(own.require or own.at_most for own in batch.categories)
+    _check(request, batch, requiring or bool(shares))
+    is_queued = not choice and (is_one_sample or (requiring and not _is_for_average(request, batch)))
+    stopping = request.stopping or (
+        "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
     )
-    _check(request, batch, requiring)
-    earlier = batch.plan
-    # A queue splits the error rate of a model's accuracy among its classes, which a fixed plan need not.
-    is_average = has_top_k or (
-        batch.top_class
-        and len(batch.categories) > 2
-        and "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
-    )
-    is_queued = requiring and not (is_average or choice) and allows_queue(request, batch, limits)
-    stopping = earlier.stopping if earlier else request.stopping or ("anytime" if is_queued else "fixed")
-    prints = [planned.score_fingerprint(category, category.scores) for category in batch.categories]
-    seed = sum(int(digest, 16) for digest in prints) % LARGEST_WHOLE if request.seed is None else request.seed
-    seed = earlier.seed if earlier else seed
-    alpha, unplanned = batch.alpha, replace(batch, plan=None)
-    assessments = list(Assessment.of_all(list(map(_unlabelled, batch.categories)), unplanned))
-    required = [goal_of(request, category) if requiring else Goal() for category in batch.categories]
-    # The candidates' votes may flag several classes of an item, where each candidate flags just one.
-    judged = min(choice.candidates, key=lambda own: own.flags_one_class) if choice else batch
-    goals: list[Aim] = [
-        planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, judged)
-        or _target(request, assessment.category)
-        for assessment, wanted in zip(assessments, required, strict=True)
-    ]
-    drafts = [
-        draft(
-            assessment,
-            goal,
-            alpha,
-            stopping,
-            earlier,
-            choice.edges(assessment.category.name) if choice else (),
-        )
-        for assessment, goal in zip(assessments, goals, strict=True)
-    ]
-    drafts = list(map(choice.aimed, drafts)) if choice else drafts
-    drafts = drafts if earlier else shared(drafts, request.items_per_label)
-    checks = max(sum(map(len, required)), 1)
-    fail_alpha = alpha / checks  # A gate fails on any one check.
-    most = max(limits.max_budget // len(drafts), 1)
-    planners = [
-        Planner(
-            category,
-            own,
-            goal,
-            _budget(request.budget, earlier, category),
-            fail_alpha,
-            most,
-            runs_for(checks),
-        )
-        for category, own, goal in zip(batch.categories, drafts, goals, strict=True)
-    ]
-    limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
-    keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
-    drawn = [
-        planner.draw(keys[planner.category.ids], fingerprint)
-        for planner, fingerprint in zip(planners, prints, strict=True)
-    ]
+    stopping = batch.plan.stopping if batch.plan else stopping
+    seed = _seed(request, batch)
+    if is_one_sample:
+        drawn = one_sample(request, batch, shares, stopping, seed, limits)
+    else:
+        goals = [goal_of(of_classes, category) if requiring else Goal() for category in batch.categories]
+        planners = planners_of(request, batch, goals, stopping, limits, choice)
+        keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
+        drawn = [planner.draw(keys[planner.category.ids]) for planner in planners]
     plans = [pair[0] for pair in drawn]
     categories = [pair[1] for pair in drawn]
     work = _merge(batch, categories)
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
-    return PlanAnswer(_summary(categories, len(work), stopping, batch), stored, tuple(categories), work)
+    summary = _summary(categories[:1] if is_one_sample else categories, len(work), stopping, batch)
+    return PlanAnswer(summary, stored, tuple(categories), work)
 
 
-def _budget(asked: int | None, earlier: Plan | None, category: Category) -> int | None:
-    """Return the budget to ask of a category. One that extends some categories takes no items from others."""
-    if asked and earlier and asked >= min(planned.budget for planned in earlier.categories):
-        return max(asked, earlier.by_name[category.name].budget)
-    return asked
+def _is_for_average(request: PlanRequest, batch: Batch) -> bool:
+    """Tell whether a limit is on all the classes together, whose queues would split its error rate."""
+    has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
+    has_accuracy = "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
+    return has_top_k or (has_accuracy and batch.top_class is not None and len(batch.categories) > 2)
+
+
+def _seed(request: PlanRequest, batch: Batch) -> int:
+    """Return the earlier plan's seed, or the caller's, or else one that the scores give."""
+    if batch.plan:
+        return batch.plan.seed
+    if request.seed is not None:
+        return request.seed
+    prints = (planned.score_fingerprint(category, category.scores) for category in batch.categories)
+    return sum(int(digest, 16) for digest in prints) % LARGEST_WHOLE
 
 
 def _as_sent(items: CategoryItems, category: Category) -> CategoryItems:
     """Return the items with positions that also count the rows which were left out."""
     return replace(items, indices=tuple(category.as_sent(np.array(items.indices, np.int64)).tolist()))
-
-
-def _unlabelled(category: Category) -> Category:
-    return replace(category, labels=NO_LABELS) if len(category.labels) else category
-
-
-def _believed(assessment: Assessment, statistic: AnyStatistic, slice: Slice) -> float | None:
-    best = assessment.within(slice).best
-    return best.value(statistic) if best else None
-
-
-def _target(request: PlanRequest, category: Category) -> AnyStatistic:
-    metric = request.metric(request.target or "f1")
-    baseline = category.baseline_scores if is_of_ranking(metric) else category.baseline
-    return statistic_of(metric, paired=baseline is not None and metric.better != 0)
 
 
 def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:

@@ -175,7 +175,8 @@ class Planner:
         labels = int(np.ceil(fractions[narrow.argmax()] @ few.items)) if narrow.any() else most
         return min(max(labels, 2 * len(self.rates), 30), most)
 
-    def draw(self, keys: Floats, fingerprint: str) -> tuple[CategoryPlan, CategoryItems]:
+    def draw(self, keys: Floats) -> tuple[CategoryPlan, CategoryItems]:
+        """Return the plan to store and the items to label, given each item's random key."""
         category, layout = self.category, self.draft.strata.layout
         if self.frame.anytime:
             indices = planned.queue(planned.due_times(layout, keys, self.rates), self.budget)
@@ -190,7 +191,7 @@ class Planner:
         stored = self.earlier or CategoryPlan3(
             name=category.name,
             ids=category.ids.fingerprint(),
-            scores=fingerprint,
+            scores=planned.score_fingerprint(category, category.scores),
             layout=category.ids.fingerprint(layout.stratum),
             threshold=None if category.threshold is None else _unsigned(category.threshold),
             by_strata=bool(planned.cutting_columns(category)),

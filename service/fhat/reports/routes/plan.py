@@ -1,8 +1,10 @@
 """What a plan costs, and what its labels are expected to show."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil
 
+from fhat.operations.assessment.top_class import is_of_top_class
 from fhat.operations.plan import PlanAnswer
 from fhat.operations.plan.planner import CategoryItems
 from fhat.reports.routes import parts
@@ -85,7 +87,10 @@ def _chart(category: CategoryItems) -> list[Chart]:
 
 
 def report(answer: PlanAnswer) -> Report:
-    categories, items, plan = answer.categories, answer.items, answer.plan
+    items, plan = answer.items, answer.plan
+    categories = answer.categories
+    if is_of_top_class(plan):  # All the classes have the model's one forecast.
+        categories = (replace(categories[0], name="default"),)
 
     def row(category: CategoryItems) -> Row:
         forecast = category.forecast
@@ -93,7 +98,7 @@ def report(answer: PlanAnswer) -> Report:
             "Category": parts.category(category.name, categories),
             "Budget": parts.count(category.budget),
         }
-        for metric in (name for name in forecast.expected if name != "accuracy"):
+        for metric in [name for name in forecast.expected if name != "accuracy"] or forecast.expected:
             value, width = forecast.expected[metric], forecast.width[metric]
             cells[heading(metric)] = (
                 Cell("undefined")
@@ -134,7 +139,7 @@ def report(answer: PlanAnswer) -> Report:
             f"{plan.stopping} stopping",
             f"seed {plan.seed}",
         ],
-        notices=parts.notices((), categories),
+        notices=parts.notices((), answer.categories),
         sections=[
             Section(
                 "Forecast", [*alone, Table("Forecast", list(map(row, categories)), note), _slices(categories)]

@@ -19,6 +19,9 @@ from fhat.stats.types import (
     Slice,
 )
 
+TOP_CLASS = ""
+"""The name of a multiclass batch's `top_class`, which no class can have."""
+
 
 @dataclass(frozen=True)
 class Batch:

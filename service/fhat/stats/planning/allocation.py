@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fhat.stats.data.batch import TOP_CLASS
 from fhat.stats.data.category import Category
 from fhat.stats.data.ids import rounded
 from fhat.stats.designs.planned import Judged, Layout, crossed, cutting_columns, lay_out
@@ -71,6 +72,8 @@ def _edges(category: Category) -> tuple[float, ...]:
     They go by rank, so they suit margins and any miscalibration. The first unflagged band has half as many
     items as are flagged, since most misses lie that near.
     """
+    if category.name == TOP_CLASS:  # Its plan is stored with each class, whose scores do not show its bands.
+        return ()
     low, high = category.sides
     splits = 1 if category.strata is None else len(category.strata.names)
     if category.slices:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from hashlib import blake2b
 from operator import attrgetter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from fhat.stats.planning.judge import LEVELS
 from fhat.stats.types import LARGEST_WHOLE, Stopping
@@ -167,6 +167,11 @@ class Plan:
     def least_confidence(self) -> float:
         """The confidence below which no answer on this plan's labels is given."""
         return 0.0
+
+    def with_categories(self, categories: Sequence[CategoryPlan]) -> Self:
+        """Return the plan for these categories, which must be in its format."""
+        own = tuple(categories)
+        return replace(self, categories=own, checksum=checksum(self.seed, self.stopping, own))
 
     @cached_property
     def by_name(self) -> dict[str, CategoryPlan]:

@@ -1,0 +1,53 @@
+"""A multiclass model as one question: is its top class right?
+
+One label answers it, and tells of every class too. So a plan for the share of right items is one sample for
+all the classes. It is stored as each class's own plan, with a threshold that cuts nothing.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fhat.operations.assessment.category import Assessment
+from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
+from fhat.stats.data.columns import NO_LABELS
+from fhat.stats.designs.planned import score_fingerprint
+from fhat.stats.planning.plan import CategoryPlan, Plan
+
+_BELOW_ALL = float(np.finfo(np.float32).min)
+"""A threshold that flags every item, as the question on the top class does."""
+
+
+def copied_to(category: Category, planned: CategoryPlan) -> CategoryPlan:
+    """Return the plan of one sample under the name and the scores of this category."""
+    scores = score_fingerprint(category, category.scores)
+    return replace(planned, name=category.name, scores=scores, threshold=_BELOW_ALL)
+
+
+def is_of_top_class(plan: Plan) -> bool:
+    """Tell whether the plan is one sample for all the classes."""
+    designs = {(planned.layout, planned.rates, planned.draws) for planned in plan.categories}
+    cuts_nothing = all(planned.threshold == _BELOW_ALL and not planned.edges for planned in plan.categories)
+    return len(designs) == 1 and cuts_nothing
+
+
+def samples_top_class(batch: Batch) -> bool:
+    """Tell whether the batch has a top class for which its labels may speak.
+
+    They may not if a plan drew them class by class.
+    """
+    if batch.top_class is None or batch.plan is None:
+        return batch.top_class is not None
+    return is_of_top_class(batch.plan) and batch.review is None
+
+
+def assessed_top_class(batch: Batch) -> Assessment:
+    """Return the evidence on the top class, in a batch of its own. Only labels that speak for it are kept."""
+    top, plan = batch.top_class, batch.plan
+    assert top is not None
+    if plan and samples_top_class(batch):
+        plan = plan.with_categories([copied_to(top, plan.categories[0])])
+    elif plan:
+        top, plan = replace(top, labels=NO_LABELS), None
+    return Assessment(top, replace(batch, categories=(top,), top_class=top, plan=plan))

@@ -1,0 +1,116 @@
+"""A plan for a multiclass model's share of right items."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from scipy.stats import beta
+
+import fhat
+
+CLASSES = list("abcdef")
+
+
+def model(seed, accuracy, size=3000):
+    """Return true classes, and decisions that are each right with that chance."""
+    rng = np.random.default_rng(seed)
+    truth = rng.choice(6, size, p=[0.4, 0.25, 0.15, 0.1, 0.06, 0.04])
+    decided = np.where(rng.random(size) < accuracy, truth, (truth + rng.integers(1, 6, size)) % 6)
+    return np.array(CLASSES)[truth], np.array(CLASSES)[decided]
+
+
+def labels_of(plan, truth, count=None):
+    index = [item.id for item in plan.items[:count]]
+    return {"index": index, "value": truth[index].tolist()}
+
+
+def test_all_classes_draw_the_same_items():
+    _, decisions = model(0, 0.95)
+    plan = fhat.plan(decisions=decisions, classes=CLASSES, require={"accuracy": 0.9}, budget=300)
+    assert len(plan.items) == 300
+    assert {category.indices for category in plan.categories} == {tuple(item.id for item in plan.items)}
+
+
+def test_a_good_model_passes_on_about_as_few_labels_as_a_random_sample_takes():
+    passes = 0
+    for seed in range(10):
+        truth, decisions = model(seed, 0.95)
+        batch = {"decisions": decisions, "classes": CLASSES, "require": {"accuracy": 0.9}}
+        plan = fhat.plan(**batch, budget=350, seed=seed)
+        passes += fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).verdict == "pass"
+    assert passes >= 8
+
+
+def test_a_fixed_plan_gives_the_exact_bound_of_its_right_items():
+    truth, decisions = model(1, 0.9)
+    batch = {"decisions": decisions, "classes": CLASSES, "require": {"accuracy": 0.8}}
+    plan = fhat.plan(**batch, budget=200, stopping="fixed")
+    labels = labels_of(plan, truth)
+    right = (truth == decisions)[labels["index"]].sum()
+    (check,) = fhat.gate(**batch, plan=plan, labels=labels).checks
+    assert check.low == pytest.approx(beta.ppf(0.05, right, 201 - right), abs=0.002)
+
+
+def test_it_measures_each_class_and_another_model():
+    truth, decisions = model(2, 0.8)
+    better = np.where(np.random.default_rng(0).random(len(truth)) < 0.75, truth, decisions)
+    plan = fhat.plan(decisions=decisions, classes=CLASSES, require={"accuracy": 0.7}, budget=1000)
+    sent = {"classes": CLASSES, "plan": plan, "labels": labels_of(plan, truth)}
+    own = fhat.estimate(decisions=decisions, **sent)
+    other = fhat.estimate(decisions=better, plan_decisions=decisions, **sent)
+    assert own.macro.recall.value == pytest.approx(0.8, abs=0.05)
+    assert other.accuracy.value == pytest.approx((better == truth).mean(), abs=0.02)
+
+
+def test_a_longer_plan_keeps_its_items_and_refuses_others():
+    _, decisions = model(3, 0.95)
+    batch = {"classes": CLASSES, "require": {"accuracy": 0.9}}
+    first = fhat.plan(decisions=decisions, **batch, budget=100)
+    longer = fhat.plan(decisions=decisions, **batch, budget=250, plan=first)
+    assert (longer.items[:100], len(longer.items)) == (first.items, 250)
+    with pytest.raises(fhat.InputError):
+        fhat.plan(decisions=decisions[::-1], **batch, budget=250, plan=first)
+
+
+def test_a_small_slice_gets_the_labels_that_it_needs():
+    truth, decisions = model(4, 0.98, 8000)
+    slices = {"language": np.where(np.arange(8000) < 800, "de", "en")}
+    batch = {"decisions": decisions, "classes": CLASSES, "slices": slices, "require": {"accuracy": 0.9}}
+    plan = fhat.plan(**batch, budget=400)
+    assert sum(item.id < 800 for item in plan.items) > 130
+    assert fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).verdict == "pass"
+
+
+def test_the_top_k_get_a_plan_that_passes_early():
+    rng = np.random.default_rng(5)
+    truth = rng.integers(0, 6, 3000)
+    scores = softmax(2 * (rng.normal(size=(3000, 6)) + 2 * np.eye(6)[truth]), axis=1)
+    batch = {"scores": scores, "classes": CLASSES, "require": {"top_k_accuracy:2": 0.85}}
+    plan = fhat.plan(**batch)
+    labels = labels_of(plan, np.array(CLASSES)[truth], 300)
+    assert fhat.gate(**batch, plan=plan, labels=labels).verdict == "pass"
+
+
+def test_an_advised_budget_mostly_leads_to_a_verdict():
+    verdicts = []
+    for seed in range(16):
+        truth, decisions = model(seed, 0.94)
+        batch = {"decisions": decisions, "classes": CLASSES, "require": {"accuracy": 0.9}}
+        plan = fhat.plan(**batch, budget=100, seed=seed)
+        step = fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).next_step
+        if step and step.budget:
+            assert (step.action, step.confidence) == ("more_labels", 0.95)
+            plan = fhat.plan(**batch, plan=plan, budget=step.budget)
+            verdicts.append(fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).verdict)
+    assert verdicts.count("pass") >= 0.7 * len(verdicts) > 3
+
+
+@pytest.mark.slow
+def test_a_model_on_its_minimum_seldom_passes_at_any_look():
+    passes = 0
+    for seed in range(300):
+        truth, decisions = model(seed, 0.85, 600)
+        batch = {"decisions": decisions, "classes": CLASSES, "require": {"accuracy": 0.85}, "confidence": 0.8}
+        plan = fhat.plan(**batch, budget=300, seed=seed)
+        # A queue keeps the best bound of its checkpoints, so its last look stands for all.
+        passes += fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).verdict == "pass"
+    assert passes <= 0.2 * 300
