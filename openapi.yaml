@@ -263,11 +263,11 @@ paths:
               type: string
             batch_id: {minLength: 1, type: string}
             min_slice_items: {minimum: 0, type: integer, format: int64}
-            trust:
-              enum: [labels, reference, scores]
-              type: string
             over:
               enum: [each, micro, macro, weighted]
+              type: string
+            trust:
+              enum: [labels, reference, scores]
               type: string
             min_categories: {minimum: 1, type: integer, format: int64}
             include_matrix: {type: boolean}
@@ -442,6 +442,9 @@ paths:
             stage: {minLength: 1, type: string}
             tries: {maximum: 10000, minimum: 1, type: integer, format: int64}
             min_slice_items: {minimum: 0, type: integer, format: int64}
+            over:
+              enum: [each, micro, macro, weighted]
+              type: string
             maximize:
               enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
                 mcc, roc_auc, average_precision, invalid_rate, review_rate, cost]
@@ -452,9 +455,6 @@ paths:
               type: string
             trust:
               enum: [labels, reference, scores]
-              type: string
-            over:
-              enum: [each, micro, macro, weighted]
               type: string
             min_categories: {minimum: 1, type: integer, format: int64}
         examples:
@@ -622,6 +622,9 @@ paths:
             stage: {minLength: 1, type: string}
             tries: {maximum: 10000, minimum: 1, type: integer, format: int64}
             min_slice_items: {minimum: 0, type: integer, format: int64}
+            over:
+              enum: [each, micro, macro, weighted]
+              type: string
             maximize:
               enum: [precision, recall, f1, accuracy, specificity, fpr, fnr, npv, prevalence, missed, balanced_accuracy,
                 mcc, roc_auc, average_precision, invalid_rate, review_rate, cost]
@@ -4526,6 +4529,11 @@ components:
           description: How far apart a metric may be in the slices of one column.
         min_slice_items: {description: 'Smaller slices are shown, and not gated. Default: `0`.', minimum: 0, type: integer,
           format: int64}
+        over:
+          description: 'What the top-level limits apply to. `weighted` is the mean weighted by each category''s
+            positives. Default: `"each"`.'
+          enum: [each, micro, macro, weighted]
+          type: string
         candidates:
           anyOf:
           - additionalProperties: {$ref: '#/components/schemas/Candidate'}
@@ -4560,11 +4568,6 @@ components:
         trust:
           description: 'The weakest basis that may decide. Default: `"labels"`.'
           enum: [labels, reference, scores]
-          type: string
-        over:
-          description: 'What the top-level limits apply to. `weighted` is the mean weighted by each category''s
-            positives. Default: `"each"`.'
-          enum: [each, micro, macro, weighted]
           type: string
         min_categories:
           anyOf:
@@ -6124,14 +6127,14 @@ components:
           description: How far apart a metric may be in the slices of one column.
         min_slice_items: {description: 'Smaller slices are shown, and not gated. Default: `0`.', minimum: 0, type: integer,
           format: int64}
-        trust:
-          description: 'The weakest basis that may decide. Default: `"labels"`.'
-          enum: [labels, reference, scores]
-          type: string
         over:
           description: 'What the top-level limits apply to. `weighted` is the mean weighted by each category''s
             positives. Default: `"each"`.'
           enum: [each, micro, macro, weighted]
+          type: string
+        trust:
+          description: 'The weakest basis that may decide. Default: `"labels"`.'
+          enum: [labels, reference, scores]
           type: string
         min_categories:
           anyOf:
@@ -7694,6 +7697,11 @@ components:
           description: How far apart a metric may be in the slices of one column.
         min_slice_items: {description: 'Smaller slices are shown, and not gated. Default: `0`.', minimum: 0, type: integer,
           format: int64}
+        over:
+          description: 'What the top-level limits apply to. `weighted` is the mean weighted by each category''s
+            positives. Default: `"each"`.'
+          enum: [each, micro, macro, weighted]
+          type: string
         candidates:
           anyOf:
           - additionalProperties: {$ref: '#/components/schemas/Candidate'}

@@ -112,13 +112,16 @@ def test_the_stakes_share_a_wealth_of_one():
     assert evidence.log_wealth_path(*HEADLINE["precision"].weights, guess, -1)[0] == approx(0, abs=1e-6)
 
 
-@pytest.mark.parametrize("scope", ["batch", "future"])
-def test_a_macro_average_of_queues_shares_it_among_the_categories(scope):
-    scores, labels = synthetic("calibrated", 0.2).batch(np.random.default_rng(0), 2000)
-    goal = {"require": {"precision": 0.7}, "scope": scope}
-    plan = ask("plan", categories={name: {"scores": scores} for name in "abcd"}, **goal, budget=100)
-    own = {"scores": scores, "labels": sparse(plan.categories[0].indices, labels)}
-    batch = {"categories": dict.fromkeys("abcd", own), "plan": plan.plan, **goal}
-    average = ask("gate", **batch, over="macro").checks[0]
-    alone = ask("gate", **batch | {"categories": {"a": own}}, confidence=1 - 0.05 / 4).categories[0].checks[0]
-    assert (average.low, average.high) == approx((alone.low, alone.high))
+@pytest.mark.parametrize("over", ["macro", "micro"])
+def test_an_average_of_queues_spends_it_once(over):
+    """Where all is right, the unseen item is wrong in every category, so the bound is that of one."""
+    scores, labels = np.full(2000, 0.9), np.ones(2000, np.int8)
+    batch = {"require": {"precision": 0.97}, "ids": np.arange(2000)}
+    plan = ask("plan", categories={name: {"scores": scores} for name in "abcd"}, **batch, budget=2000)
+
+    def low(length):
+        own = {"scores": scores, "labels": sparse(plan.categories[0].indices[:length], labels)}
+        answer = ask("gate", categories=dict.fromkeys("abcd", own), plan=plan.plan, **batch, over=over)
+        return answer.checks[0].low
+
+    assert sum(low(length) ** length for length in LENGTHS) == approx(0.05, rel=0.05)

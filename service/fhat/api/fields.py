@@ -141,8 +141,8 @@ class Gate(_Request, total=False):
     slice_at_most: Mapping[str, float] | None
     max_gap: Mapping[str, float] | None
     min_slice_items: int | None
-    trust: Literal["labels", "reference", "scores"] | None
     over: Literal["each", "micro", "macro", "weighted"] | None
+    trust: Literal["labels", "reference", "scores"] | None
     min_categories: int | None
     costs: Mapping[str, float] | None
     include_matrix: bool | None
@@ -160,11 +160,11 @@ class Choose(_Request, total=False):
     slice_at_most: Mapping[str, float] | None
     max_gap: Mapping[str, float] | None
     min_slice_items: int | None
+    over: Literal["each", "micro", "macro", "weighted"] | None
     candidates: Mapping[str, Candidate] | None
     maximize: str | None
     minimize: str | None
     trust: Literal["labels", "reference", "scores"] | None
-    over: Literal["each", "micro", "macro", "weighted"] | None
     min_categories: int | None
 
 
@@ -180,6 +180,7 @@ class Plan(_Request, total=False):
     slice_at_most: Mapping[str, float] | None
     max_gap: Mapping[str, float] | None
     min_slice_items: int | None
+    over: Literal["each", "micro", "macro", "weighted"] | None
     candidates: Mapping[str, Candidate] | None
     maximize: str | None
     minimize: str | None

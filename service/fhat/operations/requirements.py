@@ -19,7 +19,7 @@ from fhat.stats.metrics.table import (
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import MetricName, Side, Slice
 from fhat.wire.errors import InputError
-from fhat.wire.requests import LIMIT_FIELDS, JudgingRequest, Over, RequiringRequest, limited_metrics
+from fhat.wire.requests import LIMIT_FIELDS, Over, RequiringRequest, limited_metrics
 from fhat.words import say
 
 Requiring = TypeVar("Requiring", bound=RequiringRequest)
@@ -200,7 +200,7 @@ def on_top_class(asked: _Limit) -> _Limit:
     return replace(asked, statistic=HEADLINE["accuracy"])
 
 
-def goals_of(request: JudgingRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
+def goals_of(request: RequiringRequest, batch: Batch) -> tuple[Over, Goal, list[Goal]]:
     """Return how the categories are averaged, the goal of that average, and the goal of each category.
 
     Some metrics are asked of the model as a whole, also where the others are asked of each category. So is a
@@ -224,7 +224,7 @@ def planned_for(requirements: list[Requirement], category: Category, batch: Batc
     return [replace(asked, statistic=batch.as_average(asked.statistic, "micro")[0]) for asked in requirements]
 
 
-def _shared_goal(request: JudgingRequest, batch: Batch) -> Goal:
+def _shared_goal(request: RequiringRequest, batch: Batch) -> Goal:
     """Return the goal of the request's limits, for an average of all the categories."""
     whole = _limits(request, request.require, request.at_most) + _drops(request)
     sent = batch.review.whole.slice_sizes if batch.review else None

@@ -177,6 +177,8 @@ class RequiringRequest(MeasuringRequest):
         int, Field(ge=0), InPolicy(), Flag(Help.SLICES, "Smaller slices are only shown.", "N")
     ] = 0
     """Smaller slices are shown, and not gated."""
+    over: Annotated[Over, InPolicy(), Flag(Help.QUESTION, "What the limits apply to.")] = "each"
+    """What the top-level limits apply to. `weighted` is the mean weighted by each category's positives."""
 
     @property
     def has_limits(self) -> bool:
@@ -189,8 +191,6 @@ class JudgingRequest(RequiringRequest):
 
     trust: Annotated[Basis, InPolicy(), Flag(Help.QUESTION, "The weakest basis that may decide.")] = "labels"
     """The weakest basis that may decide."""
-    over: Annotated[Over, InPolicy(), Flag(Help.QUESTION, "What the limits apply to.")] = "each"
-    """What the top-level limits apply to. `weighted` is the mean weighted by each category's positives."""
     min_categories: Annotated[
         Annotated[int, Field(ge=1)] | None,
         InPolicy(),

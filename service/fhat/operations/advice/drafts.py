@@ -30,6 +30,9 @@ _FEWEST_LABELS = 30
 """With fewer labels than this, a forecast still follows the probabilities that it started from."""
 _LEAST_CHANCE = 0.05
 """A smaller chance of a verdict is within the forecast's own error, and says nothing of when it comes."""
+_POWER_FOR_AVERAGE = 0.5
+"""An average's unseen item is wrong in every category, so it pays most for the slowest strata. The roots of
+the rates gave the tightest bounds from 1% to 50% positives, and took fewer items."""
 MOST_PROPOSED = 1000
 """The most labels proposed for an estimate, or where no number is likely to give a verdict."""
 
@@ -205,11 +208,16 @@ def is_paired(goal: Aim) -> bool:
     return any(statistic.paired for statistic in statistics_of(goal))
 
 
-def shared(drafts: Sequence[Draft], items_per_label: float) -> list[Draft]:
-    """Return the drafts with their rates flattened, so that the categories share more items."""
+def shared(drafts: Sequence[Draft], items_per_label: float, averaged: Sequence[Requirement]) -> list[Draft]:
+    """Return the drafts with their rates flattened, so that the categories share more items.
+
+    `averaged` are the requirements on their average, if they have none of their own.
+    """
     power = overlap.flattening(
         [(draft.strata.layout.sizes, draft.rates) for draft in drafts], items_per_label
     )
+    if averaged and not is_paired(averaged):
+        power = min(power, _POWER_FOR_AVERAGE)
     return [replace(draft, rates=shortened(overlap.flattened(draft.rates, power))) for draft in drafts]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
+from fhat.stats.designs.by_unit import as_one_sample
 from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.designs.shared_items import shared_units
 from fhat.stats.estimators.finding import NEEDS_PREVALENCE, Confusion, Estimate, Finding, Interval, Method
@@ -18,8 +19,8 @@ from fhat.stats.intervals.averages import (
     micro_bounds,
     scaled,
 )
-from fhat.stats.intervals.evidence import both_sides
-from fhat.stats.intervals.rank_averages import RankAverages, mean_of_bounds
+from fhat.stats.intervals.evidence import Evidence, both_sides
+from fhat.stats.intervals.rank_averages import RankAverages
 from fhat.stats.intervals.together import Together
 from fhat.stats.metrics.counts import TP
 from fhat.stats.metrics.statistic import DIGITS, Statistic
@@ -74,17 +75,24 @@ class Average:
         self._bounds: dict[tuple[Statistic, Pooling, float, float], tuple[float, float]] = {}
 
     @cached_property
-    def _categories(self) -> Categories:
-        """The categories on their shared units if labels show those, and otherwise as erring together."""
+    def _categories(self) -> tuple[Categories, float]:
+        """The categories, and the share of the error rate at which they are read.
+
+        They are on their shared units if labels show those, and otherwise taken to err together.
+        """
         evidences = [finding.evidence for finding in self.findings]
+        if self.basis != "labels":
+            return scaled(Together(evidences), self._scales), 1.0
         batch = self._batch
-        if self.basis == "labels" and not any(evidence.anytime for evidence in evidences):
-            items = [assessment.item_units(self._paired) for assessment in self._assessments]
-            if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
-                return scaled(
-                    Shared(units, [evidence.looks(0)[0].units for evidence in evidences]), self._scales
-                )
-        return scaled(Together(evidences), self._scales)
+        items, share = as_one_sample(
+            [assessment.item_units(self._paired) for assessment in self._assessments]
+        )
+        if any(evidence.anytime for evidence in evidences):
+            evidences = [Evidence.of(own.counts, own.future, *own.looks) for own in items]
+        if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
+            own_units = [evidence.looks(0)[0].units for evidence in evidences]
+            return scaled(Shared(units, own_units), self._scales), share
+        return scaled(Together(evidences), self._scales), share
 
     def _own_values(self, statistic: AnyStatistic) -> Floats:
         """Return each category's value, which is NaN where it has none."""
@@ -106,17 +114,10 @@ class Average:
         ]
         if not wanted:
             return
-        questions = both_sides([statistic for statistic, _ in wanted], low, high)
+        categories, share = self._categories
+        questions = both_sides([statistic for statistic, _ in wanted], share * low, share * high)
         if "micro" in poolings:
-            ends = micro_bounds(self._categories, questions)
-        elif any(finding.evidence.anytime for finding in self.findings):
-            # Each queue may have been stopped at a lucky moment, so they share the error rate.
-            share = 1 / len(self.findings)
-            ends = [
-                end
-                for pair in wanted
-                for end in mean_of_bounds(self.findings, self._scales, *pair, share * low, share * high)
-            ]
+            ends = micro_bounds(categories, questions)
         else:
             means = [
                 MeanQuestion(
@@ -126,7 +127,7 @@ class Average:
                 )
                 for place, question in enumerate(questions)
             ]
-            ends = mean_bounds(self._categories, means)
+            ends = mean_bounds(categories, means)
         for (statistic, over), pair in zip(wanted, np.reshape(ends, (-1, 2)).tolist(), strict=True):
             is_rounded = over != "micro" or statistic.paired
             lower, upper = (statistic.clipped(round(end, DIGITS) if is_rounded else end) for end in pair)

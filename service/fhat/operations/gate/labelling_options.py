@@ -16,7 +16,7 @@ from fhat.stats.data.review import as_planned
 from fhat.stats.designs.by_unit import at_last_checkpoint
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.designs.shared_items import have_ids
+from fhat.stats.designs.shared_items import are_matched
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
@@ -109,14 +109,13 @@ class Labelling:
             return None
         apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
         batch = state.assessments[0].batch
-        are_matched = batch.shares_rows or have_ids(batch.categories)
         pooled = []
         for asked in state.pooled:
             statistic, over = batch.as_average(asked.statistic, state.over)
             is_measured = apart and all(assessment.measures(statistic) for assessment in state.assessments)
             measured = state.value(asked.statistic, asked.slice) if is_measured else None
             pooled.append((replace(asked, statistic=statistic), over, measured))
-        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched)
+        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched(batch))
 
     @cached_property
     def powers(self) -> list[Power | None]:
@@ -242,9 +241,9 @@ def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelli
     places = sorted(state.forecast)
     drafts = [draft(assessments[at], state.planned[at], scale * batch.alpha, stopping) for at in places]
     analyses: list[PowerAnalysis | None] = [None] * len(assessments)
-    for at, shared_draft in zip(
-        places, shared(drafts, PlanRequest().items_per_label) if drafts else [], strict=True
-    ):
+    averaged = () if any(state.own) else state.pooled
+    drafts = drafts and shared(drafts, PlanRequest().items_per_label, averaged)
+    for at, shared_draft in zip(places, drafts, strict=True):
         analysis = shared_draft.analysis(fail_alpha, labelled=True)
         frame = replace(analysis.frame, alpha=alpha)
         focus = shared_draft.focus(state.planned[at]) if frame.has_checkpoints else None
@@ -267,7 +266,7 @@ def along_the_queue(state: GateState) -> Labelling:
         batch = as_planned(assessment.batch)
         category, plan = batch.by_name[assessment.category.name], batch.plan
         assert plan is not None
-        table = Crosstab(category, planned_sample(category, plan), is_paired(requirements))
+        table = Crosstab(category, planned_sample(category, plan), is_paired([*requirements, *state.pooled]))
         levels = state.levels
         queue, used = table.queue, np.flatnonzero(table.size)
         assert queue is not None

@@ -131,10 +131,10 @@ def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
     batch = state.assessments[0].batch
     alpha = 1 - batch.confidence
     stricter = min(round(1 - alpha / _STRICTER, 4), _STRICTEST) if state.looked else batch.confidence
-    # A queue splits an average's error rate among the categories, which a fixed plan need not.
+    # An average's queues cost about half as much again as a fixed plan, and its forecast is steadier.
     stopping: Stopping = "fixed" if state.pooled else "anytime"
     labelling = new = new_plan(state, stricter, stopping)
-    if batch.plan and batch.plan.stopping == stopping == "anytime":
+    if batch.plan and batch.plan.stopping == "anytime":
         queue = along_the_queue(state)
         labelling = _better(queue, new) if state.looked else queue
     found = [
@@ -147,6 +147,7 @@ def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
     if state.looked and action in ("new_plan", "more_items", "item_rows", "flagged_items"):
         step = NextStep(action, stricter, round(alpha + 1 - stricter, 10))
     if action in BY_LABELS:
+        stopping = "anytime" if action == "more_labels" else stopping
         budget = labelling.budget()
         if budget is None and stopping == "fixed" and _is_verified(state):  # It cannot be extended for free.
             budget = labelling.budget_for_best_chance()

@@ -15,6 +15,7 @@ from fhat.operations.advice.needs import about
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.category import Assessment as Assessment
 from fhat.operations.assessment.top_class import samples_top_class
+from fhat.operations.plan.averaged import Averaged
 from fhat.operations.plan.choice import choice_of
 from fhat.operations.plan.one_sample import one_sample
 from fhat.operations.plan.planner import CategoryItems
@@ -90,7 +91,10 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     of_classes = with_limits(request, lambda name: not is_of_model(name))
     requiring = of_classes.has_limits or any(own.require or own.at_most for own in batch.categories)
     _check(request, batch, requiring or bool(shares))
-    is_queued = not choice and (is_one_sample or (requiring and not _is_for_average(request, batch)))
+    average = Averaged.of(of_classes, batch) if requiring and not (choice or is_one_sample) else None
+    # The top k are read at the shortest queue, and beside limits on each class nothing makes those even.
+    has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
+    is_queued = is_one_sample or (requiring and not (choice or has_top_k))
     stopping = request.stopping or (
         "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
     )
@@ -100,7 +104,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         drawn = one_sample(request, batch, shares, stopping, seed, limits)
     else:
         goals = [goal_of(of_classes, category) if requiring else Goal() for category in batch.categories]
-        planners = planners_of(request, batch, goals, stopping, limits, choice)
+        planners = planners_of(request, batch, goals, stopping, limits, choice, average)
         keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
         drawn = [planner.draw(keys[planner.category.ids]) for planner in planners]
     plans = [pair[0] for pair in drawn]
@@ -109,15 +113,9 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
-    summary = _summary(categories[:1] if is_one_sample else categories, len(work), stopping, batch)
+    has_one_forecast = is_one_sample or (average and not any(average.own))
+    summary = _summary(categories[:1] if has_one_forecast else categories, len(work), stopping, batch)
     return PlanAnswer(summary, stored, tuple(categories), work)
-
-
-def _is_for_average(request: PlanRequest, batch: Batch) -> bool:
-    """Tell whether a limit is on all the classes together, whose queues would split its error rate."""
-    has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
-    has_accuracy = "accuracy" in {**(request.require or {}), **(request.max_drop or {})}
-    return has_top_k or (has_accuracy and batch.top_class is not None and len(batch.categories) > 2)
 
 
 def _seed(request: PlanRequest, batch: Batch) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -111,7 +110,9 @@ class Planner:
         self.category, self.draft, self.goal, self.asked, self.most = category, draft, goal, asked, most
         self.frame, self.rates, self.earlier = draft.frame, draft.rates, draft.earlier
         self.basis = forecast_basis(draft.assessment)
-        self.favoured = min(asked or 0, len(category.scores)) if self.frame.has_checkpoints else 0
+        may_be_averaged = self.frame.anytime and len(draft.assessment.batch.categories) > 1
+        has_checkpoints = self.frame.has_checkpoints or may_be_averaged
+        self.favoured = min(asked or 0, len(category.scores)) if has_checkpoints else 0
         """The length at which the queue spends most of its error rate. It is set before any label is seen."""
         if self.earlier:
             self.favoured = self.earlier.favoured_length
@@ -140,13 +141,22 @@ class Planner:
             self._of_slices[slice] = Power.of(
                 [found[asked] for asked in found if asked.slice == slice], lengths
             )
-        within_reach = [found[asked] for asked in found if asked.slice not in self._too_small]
+        too_small = self._too_small
+        within_reach = [found[asked] for asked in found if asked.slice not in too_small]
         power = Power.of(within_reach, lengths) if within_reach else self.power
         # Where no number is enough, a queue is begun, and its first labels tell more.
         proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)
         return self.frame.usable(max(proposed, 2 * len(self.rates)))
 
-    @cached_property
+    def serve_average(self, power: Power, budget: int, has_own_goal: bool) -> None:
+        """Take the one budget of an average and, without a goal of its own, that average's forecast."""
+        self.budget = min(budget, len(self.category.scores))
+        if not self.earlier:
+            self.focus = min(self.focus, power.median() or self.focus)
+        if not has_own_goal:
+            self.power, self.requirements, self._of_slices = power, (), {}
+
+    @property
     def _too_small(self) -> list[Slice]:
         return [
             slice
@@ -225,12 +235,13 @@ class Planner:
             by: np.bincount(column.codes[indices], minlength=len(column.names))
             for by, column in self.category.slices.items()
         }
+        too_small = set(self._too_small)
         for slice, items in self.category.slice_sizes.items():
             labels = drawn[slice.by][self.category.slices[slice.by].names.index(slice.value)]
             power = self._of_slices.get(slice)
             chance, needed = (power.chance(self.budget), power.labels_needed()) if power else (None, None)
             yield SliceForecast(
-                slice.by, slice.value, int(items), int(labels), chance, needed, slice in self._too_small
+                slice.by, slice.value, int(items), int(labels), chance, needed, slice in too_small
             )
 
     def _forecast(self, fractions: Floats, indices: Ints) -> Forecast:
@@ -293,7 +304,7 @@ class Planner:
         notices = []
         needed = power.labels_needed()
         chance = power.chance(self.budget)
-        if is_verified(self.basis) and (needed is None or needed > _REASONABLE):
+        if self.requirements and is_verified(self.basis) and (needed is None or needed > _REASONABLE):
             cause = (
                 say("labels_for_verdict", labels=needed)
                 if needed

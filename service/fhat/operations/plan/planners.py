@@ -6,6 +6,7 @@ from functools import partial
 
 from fhat.operations.advice.drafts import Aim, draft, shared
 from fhat.operations.assessment.category import Assessment
+from fhat.operations.plan.averaged import Averaged
 from fhat.operations.plan.choice import Choice
 from fhat.operations.plan.planner import Planner
 from fhat.operations.requirements import Goal, planned_for
@@ -28,6 +29,7 @@ def planners_of(
     stopping: Stopping,
     limits: Limits,
     choice: Choice | None = None,
+    average: Averaged | None = None,
 ) -> list[Planner]:
     """Return each category's planner. One of which nothing is `required` plans for an estimate."""
     earlier, alpha = batch.plan, batch.alpha
@@ -51,7 +53,8 @@ def planners_of(
         for assessment, goal in zip(assessments, goals, strict=True)
     ]
     drafts = list(map(choice.aimed, drafts)) if choice else drafts
-    drafts = drafts if earlier else shared(drafts, request.items_per_label)
+    averaged = average.requirements if average and not any(average.own) else ()
+    drafts = drafts if earlier else shared(drafts, request.items_per_label, averaged)
     checks = max(sum(map(len, required)), 1)
     fail_alpha = alpha / checks  # A gate fails on any one check.
     most = max(limits.max_budget // len(drafts), 1)
@@ -68,6 +71,8 @@ def planners_of(
         for category, own, goal in zip(batch.categories, drafts, goals, strict=True)
     ]
     limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
+    if average:
+        average.serve(planners, request, batch)
     return planners
 
 

@@ -5,6 +5,7 @@ in the method of ultimate clusters (Hansen, Hurwitz and Madow, 1953). The unseen
 cluster of the largest size, or with weights the heaviest item.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from fhat.stats.designs.planned import QueueSample
 from fhat.stats.designs.pools import IGNORED, LabelKinds, Pools
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.betting import Betting
-from fhat.stats.intervals.checkpoints import at_checkpoints, looks_of
+from fhat.stats.intervals.checkpoints import at_checkpoints, common_checkpoint, looks_of
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.exact import Binomial
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, by_group, distinct
@@ -195,6 +196,12 @@ class ItemUnits:
         tilts = (np.diag(np.tile([*tilt, 1, 1], groups)) for tilt in self._by_class.tilts)
         return [replace(look, units=units.mapped(tilt)) for tilt in tilts]
 
+    def before(self, time: float) -> "ItemUnits":
+        """Return the items of a queue as they were when its clock showed `time`."""
+        table = self.table
+        assert isinstance(table.sample, QueueSample)
+        return ItemUnits(Crosstab(table.category, table.sample.before(time), table.paired), self.future)
+
     @property
     def counts(self) -> Floats:
         """The estimate of the counts, in which the unknown items of a group are like its others."""
@@ -223,21 +230,30 @@ def at_last_checkpoint(table: Crosstab) -> tuple[Crosstab, float]:
     return Crosstab(table.category, table.sample.before(passed[-1])), float(shares[len(passed) - 1])
 
 
+def as_one_sample(categories: Sequence[ItemUnits]) -> tuple[list[ItemUnits], float]:
+    """Return the categories with any queues cut at one checkpoint, and that one's share of the error rate."""
+    queues = {items: items.table.queue for items in categories if items.table.queue}
+    if not queues:
+        return list(categories), 1.0
+    times, share = common_checkpoint(list(queues.values()))
+    cut = {items: items.before(time) for items, time in zip(queues, times, strict=True)}
+    return [cut.get(items, items) for items in categories], share
+
+
 def from_labels(items: ItemUnits, quickly: bool = False) -> Evidence:
     """Return the evidence in a sample of the batch itself. `quickly` is for trying many thresholds.
 
     A queue is read at its checkpoints. On a batch of single items, its ratios are bet on instead.
     """
     table, future = items.table, items.future
-    sample, queue = table.sample, table.queue
-    if not (queue and isinstance(sample, QueueSample)):
+    if (queue := table.queue) is None:
         return Evidence.of(items.counts, future, *items.looks)
     is_plain = not has_units(table, future)
 
     def look_before(time: float) -> Look:
         if is_plain:
             return pools_of(queue.before(time)).look(future)
-        return ItemUnits(Crosstab(table.category, sample.before(time), table.paired), future).looks[0]
+        return items.before(time).looks[0]
 
     evidence = replace(at_checkpoints(queue, future, look_before, quickly), counts=items.counts)
     return replace(evidence, formula=Betting(queue)) if is_plain and not future else evidence

@@ -140,6 +140,8 @@ class Crosstab:
 
     def reaches(self, groups: Sequence[int]) -> bool:
         """Tell whether labels speak for nearly all the items of these groups."""
+        if not self.is_unreached[self.size > 0].any():
+            return True
         sizes = self.size * np.isin(self.summary.group, groups)
         return bool(sizes @ self.is_unreached <= _FEW_UNREACHED * sizes.sum())
 

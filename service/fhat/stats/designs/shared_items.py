@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.constant import constant
 from fhat.stats.data.ids import Ids
@@ -43,6 +44,11 @@ def _have_same_clusters(rows: Sequence[Category]) -> bool:
 def have_ids(rows: Sequence[Category]) -> bool:
     """Tell whether each row names one item. Lists without ids may each have an order of its own."""
     return all(category.unweighted.counts is None and category.ids.sent is not None for category in rows)
+
+
+def are_matched(batch: Batch) -> bool:
+    """Tell whether the batch shows which items its categories share."""
+    return batch.shares_rows or have_ids(batch.categories)
 
 
 def _can_match(categories: Sequence[ItemUnits], shares_rows: bool) -> bool:

@@ -5,7 +5,7 @@ bounds join the two in one variance, which takes far fewer labels, even after pa
 For this batch, they serve the metrics that are no single ratio, on which no one bet can be made.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -69,6 +69,23 @@ def looks_of(queue: Queue) -> tuple[list[float], Floats]:
     lengths = checkpoints(items, whole.favoured).tolist()
     passed = [length for length in lengths if length <= whole.length] or [0]
     return whole.times[passed].tolist(), shares(items, whole.focus, whole.favoured)
+
+
+def common_checkpoint(queues: Sequence[Queue]) -> tuple[list[float], float]:
+    """Return when each queue reached the last checkpoint that all have, and that one's share.
+
+    Each queue may have been stopped at a lucky moment of its own. At one length for all, they are one fixed
+    sample, and only the checkpoints share the error rate. A queue that has ended is at every later length.
+    """
+    wholes = [queue.whole or queue for queue in queues]
+    sizes = [round(whole.size.sum()) for whole in wholes]
+    items, favoured = max(sizes), max(whole.favoured for whole in wholes)
+    unfinished = (whole.length for whole, size in zip(wholes, sizes, strict=True) if whole.length < size)
+    lengths = checkpoints(items, favoured)
+    passed = lengths[lengths <= min(unfinished, default=items)].tolist() or [0]
+    times = [float(whole.times[min(passed[-1], whole.length)]) for whole in wholes]
+    focus = min(whole.focus for whole in wholes)  # An average takes fewer labels than most of its parts.
+    return times, float(shares(items, focus, favoured)[len(passed) - 1])
 
 
 def at_checkpoints(

@@ -1,10 +1,11 @@
-"""The chance that a fixed plan gives a verdict on an average of its categories."""
+"""The chance that a plan gives a verdict on an average of its categories."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from fhat.stats.intervals.checkpoints import checkpoints, shares
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.frame import Frame, is_exactly_linear
@@ -13,7 +14,7 @@ from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import directions, sceptical
 from fhat.stats.planning.sums import Sums, sums_of
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Ints, Pooling
+from fhat.stats.types import Floats, Ints, Pooling
 
 
 def _weight(frame: Frame, statistic: AnyStatistic, over: Pooling) -> float:
@@ -21,6 +22,21 @@ def _weight(frame: Frame, statistic: AnyStatistic, over: Pooling) -> float:
     if over == "micro" and isinstance(statistic, Statistic):
         return float(frame.counts(statistic.paired) @ statistic.weights[1])
     return 1.0 if over == "macro" else float(frame.items @ frame.chances)
+
+
+def _longest(analyses: Sequence[PowerAnalysis]) -> PowerAnalysis:
+    return max(analyses, key=lambda analysis: analysis.frame.sizes.sum())
+
+
+def _shares(analyses: Sequence[PowerAnalysis], lengths: Ints) -> Floats:
+    """Return the share of the error rate at each length, as `checkpoints.common_checkpoint` gives it."""
+    longest = _longest(analyses)
+    if not longest.frame.anytime:
+        return np.ones(len(lengths))
+    items = round(longest.frame.sizes.sum())
+    focus = min(analysis.focus or items for analysis in analyses)
+    places = checkpoints(items, longest.favoured).searchsorted(lengths)
+    return shares(items, focus, longest.favoured).take(places, mode="clip")
 
 
 def _run_of_average(
@@ -52,12 +68,13 @@ def _run_of_average(
     for seed, (analysis, part, pivoted) in enumerate(zip(analyses, parts, around, strict=True)):
         times, seen = analysis.sampled(part, lengths, seed)
         sums.append(sums_of(part.frame, pivoted, part.frame.fractions(part.rates, times), seen, towards))
-    alphas = analyses[0].alphas(leads)
+    alphas = analyses[0].alphas(leads) * _shares(analyses, lengths)
     if are_matched:
         bounds = Sums.mean(sums, weights).bound(alphas)
     else:
         bounds = np.tensordot(weights, [of_category.bound(alphas) for of_category in sums], 1)
-    return Runs(leads / requirement.unit, bounds + towards * (leads - true)[:, None] >= 0)
+    is_new = lengths > min(analysis.done for analysis in analyses)
+    return Runs(leads / requirement.unit, is_new & (bounds + towards * (leads - true)[:, None] >= 0))
 
 
 def power_of_average(
@@ -67,13 +84,14 @@ def power_of_average(
     apart: bool,
     are_matched: bool,
 ) -> Power:
-    """Return the chances of a verdict from a fixed plan with up to `most` labels per category.
+    """Return the chances of a verdict from a plan with up to `most` labels per category.
 
     Each requirement comes with the average that labels have measured, if they have. With `apart`, each
     category errs on its own, as estimates from labels do. One model's scores err alike in all. Unless the
     categories' items `are_matched`, the gate takes them to err together.
     """
-    lengths = max(analyses, key=lambda analysis: analysis.frame.sizes.sum()).lengths(most)
+    longest = _longest(analyses)
+    lengths = replace(longest, frame=replace(longest.frame, lacks_a_bet=True)).lengths(most)
     runs = []
     for requirement, over, measured in requirements:
         having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
