@@ -72,9 +72,8 @@ class User:
         categories = {name: {"scores": each} for name, each in self.scores.items()}
         for name, index in labelled.items():
             categories[name]["labels"] = sparse(index, self.labels[name])
-        question = {key: each for key, each in self.question.items() if route == "gate" or key != "over"}
         scale = next(iter(self.worlds.values())).scale
-        return ask(route, categories=categories, scale=scale, **question, **fields)
+        return ask(route, categories=categories, scale=scale, **self.question, **fields)
 
     def gate(self):
         return self._ask("gate", self.labelled, **self.evidence)

@@ -56,8 +56,16 @@ def test_after_a_plan_they_name_new_files(stopping, confidence):
 def test_the_gates_own_options_are_not_lost_on_the_way_through_a_plan():
     truth = model(categories=["a", "b"])
     truth.drop(columns="label").to_csv("scores.csv")
-    planned, second = follow(fhat(f"gate scores.csv {QUESTION} --over macro"), truth)
+    planned, second = follow(fhat(f"gate scores.csv {QUESTION} --min-categories 1"), truth)
     assert not commands(planned)
+    assert (second.json["verdict"], second.json["checks"][0]["kind"]) == ("pass", "min_categories")
+
+
+def test_a_gate_on_an_average_plans_for_it():
+    truth = model(categories=["a", "b"])
+    truth.drop(columns="label").to_csv("scores.csv")
+    planned, second = follow(fhat(f"gate scores.csv {QUESTION} --over macro"), truth)
+    assert all("--over" in command for command in commands(planned))
     assert (second.json["verdict"], second.json["checks"][0]["over"]) == ("pass", "macro")
 
 

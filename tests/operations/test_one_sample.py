@@ -114,3 +114,55 @@ def test_a_model_on_its_minimum_seldom_passes_at_any_look():
         # A queue keeps the best bound of its checkpoints, so its last look stands for all.
         passes += fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).verdict == "pass"
     assert passes <= 0.2 * 300
+
+
+def test_an_unfinished_plan_by_class_is_finished_first():
+    truth, decisions = model(0, 0.95)
+    batch = {"decisions": decisions, "classes": CLASSES}
+    plan = fhat.plan(**batch, require={"f1": 0.8}, budget=200, stopping="fixed")
+    labels = labels_of(plan, truth, len(plan.items) * 3 // 4)
+    answer = fhat.gate(**batch, require={"accuracy": 0.9}, plan=plan, labels=labels)
+    assert answer.next_step.action == "missing_labels"
+
+
+def scored(seed, sharpness):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(0, 6, 4000)
+    logits = rng.normal(size=(4000, 6)) + 2.9 * np.eye(6)[truth]
+    return np.array(CLASSES)[truth], softmax(sharpness * logits, axis=1)
+
+
+def test_the_classes_calibrators_serve_the_forecast():
+    (labels, earlier), (truth, scores) = scored(0, 1), scored(1, 1)
+    fitted = fhat.calibrate(earlier, classes=CLASSES, labels=labels, sampling="random")
+    categories = {category.name: {"calibrator": category.calibrator} for category in fitted.categories}
+    plan = fhat.plan(scores, classes=CLASSES, categories=categories, require={"accuracy": 0.85})
+    right = np.mean(np.array(CLASSES)[scores.argmax(axis=1)] == truth)
+    assert plan.categories[0].forecast.expected["accuracy"] == pytest.approx(right, abs=0.06)
+
+
+def test_a_further_limit_does_not_raise_the_chance_of_a_pass():
+    truth, scores = scored(2, 2.9)
+    batch = {
+        "classes": CLASSES,
+        "labels": {"index": list(range(80)), "value": truth[:80]},
+        "sampling": "random",
+    }
+    hard = {"top_k_accuracy:2": 0.992}
+    alone, both = (fhat.gate(scores, **batch, require=limits) for limits in (hard, {"accuracy": 0.87} | hard))
+    assert both.next_step.chance_of_pass <= alone.next_step.chance_of_pass + 0.05
+
+
+def test_a_plan_extended_without_limits_still_forecasts_accuracy():
+    _, scores = scored(3, 2.9)
+    first = fhat.plan(scores, classes=CLASSES, require={"accuracy": 0.85}, budget=100)
+    forecast = fhat.plan(scores, classes=CLASSES, plan=first, budget=200).categories[0].forecast
+    assert forecast.curve.value == pytest.approx(forecast.expected["accuracy"])
+
+
+def test_each_class_counts_against_the_limit_on_labels(monkeypatch):
+    monkeypatch.setenv("FHAT_MAX_BUDGET", "600")
+    batch = {"decisions": model(0, 0.95)[1], "classes": CLASSES, "require": {"accuracy": 0.9}}
+    assert len(fhat.plan(**batch).items) <= 100
+    with pytest.raises(fhat.InputError):
+        fhat.plan(**batch, budget=101)

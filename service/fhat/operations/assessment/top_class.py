@@ -4,6 +4,7 @@ One label answers it, and tells of every class too. So a plan for the share of r
 all the classes. It is stored as each class's own plan, with a threshold that cuts nothing.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -51,3 +52,18 @@ def assessed_top_class(batch: Batch) -> Assessment:
     elif plan:
         top, plan = replace(top, labels=NO_LABELS), None
     return Assessment(top, replace(batch, categories=(top,), top_class=top, plan=plan))
+
+
+def for_forecasts(batch: Batch, classes: Sequence[Assessment]) -> Assessment:
+    """Return the evidence on the top class. If it has none of its own, it goes by that of the `classes`.
+
+    Their calibrators, and labels that were drawn class by class, give each flag's chance of being right.
+    """
+    top = assessed_top_class(batch)
+    know_more = any(own.calibrated or own.sampled for own in classes)
+    chances = [own.chances for own in classes if own.chances is not None] if know_more else []
+    if top.sampled or top.calibrated or len(chances) < len(classes):
+        return top
+    of_flags = (category.flagged * own for category, own in zip(batch.categories, chances, strict=True))
+    believed = replace(top.category, scores=np.clip(sum(of_flags), 0, 1), scale="probability")
+    return assessed_top_class(replace(batch, top_class=believed))

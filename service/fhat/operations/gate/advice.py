@@ -1,5 +1,6 @@
 """What an undecided gate advises, as its next step and as each category's need."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from fhat.operations.advice.looks import one_look
 from fhat.operations.advice.needs import Need
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.category import Assessment
-from fhat.operations.assessment.top_class import assessed_top_class
+from fhat.operations.assessment.top_class import for_forecasts, samples_top_class
 from fhat.operations.gate import next_step_text
 from fhat.operations.gate.answer import CategoryVerdict, every_check
 from fhat.operations.gate.blockers import worst_first
@@ -98,7 +99,7 @@ def _on_top_class(
 ) -> tuple[NextStep, list[CategoryVerdict]]:
     """Return the next step for a share of right items, and the classes, which all have its one forecast."""
     asked, assessed = _of_model(shared, name)
-    top = assessed.top_class or assessed_top_class(assessed.batch)
+    top = for_forecasts(assessed.batch, shared.subject.assessed.categories)
     requirements = list(map(on_top_class, asked))
     checks: dict[Requirement | Gap, Check] = {
         on_top_class(limit): judged.check
@@ -209,14 +210,35 @@ def advised(
     )
     checks = (check for standing in (shared, *standings) for check in standing.outcome.every_check)
     undecided = [check.metric for check in checks if check.verdict == "undecided"]
-    if shares := [name for name in shares_of_right_items(request, assessed.batch) if name in undecided]:
-        return _on_top_class(state, shared, shares[0], categories)
+    shares = [name for name in shares_of_right_items(request, assessed.batch) if name in undecided]
+    if not (shares and samples_top_class(assessed.batch)):
+        step, with_needs = _by_category(request, state, judgement, categories, undecided)
+        # A plan that was drawn class by class may go on, but a new one would be one sample.
+        if not shares or step.action != "new_plan":
+            return step, with_needs
+    return min((_on_top_class(state, shared, name, categories) for name in shares), key=_outlook)
+
+
+def _outlook(advice: tuple[NextStep, list[CategoryVerdict]]) -> tuple[float, float]:
+    """Return a key by which the step with the least chance comes first, and then the dearest."""
+    step, _ = advice
+    return step.chance_of_pass or 0.0, -(step.budget or math.inf)
+
+
+def _by_category(
+    request: GateRequest,
+    state: GateState,
+    judgement: Judgement,
+    categories: Sequence[CategoryVerdict],
+    undecided: Sequence[str],
+) -> tuple[NextStep, list[CategoryVerdict]]:
+    """Return the advice for labels that are drawn for each category. `undecided` names the open metrics."""
     if undecided and all(map(is_of_model, undecided)):
-        return _on_model(state, shared, undecided[0]), list(categories)
+        return _on_model(state, judgement.shared, undecided[0]), list(categories)
     request = with_limits(request, _is_of_categories)
     planned = [
-        _planned(request, category, standing.subject) if standing.goal or pooled else []
-        for category, standing in zip(assessed.batch.categories, standings, strict=True)
+        _planned(request, assessment.category, standing.subject) if standing.goal or state.pooled else []
+        for assessment, standing in zip(state.assessments, judgement.categories, strict=True)
     ]
     return _on_categories(replace(state, planned=planned), categories)
 

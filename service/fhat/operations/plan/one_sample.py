@@ -3,23 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fhat.operations.assessment.design import design_of
+from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.of_model import batch_for
-from fhat.operations.assessment.top_class import assessed_top_class, copied_to
+from fhat.operations.assessment.top_class import copied_to, for_forecasts
 from fhat.operations.plan.planner import CategoryItems, Forecast, Planner
 from fhat.operations.plan.planners import planners_of
 from fhat.operations.requirements import Goal, inherited_goal, on_top_class
 from fhat.stats.data.batch import Batch
+from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.planning.plan import CategoryPlan
 from fhat.stats.types import Stopping
 from fhat.wire.limits import Limits
 from fhat.wire.requests import PlanRequest
 
 
-def _planner(request: PlanRequest, batch: Batch, name: str, stopping: Stopping, limits: Limits) -> Planner:
+def _planner(
+    request: PlanRequest, classes: Sequence[Assessment], name: str, stopping: Stopping, limits: Limits
+) -> Planner:
     """Return the planner for the limits on one share of right items."""
+    batch = classes[0].batch
     of_metric = batch if name == "accuracy" else batch_for(request.metric(name), batch)
-    top = assessed_top_class(of_metric)
+    top = for_forecasts(of_metric, classes)
     asked = inherited_goal(request, top.category).only(name.__eq__)
     goal = Goal(tuple(map(on_top_class, asked.requirements)), tuple(map(on_top_class, asked.gaps)))
     (planner,) = planners_of(request, top.batch, [goal], stopping, limits)
@@ -40,9 +44,14 @@ def one_sample(
     request: PlanRequest, batch: Batch, shares: Sequence[str], stopping: Stopping, seed: int, limits: Limits
 ) -> list[tuple[CategoryPlan, CategoryItems]]:
     """Return each class's plan and items: those for whichever of the `shares` needs the most labels."""
-    for category in batch.categories if batch.plan else ():
-        design_of(category, batch)  # This refuses a plan that was drawn on other items.
-    planners = {name: _planner(request, batch, name, stopping, limits) for name in shares or ["accuracy"]}
+    # The forecast leaves the labels out. An earlier plan that was drawn on other items is refused here.
+    unlabelled = [replace(category, labels=NO_LABELS) for category in batch.categories]
+    classes = list(Assessment.of_all(unlabelled, batch))
+    request = request.model_copy(update={"target": "accuracy"})
+    asked = min(request.budget or 0, len(unlabelled[0].scores))
+    limits.check("max_budget", asked * len(classes), "labels in a plan", "/budget")
+    limits = limits.model_copy(update={"max_budget": max(limits.max_budget // len(classes), 1)})
+    planners = {name: _planner(request, classes, name, stopping, limits) for name in shares or ["accuracy"]}
     name, planner = max(planners.items(), key=lambda entry: entry[1].focus)
     stored, items = planner.draw(planner.category.ids.keys(seed))
     items = replace(items, forecast=_of_share(items.forecast, name))
