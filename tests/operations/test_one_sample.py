@@ -166,3 +166,16 @@ def test_each_class_counts_against_the_limit_on_labels(monkeypatch):
     assert len(fhat.plan(**batch).items) <= 100
     with pytest.raises(fhat.InputError):
         fhat.plan(**batch, budget=101)
+
+
+def test_labels_may_name_a_class_that_the_model_never_did():
+    truth, decisions = model(7, 0.97)
+    decisions[decisions == "f"] = "a"
+    batch = {"decisions": decisions, "require": {"accuracy": 0.85}}
+    plan = fhat.plan(**batch, budget=300)
+    labels = labels_of(plan, truth)
+    answer = fhat.gate(**batch, plan=plan, labels=labels)
+    assert (answer.verdict, len(answer.categories)) == ("pass", 6)
+    assert answer.checks[0].value == pytest.approx(np.mean(truth == decisions), abs=0.04)
+    longer = fhat.plan(**batch, plan=plan, labels=labels, budget=400)
+    assert labels_of(longer, truth, 300) == labels

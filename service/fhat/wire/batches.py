@@ -9,6 +9,7 @@ from fhat.stats.data.batch import TOP_CLASS, Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
+from fhat.stats.designs.one_sample import covering
 from fhat.stats.types import Notice
 from fhat.wire import doubts, order
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
@@ -32,7 +33,7 @@ from fhat.words import say
 
 _INHERITED = ("threshold", "slices", "explain", "prevalence", *SHARED)
 """The top-level fields that serve each category that has none of its own."""
-_SETTINGS = ("scope", "sampling", "plan", "adjust_prevalence")
+_SETTINGS = ("scope", "sampling", "adjust_prevalence")
 """The attributes of a batch that are taken from the request's fields of those names."""
 _MOST_UNSEEN = 10
 """Unlabelled items that a weighted sample may imply beyond twice those that there are. More is no chance."""
@@ -76,6 +77,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
             )
             for category in categories
         ),
+        plan=covering(request.plan, categories) if request.plan and top_class else request.plan,
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metric for metric in metrics if metric not in of_model),
         model_metrics=of_model,

@@ -1,8 +1,4 @@
-"""A multiclass model as one question: is its top class right?
-
-One label answers it, and tells of every class too. So a plan for the share of right items is one sample for
-all the classes. It is stored as each class's own plan, with a threshold that cuts nothing.
-"""
+"""A multiclass model as one question: is its top class right?"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,26 +7,8 @@ import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Batch
-from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
-from fhat.stats.designs.planned import score_fingerprint
-from fhat.stats.planning.plan import CategoryPlan, Plan
-
-_BELOW_ALL = float(np.finfo(np.float32).min)
-"""A threshold that flags every item, as the question on the top class does."""
-
-
-def copied_to(category: Category, planned: CategoryPlan) -> CategoryPlan:
-    """Return the plan of one sample under the name and the scores of this category."""
-    scores = score_fingerprint(category, category.scores)
-    return replace(planned, name=category.name, scores=scores, threshold=_BELOW_ALL)
-
-
-def is_of_top_class(plan: Plan) -> bool:
-    """Tell whether the plan is one sample for all the classes."""
-    designs = {(planned.layout, planned.rates, planned.draws) for planned in plan.categories}
-    cuts_nothing = all(planned.threshold == _BELOW_ALL and not planned.edges for planned in plan.categories)
-    return len(designs) == 1 and cuts_nothing
+from fhat.stats.designs.one_sample import copied_to, is_of_top_class
 
 
 def samples_top_class(batch: Batch) -> bool:

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.of_model import batch_for
-from fhat.operations.assessment.top_class import copied_to, for_forecasts
+from fhat.operations.assessment.top_class import for_forecasts
 from fhat.operations.plan.planner import CategoryItems, Forecast, Planner
 from fhat.operations.plan.planners import planners_of
 from fhat.operations.requirements import Goal, inherited_goal, on_top_class
 from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
+from fhat.stats.designs.one_sample import copied_to
 from fhat.stats.planning.plan import CategoryPlan
 from fhat.stats.types import Stopping
 from fhat.wire.limits import Limits
@@ -40,6 +42,11 @@ def _of_share(forecast: Forecast, name: str) -> Forecast:
     )
 
 
+def _of_class(category: Category, items: CategoryItems) -> CategoryItems:
+    notices = tuple(dict.fromkeys([*category.notices, *items.notices]))
+    return replace(items, name=category.name, notices=notices)
+
+
 def one_sample(
     request: PlanRequest, batch: Batch, shares: Sequence[str], stopping: Stopping, seed: int, limits: Limits
 ) -> list[tuple[CategoryPlan, CategoryItems]]:
@@ -55,11 +62,4 @@ def one_sample(
     name, planner = max(planners.items(), key=lambda entry: entry[1].focus)
     stored, items = planner.draw(planner.category.ids.keys(seed))
     items = replace(items, forecast=_of_share(items.forecast, name))
-    drawn = []
-    for category in batch.categories:
-        own = copied_to(category, stored)
-        if batch.plan:  # It may have been drawn on another model's scores.
-            own = replace(own, scores=batch.plan.by_name[category.name].scores)
-        notices = tuple(dict.fromkeys([*category.notices, *items.notices]))
-        drawn.append((own, replace(items, name=category.name, notices=notices)))
-    return drawn
+    return [(copied_to(category, stored), _of_class(category, items)) for category in batch.categories]

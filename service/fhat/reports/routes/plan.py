@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 
-from fhat.operations.assessment.top_class import is_of_top_class
 from fhat.operations.plan import PlanAnswer
 from fhat.operations.plan.planner import CategoryItems
 from fhat.reports.routes import parts
 from fhat.reports.rows import Cell, Chart, Fold, Point, Report, Row, Section, Series, Table
 from fhat.reports.words import counted, decimal, heading, in_sentence, percent
+from fhat.stats.designs.one_sample import is_of_top_class
 from fhat.stats.metrics.table import metric_named
 from fhat.wire.digits import Digits
 from fhat.words import shown
