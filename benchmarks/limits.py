@@ -209,6 +209,21 @@ DRAWN = "gate?require=f1=0.3&sampling=random"
 CASES |= {
     "Small, packed: Parquet of 19M rows": ("estimate", lambda: as_parquet(score=steps(19 * 10**6)), PARQUET),
     "Small, packed: a plan on Parquet": ("plan?budget=300", lambda: as_parquet(score=steps(MOST)), PARQUET),
+    "Small, packed: a plan for half the rows": (
+        "plan?budget=500000",
+        lambda: as_parquet(score=steps(MOST)),
+        PARQUET,
+    ),
+    "Small, packed: clusters and weights in doubt": (
+        DRAWN,
+        lambda: as_parquet(
+            score=steps(MOST),
+            label=steps(MOST) > 0.4,
+            cluster=np.arange(MOST) // 50,
+            weight=steps(MOST) + 1,
+        ),
+        PARQUET,
+    ),
     "Small, packed: areas in Parquet": (
         DRAWN + "&metrics=roc_auc",
         lambda: as_parquet(score=steps(MOST), baseline=steps(MOST) ** 2, label=steps(MOST) > 0.4),

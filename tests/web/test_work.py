@@ -166,3 +166,18 @@ def test_a_json_backtest_may_have_as_many_runs_as_its_limit_says(make_client):
     for count, status in ((500, 200), (501, 413)):
         body = json.dumps({"runs": [run | {"trial": at} for at in range(count)]}, indent=2)
         assert client.post("/v1/backtest", data=body, content_type="application/json").status_code == status
+
+
+def test_a_doubt_that_there_is_no_memory_to_try_keeps_a_gate_undecided(make_client):
+    scores = np.linspace(0, 1, 800_000).round(2)
+    table = as_parquet(score=scores, label=scores > 0.45, weight=scores + 1, cluster=np.arange(800_000) // 50)
+    route = "/v1/gate?require=f1=0.5&sampling=random"
+    ample, scant = (
+        make_client(max_small_work_seconds=seconds).post(route, data=table, headers=PARQUET).json
+        for seconds in (32, 8)
+    )
+    assert (ample["verdict"], scant["verdict"], scant["next_step"]["action"]) == (
+        "pass",
+        "undecided",
+        "options",
+    )

@@ -20,12 +20,12 @@ from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Notice
+from fhat.wire.allowances import refuse_excess
 from fhat.wire.batches import read_batch, require_scores
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import CalibrateRequest
-from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 _CURVE_POINTS = 51

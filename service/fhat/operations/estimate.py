@@ -36,12 +36,12 @@ from fhat.stats.metrics.statistic import Metric
 from fhat.stats.metrics.table import INVALID_RATE, REVIEW_RATE, statistic_of
 from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
+from fhat.wire.allowances import refuse_excess
 from fhat.wire.batches import read_batch
 from fhat.wire.class_doubts import of_sums
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest
-from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 

@@ -19,7 +19,6 @@ from fhat.stats.metrics.table import reported
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.candidates import Entrant
 from fhat.wire.column import Column
-from fhat.wire.errors import TooLarge
 from fhat.wire.kinds import SentLabels
 from fhat.wire.limits import SMALL, Limits
 from fhat.wire.requests import (
@@ -30,7 +29,6 @@ from fhat.wire.requests import (
     RecordingRequest,
     limited_metrics,
 )
-from fhat.words import say
 
 Steps: TypeAlias = Iterable[tuple[str, str, float]]
 """Steps of work, each as the dimension that a caller would cut, the kind of step, and how many there are."""
@@ -75,12 +73,6 @@ _PRICES = {
     "metric of an audited period": 2e-4,
 }
 """Seconds for each kind of step. A part is a category, or a slice of one."""
-_BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
-"""What stays in memory for each row, until the answer is made."""
-_BYTES_PER_SHARED_LABEL = 130
-"""What the averages take for each labelled item that several categories have."""
-_BYTES_PER_STRATUM = 8000
-"""What a stratum takes in each part, with its forecast."""
 _GATES_OF_A_BAND, _LINES_OF_A_BAND = 150, 8
 """The search for a band costs about so many gates for classes, and otherwise so many for a threshold."""
 _FORECAST_SECONDS, _MOST_FORECAST_SECONDS = 4, 60
@@ -91,7 +83,7 @@ _SMALL_WITH_FORECASTS = 7
 """Its forecasts never take it beyond this, which stays under ten seconds on a busy machine too."""
 
 
-def _strata(category: Category) -> int:
+def strata_of(category: Category) -> int:
     """Return the caller's strata, each of which a judge cuts in about three."""
     return len(category.strata.names if category.strata else ()) * (1 if category.judge is None else 3)
 
@@ -116,7 +108,8 @@ def _of_reading(request: BatchRequest, category: Category) -> Steps:
         yield "categories", "clustered curve" if category.clusters else "curve", 1
 
 
-def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
+def steps_of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
+    """Yield the steps of a category's bounds, on all its items and on each slice."""
     slices = len(category.slice_sizes)
     kinds = Counter(map(type, batch.metrics))
     areas, points = kinds[Area], kinds[OperatingPoint]
@@ -125,7 +118,7 @@ def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
     for dimension, parts in (("categories", models), ("`slices`", models * slices)):
         yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
     parts = (1 + slices) * models
-    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * _strata(category)
+    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * strata_of(category)
     yield (
         "`metrics`",
         "metric of a queue" if is_queue else "metric",
@@ -144,7 +137,7 @@ def _of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
 def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
     """Yield the steps of a category's forecasts. `share` is that of the categories which get one."""
     slices = len(category.slice_sizes)
-    strata = _strata(category)
+    strata = strata_of(category)
     checks = (
         share * (len(limited_metrics(request)) + len(category.require) + len(category.at_most)) * (1 + slices)
     )
@@ -156,26 +149,29 @@ def _of_forecasts(request: BatchRequest, category: Category, share: float) -> St
     yield "`strata`", "stratum", share * strata
 
 
-def _of_verdict(request: BatchRequest, batch: Batch) -> Steps:
+def steps_of_verdict(request: BatchRequest, batch: Batch) -> Steps:
+    """Yield the steps of an answer without its forecasts."""
     is_queue = bool(batch.plan and batch.plan.stopping == "anytime")
     for category in batch.categories:
         yield from _of_reading(request, category)
         if isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest):
-            yield from _of_bounds(batch, category, is_queue)
+            yield from steps_of_bounds(batch, category, is_queue)
     if isinstance(request, RecordingRequest):
-        yield from _of_averages(batch)
+        yield from steps_of_averages(batch)
 
 
-def _of_averages(batch: Batch) -> Steps:
+def steps_of_averages(batch: Batch) -> Steps:
+    """Yield the steps of the categories' averages on each slice."""
     if len(batch.categories) > 1:
         yield "`slices`", "average", len(batch.slice_sizes) * len(reported(batch.metrics))
 
 
-def _of_candidate(entrant: Entrant, batch: Batch) -> Steps:
+def steps_of_candidate(entrant: Entrant, batch: Batch) -> Steps:
+    """Yield the steps of one candidate's verdict, and of its searches."""
     request = entrant.request
     has_band = entrant.request.review == "search"
     gates = _GATES_OF_A_BAND if has_band and batch.top_class else 1
-    for dimension, kind, count in _of_verdict(request, batch):
+    for dimension, kind, count in steps_of_verdict(request, batch):
         yield "`candidates`" if dimension == "categories" else dimension, kind, count * gates
     for category in batch.categories if not batch.top_class else ():
         if has_band or entrant.is_searched(category):
@@ -196,11 +192,11 @@ def _of_all_forecasts(request: BatchRequest, batch: Batch, share: float) -> Step
 
 def most_forecasts(batch: Batch, request: GateRequest, limits: Limits) -> int:
     """Return how many categories an undecided gate has time to make a forecast for."""
-    size = limits.counted_bytes(_least_bytes(request))
+    size = limits.counted_bytes(least_bytes(request))
     count = len(batch.categories)
     spare = min(_FORECAST_SECONDS * max(size / SMALL, 1), _MOST_FORECAST_SECONDS)
     if size < SMALL:
-        verdict = sum(seconds_of(_of_verdict(request, batch)).values())
+        verdict = sum(seconds_of(steps_of_verdict(request, batch)).values())
         spare = min(spare, max(_SMALL_WITH_FORECASTS - verdict, 0))
     share = spare / sum(seconds_of(_of_all_forecasts(request, batch, 1)).values())
     return int(min(share, 1) * count)
@@ -208,7 +204,7 @@ def most_forecasts(batch: Batch, request: GateRequest, limits: Limits) -> int:
 
 def steps_of(request: BatchRequest, batch: Batch, limits: Limits) -> Steps:
     """Yield the steps of the batch that was read from this request, as if its gate were undecided."""
-    yield from _of_verdict(request, batch)
+    yield from steps_of_verdict(request, batch)
     if isinstance(request, GateRequest):
         share = most_forecasts(batch, request, limits) / len(batch.categories)
         yield from _of_all_forecasts(request, batch, share)
@@ -219,7 +215,7 @@ def steps_of(request: BatchRequest, batch: Batch, limits: Limits) -> Steps:
 def steps_of_choice(request: ChoiceFields, candidates: Sequence[tuple[Entrant, Batch]]) -> Steps:
     """Yield the steps of these candidates and their searches, as if the choice were undecided."""
     for entrant, batch in candidates:
-        yield from _of_candidate(entrant, batch)
+        yield from steps_of_candidate(entrant, batch)
     yield from _of_all_forecasts(request, candidates[0][1], 1)
 
 
@@ -231,29 +227,16 @@ def seconds_of(steps: Steps) -> dict[str, float]:
     return seconds
 
 
-def _memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, float]:
-    has_bounds = isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest)
-    memory: dict[str, float] = defaultdict(float)
-    for category in (category for batch in batches for category in batch.categories):
-        is_lean = has_bounds and (category.fully_labelled or not len(category.labels))
-        memory["scores"] += len(category.scores) * (_BYTES_PER_ROW if is_lean else _BYTES_PER_PLANNED_ROW)
-        memory["`strata`"] += _BYTES_PER_STRATUM * _strata(category) * (1 + len(category.slice_sizes))
-    for batch in batches:
-        if len(batch.categories) > 1:
-            memory["labels"] += _BYTES_PER_SHARED_LABEL * len(batch.categories[0].labels)
-    return memory
-
-
-def _least_bytes(part: Any) -> int:
+def least_bytes(part: Any) -> int:
     """Return the size of the shortest JSON that could hold the columns in this part of a request.
 
     An entry takes a digit and a comma, and a fraction two more characters. So neither blanks nor compression
     make a difference.
     """
     if isinstance(part, BaseModel | dict):
-        return sum(map(_least_bytes, dict(part).values()))
+        return sum(map(least_bytes, dict(part).values()))
     if isinstance(part, SentLabels):
-        return _least_bytes(part.column) * (1 if part.index is None else 2)
+        return least_bytes(part.column) * (1 if part.index is None else 2)
     values = part.codes if isinstance(part, Strata) else part.values if isinstance(part, Column) else ()
     if not isinstance(values, np.ndarray):
         return 2 * len(values)
@@ -261,42 +244,3 @@ def _least_bytes(part: Any) -> int:
     return 2 * (
         values.size + (int(np.count_nonzero(values != np.trunc(values))) if may_have_fractions else 0)
     )
-
-
-def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, float]) -> None:
-    """Raise `TooLarge` unless `size` bytes of data may buy this work. It names the dearest dimension."""
-    if (allowed := limits.allowance(limits.counted_bytes(size) < SMALL)) is None:
-        return
-    for needed, most, cause in (
-        (seconds_of(steps), allowed.seconds, f"{allowed.seconds:g} seconds of work"),
-        (memory, allowed.memory, f"{allowed.memory / 2**20:,.0f} MiB"),
-    ):
-        if sum(needed.values()) > most:
-            dearest = max(needed, key=needed.__getitem__)
-            code = "too_much_work.packed" if limits.counted_bytes(size) < size else "too_much_work"
-            raise TooLarge("", say(code, cause=cause, dearest=dearest, setting=allowed.setting))
-
-
-def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limits) -> None:
-    """Raise `TooLarge` if the batches that were read from this request are more work than it may buy."""
-    if limits.allowance(is_small=True):
-        steps = (step for batch in batches for step in steps_of(request, batch, limits))
-        refuse_steps(steps, _least_bytes(request), limits, _memory_of(request, batches))
-
-
-def allows_queue(request: PlanRequest, batch: Batch, limits: Limits) -> bool:
-    """Tell whether a gate on this batch would be answered if its labels came from a queue."""
-    is_small = limits.counted_bytes(_least_bytes(request)) < SMALL
-    if (allowed := limits.allowance(is_small)) is None:
-        return True
-    of_bounds = (step for category in batch.categories for step in _of_bounds(batch, category, is_queue=True))
-    averages = _of_averages(batch)
-    return sum(seconds_of([*_of_verdict(request, batch), *of_bounds, *averages]).values()) <= allowed.seconds
-
-
-def refuse_choice(request: ChoiceFields, candidates: Sequence[tuple[Entrant, Batch]], limits: Limits) -> None:
-    """Raise `TooLarge` if these candidates, with their searches, are more work than the request may buy."""
-    if not limits.allowance(is_small=True):
-        return
-    memory = _memory_of(request, [batch for _, batch in candidates])
-    refuse_steps(steps_of_choice(request, candidates), _least_bytes(request), limits, memory)

@@ -16,7 +16,12 @@ _SMALL_MEMORY, _LARGE_MEMORY = 256 * 2**20, 2.5 * 2**30
 """Bytes that a request may keep. Its passing needs and the process's own come on top."""
 _SMALL_UNPACKED = 8 * 2**20
 """Bytes that a small body may have once it is decompressed. Its slowest readers take a second a mebibyte."""
-_OF_SMALL_BODY = {"max_rows": 1_000_000, "max_runs": 100_000, "max_class_scores": 20_000_000}
+_OF_SMALL_BODY = {
+    "max_rows": 1_000_000,
+    "max_runs": 100_000,
+    "max_budget": 500_000,
+    "max_class_scores": 20_000_000,
+}
 """What a small body may hold. `benchmarks.limits` shows that so much is read in 10 s and 500 MiB."""
 
 

@@ -18,10 +18,10 @@ from fhat.stats.data.review import decided_part
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import REVIEW_RATE, is_of_model
 from fhat.stats.types import Notice
+from fhat.wire.allowances import Ledger, refuse_choice
 from fhat.wire.candidates import read_candidates
 from fhat.wire.limits import Limits
 from fhat.wire.requests import ChooseRequest, GateRequest, limited_metrics
-from fhat.wire.work import refuse_choice
 
 __all__ = ["ChooseAnswer", "choose"]
 
@@ -43,8 +43,12 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
     read = read_candidates(request, limits)
     objective = objective_of(request)
     refuse_choice(request, list(read.values()), limits)
+    ledger = Ledger(request, limits)
+    for entrant, whole in read.values():
+        ledger.charged(whole, entrant)
+    tries = request.tries * len(read)
     contenders = [
-        contender(entrant, replace(entrant.finished(whole), tries=request.tries * len(read)), objective)
+        contender(entrant, replace(entrant.finished(whole), tries=tries), objective, ledger)
         for entrant, whole in read.values()
     ]
     order = ranked(contenders, objective)

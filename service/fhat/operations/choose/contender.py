@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.choose.category_search import CategorySearch
@@ -24,6 +24,7 @@ from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.table import REVIEW_RATE, is_of_model, metric_named
 from fhat.stats.types import Verdict
+from fhat.wire.allowances import Ledger
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.candidates import Entrant
 from fhat.wire.errors import InputError
@@ -177,11 +178,15 @@ def _by_top_class(
     return Contender(entrant, assessed, judgement, {"": found})
 
 
-def contender(entrant: Entrant, batch: Batch, objective: Objective) -> Contender:
+def contender(entrant: Entrant, batch: Batch, objective: Objective, ledger: Ledger) -> Contender:
     """Return what becomes of a candidate, at the error rate that its batch may spend."""
     request = entrant.request
     assessed = AssessedBatch(batch, entrant.request.bins)
-    readings = Readings(batch, request, lambda other: replace(entrant.read(other), tries=batch.tries))
+
+    def read(other: Any) -> Batch:
+        return ledger.charged(replace(entrant.read(other), tries=batch.tries), entrant)
+
+    readings = Readings(batch, request, read)
     if request.review == "search" and batch.top_class:
         return _by_top_class(entrant, assessed, readings, objective)
     if request.review == "search" or any(map(entrant.is_searched, batch.categories)):

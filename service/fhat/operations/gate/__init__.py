@@ -2,7 +2,6 @@
 
 import itertools
 from dataclasses import replace
-from functools import partial
 
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.cross_check import CrossCheck
@@ -19,10 +18,10 @@ from fhat.operations.gate.verdict import checked_goals, judgement_of
 from fhat.stats.data.batch import Batch
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.types import Notice, weakest
+from fhat.wire.allowances import Ledger, refuse_excess
 from fhat.wire.batches import read_batch
 from fhat.wire.limits import Limits
 from fhat.wire.requests import Costs, GateRequest
-from fhat.wire.work import refuse_excess
 
 __all__ = ["GateAnswer", "gate"]
 
@@ -43,7 +42,11 @@ def gate(request: GateRequest, limits: Limits) -> GateAnswer:
     batch = read_batch(request, limits)
     refuse_excess(request, [batch], limits)
     checked_goals(request, batch)
-    return gate_on(request, batch, Readings(batch, request, partial(read_batch, limits=limits)), limits)
+    ledger = Ledger(request, limits)
+    readings = Readings(
+        ledger.charged(batch), request, lambda other: ledger.charged(read_batch(other, limits))
+    )
+    return gate_on(request, batch, readings, limits)
 
 
 def gate_on(request: GateRequest, batch: Batch, readings: Readings | None, limits: Limits) -> GateAnswer:

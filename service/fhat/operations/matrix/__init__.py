@@ -16,13 +16,13 @@ from fhat.stats.data.batch import Batch
 from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import BASES, Basis, Bools, Floats, Notice, Scope, is_trusted, weakest
+from fhat.wire.allowances import refuse_excess
 from fhat.wire.batch_fields import OF_ONE_MODEL, BatchRequest, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, require_scores, rows_of
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import MatrixRequest
-from fhat.wire.work import refuse_excess
 from fhat.words import say
 
 Grid: TypeAlias = tuple[tuple[int, ...], ...]

@@ -35,6 +35,7 @@ from fhat.stats.planning.plan import FORMATS, Plan, sealed
 from fhat.stats.planning.runs import runs_for as runs_for
 from fhat.stats.types import LARGEST_WHOLE, Stopping
 from fhat.stats.types import Slice as Slice
+from fhat.wire.allowances import allows_queue, refuse_excess
 from fhat.wire.asked import is_of_ranking as is_of_ranking
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
@@ -42,7 +43,6 @@ from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
 from fhat.wire.stored import AnyPlan
-from fhat.wire.work import allows_queue, refuse_excess
 from fhat.words import option, say
 
 

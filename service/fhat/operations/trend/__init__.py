@@ -20,10 +20,11 @@ from fhat.stats.records.claims import claim_of
 from fhat.stats.records.pooling import pooled
 from fhat.stats.records.record import CategoryRecord
 from fhat.stats.types import MetricName, Notice, Slice
+from fhat.wire.allowances import refuse_steps
 from fhat.wire.limits import Limits
 from fhat.wire.times import seconds_in
 from fhat.wire.trend import TrendRequest
-from fhat.wire.work import Steps, refuse_steps
+from fhat.wire.work import Steps
 
 __all__ = ["AnyStatistic", "Confusion", "Estimate", "TrendAnswer", "bound_all", "statistic_of", "trend"]
 
