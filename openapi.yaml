@@ -5287,7 +5287,8 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/BudgetCurve'}
           - {type: 'null'}
-          description: Of the `target`, or of the requirement with the least lead. Null if only slices have any.
+          description: Of the `target`, or of the requirement with the least lead. Null if all are on slices or
+            averages.
       required: [basis, expected, width, chance_of_verdict, labels_needed, chance_of_verdict_range, labels_needed_range,
         labels_needed_median, slices, curve]
       title: Forecast

@@ -217,6 +217,17 @@ def goals_of(request: RequiringRequest, batch: Batch) -> tuple[Over, Goal, list[
     return request.over if is_averaged else "micro", _shared_goal(of_model, batch), of_categories
 
 
+def planned_goal(request: RequiringRequest, category: Category, batch: Batch) -> Goal:
+    """Return what a category's labels must serve. Its own limits replace the request's, but no average's."""
+    request = with_limits(request, lambda name: not is_of_model(name))
+    goal = inherited_goal(request, category)
+    if not (category.require or category.at_most):
+        return goal
+    of_average = with_limits(request, partial(_is_shared, batch)) if request.over == "each" else request
+    shared = inherited_goal(of_average, replace(category, require={}, at_most={}))
+    return replace(goal, requirements=tuple(dict.fromkeys(goal.requirements + shared.requirements)))
+
+
 def planned_for(requirements: list[Requirement], category: Category, batch: Batch) -> list[Requirement]:
     """Return what a plan for one class must show, if these are asked of the model."""
     if len(batch.categories) <= 2 or "accuracy" in category.require:

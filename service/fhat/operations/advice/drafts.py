@@ -54,6 +54,12 @@ def is_verified(basis: Basis | None) -> bool:
     return basis in ("labels", "reference")
 
 
+def believed_value(assessment: Assessment, statistic: AnyStatistic, slice: Slice) -> float | None:
+    """Return the statistic's value on a slice by the best evidence, if there is any."""
+    best = assessment.within(slice).best
+    return best.value(statistic) if best else None
+
+
 def _belief_in(assessment: Assessment, stratum: Ints, group: Ints, guesses: Floats, labelled: bool) -> Belief:
     category = assessment.category
     calibrated = assessment.calibrated
@@ -208,15 +214,15 @@ def is_paired(goal: Aim) -> bool:
     return any(statistic.paired for statistic in statistics_of(goal))
 
 
-def shared(drafts: Sequence[Draft], items_per_label: float, averaged: Sequence[Requirement]) -> list[Draft]:
+def shared(drafts: Sequence[Draft], items_per_label: float, averaged: Sequence[AnyStatistic]) -> list[Draft]:
     """Return the drafts with their rates flattened, so that the categories share more items.
 
-    `averaged` are the requirements on their average, if they have none of their own.
+    `averaged` are the statistics of their average that have limits, if they have none of their own.
     """
     power = overlap.flattening(
         [(draft.strata.layout.sizes, draft.rates) for draft in drafts], items_per_label
     )
-    if averaged and not is_paired(averaged):
+    if averaged and not any(statistic.paired for statistic in averaged):
         power = min(power, _POWER_FOR_AVERAGE)
     return [replace(draft, rates=shortened(overlap.flattened(draft.rates, power))) for draft in drafts]
 

@@ -1,7 +1,7 @@
 """What an undecided category needs: a number of labels, or else something that labels cannot give."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -78,7 +78,7 @@ class Need:
 
     def further(self, labels: int | None) -> int | None:
         """Return how many of that many labels are still to do."""
-        return labels and labels - self.done
+        return labels and max(labels - self.done, 0)
 
 
 def about(chance: float) -> str:
@@ -256,14 +256,13 @@ def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -
     return None
 
 
-def or_leave_out(category: Category, slices: Collection[Slice]) -> str:
+def or_leave_out(sizes: Mapping[Slice, float], slices: Collection[Slice]) -> str:
     """Return a space and the advice to leave these slices out of a gate, or nothing unless they are small.
 
     Slices go by size, so this is no further look: a false pass still needs the largest bad one to pass.
     """
-    sizes = category.sent_slice_sizes or category.slice_sizes
     least = int(max(sizes[slice] for slice in slices)) + 1
-    for by in category.slices:
+    for by in {slice.by for slice in sizes}:
         of_column = [size for slice, size in sizes.items() if slice.by == by]
         if sum(size for size in of_column if size < least) > _SMALL_SHARE * sum(of_column):
             return ""
@@ -305,7 +304,7 @@ def beyond_labels(
     # The slice that stands in the way may be a small one with a good lead.
     hardest = weakest
     if any(asked.slice for asked in requirements):
-        runs, _ = analysis.runs_of(requirements, most)
+        runs = dict(analysis.runs_of(requirements, analysis.lengths(most)))
         hardest = min(runs, key=lambda asked: runs[asked].is_decided[:, -1].mean())
     what = f"{premise}, this batch" if hardest.slice is None else f"The slice {hardest.slice}"
     instruction = None

@@ -19,11 +19,10 @@ from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
 from fhat.operations.requirements import (
-    inherited_goal,
     on_top_class,
     planned_for,
+    planned_goal,
     shares_of_right_items,
-    with_limits,
 )
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
@@ -38,7 +37,7 @@ from fhat.wire.work import most_forecasts
 
 def _planned(request: GateRequest, category: Category, subject: Subject) -> list[Requirement]:
     """Return the requirements that /v1/plan would be given for the category."""
-    requirements = inherited_goal(request, category).for_forecasts(subject.value)
+    requirements = planned_goal(request, category, subject.assessed.batch).for_forecasts(subject.value)
     return planned_for(requirements, category, subject.assessed.batch)
 
 
@@ -53,17 +52,17 @@ def _on_categories(
     """Return the next step, and the categories with their forecasts."""
     step, needs = advise(state)
     advised = [
-        _with_need(category, assessment, need) if need else category
+        _with_need(category, assessment, need) if need and category.verdict == "undecided" else category
         for category, assessment, need in zip(categories, state.assessments, needs, strict=True)
     ]
     need_of = {category.name: need for category, need in zip(categories, needs, strict=True)}
     by_name = {
         category.name: need for category in worst_first(categories) if (need := need_of[category.name])
     }
-    basis = (
-        weakest(category.labels_needed_basis or "scores" for category in advised if category.needs)
-        or "labels"
+    bases = (
+        forecast_basis(own) or "scores" for own, need in zip(state.assessments, needs, strict=True) if need
     )
+    basis = weakest(bases) or "labels"
     advice = next_step_text.in_words(step, by_name, basis, state.assessments[0].batch, state.over)
     return replace(step, advice=advice), advised
 
@@ -235,12 +234,12 @@ def _by_category(
     """Return the advice for labels that are drawn for each category. `undecided` names the open metrics."""
     if undecided and all(map(is_of_model, undecided)):
         return _on_model(state, judgement.shared, undecided[0]), list(categories)
-    request = with_limits(request, _is_of_categories)
     planned = [
         _planned(request, assessment.category, standing.subject) if standing.goal or state.pooled else []
         for assessment, standing in zip(state.assessments, judgement.categories, strict=True)
     ]
-    return _on_categories(replace(state, planned=planned), categories)
+    verdicts = [verdict if asked else "pass" for verdict, asked in zip(state.verdicts, planned, strict=True)]
+    return _on_categories(replace(state, planned=planned, verdicts=verdicts), categories)
 
 
 def _forecast_for(

@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from fhat.operations.advice import needs
-from fhat.operations.advice.drafts import Beliefs, draft, forecast_basis, is_paired, lacks_a_bet, shared
+from fhat.operations.advice.drafts import (
+    Beliefs,
+    draft,
+    forecast_basis,
+    is_paired,
+    lacks_a_bet,
+    shared,
+    statistics_of,
+)
 from fhat.operations.advice.needs import Need
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels
@@ -20,7 +28,7 @@ from fhat.stats.designs.shared_items import are_matched
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.planning.average_power import power_of_average
+from fhat.stats.planning.average_power import runs_of_average
 from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.power_analysis import PowerAnalysis
@@ -65,6 +73,19 @@ class GateState:
     def runs(self) -> int:
         """The number of imagined runs behind each forecast."""
         return runs_for(sum(map(len, self.planned)))
+
+    @property
+    def waits_for_average(self) -> bool:
+        """Whether each category is settled on its own, and only their average is not."""
+        return "undecided" not in self.verdicts
+
+    def is_open(self, at: int) -> bool:
+        """Tell whether the gate waits for this category's labels."""
+        return self.verdicts[at] == "undecided" or self.waits_for_average
+
+    def waits_for(self, at: int) -> Sequence[Requirement]:
+        """Return the category's own requirements, or none if its labels are only needed for the average."""
+        return () if self.waits_for_average else self.own[at]
 
     def measured(self, at: int) -> dict[Requirement, float]:
         """Return the values of a category's checks that rest on enough labels.
@@ -115,7 +136,7 @@ class Labelling:
             is_measured = apart and all(assessment.measures(statistic) for assessment in state.assessments)
             measured = state.value(asked.statistic, asked.slice) if is_measured else None
             pooled.append((replace(asked, statistic=statistic), over, measured))
-        return power_of_average(analyses, pooled, state.most_labels, apart, are_matched(batch))
+        return Power.of(*runs_of_average(analyses, pooled, state.most_labels, apart, are_matched(batch)))
 
     @cached_property
     def powers(self) -> list[Power | None]:
@@ -137,26 +158,42 @@ class Labelling:
         """Each category's need, or None where more labels are not worth it."""
         return [self._need(at) for at in range(len(self.analyses))]
 
+    def _awaited(self, at: int) -> Power | None:
+        """Return the chances of the verdict that the category's labels are needed for."""
+        return self.powers[at] if self.state.waits_for(at) else self.average
+
+    @cached_property
+    def _shortest(self) -> int | None:
+        """The labels along the shortest queue that has not ended, at which an average is read."""
+        pairs = zip(self.done, self.state.assessments, strict=True)
+        unfinished = (done for done, own in pairs if done is not None and done < len(own.category.scores))
+        return min(unfinished, default=None)
+
     def _need(self, at: int) -> Need | None:
-        assessment, power = self.state.assessments[at], self.powers[at]
+        assessment, power = self.state.assessments[at], self._awaited(at)
+        own = self.state.waits_for(at)
         category = assessment.category
         if doubt := self.state.doubts[at]:
             return Need("options", reason=doubt.notice.message)
-        if found := needs.obstacle(assessment, self.state.own[at], self.state.pooled):
+        if found := needs.obstacle(assessment, own, self.state.pooled):
             return found
         if at not in self.state.forecast:
             return needs.without_forecast(assessment, self.done[at])
         if needs.is_drawn_set(assessment):
-            return needs.of_drawn_set(assessment, self.state.own[at], self.alphas)
+            return needs.of_drawn_set(assessment, own, self.alphas)
+        done, basis = self.done[at], forecast_basis(assessment)
+        if power and done and not own and self._shortest is not None and done > self._shortest:
+            need = needs.by_labels(power, basis, self._shortest, power.most)
+            return need and replace(need, done=done)
         if power is None or category.fully_labelled:
             return None
         if (table := assessment.sampled) and len(category.skips_among(table.labels)):
-            unskipped = self.unskipped.powers[at]
+            unskipped = self.unskipped._awaited(at)
             if unskipped and (found := needs.skips_block(table, power, unskipped)):
                 return found
         if self._is_exhausted(at):
             return None
-        return needs.by_labels(power, forecast_basis(assessment), self.done[at], len(category.scores))
+        return needs.by_labels(power, basis, done, len(category.scores))
 
     def _is_exhausted(self, at: int) -> bool:
         """Tell whether the undecided checks go by flagged items alone, and a queue has reached them all."""
@@ -195,9 +232,9 @@ class Labelling:
         named = {
             at: need.labels
             for at, need in enumerate(self.needs)
-            if need and need.labels and not self._is_final(at)
+            if need and need.labels and (self.state.is_open(at) or not self._is_final(at))
         }
-        if not any(self.state.verdicts[at] == "undecided" for at in named):
+        if not any(map(self.state.is_open, named)):
             return None
         least = max(named.values())
         if self.average and any(self.state.own):
@@ -223,8 +260,8 @@ class Labelling:
         """
         further = [
             need.median - need.done
-            for need, verdict in zip(self.needs, self.state.verdicts, strict=True)
-            if need and need.median and verdict == "undecided"
+            for at, need in enumerate(self.needs)
+            if need and need.median and self.state.is_open(at)
         ]
         return len(further), max(further, default=0)
 
@@ -238,10 +275,10 @@ def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelli
     fail_alpha = scale * state.levels.failing
     if any(assessment.category.counts is not None for assessment in assessments):
         return Labelling(state, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
-    places = sorted(state.forecast)
+    places = [at for at in sorted(state.forecast) if state.planned[at]]
     drafts = [draft(assessments[at], state.planned[at], scale * batch.alpha, stopping) for at in places]
     analyses: list[PowerAnalysis | None] = [None] * len(assessments)
-    averaged = () if any(state.own) else state.pooled
+    averaged = [] if any(state.own) else statistics_of(state.pooled)
     drafts = drafts and shared(drafts, PlanRequest().items_per_label, averaged)
     for at, shared_draft in zip(places, drafts, strict=True):
         analysis = shared_draft.analysis(fail_alpha, labelled=True)

@@ -71,7 +71,7 @@ def _better(queue: Labelling, new: Labelling) -> Labelling:
 
 
 def _beyond_labels(state: GateState, new: Labelling, at: int) -> Need:
-    analysis, requirements = new.unskipped.analyses[at], state.own[at]
+    analysis, requirements = new.unskipped.analyses[at], state.waits_for(at)
     if analysis and requirements:
         category, batch = state.assessments[at].category, state.assessments[at].batch
         decided = category.items / batch.with_band(category).items
@@ -90,7 +90,9 @@ def _or_leave_out(state: GateState, need: Need) -> Need:
     slices = [asked.slice for asked in undecided if isinstance(asked, Requirement) and asked.slice]
     if not slices or len(slices) < len(undecided):
         return need
-    return replace(need, otherwise=needs.or_leave_out(state.assessments[0].category, slices).strip())
+    category = state.assessments[0].category
+    sizes = category.sent_slice_sizes or category.slice_sizes
+    return replace(need, otherwise=needs.or_leave_out(sizes, slices).strip())
 
 
 def _is_verified(state: GateState) -> bool:
@@ -99,8 +101,6 @@ def _is_verified(state: GateState) -> bool:
 
 def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) -> Remedy:
     """Return the most urgent remedy. Labels are none if they settle some categories but hardly the gate."""
-    if not remedies:  # Each category is settled on its own, and only their average is not.
-        return "new_plan" if labelling.average and labelling.average.labels_needed() else "more_items"
     others = [remedy for remedy in remedies if remedy not in BY_LABELS]
     if state.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
         others = [remedy for remedy in others if remedy not in ("flagged_items", "better_model")]
@@ -132,14 +132,14 @@ def advise(state: GateState) -> tuple[NextStep, list[Need | None]]:
     alpha = 1 - batch.confidence
     stricter = min(round(1 - alpha / _STRICTER, 4), _STRICTEST) if state.looked else batch.confidence
     # An average's queues cost about half as much again as a fixed plan, and its forecast is steadier.
-    stopping: Stopping = "fixed" if state.pooled else "anytime"
+    stopping: Stopping = "fixed" if state.pooled or batch.has_top_k else "anytime"
     labelling = new = new_plan(state, stricter, stopping)
     if batch.plan and batch.plan.stopping == "anytime":
         queue = along_the_queue(state)
         labelling = _better(queue, new) if state.looked else queue
     found = [
-        _or_leave_out(state, need or _beyond_labels(state, new, at)) if verdict == "undecided" else None
-        for at, (need, verdict) in enumerate(zip(labelling.needs, state.verdicts, strict=True))
+        _or_leave_out(state, need or _beyond_labels(state, new, at)) if state.is_open(at) else None
+        for at, need in enumerate(labelling.needs)
     ]
     action = _action(state, labelling, [need.remedy for need in found if need])
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.category import Assessment
-from fhat.operations.assessment.cross_check import cross_checks_of as cross_checks_of
 from fhat.operations.matrix.category_curve import CategoryReach, category_curve
 from fhat.stats.curves import Point, reached
 from fhat.stats.data.batch import Batch

@@ -7,36 +7,24 @@ import msgspec
 import numpy as np
 from pydantic import GetPydanticSchema
 
-from fhat.operations.advice.drafts import Aim as Aim
-from fhat.operations.advice.drafts import draft as draft
 from fhat.operations.advice.drafts import is_verified
-from fhat.operations.advice.drafts import shared as shared
 from fhat.operations.advice.needs import about
 from fhat.operations.answer import Answer
-from fhat.operations.assessment.category import Assessment as Assessment
 from fhat.operations.assessment.top_class import samples_top_class
 from fhat.operations.plan.averaged import Averaged
 from fhat.operations.plan.choice import choice_of
 from fhat.operations.plan.one_sample import one_sample
 from fhat.operations.plan.planner import CategoryItems
-from fhat.operations.plan.planner import Planner as Planner
 from fhat.operations.plan.planners import planners_of
-from fhat.operations.requirements import Goal, goal_of, shares_of_right_items, with_limits
-from fhat.operations.requirements import planned_for as planned_for
+from fhat.operations.requirements import planned_goal, shares_of_right_items, with_limits
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
-from fhat.stats.data.columns import NO_LABELS as NO_LABELS
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs import planned
-from fhat.stats.metrics.table import OF_DECISIONS, is_of_model
-from fhat.stats.metrics.table import AnyStatistic as AnyStatistic
-from fhat.stats.metrics.table import statistic_of as statistic_of
+from fhat.stats.metrics.table import is_of_model
 from fhat.stats.planning.plan import FORMATS, Plan, sealed
-from fhat.stats.planning.runs import runs_for as runs_for
 from fhat.stats.types import LARGEST_WHOLE, Stopping
-from fhat.stats.types import Slice as Slice
 from fhat.wire.allowances import allows_queue, refuse_excess
-from fhat.wire.asked import is_of_ranking as is_of_ranking
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
@@ -91,10 +79,9 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     of_classes = with_limits(request, lambda name: not is_of_model(name))
     requiring = of_classes.has_limits or any(own.require or own.at_most for own in batch.categories)
     _check(request, batch, requiring or bool(shares))
-    average = Averaged.of(of_classes, batch) if requiring and not (choice or is_one_sample) else None
+    average = Averaged.of(request, batch) if requiring and not is_one_sample else None
     # The top k are read at the shortest queue, and beside limits on each class nothing makes those even.
-    has_top_k = any(metric.name not in OF_DECISIONS for metric in batch.model_metrics)
-    is_queued = is_one_sample or (requiring and not (choice or has_top_k))
+    is_queued = is_one_sample or (requiring and not (choice or batch.has_top_k))
     stopping = request.stopping or (
         "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
     )
@@ -103,8 +90,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     if is_one_sample:
         drawn = one_sample(request, batch, shares, stopping, seed, limits)
     else:
-        goals = [goal_of(of_classes, category) if requiring else Goal() for category in batch.categories]
-        planners = planners_of(request, batch, goals, stopping, limits, choice, average)
+        goals = [planned_goal(request, category, batch) for category in batch.categories]
+        planners = planners_of(request, batch, goals, stopping, limits, choice, None if choice else average)
         keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
         drawn = [planner.draw(keys[planner.category.ids]) for planner in planners]
     plans = [pair[0] for pair in drawn]
@@ -113,7 +100,7 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
-    has_one_forecast = is_one_sample or (average and not any(average.own))
+    has_one_forecast = is_one_sample or (average and not choice and not any(average.own))
     summary = _summary(categories[:1] if has_one_forecast else categories, len(work), stopping, batch)
     return PlanAnswer(summary, stored, tuple(categories), work)
 

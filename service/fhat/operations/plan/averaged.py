@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from fhat.operations.advice.drafts import believed_value
+from fhat.operations.assessment.average import Average
 from fhat.operations.plan.planner import Planner
+from fhat.operations.plan.powers import Powers
 from fhat.operations.requirements import Goal, goals_of
 from fhat.stats.data.batch import Batch
 from fhat.stats.designs.shared_items import are_matched
-from fhat.stats.planning.average_power import power_of_average
-from fhat.stats.requirement import Requirement
-from fhat.stats.types import Pooling
+from fhat.stats.metrics.table import AnyStatistic, is_of_model
+from fhat.stats.planning.average_power import runs_of_average
+from fhat.stats.types import Pooling, Slice
 from fhat.wire.requests import PlanRequest
 
 
@@ -18,29 +22,52 @@ class Averaged:
     """What is asked of an average, and of each of its categories beside that."""
 
     over: Pooling
-    requirements: Sequence[Requirement]
+    goal: Goal
     own: Sequence[Goal]
 
     @staticmethod
     def of(request: PlanRequest, batch: Batch) -> "Averaged | None":
         """Return what the request asks of an average of several categories, if anything."""
         over, shared, own = goals_of(request, batch)
-        if over == "each" or len(batch.categories) == 1 or not shared.requirements:
+        goal = shared.only(lambda name: not is_of_model(name))
+        if over == "each" or len(batch.categories) == 1 or not goal:
             return None
-        return Averaged(over, shared.requirements, own)
+        return Averaged(over, goal, own)
+
+    def _believed(self, planners: Sequence[Planner], statistic: AnyStatistic, slice: Slice) -> float | None:
+        """Return the value that the categories' probabilities give their average on a slice."""
+        parts = [
+            planner.draft.assessment.within(slice)
+            for planner in planners
+            if slice in planner.category.slice_sizes
+        ]
+        findings = [part.best for part in parts if part.best]
+        return Average(parts, findings).value(statistic, self.over) if len(findings) == len(parts) else None
 
     def serve(self, planners: Sequence[Planner], request: PlanRequest, batch: Batch) -> None:
         """Give the planners one budget: enough for the average, and for each category's own limits."""
+        averaged = self.goal.for_forecasts(partial(self._believed, planners))
         pooled = []
-        for asked in self.requirements:
+        for asked in averaged:
             statistic, over = batch.as_average(asked.statistic, self.over)
             pooled.append((replace(asked, statistic=statistic), over, None))
+        if not pooled:  # A gap that is as wide as its metric's range limits nothing.
+            return
         analyses = [planner.analysis for planner in planners]
         most = max(planners[0].most, request.budget or 0)
-        power = power_of_average(analyses, pooled, most, apart=False, are_matched=are_matched(batch))
+        runs, lengths = runs_of_average(analyses, pooled, most, apart=False, are_matched=are_matched(batch))
+        of_average = list(zip(averaged, runs, strict=True))
+        shared = Powers.of(of_average, lengths)
+        own = [
+            goal.for_forecasts(partial(believed_value, planner.draft.assessment))
+            for planner, goal in zip(planners, self.own, strict=True)
+        ]
+        powers = [
+            Powers.of([*of_average, *analysis.runs_of(asked, lengths)], lengths) if asked else shared
+            for analysis, asked in zip(analyses, own, strict=True)
+        ]
         budget = max(planner.budget for planner in planners)
         if not (request.budget or batch.plan):
-            of_own = (planner.budget for planner, goal in zip(planners, self.own, strict=True) if goal)
-            budget = max([power.labels_needed() or budget, *of_own])
-        for planner, goal in zip(planners, self.own, strict=True):
-            planner.serve_average(power, budget, bool(goal))
+            budget = max(found.within_reach.labels_needed() or budget for found in powers)
+        for planner, requirements, found in zip(planners, own, powers, strict=True):
+            planner.serve_average(requirements, found, budget, batch.slice_sizes)

@@ -1,6 +1,6 @@
 """One category's part of a plan: its budget, its items and what they are expected to show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from fhat.operations.advice.needs import listing
 from fhat.operations.assessment.notices import of_judge
 from fhat.operations.plan import expected_bounds
 from fhat.operations.plan.expected_bounds import BudgetCurve
+from fhat.operations.plan.powers import Powers
 from fhat.stats.data.category import Category
 from fhat.stats.designs import planned
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic, reported, statistic_of
@@ -78,7 +79,7 @@ class Forecast:
     """The labels that bring a verdict half the time."""
     slices: tuple[SliceForecast, ...] = ()
     curve: BudgetCurve | None = None
-    """Of the `target`, or of the requirement with the least lead. Null if only slices have any."""
+    """Of the `target`, or of the requirement with the least lead. Null if all are on slices or averages."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,9 @@ class Planner:
         if self.earlier:
             self.favoured = self.earlier.favoured_length
         self.requirements: Sequence[Requirement] = ()
-        self.power: Power | None = None
-        self._of_slices: dict[Slice, Power] = {}
+        """The category's own requirements, without those on an average."""
+        self.powers: Powers | None = None
+        self._gated_sizes = category.sent_slice_sizes or category.slice_sizes
         if isinstance(goal, Sequence):
             proposed = self._for_verdict(goal, fail_alpha, runs)
         else:
@@ -135,34 +137,27 @@ class Planner:
         self.analysis = replace(
             self.draft.analysis(fail_alpha), focus=self.focus, favoured=self.favoured, runs=runs
         )
-        found, lengths = self.analysis.runs_of(requirements, most)
-        self.power = Power.of(list(found.values()), lengths)
-        for slice in dict.fromkeys(asked.slice for asked in requirements if asked.slice):
-            self._of_slices[slice] = Power.of(
-                [found[asked] for asked in found if asked.slice == slice], lengths
-            )
-        too_small = self._too_small
-        within_reach = [found[asked] for asked in found if asked.slice not in too_small]
-        power = Power.of(within_reach, lengths) if within_reach else self.power
+        lengths = self.analysis.lengths(most)
+        self.powers = Powers.of(self.analysis.runs_of(requirements, lengths), lengths)
         # Where no number is enough, a queue is begun, and its first labels tell more.
-        proposed = power.labels_needed() or min(self.focus, MOST_PROPOSED)
+        proposed = self.powers.within_reach.labels_needed() or min(self.focus, MOST_PROPOSED)
         return self.frame.usable(max(proposed, 2 * len(self.rates)))
 
-    def serve_average(self, power: Power, budget: int, has_own_goal: bool) -> None:
-        """Take the one budget of an average and, without a goal of its own, that average's forecast."""
+    def serve_average(
+        self, own: Sequence[Requirement], powers: Powers, budget: int, slice_sizes: Mapping[Slice, float]
+    ) -> None:
+        """Take an average's one budget and slices. `powers` are for that average and `own` together."""
         self.budget = min(budget, len(self.category.scores))
         if not self.earlier:
-            self.focus = min(self.focus, power.median() or self.focus)
-        if not has_own_goal:
-            self.power, self.requirements, self._of_slices = power, (), {}
+            self.focus = min(self.focus, powers.within_reach.median() or self.focus)
+        self.requirements = own
+        self.powers = powers
+        self._gated_sizes = {**self._gated_sizes, **slice_sizes}
 
     @property
-    def _too_small(self) -> list[Slice]:
-        return [
-            slice
-            for slice, power in self._of_slices.items()
-            if power.chance(power.most) < needs.WORTH_LABELLING
-        ]
+    def power(self) -> Power | None:
+        """The chances of a verdict on all that is required, if anything is."""
+        return self.powers.of_all if self.powers else None
 
     def _for_estimate(self, target: AnyStatistic) -> int:
         """Return a budget that is enough for the wanted width in the whole, and in each slice."""
@@ -235,10 +230,10 @@ class Planner:
             by: np.bincount(column.codes[indices], minlength=len(column.names))
             for by, column in self.category.slices.items()
         }
-        too_small = set(self._too_small)
+        too_small = self.powers.too_small if self.powers else ()
         for slice, items in self.category.slice_sizes.items():
             labels = drawn[slice.by][self.category.slices[slice.by].names.index(slice.value)]
-            power = self._of_slices.get(slice)
+            power = self.powers.of_slices.get(slice) if self.powers else None
             chance, needed = (power.chance(self.budget), power.labels_needed()) if power else (None, None)
             yield SliceForecast(
                 slice.by, slice.value, int(items), int(labels), chance, needed, slice in too_small
@@ -282,25 +277,26 @@ class Planner:
         nearest = min(of_whole, key=lambda asked: self.frame.linear(asked)[0] / asked.unit)
         return expected_bounds.budget_curve(self.frame, self.rates, nearest.statistic, nearest.limit, most)
 
-    def _too_small_notices(self) -> list[Notice]:
+    def _too_small_notices(self, powers: Powers) -> list[Notice]:
         """Return a notice of the slices that are too small for a verdict, if there are any.
 
         Unverified scores advise leaving a slice out only if even an easy truth would not pass it.
         """
-        if not (small := self._too_small):
+        if not (small := powers.too_small):
             return []
         hopeless = [
-            slice for slice in small if is_verified(self.basis) or not self._of_slices[slice].may_pass
+            slice for slice in small if is_verified(self.basis) or not powers.of_slices[slice].may_pass
         ]
-        otherwise = needs.or_leave_out(self.category, hopeless) if hopeless else ""
+        otherwise = needs.or_leave_out(self._gated_sizes, hopeless) if hopeless else ""
         slices = listing(list(map(str, small)))
         return [
             Notice.of("slices_too_small", basis=self.basis or "ranks", slices=slices, otherwise=otherwise)
         ]
 
     def _verdict_notices(self) -> list[Notice]:
-        if (power := self.power) is None:
+        if self.powers is None:
             return []
+        power = self.powers.of_all
         notices = []
         needed = power.labels_needed()
         chance = power.chance(self.budget)
@@ -317,7 +313,7 @@ class Planner:
                     "budget_too_small", basis=self.basis or "ranks", chance=needs.about(chance), needed=needed
                 )
             )
-        notices += self._too_small_notices()
+        notices += self._too_small_notices(self.powers)
         if self.basis == "scores":
             notices.append(Notice.of("forecast_unverified", span=needs.span(*power.labels_range())))
         leads = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from fhat.operations.advice.drafts import Aim, draft, shared
+from fhat.operations.advice.drafts import Aim, believed_value, draft, shared
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.plan.averaged import Averaged
 from fhat.operations.plan.choice import Choice
@@ -16,7 +16,7 @@ from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.metrics.table import AnyStatistic, statistic_of
 from fhat.stats.planning.plan import Plan
 from fhat.stats.planning.runs import runs_for
-from fhat.stats.types import Slice, Stopping
+from fhat.stats.types import Stopping
 from fhat.wire.asked import is_of_ranking
 from fhat.wire.limits import Limits
 from fhat.wire.requests import PlanRequest
@@ -37,7 +37,7 @@ def planners_of(
     # The candidates' votes may flag several classes of an item, where each candidate flags just one.
     judged = min(choice.candidates, key=lambda own: own.flags_one_class) if choice else batch
     goals: list[Aim] = [
-        planned_for(wanted.for_forecasts(partial(_believed, assessment)), assessment.category, judged)
+        planned_for(wanted.for_forecasts(partial(believed_value, assessment)), assessment.category, judged)
         or _target(request, assessment.category)
         for assessment, wanted in zip(assessments, required, strict=True)
     ]
@@ -53,7 +53,7 @@ def planners_of(
         for assessment, goal in zip(assessments, goals, strict=True)
     ]
     drafts = list(map(choice.aimed, drafts)) if choice else drafts
-    averaged = average.requirements if average and not any(average.own) else ()
+    averaged = average.goal.statistics if average and not any(average.own) else ()
     drafts = drafts if earlier else shared(drafts, request.items_per_label, averaged)
     checks = max(sum(map(len, required)), 1)
     fail_alpha = alpha / checks  # A gate fails on any one check.
@@ -85,11 +85,6 @@ def _budget(asked: int | None, earlier: Plan | None, category: Category) -> int 
 
 def _unlabelled(category: Category) -> Category:
     return replace(category, labels=NO_LABELS) if len(category.labels) else category
-
-
-def _believed(assessment: Assessment, statistic: AnyStatistic, slice: Slice) -> float | None:
-    best = assessment.within(slice).best
-    return best.value(statistic) if best else None
 
 
 def _target(request: PlanRequest, category: Category) -> AnyStatistic:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.stats.data.category import Category
-from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
+from fhat.stats.metrics.table import HEADLINE, OF_DECISIONS, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import (
     Bools,
@@ -99,6 +99,11 @@ class Batch:
         models = zip(*((category.flagged, category.baseline) for category in self.categories), strict=True)
         counts = (sum(map(np.count_nonzero, flags)) for flags in models if flags[0] is not None)
         return self.top_class is not None and all(count == len(self.top_class.scores) for count in counts)
+
+    @property
+    def has_top_k(self) -> bool:
+        """Whether a metric of the model's k most likely classes is asked for."""
+        return any(metric.name not in OF_DECISIONS for metric in self.model_metrics)
 
     def as_average(self, statistic: AnyStatistic, over: Pooling) -> tuple[AnyStatistic, Pooling]:
         """Return the average that is meant by this one.

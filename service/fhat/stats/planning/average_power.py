@@ -9,7 +9,7 @@ from fhat.stats.intervals.checkpoints import checkpoints, shares
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
 from fhat.stats.planning.frame import Frame, is_exactly_linear
-from fhat.stats.planning.power import Power, Runs
+from fhat.stats.planning.power import Runs
 from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import directions, sceptical
 from fhat.stats.planning.sums import Sums, sums_of
@@ -77,14 +77,14 @@ def _run_of_average(
     return Runs(leads / requirement.unit, is_new & (bounds + towards * (leads - true)[:, None] >= 0))
 
 
-def power_of_average(
+def runs_of_average(
     analyses: Sequence[PowerAnalysis],
     requirements: Sequence[tuple[Requirement, Pooling, float | None]],
     most: int,
     apart: bool,
     are_matched: bool,
-) -> Power:
-    """Return the chances of a verdict from a plan with up to `most` labels per category.
+) -> tuple[list[Runs], Ints]:
+    """Return each requirement's runs with up to `most` labels per category, and the lengths they are read at.
 
     Each requirement comes with the average that labels have measured, if they have. With `apart`, each
     category errs on its own, as estimates from labels do. One model's scores err alike in all. Unless the
@@ -96,4 +96,4 @@ def power_of_average(
     for requirement, over, measured in requirements:
         having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
         runs.append(_run_of_average(having, requirement, over, lengths, measured, apart, are_matched))
-    return Power.of(runs, lengths)
+    return runs, lengths

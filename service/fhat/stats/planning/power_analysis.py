@@ -136,23 +136,21 @@ class PowerAnalysis:
             is_decided = np.logical_or.accumulate(is_decided, axis=1)
         return Runs(leads / requirement.unit, is_decided)
 
-    def runs_of(self, requirements: Sequence[Requirement], most: int) -> tuple[dict[Requirement, Runs], Ints]:
-        """Return each requirement's runs with up to `most` labels, and the lengths that they were read at."""
-        lengths = self.lengths(most)
-        found = dict[Requirement, Runs]()
-        for seed, slice in enumerate(dict.fromkeys(requirement.slice for requirement in requirements)):
+    def runs_of(self, requirements: Sequence[Requirement], lengths: Ints) -> list[tuple[Requirement, Runs]]:
+        """Return each requirement with its runs, read at these numbers of labels."""
+        lengths = np.minimum(lengths, round(self.frame.sizes.sum()))
+        found: list[tuple[Requirement, Runs]] = []
+        for seed, slice in enumerate(dict.fromkeys(asked.slice for asked in requirements)):
             batches = self.batches(slice)
             sample = self.sampled(batches, lengths, seed)
-            of_slice = [requirement for requirement in requirements if requirement.slice == slice]
-            found |= {
-                requirement: self._run(requirement, batches, lengths, *sample) for requirement in of_slice
-            }
-        return found, lengths
+            of_slice = (asked for asked in requirements if asked.slice == slice)
+            found += ((asked, self._run(asked, batches, lengths, *sample)) for asked in of_slice)
+        return found
 
     def power(self, requirements: Sequence[Requirement], most: int) -> Power:
         """Return the chances of a verdict on all the requirements, with up to `most` labels."""
-        runs, lengths = self.runs_of(requirements, most)
-        return Power.of(list(runs.values()), lengths)
+        lengths = self.lengths(most)
+        return Power.of([runs for _, runs in self.runs_of(requirements, lengths)], lengths)
 
     def hopeful_lead(self, requirement: Requirement) -> float:
         """Return the lead, plus one standard deviation of the doubt in it."""

@@ -80,7 +80,9 @@ class Batches:
         drawn = rng.multinomial(whole, steps)[..., :-1].cumsum(axis=-1)
         # Each stratum keeps its exact truth, which whole numbers would blur.
         worth = np.divide(left, whole, np.zeros(left.shape), where=whole > 0)
-        return np.asarray(known[:, :, None] + worth[:, :, None] * drawn.swapaxes(-1, -2), order="C")
+        # An average is read at its shortest queue, where a longer one had only a share of its labels.
+        so_far = np.minimum(self.frame.fractions(self.rates, times) / np.maximum(fractions[0], TINY), 1)
+        return np.asarray(known[:, :, None] * so_far + worth[:, :, None] * drawn.swapaxes(-1, -2), order="C")
 
     def log_wealth(self, requirement: Requirement, times: Floats, seen: Floats, leads: Floats) -> Floats:
         """Return the log wealth of the bets on each run's right verdict, shaped (run, time)."""

@@ -1,0 +1,96 @@
+"""The plan for an average, and a gate's advice on it, beside slices and the categories' own limits."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+import fhat
+from tests.error_rates.test_averages_of_queues import NAMES, gate, request, world
+
+
+def with_own(batch, names, **limits):
+    categories = {name: own | (limits if name in names else {}) for name, own in batch["categories"].items()}
+    return batch | {"categories": categories}
+
+
+@pytest.fixture(scope="module")
+def tags():
+    return world(np.random.default_rng(0), 3000, 3.5)
+
+
+@pytest.mark.parametrize(
+    "of_model",
+    [{"require": {"top_k_accuracy:2": 0.9}}, {"at_most": {"invalid_rate": 0.05}, "over": "macro"}],
+)
+def test_a_limit_on_the_model_beside_one_class_s_own_is_planned_and_passes(of_model):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=2000)
+    scores = softmax(3 * (rng.normal(size=(2000, 4)) + 3 * np.eye(4)[truth]), axis=1)
+    names = np.array(NAMES)
+    batch = {"scores": scores, "classes": NAMES, "categories": {"a": {"require": {"f1": 0.8}}}}
+    batch |= of_model
+    undecided = fhat.gate(**batch)
+    step = undecided.next_step
+    assert step.action == "new_plan"
+    assert [category.needs for category in undecided.categories] == ["new_plan", None, None, None]
+    plan = fhat.plan(**batch, budget=400)
+    assert plan.plan.stopping == step.stopping
+    index = [item.id for item in plan.items]
+    labels = {"index": index, "value": names[truth[index]].tolist()}
+    assert fhat.gate(**batch, plan=plan, labels=labels).verdict == "pass"
+
+
+def test_queues_go_on_where_only_the_average_is_open(tags):
+    truth, scores = tags
+    batch = with_own(request(scores, require={"f1": 0.84}), NAMES, require={"precision": 0.5})
+    plan = fhat.plan(**batch, over="macro", budget=150)
+    first = gate(batch, plan, truth, [150] * 4, "macro")
+    assert {category.verdict for category in first.categories} == {"pass"}
+    step = first.next_step
+    assert (step.action, step.confidence) == ("more_labels", 0.95)
+    plan = fhat.plan(**batch, over="macro", plan=plan, budget=step.budget)
+    assert gate(batch, plan, truth, [step.budget] * 4, "macro").verdict == "pass"
+
+
+@pytest.mark.parametrize("ahead", [1500, 3000])
+def test_the_shortest_queue_is_topped_up(tags, ahead):
+    truth, scores = tags
+    batch = request(scores, require={"f1": 0.8})
+    plan = fhat.plan(**batch, over="macro", budget=3000)
+    answer = gate(batch, plan, truth, [ahead, ahead, ahead, 50], "macro")
+    step = answer.next_step
+    assert (step.action, step.budget <= 1500) == ("more_labels", True)
+    assert [category.labels_needed for category in answer.categories[:3]] == [0, 0, 0]
+    assert gate(batch, plan, truth, [ahead, ahead, ahead, step.budget], "macro").verdict == "pass"
+
+
+def test_easy_limits_of_the_categories_do_not_hide_the_average_s_cost(tags):
+    truth, scores = tags
+    alone = request(scores, require={"recall": 0.8})
+    both = with_own(alone, NAMES, require={"precision": 0.5})
+    plans = [fhat.plan(**batch, over="macro", budget=100) for batch in (alone, both)]
+    chances = [plan.categories[0].forecast.chance_of_verdict for plan in plans]
+    assert chances[1] <= chances[0] + 0.1
+    plan = fhat.plan(**both, over="macro")
+    assert gate(both, plan, truth, [plan.categories[0].budget] * 4, "macro").verdict == "pass"
+
+
+def test_a_plan_for_an_average_pays_for_a_gap(tags):
+    _, scores = tags
+    batch = request(scores, require={"f1": 0.6}, slices={"side": ["left", "right"] * 1500}, over="macro")
+    plain, with_gap = (fhat.plan(**batch, **more, budget=300) for more in ({}, {"max_gap": {"f1": 0.1}}))
+    assert (
+        with_gap.categories[0].forecast.chance_of_verdict < plain.categories[0].forecast.chance_of_verdict / 2
+    )
+
+
+def test_a_plan_for_an_average_names_a_slice_that_is_too_small(tags):
+    _, scores = tags
+    batch = request(scores, require={"f1": 0.75}, slices={"side": ["left"] * 2960 + ["right"] * 40})
+    (category, *_) = fhat.plan(**batch, over="macro", stopping="fixed").categories
+    assert {slice.value: slice.too_small for slice in category.forecast.slices} == {
+        "left": False,
+        "right": True,
+    }
+    assert "slices_too_small" in {notice.code for notice in category.notices}
+    assert category.budget < 1500
