@@ -222,6 +222,11 @@ def test_a_slow_upload_shuts_out_no_other(framing):
                 assert call(server.url + "/v1/estimate", body)[0] == 200
 
 
+def test_a_limit_beyond_the_machines_memory_still_takes_a_chunked_upload():
+    with server_process(FHAT_WORKERS=1, FHAT_MAX_BODY_BYTES=2**50) as server:
+        assert call(server.url + "/v1/estimate", iter([BODY]))[0] == 200
+
+
 def test_sigint_does_not_wait_for_a_request():
     with (
         server_process(FHAT_WORKERS=1, FHAT_CLIENT_TIMEOUT_SECONDS=600) as server,

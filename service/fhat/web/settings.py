@@ -53,6 +53,12 @@ class Settings(WorkLimits):
         """The time after which a job is stopped. By default, under the 300 s that fhat's client waits."""
         return max(_OVERTIME * self.max_work_seconds, _LEAST_TIMEOUT)
 
+    @field_validator("max_body_bytes")
+    @classmethod
+    def _within_memory(cls, most: int) -> int:
+        """Cap the limit at half the machine's memory, since a worker and its job each hold the body."""
+        return min(most, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2)
+
     @field_validator("api_token")
     @classmethod
     def _trimmed(cls, token: SecretStr | None) -> SecretStr | None:
