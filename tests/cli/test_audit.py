@@ -129,11 +129,21 @@ def test_a_day_at_another_threshold_is_left_out_and_hides_no_alarm(folder):
     assert Path("m/records/2026-01-02.jsonl").exists()
 
 
-def test_a_list_without_any_label_is_an_error(folder):
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda table: table.to_csv("m/labelled/2026-01-01.csv", index=False),
+        lambda table: table.to_csv("m/labelled/2026-01-01.csv", index=False, sep=";"),
+        lambda table: table.to_excel("m/labelled/2026-01-01.xlsx", index=False),
+    ],
+)
+def test_a_list_without_any_label_is_an_error(folder, save):
     model().drop(columns="label").to_csv("m/scores/2026-01-01.csv", index=False)
     assert fhat("audit m").status == 3
-    shutil.copy("m/to-label/2026-01-01.csv", "m/labelled")
+    recorded = Path("m/records/2026-01-01.jsonl").read_bytes()
+    save(pd.read_csv("m/to-label/2026-01-01.csv", dtype=str))
     assert fhat("audit m").status == 2
+    assert Path("m/records/2026-01-01.jsonl").read_bytes() == recorded
 
 
 def test_clearing_away_the_sent_scores_loses_no_labels():

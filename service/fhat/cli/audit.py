@@ -4,7 +4,6 @@
 """
 
 import contextlib
-import csv
 import io
 import re
 import shutil
@@ -65,14 +64,6 @@ def _content(table: Path) -> list[bytes]:
 
 def _kept_scores(sent: Path, day: str) -> Path | None:
     return next((path for path in _by_day(sent).get(day, ()) if path.name != f"{day}.json"), None)
-
-
-def _is_blank(labels: Path) -> bool:
-    """Tell whether the file is a work list in which nobody has written."""
-    with contextlib.suppress(ValueError, csv.Error, IsADirectoryError):
-        rows = csv.DictReader(io.StringIO(labels.read_text("utf-8-sig")))
-        return {row.get("label") for row in rows} == {""}
-    return False
 
 
 def _records_in(path: Path) -> list[Record]:
@@ -151,6 +142,9 @@ class _Routine:
         if "plan" in options and any(map(_is_of_other_items, made)):
             self._complain(say("audit_left_out.other_items", path=source))
             return False
+        if "plan" in options and not any(_seen(part)[:SKIP].any() for part in _parts(made)):
+            self._complain(say("audit_left_out.blank", path=source))
+            return False
         # One record that does not add to the others would stop every later trend, and hide its alarm.
         try:
             distinct(
@@ -208,8 +202,6 @@ class _Routine:
                 continue
             if not (kept and plan.exists()):
                 self._complain(say("audit_day_unknown", path=labels))
-            elif _is_blank(labels):
-                self._complain(say("audit_left_out.blank", path=labels))
             # At a stage of its own, so that an old batch does not pass for the newest on the dashboard.
             elif self._send(day, kept, labels, plan=plan, labels=labels, stage="audit"):
                 used.write_bytes(content)
