@@ -94,3 +94,18 @@ def test_a_plan_for_an_average_names_a_slice_that_is_too_small(tags):
     }
     assert "slices_too_small" in {notice.code for notice in category.notices}
     assert category.budget < 1500
+
+
+@pytest.mark.parametrize("stopping", ["anytime", "fixed"])
+def test_an_uneven_plan_is_extended_to_the_named_budget_and_no_further(tags, stopping, monkeypatch):
+    _, scores = tags
+    batch = request(scores, require={"f1": 0.8})
+    first = fhat.plan(**batch, stopping=stopping)
+    earlier = [category.budget for category in first.categories]
+    asked = min(earlier) + 10
+    wanted = [max(asked, budget) for budget in earlier]
+    assert len(set(wanted)) > 1
+    monkeypatch.setenv("FHAT_MAX_BUDGET", str(sum(wanted)))
+    longer = fhat.plan(**batch, over="macro", plan=first, budget=asked)
+    assert [category.budget for category in longer.categories] == wanted
+    assert len({category.forecast.chance_of_verdict for category in longer.categories}) == 1

@@ -66,7 +66,7 @@ class Averaged:
             Powers.of([*of_average, *analysis.runs_of(asked, lengths)], lengths) if asked else shared
             for analysis, asked in zip(analyses, own, strict=True)
         ]
-        budget = max(planner.budget for planner in planners)
+        budget = request.budget or max(planner.budget for planner in planners)
         if not (request.budget or batch.plan):
             budget = max(found.within_reach.labels_needed() or budget for found in powers)
         for planner, requirements, found in zip(planners, own, powers, strict=True):

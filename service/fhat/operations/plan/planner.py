@@ -128,6 +128,8 @@ class Planner:
         if self.earlier:
             proposed = self.frame.usable(2 * self.earlier.budget)
         self.budget = min(asked or min(proposed, most), len(category.scores))
+        self._read_at = self.budget
+        """The budget that the forecast is for. An average's is the one that all its categories have."""
 
     def _for_verdict(self, requirements: Sequence[Requirement], fail_alpha: float, runs: int) -> int:
         """Return a budget that is enough for a verdict on all but the slices that are too small."""
@@ -146,8 +148,12 @@ class Planner:
     def serve_average(
         self, own: Sequence[Requirement], powers: Powers, budget: int, slice_sizes: Mapping[Slice, float]
     ) -> None:
-        """Take an average's one budget and slices. `powers` are for that average and `own` together."""
-        self.budget = min(budget, len(self.category.scores))
+        """Take an average's slices, and its budget unless one was asked for.
+
+        `powers` are for that average and `own` together.
+        """
+        self.budget = min(self.asked or budget, len(self.category.scores))
+        self._read_at = budget
         if not self.earlier:
             self.focus = min(self.focus, powers.within_reach.median() or self.focus)
         self.requirements = own
@@ -234,7 +240,7 @@ class Planner:
         for slice, items in self.category.slice_sizes.items():
             labels = drawn[slice.by][self.category.slices[slice.by].names.index(slice.value)]
             power = self.powers.of_slices.get(slice) if self.powers else None
-            chance, needed = (power.chance(self.budget), power.labels_needed()) if power else (None, None)
+            chance, needed = (power.chance(self._read_at), power.labels_needed()) if power else (None, None)
             yield SliceForecast(
                 slice.by, slice.value, int(items), int(labels), chance, needed, slice in too_small
             )
@@ -257,9 +263,9 @@ class Planner:
             self.basis,
             expected,
             width,
-            power.chance(self.budget),
+            power.chance(self._read_at),
             power.labels_needed(),
-            power.chance_range(self.budget),
+            power.chance_range(self._read_at),
             power.labels_range(),
             power.median(),
             slices,
@@ -299,7 +305,7 @@ class Planner:
         power = self.powers.of_all
         notices = []
         needed = power.labels_needed()
-        chance = power.chance(self.budget)
+        chance = power.chance(self._read_at)
         if self.requirements and is_verified(self.basis) and (needed is None or needed > _REASONABLE):
             cause = (
                 say("labels_for_verdict", labels=needed)

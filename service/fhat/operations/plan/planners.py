@@ -70,9 +70,9 @@ def planners_of(
         )
         for category, own, goal in zip(batch.categories, drafts, goals, strict=True)
     ]
-    limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
     if average:
         average.serve(planners, request, batch)
+    limits.check("max_budget", sum(planner.budget for planner in planners), "labels in a plan", "/budget")
     return planners
 
 
