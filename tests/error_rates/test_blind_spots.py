@@ -51,25 +51,6 @@ def test_a_weighted_mean_on_a_reference_has_an_upper_bound():
     assert passes(gate) <= 1
 
 
-def test_accuracy_on_a_reference_heeds_a_shift_towards_a_weak_class():
-    def draw(rng, size, mix):
-        top, sureness = rng.choice(3, size, p=mix), rng.uniform(0.6, 0.99, (size, 1))
-        is_right = rng.random(size) < np.array([0.97, 0.97, 0.3])[top]
-        scores = np.where(top[:, None] == np.arange(3), sureness, (1 - sureness) / 2)
-        return {"scores": scores, "labels": np.where(is_right, top, (top + rng.integers(1, 3, size)) % 3)}
-
-    def gate(rng):
-        fields = {
-            "classes": [0, 1, 2],
-            "trust": "reference",
-            "reference": draw(rng, 10_000, [0.35, 0.35, 0.3]),
-        }
-        scores = draw(rng, 20_000, [0.32, 0.32, 0.36])["scores"]  # Its accuracy is 0.729.
-        return fhat.gate(scores, require={"accuracy": 0.75}, **fields)
-
-    assert passes(gate, 3) == 0
-
-
 @pytest.mark.parametrize("way", ["reference", "spot check", "calibrator", "calibrator of a sample"])
 def test_a_references_ignored_items_may_be_in_the_batch_too(way):
     def draw(rng, size):

@@ -10,6 +10,7 @@ from fhat.stats.designs.by_unit import as_one_sample
 from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.designs.shared_items import shared_units
 from fhat.stats.estimators.finding import NEEDS_PREVALENCE, Confusion, Estimate, Finding, Interval, Method
+from fhat.stats.estimators.flags import all_flags
 from fhat.stats.intervals.averages import (
     Categories,
     MeanQuestion,
@@ -22,7 +23,6 @@ from fhat.stats.intervals.averages import (
 from fhat.stats.intervals.evidence import Evidence, both_sides
 from fhat.stats.intervals.rank_averages import RankAverages
 from fhat.stats.intervals.together import Together
-from fhat.stats.metrics.counts import TP
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic, reported
 from fhat.stats.types import Basis, Floats, Pooling, weakest
@@ -30,18 +30,6 @@ from fhat.stats.types import Basis, Floats, Pooling, weakest
 _RECALL = HEADLINE["recall"].metric.parts[0]
 _RIGHT = HEADLINE["precision"]
 """The share of right top classes: the precision of "is the top class right?", which flags every item."""
-
-
-def _allowing_for_mix(shares: Floats, by_class: float) -> Floats:
-    """Return a reference's share of right items and its bounds, widened to hold for the classes' mix too.
-
-    The top class's bands go by its score alone, so they miss a shift towards a class that is more often
-    wrong at the same score. The classes' own bands see it, and give the share `by_class`.
-    """
-    value, low, high = shares.tolist()
-    shift = by_class - value
-    found = [value if low <= by_class <= high else by_class, low + min(shift, 0), high + max(shift, 0)]
-    return np.clip(found, 0, 1)
 
 
 class Average:
@@ -165,8 +153,11 @@ class Average:
             return self.findings[0].bounded(statistic, low, high)
         if self._lacks_prevalence(statistic, over):
             return Interval(None, None, None, NEEDS_PREVALENCE)
-        if self._top and isinstance(statistic, Statistic) and self._follows_top(statistic, over):
-            return self._by_top_class(self._top, statistic, low, high)
+        if isinstance(statistic, Statistic) and self._follows_top(statistic, over):
+            return self._by_top_class(statistic, low, high)
+        return self._by_categories(statistic, over, low, high)
+
+    def _by_categories(self, statistic: AnyStatistic, over: Pooling, low: float, high: float) -> Interval:
         if (value := self.value(statistic, over)) is None:
             return Interval(None, None, None, "It is undefined in every category.")
         if isinstance(statistic, Statistic):
@@ -177,7 +168,17 @@ class Average:
     def _follows_top(self, statistic: Statistic, over: Pooling) -> bool:
         """Tell whether the share of items whose top class is right gives this average."""
         is_recall = all(part.denominator == _RECALL.denominator for part in statistic.metric.parts)
-        return self._top is not None and over == "micro" and (is_recall or self._batch.flags_one_class)
+        is_of_right_items = over == "micro" and (is_recall or self._batch.flags_one_class)
+        return is_of_right_items and bool(self._top or self._of_flags)
+
+    @cached_property
+    def _of_flags(self) -> Finding | None:
+        """What the classes' references say of the share of right items, if they give one reading."""
+        if self._batch.top_class is None or any(own.basis != "reference" for own in self.findings):
+            return None
+        drifts = (own.calibrated and own.calibrated.drift for own in self._assessments)
+        is_covered = [bool(self._top and drift and not drift.drifted) for drift in drifts]
+        return all_flags(self.findings, self._assessments[0].category.unit_size, is_covered)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
         """Return a micro metric, from the share of items whose top class is right.
@@ -186,14 +187,23 @@ class Average:
         """
         return statistic.of(np.array([len(self.findings) - 2 + right, 1 - right, 1 - right, right]))
 
-    def _by_top_class(self, top: Finding, statistic: Statistic, low: float, high: float) -> Interval:
-        right = top.bounded(_RIGHT, *((high, low) if statistic.metric.better < 0 else (low, high)))
-        if right.value is None:
-            return right
-        shares = np.array([right.value, right.low, right.high])
-        if self.basis == "reference":
-            shares = _allowing_for_mix(shares, float(self.counts[TP] / top.counts.sum()))
-        value, *ends = self._micro(statistic, shares).tolist()
+    def _by_top_class(self, statistic: Statistic, low: float, high: float) -> Interval:
+        """Return a micro metric from the share of right items.
+
+        A reference is read by the top score's bands and by each class's own, and the bounds cover both. The
+        value is the first reading's, which is the less noisy, unless that rules out the other's.
+        """
+        rates = (high, low) if statistic.metric.better < 0 else (low, high)
+        readings = [finding.bounded(_RIGHT, *rates) for finding in (self._top, self._of_flags) if finding]
+        if self.basis == "reference" and not self._of_flags:
+            readings.append(
+                self._by_categories(*self._batch.as_average(HEADLINE["accuracy"], "micro"), *rates)
+            )
+        if lacking := [reading for reading in readings if reading.value is None]:
+            return lacking[0]
+        values, lows, highs = np.array([(own.value, own.low, own.high) for own in readings]).T
+        share = values[0] if lows[0] <= values[-1] <= highs[0] else values[-1]
+        value, *ends = self._micro(statistic, np.array([share, lows.min(), highs.max()])).tolist()
         return Interval.of(self.method, value, *sorted(ends))
 
     def estimate(self, over: Pooling, alpha: float) -> Estimate:

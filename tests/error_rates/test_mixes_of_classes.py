@@ -1,0 +1,79 @@
+"""A reference's bounds on a multiclass model's accuracy, when the batch has another mix of classes."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+import fhat
+from benchmarks.worlds import beyond_chance
+
+RIGHT = np.array([0.97, 0.97, 0.5])
+"""How often each class is right when it is on top, whatever its score."""
+
+
+def draw(rng, size, mix):
+    top, sureness = rng.choice(3, size, p=mix), rng.uniform(0.6, 0.99, (size, 1))
+    is_right = rng.random(size) < RIGHT[top]
+    scores = np.where(top[:, None] == np.arange(3), sureness, (1 - sureness) / 2)
+    return {"scores": scores, "labels": np.where(is_right, top, (top + rng.integers(1, 3, size)) % 3)}
+
+
+def of_many(rng, size, classes):
+    labels, margins = rng.integers(classes, size=size), rng.normal(size=(size, classes))
+    margins[np.arange(size), labels] += 3.2
+    return {"scores": softmax(2 * margins, axis=1), "labels": labels}
+
+
+def accuracy(scores, reference, way="reference", **fields):
+    classes = list(range(scores.shape[1]))
+    if way == "calibrator":
+        reference = fhat.calibrate(**reference, classes=classes, sampling="random")
+    return fhat.estimate(scores, classes=classes, **{way: reference}, **fields).overall.accuracy
+
+
+@pytest.mark.parametrize("fields", [{}, {"adjust_prevalence": True}])
+def test_a_shift_too_small_for_a_drift_gets_no_pass(fields):
+    rng = np.random.default_rng(0)
+    fields = fields | {"classes": [0, 1, 2], "reference": draw(rng, 20_000, [0.35, 0.35, 0.3])}
+    scores = draw(rng, 40_000, [0.32, 0.32, 0.36])["scores"]  # Its accuracy is 0.801, the reference's 0.829.
+    assert fhat.gate(scores, require={"accuracy": 0.81}, trust="reference", **fields).verdict != "pass"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("way", "scope"), [("reference", "future"), ("reference", "batch"), ("calibrator", "future")]
+)
+def test_the_bounds_hold_where_a_weak_class_with_few_labels_has_grown(way, scope):
+    rng, misses, mix = np.random.default_rng(0), np.zeros(2), [0.3, 0.3, 0.4]
+    for _ in range(300):
+        batch, reference = draw(rng, 2000, mix), draw(rng, 300, [0.47, 0.47, 0.06])
+        true = (
+            RIGHT @ mix if scope == "future" else np.mean(batch["scores"].argmax(axis=1) == batch["labels"])
+        )
+        found = accuracy(batch["scores"], reference, way, scope=scope, confidence=0.9)
+        misses += [found.low > true, found.high < true]
+    assert not beyond_chance(misses.max(), 300, 0.05, 2)
+
+
+@pytest.mark.parametrize("way", ["reference", "calibrator"])
+def test_a_class_that_the_reference_never_flagged_is_not_taken_for_an_average_one(way):
+    rng = np.random.default_rng(0)
+    found = accuracy(draw(rng, 4000, [0.3, 0.3, 0.4])["scores"], draw(rng, 1000, [0.5, 0.5, 0]), way)
+    assert found.low < 0.6 * 0.97  # All of the third class's items may be wrong.
+    assert found.high > 0.97
+
+
+def test_five_labels_a_class_give_an_unbiased_value():
+    def error(rng):
+        batch = of_many(rng, 2000, 40)
+        found = accuracy(batch["scores"], of_many(rng, 200, 40))
+        return found.value - np.mean(batch["scores"].argmax(axis=1) == batch["labels"])
+
+    assert np.mean([error(np.random.default_rng(seed)) for seed in range(4)]) == pytest.approx(0, abs=0.025)
+
+
+def test_the_classes_calibrators_say_about_as_much_as_their_reference():
+    rng = np.random.default_rng(0)
+    scores, reference = of_many(rng, 4000, 20)["scores"], of_many(rng, 1000, 20)
+    direct, stored = (accuracy(scores, reference, way) for way in ("reference", "calibrator"))
+    assert stored.high - stored.low < 1.2 * (direct.high - direct.low)
