@@ -32,7 +32,8 @@ def test_a_limit_on_the_model_beside_one_class_s_own_is_planned_and_passes(of_mo
     undecided = fhat.gate(**batch)
     step = undecided.next_step
     assert step.action == "new_plan"
-    assert [category.needs for category in undecided.categories] == ["new_plan", None, None, None]
+    of_others = "new_plan" if "require" in of_model else None
+    assert [category.needs for category in undecided.categories] == ["new_plan", *[of_others] * 3]
     plan = fhat.plan(**batch, budget=400)
     assert plan.plan.stopping == step.stopping
     index = [item.id for item in plan.items]
@@ -109,3 +110,55 @@ def test_an_uneven_plan_is_extended_to_the_named_budget_and_no_further(tags, sto
     longer = fhat.plan(**batch, over="macro", plan=first, budget=asked)
     assert [category.budget for category in longer.categories] == wanted
     assert len({category.forecast.chance_of_verdict for category in longer.categories}) == 1
+
+
+def classes(seed, skill=3):
+    """Return each item's class, and scores whose top two hold it for 99.5% of the items by default."""
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(3, size=3000)
+    logits = rng.normal(size=(3000, 3)) + skill * np.eye(3)[truth]
+    return np.array(NAMES)[truth], softmax(skill * logits, axis=1)
+
+
+def labelled(batch, plan, truth, **options):
+    index = [item.id for item in plan.items]
+    return fhat.gate(**batch, **options, plan=plan, labels={"index": index, "value": truth[index].tolist()})
+
+
+BESIDE_TOP_K = [
+    {"categories": {"a": {"require": {"precision": 0.7}}}},
+    {"at_most": {"fpr": 0.2}, "over": "macro"},
+    {"at_most": {"fpr": 0.2}, "review": [0, 0.6], "scope": "batch"},
+    {"review": [0, 0.6]},
+]
+
+
+@pytest.mark.parametrize("beside", BESIDE_TOP_K)
+@pytest.mark.parametrize("first", [None, 12])
+def test_the_advised_plan_serves_the_top_k_beside_other_limits(beside, first):
+    verdicts = []
+    for seed in range(3):
+        truth, scores = classes(seed)
+        batch = {"scores": scores, "classes": NAMES[:3], "require": {"top_k_accuracy:2": 0.92}} | beside
+        answer = labelled(batch, fhat.plan(**batch, budget=first), truth) if first else fhat.gate(**batch)
+        step = answer.next_step
+        assert step.action == "new_plan"
+        assert step.budget <= 1200
+        plan = fhat.plan(**batch, budget=step.budget, stopping=step.stopping, confidence=step.confidence)
+        verdicts.append(labelled(batch, plan, truth, confidence=step.confidence).verdict)
+    assert verdicts == ["pass"] * 3
+
+
+def test_a_plan_counts_the_top_k_in_its_budget_and_its_chance():
+    truth, scores = classes(0)
+    batch = {"scores": scores, "classes": NAMES[:3], "require": {"top_k_accuracy:2": 0.95}} | BESIDE_TOP_K[0]
+    assert fhat.plan(**batch, budget=40).categories[0].forecast.chance_of_verdict < 0.1
+    assert labelled(batch, fhat.plan(**batch), truth).verdict == "pass"
+
+
+def test_a_plan_forecasts_a_gap_in_the_top_k_around_their_own_value():
+    truth, scores = classes(0, skill=1.5)
+    slices = {"side": ["left", "right"] * 1500}
+    batch = {"scores": scores, "classes": NAMES[:3], "slices": slices, "max_gap": {"top_k_accuracy:2": 0.15}}
+    batch |= {"at_most": {"fpr": 0.4}, "over": "macro"}
+    assert labelled(batch, fhat.plan(**batch), truth).verdict == "pass"

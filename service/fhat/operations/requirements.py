@@ -173,6 +173,11 @@ def with_limits(request: Requiring, is_kept: Callable[[str], bool]) -> Requiring
     return request.model_copy(update=changes)
 
 
+def needs_labels(name: str) -> bool:
+    """Tell whether labels bear on this metric. They say nothing of a share of the decisions."""
+    return name not in OF_DECISIONS
+
+
 def _is_shared(batch: Batch, name: str) -> bool:
     """Tell whether this metric is asked of the model as a whole, whatever `over` says."""
     if name != "accuracy":
@@ -186,7 +191,7 @@ def shares_of_right_items(request: RequiringRequest, batch: Batch) -> list[str]:
     It does if all are a multiclass model's accuracy, or that of its top k. A baseline or a judge picks out
     items of each class, and so does a review band.
     """
-    names = [name for name in dict.fromkeys(limited_metrics(request)) if name not in OF_DECISIONS]
+    names = [name for name in dict.fromkeys(limited_metrics(request)) if needs_labels(name)]
     is_by_class = any(
         category.require or category.at_most or category.judge is not None for category in batch.categories
     )
@@ -219,7 +224,7 @@ def goals_of(request: RequiringRequest, batch: Batch) -> tuple[Over, Goal, list[
 
 def planned_goal(request: RequiringRequest, category: Category, batch: Batch) -> Goal:
     """Return what a category's labels must serve. Its own limits replace the request's, but no average's."""
-    request = with_limits(request, lambda name: not is_of_model(name))
+    request = with_limits(request, needs_labels)
     goal = inherited_goal(request, category)
     if not (category.require or category.at_most):
         return goal

@@ -149,7 +149,9 @@ class Draft:
         frame = replace(self.frame, chances=beliefs.whole.centre, guesses=guesses, ranks=beliefs.ranks)
         if labelled:
             frame = replace(frame, design_effect=self.assessment.expected_design_effect)
-        return PowerAnalysis(frame, beliefs.whole, self.rates, fail_alpha, beliefs.domains)
+        return PowerAnalysis(
+            frame, beliefs.whole, self.rates, fail_alpha, beliefs.domains, stratum=layout.stratum
+        )
 
     def focus(self, requirements: Sequence[Requirement]) -> int:
         """Return the length by which half of the verdicts that can come are expected to have come."""

@@ -19,6 +19,7 @@ from fhat.operations.gate.labelling_options import GateState
 from fhat.operations.gate.next_step import NextStep, advise
 from fhat.operations.gate.verdict import Judgement, Standing, chances_to_pass
 from fhat.operations.requirements import (
+    needs_labels,
     on_top_class,
     planned_for,
     planned_goal,
@@ -27,7 +28,7 @@ from fhat.operations.requirements import (
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
-from fhat.stats.metrics.table import OF_DECISIONS, is_of_model
+from fhat.stats.metrics.table import is_of_model
 from fhat.stats.requirement import Gap, Requirement
 from fhat.stats.types import Basis, weakest
 from fhat.wire.limits import Limits
@@ -124,11 +125,11 @@ def _on_top_class(
 
 
 def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
-    """Return the next step where only this metric of the whole model is undecided."""
+    """Return the next step where only this share of the decisions is undecided."""
     asked, assessed = _of_model(shared, name)
     assessments = assessed.categories
     size, is_alone = len(assessments), len(assessments) == 1
-    is_sampled = name in OF_DECISIONS and not all(own.category.fully_labelled for own in assessments)
+    is_sampled = not all(own.category.fully_labelled for own in assessments)
     state = replace(
         state,
         assessments=assessments,
@@ -146,7 +147,7 @@ def _on_model(state: GateState, shared: Standing, name: str) -> NextStep:
     if is_sampled and step.action != "options":
         step = replace(step, action="more_items", stopping=None, budget=None, items=None)
         return replace(step, advice=next_step_text.of_ignored_items(step, batch))
-    if name in OF_DECISIONS and step.action == "more_items":
+    if step.action == "more_items":
         return replace(step, stopping=None, advice=next_step_text.of_more_decisions(step, batch))
     by_name = {category.name: need for category, need in zip(batch.categories, needs, strict=True) if need}
     return replace(step, advice=next_step_text.in_words(step, by_name, "labels", batch, state.over))
@@ -182,7 +183,7 @@ def advised(
     if step := _on_missing_categories(shared):
         return step, list(categories)
     assessed = shared.subject.assessed
-    pooled = shared.goal.only(_is_of_categories)
+    pooled = shared.goal.only(needs_labels)
     forecast = _forecast_for(request, assessed.batch, categories, limits)
     if (pooled or request.min_categories) and len(forecast) < len(categories):
         forecast = set()  # A forecast of all the categories together needs each one's.
@@ -232,7 +233,7 @@ def _by_category(
     undecided: Sequence[str],
 ) -> tuple[NextStep, list[CategoryVerdict]]:
     """Return the advice for labels that are drawn for each category. `undecided` names the open metrics."""
-    if undecided and all(map(is_of_model, undecided)):
+    if undecided and not any(map(needs_labels, undecided)):
         return _on_model(state, judgement.shared, undecided[0]), list(categories)
     planned = [
         _planned(request, assessment.category, standing.subject) if standing.goal or state.pooled else []
@@ -260,7 +261,3 @@ def _forecast_for(
     places = range(len(categories))
     most = most_forecasts(batch, request, limits)
     return set(places if most == len(places) else sorted(places, key=ease)[:most])
-
-
-def _is_of_categories(name: str) -> bool:
-    return not is_of_model(name)

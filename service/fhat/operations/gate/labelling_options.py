@@ -17,6 +17,7 @@ from fhat.operations.advice.drafts import (
     statistics_of,
 )
 from fhat.operations.advice.needs import Need
+from fhat.operations.advice.pooled import pooled_runs
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.gate.checks import Check, Levels
 from fhat.stats.data.doubt import Doubt
@@ -24,11 +25,9 @@ from fhat.stats.data.review import as_planned
 from fhat.stats.designs.by_unit import at_last_checkpoint
 from fhat.stats.designs.planned import planned_sample
 from fhat.stats.designs.sample import Crosstab
-from fhat.stats.designs.shared_items import are_matched
 from fhat.stats.intervals.exact import at_least
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.planning.average_power import runs_of_average
 from fhat.stats.planning.frame import Frame
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.power_analysis import PowerAnalysis
@@ -57,6 +56,7 @@ class GateState:
     doubts: Sequence[Doubt | None]
     """For each category, the doubt about the input that keeps it or its average undecided."""
     pooled: Sequence[Requirement]
+    """The requirements on an average, and on the model's top k."""
     value: Callable[[AnyStatistic, Slice | None], float | None]
     """It gives the average's value now, on all the items or on a slice."""
     over: Over
@@ -130,13 +130,15 @@ class Labelling:
             return None
         apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
         batch = state.assessments[0].batch
-        pooled = []
-        for asked in state.pooled:
-            statistic, over = batch.as_average(asked.statistic, state.over)
-            is_measured = apart and all(assessment.measures(statistic) for assessment in state.assessments)
-            measured = state.value(asked.statistic, asked.slice) if is_measured else None
-            pooled.append((replace(asked, statistic=statistic), over, measured))
-        return Power.of(*runs_of_average(analyses, pooled, state.most_labels, apart, are_matched(batch)))
+        measured = {}
+        for asked in state.pooled if apart else ():
+            statistic, _ = batch.as_average(asked.statistic, state.over)
+            if all(assessment.measures(statistic) for assessment in state.assessments):
+                measured[asked] = state.value(asked.statistic, asked.slice)
+        runs, lengths = pooled_runs(
+            analyses, state.assessments, state.pooled, state.over, state.most_labels, measured, apart
+        )
+        return Power.of(runs, lengths)
 
     @cached_property
     def powers(self) -> list[Power | None]:
@@ -342,6 +344,7 @@ def along_the_queue(state: GateState) -> Labelling:
                 favoured=queue.favoured,
                 runs=state.runs,
                 measured=state.measured(at),
+                stratum=cell,
             )
         )
     return Labelling(state, analyses, done, (state.levels.passing, state.levels.failing))

@@ -16,7 +16,7 @@ from fhat.operations.plan.choice import choice_of
 from fhat.operations.plan.one_sample import one_sample
 from fhat.operations.plan.planner import CategoryItems
 from fhat.operations.plan.planners import planners_of
-from fhat.operations.requirements import planned_goal, shares_of_right_items, with_limits
+from fhat.operations.requirements import needs_labels, planned_goal, shares_of_right_items, with_limits
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.review import as_planned
@@ -75,12 +75,11 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     refuse_excess(request, [batch], limits)
     shares = [] if choice else shares_of_right_items(request, batch)
     is_one_sample = samples_top_class(batch) if batch.plan else bool(shares)
-    # No label tells of a share of the decisions. Any plan's tell of the top k.
-    of_classes = with_limits(request, lambda name: not is_of_model(name))
-    requiring = of_classes.has_limits or any(own.require or own.at_most for own in batch.categories)
-    _check(request, batch, requiring or bool(shares))
+    of_labels = with_limits(request, needs_labels)
+    requiring = of_labels.has_limits or any(own.require or own.at_most for own in batch.categories)
+    _check(request, batch, requiring)
     average = Averaged.of(request, batch) if requiring and not is_one_sample else None
-    # The top k are read at the shortest queue, and beside limits on each class nothing makes those even.
+    # The top k of several queues are read only at checkpoints, which costs more labels than a fixed plan.
     is_queued = is_one_sample or (requiring and not (choice or batch.has_top_k))
     stopping = request.stopping or (
         "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
@@ -91,6 +90,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
         drawn = one_sample(request, batch, shares, stopping, seed, limits)
     else:
         goals = [planned_goal(request, category, batch) for category in batch.categories]
+        if choice:  # Each candidate has its own top k, which the batch of their votes does not show.
+            goals = [goal.only(lambda name: not is_of_model(name)) for goal in goals]
         planners = planners_of(request, batch, goals, stopping, limits, choice, None if choice else average)
         keys = {ids: ids.keys(seed) for ids in {category.ids for category in batch.categories}}
         drawn = [planner.draw(keys[planner.category.ids]) for planner in planners]

@@ -1,25 +1,26 @@
 """A plan for limits on an average, which is read at the shortest of the categories' queues."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from fhat.operations.advice.drafts import believed_value
+from fhat.operations.advice.pooled import pooled_runs
 from fhat.operations.assessment.average import Average
+from fhat.operations.assessment.category import Assessment
+from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.plan.planner import Planner
 from fhat.operations.plan.powers import Powers
-from fhat.operations.requirements import Goal, goals_of
+from fhat.operations.requirements import Goal, goals_of, needs_labels
 from fhat.stats.data.batch import Batch
-from fhat.stats.designs.shared_items import are_matched
 from fhat.stats.metrics.table import AnyStatistic, is_of_model
-from fhat.stats.planning.average_power import runs_of_average
 from fhat.stats.types import Pooling, Slice
 from fhat.wire.requests import PlanRequest
 
 
 @dataclass(frozen=True)
 class Averaged:
-    """What is asked of an average, and of each of its categories beside that."""
+    """What is asked of an average or of the top k, and of each of its categories beside that."""
 
     over: Pooling
     goal: Goal
@@ -29,33 +30,34 @@ class Averaged:
     def of(request: PlanRequest, batch: Batch) -> "Averaged | None":
         """Return what the request asks of an average of several categories, if anything."""
         over, shared, own = goals_of(request, batch)
-        goal = shared.only(lambda name: not is_of_model(name))
+        goal = shared.only(needs_labels)
         if over == "each" or len(batch.categories) == 1 or not goal:
             return None
         return Averaged(over, goal, own)
 
-    def _believed(self, planners: Sequence[Planner], statistic: AnyStatistic, slice: Slice) -> float | None:
+    def _believed(
+        self, assessments: Sequence[Assessment], statistic: AnyStatistic, slice: Slice
+    ) -> float | None:
         """Return the value that the categories' probabilities give their average on a slice."""
-        parts = [
-            planner.draft.assessment.within(slice)
-            for planner in planners
-            if slice in planner.category.slice_sizes
-        ]
+        over = self.over
+        if is_of_model(statistic.metric.name):
+            batch = batch_for(statistic.metric, assessments[0].batch)
+            assessments, over = list(Assessment.of_all(batch.categories, batch)), "micro"
+        parts = [own.within(slice) for own in assessments if slice in own.category.slice_sizes]
         findings = [part.best for part in parts if part.best]
-        return Average(parts, findings).value(statistic, self.over) if len(findings) == len(parts) else None
+        return Average(parts, findings).value(statistic, over) if len(findings) == len(parts) else None
 
     def serve(self, planners: Sequence[Planner], request: PlanRequest, batch: Batch) -> None:
         """Give the planners one budget: enough for the average, and for each category's own limits."""
-        averaged = self.goal.for_forecasts(partial(self._believed, planners))
-        pooled = []
-        for asked in averaged:
-            statistic, over = batch.as_average(asked.statistic, self.over)
-            pooled.append((replace(asked, statistic=statistic), over, None))
-        if not pooled:  # A gap that is as wide as its metric's range limits nothing.
+        assessments = [planner.draft.assessment for planner in planners]
+        averaged = self.goal.for_forecasts(partial(self._believed, assessments))
+        if not averaged:  # A gap that is as wide as its metric's range limits nothing.
             return
         analyses = [planner.analysis for planner in planners]
         most = max(planners[0].most, request.budget or 0)
-        runs, lengths = runs_of_average(analyses, pooled, most, apart=False, are_matched=are_matched(batch))
+        runs, lengths = pooled_runs(
+            analyses, assessments, averaged, self.over, most, measured={}, apart=False
+        )
         of_average = list(zip(averaged, runs, strict=True))
         shared = Powers.of(of_average, lengths)
         own = [

@@ -16,8 +16,7 @@ from fhat.stats.choosing.grid import Grid, sureness
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.planning.allocation import IDLE
-from fhat.stats.types import TINY, Floats
+from fhat.stats.planning.allocation import IDLE, per_label
 from fhat.wire.candidates import Entrant, alike, read_candidates
 from fhat.wire.limits import Limits
 from fhat.wire.requests import PlanRequest
@@ -58,14 +57,9 @@ class Choice:
             votes = votes_of(candidates)
             # Neyman's rate for the difference of two candidates is the root of the chance that they differ.
             apart = np.sqrt(np.bincount(layout.stratum, votes * (len(candidates) - votes)) / layout.sizes)
-            rates = (1 - _FOR_DISAGREEMENT) * _per_label(rates, draft) + _FOR_DISAGREEMENT * _per_label(
-                apart, draft
-            )
+            rates = (1 - _FOR_DISAGREEMENT) * per_label(rates, draft.frame)
+            rates += _FOR_DISAGREEMENT * per_label(apart, draft.frame)
         return replace(draft, rates=shortened(np.maximum(rates / rates.max(), IDLE)))
-
-
-def _per_label(rates: Floats, draft: Draft) -> Floats:
-    return np.asarray(rates / max(float(rates @ draft.strata.layout.sizes), TINY))
 
 
 def _furthest(entrant: Entrant, category: Category) -> Category:

@@ -17,13 +17,13 @@ from fhat.stats.data.category import Category
 from fhat.stats.data.ids import rounded
 from fhat.stats.designs.planned import Judged, Layout, crossed, cutting_columns, lay_out
 from fhat.stats.logistic import expit, logit
-from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.metrics.table import AnyStatistic, is_of_model
 from fhat.stats.planning import judge
 from fhat.stats.planning.frame import Domains, Frame
 from fhat.stats.planning.judge_strata import judge_moves, level_sizes
 from fhat.stats.planning.sums import expected_sums
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Floats, Ints, Side, Slice
+from fhat.stats.types import TINY, Floats, Ints, Side, Slice
 
 IDLE = 1e-12
 """The relative rate of a stratum that says nothing of the requirement: it gets what the others can't use."""
@@ -262,12 +262,23 @@ def rates_for_verdict(frame: Frame, requirements: Sequence[Requirement], domains
 
     Each stratum takes the highest rate that any requirement wants, so all come due together, on the whole and
     on each slice. The budget plays no part, so a larger one keeps every item.
+
+    An item whose class is not among its top k may lie anywhere, so a limit on those wants even rates. They
+    weigh as much as the others, so that neither kind of limit takes more than twice its own labels.
     """
-    wanted = np.zeros(len(frame.sizes))
+    wanted, even = np.zeros((2, len(frame.sizes)))
     for requirement in requirements:
         part, strata = _parts(frame, domains, requirement.slice)
-        wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(part, requirement))
-    return _scaled(wanted)
+        if is_of_model(requirement.statistic.metric.name):
+            even[strata] = np.maximum(even[strata], 1 / part.sizes.sum())
+        else:
+            wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(part, requirement))
+    return _scaled(np.maximum(per_label(wanted, frame), per_label(even, frame)))
+
+
+def per_label(rates: Floats, frame: Frame) -> Floats:
+    """Return the rates, scaled so that they draw one label from the frame."""
+    return np.asarray(rates / max(float(rates @ frame.sizes), TINY))
 
 
 def share_out(sizes: Ints, rates: Floats, budget: int) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fhat.stats.intervals.checkpoints import checkpoints, shares
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import AnyStatistic
+from fhat.stats.metrics.table import AnyStatistic, is_of_model
 from fhat.stats.planning.frame import Frame, is_exactly_linear
 from fhat.stats.planning.power import Runs
 from fhat.stats.planning.power_analysis import PowerAnalysis
@@ -39,7 +39,7 @@ def _shares(analyses: Sequence[PowerAnalysis], lengths: Ints) -> Floats:
     return shares(items, focus, longest.favoured).take(places, mode="clip")
 
 
-def _run_of_average(
+def run_of_average(
     analyses: Sequence[PowerAnalysis],
     requirement: Requirement,
     over: Pooling,
@@ -48,7 +48,14 @@ def _run_of_average(
     apart: bool,
     are_matched: bool,
 ) -> Runs:
+    """Return the runs of a requirement on an average, read at these numbers of labels per category.
+
+    `measured` is the average that labels have measured, if they have. With `apart`, each category errs on its
+    own, as estimates from labels do. One model's scores err alike in all. Unless the categories' items
+    `are_matched`, the gate takes them to err together.
+    """
     statistic = requirement.statistic
+    analyses = [analysis for analysis in analyses if analysis.has(requirement.slice)]
     parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
     weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
@@ -70,30 +77,14 @@ def _run_of_average(
         sums.append(sums_of(part.frame, pivoted, part.frame.fractions(part.rates, times), seen, towards))
     alphas = analyses[0].alphas(leads) * _shares(analyses, lengths)
     if are_matched:
-        bounds = Sums.mean(sums, weights).bound(alphas)
+        bounds = Sums.mean(sums, weights, errs_once=is_of_model(statistic.metric.name)).bound(alphas)
     else:
         bounds = np.tensordot(weights, [of_category.bound(alphas) for of_category in sums], 1)
     is_new = lengths > min(analysis.done for analysis in analyses)
     return Runs(leads / requirement.unit, is_new & (bounds + towards * (leads - true)[:, None] >= 0))
 
 
-def runs_of_average(
-    analyses: Sequence[PowerAnalysis],
-    requirements: Sequence[tuple[Requirement, Pooling, float | None]],
-    most: int,
-    apart: bool,
-    are_matched: bool,
-) -> tuple[list[Runs], Ints]:
-    """Return each requirement's runs with up to `most` labels per category, and the lengths they are read at.
-
-    Each requirement comes with the average that labels have measured, if they have. With `apart`, each
-    category errs on its own, as estimates from labels do. One model's scores err alike in all. Unless the
-    categories' items `are_matched`, the gate takes them to err together.
-    """
+def lengths_of_average(analyses: Sequence[PowerAnalysis], most: int) -> Ints:
+    """Return the labels per category, up to `most`, at which an average is read."""
     longest = _longest(analyses)
-    lengths = replace(longest, frame=replace(longest.frame, lacks_a_bet=True)).lengths(most)
-    runs = []
-    for requirement, over, measured in requirements:
-        having = [analysis for analysis in analyses if analysis.has(requirement.slice)]
-        runs.append(_run_of_average(having, requirement, over, lengths, measured, apart, are_matched))
-    return runs, lengths
+    return replace(longest, frame=replace(longest.frame, lacks_a_bet=True)).lengths(most)

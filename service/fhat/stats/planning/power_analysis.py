@@ -54,6 +54,8 @@ class PowerAnalysis:
     """The number of imagined runs: a multiple of ten that divides `TRUTHS`."""
     measured: Mapping[Requirement, float] = field(default_factory=dict)
     """The values that labels have measured. The runs centre on these, as the belief leans on a guess."""
+    stratum: Ints | None = None
+    """Each item's stratum, by which the same sample can be cut under other decisions."""
 
     def _offset(self, requirement: Requirement, leads: Floats) -> float:
         """Return what to add to the belief's leads, for their mean to be the one that was measured."""

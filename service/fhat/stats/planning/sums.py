@@ -42,16 +42,19 @@ class Sums:
     """The lead that holds whatever the unlabelled items are."""
 
     @staticmethod
-    def mean(parts: Sequence["Sums"], weights: Floats) -> "Sums":
-        """Return the weighted mean of independent categories. One unseen item may be wrong in all of them."""
+    def mean(parts: Sequence["Sums"], weights: Floats, errs_once: bool = False) -> "Sums":
+        """Return the weighted mean of independent categories.
+
+        One unseen item may be wrong in all of them, unless an item `errs_once` at most.
+        """
 
         def summed(name: str, power: int = 1) -> Floats:
             terms = zip(weights**power, parts, strict=True)
             return np.asarray(sum(weight * getattr(part, name) for weight, part in terms))
 
-        return Sums(
-            summed("lead"), summed("squares", 2), summed("cubes", 3), summed("unseen"), summed("certain")
-        )
+        each_unseen = np.array([weight * part.unseen for weight, part in zip(weights, parts, strict=True)])
+        unseen = each_unseen.min(axis=0) if errs_once else each_unseen.sum(axis=0)
+        return Sums(summed("lead"), summed("squares", 2), summed("cubes", 3), unseen, summed("certain"))
 
     @property
     def deviation(self) -> Floats:
