@@ -162,3 +162,39 @@ def test_a_plan_forecasts_a_gap_in_the_top_k_around_their_own_value():
     batch = {"scores": scores, "classes": NAMES[:3], "slices": slices, "max_gap": {"top_k_accuracy:2": 0.15}}
     batch |= {"at_most": {"fpr": 0.4}, "over": "macro"}
     assert labelled(batch, fhat.plan(**batch), truth).verdict == "pass"
+
+
+def never_flagging(scores, **limits):
+    """Return a request in which the last of the four categories flags nothing."""
+    return with_own(request(scores, **limits), NAMES[3:], threshold=1.0)
+
+
+@pytest.mark.parametrize("require", [{"precision": 0.8}, {"mcc": 0.7}])
+@pytest.mark.parametrize("labels", [0, 100, 3000])
+def test_a_category_that_flags_nothing_is_what_holds_a_macro_average_back(tags, require, labels):
+    truth, scores = tags
+    batch = never_flagging(scores, require=require)
+    if labels:
+        answer = gate(batch, fhat.plan(**batch, over="macro", budget=labels), truth, [labels] * 4, "macro")
+    else:
+        answer = fhat.gate(**batch, over="macro")
+    assert (answer.next_step.action, answer.next_step.chance_of_pass) == ("flagged_items", 0)
+    assert [(blocker.needs, blocker.categories) for blocker in answer.blockers] == [("flagged_items", ("d",))]
+
+
+def test_a_weighted_average_is_held_back_by_the_positives_of_a_category_that_flags_nothing(tags):
+    truth, scores = tags
+    batch = never_flagging(scores, require={"precision": 0.9})
+    plan = fhat.plan(**batch, over="weighted", budget=500, stopping="fixed")
+    assert gate(batch, plan, truth, [500] * 4, "weighted").next_step.action == "flagged_items"
+
+
+@pytest.mark.parametrize(("over", "minimum"), [("macro", 0.66), ("weighted", 0.78)])
+def test_the_forecast_allows_for_a_category_that_flags_nothing(tags, over, minimum):
+    truth, scores = tags
+    batch = never_flagging(scores, require={"precision": minimum})
+    plan = fhat.plan(**batch, over=over, budget=30, stopping="fixed")
+    step = gate(batch, plan, truth, [30] * 4, over).next_step
+    assert (step.action, step.chance_of_pass > 0.7) == ("new_plan", True)
+    plan = fhat.plan(**batch, over=over, budget=step.budget, stopping="fixed", confidence=step.confidence)
+    assert gate(batch, plan, truth, [step.budget] * 4, over).checks[0].low > minimum - 0.01

@@ -17,7 +17,7 @@ from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Basis, Slice
+from fhat.stats.types import Basis, Pooling, Slice
 from fhat.words import option, shown
 
 Remedy: TypeAlias = Literal[
@@ -107,15 +107,22 @@ def span(low: int | None, high: int | None) -> str:
     return f"about {low:,}" if low == high else f"from {low:,} to {f'{high:,}' if high else beyond}"
 
 
-def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
-    """Return the need of a category that flags nothing, if that keeps a minimum out of reach."""
+def _without_flags(statistic: Statistic) -> float | None:
+    """Return the metric's value with flagged items of neither kind, and unflagged ones of both."""
+    return Statistic(statistic.metric).value(np.array([1.0, 1.0, 0.0, 0.0]))
+
+
+def _none_flagged(category: Category, requirement: Requirement, of: str = "") -> Need | None:
+    """Return the need of a category that flags nothing, if that keeps a minimum out of reach.
+
+    `of` names the category after the words "No item", where nothing else in the advice would.
+    """
     statistic = requirement.statistic
     if not isinstance(statistic, Statistic) or requirement.sign < 0 or category.sides[1].size:
         return None
-    # Its value with flagged items of neither kind, and unflagged ones of both.
-    if value := Statistic(statistic.metric).value(np.array([1.0, 1.0, 0.0, 0.0])):
+    if value := _without_flags(statistic):
         return None
-    where = f" in {requirement.slice}" * (requirement.slice is not None)
+    where = of + f" in {requirement.slice}" * (requirement.slice is not None)
     title = statistic.metric.title
     if requirement.slice and len(category.labels) and 1 not in category.labels.value:
         reason = (
@@ -129,6 +136,38 @@ def _none_flagged(category: Category, requirement: Requirement) -> Need | None:
     if category.decisions is not None:
         return Need("better_model", reason=f"{reason} That takes a better model.")
     return Need("flagged_items", reason=f"{reason} Lower the threshold.")
+
+
+def of_undefined(
+    assessments: Sequence[Assessment], asked: Requirement, over: Pooling, measured: float | None
+) -> dict[int, Need]:
+    """Return the needs of the categories that flag nothing, by place, if they keep an average from passing.
+
+    A mean takes an undefined metric at its worst, and a micro average needs one category that has a value.
+    The other categories are taken at their best, unless the average that was `measured` meets the limit.
+    """
+    statistic, over = assessments[0].batch.as_average(asked.statistic, over)
+    if not isinstance(statistic, Statistic) or _without_flags(statistic) is not None:
+        return {}
+    present = {
+        at: assessment.within(asked.slice)
+        for at, assessment in enumerate(assessments)
+        if asked.slice is None or asked.slice in assessment.category.slice_sizes
+    }
+    unflagged = {at: part.category for at, part in present.items() if not part.category.sides[1].size}
+    share = float(len(unflagged) == len(present))
+    if over == "macro":
+        share = len(unflagged) / len(assessments if assessments[0].future else present)
+    elif over == "weighted" and measured is not None:
+        positives = {at: part.best.counts[1::2].sum() for at, part in present.items() if part.best}
+        share = sum(positives.get(at, 0) for at in unflagged) / max(sum(positives.values()), 1)
+    worst, hoped = sorted(map(asked.lead, statistic.range))
+    if measured is not None and asked.lead(measured) >= 0:
+        hoped = asked.lead(measured)
+    if (1 - share) * hoped + share * worst >= 0:
+        return {}
+    of = f" of {named(category.name for category in unflagged.values())}"
+    return {at: need for at, category in unflagged.items() if (need := _none_flagged(category, asked, of))}
 
 
 def is_drawn_set(assessment: Assessment) -> bool:
@@ -166,10 +205,11 @@ def obstacle(
     assessment: Assessment,
     requirements: Sequence[Requirement],
     pooled: Sequence[Requirement],
+    for_average: Need | None,
 ) -> Need | None:
     """Return what must be put right before a plan's forecast is of use, if anything must.
 
-    `pooled` are the requirements of an average.
+    `pooled` are the requirements of an average, and `for_average` is this category's from `of_undefined`.
     """
     category, plan = assessment.category, assessment.batch.plan
     if assessment.design.objection:
@@ -185,6 +225,8 @@ def obstacle(
     for asked in requirements:
         if need := _none_flagged(assessment.within(asked.slice).category, asked):
             return need
+    if for_average:
+        return for_average
     if category.fully_labelled and len(category.skips_among(category.labels)):
         return Need("missing_labels", reason="Every item has been drawn. Label the skipped ones.")
     if category.counts is not None and not category.fully_labelled:

@@ -79,8 +79,37 @@ class GateState:
         """Whether each category is settled on its own, and only their average is not."""
         return "undecided" not in self.verdicts
 
+    @cached_property
+    def measured_averages(self) -> dict[Requirement, float | None]:
+        """The values of the pooled requirements that rest on enough labels in every category."""
+        found: dict[Requirement, float | None] = {}
+        if self.over == "each" or not self.has_labels:
+            return found
+        for asked in self.pooled:
+            statistic, _ = self.assessments[0].batch.as_average(asked.statistic, self.over)
+            if all(assessment.measures(statistic) for assessment in self.assessments):
+                found[asked] = self.value(asked.statistic, asked.slice)
+        return found
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether every category's forecast rests on labels."""
+        return all(forecast_basis(assessment) == "labels" for assessment in self.assessments)
+
+    @cached_property
+    def undefined(self) -> dict[int, Need]:
+        """The needs of the categories that keep the average from passing by flagging nothing, by place."""
+        found: dict[int, Need] = {}
+        if self.over == "each":
+            return found
+        for asked in reversed(self.pooled):  # Those on all the items come first, and so have the last word.
+            found |= needs.of_undefined(self.assessments, asked, self.over, self.measured_averages.get(asked))
+        return found
+
     def is_open(self, at: int) -> bool:
-        """Tell whether the gate waits for this category's labels."""
+        """Tell whether the gate waits for this category."""
+        if self.undefined:
+            return at in self.undefined or bool(self.own[at] and self.verdicts[at] == "undecided")
         return self.verdicts[at] == "undecided" or self.waits_for_average
 
     def waits_for(self, at: int) -> Sequence[Requirement]:
@@ -128,13 +157,7 @@ class Labelling:
         analyses = [analysis for analysis in self.analyses if analysis]
         if state.over == "each" or len(analyses) < len(self.analyses):
             return None
-        apart = all(forecast_basis(assessment) == "labels" for assessment in state.assessments)
-        batch = state.assessments[0].batch
-        measured = {}
-        for asked in state.pooled if apart else ():
-            statistic, _ = batch.as_average(asked.statistic, state.over)
-            if all(assessment.measures(statistic) for assessment in state.assessments):
-                measured[asked] = state.value(asked.statistic, asked.slice)
+        measured, apart = state.measured_averages, state.has_labels
         runs, lengths = pooled_runs(
             analyses, state.assessments, state.pooled, state.over, state.most_labels, measured, apart
         )
@@ -177,7 +200,7 @@ class Labelling:
         category = assessment.category
         if doubt := self.state.doubts[at]:
             return Need("options", reason=doubt.notice.message)
-        if found := needs.obstacle(assessment, own, self.state.pooled):
+        if found := needs.obstacle(assessment, own, self.state.pooled, self.state.undefined.get(at)):
             return found
         if at not in self.state.forecast:
             return needs.without_forecast(assessment, self.done[at])

@@ -105,7 +105,7 @@ def _action(state: GateState, labelling: Labelling, remedies: Sequence[Remedy]) 
     if state.wanted and "more_items" in others:  # The gate may pass without the weakest categories.
         others = [remedy for remedy in others if remedy not in ("flagged_items", "better_model")]
     in_vain = _is_verified(state) and sum(labelling.chances(state.most_labels)) < needs.WORTH_LABELLING
-    return min(others if others and in_vain else remedies, key=_MOST_URGENT_FIRST.index)
+    return min(others if others and (in_vain or state.undefined) else remedies, key=_MOST_URGENT_FIRST.index)
 
 
 def _with_size(step: NextStep, state: GateState, found: Sequence[Need | None]) -> NextStep:

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from fhat.stats.intervals.checkpoints import checkpoints, shares
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import AnyStatistic, is_of_model
+from fhat.stats.metrics.table import PREVALENCE, AnyStatistic, is_of_model
 from fhat.stats.planning.frame import Frame, is_exactly_linear
 from fhat.stats.planning.power import Runs
 from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.planning.runs import directions, sceptical
-from fhat.stats.planning.sums import Sums, sums_of
+from fhat.stats.planning.sums import Sums, expected_sums, sums_of
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Floats, Ints, Pooling
+from fhat.stats.types import Floats, Ints, Pooling, Slice
 
 
 def _weight(frame: Frame, statistic: AnyStatistic, over: Pooling) -> float:
@@ -39,6 +40,35 @@ def _shares(analyses: Sequence[PowerAnalysis], lengths: Ints) -> Floats:
     return shares(items, focus, longest.favoured).take(places, mode="clip")
 
 
+def _most_positives(analysis: PowerAnalysis, slice: Slice | None, lengths: Ints) -> Floats:
+    """Return the upper bound on a category's positives that is expected at each length."""
+    part = analysis.batches(slice)
+    fractions = part.frame.fractions(part.rates, analysis.frame.times_after(analysis.rates, lengths))
+    sums = expected_sums(part.frame, Requirement(PREVALENCE, 0.0, -1), fractions)
+    return np.asarray(-sums.bound(part.frame.alpha * part.frame.share) * part.frame.items.sum())
+
+
+def _with_a_value(
+    analyses: Sequence[PowerAnalysis], requirement: Requirement, over: Pooling, lengths: Ints
+) -> tuple[list[PowerAnalysis], Floats | float]:
+    """Return the categories that give an average its value, and the others' share of it at each length."""
+    statistic, slice = requirement.statistic, requirement.slice
+    present = [analysis for analysis in analyses if analysis.has(slice)]
+    if over == "micro":
+        return present, 0.0
+    is_defined = np.array(
+        [analysis.frame_of(requirement).value(statistic) is not None for analysis in present]
+    )
+    defined = list(compress(present, is_defined))
+    if not defined:
+        return present, 1.0
+    if over == "macro":
+        return defined, 1 - len(defined) / len(analyses if present[0].frame.future else present)
+    known = sum(_weight(analysis.frame_of(requirement), statistic, over) for analysis in defined)
+    unknown = sum(_most_positives(analysis, slice, lengths) for analysis in compress(present, ~is_defined))
+    return defined, unknown / (max(known, 1.0) + unknown)
+
+
 def run_of_average(
     analyses: Sequence[PowerAnalysis],
     requirement: Requirement,
@@ -55,7 +85,7 @@ def run_of_average(
     `are_matched`, the gate takes them to err together.
     """
     statistic = requirement.statistic
-    analyses = [analysis for analysis in analyses if analysis.has(requirement.slice)]
+    analyses, undefined = _with_a_value(analyses, requirement, over, lengths)
     parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
     weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
@@ -81,7 +111,11 @@ def run_of_average(
     else:
         bounds = np.tensordot(weights, [of_category.bound(alphas) for of_category in sums], 1)
     is_new = lengths > min(analysis.done for analysis in analyses)
-    return Runs(leads / requirement.unit, is_new & (bounds + towards * (leads - true)[:, None] >= 0))
+    margins = bounds + towards * (leads - true)[:, None]
+    # A category without a value counts as the worst for a pass, and as the best for a fail.
+    worst, best = sorted(map(requirement.lead, statistic.range))
+    margins = (1 - undefined) * margins + undefined * np.where(towards > 0, worst, -best)
+    return Runs(leads / requirement.unit, is_new & (margins >= 0))
 
 
 def lengths_of_average(analyses: Sequence[PowerAnalysis], most: int) -> Ints:
