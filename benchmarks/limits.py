@@ -203,9 +203,19 @@ def workbook(row, times):
     return padded.getvalue()
 
 
-MOST, UNPACKED = 999_000, 8 * MIB - 50_000
+def classified(rows, labelled):
+    """A table of decisions among 100 classes, of which 92% are right."""
+    rng = np.random.default_rng(0)
+    truth = rng.integers(100, size=rows)
+    decided = np.where(rng.random(rows) < 0.92, truth, rng.integers(100, size=rows))
+    labels = [b"c%d" % label for label in truth[:labelled]] + [b""] * (rows - labelled)
+    return b"decision,label\n" + b"".join(b"c%d,%s\n" % row for row in zip(decided, labels, strict=True))
+
+
+MOST, UNPACKED, OF_RECORDS, OF_WORKBOOK = 999_000, *(size * MIB - 50_000 for size in (24, 8, 12))
 """Just under the rows and the bytes that a small body may hold."""
 DRAWN = "gate?require=f1=0.3&sampling=random"
+DRAWN_AT_LIMIT = "gate?require=f1=0.92&sampling=random"
 CASES |= {
     "Small, packed: Parquet of 19M rows": ("estimate", lambda: as_parquet(score=steps(19 * 10**6)), PARQUET),
     "Small, packed: a plan on Parquet": ("plan?budget=300", lambda: as_parquet(score=steps(MOST)), PARQUET),
@@ -246,24 +256,28 @@ CASES |= {
         PARQUET,
     ),
     "Small, packed: CSV": packed(DRAWN, lambda: b"score,label\n" + b"0.9,1\n0.1,0\n" * (MOST // 2)),
-    "Small, packed: CSV of 4M rows": packed("estimate", lambda: b"score\n" + b"0\n" * (UNPACKED // 2)),
+    "Small, packed: CSV of 12M rows": packed("estimate", lambda: b"score\n" + b"0\n" * (UNPACKED // 2)),
     "Small, packed: CSV of 100 classes": packed(
         "estimate",
-        lambda: b",".join(b"score_c%d" % at for at in range(100)) + (b"\n1" + b",0" * 99) * 41_000,
+        lambda: b",".join(b"score_c%d" % at for at in range(100)) + (b"\n1" + b",0" * 99) * 79_000,
     ),
     "Small, packed: lists of classes": packed(
         DRAWN, lambda: b"decision,label\n" + b"a|b,a\nc,b|c\n" * (MOST // 2)
     ),
-    "Small, packed: JSON Lines": packed("estimate", lambda: b'{"score":0}\n' * (UNPACKED // 12), LINES),
+    "Small, packed: JSON Lines": packed("estimate", lambda: b'{"score":0}\n' * (OF_RECORDS // 12), LINES),
     "Small, packed: empty JSON Lines": packed("estimate", lambda: b"{}\n" * MOST, LINES),
     "Small, packed: a list of records": packed(
-        "estimate", lambda: repeated(b'{"a":[[]]}', UNPACKED // 11), JSON
+        "estimate", lambda: repeated(b'{"a":[[]]}', OF_RECORDS // 11), JSON
     ),
     "Small, packed: JSON": packed(
-        "estimate", lambda: column(b"scores", b"[0,1,0,0]", UNPACKED // 10, b""), JSON
+        "estimate", lambda: column(b"scores", repeated(b"0", 12), UNPACKED // 26, b""), JSON
     ),
-    "Small, packed: JSON with names": packed("estimate", lambda: named(UNPACKED // 15), JSON),
+    "Small, packed: JSON with names": packed("estimate", lambda: named(MOST), JSON),
     "Small, packed: a plan of lists": packed("estimate", lambda: column(b"plan", b"[]", 10**6), JSON),
+    "Small, packed: an undecided gate on 100 classes": packed(
+        DRAWN_AT_LIMIT, lambda: classified(199_000, 199_000)
+    ),
+    "Small, packed: a sample of 100 classes": packed(DRAWN_AT_LIMIT, lambda: classified(130_000, 5000)),
     "Small, packed: records": packed("trend", lambda: records(9000), JSON),
     "Small, packed: runs": packed(
         "backtest",
@@ -274,7 +288,7 @@ CASES |= {
     ),
     "Small, packed: a workbook": (
         "estimate",
-        lambda: workbook(b"<row><c><v>1</v></c></row>", UNPACKED // 26),
+        lambda: workbook(b"<row><c><v>1</v></c></row>", OF_WORKBOOK // 26),
         WORKBOOK,
     ),
     "Small, packed: a workbook of formulas": (

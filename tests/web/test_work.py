@@ -1,12 +1,15 @@
 """What a request may cost, which its dimensions alone decide."""
 
 import gzip
+import io
 import json
+import tracemalloc
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
+from benchmarks.limits import DRAWN_AT_LIMIT, classified
 from benchmarks.serving import PARQUET, as_parquet
 from benchmarks.work import ORDINARY, Shape, as_body
 from benchmarks.worlds import ask
@@ -61,7 +64,7 @@ def test_a_small_body_buys_little_work_however_much_it_holds(make_client):
 
 @pytest.mark.parametrize(
     "body",
-    [b"score\n" + b"0\n" * 1_100_000, b"score\n" + b"0.12345678901234567\n" * 500_000],
+    [b"score\n" + b"0\n" * 1_100_000, b"score\n" + b"0.12345678901234567890123456789\n" * 800_000],
     ids=["rows", "bytes"],
 )
 def test_both_ways_past_the_limit_on_what_a_small_body_holds_work(make_client, body):
@@ -70,6 +73,48 @@ def test_both_ways_past_the_limit_on_what_a_small_body_holds_work(make_client, b
     assert (refused.status_code, refused.json["errors"][0]["code"]) == (413, "over_limit")
     assert client.post("/v1/estimate", data=body, content_type="text/csv").status_code == 200
     assert packed(make_client(max_small_work_seconds=16), body).status_code == 200
+
+
+def test_records_in_a_small_body_have_less_room_than_columns_and_share_it(client):
+    def part(count):
+        return io.BytesIO(gzip.compress(b'{"score":0.9,"label":1,"note":"%s"}\n' % (b"x" * 970) * count)), "a"
+
+    columns = b"score,note\n" + b"0.9,%s\n" % (b"x" * 995) * 12_000
+    assert packed(client, columns).status_code == 200
+    forms = [
+        {"scores": part(5000)},
+        {"scores": part(12_000)},
+        {"scores": part(5000), "reference": part(5000)},
+    ]
+    assert [client.post("/v1/estimate", data=form).status_code for form in forms] == [200, 413, 413]
+
+
+def test_sending_it_uncompressed_is_advised_only_where_that_helps(make_client):
+    body = as_body(Shape("gate", rows=300_000).request())
+    client = make_client(max_small_work_seconds=0.001, max_work_seconds=0.001)
+    assert refusal(packed(client, body, "gate", "application/json")) == ("scores", "MAX_WORK_SECONDS")
+
+
+def test_decisions_count_as_data_by_their_names(make_client):
+    client = make_client(max_small_work_seconds=0.001)
+
+    def status(names):
+        return client.post("/v1/estimate", json={"decisions": names * 30_000, "labels": names * 30_000})
+
+    assert status(["billing_question", "shipping_question", "other_question"]).status_code == 200
+    assert refusal(status(["a", "b", "c"]))[0] == "decisions"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rows", "labelled"), [(199_000, 199_000), (100_000, 5000)])
+def test_an_undecided_gate_on_many_decisions_stays_within_its_memory(client, rows, labelled):
+    body = classified(rows, labelled)
+    tracemalloc.start()
+    answer = packed(client, body, DRAWN_AT_LIMIT)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert answer.json["verdict"] == "undecided"
+    assert peak < 350 * 2**20
 
 
 def test_a_small_parquet_file_of_very_many_rows_is_refused(client):

@@ -1,6 +1,5 @@
 """Whether a request's predicted work and memory are within its allowance, and what is left over."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,12 +7,9 @@ from fhat.stats.data.batch import Batch
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.candidates import Entrant
 from fhat.wire.errors import TooLarge
-from fhat.wire.limits import SMALL, Limits
-from fhat.wire.requests import (
-    ChoiceFields,
-    MeasuringRequest,
-    PlanRequest,
-)
+from fhat.wire.limits import SMALL, Allowance, Limits
+from fhat.wire.memory import memory_of
+from fhat.wire.requests import ChoiceFields, PlanRequest
 from fhat.wire.work import (
     Steps,
     least_bytes,
@@ -24,54 +20,45 @@ from fhat.wire.work import (
     steps_of_candidate,
     steps_of_choice,
     steps_of_verdict,
-    strata_of,
 )
 from fhat.words import say
 
-_BYTES_PER_ROW, _BYTES_PER_PLANNED_ROW = 12, 40
-"""What stays in memory for each row, until the answer is made."""
-_BYTES_PER_SHARED_LABEL = 130
-"""What the averages take for each labelled item that several categories have."""
-_BYTES_PER_UNEQUAL_LABEL = 150
-"""What a label takes beyond that if the items have weights or clusters."""
-_BYTES_PER_STRATUM = 8000
-"""What a stratum takes in each part, with its forecast."""
 
-
-def _memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, float]:
-    has_bounds = isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest)
-    memory: dict[str, float] = defaultdict(float)
-    for category in (category for batch in batches for category in batch.categories):
-        is_lean = has_bounds and (category.fully_labelled or not len(category.labels))
-        memory["scores"] += len(category.scores) * (_BYTES_PER_ROW if is_lean else _BYTES_PER_PLANNED_ROW)
-        if category.weights or category.clusters:
-            memory["labels"] += _BYTES_PER_UNEQUAL_LABEL * len(category.labels)
-        memory["`strata`"] += _BYTES_PER_STRATUM * strata_of(category) * (1 + len(category.slice_sizes))
-    for batch in batches:
-        if len(batch.categories) > 1:
-            memory["labels"] += _BYTES_PER_SHARED_LABEL * len(batch.categories[0].labels)
-    return memory
-
-
-def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, float]) -> None:
-    """Raise `TooLarge` unless `size` bytes of data may buy this work. It names the dearest dimension."""
-    if (allowed := limits.allowance(limits.counted_bytes(size) < SMALL)) is None:
-        return
+def _excess(seconds: dict[str, float], memory: dict[str, float], allowed: Allowance) -> dict[str, str]:
+    """Return what the work exceeds and the dimension to cut, or nothing if it is within the allowance."""
     for needed, most, cause in (
-        (seconds_of(steps), allowed.seconds, f"{allowed.seconds:g} seconds of work"),
+        (seconds, allowed.seconds, f"{allowed.seconds:g} seconds of work"),
         (memory, allowed.memory, f"{allowed.memory / 2**20:,.0f} MiB"),
     ):
         if sum(needed.values()) > most:
-            dearest = max(needed, key=needed.__getitem__)
-            code = "too_much_work.packed" if limits.counted_bytes(size) < size else "too_much_work"
-            raise TooLarge("", say(code, cause=cause, dearest=dearest, setting=allowed.setting))
+            return {
+                "cause": cause,
+                "dearest": max(needed, key=needed.__getitem__),
+                "setting": allowed.setting,
+            }
+    return {}
+
+
+def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, float]) -> None:
+    """Raise `TooLarge` unless `size` bytes of data may buy this work. It names the dearest dimension.
+
+    It advises against compression only where that would help.
+    """
+    by_data = limits.allowance(size < SMALL)
+    by_body = limits.allowance(limits.counted_bytes(size) < SMALL)
+    if by_data is None or by_body is None:
+        return
+    seconds = seconds_of(steps)
+    for code, allowed in (("too_much_work", by_data), ("too_much_work.packed", by_body)):
+        if excess := _excess(seconds, memory, allowed):
+            raise TooLarge("", say(code, **excess))
 
 
 def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limits) -> None:
     """Raise `TooLarge` if the batches that were read from this request are more work than it may buy."""
     if limits.allowance(is_small=True):
         steps = (step for batch in batches for step in steps_of(request, batch, limits))
-        refuse_steps(steps, least_bytes(request), limits, _memory_of(request, batches))
+        refuse_steps(steps, least_bytes(request), limits, memory_of(request, batches))
 
 
 class Ledger:
@@ -91,7 +78,7 @@ class Ledger:
             request = self._request
             self._steps += steps_of_candidate(entrant, batch) if entrant else steps_of_verdict(request, batch)
             self._batches.append(batch)
-            refuse_steps(self._steps, self._size, self._limits, _memory_of(request, self._batches))
+            refuse_steps(self._steps, self._size, self._limits, memory_of(request, self._batches))
         return batch
 
     @cached_property
@@ -117,5 +104,5 @@ def refuse_choice(request: ChoiceFields, candidates: Sequence[tuple[Entrant, Bat
     """Raise `TooLarge` if these candidates, with their searches, are more work than the request may buy."""
     if not limits.allowance(is_small=True):
         return
-    memory = _memory_of(request, [batch for _, batch in candidates])
+    memory = memory_of(request, [batch for _, batch in candidates])
     refuse_steps(steps_of_choice(request, candidates), least_bytes(request), limits, memory)

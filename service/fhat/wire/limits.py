@@ -1,6 +1,6 @@
 """How much work and memory one request may buy."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -10,6 +10,8 @@ from fhat.words import say
 
 SMALL = 2**20
 """Bytes of a body or of its data, below which a request may buy little work."""
+SlowReader: TypeAlias = Literal["records", "workbook"]
+"""The readers that make a Python object of each cell."""
 
 
 class Allowance(NamedTuple):
@@ -77,6 +79,9 @@ class Limits(BaseSettings):
     def check_unpacked(self, size: int) -> None:
         """Refuse a body that has too many bytes once it is decompressed."""
         self.check("max_body_bytes", size, "bytes after decompression")
+
+    def check_slow_table(self, name: str, size: int, reader: SlowReader) -> None:
+        """Refuse the table of that name if its reader may not have so many bytes. Only a small body does."""
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:
         """Refuse `amount` of `what` if it is over the limit of that name."""

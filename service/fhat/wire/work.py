@@ -21,6 +21,7 @@ from fhat.wire.candidates import Entrant
 from fhat.wire.column import Column
 from fhat.wire.kinds import SentLabels
 from fhat.wire.limits import SMALL, Limits
+from fhat.wire.memory import memory_of, memory_of_forecasts
 from fhat.wire.requests import (
     ChoiceFields,
     GateRequest,
@@ -83,17 +84,9 @@ _SMALL_WITH_FORECASTS = 7
 """Its forecasts never take it beyond this, which stays under ten seconds on a busy machine too."""
 
 
-def strata_of(category: Category) -> int:
-    """Return the caller's strata, each of which a judge cuts in about three."""
-    return len(category.strata.names if category.strata else ()) * (1 if category.judge is None else 3)
-
-
 def _of_reading(request: BatchRequest, category: Category) -> Steps:
-    yield (
-        "scores",
-        "row" if category.has_scores else "row without a score",
-        len(category.scores) * (1 + len(category.slices)),
-    )
+    dimension, kind = ("scores", "row") if category.has_scores else ("decisions", "row without a score")
+    yield dimension, kind, len(category.scores) * (1 + len(category.slices))
     yield "categories", "category", 1
     yield "`explain`", "byte to explain", sum(column.values.nbytes for column in category.traits.values())
     yield "`explain`", "column to explain", len(category.traits)
@@ -118,7 +111,7 @@ def steps_of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
     for dimension, parts in (("categories", models), ("`slices`", models * slices)):
         yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
     parts = (1 + slices) * models
-    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * strata_of(category)
+    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * category.stratum_count
     yield (
         "`metrics`",
         "metric of a queue" if is_queue else "metric",
@@ -137,7 +130,7 @@ def steps_of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
 def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
     """Yield the steps of a category's forecasts. `share` is that of the categories which get one."""
     slices = len(category.slice_sizes)
-    strata = strata_of(category)
+    strata = category.stratum_count
     checks = (
         share * (len(limited_metrics(request)) + len(category.require) + len(category.at_most)) * (1 + slices)
     )
@@ -191,7 +184,7 @@ def _of_all_forecasts(request: BatchRequest, batch: Batch, share: float) -> Step
 
 
 def most_forecasts(batch: Batch, request: GateRequest, limits: Limits) -> int:
-    """Return how many categories an undecided gate has time to make a forecast for."""
+    """Return how many categories an undecided gate has the time and the memory to make a forecast for."""
     size = limits.counted_bytes(least_bytes(request))
     count = len(batch.categories)
     spare = min(_FORECAST_SECONDS * max(size / SMALL, 1), _MOST_FORECAST_SECONDS)
@@ -199,6 +192,9 @@ def most_forecasts(batch: Batch, request: GateRequest, limits: Limits) -> int:
         verdict = sum(seconds_of(steps_of_verdict(request, batch)).values())
         spare = min(spare, max(_SMALL_WITH_FORECASTS - verdict, 0))
     share = spare / sum(seconds_of(_of_all_forecasts(request, batch, 1)).values())
+    if allowed := limits.allowance(size < SMALL):
+        room = max(allowed.memory - sum(memory_of(request, [batch]).values()), 0)
+        share = min(share, room / memory_of_forecasts(batch))
     return int(min(share, 1) * count)
 
 
@@ -227,14 +223,24 @@ def seconds_of(steps: Steps) -> dict[str, float]:
     return seconds
 
 
+def _bytes_of_names(column: Column) -> int:
+    """Return what a column's names take beyond one character each."""
+    if len(column) >= SMALL or getattr(column.values, "ndim", 1) > 1:
+        return 0
+    words = column.words
+    lengths = np.array([len("".join(word or "")) for word in words.values], np.int64)
+    return int(np.maximum(lengths - 1, 0)[words.codes].sum())
+
+
 def least_bytes(part: Any) -> int:
     """Return the size of the shortest JSON that could hold the columns in this part of a request.
 
-    An entry takes a digit and a comma, and a fraction two more characters. So neither blanks nor compression
-    make a difference.
+    An entry takes a digit and a comma, a fraction two more characters, and a decision its name. So neither
+    blanks nor compression make a difference.
     """
     if isinstance(part, BaseModel | dict):
-        return sum(map(least_bytes, dict(part).values()))
+        decisions = getattr(part, "decisions", None)
+        return sum(map(least_bytes, dict(part).values())) + (_bytes_of_names(decisions) if decisions else 0)
     if isinstance(part, SentLabels):
         return least_bytes(part.column) * (1 if part.index is None else 2)
     values = part.codes if isinstance(part, Strata) else part.values if isinstance(part, Column) else ()

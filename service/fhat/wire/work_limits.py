@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from fhat.wire.errors import TooLarge
-from fhat.wire.limits import SMALL, Allowance, Limits
+from fhat.wire.limits import SMALL, Allowance, Limits, SlowReader
 from fhat.wire.work import SMALL_WORK_SECONDS
 from fhat.words import say
 
@@ -14,8 +14,10 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 _SMALL_MEMORY, _LARGE_MEMORY = 256 * 2**20, 2.5 * 2**30
 """Bytes that a request may keep. Its passing needs and the process's own come on top."""
-_SMALL_UNPACKED = 8 * 2**20
-"""Bytes that a small body may have once it is decompressed. Its slowest readers take a second a mebibyte."""
+_SMALL_UNPACKED = 24 * 2**20
+"""Bytes that a small body may have once it is decompressed. Columns of that size are read in 2 s."""
+_SMALL_BY_READER = {"records": 8 * 2**20, "workbook": 12 * 2**20}
+"""The same for the slow readers, which take 0.65 s a mebibyte. Records also take 40 times their size."""
 _OF_SMALL_BODY = {
     "max_rows": 1_000_000,
     "max_runs": 100_000,
@@ -51,12 +53,21 @@ class WorkLimits(Limits):
 class _OfSmallBody(WorkLimits):
     """A small body is cheap to send, so it must be cheap to answer, however well it is compressed."""
 
+    _shares: dict[str, float] = PrivateAttr(default_factory=dict)
+    """Each slow table's share of what its reader may have. The parts of a form must make do together."""
+
     def counted_bytes(self, of_data: int) -> int:
         return min(of_data, SMALL - 1)
 
     def check_unpacked(self, size: int) -> None:
         super().check_unpacked(size)
         self._check_small(_SMALL_UNPACKED, size, "bytes after decompression")
+
+    def check_slow_table(self, name: str, size: int, reader: SlowReader) -> None:
+        most = _SMALL_BY_READER[reader]
+        self._shares[name] = size / most
+        what = "bytes of records" if reader == "records" else "bytes in a workbook, which is a zip file"
+        self._check_small(most, most * sum(self._shares.values()), what)
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:
         super().check(limit, amount, what, at)

@@ -172,6 +172,11 @@ class Category:
         return replace(self, counts=counts, clusters=None, weights=None)
 
     @property
+    def stratum_count(self) -> int:
+        """The number of the caller's strata, each of which a judge cuts in about three."""
+        return len(self.strata.names if self.strata else ()) * (1 if self.judge is None else 3)
+
+    @property
     def lacks_prevalence(self) -> bool:
         """Whether the items were drawn by class, and nothing says what share the positives have."""
         return self.by_class is not None and self.by_class.prevalence is None
@@ -280,11 +285,16 @@ class Category:
 
     def by_side(self, values: Floats) -> tuple[Ranked, Ranked]:
         """Return the `values`, one per row, sorted for the unflagged items and for the flagged."""
-        low, high = (
-            Ranked(values[rows], None if self.counts is None else self.counts[rows])
-            for rows in (~self.flagged, self.flagged)
-        )
-        return low, high
+
+        def ranked(rows: Bools) -> Ranked:
+            if self.counts is not None:
+                return Ranked(values[rows], self.counts[rows])
+            if self.has_scores:
+                return Ranked(values[rows])
+            distinct, copies = np.unique(values[rows], return_counts=True)  # Nearly all of them are tied.
+            return Ranked(distinct, copies.astype(np.float64), rising=True)
+
+        return ranked(~self.flagged), ranked(self.flagged)
 
     def weight(self, index: Ints) -> Floats:
         """Return how many items each of these rows stands for."""

@@ -80,6 +80,8 @@ def _score_bands(category: Category, fraction: float) -> tuple[Ints, list[str]]:
         for is_flagged, side in enumerate(category.sides)
     )
     names = [f"band {band}" for band in range(len(low) + len(high) + 1)]
+    if len(names) == 1:
+        return constant(len(category.scores), 0, np.int64), names
     if category.decisions is None:
         return band_of(np.sort(np.concatenate([low, high])), category.scores), names
     return np.where(category.flagged, band_of(high, category.scores), band_of(low, category.scores)), names

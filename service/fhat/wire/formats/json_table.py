@@ -26,6 +26,7 @@ _RECORDS_AT_ONCE = 5000
 
 def read_json_table(data: bytes, source: Source) -> Grid:
     """Return a row per record, and a column for each key that any record has."""
+    source.limits.check_slow_table(source.name, len(data), "records")
     values = _values(decode(data, source), source)
     first, unit = list(itertools.islice(values, 2)), "line"
     if not first:

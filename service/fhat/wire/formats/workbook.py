@@ -119,13 +119,14 @@ def _value(written: Any, stored: Any) -> Any:
 def _sheets(data: bytes, source: Source) -> list[tuple[str, list[Any], list[_Merged]]]:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        source.limits.check_unpacked(size)
+        source.limits.check_slow_table(source.name, size, "workbook")
         source.limits.check("max_body_bytes", OBJECT_GROWTH * size, "bytes of a workbook, once it is read")
         with warnings.catch_warnings(action="ignore"):
             sheets = _opened(data, formulas=True)
             stored = written = _rows(sheets, source)
             merged = {sheet.title: _merged_in(sheet, source) for sheet in sheets}
             if any(cell.data_type == "f" for rows in written.values() for row in rows for cell in row):
+                source.limits.check_slow_table(source.name, 2 * size, "workbook")  # It is read twice.
                 stored = _rows(_opened(data, formulas=False), source)
         return [
             (
