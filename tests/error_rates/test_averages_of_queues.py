@@ -46,6 +46,16 @@ def test_a_queue_bounds_an_average_nearly_as_well_as_a_fixed_plan(over):
     assert distances["anytime"] < 1.5 * distances["fixed"]
 
 
+def test_labels_beyond_the_named_budget_do_not_undo_what_it_showed():
+    truth, scores = world(np.random.default_rng(0), 3000, 3.5)
+    batch = request(scores, require={"f1": 0.8})
+    plan = fhat.plan(**batch, budget=280, over="macro")
+    longer = fhat.plan(**batch, plan=plan, budget=300, over="macro")
+    before = gate(batch, plan, truth, [280] * 4, "macro").checks[0]
+    after = gate(batch, longer, truth, [300] * 4, "macro").checks[0]
+    assert after.low >= before.low - 1e-9
+
+
 def test_running_ahead_in_one_queue_does_not_move_an_average_s_bound():
     truth, scores = world(np.random.default_rng(0), 2000, 3)
     batch = request(scores, require={"f1": 0.7})

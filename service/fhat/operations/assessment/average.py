@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fhat.operations.assessment.category import Assessment
-from fhat.stats.designs.by_unit import as_one_sample
+from fhat.stats.designs.by_unit import ItemUnits, as_fixed_samples
 from fhat.stats.designs.reweighted import relative_weights
 from fhat.stats.designs.shared_items import shared_units
 from fhat.stats.estimators.finding import NEEDS_PREVALENCE, Confusion, Estimate, Finding, Interval, Method
@@ -63,24 +63,39 @@ class Average:
         self._bounds: dict[tuple[Statistic, Pooling, float, float], tuple[float, float]] = {}
 
     @cached_property
-    def _categories(self) -> tuple[Categories, float]:
-        """The categories, and the share of the error rate at which they are read.
-
-        They are on their shared units if labels show those, and otherwise taken to err together.
-        """
-        evidences = [finding.evidence for finding in self.findings]
+    def _samples(self) -> list[tuple[Categories, float]]:
+        """The categories at each look, with the share of the error rate at which they are read."""
         if self.basis != "labels":
-            return scaled(Together(evidences), self._scales), 1.0
+            return [(scaled(Together([finding.evidence for finding in self.findings]), self._scales), 1.0)]
+        whole = [assessment.item_units(self._paired) for assessment in self._assessments]
+        return [
+            (scaled(self._joined(items), self._scales), share) for items, share in as_fixed_samples(whole)
+        ]
+
+    def _joined(self, items: Sequence[ItemUnits]) -> Shared | Together:
+        """Return the categories on their shared units if labels show those, or else taken to err together."""
         batch = self._batch
-        items, share = as_one_sample(
-            [assessment.item_units(self._paired) for assessment in self._assessments]
-        )
+        evidences = [finding.evidence for finding in self.findings]
         if any(evidence.anytime for evidence in evidences):
             evidences = [Evidence.of(own.counts, own.future, *own.looks) for own in items]
         if units := shared_units(items, batch.shares_rows, are_classes=batch.top_class is not None):
-            own_units = [evidence.looks(0)[0].units for evidence in evidences]
-            return scaled(Shared(units, own_units), self._scales), share
-        return scaled(Together(evidences), self._scales), share
+            return Shared(units, [evidence.looks(0)[0].units for evidence in evidences])
+        return Together(evidences)
+
+    def _ends(
+        self, categories: Categories, wanted: Sequence[tuple[Statistic, Pooling]], low: float, high: float
+    ) -> Floats:
+        """Return a row with the lower and the upper bound of each average, from one look."""
+        questions = both_sides([statistic for statistic, _ in wanted], low, high)
+        if wanted[0][1] == "micro":
+            return np.reshape(micro_bounds(categories, questions), (-1, 2))
+        means = [
+            MeanQuestion(
+                question, wanted[place // 2][1] == "weighted", ~np.isnan(self._own_values(question.statistic))
+            )
+            for place, question in enumerate(questions)
+        ]
+        return np.reshape(mean_bounds(categories, means), (-1, 2))
 
     def _own_values(self, statistic: AnyStatistic) -> Floats:
         """Return each category's value, which is NaN where it has none."""
@@ -102,21 +117,11 @@ class Average:
         ]
         if not wanted:
             return
-        categories, share = self._categories
-        questions = both_sides([statistic for statistic, _ in wanted], share * low, share * high)
-        if "micro" in poolings:
-            ends = micro_bounds(categories, questions)
-        else:
-            means = [
-                MeanQuestion(
-                    question,
-                    wanted[place // 2][1] == "weighted",
-                    ~np.isnan(self._own_values(question.statistic)),
-                )
-                for place, question in enumerate(questions)
-            ]
-            ends = mean_bounds(categories, means)
-        for (statistic, over), pair in zip(wanted, np.reshape(ends, (-1, 2)).tolist(), strict=True):
+        by_look = [self._ends(sample, wanted, share * low, share * high) for sample, share in self._samples]
+        ends = np.column_stack([np.max(by_look, axis=0)[:, 0], np.min(by_look, axis=0)[:, 1]])
+        are_crossed = ends[:, 0] > ends[:, 1]  # Then a look has missed, and the last is the best bet.
+        ends[are_crossed] = by_look[-1][are_crossed]
+        for (statistic, over), pair in zip(wanted, ends.tolist(), strict=True):
             is_rounded = over != "micro" or statistic.paired
             lower, upper = (statistic.clipped(round(end, DIGITS) if is_rounded else end) for end in pair)
             self._bounds[statistic, over, low, high] = lower, upper

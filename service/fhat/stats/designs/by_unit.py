@@ -19,7 +19,7 @@ from fhat.stats.designs.planned import QueueSample
 from fhat.stats.designs.pools import IGNORED, LabelKinds, Pools
 from fhat.stats.designs.sample import Crosstab
 from fhat.stats.intervals.betting import Betting
-from fhat.stats.intervals.checkpoints import at_checkpoints, common_checkpoint, looks_of
+from fhat.stats.intervals.checkpoints import at_checkpoints, common_checkpoints, looks_of
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.exact import Binomial
 from fhat.stats.intervals.units import COLUMNS, SURPLUS, Units, by_group, distinct
@@ -230,14 +230,16 @@ def at_last_checkpoint(table: Crosstab) -> tuple[Crosstab, float]:
     return Crosstab(table.category, table.sample.before(passed[-1])), float(shares[len(passed) - 1])
 
 
-def as_one_sample(categories: Sequence[ItemUnits]) -> tuple[list[ItemUnits], float]:
-    """Return the categories with any queues cut at one checkpoint, and that one's share of the error rate."""
+def as_fixed_samples(categories: Sequence[ItemUnits]) -> list[tuple[list[ItemUnits], float]]:
+    """Return the categories with any queues cut at each common checkpoint, with its share of the risk."""
     queues = {items: items.table.queue for items in categories if items.table.queue}
     if not queues:
-        return list(categories), 1.0
-    times, share = common_checkpoint(list(queues.values()))
-    cut = {items: items.before(time) for items, time in zip(queues, times, strict=True)}
-    return [cut.get(items, items) for items in categories], share
+        return [(list(categories), 1.0)]
+    samples = []
+    for times, share in common_checkpoints(list(queues.values())):
+        cut = {items: items.before(time) for items, time in zip(queues, times, strict=True)}
+        samples.append(([cut.get(items, items) for items in categories], share))
+    return samples
 
 
 def from_labels(items: ItemUnits, quickly: bool = False) -> Evidence:

@@ -71,11 +71,12 @@ def looks_of(queue: Queue) -> tuple[list[float], Floats]:
     return whole.times[passed].tolist(), shares(items, whole.focus, whole.favoured)
 
 
-def common_checkpoint(queues: Sequence[Queue]) -> tuple[list[float], float]:
-    """Return when each queue reached the last checkpoint that all have, and that one's share.
+def common_checkpoints(queues: Sequence[Queue]) -> list[tuple[list[float], float]]:
+    """Return when each queue reached a checkpoint that all have, and its share, for the ones worth reading.
 
     Each queue may have been stopped at a lucky moment of its own. At one length for all, they are one fixed
     sample, and only the checkpoints share the error rate. A queue that has ended is at every later length.
+    The last checkpoint has most labels. Before it comes the favoured one, which has most of the error rate.
     """
     wholes = [queue.whole or queue for queue in queues]
     sizes = [round(whole.size.sum()) for whole in wholes]
@@ -83,9 +84,12 @@ def common_checkpoint(queues: Sequence[Queue]) -> tuple[list[float], float]:
     unfinished = (whole.length for whole, size in zip(wholes, sizes, strict=True) if whole.length < size)
     lengths = checkpoints(items, favoured)
     passed = lengths[lengths <= min(unfinished, default=items)].tolist() or [0]
-    times = [float(whole.times[min(passed[-1], whole.length)]) for whole in wholes]
     focus = min(whole.focus for whole in wholes)  # An average takes fewer labels than most of its parts.
-    return times, float(shares(items, focus, favoured)[len(passed) - 1])
+    return [
+        ([float(whole.times[min(length, whole.length)]) for whole in wholes], share)
+        for length, share in zip(passed, shares(items, focus, favoured).tolist(), strict=False)
+        if length in (favoured, passed[-1])
+    ]
 
 
 def at_checkpoints(
