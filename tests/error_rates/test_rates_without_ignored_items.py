@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import fhat
+from benchmarks.worlds import beyond_chance
 
 SIZE, BAND = 4000, [0.4, 0.6]
 ASKED = {"ignore_label": "junk", "ignored_items": "drawn"}
@@ -105,6 +106,24 @@ def test_a_queue_may_be_read_again_and_again():
         return False
 
     assert sum(map(ever_passes, range(100))) <= 8  # As one fixed sample after another, about 16 pass.
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scope", ["future", "batch"])
+@pytest.mark.parametrize("by_cluster", [False, True])
+def test_the_bounds_hold_where_whole_clusters_are_junk_or_in_the_band(scope, by_cluster):
+    rng, user, misses = np.random.default_rng(0), np.arange(300).repeat(10), np.zeros(2)
+    for _ in range(400):
+        is_junk, truth = (rng.random(300) < 0.4)[user], rng.integers(2, size=3000)
+        in_band = ~is_junk & (rng.random(300) < 0.2)[user]
+        labels = np.where(is_junk, "junk", np.where(truth, "yes", "no")).astype(object)
+        labels[(rng.random(300) > 0.2)[user] if by_cluster else rng.random(3000) > 0.1] = None
+        sent = {"labels": labels, "clusters": user, "review": BAND, "sampling": "random", "scope": scope}
+        scores = np.where(in_band, 0.5, 0.1 + 0.8 * truth)
+        (check,) = fhat.gate(scores, **sent, **ASKED, at_most={"review_rate": 0.2}).checks
+        true = 0.2 if scope == "future" else in_band[~is_junk].mean()
+        misses += [check.low > true, check.high < true]
+    assert not beyond_chance(misses.max(), 400, 0.05, 8)
 
 
 def test_a_search_tries_bands_that_have_no_label():

@@ -169,6 +169,24 @@ def test_a_small_batch_at_another_threshold_keeps_the_references_own_mix_of_scor
     assert np.mean(lows) > true - 0.2
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [300, 3000])
+def test_the_bounds_hold_where_decisions_know_more_than_the_scores(size):
+    def draw(size):
+        labels = rng.random(size) < 0.2
+        scores = rng.normal(size=size) + 1.5 * labels
+        agrees = rng.normal(size=size) + 2.5 * labels > 1.25
+        return {"scores": scores, "decisions": (scores > 0.6) & agrees, "labels": labels.astype(np.int8)}
+
+    rng, misses = np.random.default_rng(size), np.zeros(2)
+    recall = stats.norm.sf(0.6 - 1.5) * stats.norm.sf(1.25 - 2.5)
+    for _ in range(300):
+        batch = draw(5000) | {"labels": None, "reference": draw(size)}
+        found = ask("estimate", **batch, scale="margin", confidence=0.9).overall.recall
+        misses += [found.low > recall, found.high < recall]
+    assert not beyond_chance(misses.max(), 300, 0.05, 4)
+
+
 def test_the_upper_bound_covers_a_peak_between_the_tilts_bounds():
     """Accuracy is highest where the odds on the two sides mirror each other, which is at a tilt of log 2."""
     reference = {"scores": [0.9, 0.9, 0.1, 0.1], "labels": [1, 0, 1, 0], "counts": [9e5, 2e5, 1e5, 18e5]}

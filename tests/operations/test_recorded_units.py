@@ -225,6 +225,18 @@ def test_the_pooled_bound_holds_where_the_same_users_come_back(users):
     assert not beyond_chance(misses.max(), 150, 0.05, 2)
 
 
+@pytest.mark.slow
+def test_a_claim_without_labels_holds_where_the_same_users_come_back():
+    """Each of 30 users has a score of their own, every day. Over all users that are to come, it is 0.775."""
+    rng, misses, clusters = np.random.default_rng(0), np.zeros(2), np.arange(30).repeat(2)
+    for _ in range(100):
+        scores = rng.choice([0.55, 1.0], 30)[clusters]
+        records = [record(day, scores=scores, clusters=clusters) for day in range(1, 21)]
+        found = only("trend", records=records, confidence=0.9)["pooled"]["precision"]
+        misses += [found["low"] > 0.775, found["high"] < 0.775]
+    assert not beyond_chance(misses.max(), 100, 0.05, 2)
+
+
 def test_a_slice_that_has_left_the_traffic_raises_no_alarm_for_ever():
     later = [flagged_day(day, [1] * 100, slices={"language": ["en"] * 100}) for day in range(11, 21)]
     assert (
