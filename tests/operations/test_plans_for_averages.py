@@ -198,3 +198,13 @@ def test_the_forecast_allows_for_a_category_that_flags_nothing(tags, over, minim
     assert (step.action, step.chance_of_pass > 0.7) == ("new_plan", True)
     plan = fhat.plan(**batch, over=over, budget=step.budget, stopping="fixed", confidence=step.confidence)
     assert gate(batch, plan, truth, [step.budget] * 4, over).checks[0].low > minimum - 0.01
+
+
+def test_the_forecast_for_an_average_allows_for_a_wrong_cluster_of_the_largest_size():
+    rng, over = np.random.default_rng(0), "micro"
+    truth, scores = world(rng, 1000, 4)
+    batch = request(scores, require={"recall": 0.85}, clusters=rng.integers(333, size=1000))
+    step = gate(batch, fhat.plan(**batch, over=over, budget=130), truth, [130] * 4, over).next_step
+    everything = fhat.plan(**batch, over=over, budget=1000, stopping="fixed")
+    assert gate(batch, everything, truth, [1000] * 4, over).verdict == "undecided"
+    assert step.chance_of_pass < 0.2

@@ -118,6 +118,7 @@ class Beliefs:
             beliefs.whole,
             beliefs.ranks,
             beliefs._assessment.category.cluster_size,
+            beliefs._assessment.category.unweighted.large_cluster,
         )
 
 
@@ -193,6 +194,7 @@ def draft(
         ranks=beliefs.ranks,
         lacks_a_bet=lacks_a_bet(statistics_of(goal)),
         cluster_size=category.cluster_size,
+        large_cluster=category.unweighted.large_cluster,
     )
     cautious = replace(frame, chances=strata.cautious)
     if earlier:

@@ -351,6 +351,7 @@ def along_the_queue(state: GateState) -> Labelling:
             ranks=beliefs.ranks,
             lacks_a_bet=lacks_a_bet(asked.statistic for asked in requirements),
             cluster_size=category.cluster_size,
+            large_cluster=category.unweighted.large_cluster,
             design_effect=assessment.expected_design_effect,
         )
         passed = [asked for asked in requirements if asked in checks and checks[asked].verdict == "pass"]

@@ -62,6 +62,7 @@ class Domain:
     belief: Belief
     ranks: Callable[[RankStatistic], Slopes]
     cluster_size: float
+    large_cluster: float
 
 
 Domains: TypeAlias = Callable[[Slice], Domain | None]
@@ -86,6 +87,8 @@ class Frame:
     lacks_a_bet: bool = False
     """One of the metrics cannot be bet on, so a queue's bounds on it move only at checkpoints."""
     cluster_size: float = 1.0
+    large_cluster: float = 1.0
+    """The items of the largest cluster, all of which the gate takes to be wrong in the unseen unit."""
     design_effect: float = 1.0
     """The factor on the batch's own variance that its clusters bring."""
     copies: Floats | float = 1.0
@@ -135,6 +138,7 @@ class Frame:
             guesses=None if guesses is None else guesses[at],
             ranks=domain.ranks,
             cluster_size=domain.cluster_size,
+            large_cluster=domain.large_cluster,
             design_effect=1
             + (self.design_effect - 1) * (domain.cluster_size - 1) / max(self.cluster_size - 1, TINY),
         )
@@ -176,7 +180,7 @@ class Frame:
     def unseen(self, requirement: Requirement) -> Floats:
         """Return the least that a new unit of any kind could add to the lead, and to its negative."""
         added, _ = self._slopes(requirement)
-        return self.cluster_size * np.minimum([added.min(), -added.max()], 0)
+        return self.large_cluster * np.minimum([added.min(), -added.max()], 0)
 
     def fractions(self, rates: Floats, times: Floats) -> Floats:
         """Return the share of each stratum that is labelled by each time."""

@@ -147,7 +147,7 @@ def sums_of(
         (unlabelled, spread * (mean - centre)),
     ]
     new_unit = np.where(towards > 0, *frame.unseen(requirement))
-    unseen = np.minimum((frame.cluster_size * least + others * least_residual).min(axis=-1), new_unit)
+    unseen = np.minimum((frame.large_cluster * least + others * least_residual).min(axis=-1), new_unit)
     return Sums(lead, *moments(kinds), unseen, np.full(lead.shape, -np.inf))
 
 
