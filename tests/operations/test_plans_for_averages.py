@@ -208,3 +208,9 @@ def test_the_forecast_for_an_average_allows_for_a_wrong_cluster_of_the_largest_s
     everything = fhat.plan(**batch, over=over, budget=1000, stopping="fixed")
     assert gate(batch, everything, truth, [1000] * 4, over).verdict == "undecided"
     assert step.chance_of_pass < 0.2
+
+
+def test_a_category_that_flags_everything_holds_a_macro_mcc_back(tags):
+    batch = with_own(request(tags[1], require={"mcc": 0.7}), NAMES[3:], threshold=0.0)
+    answer = fhat.gate(**batch, over="macro")
+    assert [(blocker.needs, blocker.categories) for blocker in answer.blockers] == [("flagged_items", ("d",))]

@@ -107,9 +107,10 @@ def span(low: int | None, high: int | None) -> str:
     return f"about {low:,}" if low == high else f"from {low:,} to {f'{high:,}' if high else beyond}"
 
 
-def _without_flags(statistic: Statistic) -> float | None:
-    """Return the metric's value with flagged items of neither kind, and unflagged ones of both."""
-    return Statistic(statistic.metric).value(np.array([1.0, 1.0, 0.0, 0.0]))
+def _with_both_labels(statistic: Statistic, category: Category) -> float | None:
+    """Return the metric's value if each decision that the category makes had items of both kinds."""
+    is_made = [float(side.size > 0) for side in category.sides]
+    return Statistic(statistic.metric).value(np.repeat(is_made, 2))
 
 
 def _none_flagged(category: Category, requirement: Requirement, of: str = "") -> Need | None:
@@ -120,7 +121,7 @@ def _none_flagged(category: Category, requirement: Requirement, of: str = "") ->
     statistic = requirement.statistic
     if not isinstance(statistic, Statistic) or requirement.sign < 0 or category.sides[1].size:
         return None
-    if value := _without_flags(statistic):
+    if value := _with_both_labels(statistic, category):
         return None
     where = of + f" in {requirement.slice}" * (requirement.slice is not None)
     title = statistic.metric.title
@@ -138,36 +139,54 @@ def _none_flagged(category: Category, requirement: Requirement, of: str = "") ->
     return Need("flagged_items", reason=f"{reason} Lower the threshold.")
 
 
+def _of_one_decision(category: Category, asked: Requirement, of: str) -> Need | None:
+    """Return the need of a category that gives all its items the same decision. `of` names it."""
+    if category.sides[0].size:
+        return _none_flagged(category, asked, of)
+    reason = f"Every item{of} is flagged, so {asked.title} is undefined whatever the labels say."
+    if category.decisions is not None:
+        return Need("better_model", reason=f"{reason} That takes a better model.")
+    return Need("flagged_items", reason=f"{reason} Raise the threshold.")
+
+
 def of_undefined(
     assessments: Sequence[Assessment], asked: Requirement, over: Pooling, measured: float | None
 ) -> dict[int, Need]:
-    """Return the needs of the categories that flag nothing, by place, if they keep an average from passing.
+    """Return the needs of the categories that flag nothing or all, if they keep an average from passing.
 
     A mean takes an undefined metric at its worst, and a micro average needs one category that has a value.
     The other categories are taken at their best, unless the average that was `measured` meets the limit.
     """
     statistic, over = assessments[0].batch.as_average(asked.statistic, over)
-    if not isinstance(statistic, Statistic) or _without_flags(statistic) is not None:
+    if not isinstance(statistic, Statistic):
         return {}
     present = {
         at: assessment.within(asked.slice)
         for at, assessment in enumerate(assessments)
         if asked.slice is None or asked.slice in assessment.category.slice_sizes
     }
-    unflagged = {at: part.category for at, part in present.items() if not part.category.sides[1].size}
-    share = float(len(unflagged) == len(present))
+    undefined = {
+        at: part.category
+        for at, part in present.items()
+        if _with_both_labels(statistic, part.category) is None
+    }
+    share = float(len(undefined) == len(present))
     if over == "macro":
-        share = len(unflagged) / len(assessments if assessments[0].future else present)
+        share = len(undefined) / len(assessments if assessments[0].future else present)
     elif over == "weighted" and measured is not None:
         positives = {at: part.best.counts[1::2].sum() for at, part in present.items() if part.best}
-        share = sum(positives.get(at, 0) for at in unflagged) / max(sum(positives.values()), 1)
+        share = sum(positives.get(at, 0) for at in undefined) / max(sum(positives.values()), 1)
     worst, hoped = sorted(map(asked.lead, statistic.range))
     if measured is not None and asked.lead(measured) >= 0:
         hoped = asked.lead(measured)
     if (1 - share) * hoped + share * worst >= 0:
         return {}
-    of = f" of {named(category.name for category in unflagged.values())}"
-    return {at: need for at, category in unflagged.items() if (need := _none_flagged(category, asked, of))}
+    found: dict[int, Need | None] = {}
+    for flags_all in (False, True):
+        alike = {at: own for at, own in undefined.items() if flags_all != bool(own.sides[0].size)}
+        of = f" of {named(category.name for category in alike.values())}"
+        found |= {at: _of_one_decision(category, asked, of) for at, category in alike.items()}
+    return {at: need for at, need in found.items() if need}
 
 
 def is_drawn_set(assessment: Assessment) -> bool:

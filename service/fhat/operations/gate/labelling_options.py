@@ -98,7 +98,7 @@ class GateState:
 
     @cached_property
     def undefined(self) -> dict[int, Need]:
-        """The needs of the categories that keep the average from passing by flagging nothing, by place."""
+        """The needs of the categories whose undefined metric keeps the average from passing, by place."""
         found: dict[int, Need] = {}
         if self.over == "each":
             return found
