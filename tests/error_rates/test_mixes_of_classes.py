@@ -72,8 +72,52 @@ def test_five_labels_a_class_give_an_unbiased_value():
     assert np.mean([error(np.random.default_rng(seed)) for seed in range(4)]) == pytest.approx(0, abs=0.025)
 
 
-def test_the_classes_calibrators_say_about_as_much_as_their_reference():
+def test_the_classes_calibrators_are_not_taken_to_err_together():
     rng = np.random.default_rng(0)
     scores, reference = of_many(rng, 4000, 20)["scores"], of_many(rng, 1000, 20)
     direct, stored = (accuracy(scores, reference, way) for way in ("reference", "calibrator"))
-    assert stored.high - stored.low < 1.2 * (direct.high - direct.low)
+    assert stored.high - stored.low < 2 * (direct.high - direct.low)
+
+
+def with_sureness(rng, top, sureness, is_right, classes=30):
+    scores = np.where(top[:, None] == np.arange(classes), sureness, (1 - sureness) / (classes - 1))
+    return {"scores": scores, "labels": np.where(is_right, top, (top + 1) % classes)}
+
+
+@pytest.mark.parametrize("way", ["reference", "calibrator"])
+def test_unsure_items_that_no_class_has_labels_for_are_not_forgiven_once_for_each(way):
+    def calibrated(size, unsure):
+        sureness = np.where(rng.random(size) < unsure, 0.2, 0.9) + rng.uniform(0, 0.09, size)
+        return with_sureness(rng, rng.integers(30, size=size), sureness[:, None], rng.random(size) < sureness)
+
+    rng = np.random.default_rng(0)
+    found = accuracy(calibrated(3000, 0.1)["scores"], calibrated(900, 0.005), way)
+    assert found.low < 0.875
+    assert found.value == pytest.approx(0.875, abs=0.03)
+
+
+def test_many_small_weak_classes_may_grow_together():
+    def with_tail(size, share):
+        top = np.where(rng.random(size) < share, rng.integers(5, 30, size), rng.integers(5, size=size))
+        is_right = rng.random(size) < np.where(top < 5, 0.97, 0.3)
+        return with_sureness(rng, top, rng.uniform(0.9, 0.99, (size, 1)), is_right)
+
+    rng = np.random.default_rng(0)
+    assert all(accuracy(with_tail(3000, 0.15)["scores"], with_tail(300, 0.02)).low < 0.87 for _ in range(3))
+
+
+def test_the_skips_of_a_class_that_has_grown_may_all_be_wrong():
+    rng = np.random.default_rng(0)
+    reference = draw(rng, 10_000, [0.35, 0.35, 0.3])
+    top = reference["scores"].argmax(axis=1)
+    is_skipped = (top == 2) & (reference["labels"] != 2)
+    reference["labels"] = np.where(is_skipped, "skip", reference["labels"].astype(str)).tolist()
+    assert accuracy(draw(rng, 20_000, [0.32, 0.32, 0.36])["scores"], reference).low < 0.801
+
+
+@pytest.mark.parametrize("way", ["reference", "calibrator"])
+def test_scores_beyond_the_whole_reference_have_a_value_and_say_nothing(way):
+    rng = np.random.default_rng(0)
+    found = accuracy(np.tile(np.eye(3) * 0.1 + 0.3, (300, 1)), draw(rng, 600, [0.3, 0.3, 0.4]), way)
+    assert (found.low, found.high) == (0, 1)
+    assert 0 < found.value < 1

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import beta
 
+import fhat
 from tests.asking import ask, labelled, population, refusal, values
 
 RANDOM = {"sampling": "random"}
@@ -93,3 +94,21 @@ def test_each_of_several_tries_gets_its_share_of_the_error_rate(route):
         for own in (tried, strict)
     )
     assert (one["low"], tried["confidence"]) == (pytest.approx(other["low"]), 0.95)
+
+
+def test_a_band_that_holds_every_item_is_refused_with_clusters_too():
+    with pytest.raises(fhat.InputError) as caught:
+        fhat.estimate([0.4, 0.5, 0.6, 0.55], review=[0.1, 0.9], clusters=[0, 0, 1, 1])
+    assert caught.value.faults[0].code == "review_invalid"
+
+
+def test_a_search_passes_over_bands_that_hold_the_whole_reference():
+    def draw(size, surest):
+        top, sureness = rng.integers(3, size=size), rng.uniform(0.5, surest, (size, 1))
+        scores = np.where(top[:, None] == np.arange(3), sureness, (1 - sureness) / 2)
+        return {"scores": scores, "labels": np.where(rng.random(size) < sureness[:, 0], top, (top + 1) % 3)}
+
+    rng = np.random.default_rng(0)
+    sent = {"reference": draw(200, 0.9), "scores": draw(1000, 0.99)["scores"], "classes": [0, 1, 2]}
+    answer = fhat.choose(**sent, review="search", require={"accuracy": 0.95}, trust="reference")
+    assert answer.verdict != "pass"

@@ -45,9 +45,9 @@ def under_review(request: MeasuringRequest, batch: Batch) -> Batch:
         if holder.threshold is not None and not low <= holder.threshold <= high:
             raise InputError("/review", say("review_invalid.threshold", threshold=holder.threshold))
     decided = decided_part(batch, (low, high))
-    for category in decided.categories:
+    for category, whole in zip(decided.categories, batch.categories, strict=True):
         if not len(category.scores):
             raise InputError("/review", say("review_invalid.everything"))
-        if category.reference and not len(category.reference.labels.answered()):
+        if whole.reference and not category.reference:
             raise InputError("/review", say("review_invalid.reference"))
     return decided

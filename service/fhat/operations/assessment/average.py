@@ -23,6 +23,7 @@ from fhat.stats.intervals.averages import (
 from fhat.stats.intervals.evidence import Evidence, both_sides
 from fhat.stats.intervals.rank_averages import RankAverages
 from fhat.stats.intervals.together import Together
+from fhat.stats.metrics.counts import TP
 from fhat.stats.metrics.statistic import DIGITS, Statistic
 from fhat.stats.metrics.table import HEADLINE, PREVALENCE, AnyStatistic, reported
 from fhat.stats.types import Basis, Floats, Pooling, weakest
@@ -181,9 +182,10 @@ class Average:
         """What the classes' references say of the share of right items, if they give one reading."""
         if self._batch.top_class is None or any(own.basis != "reference" for own in self.findings):
             return None
-        drifts = (own.calibrated and own.calibrated.drift for own in self._assessments)
-        is_covered = [bool(self._top and drift and not drift.drifted) for drift in drifts]
-        return all_flags(self.findings, self._assessments[0].category.unit_size, is_covered)
+        if any(len(finding.evidence.looks(self._batch.alpha)) > 1 for finding in self.findings):
+            return None
+        banded = [own.calibrated.bands_of(own.category) for own in self._assessments if own.calibrated]
+        return all_flags(self.findings, banded, self._assessments[0].category.unit_size, bool(self._top))
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
         """Return a micro metric, from the share of items whose top class is right.
@@ -196,7 +198,9 @@ class Average:
         """Return a micro metric from the share of right items.
 
         A reference is read by the top score's bands and by each class's own, and the bounds cover both. The
-        value is the first reading's, which is the less noisy, unless that rules out the other's.
+        value is the middle one of those two and of the classes' fitted curves, as each can be far off: under
+        another mix of classes, beyond a class's labels, and with few labels. Without a top score, it is the
+        curves'.
         """
         rates = (high, low) if statistic.metric.better < 0 else (low, high)
         readings = [finding.bounded(_RIGHT, *rates) for finding in (self._top, self._of_flags) if finding]
@@ -207,7 +211,10 @@ class Average:
         if lacking := [reading for reading in readings if reading.value is None]:
             return lacking[0]
         values, lows, highs = np.array([(own.value, own.low, own.high) for own in readings]).T
-        share = values[0] if lows[0] <= values[-1] <= highs[0] else values[-1]
+        share = values[0]
+        if self.basis == "reference":
+            by_curves = self.counts[TP] * len(self.findings) / self.counts.sum()
+            share = np.median([*values, by_curves]) if self._top else by_curves
         value, *ends = self._micro(statistic, np.array([share, lows.min(), highs.max()])).tolist()
         return Interval.of(self.method, value, *sorted(ends))
 

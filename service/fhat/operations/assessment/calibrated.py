@@ -107,6 +107,10 @@ class Calibrated:
             with_bands(self.calibrator, Crosstab(category, self.design.sample)) for category in tilted
         )
 
+    def bands_of(self, category: Category, calibrator: Calibrator | None = None) -> Banded:
+        """Return the items of `category` in the bands of this calibrator, or of another one."""
+        return Banded.of(calibrator or self.calibrator, category.deflated.sides, category.threshold)
+
     def evidence(self, category: Category, counts: Floats, both_readings: bool) -> Evidence:
         """Return the reference's evidence on these items, under the decisions of `category`.
 
@@ -115,14 +119,10 @@ class Calibrated:
         size = category.unit_size
         future = self.batch.scope == "future" or size > 1
         counts = counts / size
-
-        def banded(calibrator: Calibrator) -> Banded:
-            return Banded.of(calibrator, category.deflated.sides, category.threshold)
-
-        unshifted = [banded(calibrator).look(future) for calibrator in self.at_prevalences]
+        unshifted = [self.bands_of(category, calibrator).look(future) for calibrator in self.at_prevalences]
         if both_readings or self.is_adjusted:
             others = unshifted * both_readings
-            found = under_label_shift(banded(self.calibrator), self.shift.tilts, counts, future, others)
+            found = under_label_shift(self.bands_of(category), self.shift.tilts, counts, future, others)
         else:
             found = Evidence.of(counts, future, *unshifted)
         return found.times(size)

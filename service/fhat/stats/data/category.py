@@ -268,7 +268,7 @@ class Category:
         counts as clustered, as if it had at least one pair.
         """
         part = self.only(rows)
-        if not (self.clusters and part.clusters):
+        if not (self.clusters and part.clusters) or not len(rows):
             return part
         in_part, whole = (
             category.unweighted.tally(clusters.codes, len(clusters.keys))

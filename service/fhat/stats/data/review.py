@@ -33,12 +33,16 @@ def _part(category: Category, ranking: Category, band: tuple[float, float]) -> t
         cut = float(rounded(np.array(band[1]))) if _is_float32(category.scores) else band[1]
         part = replace(part, threshold=band[1], cut=cut)
     if category.reference and ranking.reference:
-        part = replace(part, reference=_part(category.reference, ranking.reference, band)[0])
+        reference, _ = _part(category.reference, ranking.reference, band)
+        part = replace(part, reference=reference if len(reference.labels.answered()) else None)
     return replace(part, sent_rows=category.as_sent(rows)), rows
 
 
 def decided_part(batch: Batch, band: tuple[float, float]) -> Batch:
-    """Return the batch of the items that the model decides itself. A category may be left with none."""
+    """Return the batch of the items that the model decides itself.
+
+    A category may be left with none, and loses a reference that is left with no label.
+    """
     top = batch.top_class
     parts = [_part(category, top or category, band) for category in batch.categories]
     return replace(

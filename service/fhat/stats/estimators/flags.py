@@ -5,48 +5,60 @@ each other's, and their units add. Unlike the bands of the top score alone, this
 more of a class that is often wrong at the same score.
 """
 
-import operator
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
+from fhat.stats.calibration.calibrator import Bands
 from fhat.stats.estimators.finding import Finding
+from fhat.stats.estimators.reference import Banded, has_labels, reference_pools
 from fhat.stats.intervals.evidence import Evidence, Look
-from fhat.stats.intervals.units import COLUMNS, Units, counts_in, in_columns, settled
-from fhat.stats.metrics.counts import FP, TP
-from fhat.stats.types import TINY
+from fhat.stats.intervals.units import Units, in_columns
+from fhat.stats.metrics.counts import FP, TP, counts_of
+from fhat.stats.types import SKIP, TINY, Floats
 
-_ONLY_FLAGGED = np.diag(np.repeat([0.0, 1.0], COLUMNS))
-"""The map that keeps the columns of the flagged items."""
 _WRONG = in_columns(np.array([[[0.0], [1.0]]]))
 """The vector of one item whose class is wrong."""
-_ANY_RATE = 0.05
-"""An error rate at which to ask for looks that do not depend on it."""
 
 
-def _flagged_units(finding: Finding, is_covered: bool) -> Units:
-    """Return the units of a class's flagged items."""
-    units = finding.evidence.looks(_ANY_RATE)[0].units.mapped(_ONLY_FLAGGED)
-    if is_covered:
-        precision = finding.counts[TP] / max(finding.counts[TP] + finding.counts[FP], TINY)
-        units = units.mapped(settled(_ONLY_FLAGGED, precision))
-    return replace(units, certain=0 * units.certain)
+def _without_chance_gaps(sides: Sequence[tuple[Bands, Floats]]) -> list[tuple[Bands, Floats]]:
+    """Return the classes' bands and items, less as many unknown items as chance alone would bring.
 
-
-def all_flags(classes: Sequence[Finding], unit_size: float, is_covered: Sequence[bool]) -> Finding | None:
-    """Return a finding whose precision is the share of right items, or None if a class has several readings.
-
-    Items for which no label of their class speaks are unknown. Where a reference lacks them only by chance,
-    the bands of the top score allow for them. Such a class `is_covered`, and they go by its fitted curve.
+    A new item falls beyond its class's labels as often as a label lies beyond the others, which only the
+    lowest and the highest of each class do (as in Good, 1953).
     """
-    if any(len(finding.evidence.looks(_ANY_RATE)) > 1 for finding in classes):
-        return None
-    flagged = sum(finding.counts[TP] + finding.counts[FP] for finding in classes)
-    without_class = np.array([classes[0].counts.sum() - flagged])
-    units = Units.of(unit_size * _WRONG, without_class.round(6) / unit_size)
-    units = reduce(operator.add, map(_flagged_units, classes, is_covered), units)
-    counts = counts_in(units.estimate)
-    evidence = Evidence.of(counts, classes[0].evidence.future, Look(units))
-    return Finding("calibrated", "reference", evidence, counts)
+    labels = np.array([bands.labels.sum() for bands, _ in sides])
+    items = sum(sizes.sum() for _, sizes in sides)
+    by_chance = items * np.minimum(labels, 2).sum() / max(labels.sum(), TINY)
+    unknown = sum(sizes[~has_labels(bands)].sum() for bands, sizes in sides)
+    kept = max(1 - by_chance / max(unknown, TINY), 0) if unknown < items else 1
+    return [(bands, np.where(has_labels(bands), sizes, kept * sizes)) for bands, sizes in sides]
+
+
+def _right_items(bands: Bands, sizes: Floats, fitted: Finding) -> float:
+    """Return a class's right items by its bands' answers, and where those have none by its fitted curve."""
+    answers = bands.labels[:, :SKIP].sum(axis=1)
+    precision = fitted.counts[TP] / max(fitted.counts[TP] + fitted.counts[FP], TINY)
+    return float(sizes @ np.where(answers > 0, bands.labels[:, 1] / np.maximum(answers, TINY), precision))
+
+
+def all_flags(
+    classes: Sequence[Finding], banded: Sequence[Banded], unit_size: float, beside_top: bool
+) -> Finding:
+    """Return a finding whose precision is the share of right items. `banded` counts in units of `unit_size`.
+
+    The bands of the top score allow for the items that a class's labels miss by chance, so `beside_top` those
+    are left out here.
+    """
+    future = classes[0].evidence.future
+    sides = [(own.bands[1], own.sizes[1]) for own in banded]
+    items = classes[0].counts.sum() / unit_size
+    without_class = np.round([items - sum(sizes.sum() for _, sizes in sides)], 6)
+    if beside_top:
+        sides = _without_chance_gaps(sides)
+    right = sum(_right_items(*side, fitted) for side, fitted in zip(sides, classes, strict=True))
+    kept = without_class.sum() + sum(sizes.sum() for _, sizes in sides)
+    counts = counts_of(np.array([0, kept]), np.array([0, right]))
+    units = reference_pools([(1, *side) for side in sides], future).units(future)
+    evidence = Evidence.of(counts, future, Look(units + Units.of(_WRONG, without_class))).times(unit_size)
+    return Finding("calibrated", "reference", evidence, evidence.counts)

@@ -5,6 +5,7 @@ importance weighting under covariate shift (Shimodaira, 2000): it assumes that a
 it meant in the reference, and that scores within a narrow band mean the same.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from fhat.stats.data.ranks import Ranked, band_of
 from fhat.stats.designs.pools import LabelKinds, Pools
 from fhat.stats.intervals.evidence import Look
 from fhat.stats.intervals.rank_units import Cells, RankUnits
-from fhat.stats.types import SKIP, TINY, Floats
+from fhat.stats.types import SKIP, TINY, Bools, Floats
 
 _HALF_A_LABEL = 0.5
 """A band that expected fewer labels is unknown, whatever it got."""
@@ -23,20 +24,25 @@ _STRAYS = 3
 """The rule of three: the unseen unit allows for the items that three labels would stand for."""
 
 
-def _stand_ins(bands: Bands, sizes: Floats, future: bool) -> tuple[Floats, Floats, float]:
+def has_labels(bands: Bands) -> Bools:
+    """Tell for each band whether its labels speak for it. The items of the others are unknown."""
+    return np.asarray((bands.labels.sum(axis=1) > 0) & (np.array(bands.expected) > _HALF_A_LABEL))
+
+
+def _stand_ins(bands: Bands, sizes: Floats, future: bool, sets: int = 1) -> tuple[Floats, Floats, float]:
     """Return each band's labels by outcome, the items that each stands for, and the unknown items.
 
-    A band with no label is unknown. Some items fall beyond the labels by chance alone, and the unseen unit
-    allows for those.
+    Some items fall beyond the labels by chance alone, and the unseen unit allows for those. There is only one
+    such unit, so the `sets` of bands that make up a group share that allowance.
     """
     labels, expected = bands.labels, np.array(bands.expected)
-    used = (sizes > 0) & (labels.sum(axis=1) > 0) & (expected > _HALF_A_LABEL)
+    used = (sizes > 0) & has_labels(bands)
     labels, weights = labels[used], sizes[used] / expected[used]
     if future:
         # The batch's mix of scores is itself a sample, so a band is worth no more labels than it has items.
         labels = labels * np.minimum(weights, 1)[:, None]
         weights = np.maximum(weights, 1)
-    strays = np.floor(_STRAYS * np.minimum(weights, sizes[used]).max(initial=0))
+    strays = np.floor(_STRAYS * np.minimum(weights, sizes[used]).max(initial=0) / sets)
     return labels, weights, max(float(sizes[~used].sum() - strays), 0.0)
 
 
@@ -47,8 +53,9 @@ def reference_pools(sides: Sequence[tuple[int, Bands, Floats]], future: bool) ->
     future, the labels count as some of the batch's own.
     """
     unlabelled, heaviest, is_simple, kinds = [], [], [], []
-    for place, (_, bands, sizes) in enumerate(sides):
-        labels, weights, unknown = _stand_ins(bands, sizes, future)
+    sets = Counter(group for group, _, _ in sides)
+    for place, (side, bands, sizes) in enumerate(sides):
+        labels, weights, unknown = _stand_ins(bands, sizes, future, sets[side])
         known = sizes.sum() - unknown
         if future:  # The labels stand for just the known items, and are no more than those.
             weights = weights * known / max(weights @ labels.sum(axis=1), TINY)
@@ -116,7 +123,7 @@ def reference_by_rank(bands: Bands, scores: Ranked, future: bool) -> RankUnits:
     labels = bands.labels.T
     expected = np.array(bands.expected)
     sizes = scores.histogram(edges)
-    is_used = (labels.sum(axis=0) > 0) & (expected > _HALF_A_LABEL)
+    is_used = has_labels(bands)
     weight = sizes * is_used / np.maximum(labels.sum(axis=0), TINY)
     mean = labels[:SKIP] * weight
     unknown = np.where(is_used, labels[SKIP] * weight, sizes)
