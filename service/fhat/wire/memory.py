@@ -20,6 +20,11 @@ _BYTES_PER_STRATUM = 8000
 """What a stratum takes in each part, with its forecast."""
 
 
+def strata_of(category: Category) -> int:
+    """Return the caller's strata, each of which a judge cuts in about three."""
+    return len(category.strata.names if category.strata else ()) * (1 if category.judge is None else 3)
+
+
 def _of_rows(request: BatchRequest, category: Category) -> int:
     """Return what a category's rows keep. A sample or a plan adds a number, and with scores two more."""
     has_bounds = isinstance(request, MeasuringRequest) and not isinstance(request, PlanRequest)
@@ -35,7 +40,7 @@ def memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, floa
         memory["scores" if category.has_scores else "decisions"] += _of_rows(request, category)
         if category.weights or category.clusters:
             memory["labels"] += _BYTES_PER_UNEQUAL_LABEL * len(category.labels)
-        memory["`strata`"] += _BYTES_PER_STRATUM * category.stratum_count * (1 + len(category.slice_sizes))
+        memory["`strata`"] += _BYTES_PER_STRATUM * strata_of(category) * (1 + len(category.slice_sizes))
     for batch in batches:
         if len(batch.categories) > 1:
             memory["labels"] += _BYTES_PER_SHARED_LABEL * len(batch.categories[0].labels)

@@ -21,7 +21,7 @@ from fhat.wire.candidates import Entrant
 from fhat.wire.column import Column
 from fhat.wire.kinds import SentLabels
 from fhat.wire.limits import SMALL, Limits
-from fhat.wire.memory import memory_of, memory_of_forecasts
+from fhat.wire.memory import memory_of, memory_of_forecasts, strata_of
 from fhat.wire.requests import (
     ChoiceFields,
     GateRequest,
@@ -111,7 +111,7 @@ def steps_of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
     for dimension, parts in (("categories", models), ("`slices`", models * slices)):
         yield dimension, "part of a queue" if is_queue else "sampled part" if is_sampled else "part", parts
     parts = (1 + slices) * models
-    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * category.stratum_count
+    yield "`strata`", "stratum of a queue" if is_queue else "stratum", parts * strata_of(category)
     yield (
         "`metrics`",
         "metric of a queue" if is_queue else "metric",
@@ -130,7 +130,7 @@ def steps_of_bounds(batch: Batch, category: Category, is_queue: bool) -> Steps:
 def _of_forecasts(request: BatchRequest, category: Category, share: float) -> Steps:
     """Yield the steps of a category's forecasts. `share` is that of the categories which get one."""
     slices = len(category.slice_sizes)
-    strata = category.stratum_count
+    strata = strata_of(category)
     checks = (
         share * (len(limited_metrics(request)) + len(category.require) + len(category.at_most)) * (1 + slices)
     )

@@ -197,10 +197,11 @@ class Average:
     def _by_top_class(self, statistic: Statistic, low: float, high: float) -> Interval:
         """Return a micro metric from the share of right items.
 
-        A reference is read by the top score's bands and by each class's own, and the bounds cover both. The
-        value is the middle one of those two and of the classes' fitted curves, as each can be far off: under
-        another mix of classes, beyond a class's labels, and with few labels. Without a top score, it is the
-        curves'.
+        A reference is read by the top score's bands and by each class's own, and the bounds cover both.
+
+        Its value is the median of those two and of the classes' fitted curves, since each can be far off. The
+        top score's bands are under another mix of classes, a class's own beyond its labels, and the curves
+        with few labels. Stored calibrators have no bands of the top score, so they go by the curves.
         """
         rates = (high, low) if statistic.metric.better < 0 else (low, high)
         readings = [finding.bounded(_RIGHT, *rates) for finding in (self._top, self._of_flags) if finding]

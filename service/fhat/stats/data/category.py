@@ -172,11 +172,6 @@ class Category:
         return replace(self, counts=counts, clusters=None, weights=None)
 
     @property
-    def stratum_count(self) -> int:
-        """The number of the caller's strata, each of which a judge cuts in about three."""
-        return len(self.strata.names if self.strata else ()) * (1 if self.judge is None else 3)
-
-    @property
     def lacks_prevalence(self) -> bool:
         """Whether the items were drawn by class, and nothing says what share the positives have."""
         return self.by_class is not None and self.by_class.prevalence is None

@@ -231,7 +231,7 @@ def at_last_checkpoint(table: Crosstab) -> tuple[Crosstab, float]:
 
 
 def as_fixed_samples(categories: Sequence[ItemUnits]) -> list[tuple[list[ItemUnits], float]]:
-    """Return the categories with any queues cut at each common checkpoint, with its share of the risk."""
+    """Return the categories as they were at each common checkpoint, with its share of the error rate."""
     queues = {items: items.table.queue for items in categories if items.table.queue}
     if not queues:
         return [(list(categories), 1.0)]

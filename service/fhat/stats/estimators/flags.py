@@ -14,7 +14,8 @@ from fhat.stats.estimators.finding import Finding
 from fhat.stats.estimators.reference import Banded, has_labels, reference_pools
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.units import Units, in_columns
-from fhat.stats.metrics.counts import FP, TP, counts_of
+from fhat.stats.metrics.counts import counts_of
+from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.types import SKIP, TINY, Floats
 
 _WRONG = in_columns(np.array([[[0.0], [1.0]]]))
@@ -38,7 +39,7 @@ def _without_chance_gaps(sides: Sequence[tuple[Bands, Floats]]) -> list[tuple[Ba
 def _right_items(bands: Bands, sizes: Floats, fitted: Finding) -> float:
     """Return a class's right items by its bands' answers, and where those have none by its fitted curve."""
     answers = bands.labels[:, :SKIP].sum(axis=1)
-    precision = fitted.counts[TP] / max(fitted.counts[TP] + fitted.counts[FP], TINY)
+    precision = fitted.value(HEADLINE["precision"]) or 0.0
     return float(sizes @ np.where(answers > 0, bands.labels[:, 1] / np.maximum(answers, TINY), precision))
 
 

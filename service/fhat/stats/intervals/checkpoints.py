@@ -76,7 +76,7 @@ def common_checkpoints(queues: Sequence[Queue]) -> list[tuple[list[float], float
 
     Each queue may have been stopped at a lucky moment of its own. At one length for all, they are one fixed
     sample, and only the checkpoints share the error rate. A queue that has ended is at every later length.
-    The last checkpoint has most labels. Before it comes the favoured one, which has most of the error rate.
+    Two are worth reading: the budget that the caller named, for its large share, and then the last one.
     """
     wholes = [queue.whole or queue for queue in queues]
     sizes = [round(whole.size.sum()) for whole in wholes]

@@ -30,7 +30,7 @@ def _longest(analyses: Sequence[PowerAnalysis]) -> PowerAnalysis:
 
 
 def _shares(analyses: Sequence[PowerAnalysis], lengths: Ints) -> Floats:
-    """Return the share of the error rate at each length, as `checkpoints.common_checkpoint` gives it."""
+    """Return the share of the error rate at each length, as `checkpoints.common_checkpoints` gives it."""
     longest = _longest(analyses)
     if not longest.frame.anytime:
         return np.ones(len(lengths))
