@@ -192,6 +192,11 @@ def steps(rows):
     return np.linspace(0, 1, rows).round(2)
 
 
+def long_lists(rows, length):
+    entries = pa.array(np.zeros(rows * length, np.int8))
+    return as_parquet(scores=pa.FixedSizeListArray.from_arrays(entries, length))
+
+
 def workbook(row, times):
     """A sheet of scores, in which each row is this XML."""
     book, file, padded = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
@@ -219,8 +224,8 @@ DRAWN_AT_LIMIT = "gate?require=f1=0.92&sampling=random"
 CASES |= {
     "Small, packed: Parquet of 19M rows": ("estimate", lambda: as_parquet(score=steps(19 * 10**6)), PARQUET),
     "Small, packed: a plan on Parquet": ("plan?budget=300", lambda: as_parquet(score=steps(MOST)), PARQUET),
-    "Small, packed: a plan for half the rows": (
-        "plan?budget=500000",
+    "Small, packed: a plan for a quarter of the rows": (
+        "plan?budget=250000",
         lambda: as_parquet(score=steps(MOST)),
         PARQUET,
     ),
@@ -263,6 +268,14 @@ CASES |= {
     ),
     "Small, packed: lists of classes": packed(
         DRAWN, lambda: b"decision,label\n" + b"a|b,a\nc,b|c\n" * (MOST // 2)
+    ),
+    "Small, packed: Parquet of long lists": ("estimate", lambda: long_lists(1000, 50_000), PARQUET),
+    "Small, packed: lists as Python prints them": packed(
+        "estimate", lambda: b"scores\n" + b"\"{'a': 0.5, 'b': 0.5}\"\n" * (OF_RECORDS // 48)
+    ),
+    "Small, packed: one long list": packed("estimate", lambda: b'scores\n"[' + b"{}," * 2 * 10**6 + b'a]"\n'),
+    "Small, packed: one long decision": packed(
+        "estimate", lambda: b"decision,label\n" + b"a|" * 2_500_000 + b"b,a\nb,b\n"
     ),
     "Small, packed: JSON Lines": packed("estimate", lambda: b'{"score":0}\n' * (OF_RECORDS // 12), LINES),
     "Small, packed: empty JSON Lines": packed("estimate", lambda: b"{}\n" * MOST, LINES),

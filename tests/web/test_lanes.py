@@ -28,7 +28,7 @@ def run(route, document, limits, real=operations.run):
     if name := document.get("model"):
         folder = pathlib.Path(os.environ["FOLDER"])
         (folder / f"{name}.{os.getpid()}").touch()
-        filled = b"x" * (2**28 if name == "greedy" else 0)
+        filled = b"x" * {"greedy": 2**28, "held_huge": 2**29}.get(name, 0)
         while name.startswith("held") and not (folder / "go").exists():
             time.sleep(0.02)
     return real(route, document, limits)
@@ -153,6 +153,19 @@ def test_a_process_is_used_again_unless_it_has_grown_or_died(scripted):
         os.kill(idle, signal.SIGKILL)
         wait_for(lambda: not is_running(idle))
         assert call(service.url, BODY)[0] == 200
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's memory in /proc.")
+def test_a_small_body_that_outgrows_its_memory_is_refused_and_both_ways_past_that_work(scripted):
+    with scripted() as service:
+        refused, pid = service.hold("held_huge", size=0)
+        status, _, body = refused.result(timeout=60)
+        assert (status, json.loads(body)["errors"][0]["code"]) == (413, "over_limit")
+        wait_for(lambda: not is_running(pid))
+        service.release()
+        assert call(service.url, service.body("held_huge", MIB))[0] == 200
+    with scripted(FHAT_MAX_SMALL_WORK_SECONDS=16) as service:
+        assert call(service.url, service.body("held_huge"))[0] == 200
 
 
 def test_a_killed_worker_takes_its_processes_with_it(scripted):

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from benchmarks.limits import DRAWN_AT_LIMIT, classified
+from benchmarks.limits import DRAWN_AT_LIMIT, classified, long_lists
 from benchmarks.serving import PARQUET, as_parquet
 from benchmarks.work import ORDINARY, Shape, as_body
 from benchmarks.worlds import ask
@@ -115,6 +115,11 @@ def test_an_undecided_gate_on_many_decisions_stays_within_its_memory(client, row
     tracemalloc.stop()
     assert answer.json["verdict"] == "undecided"
     assert peak < 350 * 2**20
+
+
+def test_lists_in_a_small_body_count_by_their_entries_and_their_text(client):
+    assert client.post("/v1/estimate", data=long_lists(100, 100_000), headers=PARQUET).status_code == 413
+    assert packed(client, b"scores\n" + b"\"{'a': 0.5, 'b': 0.5}\"\n" * 450_000).status_code == 413
 
 
 def test_a_small_parquet_file_of_very_many_rows_is_refused(client):

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from fhat import operations, reports
@@ -27,9 +28,9 @@ class Job:
     key: str = field(default_factory=secrets.token_hex)
     """It is this job's alone, while a client may send one `request_id` twice."""
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
-        """Whether the job's body is under a mebibyte."""
+        """Whether the job's body is under a mebibyte. It is kept, as the worker lets go of a large body."""
         return memoryview(self.sent.body).nbytes < SMALL
 
 

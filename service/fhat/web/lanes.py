@@ -12,11 +12,13 @@ from fhat.web.jobs import Job, Reply
 from fhat.web.problems import ClientGone, busy
 from fhat.web.processes import JobProcess, Spawner
 from fhat.web.settings import Settings
+from fhat.wire.errors import TooLarge
+from fhat.words import say
 
 _QUICK_SECONDS = 1.0
 """A job that takes longer must leave the quick lane. An ordinary gate does not, even on a busy machine."""
-_LOOK_SECONDS = 0.1
-"""The time between two looks at whether the client still waits."""
+_LOOK_SECONDS = 0.02
+"""The time between two looks at a job's memory and its client. A process fills some 40 MiB in it."""
 
 
 class Lanes:
@@ -44,17 +46,17 @@ class Lanes:
         if job.is_small:
             with self._turn(self._quick, has_gone):
                 process = held.enter_context(self._begun(job))
-                if process.has_ended(_QUICK_SECONDS):
+                if self._has_ended(job, process, _QUICK_SECONDS):
                     return process
             if self._long.acquire(blocking=False):
                 held.callback(self._long.release)
-                return self._awaited(process, has_gone)
+                return self._awaited(job, process, has_gone)
             held.close()  # It starts again in its turn, so that a job holds no memory while it waits.
         held.enter_context(self._turn(self._long, has_gone))
         process = held.enter_context(self._begun(job))
         if isinstance(job.sent.body, pickle.PickleBuffer):
             job.sent.body.release()  # The process has its own copy.
-        return self._awaited(process, has_gone)
+        return self._awaited(job, process, has_gone)
 
     @contextmanager
     def _turn(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> Iterator[None]:
@@ -90,9 +92,22 @@ class Lanes:
             return JobProcess(self._spawner)
         return process
 
-    def _awaited(self, process: JobProcess, has_gone: Callable[[], bool]) -> JobProcess:
-        deadline = time.monotonic() + self._settings.work_timeout_seconds
+    def _has_ended(self, job: Job, process: JobProcess, within: float) -> bool:
+        """Tell whether the job ends in so many seconds. A small body that outgrows its memory is refused.
+
+        No dimension foretells every such body, since a parser unpacks a page or a cell before it is counted.
+        """
+        deadline, most = time.monotonic() + within, self._settings.most_small_bytes
         while not process.has_ended(_LOOK_SECONDS):
+            if job.is_small and process.growth() > most:
+                raise TooLarge("", say("over_limit.small_body", most=most, what="bytes once it is read"))
+            if time.monotonic() > deadline:
+                return False
+        return True
+
+    def _awaited(self, job: Job, process: JobProcess, has_gone: Callable[[], bool]) -> JobProcess:
+        deadline = time.monotonic() + self._settings.work_timeout_seconds
+        while not self._has_ended(job, process, _LOOK_SECONDS):
             if has_gone():
                 raise ClientGone
             if time.monotonic() > deadline:

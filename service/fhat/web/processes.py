@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import wait
+from pathlib import Path
 
 from fhat.web.jobs import Job, Reply
 
@@ -27,6 +28,15 @@ _RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
 
 def _peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RUSAGE_BYTES
+
+
+def _own_bytes(pid: int) -> int:
+    """Return the memory that a process holds apart from mapped files. It is 0 where there is no `/proc`."""
+    try:
+        _, resident, mapped, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+    except OSError:
+        return 0
+    return (resident - mapped) * resource.getpagesize()
 
 
 def _do_jobs(connection: socket.socket, answer: Callable[[Job], Reply]) -> None:
@@ -93,6 +103,7 @@ class JobProcess:
         with theirs:
             spawner.hand_over(theirs)
         self._pid: int = pickle.load(self._stream)
+        self._at_birth = _own_bytes(self._pid)
         self.is_reusable = False
         """Whether the process has finished its job, and has stayed small."""
 
@@ -105,6 +116,10 @@ class JobProcess:
     def has_ended(self, within: float = 0) -> bool:
         """Tell whether a reply waits, or the process has died, after at most so many seconds."""
         return bool(wait([self._connection], within))
+
+    def growth(self) -> int:
+        """Return the bytes that the process holds beyond those that it began with."""
+        return _own_bytes(self._pid) - self._at_birth
 
     def reply(self) -> Reply:
         """Return the reply to its job."""

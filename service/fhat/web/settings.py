@@ -9,6 +9,8 @@ from fhat.wire.work_limits import Seconds, WorkLimits
 
 _OVERTIME = 1.2
 """A job may take this many times the most work that is allowed, since the estimate is for a quiet machine."""
+_PASSING_NEEDS = 1.25
+"""A small body's job may take this many times the memory that it may keep. The service then has 500 MiB."""
 _LEAST_TIMEOUT = 5.0
 """Seconds in which a job can at least be read and refused."""
 _MOST_WORKERS = 4
@@ -52,6 +54,11 @@ class Settings(WorkLimits):
     def work_timeout_seconds(self) -> float:
         """The time after which a job is stopped. By default, under the 300 s that fhat's client waits."""
         return max(_OVERTIME * self.max_work_seconds, _LEAST_TIMEOUT)
+
+    @property
+    def most_small_bytes(self) -> int:
+        """The memory at which the job of a body under a mebibyte is stopped."""
+        return round(_PASSING_NEEDS * self.allowance(is_small=True).memory)
 
     @field_validator("max_body_bytes")
     @classmethod

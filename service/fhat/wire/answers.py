@@ -94,7 +94,7 @@ def first_list(names: Sequence[str]) -> str | None:
     for name in names:
         is_bracketed = _BRACKETED.fullmatch(name) and len(names_listed(name)) > 1
         pieces = re.split(r"[\s;|,]+", name)
-        if is_bracketed or (len(pieces) > 1 and set(map(name_key, pieces)) <= known):
+        if is_bracketed or (len(pieces) > 1 and set(map(name_key, set(pieces))) <= known):
             return name
     return None
 

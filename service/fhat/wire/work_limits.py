@@ -21,7 +21,7 @@ _SMALL_BY_READER = {"records": 8 * 2**20, "workbook": 12 * 2**20}
 _OF_SMALL_BODY = {
     "max_rows": 1_000_000,
     "max_runs": 100_000,
-    "max_budget": 500_000,
+    "max_budget": 250_000,
     "max_class_scores": 20_000_000,
 }
 """What a small body may hold. `benchmarks.limits` shows that so much is read in 10 s and 500 MiB."""

@@ -113,6 +113,12 @@ def test_a_small_file_cannot_claim_much_text(role, delta):
     assert "over_limit" in refusal(body, limits=Limits(max_body_bytes=10**6), kind=TooLarge)
 
 
+def test_class_names_that_are_over_a_limit_are_never_passed_over():
+    names = [["a" * 150, "b" * 150], ["b" * 150, "a" * 150]] * 500
+    body = parquet({"scores": [[0.9, 0.1]] * 1000, "class_names": names})
+    assert "over_limit" in refusal(body, limits=Limits(max_body_bytes=10**6), kind=TooLarge)
+
+
 def test_scores_and_labels_cost_no_object_per_row():
     rows, rng = 200_000, np.random.default_rng(0)
     labels = pa.array(np.ones(rows, int), mask=rng.random(rows) < 0.5)

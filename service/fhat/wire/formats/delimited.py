@@ -71,8 +71,10 @@ def _split(text: str, source: Source) -> tuple[list[str], str, int, bytes]:
     if lines[0].end() == len(text) and not text.endswith(("\n", "\r")):
         raise source.error(say("no_rows.one_line"))
     headers, last = [], len(lines)
+    too_wide = (source.limits.max_categories + 1) * COLUMNS_PER_CLASS  # Such a header is refused anyway.
     for separator in _SEPARATORS:
         rows = [next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True), []) for line in lines]
+        rows = [cells[:too_wide] for cells in rows]
         row = source.layout.header_among(rows)
         headers.append((rows[row], row, separator))
         if source.layout.heads_rows(rows, row):  # No other separator may find a header among its items.

@@ -17,6 +17,7 @@ from fhat.words import say
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
 """The longest list in a footer. Real files have thousands of entries, which cost memory before any count."""
+_LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 _LONGEST_CAUSE = 200
 """The characters that are kept of pyarrow's own message, which may quote the file."""
 
@@ -38,6 +39,13 @@ def _readable(source: Source) -> Iterator[None]:
     except (pa.ArrowException, OSError, ValueError, KeyError, IndexError, OverflowError) as error:
         cause = str(error).partition("\n")[0][:_LONGEST_CAUSE].rstrip(".")
         raise source.error(say("parquet_invalid", cause=cause), Unreadable) from None
+
+
+def _entries(column: Any) -> int:
+    """Return the number of values within a column of lists or records. Each may take a single bit."""
+    if pa.types.is_struct(column.type):
+        return sum(map(_entries, column.flatten()))
+    return _entries(column.values) if isinstance(column, _LISTS) else len(column)
 
 
 class _File:
@@ -90,10 +98,13 @@ class _File:
 
     def _nested(self, name: str, namesakes: int) -> Iterator[Cells]:
         """Yield a column of lists or records, in chunks. So many `namesakes` stand before it."""
+        entries = 0
         for batch in self.file.iter_batches(NESTED_ROWS, columns=[name], use_threads=False):
             self.text_bytes += OBJECT_GROWTH * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")
             batch.validate(full=True)
+            entries += _entries(batch.column(namesakes))
+            self.limits.check("max_rows", entries // CELLS_PER_SCORE, "rows' worth of cells")
             yield batch.column(namesakes)
 
     def _chunks(self, leaf: int) -> list[Cells]:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -76,13 +76,12 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
     if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
     for other, heading in enumerate(grid.names):
-        with suppress(InputError):  # The column cannot be read.
-            if other != at and holds_vectors(grid, other):
-                texts = _texts(grid, other)
-                key = heading_key(heading)
-                is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
-                if is_named_so or _list_classes(texts, labelled):
-                    return other
+        key = heading_key(heading)
+        is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
+        with nullcontext() if is_named_so else suppress(InputError):  # Any other column may be unreadable.
+            is_list = other != at and holds_vectors(grid, other)
+            if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled)):
+                return other
     return None
 
 
@@ -91,7 +90,9 @@ def _is_spark(text: str) -> bool:
 
 
 def _texts(grid: Grid, at: int) -> list[str]:
-    return [text or "" for text in expanded(grid, at).to_pylist()]
+    texts, source = expanded(grid, at), grid.source
+    source.limits.check_slow_table(f"{source.name} {at}", 2 * texts.nbytes, "records")  # It is half as quick.
+    return [text or "" for text in texts.to_pylist()]
 
 
 def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]]) -> bool:
