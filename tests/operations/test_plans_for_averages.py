@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.metrics import precision_score
 
 import fhat
 from tests.error_rates.test_averages_of_queues import NAMES, gate, request, world
@@ -214,3 +215,17 @@ def test_a_category_that_flags_everything_holds_a_macro_mcc_back(tags):
     batch = with_own(request(tags[1], require={"mcc": 0.7}), NAMES[3:], threshold=0.0)
     answer = fhat.gate(**batch, over="macro")
     assert [(blocker.needs, blocker.categories) for blocker in answer.blockers] == [("flagged_items", ("d",))]
+
+
+def test_a_plan_for_weighted_precision_counts_the_positives_and_its_advice_works():
+    passed = []
+    for seed in range(6):
+        truth, scores = world(np.random.default_rng(seed), 12_000, np.array([3.5, 3.5, 2, 1.5]))
+        true = precision_score(truth, scores >= 0.5, average="weighted")
+        batch = request(scores, require={"precision": true - 0.07})
+        first = fhat.plan(**batch, over="weighted", budget=40, stopping="fixed", seed=seed)
+        step = gate(batch, first, truth, [40] * 4, "weighted").next_step
+        advised = {"budget": step.budget, "stopping": step.stopping, "confidence": step.confidence}
+        plan = fhat.plan(**batch, over="weighted", seed=seed, **advised)
+        passed.append(step.budget <= 1000 and bool(gate(batch, plan, truth, [step.budget] * 4, "weighted")))
+    assert sum(passed) >= 4

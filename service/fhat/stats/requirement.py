@@ -20,6 +20,11 @@ class Requirement:
     """1 for a minimum, and -1 for a maximum."""
     slice: Slice | None = None
     """The items that it is about. By default, all."""
+    above_mean: float = 0.0
+    """How far the category's value lies above the weighted average that it is planned for, if any.
+
+    One more positive gives the category more weight, and so pulls that average towards its value.
+    """
 
     @property
     def slices(self) -> tuple[Slice, ...]:

@@ -171,8 +171,12 @@ def draft(
     stopping: Stopping,
     extended: Plan | None = None,
     edges: Sequence[float] = (),
+    is_weighted: bool = False,
 ) -> Draft:
-    """Return the draft of the plan that is `extended`, or of a new one that is also cut at `edges`."""
+    """Return the draft of the plan that is `extended`, or of a new one that is also cut at `edges`.
+
+    A category that `is_weighted` counts in an average by its positives.
+    """
     category, earlier = assessment.category, None
     if extended:
         try:
@@ -200,7 +204,8 @@ def draft(
     if earlier:
         rates = np.array(earlier.rates)
     elif isinstance(goal, Sequence):
-        rates = allocation.rates_for_verdict(cautious, goal, beliefs.domains)
+        wanted = allocation.with_weights(goal) if is_weighted else goal
+        rates = allocation.rates_for_verdict(cautious, wanted, beliefs.domains)
     else:
         is_judged = layout.judged is not None and len(layout.sizes) > len(layout.judged.base.sizes)
         rates_for = allocation.rates_for_width if is_judged else allocation.rates_for_target

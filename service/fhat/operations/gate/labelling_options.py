@@ -301,7 +301,11 @@ def new_plan(state: GateState, confidence: float, stopping: Stopping) -> Labelli
     if any(assessment.category.counts is not None for assessment in assessments):
         return Labelling(state, [None] * len(assessments), [None] * len(assessments), (alpha, fail_alpha))
     places = [at for at in sorted(state.forecast) if state.planned[at]]
-    drafts = [draft(assessments[at], state.planned[at], scale * batch.alpha, stopping) for at in places]
+    is_weighted = state.over == "weighted"
+    drafts = [
+        draft(assessments[at], state.planned[at], scale * batch.alpha, stopping, is_weighted=is_weighted)
+        for at in places
+    ]
     analyses: list[PowerAnalysis | None] = [None] * len(assessments)
     averaged = [] if any(state.own) else statistics_of(state.pooled)
     drafts = drafts and shared(drafts, PlanRequest().items_per_label, averaged)

@@ -49,6 +49,7 @@ def planners_of(
             stopping,
             earlier,
             choice.edges(assessment.category.name) if choice else (),
+            is_weighted=request.over == "weighted",
         )
         for assessment, goal in zip(assessments, goals, strict=True)
     ]

@@ -48,6 +48,9 @@ _FEWEST_ITEMS = 10
 _LEADS = {False: (0.05, 0.15), True: (0.01, 0.1)}
 """The leads over a minimum, and over a `max_drop`, that rates are tuned to. A smaller one takes most of the
 batch and a larger one few labels, whatever the rates."""
+_FROM_MEAN = 0.01
+"""How far a category is taken to lie from a weighted average, in a requirement's unit. The plan for an
+average takes the roots of the rates, and 0.03 or more then gave wider bounds on precision."""
 _FOUR_IN_FIVE = 0.84
 """The normal quantile for a power of 80%."""
 _EARLY = (5e-4, 0.2)
@@ -274,6 +277,18 @@ def rates_for_verdict(frame: Frame, requirements: Sequence[Requirement], domains
         else:
             wanted[strata] = np.maximum(wanted[strata], _rates_until_verdict(part, requirement))
     return _scaled(np.maximum(per_label(wanted, frame), per_label(even, frame)))
+
+
+def with_weights(requirements: Sequence[Requirement]) -> list[Requirement]:
+    """Return the requirements of a category in a weighted average, which must also count its positives.
+
+    No label has yet shown whether it lies above that average or below, so the rates serve both.
+    """
+    return [
+        replace(asked, above_mean=side * _FROM_MEAN * asked.unit)
+        for asked in requirements
+        for side in (1, -1)
+    ]
 
 
 def per_label(rates: Floats, frame: Frame) -> Floats:

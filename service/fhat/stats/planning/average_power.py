@@ -93,7 +93,11 @@ def run_of_average(
     pivots = np.array([part.frame.value(statistic) or 0.0 for part in parts])
     if over == "micro" and is_exactly_linear(statistic):
         pivots[:] = requirement.limit
-    around = [replace(requirement, limit=pivot) for pivot in pivots.tolist()]
+    above_mean = (pivots - weights @ pivots) * (over == "weighted")
+    around = [
+        replace(requirement, limit=pivot, above_mean=above)
+        for pivot, above in zip(pivots.tolist(), above_mean.tolist(), strict=True)
+    ]
     true = weights @ np.array([part.leads(pivoted) for part, pivoted in zip(parts, around, strict=True)])
     # Each category's belief leans on a cautious guess. That does not average out, while its labels' noise
     # does.

@@ -161,13 +161,15 @@ class Frame:
     def _slopes(self, requirement: Requirement) -> tuple[Floats, Ints]:
         """Return what a negative and a positive add to the lead, by kind of item; and each stratum's kind."""
         statistic = requirement.statistic
+        positives = max(float(self.items @ self.chances), 1.0)
+        by_weight = np.array([0, requirement.sign * requirement.above_mean / positives])
         if not isinstance(statistic, Statistic):
             assert self.ranks is not None
             found = self.ranks(statistic)
             slopes = np.column_stack([found.negative, found.positive]) / self.items.sum()
-            return requirement.sign * slopes, np.arange(len(slopes))
+            return requirement.sign * slopes + by_weight, np.arange(len(slopes))
         slopes = slopes_of(requirement, self.counts(statistic.paired))
-        return slopes.reshape(-1, 2), self.group if statistic.paired else self.group % 2
+        return slopes.reshape(-1, 2) + by_weight, self.group if statistic.paired else self.group % 2
 
     def linear(self, requirement: Requirement) -> tuple[float, Floats, Floats]:
         """Return the believed lead over the limit, and what each stratum's negatives and positives add."""
