@@ -106,6 +106,23 @@ def test_many_small_weak_classes_may_grow_together():
     assert all(accuracy(with_tail(3000, 0.15)["scores"], with_tail(300, 0.02)).low < 0.87 for _ in range(3))
 
 
+@pytest.mark.parametrize("scores", ["none", "tied", "clustered"])
+def test_weak_classes_that_the_reference_never_flagged_are_not_forgiven_as_chance(scores):
+    def with_tail(size, share):
+        top = np.where(rng.random(size) < share, rng.integers(15, 30, size), rng.integers(15, size=size))
+        is_right = rng.random(size) < np.where(top < 15, 0.97, 0.3)
+        sureness = rng.choice([0.8, 0.9], size) if scores == "tied" else rng.uniform(0.6, 0.99, size)
+        made = with_sureness(rng, top, sureness[:, None], is_right)
+        return made.pop("labels"), {"decisions": top} if scores == "none" else made
+
+    rng = np.random.default_rng(0)
+    for _ in range(3):
+        (labels, reference), (_, batch) = with_tail(500, 0.004), with_tail(2000, 0.08)
+        reference |= {"labels": labels} | ({"clusters": np.arange(500) // 3} if scores == "clustered" else {})
+        asked = {"require": {"accuracy": 0.917}, "trust": "reference"}  # The truth is 0.916.
+        assert not fhat.gate(**batch, classes=list(range(30)), reference=reference, **asked)
+
+
 def test_the_skips_of_a_class_that_has_grown_may_all_be_wrong():
     rng = np.random.default_rng(0)
     reference = draw(rng, 10_000, [0.35, 0.35, 0.3])

@@ -130,3 +130,24 @@ def test_a_choice_takes_an_ignored_label_in_a_plan_that_was_drawn_outside_a_band
     labels["value"] = ["void", *labels["value"][1:].tolist()]
     asked = {"labels": labels, "plan": plan, "review": BAND, "ignore_label": "void", "require": {"f1": 0.6}}
     assert fhat.choose(SCORES, **asked).verdict == fhat.gate(SCORES, **asked).verdict == "pass"
+
+
+def test_a_reference_that_grows_is_not_taken_for_several_independent_ones():
+    rng = np.random.default_rng(0)
+    scores, batches = rng.random(530), rng.random((6, 3000))
+    labels = (rng.random(530) < scores).astype(int)
+
+    def width(sizes):
+        records = [
+            fhat.estimate(
+                batch,
+                reference={"scores": scores[:size], "labels": labels[:size]},
+                include_record=True,
+                time=f"2026-01-0{day}",
+            )
+            for day, (batch, size) in enumerate(zip(batches, sizes, strict=True), 1)
+        ]
+        precision = fhat.trend(records).categories[0].claimed.precision
+        return precision.high - precision.low
+
+    assert width(range(505, 531, 5)) == pytest.approx(width([530] * 6), rel=0.15)

@@ -16,24 +16,32 @@ from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.units import Units, in_columns
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE
-from fhat.stats.types import SKIP, TINY, Floats
+from fhat.stats.types import SKIP, TINY, Bools, Floats
 
 _WRONG = in_columns(np.array([[[0.0], [1.0]]]))
 """The vector of one item whose class is wrong."""
 
 
-def _without_chance_gaps(sides: Sequence[tuple[Bands, Floats]]) -> list[tuple[Bands, Floats]]:
-    """Return the classes' bands and items, less as many unknown items as chance alone would bring.
+def _with_gaps_closed(sides: Sequence[tuple[Bands, Floats]]) -> list[tuple[Bands, Floats]]:
+    """Return the classes' bands and items, where each class's labels also speak for its items beyond them.
 
-    A new item falls beyond its class's labels as often as a label lies beyond the others, which only the
-    lowest and the highest of each class do (as in Good, 1953).
+    They do so only for as many as chance would bring: a new item is the lowest or the highest among itself
+    and n labels 2 times in n + 1. A class without labels stays unknown, as no other class speaks for it.
     """
-    labels = np.array([bands.labels.sum() for bands, _ in sides])
-    items = sum(sizes.sum() for _, sizes in sides)
-    by_chance = items * np.minimum(labels, 2).sum() / max(labels.sum(), TINY)
-    unknown = sum(sizes[~has_labels(bands)].sum() for bands, sizes in sides)
-    kept = max(1 - by_chance / max(unknown, TINY), 0) if unknown < items else 1
-    return [(bands, np.where(has_labels(bands), sizes, kept * sizes)) for bands, sizes in sides]
+    known = [(bands, sizes) for bands, sizes in sides if has_labels(bands).any()]
+    by_chance = sum(sizes.sum() * min(2 / (bands.labels.sum() + 1), 1) for bands, sizes in known)
+    beyond = sum(sizes[~has_labels(bands)].sum() for bands, sizes in known)
+    share = min(by_chance / max(beyond, TINY), 1)
+    return [(bands, _moved_to_labels(has_labels(bands), sizes, share)) for bands, sizes in sides]
+
+
+def _moved_to_labels(is_labelled: Bools, sizes: Floats, share: float) -> Floats:
+    """Return the items by band, with that share of each unlabelled band's in the nearest labelled one."""
+    labelled = np.flatnonzero(is_labelled)
+    if not len(labelled):
+        return sizes
+    nearest = labelled.take(labelled.searchsorted(np.arange(len(sizes))), mode="clip")
+    return (1 - share) * sizes + share * np.bincount(nearest, sizes, len(sizes))
 
 
 def _right_items(bands: Bands, sizes: Floats, fitted: Finding) -> float:
@@ -48,18 +56,16 @@ def all_flags(
 ) -> Finding:
     """Return a finding whose precision is the share of right items. `banded` counts in units of `unit_size`.
 
-    The bands of the top score allow for the items that a class's labels miss by chance, so `beside_top` those
-    are left out here.
+    `beside_top`, the bands of the top score allow for scores that have moved, so small gaps are closed here.
     """
     future = classes[0].evidence.future
     sides = [(own.bands[1], own.sizes[1]) for own in banded]
     items = classes[0].counts.sum() / unit_size
     without_class = np.round([items - sum(sizes.sum() for _, sizes in sides)], 6)
     if beside_top:
-        sides = _without_chance_gaps(sides)
+        sides = _with_gaps_closed(sides)
     right = sum(_right_items(*side, fitted) for side, fitted in zip(sides, classes, strict=True))
-    kept = without_class.sum() + sum(sizes.sum() for _, sizes in sides)
-    counts = counts_of(np.array([0, kept]), np.array([0, right]))
+    counts = counts_of(np.array([0, items]), np.array([0, right]))
     units = reference_pools([(1, *side) for side in sides], future).units(future)
     evidence = Evidence.of(counts, future, Look(units + Units.of(_WRONG, without_class))).times(unit_size)
     return Finding("calibrated", "reference", evidence, evidence.counts)

@@ -29,15 +29,17 @@ def has_labels(bands: Bands) -> Bools:
     return np.asarray((bands.labels.sum(axis=1) > 0) & (np.array(bands.expected) > _HALF_A_LABEL))
 
 
-def _stand_ins(bands: Bands, sizes: Floats, future: bool, sets: int = 1) -> tuple[Floats, Floats, float]:
+def _stand_ins(
+    bands: Bands, sizes: Floats, future: bool, sets: int = 1, worth: float = 1
+) -> tuple[Floats, Floats, float]:
     """Return each band's labels by outcome, the items that each stands for, and the unknown items.
 
     Some items fall beyond the labels by chance alone, and the unseen unit allows for those. There is only one
-    such unit, so the `sets` of bands that make up a group share that allowance.
+    such unit, so the `sets` of bands that make up a group share that allowance. Each label counts as `worth`.
     """
     labels, expected = bands.labels, np.array(bands.expected)
     used = (sizes > 0) & has_labels(bands)
-    labels, weights = labels[used], sizes[used] / expected[used]
+    labels, weights = worth * labels[used], sizes[used] / (worth * expected[used])
     if future:
         # The batch's mix of scores is itself a sample, so a band is worth no more labels than it has items.
         labels = labels * np.minimum(weights, 1)[:, None]
@@ -46,16 +48,24 @@ def _stand_ins(bands: Bands, sizes: Floats, future: bool, sets: int = 1) -> tupl
     return labels, weights, max(float(sizes[~used].sum() - strays), 0.0)
 
 
-def reference_pools(sides: Sequence[tuple[int, Bands, Floats]], future: bool) -> Pools:
+def reference_pools(
+    sides: Sequence[tuple[int, Bands, Floats]], future: bool, may_overlap: bool = False
+) -> Pools:
     """Return the pools of a batch, given groups of its items, each with its bands and its items in them.
 
     Each of those makes one pool of the items that the labels speak for, and one of the unknown. For the
     future, the labels count as some of the batch's own.
+
+    Where the sets of bands `may_overlap` in their labels, each label counts as its set's share s of the
+    group's items. The variance is then Σ s·v, which by Jensen's inequality is at least the (Σ s·√v)² of sets
+    that err together.
     """
     unlabelled, heaviest, is_simple, kinds = [], [], [], []
     sets = Counter(group for group, _, _ in sides)
+    items = np.bincount([group for group, _, _ in sides], [sizes.sum() for _, _, sizes in sides])
     for place, (side, bands, sizes) in enumerate(sides):
-        labels, weights, unknown = _stand_ins(bands, sizes, future, sets[side])
+        worth = sizes.sum() / max(items[side], TINY) if may_overlap else 1
+        labels, weights, unknown = _stand_ins(bands, sizes, future, sets[side], worth)
         known = sizes.sum() - unknown
         if future:  # The labels stand for just the known items, and are no more than those.
             weights = weights * known / max(weights @ labels.sum(axis=1), TINY)

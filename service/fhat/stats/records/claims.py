@@ -19,8 +19,8 @@ from fhat.stats.records.record import CategoryRecord, RecordedBands, recurrence
 from fhat.stats.types import Floats
 
 _MOST_REFERENCES = 12
-"""This allows for a new calibrator each month for a year. With more, they likely share their labels, and
-none is relied on."""
+"""This allows for a new calibrator each month for a year. Each adds to the work, so with more, none is
+relied on."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def _by_reference(parts: Sequence[CategoryRecord], units: Floats) -> list[_Bande
 def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | None, Drift | None]:
     """Return the joint claim of the batches that make one, on their weakest basis, and the largest drift.
 
-    One reference's errors are the same in every batch, so its batches are counted together.
+    One reference's errors are the same in every batch, so its batches are counted together. A record does not
+    show whether two references share labels, as one that has grown does, so they are taken to.
     """
     parts = [part for part in parts if part.claimed]
     if not parts:
@@ -88,6 +89,8 @@ def claim_of(parts: Sequence[CategoryRecord], future: bool) -> tuple[Finding | N
     )
     if len(banded) > _MOST_REFERENCES or not all(part.reference for part in parts):
         return Finding("lewis", "scores", as_sample(counts / size).times(size), counts), drift
-    pools = reference_pools([side for batches in banded for side in batches.sides()], future)
+    pools = reference_pools(
+        [side for batches in banded for side in batches.sides()], future, may_overlap=True
+    )
     evidence = Evidence.of(counts / size, future, pools.look(future)).times(size)
     return Finding("calibrated", "reference", evidence, counts), drift
