@@ -229,3 +229,37 @@ def test_a_plan_for_weighted_precision_counts_the_positives_and_its_advice_works
         plan = fhat.plan(**batch, over="weighted", seed=seed, **advised)
         passed.append(step.budget <= 1000 and bool(gate(batch, plan, truth, [step.budget] * 4, "weighted")))
     assert sum(passed) >= 4
+
+
+def test_a_category_without_positives_is_what_holds_a_macro_average_back(tags):
+    truth, scores = tags
+    batch = request(scores, require={"mcc": 0.5})
+    plan = fhat.plan(**batch, over="macro", budget=300, stopping="fixed")
+    answer = gate(batch, plan, truth * [1, 1, 1, 0], [300] * 4, "macro")
+    assert [(blocker.needs, blocker.categories) for blocker in answer.blockers] == [("more_items", ("d",))]
+    assert answer.next_step.chance_of_pass == 0
+
+
+def test_a_plan_visits_a_slice_that_has_no_bearing_on_an_average(tags):
+    truth, scores = tags
+    scores = scores.copy()
+    scores[::2, 3] = 0.9  # All of that side is flagged, and so says nothing of the unflagged.
+    batch = request(scores, require={"npv": 0.6}, slices={"side": ["left", "right"] * 1500})
+    plan = fhat.plan(**batch, over="micro", budget=100, stopping="fixed")
+    assert gate(batch, plan, truth, [100] * 4, "micro").verdict == "pass"
+
+
+def test_a_category_that_flags_nothing_does_not_cheapen_a_fail_of_a_micro_average(tags):
+    truth, scores = tags
+    batch = never_flagging(scores, require={"mcc": 0.9})
+    step = fhat.gate(**batch, over="micro").next_step
+    plan = fhat.plan(**batch, over="micro", budget=step.budget, stopping=step.stopping)
+    assert gate(batch, plan, truth, [step.budget] * 4, "micro").verdict == "fail"
+
+
+def test_a_budget_that_gave_no_verdict_is_not_advised_again(tags):
+    truth, scores = tags
+    batch = request(scores, require={"mcc": 0.38})
+    plan = fhat.plan(**batch, over="macro", budget=96, stopping="fixed")
+    step = gate(batch, plan, truth * [1, 1, 1, 0], [96] * 4, "macro").next_step
+    assert step.budget >= 144

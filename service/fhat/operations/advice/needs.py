@@ -17,7 +17,7 @@ from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.planning.power import POWER, Power
 from fhat.stats.planning.power_analysis import PowerAnalysis
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Basis, Pooling, Slice
+from fhat.stats.types import Basis, Slice
 from fhat.words import option, shown
 
 Remedy: TypeAlias = Literal[
@@ -38,7 +38,7 @@ _NAMED = 5
 _MOST_NAMED = 3
 """The most entries in a listing. More would push the advice out of a log's line."""
 _LEAST_GROWTH = 1.5
-"""A queue that has given no verdict so far is unlikely to give one a few labels on."""
+"""A plan that has given no verdict is unlikely to give one with a few more labels, whatever the forecast."""
 _YOUNG_QUEUE = 200
 """With fewer labels, a value near its limit may well be luck, and going on costs little and risks nothing."""
 _SKIPS_BLOCK = 2
@@ -107,13 +107,13 @@ def span(low: int | None, high: int | None) -> str:
     return f"about {low:,}" if low == high else f"from {low:,} to {f'{high:,}' if high else beyond}"
 
 
-def _with_both_labels(statistic: Statistic, category: Category) -> float | None:
+def with_both_labels(statistic: Statistic, category: Category) -> float | None:
     """Return the metric's value if each decision that the category makes had items of both kinds."""
     is_made = [float(side.size > 0) for side in category.sides]
     return Statistic(statistic.metric).value(np.repeat(is_made, 2))
 
 
-def _none_flagged(category: Category, requirement: Requirement, of: str = "") -> Need | None:
+def none_flagged(category: Category, requirement: Requirement, of: str = "") -> Need | None:
     """Return the need of a category that flags nothing, if that keeps a minimum out of reach.
 
     `of` names the category after the words "No item", where nothing else in the advice would.
@@ -121,7 +121,7 @@ def _none_flagged(category: Category, requirement: Requirement, of: str = "") ->
     statistic = requirement.statistic
     if not isinstance(statistic, Statistic) or requirement.sign < 0 or category.sides[1].size:
         return None
-    if value := _with_both_labels(statistic, category):
+    if value := with_both_labels(statistic, category):
         return None
     where = of + f" in {requirement.slice}" * (requirement.slice is not None)
     title = statistic.metric.title
@@ -137,56 +137,6 @@ def _none_flagged(category: Category, requirement: Requirement, of: str = "") ->
     if category.decisions is not None:
         return Need("better_model", reason=f"{reason} That takes a better model.")
     return Need("flagged_items", reason=f"{reason} Lower the threshold.")
-
-
-def _of_one_decision(category: Category, asked: Requirement, of: str) -> Need | None:
-    """Return the need of a category that gives all its items the same decision. `of` names it."""
-    if category.sides[0].size:
-        return _none_flagged(category, asked, of)
-    reason = f"Every item{of} is flagged, so {asked.title} is undefined whatever the labels say."
-    if category.decisions is not None:
-        return Need("better_model", reason=f"{reason} That takes a better model.")
-    return Need("flagged_items", reason=f"{reason} Raise the threshold.")
-
-
-def of_undefined(
-    assessments: Sequence[Assessment], asked: Requirement, over: Pooling, measured: float | None
-) -> dict[int, Need]:
-    """Return the needs of the categories that flag nothing or all, if they keep an average from passing.
-
-    A mean takes an undefined metric at its worst, and a micro average needs one category that has a value.
-    The other categories are taken at their best, unless the average that was `measured` meets the limit.
-    """
-    statistic, over = assessments[0].batch.as_average(asked.statistic, over)
-    if not isinstance(statistic, Statistic):
-        return {}
-    present = {
-        at: assessment.within(asked.slice)
-        for at, assessment in enumerate(assessments)
-        if asked.slice is None or asked.slice in assessment.category.slice_sizes
-    }
-    undefined = {
-        at: part.category
-        for at, part in present.items()
-        if _with_both_labels(statistic, part.category) is None
-    }
-    share = float(len(undefined) == len(present))
-    if over == "macro":
-        share = len(undefined) / len(assessments if assessments[0].future else present)
-    elif over == "weighted" and measured is not None:
-        positives = {at: part.best.counts[1::2].sum() for at, part in present.items() if part.best}
-        share = sum(positives.get(at, 0) for at in undefined) / max(sum(positives.values()), 1)
-    worst, hoped = sorted(map(asked.lead, statistic.range))
-    if measured is not None and asked.lead(measured) >= 0:
-        hoped = asked.lead(measured)
-    if (1 - share) * hoped + share * worst >= 0:
-        return {}
-    found: dict[int, Need | None] = {}
-    for flags_all in (False, True):
-        alike = {at: own for at, own in undefined.items() if flags_all != bool(own.sides[0].size)}
-        of = f" of {named(category.name for category in alike.values())}"
-        found |= {at: _of_one_decision(category, asked, of) for at, category in alike.items()}
-    return {at: need for at, need in found.items() if need}
 
 
 def is_drawn_set(assessment: Assessment) -> bool:
@@ -228,7 +178,7 @@ def obstacle(
 ) -> Need | None:
     """Return what must be put right before a plan's forecast is of use, if anything must.
 
-    `pooled` are the requirements of an average, and `for_average` is this category's from `of_undefined`.
+    `pooled` are the requirements of an average, and `for_average` is this category's need in it.
     """
     category, plan = assessment.category, assessment.batch.plan
     if assessment.design.objection:
@@ -242,7 +192,7 @@ def obstacle(
             reason=f"An average over the classes may need each one's {option('prevalence')}. Send them.",
         )
     for asked in requirements:
-        if need := _none_flagged(assessment.within(asked.slice).category, asked):
+        if need := none_flagged(assessment.within(asked.slice).category, asked):
             return need
     if for_average:
         return for_average
@@ -291,14 +241,14 @@ def skips_block(table: Crosstab, power: Power, unskipped: Power) -> Need | None:
     return Need("missing_labels", reason=reason)
 
 
-def by_labels(power: Power, basis: Basis | None, done: int | None, items: int) -> Need | None:
+def by_labels(power: Power, basis: Basis | None, done: int | None, items: int, tried: int = 0) -> Need | None:
     """Return the need for labels, along a queue that has `done` of them or else by a new plan.
 
-    It is None where labels are not worth it.
+    It is None where labels are not worth it. A fixed plan has `tried` so many in vain.
     """
     if done is not None and done >= min(power.most, items):
         return None
-    least = 0 if done is None else max(int(_LEAST_GROWTH * done), done + 1)
+    least = int(_LEAST_GROWTH * tried) if done is None else max(int(_LEAST_GROWTH * done), done + 1)
     labels = power.labels_needed(least)
     best = power.chance(power.most)
     remedy: Remedy = "new_plan" if done is None else "more_labels"

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fhat.operations.advice.drafts import Beliefs
+from fhat.operations.advice.undefined import without_a_value
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.of_model import batch_for
 from fhat.stats.designs.shared_items import are_matched
@@ -73,7 +74,10 @@ def pooled_runs(
         metric = asked.statistic.metric
         statistic, pooling = batch.as_average(asked.statistic, "micro" if metric in of_top_k else over)
         parts, meant = of_top_k.get(metric, analyses), replace(asked, statistic=statistic)
+        lacking = without_a_value(assessments, meant)
         runs.append(
-            run_of_average(parts, meant, pooling, lengths, measured.get(asked), apart, are_matched(batch))
+            run_of_average(
+                parts, meant, pooling, lengths, measured.get(asked), apart, are_matched(batch), lacking
+            )
         )
     return runs, lengths

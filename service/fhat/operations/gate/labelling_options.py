@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fhat.operations.advice import needs
+from fhat.operations.advice import needs, undefined
 from fhat.operations.advice.drafts import (
     Beliefs,
     draft,
@@ -103,7 +103,7 @@ class GateState:
         if self.over == "each":
             return found
         for asked in reversed(self.pooled):  # Those on all the items come first, and so have the last word.
-            found |= needs.of_undefined(self.assessments, asked, self.over, self.measured_averages.get(asked))
+            found |= undefined.needs_of(self.assessments, asked, self.over, self.measured_averages.get(asked))
         return found
 
     def is_open(self, at: int) -> bool:
@@ -218,7 +218,17 @@ class Labelling:
                 return found
         if self._is_exhausted(at):
             return None
-        return needs.by_labels(power, basis, done, len(category.scores))
+        return needs.by_labels(power, basis, done, len(category.scores), self._tried(at))
+
+    def _tried(self, at: int) -> int:
+        """Return the labels of a fixed plan that gave no verdict, unless it was drawn for other metrics."""
+        assessment = self.state.assessments[at]
+        plan, category = assessment.batch.plan, assessment.category
+        if plan is None or plan.stopping != "fixed" or self.state.verdicts[at] != "undecided":
+            return 0
+        is_small = forecast_basis(assessment) != "labels"
+        is_apt = all(assessment.measures(asked.statistic) for asked in self.state.planned[at])
+        return len(category.labels) if is_small or is_apt else 0
 
     def _is_exhausted(self, at: int) -> bool:
         """Tell whether the undecided checks go by flagged items alone, and a queue has reached them all."""

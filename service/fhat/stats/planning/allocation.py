@@ -53,6 +53,8 @@ _FROM_MEAN = 0.01
 average takes the roots of the rates, and 0.03 or more then gave wider bounds on precision."""
 _FOUR_IN_FIVE = 0.84
 """The normal quantile for a power of 80%."""
+_TO_BE_SEEN = 8
+"""The labels for items that have no bearing on a metric. With none, their average would rest on scores."""
 _EARLY = (5e-4, 0.2)
 """The expected labels at which a stratum gets its first label and its second."""
 
@@ -222,7 +224,7 @@ def _rates_until_verdict(frame: Frame, requirement: Requirement) -> Floats:
     """
     costs = _costs(frame, requirement)
     if not costs.any():
-        return costs
+        return np.full(len(costs), _TO_BE_SEEN / frame.sizes.sum())
     nearest, furthest = requirement.unit * np.array(_LEADS[requirement.statistic.paired])
     believed = frame.linear(requirement)[0]
     lead = min(max(believed, nearest), furthest)

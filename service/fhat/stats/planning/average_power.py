@@ -1,6 +1,6 @@
 """The chance that a plan gives a verdict on an average of its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -49,7 +49,11 @@ def _most_positives(analysis: PowerAnalysis, slice: Slice | None, lengths: Ints)
 
 
 def _with_a_value(
-    analyses: Sequence[PowerAnalysis], requirement: Requirement, over: Pooling, lengths: Ints
+    analyses: Sequence[PowerAnalysis],
+    requirement: Requirement,
+    over: Pooling,
+    lengths: Ints,
+    lacking: Collection[int],
 ) -> tuple[list[PowerAnalysis], Floats | float]:
     """Return the categories that give an average its value, and the others' share of it at each length."""
     statistic, slice = requirement.statistic, requirement.slice
@@ -57,7 +61,11 @@ def _with_a_value(
     if over == "micro":
         return present, 0.0
     is_defined = np.array(
-        [analysis.frame_of(requirement).value(statistic) is not None for analysis in present]
+        [
+            at not in lacking and analysis.frame_of(requirement).value(statistic) is not None
+            for at, analysis in enumerate(analyses)
+            if analysis.has(slice)
+        ]
     )
     defined = list(compress(present, is_defined))
     if not defined:
@@ -69,6 +77,13 @@ def _with_a_value(
     return defined, unknown / (max(known, 1.0) + unknown)
 
 
+def _believed(frames: Sequence[Frame], statistic: AnyStatistic, over: Pooling, weights: Floats) -> float:
+    """Return the average's believed value."""
+    if over == "micro" and isinstance(statistic, Statistic):
+        return statistic.value(np.sum([frame.counts(statistic.paired) for frame in frames], axis=0)) or 0.0
+    return float(weights @ [frame.value(statistic) or 0.0 for frame in frames])
+
+
 def run_of_average(
     analyses: Sequence[PowerAnalysis],
     requirement: Requirement,
@@ -77,15 +92,17 @@ def run_of_average(
     measured: float | None,
     apart: bool,
     are_matched: bool,
+    lacking: Collection[int],
 ) -> Runs:
     """Return the runs of a requirement on an average, read at these numbers of labels per category.
 
     `measured` is the average that labels have measured, if they have. With `apart`, each category errs on its
     own, as estimates from labels do. One model's scores err alike in all. Unless the categories' items
-    `are_matched`, the gate takes them to err together.
+    `are_matched`, the gate takes them to err together. `lacking` has the places of those
+    that labels show to have no value.
     """
     statistic = requirement.statistic
-    analyses, undefined = _with_a_value(analyses, requirement, over, lengths)
+    analyses, undefined = _with_a_value(analyses, requirement, over, lengths, lacking)
     parts = [analysis.batches(requirement.slice, turn * apart) for turn, analysis in enumerate(analyses)]
     weights = np.array([max(_weight(part.frame, statistic, over), 1.0) for part in parts])
     weights = weights / weights.sum()
@@ -101,9 +118,12 @@ def run_of_average(
     true = weights @ np.array([part.leads(pivoted) for part, pivoted in zip(parts, around, strict=True)])
     # Each category's belief leans on a cautious guess. That does not average out, while its labels' noise
     # does.
-    offset = (
-        requirement.lead(weights @ pivots) if measured is None else requirement.lead(measured) - true.mean()
-    )
+    if measured is None:
+        own = [part.frame.linear(pivoted)[0] for part, pivoted in zip(parts, around, strict=True)]
+        believed = _believed([part.frame for part in parts], statistic, over, weights)
+        offset = requirement.lead(believed) - weights @ own
+    else:
+        offset = requirement.lead(measured) - true.mean()
     leads = sceptical(true + offset, requirement.span)
     towards, sums = directions(leads), []
     for seed, (analysis, part, pivoted) in enumerate(zip(analyses, parts, around, strict=True)):
