@@ -138,3 +138,32 @@ def test_scores_beyond_the_whole_reference_have_a_value_and_say_nothing(way):
     found = accuracy(np.tile(np.eye(3) * 0.1 + 0.3, (300, 1)), draw(rng, 600, [0.3, 0.3, 0.4]), way)
     assert (found.low, found.high) == (0, 1)
     assert 0 < found.value < 1
+
+
+def confusable(rng, size, mix):
+    """Return labels and scores of three classes, of which the first two are alike. Only their mix varies."""
+    centres, labels = np.array([[0, 0], [1.8, 0], [1, 4.5]]), rng.choice(3, size, p=mix)
+    items = centres[labels] + rng.normal(size=(size, 2))
+    return {"scores": softmax(-((items[:, None] - centres) ** 2).sum(axis=-1) / 2, axis=1), "labels": labels}
+
+
+@pytest.mark.parametrize("way", ["reference", "calibrator"])
+@pytest.mark.parametrize("adjusted", [False, True])
+@pytest.mark.parametrize("mix", [[0.3, 0.3, 0.4], [0.3, 0.4, 0.3], [0.3, 0.55, 0.15]])
+def test_a_class_s_precision_follows_the_share_of_the_class_that_it_is_confused_with(way, adjusted, mix):
+    rng, classes = np.random.default_rng(0), [0, 1, 2]
+    reference, batch = confusable(rng, 5000, [0.3, 0.3, 0.4]), confusable(rng, 20_000, mix)
+    if way == "calibrator":
+        reference = fhat.calibrate(**reference, classes=classes, sampling="random")
+    fields = {way: reference, "adjust_prevalence": adjusted, "trust": "reference"}
+    answer = fhat.gate(batch["scores"], classes=classes, require={"precision": 0.77}, **fields)
+    is_good = np.mean(batch["labels"][batch["scores"].argmax(axis=1) == 0] == 0) > 0.77
+    assert answer.categories[0].verdict == ("pass" if is_good else "undecided")
+
+
+def test_many_classes_in_the_same_mix_are_not_taken_to_have_changed():
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        scores, reference = of_many(rng, 3000, 60)["scores"], of_many(rng, 400, 60)
+        answer = fhat.estimate(scores, reference=reference, classes=list(range(60)))
+        assert "class_mix_changed" not in {notice.code for own in answer.categories for notice in own.notices}

@@ -9,7 +9,7 @@ from fhat.operations.answer import Answer
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import Design, design_of_reference, designs_of
 from fhat.operations.assessment.notices import of_calibrator, of_direction, of_drift
-from fhat.operations.assessment.objections import against_adjustment
+from fhat.operations.assessment.objections import against_shift
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
 from fhat.stats.calibration.fitting import Method, cross_validated, fit_calibrator
@@ -148,7 +148,7 @@ def _category(
     notices += of_calibrator(calibrator, category, fitted and is_in_doubt and not biased)
     if source is not category or not fitted:
         notices += of_drift(applied)
-        notices += filter(None, (objection.notice for objection in against_adjustment(applied)))
+        notices += filter(None, (objection.notice for objection in against_shift(applied)))
     if source is not category and len(category.labels):
         notices.append(Notice.of("labels_ignored.calibrator"))
     seen = Observations.of(table, source.scores) if table and len(table.labels.answered()) else None

@@ -217,6 +217,10 @@ TEMPLATES = {
         "The odds of a positive are taken as {odds:.2f} times the reference's. That holds only if each "
         "class's scores look as they did, and just the share of positives has changed."
     ),
+    "class_mix_changed": (
+        "The model picks its classes in other shares than in the reference. A class's mistakes follow the "
+        "shares of those that it is confused with, so the reference may be far off. Label fresh items."
+    ),
     "prevalence_unexplained": (
         "No share of positives explains these scores, so the classes themselves have changed, and the "
         "correction may be far off. Ask again without {option.adjust_prevalence}, and label fresh items."

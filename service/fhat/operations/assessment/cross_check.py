@@ -159,7 +159,7 @@ class CrossCheck(Findings):
             elif design.is_selected:
                 yield from objections.against_calibrator_by_selected(assessment, calibrated)
             yield from notices.of_drift(calibrated)
-            yield from objections.against_adjustment(calibrated)
+            yield from objections.against_shift(calibrated)
         yield from notices.of_basis(assessment.best, category)
 
 

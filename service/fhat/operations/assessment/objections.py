@@ -97,8 +97,10 @@ def against_calibrator_by_selected(assessment: Assessment, calibrated: Calibrate
         yield _objection("calibrated", Notice.of("reference_contradicted.selected", surplus=surplus))
 
 
-def against_adjustment(calibrated: Calibrated) -> Iterator[Objection]:
-    """Yield an objection if the correction for the share of positives leaves the scores unexplained."""
+def against_shift(calibrated: Calibrated) -> Iterator[Objection]:
+    """Yield an objection to each change since the reference that neither reading of a drift allows for."""
+    if calibrated.basis == "reference" and calibrated.category.name in calibrated.batch.under_another_mix:
+        yield _objection("calibrated", Notice.of("class_mix_changed"))
     if calibrated.is_adjusted and not calibrated.explains_scores(calibrated.shift.tilt):
         yield _objection("calibrated", Notice.of("prevalence_unexplained"))
 

@@ -3,11 +3,13 @@
 At a million rows any difference is significant, so a drift must be both large and beyond chance.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fhat.stats.calibration.calibrator import Bands, Calibrator
+from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.intervals.exact import clopper_pearson
 from fhat.stats.types import Floats
@@ -16,6 +18,9 @@ _DRIFT_DISTANCE = 0.1
 """A smaller move is within what the estimate's bands follow by themselves."""
 _DRIFT_RATIO = 1.25
 """A rare class can change by this much, which moves F1 by about a tenth, and leave the distance tiny."""
+_DRIFT_MIX = 0.05
+"""The classes' shares may change by this much in all. Where two classes are often confused, that moved their
+precision by about a point."""
 _DRIFT_ALPHA = 0.005
 """The error rate of each side of the distance, and of the ratio, so that a dashboard seldom shows a drift by
 chance."""
@@ -63,6 +68,45 @@ def in_bands(calibrator: Calibrator, sides: tuple[Ranked, Ranked]) -> Floats:
     )
 
 
+def _has_moved(was: float, before: float, has: float, after: float, alpha: float) -> bool:
+    """Tell whether `has` flagged items of `after` differ from `was` of `before`, beyond chance."""
+    # Given the flagged items of both sets, the batch's part of them is binomial.
+    low, high = (clopper_pearson(has, was, alpha / 2, side) for side in (-1, 1))
+    return bool(low * before > (1 - low) * after or high * before < (1 - high) * after)
+
+
+def _flagged_then_and_now(category: Category) -> tuple[float, float, float, float] | None:
+    """Return the flagged items and all the items of the category's reference, and then its own."""
+    own, calibrator = category.deflated, category.calibrator
+    if category.reference:
+        reference = category.reference.deflated
+        return reference.flagged_items, reference.items, own.flagged_items, own.items
+    if calibrator is None or calibrator.basis != "reference":
+        return None
+    unflagged, flagged = (sum(bands.items) for bands in calibrator.bands_at(calibrator.threshold))
+    if calibrator.threshold is not None:
+        own = replace(own, decisions=own.scores >= calibrator.threshold)
+    return flagged, unflagged + flagged, own.flagged_items, own.items
+
+
+def under_another_mix(classes: Sequence[Category]) -> set[str]:
+    """Return the classes for which a multiclass model's references cannot speak, as the mix has changed.
+
+    A class's false alarms come from the classes that it is confused with, so they follow the shares of those.
+    That is so for all if many items have moved between classes, and else for those that have moved far.
+    """
+    moved, far = 0.0, set()
+    for category in classes:
+        counts = _flagged_then_and_now(category)
+        if counts and _has_moved(*counts, _DRIFT_ALPHA / len(classes)):
+            was, before, has, after = counts
+            then, now = was / before, has / after
+            moved += abs(now - then)
+            if max(then, now) > _DRIFT_RATIO * min(then, now):
+                far.add(category.name)
+    return {category.name for category in classes} if moved > _DRIFT_MIX else far
+
+
 def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:
     """Return the drift between two sets' items by band. The first `unflagged` bands are the unflagged."""
     before = max(float(then.sum()), 1.0)
@@ -72,9 +116,7 @@ def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:
     noise = np.sqrt(-np.log(_DRIFT_ALPHA) / 2 * (1 / before + 1 / after))
     was = float(then[unflagged:].sum())
     has = float(now[unflagged:].sum())
-    # Given the flagged items of both sets, the batch's part of them is binomial.
-    low, high = (clopper_pearson(has, was, _DRIFT_ALPHA / 2, side) for side in (-1, 1))
-    moved = low * before > (1 - low) * after or high * before < (1 - high) * after
+    moved = _has_moved(was, before, has, after, _DRIFT_ALPHA)
     ratio = has / after / (was / before) if was else None
     far = ratio is None or not 1 / _DRIFT_RATIO <= ratio <= _DRIFT_RATIO
     return Drift(distance, ratio, bool(distance > max(_DRIFT_DISTANCE, noise) or (moved and far)))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fhat.stats.calibration.drift import under_another_mix
 from fhat.stats.data.category import Category
 from fhat.stats.metrics.table import HEADLINE, OF_DECISIONS, AnyMetric, AnyStatistic, statistic_of
 from fhat.stats.planning.plan import Plan
@@ -99,6 +100,11 @@ class Batch:
         models = zip(*((category.flagged, category.baseline) for category in self.categories), strict=True)
         counts = (sum(map(np.count_nonzero, flags)) for flags in models if flags[0] is not None)
         return self.top_class is not None and all(count == len(self.top_class.scores) for count in counts)
+
+    @cached_property
+    def under_another_mix(self) -> set[str]:
+        """The classes whose references saw another mix of classes. Two classes have no mix among the rest."""
+        return under_another_mix(self.categories) if self.top_class and len(self.categories) > 2 else set()
 
     @property
     def has_top_k(self) -> bool:
