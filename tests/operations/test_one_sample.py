@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from scipy.stats import beta
+from sklearn.metrics import f1_score
 
 import fhat
 
@@ -166,6 +167,19 @@ def test_each_class_counts_against_the_limit_on_labels(monkeypatch):
     assert len(fhat.plan(**batch).items) <= 100
     with pytest.raises(fhat.InputError):
         fhat.plan(**batch, budget=101)
+
+
+@pytest.mark.parametrize("stopping", ["anytime", "fixed"])
+def test_a_plan_for_each_class_serves_one_that_the_model_never_named(stopping):
+    truth, decisions = model(7, 0.97)
+    decisions[decisions == "f"] = "a"
+    batch = {"decisions": decisions, "require": {"f1": 0.5}, "over": "macro", "scope": "batch"}
+    plan = fhat.plan(**batch, budget=60, stopping=stopping)
+    for budget in (200, len(truth)):
+        plan = fhat.plan(**batch, plan=plan, labels=labels_of(plan, truth), budget=budget)
+        (check,) = fhat.gate(**batch, plan=plan, labels=labels_of(plan, truth)).checks
+        assert check.low - 1e-9 <= f1_score(truth, decisions, average="macro") <= check.high + 1e-9
+    assert check.high - check.low < 1e-6
 
 
 def test_labels_may_name_a_class_that_the_model_never_did():

@@ -9,7 +9,7 @@ from fhat.stats.data.batch import TOP_CLASS, Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
-from fhat.stats.designs.one_sample import covering
+from fhat.stats.designs.unplanned_classes import covering
 from fhat.stats.types import Notice
 from fhat.wire import doubts, order
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
@@ -62,6 +62,9 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     if not any(category.has_scores for category in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
     found = _doubts(request, categories, names is not None, are_seen, rules)
+    plan = request.plan
+    if plan and top_class:
+        plan, categories = covering(plan, categories)
     batch = Batch(
         categories=tuple(
             replace(
@@ -77,7 +80,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
             )
             for category in categories
         ),
-        plan=covering(request.plan, categories) if request.plan and top_class else request.plan,
+        plan=plan,
         top_class=top_class and replace(top_class, at=at),
         metrics=tuple(metric for metric in metrics if metric not in of_model),
         model_metrics=of_model,
