@@ -281,22 +281,23 @@ def categories(options):
 
 
 def averages(options):
-    """One step on a gate on macro F1."""
-    found = defaultdict(list)
-    for table, user, start, true in _several(options):
-        lead = user.rng.choice(LEADS)
-        user.question |= {
-            "over": "macro",
-            "require": {"f1": float(np.clip(np.mean(true) - lead, 0.02, 0.99))},
-        }
-        first = user.start(start)
-        if first.verdict == "undecided" and first.next_step.budget:
-            after = user.take(first)
-            for key in (table, "all"):
-                found[key].append(after.verdict != "undecided")
-    row("Table", "Named labels gave a verdict")
+    """One step on a gate on macro F1, and on weighted precision."""
+    found = defaultdict(lambda: defaultdict(list))
+    for over, metric in (("macro", "f1"), ("weighted", "precision")):
+        for table, user, start, _ in _several(options):
+            true = [user.truth(name, metric) or 0.0 for name in user.worlds]
+            positives = [world.chances.sum() for world in user.worlds.values()]
+            mean = np.average(true, weights=positives if over == "weighted" else None)
+            minimum = float(np.clip(mean - user.rng.choice(LEADS), 0.02, 0.99))
+            user.question |= {"over": over, "require": {metric: minimum}}
+            first = user.start(start)
+            if first.verdict == "undecided" and first.next_step.budget:
+                after = user.take(first)
+                for key in (table, "all"):
+                    found[key][over].append(after.verdict != "undecided")
+    row("Table", "Named labels gave a verdict on macro F1", "On weighted precision")
     for name, each in found.items():
-        row(name, _share(each))
+        row(name, _share(each["macro"]), _share(each["weighted"]))
 
 
 def forecasts(options):

@@ -103,13 +103,13 @@ class JobProcess:
         with theirs:
             spawner.hand_over(theirs)
         self._pid: int = pickle.load(self._stream)
-        self._at_birth = _own_bytes(self._pid)
+        self._before_job = 0
         self.is_reusable = False
         """Whether the process has finished its job, and has stayed small."""
 
     def begin(self, job: Job) -> None:
         """Send the job to the process."""
-        self.is_reusable = False
+        self.is_reusable, self._before_job = False, _own_bytes(self._pid)
         pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()
 
@@ -118,8 +118,8 @@ class JobProcess:
         return bool(wait([self._connection], within))
 
     def growth(self) -> int:
-        """Return the bytes that the process holds beyond those that it began with."""
-        return _own_bytes(self._pid) - self._at_birth
+        """Return the bytes that the process holds beyond those that it had before its job."""
+        return _own_bytes(self._pid) - self._before_job
 
     def reply(self) -> Reply:
         """Return the reply to its job."""

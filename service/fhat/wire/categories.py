@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS, Labels, Strata, Training
+from fhat.stats.data.constant import positions
 from fhat.stats.data.ids import Ids, name_text
 from fhat.stats.data.units import Clusters
 from fhat.stats.types import LARGEST_WHOLE, SKIP, Bools, Floats, Ints, Scale
@@ -69,7 +70,8 @@ def read_labels(
     with within("/labels" if sent.index is None else "/labels/value"):
         codes = (read or rules.vocabulary.binary)(sent.column)
     first = codes if codes.ndim == 1 else codes[:, 0]
-    drawn = np.flatnonzero((first >= 0) | (first == SKIPPED))
+    is_drawn = (first >= 0) | (first == SKIPPED)
+    drawn = positions(len(first)) if is_drawn.all() else np.flatnonzero(is_drawn)
     if sent.index is not None:
         drawn = drawn[np.argsort(sent.index[drawn])]
     values = codes if sent.index is None and len(drawn) == len(codes) else codes[drawn]

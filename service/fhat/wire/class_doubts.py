@@ -58,9 +58,11 @@ def of_synonyms(names: Sequence[str], decided: Bools, labels: Labels, is_baselin
 def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
     """Yield `of_synonyms` for a table's lists of classes, which became categories on the same rows."""
     values = np.zeros((len(categories[0].scores), len(categories)), np.int8)
+    is_labelled = np.zeros(len(values), np.bool_)
     for at, category in enumerate(categories):
         values[category.labels.index, at] = category.labels.value
-    rows = np.unique(np.concatenate([category.labels.index for category in categories]))
+        is_labelled[category.labels.index] = True
+    rows = np.flatnonzero(is_labelled)
     names = [category.name for category in categories]
     labels = Labels(rows, values[rows])
     yield from of_synonyms(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,14 @@ class Answers:
     def _spellings(self, columns: Sequence[Column]) -> list[str]:
         return [name for column in columns for name in self.vocabulary.spellings(column, self.as_lists)]
 
+    @cached_property
+    def _decided(self) -> list[str]:
+        return self._spellings(self.decisions)
+
+    @cached_property
+    def _labelled(self) -> list[str]:
+        return self._spellings(self.labels)
+
     def are_yes_or_no(self) -> bool:
         """Tell whether the model answers one question with yes or no, and perhaps with stray words.
 
@@ -49,11 +58,9 @@ class Answers:
 
     def _unanswering(self) -> list[str]:
         """Return the words such as NA that the decisions and the labels both have, and so may be a class."""
-        labelled = set(map(name_key, self._spellings(self.labels)))
+        labelled = set(map(name_key, self._labelled))
         unjudged = self.vocabulary.unjudged
-        shared = (
-            name for name in self._spellings(self.decisions) if name_key(name) in labelled - {"", "skip"}
-        )
+        shared = (name for name in self._decided if name_key(name) in labelled - {"", "skip"})
         return [
             name for name in shared if name_key(name) in NO_ANSWER and unjudged[name_key(name)] != IGNORED
         ]
@@ -61,8 +68,8 @@ class Answers:
     def classes(self) -> list[str]:
         """Return all the classes that appear, each in its first spelling."""
         # A negative number that is never a decision mostly marks the rows to leave out, and gets an error.
-        labelled = (name for name in self._spellings(self.labels) if not is_mark(name))
-        spellings = [*self._spellings(self.decisions), *labelled]
+        labelled = (name for name in self._labelled if not is_mark(name))
+        spellings = [*self._decided, *labelled]
         unjudged = self.vocabulary.unjudged
         present = set(spellings)
         planned = [name for name in self.planned if tidy(name) in present]
@@ -80,7 +87,7 @@ class Answers:
     def doubts(self) -> list[Notice]:
         """Return the notices on names that may have been taken for too many classes, or for too few."""
         found = []
-        if twice := spelt_two_ways(self._spellings(self.decisions), self._spellings(self.labels)):
+        if twice := spelt_two_ways(self._decided, self._labelled):
             found.append(Notice.of("classes_unmatched.spellings", names=twice))
         if words := self._unanswering():
             found.append(Notice.of("classes_unmatched.no_answer", name=words[0]))

@@ -33,11 +33,18 @@ def _of_rows(request: BatchRequest, category: Category) -> int:
     return len(category.scores) * (_BYTES_PER_ROW + numbers * _BYTES_PER_NUMBER)
 
 
+def _of_slices(request: BatchRequest, category: Category) -> int:
+    """Return what a category's slices keep. Each column copies its rows, half as large without scores."""
+    saved = 0 if category.has_scores else len(category.scores) * _BYTES_PER_ROW // 2
+    return len(category.slices) * (_of_rows(request, category) - saved)
+
+
 def memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, float]:
     """Return the bytes that these batches keep without a gate's forecasts, by the dimension to cut."""
     memory: dict[str, float] = defaultdict(float)
     for category in (category for batch in batches for category in batch.categories):
         memory["scores" if category.has_scores else "decisions"] += _of_rows(request, category)
+        memory["`slices`"] += _of_slices(request, category)
         if category.weights or category.clusters:
             memory["labels"] += _BYTES_PER_UNEQUAL_LABEL * len(category.labels)
         memory["`strata`"] += _BYTES_PER_STRATUM * strata_of(category) * (1 + len(category.slice_sizes))
@@ -50,7 +57,10 @@ def memory_of(request: BatchRequest, batches: Sequence[Batch]) -> dict[str, floa
 def memory_of_forecasts(batch: Batch) -> int:
     """Return the bytes that forecasts for all the categories would add.
 
-    Each row gets a stratum and a probability, and its score is sorted.
+    Each row gets a stratum and a probability, and its score is sorted, also in each column of slices.
     """
-    numbers = sum(len(category.scores) * (2 + category.has_scores) for category in batch.categories)
+    numbers = sum(
+        len(category.scores) * (2 + category.has_scores) * (1 + len(category.slices))
+        for category in batch.categories
+    )
     return numbers * _BYTES_PER_NUMBER

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Hashable, Iterable
+from functools import lru_cache
 
 from fhat.wire.escapes import unescaped
 from fhat.words import Message, say
@@ -26,6 +27,7 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
+@lru_cache(maxsize=2**12)  # Lists of classes repeat a few names a million times.
 def name_key(text: str) -> str:
     """Return what all spellings of a name have in common: the one rule for classes, slices and clusters.
 
@@ -73,9 +75,11 @@ class Finder:
 
     def find(self, text: str) -> int | None:
         """Return the position of the name that `text` stands for, if there is one."""
-        forms = (text, tidy(text), text.strip().removeprefix("'"), unescaped(text.strip()))
+        if text in self._exact:
+            return self._exact[text]
+        forms = (tidy(text), text.strip().removeprefix("'"), unescaped(text.strip()))
         exact = next((self._exact[form] for form in forms if form in self._exact), None)
-        return self._near.get(self._key(forms[2])) if exact is None else exact
+        return self._near.get(self._key(forms[1])) if exact is None else exact
 
 
 def heading_key(name: str) -> str:

@@ -122,9 +122,9 @@ def flagged_by(codes: Codes | None) -> Bools | None:
     return None if codes is None else codes == 1
 
 
-def as_margins(decisions: Bools) -> NDArray[np.float64]:
+def as_margins(decisions: Bools) -> NDArray[Any]:
     """Return a stand-in for the scores of a model that has none. Stored plans rest on it: never change it."""
-    return np.subtract(decisions, 0.5, dtype=np.float64)
+    return np.subtract(decisions, 0.5, dtype=np.float32)
 
 
 def of_positive(scores: NDArray[Any], decisions: Bools | None, rules: Rules, at: str) -> NDArray[Any]:

@@ -115,7 +115,7 @@ class Vocabulary:
                 continue
             is_list = isinstance(word, tuple) or (as_lists and key_of(word) not in self.unjudged)
             names += names_listed(word) if is_list else [str(word or "")]
-        return list(map(tidy, names))
+        return list(map(tidy, dict.fromkeys(names)))
 
     def names_in(self, column: Column, as_lists: bool = False) -> list[str]:
         """Return the classes that a column names, in each of their spellings."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fhat.stats.data.constant import positions
 from fhat.stats.types import SKIP, Bools, Floats, Ints
 
 
@@ -26,7 +27,7 @@ class Labels:
     def among(self, rows: Ints, size: int) -> "Labels":
         """Return the labels of some rising rows out of `size`, by their positions among these rows."""
         if len(self) == size:
-            return Labels(np.arange(len(rows)), self.value[rows])
+            return Labels(positions(len(rows)), self.value[rows])
         at = self.places_among(rows)
         return Labels(rows.searchsorted(self.index[at]), self.value[at])
 

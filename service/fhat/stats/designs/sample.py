@@ -58,7 +58,7 @@ class Sample:
         summary = table.summary
         return replace(
             self,
-            stratum=self.stratum[rows],
+            stratum=constant(len(rows), 0, np.int64) if len(self.strata) == 1 else self.stratum[rows],
             labels=self.labels.among(rows, len(self.stratum)),
             draw="simple" if summary.draw == "simple" else "poisson",
             chances=summary.chance[:: summary.groups] if self.chances is None else self.chances,
