@@ -208,13 +208,24 @@ def workbook(row, times):
     return padded.getvalue()
 
 
-def classified(rows, labelled):
+def classified(rows, labelled, sides=1):
     """A table of decisions among 100 classes, of which 92% are right."""
     rng = np.random.default_rng(0)
     truth = rng.integers(100, size=rows)
     decided = np.where(rng.random(rows) < 0.92, truth, rng.integers(100, size=rows))
     labels = [b"c%d" % label for label in truth[:labelled]] + [b""] * (rows - labelled)
-    return b"decision,label\n" + b"".join(b"c%d,%s\n" % row for row in zip(decided, labels, strict=True))
+    cells = zip(decided, labels, rng.integers(sides, size=rows), strict=True)
+    return b"decision,label,side\n" + b"".join(b"c%d,%s,s%d\n" % row for row in cells)
+
+
+def tagged(rows, tags):
+    """A table in which each item has about three of so many tags, and the model gets one in ten wrong."""
+    rng = np.random.default_rng(0)
+    truth = rng.integers(tags, size=(rows, 3))
+    decided = np.where(rng.random((rows, 3)) < 0.9, truth, rng.integers(tags, size=(rows, 3)))
+    return b"decision,label\n" + b"".join(
+        b"t%d;t%d;t%d,t%d;t%d;t%d\n" % tuple(row) for row in np.hstack([decided, truth]).tolist()
+    )
 
 
 MOST, UNPACKED, OF_RECORDS, OF_WORKBOOK = 999_000, *(size * MIB - 50_000 for size in (24, 8, 12))
@@ -291,6 +302,10 @@ CASES |= {
         DRAWN_AT_LIMIT, lambda: classified(199_000, 199_000)
     ),
     "Small, packed: a sample of 100 classes": packed(DRAWN_AT_LIMIT, lambda: classified(130_000, 5000)),
+    "Small, packed: 100 classes in slices": packed(
+        DRAWN_AT_LIMIT + "&by=side", lambda: classified(75_000, 5000, sides=4)
+    ),
+    "Small, packed: three of 50 tags": packed(DRAWN + "&task=multilabel", lambda: tagged(165_000, 50)),
     "Small, packed: records": packed("trend", lambda: records(9000), JSON),
     "Small, packed: runs": packed(
         "backtest",

@@ -167,3 +167,18 @@ def test_many_classes_in_the_same_mix_are_not_taken_to_have_changed():
         scores, reference = of_many(rng, 3000, 60)["scores"], of_many(rng, 400, 60)
         answer = fhat.estimate(scores, reference=reference, classes=list(range(60)))
         assert "class_mix_changed" not in {notice.code for own in answer.categories for notice in own.notices}
+
+
+def test_one_class_that_is_asked_about_alone_has_the_same_guard():
+    rng = np.random.default_rng(0)
+    reference, batch = confusable(rng, 5000, [0.3, 0.3, 0.4]), confusable(rng, 20_000, [0.3, 0.55, 0.15])
+    fields = {"classes": [0, 1, 2], "positive": 0, "reference": reference, "trust": "reference"}
+    assert not fhat.gate(batch["scores"], require={"precision": 0.72}, **fields)  # The truth is 0.707.
+
+
+def test_a_small_change_in_the_mix_counts_against_a_rare_class_and_not_a_common_one():
+    rng = np.random.default_rng(0)
+    reference, batch = (confusable(rng, 60_000, [0.02, share, 0.98 - share]) for share in (0.1, 0.122))
+    fields = {"classes": [0, 1, 2], "reference": reference, "trust": "reference"}
+    answer = fhat.gate(batch["scores"], require={"precision": 0.2}, **fields)
+    assert [category.verdict for category in answer.categories] == ["undecided", "undecided", "pass"]

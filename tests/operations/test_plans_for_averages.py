@@ -263,3 +263,14 @@ def test_a_budget_that_gave_no_verdict_is_not_advised_again(tags):
     plan = fhat.plan(**batch, over="macro", budget=96, stopping="fixed")
     step = gate(batch, plan, truth * [1, 1, 1, 0], [96] * 4, "macro").next_step
     assert step.budget >= 144
+
+
+def test_a_rare_category_is_not_given_up_after_one_flagged_item(tags):
+    truth, scores = tags
+    truth, scores = truth.copy(), scores * [1, 1, 1, 0.4]
+    truth[:, 3] &= np.arange(3000) % 10 == 0
+    scores[np.flatnonzero(~truth[:, 3])[0], 3] = 0.9
+    batch = request(scores, require={"roc_auc": 0.8}, scope="batch")
+    plan = fhat.plan(**batch, over="macro", budget=100, stopping="fixed")
+    truth[list(plan.categories[3].indices), 3] = False
+    assert gate(batch, plan, truth, [100] * 4, "macro").next_step.action == "new_plan"

@@ -117,6 +117,18 @@ def test_an_undecided_gate_on_many_decisions_stays_within_its_memory(client, row
     assert peak < 350 * 2**20
 
 
+@pytest.mark.slow
+def test_classes_in_slices_are_answered_within_their_memory_or_refused_at_once(client):
+    route = DRAWN_AT_LIMIT + "&by=side"
+    tracemalloc.start()
+    answer = packed(client, classified(70_000, 4000, sides=4), route)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert answer.json["verdict"] == "undecided"
+    assert peak < 280 * 2**20
+    assert refusal(packed(client, classified(110_000, 4000, sides=4), route))[1] == "MAX_SMALL_WORK_SECONDS"
+
+
 def test_lists_in_a_small_body_count_by_their_entries_and_their_text(client):
     assert client.post("/v1/estimate", data=long_lists(100, 100_000), headers=PARQUET).status_code == 413
     assert packed(client, b"scores\n" + b"\"{'a': 0.5, 'b': 0.5}\"\n" * 450_000).status_code == 413

@@ -208,7 +208,9 @@ def _read_categories(
         classes = Classes(request, names, are_seen, rules)
         return {
             name: replace(
-                _one_of_several(name, fields, request, classes.rules, True), invalid=classes.invalid
+                _one_of_several(name, fields, request, classes.rules, True),
+                invalid=classes.invalid,
+                has_mixed_negatives=classes.single and len(names) > 2,
             )
             for name, fields in classes.categories().items()
         }

@@ -164,8 +164,8 @@ TEMPLATES = {
         "service, or raise FHAT_{setting}."
     ),
     "too_much_work.packed": (
-        "This request would take over {cause}, which a body under 1 MiB may not. Send it as JSON or CSV "
-        "with no compression, send fewer {dearest} at a time, or raise FHAT_{setting}."
+        "This request would take over {cause}, which a body under 1 MiB may not. Send it in a larger form, "
+        "such as JSON with no compression, send fewer {dearest} at a time, or raise FHAT_{setting}."
     ),
     "two_standard_inputs": "Only one file can be standard input.",
     "url_invalid": "{url!r} is not an address such as http://127.0.0.1:8000.",

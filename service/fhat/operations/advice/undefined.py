@@ -26,8 +26,7 @@ def _has_no_positives(part: Assessment) -> bool:
     labels, flagged = part.category.labels.answered(), part.category.flagged
     if 1 in labels.value:
         return False
-    of_flagged = flagged[labels.index].sum()
-    is_thorough = len(labels) >= _SEARCHED and of_flagged >= np.clip(flagged.sum(), 1, _SEARCHED_FLAGS)
+    is_thorough = len(labels) >= _SEARCHED and flagged[labels.index].sum() >= _SEARCHED_FLAGS
     return bool(is_thorough or len(labels) == len(flagged))
 
 

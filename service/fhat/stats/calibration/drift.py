@@ -18,9 +18,9 @@ _DRIFT_DISTANCE = 0.1
 """A smaller move is within what the estimate's bands follow by themselves."""
 _DRIFT_RATIO = 1.25
 """A rare class can change by this much, which moves F1 by about a tenth, and leave the distance tiny."""
-_DRIFT_MIX = 0.05
-"""The classes' shares may change by this much in all. Where two classes are often confused, that moved their
-precision by about a point."""
+_DRIFT_MIX = 0.1
+"""The classes' shares may change by this much of a class's own, in all. Where two classes are often confused,
+that moves their precision by about a point."""
 _DRIFT_ALPHA = 0.005
 """The error rate of each side of the distance, and of the ratio, so that a dashboard seldom shows a drift by
 chance."""
@@ -89,22 +89,20 @@ def _flagged_then_and_now(category: Category) -> tuple[float, float, float, floa
     return flagged, unflagged + flagged, own.flagged_items, own.items
 
 
-def under_another_mix(classes: Sequence[Category]) -> set[str]:
+def under_another_mix(categories: Sequence[Category]) -> set[str]:
     """Return the classes for which a multiclass model's references cannot speak, as the mix has changed.
 
     A class's false alarms come from the classes that it is confused with, so they follow the shares of those.
-    That is so for all if many items have moved between classes, and else for those that have moved far.
+    Any class may be one, so all that have moved beyond chance are held against each class's own share.
     """
-    moved, far = 0.0, set()
-    for category in classes:
-        counts = _flagged_then_and_now(category)
-        if counts and _has_moved(*counts, _DRIFT_ALPHA / len(classes)):
+    counted = {own.name: _flagged_then_and_now(own) for own in categories if own.has_mixed_negatives}
+    shares, moved = {}, 0.0
+    for name, counts in counted.items():
+        if counts:
             was, before, has, after = counts
-            then, now = was / before, has / after
-            moved += abs(now - then)
-            if max(then, now) > _DRIFT_RATIO * min(then, now):
-                far.add(category.name)
-    return {category.name for category in classes} if moved > _DRIFT_MIX else far
+            shares[name] = has / after
+            moved += abs(has / after - was / before) * _has_moved(*counts, _DRIFT_ALPHA / len(counted))
+    return {name for name, share in shares.items() if moved > _DRIFT_MIX * share}
 
 
 def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:

@@ -103,8 +103,8 @@ class Batch:
 
     @cached_property
     def under_another_mix(self) -> set[str]:
-        """The classes whose references saw another mix of classes. Two classes have no mix among the rest."""
-        return under_another_mix(self.categories) if self.top_class and len(self.categories) > 2 else set()
+        """The classes whose references saw another mix of classes."""
+        return under_another_mix(self.categories)
 
     @property
     def has_top_k(self) -> bool:

@@ -69,6 +69,8 @@ class Category:
     baseline_scores: Floats | None = None
     plan_scores: Floats | None = None
     plan_decisions: Bools | None = None
+    has_mixed_negatives: bool = False
+    """It is one of three or more classes that exclude each other."""
     training: Training | None = None
     members: Floats | None = None
     slices: dict[str, Strata] = field(default_factory=dict)
