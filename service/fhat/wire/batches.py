@@ -9,7 +9,9 @@ from fhat.stats.data.batch import TOP_CLASS, Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
-from fhat.stats.designs.unplanned_classes import covering
+from fhat.stats.designs.one_sample import covering
+from fhat.stats.designs.unplanned_classes import with_lent_sample, without_unplanned
+from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Notice
 from fhat.wire import doubts, order
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
@@ -24,7 +26,7 @@ from fhat.wire.ignoring import without_marked
 from fhat.wire.item_fields import SHARED, CategoryFields
 from fhat.wire.limits import Limits
 from fhat.wire.outputs import Rules, unused_options
-from fhat.wire.requests import MeasuringRequest
+from fhat.wire.requests import ChoiceFields, MeasuringRequest, PlanRequest
 from fhat.wire.review import under_review
 from fhat.wire.slices import with_one_spelling
 from fhat.wire.vocabulary import Vocabulary
@@ -64,7 +66,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     found = _doubts(request, categories, names is not None, are_seen, rules)
     plan = request.plan
     if plan and top_class:
-        plan, categories = covering(plan, categories)
+        plan, categories = _as_planned(request, covering(plan, categories), categories)
     batch = Batch(
         categories=tuple(
             replace(
@@ -92,6 +94,17 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         **{name: getattr(request, name) for name in _SETTINGS},
     )
     return under_review(request, batch) if isinstance(request, MeasuringRequest) else batch
+
+
+def _as_planned(
+    request: BatchRequest, plan: Plan, classes: tuple[Category, ...]
+) -> tuple[Plan, tuple[Category, ...]]:
+    """Return the plan and the classes, where the labels may name a class that the plan does not."""
+    if isinstance(request, ChoiceFields) and request.candidates:  # Its plan is matched to them later.
+        return plan, classes
+    if isinstance(request, PlanRequest):
+        return plan, without_unplanned(plan, classes) or classes
+    return with_lent_sample(plan, classes)
 
 
 def _with_ids(category: Category) -> Category:

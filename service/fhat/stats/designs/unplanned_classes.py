@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fhat.stats.data.category import Category
-from fhat.stats.designs.one_sample import copied_to, is_of_top_class
-from fhat.stats.planning.plan import CategoryPlan, Plan
+from fhat.stats.planning.plan import Plan
 
 
 def _drawn_as(category: Category, other: Category) -> Category:
@@ -20,27 +19,19 @@ def _drawn_as(category: Category, other: Category) -> Category:
     )
 
 
-def _is_copy(planned: CategoryPlan, lent: CategoryPlan) -> bool:
-    """Tell whether a class's plan was lent to it, as it may have been before the plan was extended."""
-    return (planned.scores, planned.layout) == (lent.scores, lent.layout)
+def without_unplanned(plan: Plan, classes: Sequence[Category]) -> tuple[Category, ...]:
+    """Return the classes that the plan has or the model flags. A longer plan is for just those."""
+    return tuple(own for own in classes if own.name in plan.by_name or own.flagged.any())
 
 
-def covering(plan: Plan, classes: Sequence[Category]) -> tuple[Plan, tuple[Category, ...]]:
-    """Return the plan and the classes, of which those that it lacked have the sample of another."""
-    lender = next((own for own in classes if own.name in plan.by_name and own.flagged.any()), None)
-    if lender is None:
+def with_lent_sample(plan: Plan, classes: Sequence[Category]) -> tuple[Plan, tuple[Category, ...]]:
+    """Return the plan and the classes, of which the unplanned have the sample of the plan's first."""
+    by_name = {own.name: own for own in classes}
+    unplanned = sorted(by_name.keys() - {own.name for own in without_unplanned(plan, classes)})
+    lent = plan.categories[0]
+    # A baseline and a judge cut a plan by columns that each class has of its own.
+    if not unplanned or lent.name not in by_name or lent.by_baseline or lent.judged_by:
         return plan, tuple(classes)
-    lent = plan.by_name[lender.name]
-    if is_of_top_class(plan):
-        added = [copied_to(own, lent) for own in classes if own.name not in plan.by_name]
-    elif lent.by_baseline or lent.judged_by:  # Those are cut by columns that each class has of its own.
-        added = []
-    else:
-        borrowers = [
-            own.name
-            for own in classes
-            if _is_copy(plan.by_name.get(own.name, lent), lent) and not own.flagged.any()
-        ]
-        classes = [_drawn_as(own, lender) if own.name in borrowers else own for own in classes]
-        added = [replace(lent, name=name) for name in borrowers if name not in plan.by_name]
-    return plan.with_categories([*plan.categories, *added]) if added else plan, tuple(classes)
+    by_name |= {name: _drawn_as(by_name[name], by_name[lent.name]) for name in unplanned}
+    added = (replace(lent, name=name) for name in unplanned)
+    return plan.with_categories([*plan.categories, *added]), tuple(by_name.values())
