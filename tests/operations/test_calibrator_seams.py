@@ -83,3 +83,19 @@ def test_one_ignored_label_leaves_a_sample_fit_for_a_calibrator():
     sample = {"index": np.arange(1200), "value": labels[:1200]}
     made = fhat.calibrate(scores, labels=sample, sampling="random", ignore_label=-100)
     assert made.categories[0].calibrator.basis == "reference"
+
+
+@pytest.mark.parametrize("as_table", [False, True])
+def test_the_calibrator_of_one_class_serves_that_class(as_table, tmp_path):
+    rng = np.random.default_rng(0)
+    scores = rng.dirichlet(np.ones(3), 600)
+    labels = np.array(["a", "b", "c"])[(rng.random((600, 1)) > scores.cumsum(axis=1)).sum(axis=1)]
+    batch = {"scores": scores, "classes": ["a", "b", "c"], "positive": "b"}
+    fitted = fhat.calibrate(**batch, labels=labels, sampling="random")
+    if as_table:
+        pd.DataFrame(scores, columns=["score_a", "score_b", "score_c"]).to_csv(
+            tmp_path / "a.csv", index=False
+        )
+        batch = {"scores": tmp_path / "a.csv", "positive": "b"}
+    (category,) = fhat.estimate(**batch, calibrator=fitted).categories
+    assert (category.name, category.best.basis) == ("b", "reference")

@@ -274,7 +274,10 @@ class Filler:
             return
         if self._system is not None:
             raise InputError("/calibrator", say("calibrator_for_systems"))
-        for name, calibrator in calibrators_in(stored, known).items():
+        positive = batch.sheet.layout.positive
+        at = Finder(known).find(positive) if batch.classes and positive is not None else None
+        wanted = known if at is None else [known[at]]
+        for name, calibrator in calibrators_in(stored, wanted).items():
             self._document.put((*self._path(name), "calibrator"), calibrator)
 
     def spread(self, key: str, root: Path, known: Sequence[str], grid: Grid) -> None:
