@@ -159,7 +159,7 @@ CASES |= {
     "Small: a plan on 10,000 strata, with a baseline": small(
         Shape("plan", rows=40_000, strata=10_000, uses=("baseline",))
     ),
-    "Small: a gate on 4 × 8,200 strata": small(Shape("gate", 4, rows=20_000, strata=8200)),
+    "Small: a gate on 4 × 7,400 strata": small(Shape("gate", 4, rows=20_000, strata=7400)),
     "Small: a gate on 500 categories": small(Shape("gate", 500, rows=40, labels=1)),
     "Small: a gate on 2,000 categories": small(Shape("gate", 2000, rows=40, labels=1)),
     "Small: a plan for 5,000 categories": small(Shape("plan", 5000, rows=20, labels=0)),

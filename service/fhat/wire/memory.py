@@ -16,7 +16,7 @@ _BYTES_PER_SHARED_LABEL = 130
 """What the averages take for each labelled item that several categories have."""
 _BYTES_PER_UNEQUAL_LABEL = 150
 """What a label takes beyond that if the items have weights or clusters."""
-_BYTES_PER_STRATUM = 8000
+_BYTES_PER_STRATUM = 8800
 """What a stratum takes in each part, with its forecast."""
 
 
