@@ -50,9 +50,8 @@ def spread_calibrators(document: dict[str, Any], path: tuple[str, ...]) -> None:
         return
     del document["calibrator"]
     names = [name_text(name) for name in document.get("classes", categories)]
-    if (positive := document.get("positive")) is not None and name_text(positive) in names:
-        names = [name_text(positive)]
-    for name, calibrator in calibrators_in(stored, names).items():
+    positive = None if document.get("positive") is None else name_text(document["positive"])
+    for name, calibrator in calibrators_in(stored, names, positive).items():
         holder = document if name is None else document.setdefault("categories", {}).setdefault(name, {})
         if isinstance(holder, dict):
             holder.setdefault("calibrator", calibrator)

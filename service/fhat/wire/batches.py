@@ -9,8 +9,7 @@ from fhat.stats.data.batch import TOP_CLASS, Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.ids import name_text
-from fhat.stats.designs.one_sample import covering
-from fhat.stats.designs.unplanned_classes import with_lent_sample, without_unplanned
+from fhat.stats.designs.unplanned_classes import covering, with_lent_sample, without_unplanned
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Notice
 from fhat.wire import doubts, order

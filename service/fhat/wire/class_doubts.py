@@ -61,7 +61,7 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
     is_labelled = np.zeros(len(values), np.bool_)
     for at, category in enumerate(categories):
         values[category.labels.index, at] = category.labels.value
-        is_labelled[category.labels.index] = True
+        is_labelled |= category.is_labelled
     rows = np.flatnonzero(is_labelled)
     names = [category.name for category in categories]
     labels = Labels(rows, values[rows])

@@ -10,7 +10,7 @@ from fhat.words import say
 
 SMALL = 2**20
 """Bytes of a body or of its data, below which a request may buy little work."""
-SlowReader: TypeAlias = Literal["records", "workbook"]
+SlowReader: TypeAlias = Literal["records", "lists", "workbook"]
 """The readers that make a Python object of each cell."""
 
 

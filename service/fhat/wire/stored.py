@@ -11,6 +11,7 @@ from fhat.stats.calibration.calibrator import Calibrator
 from fhat.stats.planning.plan import FORMATS, CategoryPlan3, Plan
 from fhat.stats.types import Stopping
 from fhat.wire.errors import InputError
+from fhat.wire.names import Finder
 from fhat.words import route, say
 
 
@@ -84,8 +85,13 @@ def planned_names(stored: Any) -> list[str]:
         return []
 
 
-def calibrators_in(stored: Any, known: Sequence[str]) -> dict[str | None, Any]:
-    """Return the calibrators by the `known` categories, from one calibrator or calibrate's whole answer."""
+def calibrators_in(stored: Any, known: Sequence[str], positive: str | None = None) -> dict[str | None, Any]:
+    """Return the calibrators by the `known` categories, from one calibrator or calibrate's whole answer.
+
+    Where one class is the `positive`, the others need none.
+    """
+    if positive is not None and (at := Finder(known).find(positive)) is not None:
+        known = [known[at]]
     if not isinstance(stored, dict) or "categories" not in stored:
         if len(known) > 1:
             raise InputError("/calibrator", say("calibrator_per_category"))

@@ -16,8 +16,12 @@ _SMALL_MEMORY, _LARGE_MEMORY = 256 * 2**20, 2.5 * 2**30
 """Bytes that a request may keep. Its passing needs and the process's own come on top."""
 _SMALL_UNPACKED = 24 * 2**20
 """Bytes that a small body may have once it is decompressed. Columns of that size are read in 2 s."""
-_SMALL_BY_READER = {"records": 8 * 2**20, "workbook": 12 * 2**20}
-"""The same for the slow readers, which take 0.65 s a mebibyte. Records also take 40 times their size."""
+_SMALL_BY_READER = {
+    "records": (8 * 2**20, "bytes of records"),
+    "lists": (4 * 2**20, "bytes of lists in cells"),
+    "workbook": (12 * 2**20, "bytes in a workbook, which is a zip file"),
+}
+"""The same for the slow readers, which then take 5 to 8 s. Records also take 40 times their size."""
 _OF_SMALL_BODY = {
     "max_rows": 1_000_000,
     "max_runs": 100_000,
@@ -64,9 +68,8 @@ class _OfSmallBody(WorkLimits):
         self._check_small(_SMALL_UNPACKED, size, "bytes after decompression")
 
     def check_slow_table(self, name: str, size: int, reader: SlowReader) -> None:
-        most = _SMALL_BY_READER[reader]
+        most, what = _SMALL_BY_READER[reader]
         self._shares[name] = size / most
-        what = "bytes of records" if reader == "records" else "bytes in a workbook, which is a zip file"
         self._check_small(most, most * sum(self._shares.values()), what)
 
     def check(self, limit: str, amount: float, what: str, at: str = "") -> None:

@@ -218,8 +218,8 @@ TEMPLATES = {
         "class's scores look as they did, and just the share of positives has changed."
     ),
     "class_mix_changed": (
-        "The model picks its classes in other shares than in the reference. A class's mistakes follow the "
-        "shares of those that it is confused with, so the reference may be far off. Label fresh items."
+        "The model picks some classes more or less often than in the reference. A class's mistakes depend "
+        "on the classes that it is confused with, so the reference may be far off. Label fresh items."
     ),
     "prevalence_unexplained": (
         "No share of positives explains these scores, so the classes themselves have changed, and the "

@@ -107,10 +107,10 @@ def span(low: int | None, high: int | None) -> str:
     return f"about {low:,}" if low == high else f"from {low:,} to {f'{high:,}' if high else beyond}"
 
 
-def with_both_labels(statistic: Statistic, category: Category) -> float | None:
-    """Return the metric's value if each decision that the category makes had items of both kinds."""
+def possible_value(statistic: Statistic, category: Category, with_positives: bool = True) -> float | None:
+    """Return the metric's value if each decision that the category makes had a negative, and a positive."""
     is_made = [float(side.size > 0) for side in category.sides]
-    return Statistic(statistic.metric).value(np.repeat(is_made, 2))
+    return Statistic(statistic.metric).value(np.outer(is_made, [1, with_positives]).ravel())
 
 
 def none_flagged(category: Category, requirement: Requirement, of: str = "") -> Need | None:
@@ -121,7 +121,7 @@ def none_flagged(category: Category, requirement: Requirement, of: str = "") -> 
     statistic = requirement.statistic
     if not isinstance(statistic, Statistic) or requirement.sign < 0 or category.sides[1].size:
         return None
-    if value := with_both_labels(statistic, category):
+    if value := possible_value(statistic, category):
         return None
     where = of + f" in {requirement.slice}" * (requirement.slice is not None)
     title = statistic.metric.title

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-import numpy as np
-
-from fhat.operations.advice.needs import Need, named, none_flagged, with_both_labels
+from fhat.operations.advice.needs import Need, named, none_flagged, possible_value
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.category import Category
 from fhat.stats.metrics.statistic import Statistic
@@ -33,10 +31,9 @@ def _has_no_positives(part: Assessment) -> bool:
 def _cause(part: Assessment, statistic: AnyStatistic) -> Cause | None:
     """Return why the statistic has no value on these items, if it has none."""
     if isinstance(statistic, Statistic):
-        if with_both_labels(statistic, part.category) is None:
+        if possible_value(statistic, part.category) is None:
             return "all_flagged" if part.category.sides[1].size else "none_flagged"
-        only_negatives = np.array([(float(side.size > 0), 0) for side in part.category.sides])
-        if Statistic(statistic.metric).value(only_negatives.ravel()) is not None:
+        if possible_value(statistic, part.category, with_positives=False) is not None:
             return None
     return "no_positives" if _has_no_positives(part) else None
 

@@ -4,7 +4,6 @@ One label shows whether the top class is right, and tells of every class too. Th
 class's own plan, with a threshold that cuts nothing, so it needs no format of its own.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -30,11 +29,3 @@ def is_of_top_class(plan: Plan) -> bool:
     designs = {(planned.layout, planned.rates, planned.draws) for planned in plan.categories}
     cuts_nothing = all(planned.threshold == _BELOW_ALL and not planned.edges for planned in plan.categories)
     return len(designs) == 1 and cuts_nothing
-
-
-def covering(plan: Plan, classes: Sequence[Category]) -> Plan:
-    """Return the plan, with the classes that only its labels have brought to light if it is one sample."""
-    unnamed = [category for category in classes if category.name not in plan.by_name]
-    if not (0 < len(unnamed) < len(classes) and is_of_top_class(plan)):
-        return plan
-    return plan.with_categories([*plan.categories, *(copied_to(own, plan.categories[0]) for own in unnamed)])

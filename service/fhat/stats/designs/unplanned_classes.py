@@ -7,7 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fhat.stats.data.category import Category
+from fhat.stats.designs.one_sample import copied_to, is_of_top_class
 from fhat.stats.planning.plan import Plan
+
+
+def covering(plan: Plan, classes: Sequence[Category]) -> Plan:
+    """Return the plan, with the classes that only its labels have brought to light if it is one sample."""
+    unnamed = [category for category in classes if category.name not in plan.by_name]
+    if not (0 < len(unnamed) < len(classes) and is_of_top_class(plan)):
+        return plan
+    return plan.with_categories([*plan.categories, *(copied_to(own, plan.categories[0]) for own in unnamed)])
 
 
 def _drawn_as(category: Category, other: Category) -> Category:
@@ -19,15 +28,19 @@ def _drawn_as(category: Category, other: Category) -> Category:
     )
 
 
+def _is_unplanned(plan: Plan, category: Category) -> bool:
+    return category.name not in plan.by_name and not category.flagged.any()
+
+
 def without_unplanned(plan: Plan, classes: Sequence[Category]) -> tuple[Category, ...]:
     """Return the classes that the plan has or the model flags. A longer plan is for just those."""
-    return tuple(own for own in classes if own.name in plan.by_name or own.flagged.any())
+    return tuple(own for own in classes if not _is_unplanned(plan, own))
 
 
 def with_lent_sample(plan: Plan, classes: Sequence[Category]) -> tuple[Plan, tuple[Category, ...]]:
     """Return the plan and the classes, of which the unplanned have the sample of the plan's first."""
     by_name = {own.name: own for own in classes}
-    unplanned = sorted(by_name.keys() - {own.name for own in without_unplanned(plan, classes)})
+    unplanned = sorted(own.name for own in classes if _is_unplanned(plan, own))
     lent = plan.categories[0]
     # A baseline and a judge cut a plan by columns that each class has of its own.
     if not unplanned or lent.name not in by_name or lent.by_baseline or lent.judged_by:

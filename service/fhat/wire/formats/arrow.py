@@ -64,7 +64,8 @@ def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Any], ro
     return Grid(source, names, lambda at: plain(readers[at]()), range(1, rows + 1), "row", types)
 
 
-def _is_list(kind: Any) -> bool:
+def is_list(kind: Any) -> bool:
+    """Tell whether this is one of Arrow's types of list."""
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
 
 
@@ -75,7 +76,7 @@ def _fields_of(
 
     A list of records stands for its only record, unless those hold the classes' scores.
     """
-    if _is_list(kind) and pa.types.is_struct(kind.value_type) and "score" not in kind.value_type.names:
+    if is_list(kind) and pa.types.is_struct(kind.value_type) and "score" not in kind.value_type.names:
         yield from _fields_of(name, kind.value_type, (*path, 0))
     elif pa.types.is_struct(kind):
         for at, field in enumerate(kind):
@@ -90,7 +91,7 @@ def _field(source: Source, name: str, read: Callable[[], Any], path: tuple[int, 
     values = read()
     places = pa.array(np.arange(len(values)))
     for step in path:
-        if not _is_list(values.type):
+        if not is_list(values.type):
             values = pc.struct_field(values, [step])
             continue
         lengths = pc.list_value_length(values).fill_null(0).to_numpy()

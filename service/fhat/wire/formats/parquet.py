@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fhat.wire.errors import InputError, Unreadable
-from fhat.wire.formats.arrow import NESTED_ROWS, grid_of_schema
+from fhat.wire.formats.arrow import NESTED_ROWS, grid_of_schema, is_list
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
 from fhat.words import say
 
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
 """The longest list in a footer. Real files have thousands of entries, which cost memory before any count."""
-_LISTS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 _LONGEST_CAUSE = 200
 """The characters that are kept of pyarrow's own message, which may quote the file."""
 
@@ -45,7 +44,7 @@ def _entries(column: Any) -> int:
     """Return the number of values within a column of lists or records. Each may take a single bit."""
     if pa.types.is_struct(column.type):
         return sum(map(_entries, column.flatten()))
-    return _entries(column.values) if isinstance(column, _LISTS) else len(column)
+    return _entries(column.values) if (is_list(column.type) or pa.types.is_map(column.type)) else len(column)
 
 
 class _File:

@@ -274,10 +274,8 @@ class Filler:
             return
         if self._system is not None:
             raise InputError("/calibrator", say("calibrator_for_systems"))
-        positive = batch.sheet.layout.positive
-        at = Finder(known).find(positive) if batch.classes and positive is not None else None
-        wanted = known if at is None else [known[at]]
-        for name, calibrator in calibrators_in(stored, wanted).items():
+        positive = batch.sheet.layout.positive if batch.classes else None
+        for name, calibrator in calibrators_in(stored, known, positive).items():
             self._document.put((*self._path(name), "calibrator"), calibrator)
 
     def spread(self, key: str, root: Path, known: Sequence[str], grid: Grid) -> None:

@@ -91,7 +91,7 @@ def _is_spark(text: str) -> bool:
 
 def _texts(grid: Grid, at: int) -> list[str]:
     texts, source = expanded(grid, at), grid.source
-    source.limits.check_slow_table(f"{source.name} {at}", 2 * texts.nbytes, "records")  # It is half as quick.
+    source.limits.check_slow_table(f"{source.name} {at}", texts.nbytes, "lists")
     return [text or "" for text in texts.to_pylist()]
 
 
