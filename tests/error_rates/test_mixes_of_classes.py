@@ -182,3 +182,25 @@ def test_a_small_change_in_the_mix_counts_against_a_rare_class_and_not_a_common_
     fields = {"classes": [0, 1, 2], "reference": reference, "trust": "reference"}
     answer = fhat.gate(batch["scores"], require={"precision": 0.2}, **fields)
     assert [category.verdict for category in answer.categories] == ["undecided", "undecided", "pass"]
+
+
+def with_unsure(rng, size, share, rounded):
+    """Return ten classes. The odd ones are always wrong under 0.6, where that share of all items is put."""
+    top = rng.integers(10, size=size)
+    usual = rng.uniform(np.where(top % 2, 0.6, 0.5), 0.99)
+    sureness = np.where(rng.random(size) < share, rng.uniform(0.5, 0.6, size), usual)
+    sureness = np.floor(10 * sureness) / 10 if rounded else sureness
+    is_right = rng.random(size) < np.where((top % 2 == 1) & (sureness < 0.6), 0, 0.98)
+    return with_sureness(rng, top, sureness[:, None], is_right, classes=10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["plain", "rounded", "clustered"])
+def test_wrong_items_that_have_moved_beyond_a_class_s_few_labels_are_not_taken_for_chance(kind):
+    rng, misses = np.random.default_rng(0), 0
+    for _ in range(150):
+        reference = with_unsure(rng, 100, 0, kind == "rounded")
+        reference |= {"clusters": np.arange(100) // 2} if kind == "clustered" else {}
+        scores = with_unsure(rng, 1000, 0.4, kind == "rounded")["scores"]
+        misses += accuracy(scores, reference, confidence=0.9, scope="future").low > 0.8 * 0.98
+    assert not beyond_chance(misses, 150, 0.05, 3)

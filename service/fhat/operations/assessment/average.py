@@ -184,8 +184,10 @@ class Average:
             return None
         if any(len(finding.evidence.looks(self._batch.alpha)) > 1 for finding in self.findings):
             return None
-        banded = [own.calibrated.bands_of(own.category) for own in self._assessments if own.calibrated]
-        return all_flags(self.findings, banded, self._assessments[0].category.unit_size, bool(self._top))
+        classes = [own.calibrated for own in self._assessments if own.calibrated]
+        banded = [own.bands_of(own.category) for own in classes]
+        gaps = np.array([own.end_gaps() for own in classes])
+        return all_flags(self.findings, banded, gaps, self._assessments[0].category.unit_size)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:
         """Return a micro metric, from the share of items whose top class is right.

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from fhat.operations.assessment.design import Design, design_of_reference
 from fhat.stats.calibration.by_decision import heeding_decisions
 from fhat.stats.calibration.calibrator import Calibrator
@@ -13,6 +15,7 @@ from fhat.stats.data.category import Category
 from fhat.stats.data.ranks import Ranked
 from fhat.stats.designs.reweighted import at_tilt
 from fhat.stats.designs.sample import Crosstab
+from fhat.stats.estimators.flags import end_gaps
 from fhat.stats.estimators.label_shift import under_label_shift
 from fhat.stats.estimators.reference import Banded
 from fhat.stats.intervals.evidence import Evidence
@@ -110,6 +113,11 @@ class Calibrated:
     def bands_of(self, category: Category, calibrator: Calibrator | None = None) -> Banded:
         """Return the items of `category` in the bands of this calibrator, or of another one."""
         return Banded.of(calibrator or self.calibrator, category.deflated.sides, category.threshold)
+
+    def end_gaps(self) -> Floats:
+        """Return the shares of flagged items that chance puts beyond the labels. A calibrator keeps none."""
+        reference, sample = self.category.reference, self.design.sample
+        return end_gaps(Crosstab(reference, sample)) if reference and sample else np.zeros(2)
 
     def evidence(self, category: Category, counts: Floats, both_readings: bool) -> Evidence:
         """Return the reference's evidence on these items, under the decisions of `category`.

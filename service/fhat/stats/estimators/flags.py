@@ -6,38 +6,78 @@ more of a class that is often wrong at the same score.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
 from fhat.stats.calibration.calibrator import Bands
+from fhat.stats.designs.sample import Crosstab
 from fhat.stats.estimators.finding import Finding
 from fhat.stats.estimators.reference import Banded, has_labels, reference_pools
 from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.units import Units, in_columns
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE
-from fhat.stats.types import SKIP, TINY, Bools, Floats
+from fhat.stats.types import SKIP, TINY, Floats
 
 _WRONG = in_columns(np.array([[[0.0], [1.0]]]))
 """The vector of one item whose class is wrong."""
 
+_Side: TypeAlias = tuple[Bands, Floats]
+"""The bands of a class's flagged items, and the batch's items in each."""
 
-def _with_gaps_closed(sides: Sequence[tuple[Bands, Floats]]) -> list[tuple[Bands, Floats]]:
-    """Return the classes' bands and items, where each class's labels also speak for its items beyond them.
 
-    They do so only for as many as chance would bring: a new item is the lowest or the highest among itself
-    and n labels 2 times in n + 1. A class without labels stays unknown, as no other class speaks for it.
+def end_gaps(reference: Crosstab) -> Floats:
+    """Return the shares of flagged items that should lie under the lowest label, and over the highest.
+
+    Each is what its label stands for, which is 1/(n + 1) for n random labels. Where labels tie at an end,
+    leaving one out would not move that end, so no item is expected beyond it (Good, 1953).
     """
-    known = [(bands, sizes) for bands, sizes in sides if has_labels(bands).any()]
-    by_chance = sum(sizes.sum() * min(2 / (bands.labels.sum() + 1), 1) for bands, sizes in known)
-    beyond = sum(sizes[~has_labels(bands)].sum() for bands, sizes in known)
-    share = min(by_chance / max(beyond, TINY), 1)
-    return [(bands, _moved_to_labels(has_labels(bands), sizes, share)) for bands, sizes in sides]
+    category, index = reference.category, reference.labels.index
+    is_flagged = category.flagged[index]
+    if not is_flagged.any():
+        return np.zeros(2)
+    scores, weights = category.scores[index[is_flagged]], reference.label_weight[is_flagged]
+    counts = category.unweighted.weight(index[is_flagged])
+    at_ends = scores == np.array([[scores.min()], [scores.max()]])
+    alone = at_ends @ weights * (at_ends @ counts == 1)
+    return np.asarray(alone / (counts @ weights + alone.max() + TINY))
 
 
-def _moved_to_labels(is_labelled: Bools, sizes: Floats, share: float) -> Floats:
+def _with_gaps_closed(sides: Sequence[_Side], shares: Floats) -> tuple[list[_Side], Units]:
+    """Return the sides where labels speak for the items in their `end_gaps` too, and those gaps as units.
+
+    The items beyond the labels are taken to be usual ones in the proportion of those among the labels. The
+    rest are of a new kind, and stay unknown. A gap's true size is its share times E ~ Exp(1), as the spacings
+    of order statistics are (Pyke, 1965). That is a unit's mass, so the bound allows for gaps that were
+    smaller, and hid more of the new kind.
+
+    A class without labels stays unknown, as no other class speaks for it.
+    """
+    is_known = np.array([has_labels(bands).any() for bands, _ in sides])
+    items = np.array([sizes.sum() for _, sizes in sides]) * is_known
+    gaps = items[:, None] * shares
+    among = sum(sizes[has_labels(bands)].sum() for bands, sizes in sides)
+    beyond = items.sum() - among
+    closed = min(gaps.sum() * among / max(items.sum() - gaps.sum(), TINY), beyond)
+    moved = [(bands, _moved_to_labels(bands, sizes, closed / max(beyond, TINY))) for bands, sizes in sides]
+    changes = np.array([_closing(bands) for bands, _ in sides])
+    vectors = gaps[..., None] * changes[:, None] * closed / max(gaps.sum(), TINY)
+    units = Units.of(np.concatenate(vectors), np.sign(gaps).ravel())
+    return moved, replace(units, constant=-units.estimate)
+
+
+def _closing(bands: Bands) -> Floats:
+    """Return the change in the counts when a flagged item that was unknown takes after these labels."""
+    labels = bands.labels.sum(axis=0)
+    flagged = labels / max(labels.sum(), TINY) - np.eye(len(labels))[SKIP]
+    return in_columns(np.array([0 * flagged, flagged]))
+
+
+def _moved_to_labels(bands: Bands, sizes: Floats, share: float) -> Floats:
     """Return the items by band, with that share of each unlabelled band's in the nearest labelled one."""
-    labelled = np.flatnonzero(is_labelled)
+    labelled = np.flatnonzero(has_labels(bands))
     if not len(labelled):
         return sizes
     nearest = labelled.take(labelled.searchsorted(np.arange(len(sizes))), mode="clip")
@@ -52,20 +92,21 @@ def _right_items(bands: Bands, sizes: Floats, fitted: Finding) -> float:
 
 
 def all_flags(
-    classes: Sequence[Finding], banded: Sequence[Banded], unit_size: float, beside_top: bool
+    classes: Sequence[Finding], banded: Sequence[Banded], gaps: Floats, unit_size: float
 ) -> Finding:
     """Return a finding whose precision is the share of right items. `banded` counts in units of `unit_size`.
 
-    `beside_top`, the bands of the top score allow for scores that have moved, so small gaps are closed here.
+    `gaps` has a row of `end_gaps` for each class.
     """
     future = classes[0].evidence.future
     sides = [(own.bands[1], own.sizes[1]) for own in banded]
     items = classes[0].counts.sum() / unit_size
     without_class = np.round([items - sum(sizes.sum() for _, sizes in sides)], 6)
-    if beside_top:
-        sides = _with_gaps_closed(sides)
+    sides, of_gaps = _with_gaps_closed(sides, gaps)
     right = sum(_right_items(*side, fitted) for side, fitted in zip(sides, classes, strict=True))
     counts = counts_of(np.array([0, items]), np.array([0, right]))
     units = reference_pools([(1, *side) for side in sides], future).units(future)
-    evidence = Evidence.of(counts, future, Look(units + Units.of(_WRONG, without_class))).times(unit_size)
+    evidence = Evidence.of(counts, future, Look(units + of_gaps + Units.of(_WRONG, without_class))).times(
+        unit_size
+    )
     return Finding("calibrated", "reference", evidence, evidence.counts)
