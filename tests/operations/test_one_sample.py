@@ -182,6 +182,31 @@ def test_a_plan_for_each_class_serves_one_that_the_model_never_named(stopping):
     assert check.high - check.low < 1e-6
 
 
+@pytest.mark.parametrize(
+    "limits", [{"require": {"accuracy": 0.8}}, {"require": {"f1": 0.7}, "over": "weighted"}]
+)
+@pytest.mark.parametrize("way", ["confidence", "ignored", "candidates", "first class gone"])
+def test_a_class_that_the_model_never_named_leaves_every_kind_of_plan_usable(limits, way):
+    truth, decisions = model(7, 0.97)
+    decisions[decisions == "f"] = "a"
+    batch, judged, judge = {"decisions": decisions, **limits}, {}, fhat.gate
+    if way == "confidence":
+        batch |= {"scores": np.random.default_rng(0).uniform(0.5, 1, len(truth)), "score_of": "decision"}
+    elif way == "ignored":
+        truth, batch = np.where(np.arange(len(truth)) % 10, truth, "x"), batch | {"ignore_label": "x"}
+    elif way == "candidates":
+        others = np.where(np.arange(len(truth)) % 10, decisions, "b")
+        candidates = {"good": {"decisions": decisions}, "worse": {"decisions": others}}
+        batch, judge = {"candidates": candidates, **limits}, fhat.choose
+    else:
+        batch["decisions"] = np.where(np.arange(len(truth)) < 3, "A first", decisions)
+        judged = {"decisions": decisions, "plan_decisions": batch["decisions"]}
+    plan = fhat.plan(**batch, budget=200, stopping="fixed")
+    plan = fhat.plan(**batch, plan=plan, labels=labels_of(plan, truth), budget=400)
+    assert "f" in labels_of(plan, truth)["value"]
+    assert judge(**batch | judged, plan=plan, labels=labels_of(plan, truth)).verdict == "pass"
+
+
 def test_labels_may_name_a_class_that_the_model_never_did():
     truth, decisions = model(7, 0.97)
     decisions[decisions == "f"] = "a"

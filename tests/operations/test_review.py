@@ -112,3 +112,18 @@ def test_a_search_passes_over_bands_that_hold_the_whole_reference():
     sent = {"reference": draw(200, 0.9), "scores": draw(1000, 0.99)["scores"], "classes": [0, 1, 2]}
     answer = fhat.choose(**sent, review="search", require={"accuracy": 0.95}, trust="reference")
     assert answer.verdict != "pass"
+
+
+@pytest.mark.parametrize("as_matrix", [False, True])
+def test_an_invalid_decision_goes_to_people_only_if_its_score_lies_in_the_band(as_matrix):
+    labels = np.arange(1000) % 3
+    decisions = np.where(np.isin(np.arange(1000) // 50, [0, 1, 19]), "no idea", labels.astype(str))
+    confidence = np.where(np.arange(1000) < 800, 0.95, 0.5)
+    matrix = np.where(labels[:, None] == np.arange(3), confidence[:, None], (1 - confidence[:, None]) / 2)
+    sent = {"scores": matrix} if as_matrix else {"scores": confidence, "score_of": "decision"}
+    sent |= {"decisions": decisions, "labels": labels, "classes": [0, 1, 2], **RANDOM}
+    answer = fhat.estimate(**sent, review=[0, 0.65], metrics=["invalid_rate"])
+    assert [answer.accuracy.value, answer.invalid_rate.value] == pytest.approx([7 / 8, 1 / 8])
+    assert answer.review_rate.value == pytest.approx(0.2)
+    assert not answer.notices
+    assert not fhat.choose(**sent, review="search", require={"accuracy": 0.95})

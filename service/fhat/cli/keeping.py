@@ -14,6 +14,7 @@ from fhat.operations import to_json
 from fhat.operations.calibrate import CalibrateAnswer
 from fhat.operations.plan import PlanAnswer
 from fhat.reports.words import counted
+from fhat.wire.answers import BLANK
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.escapes import without_controls
 from fhat.wire.requests import LIMIT_FIELDS
@@ -65,11 +66,17 @@ def to_keep(
     files.append(kept["work_list"].output(content))
     if arguments.has("plan") and not any(work.labels):
         notes.append(say("no_labels_carried").text)
+    elif arguments.has("plan") and (left := _labels_in(request) - sum(map(bool, work.labels))):
+        notes.append(say("labels_not_carried", count=left).text)
     if "save" not in kept:
         return files, written
     instructions, labels = _instructions(work, paths["work_list"], bool(request.filler.batch.classes))
     command = _next_command(arguments, paths | {"work_list": labels}, request, answer.plan.stopping)
     return files, f"{written}\n{instructions}\n  {command}"
+
+
+def _labels_in(request: TableRequest) -> int:
+    return sum(int((codes != BLANK).sum()) for codes in request.filler.labels.values())
 
 
 def stored(value: Any) -> bytes:

@@ -29,7 +29,7 @@ _HEAD = 2**16
 """The bytes that show whether a file may be ours, so that a large table is not read to its end."""
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _RECORD_START = b'{"version":1,"time":'
-_WRONG_ITEMS = b'"mistake","id","category","label","decision","score","newly_wrong"'
+_WRONG_ITEMS = re.compile(rb'"mistake","(id|position)","category","label","decision","score","newly_wrong"')
 """A spreadsheet saves this header without its quotes, so a list that someone has edited is not replaced."""
 _WORK_LIST = re.compile(rb'\[\s*\{\s*"data":\s*\{\s*"fhat_|[^\n{]*,"?(list_)*order"?[,\r\n]')
 """The first task of a list for Label Studio, or the header of one in CSV."""
@@ -59,7 +59,7 @@ def kind_of(path: Path) -> Kind | None:
         if not head.startswith(b"{"):
             if is_report(head.decode(errors="replace")):
                 return Kind.REPORT
-            if head.startswith(_WRONG_ITEMS):
+            if _WRONG_ITEMS.match(head):
                 return Kind.WRONG_ITEMS
             return Kind.WORK_LIST if _WORK_LIST.match(head) else None
         first_line, _, rest = (head + file.readline()).partition(b"\n")

@@ -11,9 +11,10 @@ from fhat.wire.escapes import as_text
 from fhat.wire.names import is_row_index
 from fhat.wire.tables.items import Items
 from fhat.wire.tables.rows import row_numbers
+from fhat.wire.tables.sheet import ROW_INDEX
 
 HEADINGS = ("mistake", "id", "category", "label", "decision", "score", "newly_wrong")
-"""The list's own columns, by which a file of this kind is known."""
+"""The list's own columns, by which a file of this kind is known. Without ids, the second is `position`."""
 _REPEATED = ("id", "category", "label", "decision", "score")
 """The roles whose columns are among the `HEADINGS` already."""
 
@@ -27,7 +28,10 @@ def as_csv(items: Sequence[WrongItem], batch: Items | None) -> bytes:
     columns = {
         name: ["" if row[at] is None else str(row[at]) for row in rows] for at, name in enumerate(HEADINGS)
     }
+    if batch and batch.sheet.find("id") is None:
+        columns = {"position" if name == "id" else name: cells for name, cells in columns.items()}
     others = _other_columns(items, batch) if batch else []
+    others = [(name + " (source)" * (name in columns), cells) for name, cells in others]
     lines = zip(*([name, *cells] for name, cells in (*columns.items(), *others)), strict=True)
     return csv_of([list(map(as_text, line)) for line in lines], quotes_all=True)
 
@@ -40,7 +44,7 @@ def _other_columns(items: Sequence[WrongItem], batch: Items) -> list[tuple[str, 
     rows = [int(of_category[item.category if batch.names else None][item.position]) for item in items]
     repeated = {at for role in _REPEATED for at in roles.get(role, ())}
     for at, name in enumerate(grid.names):
-        if at not in repeated and not is_row_index(name):
+        if at not in repeated and not ("id" in roles and is_row_index(name)):
             with suppress(InputError):  # It cannot be read, and nothing else has needed it.
-                found.append((name + " (source)" * (name in HEADINGS), texts(grid.column(at), rows)))
+                found.append((ROW_INDEX if is_row_index(name) else name, texts(grid.column(at), rows)))
     return found

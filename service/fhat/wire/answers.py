@@ -71,6 +71,11 @@ def skip_word(classes: Sequence[str]) -> str:
     return next((word for word in SKIP_WORDS if word not in taken), SKIP_WORDS[-1])
 
 
+def is_bracketed(word: Word) -> bool:
+    """Tell whether the word is a list in brackets, which would have those even if it were empty."""
+    return _BRACKETED.fullmatch(key_of(word)) is not None
+
+
 def names_listed(word: Word) -> list[str]:
     """Return the names in a list. NumPy separates quoted names, and numbers in brackets, by spaces alone."""
     if not isinstance(word, str):
@@ -92,9 +97,9 @@ def first_list(names: Sequence[str]) -> str | None:
     """Return the first of these classes that is rather a list: one in brackets, or made of the others."""
     known = set(map(name_key, names))
     for name in names:
-        is_bracketed = _BRACKETED.fullmatch(name) and len(names_listed(name)) > 1
+        is_list = is_bracketed(name) and len(names_listed(name)) > 1
         pieces = re.split(r"[\s;|,]+", name)
-        if is_bracketed or (len(pieces) > 1 and set(map(name_key, set(pieces))) <= known):
+        if is_list or (len(pieces) > 1 and set(map(name_key, set(pieces))) <= known):
             return name
     return None
 

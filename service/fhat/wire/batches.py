@@ -18,7 +18,7 @@ from fhat.wire.batch_fields import BatchRequest, own_fields
 from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
 from fhat.wire.class_doubts import of_listed_classes
-from fhat.wire.class_names import answers_of
+from fhat.wire.class_names import answers_of, without_others_answers
 from fhat.wire.classes import PER_CLASS, Classes, is_one_share
 from fhat.wire.errors import InputError, path_of, pointer, within
 from fhat.wire.ignoring import without_marked
@@ -52,6 +52,9 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         read = _as_drawn(request, names, with_one_spelling(_read_kept(request, names, are_seen, rules)))
         top_class = read.pop(TOP_CLASS, None)
         categories = tuple(read.values())
+        if are_seen:
+            rules.add(of_listed_classes(categories) if categories[0].at else ())
+            categories = without_others_answers(request, categories)
         if doubts.were_sent_together(request, categories) and not doubts.share_rows(request, categories):
             categories = tuple(map(_with_ids, categories))
         _check_whole(request, categories, limits)
@@ -62,10 +65,10 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
     notices += tuple(unused_slices(request, categories))
     if not any(category.has_scores for category in categories) and request.baseline is None:
         notices += tuple(unused_options(request))
-    found = _doubts(request, categories, names is not None, are_seen, rules)
+    found = _doubts(request, categories, names is not None, rules)
     plan = request.plan
     if plan and top_class:
-        plan, categories = _as_planned(request, covering(plan, categories), categories)
+        plan, categories = _as_planned(request, plan, categories)
     batch = Batch(
         categories=tuple(
             replace(
@@ -99,10 +102,11 @@ def _as_planned(
     request: BatchRequest, plan: Plan, classes: tuple[Category, ...]
 ) -> tuple[Plan, tuple[Category, ...]]:
     """Return the plan and the classes, where the labels may name a class that the plan does not."""
+    if isinstance(request, PlanRequest):
+        classes = without_unplanned(plan, classes) or classes
+    plan = covering(plan, classes)
     if isinstance(request, ChoiceFields) and request.candidates:  # Its plan is matched to them later.
         return plan, classes
-    if isinstance(request, PlanRequest):
-        return plan, without_unplanned(plan, classes) or classes
     return with_lent_sample(plan, classes)
 
 
@@ -129,12 +133,10 @@ def classes_of(request: BatchRequest, rules: Rules) -> tuple[list[str] | None, b
 
 
 def _doubts(
-    request: BatchRequest, categories: Sequence[Category], are_classes: bool, are_seen: bool, rules: Rules
+    request: BatchRequest, categories: Sequence[Category], are_classes: bool, rules: Rules
 ) -> dict[str, tuple[Doubt, ...]]:
     """Return all the doubts that concern each category, by its name."""
     shared = tuple(rules.doubts.values())
-    if request.categories and categories[0].at and are_seen:
-        shared += tuple(of_listed_classes(categories))
     share_rows = doubts.share_rows(request, categories)
     found: dict[str, tuple[Doubt, ...]] = {}
     for group in [categories] if share_rows else [[category] for category in categories]:
@@ -219,11 +221,7 @@ def _read_categories(
     if names is not None:
         classes = Classes(request, names, are_seen, rules)
         return {
-            name: replace(
-                _one_of_several(name, fields, request, classes.rules, True),
-                invalid=classes.invalid,
-                has_mixed_negatives=classes.single and len(names) > 2,
-            )
+            name: classes.marked(_one_of_several(name, fields, request, classes.rules, True))
             for name, fields in classes.categories().items()
         }
     if request.categories is None:

@@ -8,6 +8,7 @@ from fhat.stats.choosing.consensus import consensus
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.designs.planned import score_fingerprint
+from fhat.stats.designs.unplanned_classes import with_lent_sample
 from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, rows_of
 from fhat.wire.doubts import is_searched
@@ -91,7 +92,10 @@ class Entrant:
         categories = tuple(
             replace(category, **self.planned.get(category.name, {})) for category in whole.categories
         )
-        return under_review(self.request, replace(whole, categories=categories))
+        plan = whole.plan
+        if plan and whole.top_class:
+            plan, categories = with_lent_sample(plan, categories)
+        return under_review(self.request, replace(whole, categories=categories, plan=plan))
 
     def read(self, request: Any) -> Batch:
         """Return the finished batch of another reading of the candidate's request."""

@@ -55,8 +55,8 @@ def of_synonyms(names: Sequence[str], decided: Bools, labels: Labels, is_baselin
     yield Doubt(notice, affects=is_paired) if is_baseline else Doubt(notice)
 
 
-def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
-    """Yield `of_synonyms` for a table's lists of classes, which became categories on the same rows."""
+def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
+    """Yield what there is to say of the names in a table's lists, which became categories."""
     values = np.zeros((len(categories[0].scores), len(categories)), np.int8)
     is_labelled = np.zeros(len(values), np.bool_)
     for at, category in enumerate(categories):
@@ -65,9 +65,10 @@ def of_listed_classes(categories: Sequence[Category]) -> Iterator[Doubt]:
     rows = np.flatnonzero(is_labelled)
     names = [category.name for category in categories]
     labels = Labels(rows, values[rows])
-    yield from of_synonyms(
-        names, np.column_stack([category.flagged for category in categories]), labels, False
-    )
+    decided = np.column_stack([category.flagged for category in categories])
+    synonyms = list(of_synonyms(names, decided, labels, False))
+    yield from synonyms
+    yield from of_overlap(names, decided, labels, may_advise=not synonyms)
     if baselines := [category.baseline for category in categories if category.baseline is not None]:
         yield from of_synonyms(names, np.column_stack(baselines), labels, True)
 

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from fhat.stats.data.category import Category
 from fhat.stats.types import Notice
 from fhat.wire.answers import BLANK, IGNORED, NO_ANSWER, first_list, is_mark, is_no, is_number, is_yes, key_of
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.column import Column
 from fhat.wire.names import first_spellings, name_key, spelt_two_ways, tidy
+from fhat.wire.requests import PlanRequest
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
@@ -135,3 +137,18 @@ def _speaks_of_classes(request: BatchRequest) -> bool:
         or request.positive
         or isinstance(request.prevalence, dict)
     )
+
+
+def without_others_answers(request: BatchRequest, classes: tuple[Category, ...]) -> tuple[Category, ...]:
+    """Return the classes that appear, less the names that only a baseline or another candidate gives.
+
+    With a label for every item, such a name is that model's wrong answer. This one has nothing to show on it.
+    """
+
+    def is_own(category: Category) -> bool:
+        is_asked = category.require or category.at_most or category.reference or category.calibrator
+        appears = category.flagged.any() or (category.labels.value == 1).any()
+        return bool(is_asked or appears or not category.fully_labelled)
+
+    own = tuple(filter(is_own, classes))
+    return own if len(own) > 1 and not (request.plan or isinstance(request, PlanRequest)) else classes

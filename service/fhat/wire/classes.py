@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from fhat.stats.data.batch import TOP_CLASS
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.ids import rounded
-from fhat.stats.types import Bools, Ints, Notice
+from fhat.stats.types import Bools, Floats, Ints, Notice
 from fhat.wire import class_doubts, invalid
 from fhat.wire.answers import Codes
 from fhat.wire.asked import refuse_misleading
@@ -54,6 +55,8 @@ class _Matrix:
     labels: Labels | None
     decision_codes: Codes | None = None
     """The codes of the decisions as they were sent, which show those that are invalid."""
+    confidence: NDArray[Any] | None = None
+    """The scores as they were sent, where each is the model's confidence in its decision."""
 
     @cached_property
     def invalid(self) -> Bools | None:
@@ -74,7 +77,9 @@ class _Matrix:
             self.labels.index, self.column(self.labels.value, at, self.labels.index)
         )
         if at is None and self.invalid is not None:  # No class is on top there, so the answer is wrong.
-            scores = None if scores is None else np.where(self.invalid, 0, scores)
+            if self.scores is not None and scores is not None:
+                highest = self.scores.max(axis=1) if self.confidence is None else self.confidence
+                scores = np.where(self.invalid, highest, scores)
             decided = np.ones_like(self.invalid)
             if labels:
                 labels.value[self.invalid[labels.index] & (labels.value == 1)] = 0
@@ -109,8 +114,8 @@ class Classes:
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
         self._sent_rules, self._are_seen = rules, are_seen
-        self.invalid: Bools | None = None
-        """The rows whose decision is invalid, once the categories have been made."""
+        self._invalid: tuple[Bools | None, Bools | None] = None, None
+        """The rows of the batch and of the reference whose decision is invalid, once those are read."""
         self.rules = replace(rules, score_of="positive")
         """The rules for the classes' own scores, which have been through the softmax if they were logits."""
         if self.single and rules.scale == "logit":
@@ -146,7 +151,7 @@ class Classes:
             sent = request.reference
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
-        self.invalid = matrix.invalid
+        self._invalid = matrix.invalid, reference.invalid if reference else None
         own_shares = {name: fields.prevalence for name, fields in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
@@ -168,6 +173,13 @@ class Classes:
             own = (request.categories or {}).get(name, CategoryFields())
             categories[name] = own.model_copy(update=fields)
         return categories
+
+    def marked(self, category: Category) -> Category:
+        """Return a category that was read from `categories`, with what its fields could not say."""
+        invalid, of_reference = self._invalid
+        if category.name == TOP_CLASS and category.reference:
+            category = replace(category, reference=replace(category.reference, invalid=of_reference))
+        return replace(category, invalid=invalid, has_mixed_negatives=self.single and len(self._names) > 2)
 
     def _judged(self, matrix: _Matrix) -> NDArray[Any] | None:
         """Return for each item whether the judge names each class, or NaN where it gave no answer."""
@@ -284,13 +296,18 @@ class Classes:
     def _matrix(
         self, field: str, sent: Column | None, decisions: Column | None, labels: SentLabels | None = None
     ) -> _Matrix:
-        decided, codes = None, None
+        decided, codes, confidence = None, None, None
         if decisions is not None:
             decided, codes = self._decided(
                 "plan_decisions" if field == "plan_scores" else "decisions", decisions
             )
+        if sent is not None and decided is not None:
+            require_length(field, sent, len(decided))
         if sent is None and decided is not None:
             scores, size = None, len(decided)
+        elif self._sent_rules.score_of == "decision":
+            confidence, scores = self._spread(field, sent, decided)
+            size = len(scores)
         else:
             scores = self._scores(field, sent, decided)
             size = len(scores)
@@ -300,7 +317,7 @@ class Classes:
                 np.arange(size), _top_class(rounded(sent.values) if self.rules.float32 else sent.values)
             ] = True
         read = None if labels is None else read_labels(labels, size, self.rules, self._codes)
-        return _Matrix(scores, decided, read, codes)
+        return _Matrix(scores, decided, read, codes, confidence)
 
     def _decided(self, field: str, sent: Column) -> tuple[Bools, Codes]:
         """Return whether each item has each class, and its code, which is negative if it is invalid."""
@@ -327,17 +344,24 @@ class Classes:
         by_class[others] = codes[others, None]
         return by_class
 
+    def _spread(self, field: str, sent: Column | None, decided: Bools | None) -> tuple[Floats, Floats]:
+        """Return the confidence in each decision, and scores that spread the rest over the other classes.
+
+        Those are the plan's classes where its labels have named more, since it was drawn on such scores.
+        """
+        rules, plan, count = self._sent_rules, self.request.plan, len(self.columns)
+        if sent is None or decided is None or not self.single or rules.scale != "probability":
+            raise InputError(pointer(field), say("score_of_needs_decision"))
+        if plan and 1 < len(plan.by_name) < count and not getattr(self.request, "candidates", None):
+            count = len(plan.by_name)
+        if count > 2:
+            rules.add([Notice.of("scores_spread")])
+        confidence = read_scores(field, sent, rules)
+        others = (1 - confidence) / (count - 1)
+        return confidence, np.asfortranarray(np.where(decided, confidence[:, None], others[:, None]))
+
     def _scores(self, field: str, sent: Column | None, decided: Bools | None) -> NDArray[Any]:
         rules, count = self._sent_rules, len(self.columns)
-        if sent is not None and decided is not None:
-            require_length(field, sent, len(decided))
-        if rules.score_of == "decision":
-            if sent is None or decided is None or not self.single or rules.scale != "probability":
-                raise InputError(pointer(field), say("score_of_needs_decision"))
-            confidence = read_scores(field, sent, rules)[:, None]
-            if count > 2:
-                rules.add([Notice.of("scores_spread")])
-            return np.asfortranarray(np.where(decided, confidence, (1 - confidence) / (count - 1)))
         if sent is None or sent.values.shape[1:] != (count,):
             key = "scores_shape.confidence" if decided is not None and self.single else "scores_shape"
             raise InputError(pointer(field), say(key, count=count))

@@ -127,8 +127,10 @@ def _of_own_labels(categories: Sequence[Category], marked: Ints, request: BatchR
     kept = _without(categories, marked, label)
     top = categories[-1] if categories[-1].name == TOP_CLASS else None
     drawn = [_as_drawn(category, marked) for category in categories]
-    of_classes = ((whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS)
-    origins = [_origins(whole, rest, request, top or whole) for whole, rest in of_classes]
+    of_classes = [(whole, rest) for whole, rest in zip(drawn, kept, strict=True) if whole.name != TOP_CLASS]
+    # A class that only the labels name has another's sample.
+    planned = [pair for pair in of_classes if request.plan and pair[0].name in request.plan.by_name]
+    origins = [_origins(whole, rest, request, top or whole) for whole, rest in planned or of_classes]
     if {"padding"} in origins:
         if _is_fitting(request) and not kept[0].fully_labelled and len(kept[0].labels):
             kept = _doubted(kept, Doubt(Notice.of("items_ignored.calibrator"), is_of_sample=True))

@@ -138,7 +138,7 @@ def of_lists(
 
     is_invalid = np.broadcast_to((codes < 0)[:, None], (len(codes), len(names)))
     return _doubt_on_noes(
-        is_invalid, labels or NO_LABELS, ignored, "decisions_invalid.lucky.lists", as_flagged
+        is_invalid, labels or NO_LABELS, ignored, "decisions_invalid.lucky.several", as_flagged
     )
 
 
@@ -158,5 +158,6 @@ def of_yes_or_no(category: Category, fields: CategoryFields, rules: Rules) -> Ca
         wrong = {"decisions": Column(category.flagged | is_lucky)}
         return {f"invalid is wrong in {category.name}": as_changes({category: wrong})}
 
-    doubts = _doubt_on_noes(category.invalid, category.labels, ignored, "decisions_invalid.lucky", as_flagged)
+    key = "decisions_invalid.lucky.several" if category.at else "decisions_invalid.lucky"
+    doubts = _doubt_on_noes(category.invalid, category.labels, ignored, key, as_flagged)
     return replace(category, notices=(*category.notices, *notices), doubts=(*category.doubts, *doubts))

@@ -18,6 +18,7 @@ from fhat.wire.answers import (
     NO_ANSWER,
     STRAY,
     Codes,
+    is_bracketed,
     is_mark,
     is_number,
     is_record,
@@ -218,18 +219,21 @@ class Vocabulary:
     def class_lists(self, column: Column, classes: Sequence[str], are_decisions: bool = False) -> ClassLists:
         """Return the classes of a column whose values are such as `cat; dog`, `["cat"]` or `none`.
 
-        An empty decision names no class. One that names an unknown class is `STRAY` as a whole.
+        An empty decision names no class, unless the column has another way to say that. One that names an
+        unknown class is `STRAY` as a whole.
         """
         finder = _ClassFinder(classes)
         unjudged = NO_ANSWER if are_decisions else self.unjudged
         said = self.said(column, as_lists=True)
         holders: list[list[int]] = [[] for _ in classes]
         places = iter(range(len(said)))
+        says_none = not set(map(key_of, said)).isdisjoint(_NO_CLASS)
+        is_empty_none = are_decisions and not says_none and not any(map(is_bracketed, said))
 
         def code(word: Word) -> int | Message:
             at, key = next(places), key_of(word)
             is_class = unjudged.get(key) != IGNORED and finder.of(word) is not None
-            if not is_class and (key in _NO_CLASS or (are_decisions and word == "")):
+            if not is_class and (key in _NO_CLASS or (is_empty_none and word == "")):
                 return 0
             if not is_class and key in unjudged:
                 return BLANK if are_decisions else unjudged[key]
@@ -256,7 +260,7 @@ class Vocabulary:
         otherwise = _coded(column, code, np.int8)
         if are_decisions:
             self._with_answer(column, otherwise, classes)
-        elif "" in said and set(map(key_of, said)).isdisjoint(_NO_CLASS):
+        elif "" in said and not says_none:
             raise column.error(say("list_empty"), column.words.first_row(said.index("")))
         return ClassLists(otherwise, column.words, holders)
 

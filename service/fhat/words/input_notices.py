@@ -22,7 +22,8 @@ TEMPLATES = {
     ),
     "baseline_incomplete.classes": (
         "The baseline's decisions are empty in {count:,} rows. If those were lost, as in a merge, a worse "
-        "model would seem better. Fill them in, with the word invalid where the baseline gave no answer."
+        "model would seem better. Fill them in, with the word invalid where the baseline gave no answer, "
+        "and name the true classes in {option.classes}."
     ),
     "baseline_threshold_assumed": (
         "The model is cut at {threshold:g}, and the baseline at the default, {default:g}. Send the "
@@ -98,10 +99,10 @@ TEMPLATES = {
         "accuracy or the like may depend on them. To count each as wrong, name the yes and the no in "
         "{option.classes}, and leave out {option.positive}."
     ),
-    "decisions_invalid.lucky.lists": (
-        "An invalid decision is taken as no class at all, which is right only by luck for the classes that "
-        "the item lacks. So no verdict on accuracy or the like may depend on them. Where the model means no "
-        "class, write `none` or an empty list."
+    "decisions_invalid.lucky.several": (
+        "An invalid decision is taken as a no, which is right only by luck for the categories that the item "
+        "is not in. So no verdict on accuracy or the like may depend on them. Where the model means no, "
+        "write 0 or, in a list of classes, `none`."
     ),
     "decisions_invalid.stray": (
         "Decisions that are empty or none of the classes: {count:,}, such as {words!l}. Each flags nothing, "

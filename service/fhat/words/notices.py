@@ -62,8 +62,9 @@ TEMPLATES = {
         "{option.max_cluster_items}."
     ),
     "forecast_guessed": (
-        "Margins say nothing of the share of positives, so the forecast is a guess. A {option.reference} or "
-        "{option.calibrator} makes it good."
+        "The plan is drawn on margins or on several models' votes. They say nothing of the share of "
+        "positives, so the forecast is a guess. For one model, a {option.reference} or {option.calibrator} "
+        "makes it good."
     ),
     "forecast_guessed.decisions": (
         "Decisions alone say nothing of how many are wrong, so the forecast is a guess."
@@ -111,8 +112,8 @@ TEMPLATES = {
         "extended."
     ),
     "labels_outside_plan.gap": (
-        "{count:,} labels lie beyond the first gap in this category's queue, and count once it is closed. "
-        'The next item is {id!r}: label it, or mark it "skip".'
+        "{count:,} labels come later in this category's own order, and count once the items before them are "
+        'done. The next is {id!r}: label it, or mark it "skip".'
     ),
     "labels_reused": (
         "The labels were drawn for other scores. They judge this model only if it never learnt from them."

@@ -114,6 +114,10 @@ TEMPLATES = {
     "media_type": "Content-Type {sent}. Set it to {json}, {types} or {form}.",
     "media_type.trend": "Send a trend's request as {json}, or its records as {lines}.",
     "needs_table": "{name!o} is for a whole table. Pass a data frame or a path first.",
+    "labels_not_carried": (
+        "{count:,} labels are not in the new list, as this plan does not draw their items. Keep their file, "
+        "and name it too in {option.labels} when you extend the plan again."
+    ),
     "no_labels_carried": (
         "No label is carried over into the new list. {option.labels} names those that you have."
     ),

@@ -84,7 +84,11 @@ TEMPLATES = {
         "ids were reordered. To judge another model with these labels, send the plan's scores as "
         "{option.plan_scores}. A plan for several candidates serves only {route.choose} among them all."
     ),
-    "plan_setting_differs": "The plan was drawn with {field!o}. Send the same again.",
+    "plan_setting_differs.baseline": "The plan was drawn with {option.baseline}. Send the same again.",
+    "plan_setting_differs.decisions": (
+        "The plan was drawn on the model's own decisions, or on each item's most likely class, and not on a "
+        "threshold. Send the same again. To judge by a threshold, make a new plan."
+    ),
     "plan_setting_differs.strata": (
         "The plan was drawn with {option.strata} or {option.slices}. Send the same again."
     ),
@@ -108,6 +112,7 @@ TEMPLATES = {
         "Systems are compared on the same categories, and {name!r} is not in all. Send it for each."
     ),
     "systems_share": "Systems share one {field!o}. Send it at the top level.",
+    "task_needed": "{doubt} The two need different plans, and different labels.",
     "target_and_require": (
         "Send {option.target} for an estimate, or {option.require} for a verdict, not both."
     ),

@@ -34,6 +34,7 @@ def _of_top_k(batch: Batch, k: int) -> Batch:
         scores=chances if batch.top_class.scale == "probability" else batch.top_class.scores,
         labels=Labels(labels.index, np.where(labels.value == SKIP, SKIP, is_hit).astype(np.int8)),
         judge=None,
+        invalid=None,
     )
     return replace(batch, categories=tuple(categories), top_class=top_class, metrics=(), model_metrics=())
 

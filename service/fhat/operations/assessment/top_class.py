@@ -7,6 +7,7 @@ import numpy as np
 
 from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Batch
+from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.designs.one_sample import copied_to, is_of_top_class
 
@@ -21,10 +22,23 @@ def samples_top_class(batch: Batch) -> bool:
     return is_of_top_class(batch.plan) and batch.review is None
 
 
+def _with_invalid_at_zero(top: Category) -> Category:
+    """Return the top class with the score 0 for an invalid decision, which has no chance of being right.
+
+    Until now it had the score that was sent, by which a review band goes.
+    """
+    if top.reference:
+        top = replace(top, reference=_with_invalid_at_zero(top.reference))
+    if top.invalid is None or not top.has_scores:
+        return top
+    return replace(top, scores=np.where(top.invalid, 0, top.scores))
+
+
 def assessed_top_class(batch: Batch) -> Assessment:
     """Return the evidence on the top class, in a batch of its own. Only labels that speak for it are kept."""
     top, plan = batch.top_class, batch.plan
     assert top is not None
+    top = _with_invalid_at_zero(top)
     if plan and samples_top_class(batch):
         plan = plan.with_categories([copied_to(top, plan.categories[0])])
     elif plan:

@@ -14,6 +14,7 @@ from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate
 from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
+from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.review import decided_part
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import REVIEW_RATE, is_of_model
@@ -58,7 +59,8 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
     leader, first = order[0][0], candidates[0]
     batch = replace(leader.assessed.batch, tries=request.tries)
     step = _next_step(leader, limits) if first.verdict == "undecided" else None
-    headline = words.headline(candidates, objective, batch, request.min_slice_items)
+    doubts = {own.entrant.name: doubt for own in contenders if (doubt := _doubt(own))}
+    headline = words.headline(candidates, doubts, objective, batch, request.min_slice_items)
     return ChooseAnswer(
         verdict=first.verdict,
         summary=" ".join([f"{first.verdict.upper()}:", headline, *([step.advice] if step else [])]),
@@ -136,11 +138,16 @@ def _candidate(
     )
 
 
+def _doubt(own: Contender) -> Doubt | None:
+    """Return the first doubt about the input that keeps the candidate from a verdict."""
+    standings = (own.judgement.shared, *own.judgement.categories)
+    return next((standing.outcome.doubt for standing in standings if standing.outcome.doubt), None)
+
+
 def _next_step(leader: Contender, limits: Limits) -> NextStep:
     """Return what a gate on the leader's nearest setting advises, at the error rate that the setting has."""
     batch, picked = leader.assessed.batch, leader.picked
-    standings = (leader.judgement.shared, *leader.judgement.categories)
-    if doubt := next((standing.outcome.doubt for standing in standings if standing.outcome.doubt), None):
+    if doubt := _doubt(leader):
         return NextStep(
             "options", batch.confidence, round(1 - batch.confidence, 10), advice=doubt.notice.message
         )

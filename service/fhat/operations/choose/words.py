@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fhat.operations.advice.needs import named
@@ -14,6 +14,7 @@ from fhat.operations.gate.checks import Check
 from fhat.operations.gate.next_step import NextStep
 from fhat.operations.gate.verdict_text import grounds, of_tries
 from fhat.stats.data.batch import Batch
+from fhat.stats.data.doubt import Doubt
 from fhat.words import capitalized, option, route
 
 _GOING_BY = {
@@ -67,12 +68,16 @@ def _automation(chosen: CandidateChoice) -> str:
     return f"Automate {math.floor(100 * (1 - chosen.review_rate) + 1e-9)}% of items{terms}."
 
 
-def _rivals(candidates: Sequence[CandidateChoice], objective: Objective) -> str:
+def _rivals(candidates: Sequence[CandidateChoice], doubts: Mapping[str, Doubt], objective: Objective) -> str:
     first, *others = candidates
     if not others:
         return ""
     title = objective.statistic.title
-    if rivals := [other.name for other in others if other.could_be_best]:
+    rivals = [other.name for other in others if other.could_be_best]
+    if doubted := next((name for name in rivals if name in doubts), None):
+        why = doubts[doubted].notice.message
+        return f"{named(rivals)} could still be the best. For {doubted!r}, the input is in doubt: {why}"
+    if rivals:
         return (
             f"{named(rivals)} could still be the best: these labels show neither a fail nor a worse {title}. "
             "More can tell."
@@ -81,7 +86,11 @@ def _rivals(candidates: Sequence[CandidateChoice], objective: Objective) -> str:
 
 
 def headline(
-    candidates: Sequence[CandidateChoice], objective: Objective, batch: Batch, min_slice_items: int
+    candidates: Sequence[CandidateChoice],
+    doubts: Mapping[str, Doubt],
+    objective: Objective,
+    batch: Batch,
+    min_slice_items: int,
 ) -> str:
     """Return what was chosen or why nothing was, and what that rests on. The best candidate comes first."""
     first, is_alone = candidates[0], len(candidates) == 1
@@ -105,9 +114,9 @@ def headline(
         *((category.checks, category.slices) for category in first.categories),
     ]
     sentences += [f"{sentence}." for sentence in unchecked(owners, min_slice_items)]
-    sentences.append(_rivals(candidates, objective))
     if first.verdict != "undecided":
         sentences.append(grounds([], checks_of(first), batch))
+    sentences.append(_rivals(candidates, doubts, objective))
     return " ".join(filter(None, [*sentences, *of_tries(batch)]))
 
 

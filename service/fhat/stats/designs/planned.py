@@ -171,8 +171,8 @@ def restore(category: Category, plan: Plan) -> tuple[CategoryPlan, Layout]:
     )
     for field, needed, sent in cuts:
         if needed and sent is None:
-            key = "plan_setting_differs.strata" if field == "strata" else "plan_setting_differs"
-            raise Mismatch(field, say(key, field=field))
+            key = f"plan_setting_differs.{field}"
+            raise Mismatch(field, say(key))
     assert decided is not None
     level = _levels(category, own) if isinstance(own, CategoryPlan2) else None
     for columns in _possible_cuts(category, own):

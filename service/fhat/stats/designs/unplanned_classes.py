@@ -38,12 +38,12 @@ def without_unplanned(plan: Plan, classes: Sequence[Category]) -> tuple[Category
 
 
 def with_lent_sample(plan: Plan, classes: Sequence[Category]) -> tuple[Plan, tuple[Category, ...]]:
-    """Return the plan and the classes, of which the unplanned have the sample of the plan's first."""
+    """Return the plan and the classes, of which the unplanned have the sample of the first planned."""
     by_name = {own.name: own for own in classes}
     unplanned = sorted(own.name for own in classes if _is_unplanned(plan, own))
-    lent = plan.categories[0]
+    lent = next((own for own in plan.categories if own.name in by_name), None)
     # A baseline and a judge cut a plan by columns that each class has of its own.
-    if not unplanned or lent.name not in by_name or lent.by_baseline or lent.judged_by:
+    if not unplanned or lent is None or lent.by_baseline or lent.judged_by:
         return plan, tuple(classes)
     by_name |= {name: _drawn_as(by_name[name], by_name[lent.name]) for name in unplanned}
     added = (replace(lent, name=name) for name in unplanned)

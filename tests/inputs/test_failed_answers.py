@@ -1,0 +1,87 @@
+"""A model's failed answers count against that model, in every format, and against no other."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fhat as library
+from tests.asking import ask
+from tests.command import fhat, fill_in
+
+RNG = np.random.default_rng(0)
+TRUTH = RNG.choice(["cat", "dog", "eel"], 900)
+SAID = np.where(RNG.random(900) < 0.95, TRUTH, RNG.choice(TRUTH, 900))
+STRAYING = np.where(np.arange(900) == 7, "unsure", SAID)
+LISTS = [["cat"], ["dog"], ["cat", "dog"], ["dog"]] * 50
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet", "frame"])
+@pytest.mark.parametrize("says_none", [False, True])
+def test_a_missing_list_of_classes_is_invalid(ending, says_none):
+    decisions = [None] * 30 + [[] if says_none else ["cat"]] + LISTS[31:]
+    table = pd.DataFrame({"id": range(200), "label": LISTS, "decision": decisions})
+    table.to_csv("t.csv", index=False)
+    table.to_json("t.jsonl", orient="records", lines=True)
+    table.to_parquet("t.parquet")
+    answer = library.estimate(
+        table if ending == "frame" else f"t.{ending}", task="multilabel", metrics=["invalid_rate"]
+    )
+    assert answer.invalid_rate.value == pytest.approx(0.15)
+
+
+@pytest.mark.parametrize(("none", "rate"), [("", 0), ("none", 0.25)])
+def test_an_empty_cell_means_no_class_if_nothing_else_does(none, rate):
+    table = pd.DataFrame({"label": ["cat", "dog", "cat", "dog"], "decision": ["cat; dog", "dog", "", none]})
+    answer = library.estimate(table, task="multilabel", metrics=["invalid_rate"])
+    assert answer.invalid_rate.value == rate
+
+
+def test_a_class_that_a_table_s_lists_invent_is_pointed_out():
+    table = pd.DataFrame({"label": LISTS, "decision": [["oil"], *LISTS[1:]]})
+    answer = library.estimate(table, task="multilabel")
+    assert "classes_unmatched" in {notice.code for notice in answer.categories[0].notices}
+
+
+def test_another_candidate_s_stray_word_does_not_block_a_clean_model():
+    for name, said in ("clean", SAID), ("straying", STRAYING):
+        pd.DataFrame({"id": range(900), "label": TRUTH, "decision": said}).to_csv(f"{name}.csv", index=False)
+    answer = fhat("choose clean.csv straying.csv --require f1=0.8 --sampling random --format json").json
+    assert answer["chosen"]["name"] == "clean"
+
+
+@pytest.mark.parametrize(("labelled", "verdict"), [(900, "pass"), (800, "undecided")])
+def test_a_baseline_s_own_word_may_be_a_class_until_every_item_has_a_label(labelled, verdict):
+    fields = {"decisions": SAID.tolist(), "baseline": {"decisions": STRAYING.tolist()}, "sampling": "random"}
+    labels = np.where(np.random.default_rng(1).permutation(900) < labelled, TRUTH, None).tolist()
+    answer = ask("gate", **fields, labels=labels, require={"f1": 0.8}, max_drop={"f1": 0.05})
+    assert answer["verdict"] == verdict
+
+
+def test_the_labels_that_an_extended_plan_leaves_behind_are_counted():
+    truth = pd.DataFrame({"id": range(900), "label": TRUTH})
+    said = np.where(np.arange(900) % 20, SAID, "unsure")
+    pd.DataFrame({"id": range(900), "decision": said}).to_csv("t.csv", index=False)
+    fhat("plan t.csv --require f1=0.8 --budget 60")
+    before = len(fill_in("labels.csv", truth))
+    files = "--plan plan.json --labels labels.csv --save plan-2.json --work-list labels-2.csv"
+    done = fhat(f"plan t.csv --require f1=0.8 --classes cat,dog,eel --budget 70 {files}")
+    left = before - pd.read_csv("labels-2.csv")["label"].count()
+    assert left > 0
+    assert f"{left} labels" in done.err
+
+
+def test_wrong_items_without_ids_have_their_position_and_the_table_s_index():
+    pd.DataFrame({"score": [0.9, 0.1, 0.8], "label": [1, 1, 1]}, index=[2, 0, 1]).to_csv("t.csv")
+    for _ in range(2):  # The second run knows the file as its own.
+        assert fhat("estimate t.csv --errors wrong.csv").status == 0
+    assert pd.read_csv("wrong.csv")[["position", "index"]].to_numpy().tolist() == [[1, 0]]
+
+
+@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
+def test_no_list_is_drawn_until_it_is_clear_how_many_classes_an_item_has(task):
+    pd.DataFrame(RNG.random((300, 3)), columns=["score_a", "score_b", "score_c"]).to_csv("t.csv", index=False)
+    assert "--task" in fhat("plan t.csv --budget 30").err
+    assert not Path("labels.csv").exists()
+    assert fhat(f"plan t.csv --budget 30 --task {task}").status == 0
