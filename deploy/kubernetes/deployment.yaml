@@ -45,8 +45,8 @@ spec:
               valueFrom:
                 secretKeyRef: {name: fhat, key: token, optional: true}
           resources:
-            requests: {cpu: "1", memory: 4Gi}  # For each worker, at the default limits.
-            limits: {memory: 4Gi}
+            requests: {cpu: "1", memory: 4608Mi}  # For each worker, at the default limits.
+            limits: {memory: 4608Mi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -97,15 +97,16 @@ def test_small_bodies_of_every_kind_pass_a_long_job(scripted):
         assert (answer.result()[0], call(service.url, BODY.ljust(MIB))[0]) == (200, 200)
 
 
-def test_a_small_job_that_proves_long_makes_way_and_goes_on(scripted):
-    with scripted() as service:
-        first, pid = service.hold(size=0)
+def test_a_slow_small_job_neither_waits_for_a_large_one_nor_holds_up_a_quick_one(scripted):
+    with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
+        large, _ = service.hold()
+        slow, pid = service.hold("held2", size=0)
         assert call(service.url, BODY)[0] == 200
-        second, waiting = service.hold("held2", size=0)
-        wait_for(lambda: not is_running(waiting))  # The long lane is taken, so it has to start again.
-        assert call(service.url, BODY)[0] == 200
+        third, _ = service.hold("held3", size=0)
+        assert call(service.url, BODY)[0] == 503
         service.release()
-        assert (first.result()[0], second.result()[0], service.started("held")) == (200, 200, [pid])
+        assert [answer.result()[0] for answer in (large, slow, third)] == [200] * 3
+        assert service.started("held2") == [pid]
 
 
 def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
@@ -125,11 +126,12 @@ def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
 
 def test_the_small_job_of_a_client_that_left_while_it_waited_is_not_started(scripted):
     with scripted() as service:
-        first, _ = service.hold(size=0)
+        (first, _), _ = (service.hold(name, size=0) for name in ("held", "held2"))
         body = service.body("late")
         begin(service.server, len(body), body).close()
-        wait_for(lambda: 499 in [line.get("status") for line in service.server.log()])
+        assert call(service.url, BODY.ljust(MIB))[0] == 200  # By now the late one is waiting.
         service.release()
+        wait_for(lambda: 499 in [line.get("status") for line in service.server.log()])
         assert (first.result()[0], service.started("late")) == (200, [])
 
 

@@ -1,4 +1,3 @@
-import json
 import math
 import shutil
 import sqlite3
@@ -6,11 +5,7 @@ import sqlite3
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from fhat.web.jobs import Answerer, Job
-from fhat.web.settings import Settings
 from fhat.web.shared_file import SharedFile
-from fhat.wire.bodies import Sent
-from fhat.words import front_ends
 from tests.asking import codes
 from tests.operations.test_trend import audits, of_flagged
 
@@ -199,13 +194,3 @@ def test_a_multiclass_model_shows_its_share_of_right_items(client):
     batch = {"decisions": list("abcdeabcde"), "labels": list("abcdeabdea"), "sampling": "random"}
     client.post("/v1/estimate", json={**batch, "model": "topics"})
     assert scrape(client, "fhat_metric", category="", metric="accuracy") == [pytest.approx(0.7)]
-
-
-def test_a_job_that_is_run_again_counts_once(client, tmp_path):
-    def job():
-        sent = Sent(json.dumps(BATCH).encode(), "application/json", "identity", [])
-        return Job("estimate", sent, front_ends.Json(), False, "the client's own id")
-
-    answerer, first = Answerer(Settings(), tmp_path), job()
-    assert [answerer(each).status for each in (first, job(), first)] == [200] * 3
-    assert scrape(client, "fhat_scored_items_total") == [6]

@@ -1,6 +1,5 @@
 """The work on one request, from its body to the bytes of its answer. It needs nothing of the connection."""
 
-import secrets
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +24,6 @@ class Job:
     front_end: front_ends.Json
     wants_page: bool
     request_id: str
-    key: str = field(default_factory=secrets.token_hex)
-    """It is this job's alone, while a client may send one `request_id` twice."""
 
     @cached_property
     def is_small(self) -> bool:
@@ -63,7 +60,7 @@ class Answerer:
     def _answer(self, job: Job) -> Reply:
         limits = self._settings.of_small_body() if job.is_small else self._settings
         document = bodies.read_document(job.route, job.sent, limits)
-        answer, tallies = self._exporter.export(operations.run(job.route, document, limits), job.key)
+        answer, tallies = self._exporter.export(operations.run(job.route, document, limits))
         if job.wants_page:
             return Reply(200, f"{HTML}; charset=utf-8", reports.render(answer, "html").encode(), tallies)
         return Reply(200, JSON, operations.to_json(answer), tallies)

@@ -43,14 +43,14 @@ class Exporter:
         self._store = _store(settings, folder)
         self._with_slices = settings.export_slices
 
-    def export(self, answer: object, job: str | None = None) -> tuple[object, dict[str, int]]:
+    def export(self, answer: object) -> tuple[object, dict[str, int]]:
         """Return the answer, with a notice if not all of it could be shown, and what there is to count."""
         if not isinstance(answer, Exported) or answer.model is None:
             return answer, {}
         model = {"model": answer.model, "stage": answer.stage}
         groups = [part for part in groups_of(answer, model) if self._with_slices or "slice" not in part.key]
         try:
-            dropped = self._store.write(groups, outdated_by(answer, model), job)
+            dropped = self._store.write(groups, outdated_by(answer, model))
         except (OSError, sqlite3.Error):
             log.exception("The series of models could not be written.")
             return _with(answer, Notice.of("series_dropped.store")), {"errors": 1}

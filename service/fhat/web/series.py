@@ -17,11 +17,7 @@ CREATE TABLE IF NOT EXISTS latest (
     model TEXT, is_production INTEGER, rank INTEGER
 );
 CREATE INDEX IF NOT EXISTS by_age ON latest (written, size);
-CREATE TABLE IF NOT EXISTS counted (job TEXT UNIQUE);
 """
-_COUNT_ONCE = "INSERT OR IGNORE INTO counted VALUES (?)"
-_TRIM = "DELETE FROM counted WHERE rowid < (SELECT max(rowid) FROM counted) - 100000"
-"""No server answers so many requests while one waits to start again."""
 _EARLIER = "SELECT gauges FROM latest WHERE key = ?"
 _WRITE = "INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _FORGET = "DELETE FROM latest WHERE key > :start || ',' AND key < :start || '-'"
@@ -102,19 +98,11 @@ class SeriesStore:
         self._lifetime = lifetime
         self._now = now or (lambda: time.time())
 
-    def write(
-        self, groups: Sequence[Group], outdated: Sequence[Family] = (), job: str | None = None
-    ) -> Dropped:
-        """Forget the `outdated` and store all `groups`, at one instant.
-
-        A `job` that was stopped after its write, and has run again, adds nothing more to the counters.
-        """
+    def write(self, groups: Sequence[Group], outdated: Sequence[Family] = ()) -> Dropped:
+        """Forget the `outdated` and store all `groups`, at one instant."""
         keyed = {f"{group.clock} {_label_text(group.key)}": group for group in groups}
         with self._file.opened(_LOCK_SECONDS) as database:
             database.execute("BEGIN IMMEDIATE")
-            if job and not database.execute(_COUNT_ONCE, (job,)).rowcount:
-                keyed = {key: group for key, group in keyed.items() if not group.counters}
-            database.execute(_TRIM)
             now = self._now()
             database.execute("DELETE FROM latest WHERE written <= ?", (now - self._lifetime,))
             starts = ({"start": f"{clock} {_label_text(labels)}"} for clock, labels in outdated)
