@@ -64,7 +64,7 @@ class Lanes:
         try:
             yield process
         finally:
-            if process.is_reusable:
+            if process.is_reusable and len(self._idle) < _SMALL_JOBS:
                 self._idle.append(process)
             else:
                 process.stop()
