@@ -204,3 +204,15 @@ def test_wrong_items_that_have_moved_beyond_a_class_s_few_labels_are_not_taken_f
         scores = with_unsure(rng, 1000, 0.4, kind == "rounded")["scores"]
         misses += accuracy(scores, reference, confidence=0.9, scope="future").low > 0.8 * 0.98
     assert not beyond_chance(misses, 150, 0.05, 3)
+
+
+@pytest.mark.slow
+def test_chance_alone_seldom_passes_for_a_change_in_the_mix():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(300):
+        reference, batch = (confusable(rng, 500, [0.1, 0.3, 0.6]) for _ in range(2))
+        answer = fhat.estimate(batch["scores"], reference=reference, classes=[0, 1, 2])
+        alarms += any(
+            notice.code == "class_mix_changed" for own in answer.categories for notice in own.notices
+        )
+    assert not beyond_chance(alarms, 300, 0.005, 1)

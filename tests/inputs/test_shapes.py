@@ -301,3 +301,22 @@ def test_lines_that_are_only_a_list_of_classes_claim_an_accuracy():
     lines = [[{"label": "keep", "score": no}, {"label": "drop", "score": yes}] for no, yes in PAIRS.tolist()]
     Path("t.jsonl").write_text("\n".join(map(json.dumps, lines)))
     assert estimate("t.jsonl")["accuracy"]["value"] == approx(PAIRS.max(axis=1).mean(), abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", [pa.float16(), pa.float32(), pa.float64()], ids=str)
+def test_typed_lists_give_what_columns_do_also_in_parts_and_beside_an_embedding(kind):
+    scores = np.random.default_rng(0).dirichlet([1, 1, 1], 200).astype(kind.to_pandas_dtype())
+    labels = np.arange(200) % 3
+    lists = pa.FixedSizeListArray.from_arrays(scores.ravel(), 3)
+    table = pa.table({"score": lists, "label": labels, "embedding": lists, "tokens": [[1, 2]] * 200})
+    Path("parts").mkdir()
+    for start in (0, 100):
+        pq.write_table(table.slice(start, 100), f"parts/part-{start}.parquet")
+    expected = library.estimate(scores, labels=labels, classes=[0, 1, 2]).macro
+    assert library.estimate(table).macro == library.estimate("parts").macro == expected
+
+
+@pytest.mark.parametrize("odd", [None, [], [0.5], [0.5, None], [0.5, np.nan]])
+def test_a_broken_typed_list_is_refused_at_its_row(odd):
+    with pytest.raises(library.InputError, match="row 2"):
+        library.estimate(pa.table({"score": [[0.2, 0.8], odd, [0.6, 0.4]]}))

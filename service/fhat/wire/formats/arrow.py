@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fhat.wire.formats.grid import Cells, Grid, Source
+from fhat.wire.formats.grid import OBJECT_GROWTH, Cells, Grid, Source
 from fhat.wire.formats.rows import cell_text
 from fhat.wire.layout import Layout
 from fhat.words import say
 
 NESTED_ROWS = 4096
 """Rows of lists or records that are read at once, since they take far more memory as Python objects."""
+LISTS_READ = "bytes of lists, once they are read"
 
 
 def _is_printed(column: Any) -> bool:
@@ -61,12 +62,25 @@ def grid_of_schema(source: Source, schema: Any, column: Callable[[int], Any], ro
                     names.append(name)
                     types.append(kind)
                     readers.append(partial(_field, source, name, readers[at], path))
-    return Grid(source, names, lambda at: plain(readers[at]()), range(1, rows + 1), "row", types)
+    vectors = {at: readers[at] for at, field in enumerate(schema) if is_vector(field.type)}
+
+    def cells(at: int) -> Cells:
+        values = readers[at]()
+        if at in vectors:
+            source.limits.check("max_body_bytes", OBJECT_GROWTH * values.nbytes, LISTS_READ)
+        return plain(values)
+
+    return Grid(source, names, cells, range(1, rows + 1), "row", types, vectors=vectors)
 
 
 def is_list(kind: Any) -> bool:
     """Tell whether this is one of Arrow's types of list."""
     return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+
+
+def is_vector(kind: Any) -> bool:
+    """Tell whether this is a type of list of numbers."""
+    return is_list(kind) and (pa.types.is_floating(kind.value_type) or pa.types.is_integer(kind.value_type))
 
 
 def _fields_of(

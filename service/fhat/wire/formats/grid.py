@@ -1,6 +1,6 @@
 """What every reader makes of a file: named columns of cells, and where each row stands in the file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
@@ -65,8 +65,15 @@ class Grid:
     omits_blanks: bool = False
     """Whether the format lets a file leave out a column in which it has no value."""
 
+    vectors: Mapping[int, Callable[[], Any]] = field(default_factory=dict)
+    """By place, the readers of typed lists of numbers, such as scores or tokens. They are slow as text."""
+
     def __len__(self) -> int:
         return len(self.lines)
+
+    def is_nested(self, at: int) -> bool:
+        """Tell whether the file's own type for the column is one of lists or records."""
+        return at < len(self.types) and bool(pa.types.is_nested(self.types[at]))
 
     def only(self, rows: Sequence[int]) -> "Grid":
         """Return the table of these rising rows. Each keeps its file and its line, for messages."""
@@ -77,7 +84,9 @@ class Grid:
         ]
         lines = [self.lines[row] for row in rows]
         picked = pa.array(rows, pa.int64())
-        return replace(self, column=lambda at: self.column(at).take(picked), lines=lines, parts=parts)
+        return replace(
+            self, column=lambda at: self.column(at).take(picked), lines=lines, parts=parts, vectors={}
+        )
 
     def _origin(self, row: int) -> tuple["Grid", int]:
         """Return the file that the row stands in, and its place there."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fhat.wire.errors import InputError, Unreadable
-from fhat.wire.formats.arrow import NESTED_ROWS, grid_of_schema, is_list
+from fhat.wire.formats.arrow import LISTS_READ, NESTED_ROWS, grid_of_schema, is_list, is_vector
 from fhat.wire.formats.grid import CELLS_PER_SCORE, COLUMNS_PER_CLASS, OBJECT_GROWTH, Cells, Grid, Source
 from fhat.words import say
 
@@ -26,7 +26,8 @@ def read_parquet(data: bytes, source: Source) -> Grid:
     with _readable(source):
         file = _File(data, source)
         grid = grid_of_schema(source, file.file.schema_arrow, file.column, file.rows)
-    return replace(grid, column=_readable(source)(grid.column))
+    vectors = {at: _readable(source)(read) for at, read in grid.vectors.items()}
+    return replace(grid, column=_readable(source)(grid.column), vectors=vectors)
 
 
 @contextmanager
@@ -99,8 +100,9 @@ class _File:
         """Yield a column of lists or records, in chunks. So many `namesakes` stand before it."""
         entries = 0
         for batch in self.file.iter_batches(NESTED_ROWS, columns=[name], use_threads=False):
-            self.text_bytes += OBJECT_GROWTH * batch.nbytes
-            self.limits.check("max_body_bytes", self.text_bytes, "bytes of lists, once they are read")
+            growth = 1 if is_vector(batch.column(namesakes).type) else OBJECT_GROWTH
+            self.text_bytes += growth * batch.nbytes
+            self.limits.check("max_body_bytes", self.text_bytes, LISTS_READ)
             batch.validate(full=True)
             entries += _entries(batch.column(namesakes))
             self.limits.check("max_rows", entries // CELLS_PER_SCORE, "rows' worth of cells")

@@ -1,6 +1,7 @@
 """A table that is spread over several files, as Spark, Dask and DuckDB write it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 
@@ -46,4 +47,14 @@ def joined_parts(parts: Sequence[tuple[Grid, Mapping[str, str]]], source: Source
 
     known = dict(zip(first.names, first.types, strict=False))
     types = [known.get(name, pa.string()) for name in names]
-    return Grid(source, names, column, range(1, rows + 1), "row", types, [grid for grid, _ in filled])
+    grids = [grid for grid, _ in filled]
+    vectors = {at: read for at, name in enumerate(names) if (read := _vectors(grids, name))}
+    return Grid(source, names, column, range(1, rows + 1), "row", types, grids, vectors=vectors)
+
+
+def _vectors(grids: Sequence[Grid], name: str) -> Callable[[], Any] | None:
+    """Return the reader of a column that has the same type of list of numbers in every part, if it has."""
+    found = [(grid, at) for grid in grids for at in grid.vectors if grid.names[at] == name]
+    if len(found) != len(grids) or len({grid.types[at] for grid, at in found}) > 1:
+        return None
+    return lambda: pa.concat_arrays([grid.vectors[at]() for grid, at in found])

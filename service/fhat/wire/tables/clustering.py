@@ -260,6 +260,11 @@ def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]
         is_unit = at in slices and _LIKE_UNITS.fullmatch(heading_key(name))
         if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
+        # A record's fields are columns of their own.
+        if at in sheet.grid.vectors or (
+            sheet.grid.is_nested(at) and pa.types.is_struct(sheet.grid.types[at])
+        ):
+            continue
         with suppress(InputError):  # It holds lists or records.
             column = sheet.grid.column(at)
             lists_kinds = at in slices and not is_unit and len(column.unique()) < _FEWEST_SLICES

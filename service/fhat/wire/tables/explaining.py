@@ -24,7 +24,7 @@ def explained(sheet: Sheet) -> dict[int, Cells]:
             for at in (
                 at
                 for at, heading in enumerate(grid.names)
-                if at not in sheet.used and not is_row_index(heading)
+                if at not in sheet.used and at not in grid.vectors and not is_row_index(heading)
             ):
                 with suppress(InputError):  # A column of records holds no segments.
                     found[at] = expanded(grid, at).cast(pa.string())

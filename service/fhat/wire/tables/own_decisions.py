@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fhat.stats.types import Notice
@@ -19,6 +20,8 @@ from fhat.wire.tables.sheet import Sheet
 
 _MOST_CELLS = 1_000_000
 """In a table of up to so many cells, every unused column is tried, whatever its name, in milliseconds."""
+_FIRST_CELLS, _MOST_SPELLINGS = 1000, 200
+"""More values than that in a column's first cells are not yes and no. All of a long text take seconds."""
 _FEWEST_OF_EACH = 10
 """A column with so many yeses and so many noes is not sorted by the score by chance."""
 _LEAST_GAP = 0.5
@@ -49,8 +52,9 @@ def _doubt(key: str, name: str, rows: int, column: str, role: str = "decision", 
 def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
     """Yield each column without a role: its place, its name, and whether that is a name for decisions."""
     for at, name in enumerate(sheet.grid.names):
-        if at not in sheet.used:
-            yield at, name, LIKE_DECISIONS.fullmatch(heading_key(name)) is not None
+        is_named = LIKE_DECISIONS.fullmatch(heading_key(name)) is not None
+        if at not in sheet.used and (is_named or not sheet.grid.is_nested(at)):
+            yield at, name, is_named
 
 
 def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
@@ -106,8 +110,11 @@ def _scores_for(sheet: Sheet, name: str, is_named: bool) -> tuple[int, str] | No
 
 def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bool) -> int:
     """Count the rows where the column and the threshold disagree, or return 0 if it is not like decisions."""
+    column = TableColumn.of(sheet.grid, at)
+    if len(pc.unique(column.values[:_FIRST_CELLS])) > _MOST_SPELLINGS:
+        return 0
     try:
-        codes = sheet.vocabulary.binary(TableColumn.of(sheet.grid, at))
+        codes = sheet.vocabulary.binary(column)
         has_own_words = False
     except InputError:
         if not is_named:

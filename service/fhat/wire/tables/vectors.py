@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fhat.wire.answers import is_number
 from fhat.wire.errors import InputError
+from fhat.wire.formats.arrow import plain
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.formats.rows import cell_text
 from fhat.wire.names import heading_key, name_key, tidy
@@ -29,6 +31,9 @@ _SPARK = {"type", "size", "indices", "values"}
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities of all the classes may miss a sum of 1 by this much."""
 
+_Readers: TypeAlias = dict[Any, Callable[[], Cells]]
+"""The reader of each class's column, by the class's name or else by its position."""
+
 
 def sum_to_one(columns: Iterable[NDArray[Any]]) -> bool:
     """Tell whether each row has the probabilities of classes that exclude each other."""
@@ -37,6 +42,8 @@ def sum_to_one(columns: Iterable[NDArray[Any]]) -> bool:
 
 def holds_vectors(grid: Grid, at: int) -> bool:
     """Tell whether the column holds lists or objects, going by its first cell."""
+    if at in grid.vectors:
+        return True
     if grid.types and pa.types.is_primitive(grid.types[at]):
         return False  # Spares a column of numbers a second reading.
     column = grid.column(at)
@@ -72,14 +79,15 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
 
     `labelled` gives the keys of the words among the table's labels.
     """
-    first = grid.column(at)[0].as_py()
+    first = "" if at in grid.vectors else grid.column(at)[0].as_py()
     if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
     for other, heading in enumerate(grid.names):
         key = heading_key(heading)
         is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
         with nullcontext() if is_named_so else suppress(InputError):  # Any other column may be unreadable.
-            is_list = other != at and holds_vectors(grid, other)
+            may_name = other != at and (is_named_so or other not in grid.vectors)
+            is_list = may_name and holds_vectors(grid, other)
             if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled)):
                 return other
     return None
@@ -127,12 +135,29 @@ def _column(cells: list[bytes], kind: Any) -> Cells:
     return pa.array([float(cell) if cell else None for cell in cells], pa.float32())
 
 
-def spread(grid: Grid, at: int, classes: Sequence[str], names_at: int | None) -> tuple[Grid, dict[str, int]]:
-    """Return the grid with a further column for each class, and where those are.
+def _check_size(grid: Grid, classes: int) -> None:
+    grid.source.limits.check("max_categories", classes, "classes in a table")
+    grid.source.limits.check("max_rows", classes * len(grid), "scores in a table")
 
-    `classes` name a list's positions, unless the column `names_at` does so row by row.
-    """
-    limits, columns = grid.source.limits, dict[Any, list[bytes]]()
+
+def _of_typed_lists(grid: Grid, at: int) -> _Readers | None:
+    """Return the readers of typed lists, or None if those differ in length or some are missing."""
+    lists = grid.vectors[at]()
+    shortest, longest = (length.as_py() for length in pc.min_max(pc.list_value_length(lists)).values())
+    if lists.null_count or not 0 < shortest == longest:
+        return None
+    _check_size(grid, longest)
+    scores = plain(lists.flatten())
+    return {place: partial(_every, scores, place, longest) for place in range(longest)}
+
+
+def _every(scores: Cells, first: int, step: int) -> Cells:
+    return scores.take(np.arange(first, len(scores), step))
+
+
+def _of_texts(grid: Grid, at: int, names_at: int | None) -> _Readers:
+    """Return the readers of cells that are written out, and raise at the first that is not as the others."""
+    columns: dict[Any, list[bytes]] = {}
     row_names = None if names_at is None else _texts(grid, names_at)
     for row, text in enumerate(_texts(grid, at)):
         try:
@@ -144,8 +169,7 @@ def spread(grid: Grid, at: int, classes: Sequence[str], names_at: int | None) ->
         except (ValueError, SyntaxError, LookupError, TypeError, RecursionError, MemoryError):
             raise grid.error(say("not_a_vector", text=text), row, at) from None
         if not row:
-            limits.check("max_categories", len(scores), "classes in a table")
-            limits.check("max_rows", len(scores) * len(grid), "scores in a table")
+            _check_size(grid, len(scores))
             columns = {name: [] for name in scores}
         if scores.keys() != columns.keys():
             raise grid.error(
@@ -153,16 +177,25 @@ def spread(grid: Grid, at: int, classes: Sequence[str], names_at: int | None) ->
             )
         for name, score in scores.items():
             columns[name].append(cell_text(score))
+    return {name: partial(_column, cells, _entry_type(grid, at)) for name, cells in columns.items()}
+
+
+def spread(grid: Grid, at: int, classes: Sequence[str], names_at: int | None) -> tuple[Grid, dict[str, int]]:
+    """Return the grid with a further column for each class, and where those are.
+
+    `classes` name a list's positions, unless the column `names_at` does so row by row.
+    """
+    is_typed = at in grid.vectors and names_at is None
+    columns = (_of_typed_lists(grid, at) if is_typed else None) or _of_texts(grid, at, names_at)
     names = [tidy(str(name)) for name in columns]
     check_length(grid, at, max(map(len, names), default=0))
     if classes and list(columns) == list(range(len(columns))):
         if len(classes) != len(names):
             raise grid.error(say("vector_length", count=len(names), classes=len(classes)), None, at)
         names = list(map(tidy, classes))
-    readers = [partial(grid.column, place) for place in range(len(grid.names))]
-    kind = _entry_type(grid, at)
-    readers += [partial(_column, cells, kind) for cells in columns.values()]
+    readers: list[Callable[[], Cells]] = [partial(grid.column, place) for place in range(len(grid.names))]
+    readers += columns.values()
     headings = [*grid.names, *(f"{grid.names[at]}[{name}]" for name in names)]
-    types = [*grid.types, *[kind] * len(names)] if grid.types else ()
+    types = [*grid.types, *[_entry_type(grid, at)] * len(names)] if grid.types else ()
     wider = replace(grid, names=headings, column=lambda place: readers[place](), types=types)
     return wider, {name: len(grid.names) + place for place, name in enumerate(names)}
