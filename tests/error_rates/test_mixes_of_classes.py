@@ -216,3 +216,13 @@ def test_chance_alone_seldom_passes_for_a_change_in_the_mix():
             notice.code == "class_mix_changed" for own in answer.categories for notice in own.notices
         )
     assert not beyond_chance(alarms, 300, 0.005, 1)
+
+
+def test_scores_that_have_drawn_together_leave_no_allowance_for_wrong_items_below_them():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        is_new = rng.random(1000) < 0.08
+        top = np.where(is_new, 2 * rng.integers(5, size=1000) + 1, rng.integers(10, size=1000))
+        sureness = np.where(is_new, rng.uniform(0.55, 0.6, 1000), rng.uniform(0.7, 0.9, 1000))
+        scores = with_sureness(rng, top, sureness[:, None], ~is_new, classes=10)["scores"]
+        assert accuracy(scores, with_unsure(rng, 200, 0, False)).low < 0.92 * 0.98

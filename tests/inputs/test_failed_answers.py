@@ -85,3 +85,12 @@ def test_no_list_is_drawn_until_it_is_clear_how_many_classes_an_item_has(task):
     assert "--task" in fhat("plan t.csv --budget 30").err
     assert not Path("labels.csv").exists()
     assert fhat(f"plan t.csv --budget 30 --task {task}").status == 0
+
+
+def test_a_matrix_compares_systems_of_which_one_has_a_stray_word():
+    tables = [
+        pd.DataFrame({"system": name, "id": range(900), "label": TRUTH, "decision": said, "score": 0.9})
+        for name, said in (("clean", SAID), ("straying", STRAYING))
+    ]
+    pd.concat(tables).to_csv("t.csv", index=False)
+    assert fhat("matrix t.csv --score-of decision --sampling random").status == 0

@@ -185,7 +185,7 @@ def test_a_plan_for_each_class_serves_one_that_the_model_never_named(stopping):
 @pytest.mark.parametrize(
     "limits", [{"require": {"accuracy": 0.8}}, {"require": {"f1": 0.7}, "over": "weighted"}]
 )
-@pytest.mark.parametrize("way", ["confidence", "ignored", "candidates", "first class gone"])
+@pytest.mark.parametrize("way", ["confidence", "ignored", "candidates", "one names it", "first class gone"])
 def test_a_class_that_the_model_never_named_leaves_every_kind_of_plan_usable(limits, way):
     truth, decisions = model(7, 0.97)
     decisions[decisions == "f"] = "a"
@@ -194,8 +194,8 @@ def test_a_class_that_the_model_never_named_leaves_every_kind_of_plan_usable(lim
         batch |= {"scores": np.random.default_rng(0).uniform(0.5, 1, len(truth)), "score_of": "decision"}
     elif way == "ignored":
         truth, batch = np.where(np.arange(len(truth)) % 10, truth, "x"), batch | {"ignore_label": "x"}
-    elif way == "candidates":
-        others = np.where(np.arange(len(truth)) % 10, decisions, "b")
+    elif way in ("candidates", "one names it"):
+        others = np.where(np.arange(len(truth)) % 10, decisions, "b" if way == "candidates" else "f")
         candidates = {"good": {"decisions": decisions}, "worse": {"decisions": others}}
         batch, judge = {"candidates": candidates, **limits}, fhat.choose
     else:

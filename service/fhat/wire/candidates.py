@@ -9,6 +9,7 @@ from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.designs.planned import score_fingerprint
 from fhat.stats.designs.unplanned_classes import with_lent_sample
+from fhat.stats.types import Floats
 from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
 from fhat.wire.batches import read_batch, rows_of
 from fhat.wire.doubts import is_searched
@@ -107,6 +108,13 @@ def alike(batches: Sequence[Batch], name: str) -> list[Category]:
     return [batch.by_name[name] for batch in batches if name in batch.by_name]
 
 
+def _consensus(categories: Sequence[Category], fingerprint: str) -> Floats:
+    """Return the votes that a plan was drawn on. A candidate may have the class only from the labels."""
+    scores = consensus(categories)
+    naming = [category for category in categories if category.flagged.any()]
+    return consensus(naming) if naming and score_fingerprint(categories[0], scores) != fingerprint else scores
+
+
 def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
     """Return, by category, what the plan was drawn on: one candidate's output, or else their consensus."""
     plan, found = batches[0].plan, dict[str, dict[str, Any]]()
@@ -127,7 +135,7 @@ def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
             None,
         )
         found[planned.name] = {
-            "plan_scores": drawn.scores if drawn else consensus(categories),
+            "plan_scores": drawn.scores if drawn else _consensus(categories, planned.scores),
             "plan_decisions": drawn.decisions if drawn else None,
         }
     return found

@@ -12,7 +12,7 @@ from fhat.wire.answers import BLANK, IGNORED, NO_ANSWER, first_list, is_mark, is
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.column import Column
 from fhat.wire.names import first_spellings, name_key, spelt_two_ways, tidy
-from fhat.wire.requests import PlanRequest
+from fhat.wire.requests import EstimateRequest, JudgingRequest
 from fhat.wire.vocabulary import Vocabulary
 from fhat.words import say
 
@@ -150,5 +150,8 @@ def without_others_answers(request: BatchRequest, classes: tuple[Category, ...])
         appears = category.flagged.any() or (category.labels.value == 1).any()
         return bool(is_asked or appears or not category.fully_labelled)
 
+    # A plan and a matrix's systems need the same classes each time.
+    if request.plan or not isinstance(request, EstimateRequest | JudgingRequest):
+        return classes
     own = tuple(filter(is_own, classes))
-    return own if len(own) > 1 and not (request.plan or isinstance(request, PlanRequest)) else classes
+    return own if len(own) > 1 else classes

@@ -352,7 +352,7 @@ class Classes:
         rules, plan, count = self._sent_rules, self.request.plan, len(self.columns)
         if sent is None or decided is None or not self.single or rules.scale != "probability":
             raise InputError(pointer(field), say("score_of_needs_decision"))
-        if plan and 1 < len(plan.by_name) < count and not getattr(self.request, "candidates", None):
+        if plan and 1 < len(plan.by_name) < count:
             count = len(plan.by_name)
         if count > 2:
             rules.add([Notice.of("scores_spread")])

@@ -227,8 +227,10 @@ class Vocabulary:
         said = self.said(column, as_lists=True)
         holders: list[list[int]] = [[] for _ in classes]
         places = iter(range(len(said)))
-        says_none = not set(map(key_of, said)).isdisjoint(_NO_CLASS)
-        is_empty_none = are_decisions and not says_none and not any(map(is_bracketed, said))
+        no_classes = (word for word in said if isinstance(word, tuple) or finder.of(word) is None)
+        is_empty_none = are_decisions and not any(
+            key_of(word) in _NO_CLASS or is_bracketed(word) for word in no_classes
+        )
 
         def code(word: Word) -> int | Message:
             at, key = next(places), key_of(word)
@@ -260,7 +262,7 @@ class Vocabulary:
         otherwise = _coded(column, code, np.int8)
         if are_decisions:
             self._with_answer(column, otherwise, classes)
-        elif "" in said and not says_none:
+        elif "" in said and set(map(key_of, said)).isdisjoint(_NO_CLASS):
             raise column.error(say("list_empty"), column.words.first_row(said.index("")))
         return ClassLists(otherwise, column.words, holders)
 

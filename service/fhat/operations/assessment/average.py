@@ -41,7 +41,7 @@ class Average:
         assessments: Sequence[Assessment],
         findings: Sequence[Finding],
         paired: bool = False,
-        top: Finding | None = None,
+        top: Assessment | None = None,
     ) -> None:
         """Sum the findings' counts.
 
@@ -54,7 +54,8 @@ class Average:
         methods = {finding.method for finding in findings}
         self.method: Method = methods.pop() if len(methods) == 1 else "mixed"
         self.findings = findings
-        self._top = top if top and top.basis == self.basis else None
+        self._top = top.best if top and top.best and top.best.basis == self.basis else None
+        self._drift = top.drift if top else None
         self._assessments, self._paired, self._batch = assessments, paired, batch
         self._scales = relative_weights([assessment.category for assessment in assessments])
         self._of_ranking = RankAverages(findings, self._scales)
@@ -186,7 +187,8 @@ class Average:
             return None
         classes = [own.calibrated for own in self._assessments if own.calibrated]
         banded = [own.bands_of(own.category) for own in classes]
-        gaps = np.array([own.end_gaps() for own in classes])
+        # Scores that have drifted need not fill the gaps as the reference's would.
+        gaps = np.array([own.end_gaps() for own in classes]) * bool(self._drift and not self._drift.drifted)
         return all_flags(self.findings, banded, gaps, self._assessments[0].category.unit_size)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:

@@ -29,7 +29,7 @@ class AssessedItems:
         findings = [assessment.best for assessment in self.categories if assessment.best]
         if len(findings) < len(self.categories):
             return None
-        return Average(self.categories, findings, top=self.top_class.best if self.top_class else None)
+        return Average(self.categories, findings, top=self.top_class)
 
     @cached_property
     def difference(self) -> Average | None:

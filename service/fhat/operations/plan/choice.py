@@ -93,7 +93,8 @@ def choice_of(request: PlanRequest, limits: Limits) -> Choice:
     )
     if len(batches) > 1:
         names = dict.fromkeys(name for batch in batches for name in batch.by_name)
-        batch = replace(first, categories=tuple(_of_all(alike(batches, name)) for name in names))
+        merged = (replace(_of_all(alike(batches, name)), **entrant.planned.get(name, {})) for name in names)
+        batch = replace(first, categories=tuple(merged))
     else:
         batch = entrant.finished(first)
         cut = (

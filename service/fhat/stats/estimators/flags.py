@@ -19,7 +19,7 @@ from fhat.stats.intervals.evidence import Evidence, Look
 from fhat.stats.intervals.units import Units, in_columns
 from fhat.stats.metrics.counts import counts_of
 from fhat.stats.metrics.table import HEADLINE
-from fhat.stats.types import SKIP, TINY, Floats
+from fhat.stats.types import SKIP, TINY, Floats, Ints
 
 _WRONG = in_columns(np.array([[[0.0], [1.0]]]))
 """The vector of one item whose class is wrong."""
@@ -48,24 +48,41 @@ def end_gaps(reference: Crosstab) -> Floats:
 def _with_gaps_closed(sides: Sequence[_Side], shares: Floats) -> tuple[list[_Side], Units]:
     """Return the sides where labels speak for the items in their `end_gaps` too, and those gaps as units.
 
-    The items beyond the labels are taken to be usual ones in the proportion of those among the labels. The
-    rest are of a new kind, and stay unknown. A gap's true size is its share times E ~ Exp(1), as the spacings
+    The gaps are taken to be as full of usual items as the range of the labels is. The rest at each end
+    are of a new kind, and stay unknown. A gap's true size is its share times E ~ Exp(1), as the spacings
     of order statistics are (Pyke, 1965). That is a unit's mass, so the bound allows for gaps that were
     smaller, and hid more of the new kind.
 
     A class without labels stays unknown, as no other class speaks for it.
     """
-    is_known = np.array([has_labels(bands).any() for bands, _ in sides])
-    items = np.array([sizes.sum() for _, sizes in sides]) * is_known
-    gaps = items[:, None] * shares
-    among = sum(sizes[has_labels(bands)].sum() for bands, sizes in sides)
-    beyond = items.sum() - among
-    closed = min(gaps.sum() * among / max(items.sum() - gaps.sum(), TINY), beyond)
-    moved = [(bands, _moved_to_labels(bands, sizes, closed / max(beyond, TINY))) for bands, sizes in sides]
+    spans = [np.flatnonzero(has_labels(bands)) for bands, _ in sides]
+    by_place = np.array([_around(span, sizes) for span, (_, sizes) in zip(spans, sides, strict=True)])
+    under, among, over = by_place.sum(axis=0)
+    beyond = np.array([under, over])
+    gaps = by_place.sum(axis=1, keepdims=True) * shares
+    closed = np.minimum(gaps.sum(axis=0) * among / max(by_place.sum() - gaps.sum(), TINY), beyond)
+    moved = [
+        (bands, _moved_to_ends(span, sizes, closed / np.maximum(beyond, TINY)))
+        for span, (bands, sizes) in zip(spans, sides, strict=True)
+    ]
+    gaps *= closed / np.maximum(gaps.sum(axis=0), TINY)
     changes = np.array([_closing(bands) for bands, _ in sides])
-    vectors = gaps[..., None] * changes[:, None] * closed / max(gaps.sum(), TINY)
-    units = Units.of(np.concatenate(vectors), np.sign(gaps).ravel())
+    units = Units.of(np.concatenate(gaps[..., None] * changes[:, None]), np.sign(gaps).ravel())
     return moved, replace(units, constant=-units.estimate)
+
+
+def _around(span: Ints, sizes: Floats) -> list[float]:
+    """Return the items under, among and over the labelled bands `span`. Without any, there are none."""
+    return [part.sum() for part in np.split(sizes, [span[0], span[-1] + 1])] if len(span) else [0.0] * 3
+
+
+def _moved_to_ends(span: Ints, sizes: Floats, shares: Floats) -> Floats:
+    """Return the items by band, with these shares of those under and over the `span` in its end bands."""
+    if not len(span):
+        return sizes
+    bands = np.arange(len(sizes))
+    moved = sizes * np.where(bands < span[0], *shares)
+    return sizes - moved + np.bincount(bands.clip(span[0], span[-1]), moved, len(sizes))
 
 
 def _closing(bands: Bands) -> Floats:
@@ -73,15 +90,6 @@ def _closing(bands: Bands) -> Floats:
     labels = bands.labels.sum(axis=0)
     flagged = labels / max(labels.sum(), TINY) - np.eye(len(labels))[SKIP]
     return in_columns(np.array([0 * flagged, flagged]))
-
-
-def _moved_to_labels(bands: Bands, sizes: Floats, share: float) -> Floats:
-    """Return the items by band, with that share of each unlabelled band's in the nearest labelled one."""
-    labelled = np.flatnonzero(has_labels(bands))
-    if not len(labelled):
-        return sizes
-    nearest = labelled.take(labelled.searchsorted(np.arange(len(sizes))), mode="clip")
-    return (1 - share) * sizes + share * np.bincount(nearest, sizes, len(sizes))
 
 
 def _right_items(bands: Bands, sizes: Floats, fitted: Finding) -> float:
