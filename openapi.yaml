@@ -31,7 +31,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -222,7 +222,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -407,7 +407,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -587,7 +587,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -787,7 +787,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -946,7 +946,7 @@ paths:
             threshold: {type: number, format: double}
             prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
-              enum: [multiclass, multilabel]
+              enum: [multiclass, multilabel, binary]
               type: string
             scale:
               enum: [probability, logit, margin]
@@ -2066,10 +2066,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -2495,10 +2498,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -4033,10 +4039,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -5035,10 +5044,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -5618,10 +5630,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -6561,10 +6576,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]
@@ -7202,10 +7220,13 @@ components:
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
         task:
           anyOf:
-          - enum: [multiclass, multilabel]
+          - enum: [multiclass, multilabel, binary]
             type: string
           - {type: 'null'}
-          description: With `classes`. `multiclass`, the default, flags each item's highest score.
+          description: 'With `classes`, `multiclass`, the default, flags each item''s highest score. Without them,
+            `binary` says
+
+            that a decision other than yes and no is invalid, and no class.'
         scale:
           description: 'What the scores are. Never guessed. A margin is any ranking score. Default: `"probability"`.'
           enum: [probability, logit, margin]

@@ -1,12 +1,16 @@
 """`fhat audit`."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from fhat import InputError
+from fhat.cli.audit import Day
 from tests.command import ROOT, fhat, fill_in, model
 from tests.server import call, running_server
 
@@ -204,3 +208,75 @@ def test_its_advice_names_no_option_or_step_that_it_lacks(folder):
     done = fhat("audit", folder)
     assert "to-label/" in done.out
     assert "`fhat plan`" not in done.out
+
+
+def answers(day, words, size=300):
+    """Write a day of a model that gives only decisions, and return its table."""
+    table = pd.DataFrame({"id": range(size), "decision": np.random.default_rng(day).choice(words, size)})
+    table.to_csv(f"m/scores/2026-01-0{day}.csv", index=False)
+    return table
+
+
+def categories():
+    found = fhat("trend --format json", *sorted(Path("m/records").glob("*.jsonl"))).json["categories"]
+    return {category["name"]: category["labeled"] for category in found}
+
+
+def test_a_stray_answer_leaves_a_yes_or_no_model_one_category_and_is_told(folder):
+    answers(1, ["yes", "no"])
+    table = answers(2, ["yes", "no"] * 10 + ["unsure"])
+    assert "unsure" in fhat("audit m").err
+    listed = pd.read_csv("m/to-label/2026-01-02.csv")
+    listed.assign(label=(table["decision"][listed["id"]] == "yes").to_numpy()).to_csv(
+        "m/labelled/2026-01-02.csv", index=False
+    )
+    assert fhat("audit m").status == 0
+    assert categories() == {"default": 10}
+
+
+@pytest.mark.parametrize(
+    ("setting", "names"), [('task = "binary"', {"default"}), ('classes = ["yes", "no"]', {"yes", "no"})]
+)
+def test_a_day_s_words_are_not_taken_for_the_model_s_classes(folder, setting, names):
+    answers(1, ["yes", "no", "unsure"])
+    assert fhat("audit m").status == 2
+    assert not list(Path("m/records").glob("*.jsonl"))
+    Path("m/fhat.toml").write_text(f"{setting}\nrequire.precision = 0.5\n")
+    assert fhat("audit m").status == 3
+    assert categories().keys() == names
+
+
+def test_a_category_without_labels_gets_a_list_and_another_keeps_its_own(folder):
+    Path("m/fhat.toml").write_text('sampling = "random"\nrequire.precision = 0.5\n')
+    table = model(200, categories=["a", "b", "c"])
+    table.assign(label=table["label"].where(table["category"] != "b")).to_csv(
+        "m/scores/2026-01-01.csv", index=False
+    )
+    fhat("audit m")
+    listed = pd.read_csv("m/to-label/2026-01-01.csv")
+    listed.assign(label=np.where(listed["category"] == "b", "1", "")).to_csv(
+        "m/labelled/2026-01-01.csv", index=False
+    )
+    assert fhat("audit m").status != 2
+    assert categories() == {"a": 200, "b": 10, "c": 200}
+
+
+def test_labels_that_came_with_the_scores_are_corrected_as_it_says(folder):
+    Path("m/fhat.toml").write_text('sampling = "random"\nrequire.precision = 0.5\n')
+    table = model(300)
+    table.assign(label=0).to_csv("m/scores/2026-01-01.csv", index=False)
+    assert fhat("audit m").status == 1
+    table.to_csv("m/scores/2026-01-01.csv", index=False)
+    (folder / re.search(r"records/\S+\.labels", fhat("audit m").err)[0]).unlink()
+    assert (fhat("audit m").status, categories()) == (0, {"default": 300})
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_the_page_s_list_replaces_none_that_came_meanwhile(folder, ending):
+    model(300).drop(columns="label").to_csv("m/scores/2026-01-01.csv", index=False)
+    fhat("audit m")
+    theirs = folder / f"labelled/2026-01-01.{ending}"
+    theirs.write_text("a colleague's labels")
+    with pytest.raises(InputError):
+        Day(folder, "2026-01-01").hand_in()
+    assert [path.read_text() for path in theirs.parent.iterdir()] == ["a colleague's labels"]

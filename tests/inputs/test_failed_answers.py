@@ -94,3 +94,17 @@ def test_a_matrix_compares_systems_of_which_one_has_a_stray_word():
     ]
     pd.concat(tables).to_csv("t.csv", index=False)
     assert fhat("matrix t.csv --score-of decision --sampling random").status == 0
+
+
+@pytest.mark.parametrize("way", ["table", "json", "python"])
+def test_a_binary_task_takes_stray_words_for_invalid_without_any_label(way):
+    decisions, asked = ["yes", "no", "no", "unsure"], {"task": "binary", "metrics": ["invalid_rate"]}
+    if way == "json":
+        rate = ask("estimate", decisions=decisions, **asked)["invalid_rate"]["value"]
+    elif way == "table":
+        rate = library.estimate(pd.DataFrame({"decision": decisions}), **asked).invalid_rate.value
+    else:
+        rate = library.estimate(decisions=decisions, **asked).invalid_rate.value
+    assert rate == 0.25
+    with pytest.raises(library.InputError):
+        library.estimate(pd.DataFrame({"decision": decisions}), classes=["yes", "no"], **asked)

@@ -160,7 +160,7 @@ def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
     has_scores = "scores" in given or "probabilities" in given
     if not isinstance(decisions, list) or (has_scores and given.get("score_of") != "decision"):
         return False
-    return "task" in given or not words.are_yes_or_no(Column(decisions))
+    return given["task"] != "binary" if "task" in given else not words.are_yes_or_no(Column(decisions))
 
 
 def _fields_of(value: Any, path: tuple[str, ...], classes: list[Any] | None, ids: Any) -> dict[str, Any]:

@@ -76,7 +76,7 @@ class Category(_Items, total=False):
 class _Batch(_Items, total=False):
     categories: Mapping[str, Category] | None
     classes: Column | None
-    task: Literal["multiclass", "multilabel"] | None
+    task: Literal["multiclass", "multilabel", "binary"] | None
     scale: Literal["probability", "logit", "margin"] | None
     score_of: Literal["positive", "decision"] | None
     positive: str | int | None

@@ -9,23 +9,22 @@ import re
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fhat.cli import Exit
 from fhat.cli.arguments import DEFAULT_POLICY, Arguments
+from fhat.cli.audited import needs_list, with_list
 from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
+from fhat.operations import from_json, to_json
 from fhat.operations.trend.history import distinct
-from fhat.stats.records.record import CategoryRecord, Record
-from fhat.stats.types import SKIP, Floats
+from fhat.stats.records.record import Record
 from fhat.wire.errors import InputError
 from fhat.wire.formats.files import parts_of
 from fhat.wire.formats.grid import Source
@@ -73,33 +72,11 @@ def _records_in(path: Path) -> list[Record]:
     return []
 
 
-def _seen(part: CategoryRecord) -> Floats:
-    """Return the category's random labels, by outcome."""
-    cells = part.audit.cells if part.audit else ()
-    return sum((np.array(cell.seen) for cell in cells), np.zeros(3))
-
-
-def _parts(records: Sequence[Record]) -> list[CategoryRecord]:
-    return [part for record in records for part in record.categories]
-
-
-def _is_of_other_items(record: Record) -> bool:
-    """Tell whether most of the planned items have no label, while more of the others have one."""
-    *answers, skipped = sum(map(_seen, record.categories), np.zeros(3)).tolist()
-    return bool(sum(answers) < skipped and 2 * sum(answers) < max(part.labeled for part in record.categories))
-
-
 def _discard(table: Path) -> None:
     if table.is_dir():
         shutil.rmtree(table)
     else:
         table.unlink()
-
-
-def _silently(command: str, **given: Any) -> Exit:
-    """Run a command without its report."""
-    with contextlib.redirect_stdout(io.StringIO()):
-        return run(command, given)
 
 
 class _Routine:
@@ -120,41 +97,53 @@ class _Routine:
         tell(f"Error: {message}")
         self.status = max(self.status, Exit.BAD_INPUT)
 
-    def _ran(self, command: str, table: Path, **options: Any) -> bool:
-        """Run a command on a day's table, and tell whether it went well."""
-        given = {name: (str(value),) for name, value in options.items()} | self._of_model | self._service
-        status = _silently(command, files=(str(table),), **given)
+    def _ran(self, command: str, table: Path, **options: Any) -> Any:
+        """Run a command on a day's table, and return its answer, or None if it did not go well."""
+        names = {
+            part.name for kept in self._records.values() for record in kept for part in record.categories
+        }
+        if names == {"default"}:  # The first stray answer must not turn yes and no into classes.
+            options["task"] = "binary"
+        given = {
+            name: (str(value),) for name, value in (options | {"files": table, "format": "json"}).items()
+        }
+        with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), write_through=True)) as printed:
+            status = run(command, given | self._of_model | self._service, AUDIT)
         self.status = max(self.status, status)
-        return status == Exit.DONE
+        return from_json(command, printed.buffer.getvalue()) if status == Exit.DONE else None
 
     def _send(self, day: str, table: Path, source: Path, **options: Any) -> bool:
         """Replace the day's record, so that corrected labels take the place of the wrong ones.
 
         `source` is the file that has called for it.
         """
-        draft = _RECORDS / "new"
         record = _RECORDS / f"{day}.jsonl"
-        draft.unlink(missing_ok=True)
-        if not self._ran("estimate", table, time=day, record=draft, **options):
+        if not (answer := self._ran("estimate", table, time=day, include_record=True, **options)):
             self._complain(say("audit_left_out", path=source))
             return False
-        made = _records_in(draft)
-        if "plan" in options and any(map(_is_of_other_items, made)):
-            self._complain(say("audit_left_out.other_items", path=source))
-            return False
-        if "plan" in options and not any(_seen(part)[:SKIP].any() for part in _parts(made)):
-            self._complain(say("audit_left_out.blank", path=source))
+        if "plan" in options:
+            made, fault = with_list(answer.record, self._records.get(record, ()))
+        else:
+            made, fault = answer.record, "classes" if answer.input and answer.input.classes_seen else None
+        if fault:
+            self._complain(say(f"audit_left_out.{fault}", path=source))
             return False
         # One record that does not add to the others would stop every later trend, and hide its alarm.
         try:
             distinct(
-                [kept for records in (self._records | {record: made}).values() for kept in records], None
+                [kept for records in (self._records | {record: [made]}).values() for kept in records], None
             )
         except InputError:
             self._complain(say("audit_left_out.other_model", path=source))
             return False
+        draft = _RECORDS / "new"
+        draft.write_bytes(to_json(made) + b"\n")
         draft.replace(record)
-        self._records[record] = made
+        self._records[record] = [made]
+        # No record keeps the invalid decisions, so the trend cannot show them.
+        invalid = [notice for notice in answer.categories[0].notices if notice.code == "decisions_invalid"]
+        if invalid and "plan" not in options:
+            tell(f"Warning: {source}: {invalid[0].message}")
         return True
 
     def _days(self, folder: Path) -> Iterator[tuple[str, Path]]:
@@ -175,7 +164,8 @@ class _Routine:
             # A day that has been audited keeps its record, even if its other files have been cleared away.
             if plan.exists() or work_list.exists() or (_RECORDS / f"{day}.labels").exists():
                 if kept and _content(kept) != _content(table):
-                    self._complain(say("audit_scores_changed", path=table))
+                    key = "audit_scores_changed" if plan.exists() else "audit_scores_changed.labelled"
+                    self._complain(say(key, path=table, day=day))
                 continue
             if kept:  # It could not be used the last time.
                 _discard(kept)
@@ -183,13 +173,10 @@ class _Routine:
             (shutil.copytree if table.is_dir() else shutil.copyfile)(table, kept)
             if not self._send(day, kept, table):
                 continue
-            if any(
-                _seen(part)[:SKIP].sum() > self._budget
-                for part in _parts(self._records[_RECORDS / f"{day}.jsonl"])
-            ):
-                (_RECORDS / f"{day}.labels").touch()  # A list's few labels would replace those that it has.
-            else:
+            if needs_list(self._records[_RECORDS / f"{day}.jsonl"][0], self._budget):
                 self._ran("plan", kept, stopping="fixed", budget=self._budget, save=plan, work_list=work_list)
+            else:
+                (_RECORDS / f"{day}.labels").touch()
 
     def take_labels(self) -> None:
         """Record each day anew whose labels are new or have changed."""
@@ -270,6 +257,8 @@ class Day:
 
         Until then, its blanks would count as skips.
         """
+        if others := _by_day(self.folder / _LABELLED).get(self.name):
+            raise InputError("", say("audit_day_labelled_twice", other=others[0], own=self._list))
         write_all([Output("work_list", self.folder / _LABELLED / self._list.name, self._list.read_bytes())])
         tell(say("audit_day_labelled", day=self.name, folder=self.folder).text)
 

@@ -17,7 +17,7 @@ from fhat.wire.model import Model, Name, Prevalences
 from fhat.wire.reading import SentInput
 from fhat.wire.stored import StoredPlan
 
-Task = Literal["multiclass", "multilabel"]
+Task = Literal["multiclass", "multilabel", "binary"]
 ScoreOf = Literal["positive", "decision"]
 LabelsPer = Literal["item", "row"]
 IgnoredItems = Literal["drawn", "padding"]
@@ -33,10 +33,11 @@ class BatchRequest(CategoryFields):
     """The names of the columns of `scores`. A label is then a class name, or a list of them."""
     task: Annotated[
         Task | None,
-        InPolicy("For a table with a column per class."),
-        Flag(Help.SCORES, "For a score per class.  [default: multiclass]"),
+        InPolicy("For a table with a column per class, or with decisions."),
+        Flag(Help.SCORES, "For a score per class, or for decisions.  [default: multiclass]"),
     ] = None
-    """With `classes`. `multiclass`, the default, flags each item's highest score."""
+    """With `classes`, `multiclass`, the default, flags each item's highest score. Without them, `binary` says
+    that a decision other than yes and no is invalid, and no class."""
     scale: Annotated[Scale, InPolicy("What the scores are."), Flag(Help.SCORES, "What the scores are.")] = (
         "probability"
     )

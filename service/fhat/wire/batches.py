@@ -210,7 +210,13 @@ def _read_categories(
 ) -> dict[str, Category]:
     if request.plan is not None and request.sampling is not None:
         raise InputError("/sampling", say("plan_and_sampling"))
-    if names is None and request.task and not (request.task == "multilabel" and request.categories):
+    if names is not None and request.task == "binary":
+        raise InputError("/task", say("binary_and_classes"))
+    if (
+        names is None
+        and request.task not in (None, "binary")
+        and not (request.task == "multilabel" and request.categories)
+    ):
         raise InputError(
             "/task",
             say("classes_needed.categories" if request.categories else "classes_needed", field="task"),

@@ -43,10 +43,10 @@ class Answers:
     def are_yes_or_no(self) -> bool:
         """Tell whether the model answers one question with yes or no, and perhaps with stray words.
 
-        Only a label for every item shows that those words are no classes.
+        Only a label for every item, or a plan for one question, shows that those words are no classes.
         """
         decisions, vocabulary = self.decisions[0], self.vocabulary
-        if vocabulary.are_yes_or_no(decisions):
+        if vocabulary.are_yes_or_no(decisions) or list(self.planned) == ["default"]:
             return True
         said = vocabulary.said(decisions)
         strays = [word for word in said if not (is_yes(word) or is_no(word))]
@@ -106,7 +106,7 @@ def answers_of(request: BatchRequest, vocabulary: Vocabulary) -> Answers | None:
     has_scores = request.scores is not None or request.probabilities is not None
     if request.classes is not None or request.decisions is None or are_tables_read(request):
         return None
-    if has_scores and request.score_of != "decision":
+    if request.task == "binary" or (has_scores and request.score_of != "decision"):
         return None
     parts = (request, request.baseline, request.reference)
     answers = Answers(

@@ -2,11 +2,18 @@
 
 TEMPLATES = {
     "annotations_empty": "{empty:,} annotation(s) with nothing chosen are read as {meaning}.",
-    "audit_all_labelled": ("Every day in {folder} has its labels. `fhat audit` lists the items of new days."),
+    "audit_all_labelled": (
+        "Every list in {folder} has been handed in. To finish or correct one, edit it in labelled/. "
+        "`fhat audit` lists the items of new days."
+    ),
     "audit_day_labelled": ("{day} is labelled. The next `fhat audit {folder}` takes it in."),
+    "audit_day_labelled_twice": (
+        "{other} came while you were labelling, and stays as it is. Your labels are in {own}. To use those "
+        "instead, move that file into its place."
+    ),
     "audit_day_twice": ("{one} and {other} are for the same day, so neither is used. Keep one."),
     "audit_day_unknown": (
-        "{path} is not used, since sent/ has no such day. Name it as its list in to-label/."
+        "{path} is not used, since no list was drawn for that day. Name it as its list in to-label/."
     ),
     "audit_empty": (
         "There are no records yet. Put a day's scores in the folder's scores/, as 2026-01-31.csv."
@@ -14,6 +21,10 @@ TEMPLATES = {
     "audit_folder_unusable": ("{path}: {cause}. The audit must be able to read and write its folder."),
     "audit_left_out": ("{path} is left out, for that reason."),
     "audit_left_out.blank": ("{path} has no label. Fill it in, or remove it."),
+    "audit_left_out.classes": (
+        "{path} is left out, since its classes would be whatever the model said that day. Name them in "
+        'fhat.toml, as `classes = ["cat", "dog"]`. For a yes-or-no model, set `task = "binary"` there.'
+    ),
     "audit_left_out.name": ("{path} is left out. Name it for its day or time, as 2026-01-31.csv."),
     "audit_left_out.other_items": (
         "{path} is left out, since most of its labels are for other items than that day's list has. Is it "
@@ -25,6 +36,10 @@ TEMPLATES = {
     ),
     "audit_scores_changed": (
         "{path} changed after it was sent. Move the new rows to a file named for a later time."
+    ),
+    "audit_scores_changed.labelled": (
+        "{path} changed after it was sent. Move the new rows to a file named for a later time. If you have "
+        "only corrected its labels, remove records/{day}.labels."
     ),
     "baseline_threshold_unused": "has no baseline with scores, so {option.baseline_threshold} is not used.",
     "body_broken": "The body broke off, or its chunks are malformed. Send it again.",

@@ -95,6 +95,7 @@ TEMPLATES = {
     "class_unknown": "{value!r} is not a class. {hint} {advice}",
     "class_unknown.setting": "{name!r} is not one of {option.classes}. Correct it, or remove it.",
     "classes_invalid": "Send a different, non-empty name for each column. Multiclass needs two or more.",
+    "binary_and_classes": "A yes-or-no model has no {option.classes}. Leave those out, or {option.task}.",
     "classes_needed": "{field!o} goes with {option.classes}. Name the columns of {option.scores} there.",
     "classes_needed.categories": (
         "A multiclass model needs a row per item, with a score for each class. Pivot the categories into "

@@ -261,6 +261,8 @@ def _classes(
 ) -> list[str] | Answers | None:
     """Return the classes, or else the columns in which they appear. None is a yes-or-no question per row."""
     task = settings.get("task")
+    if task == "binary" and not sheet.layout.classes:
+        return None
     has_score = sheet.find("score") is not None
     if has_score and not sheet.layout.classes and settings.get("score_of") != "decision":
         return None

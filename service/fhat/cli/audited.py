@@ -1,0 +1,49 @@
+"""Which labels a day's record keeps: those that came with its scores, or those of its list."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fhat.stats.records.record import CategoryRecord, Record
+from fhat.stats.types import SKIP, Floats
+
+
+def _seen(part: CategoryRecord) -> Floats:
+    """Return the category's random labels, by outcome."""
+    cells = part.audit.cells if part.audit else ()
+    return sum((np.array(cell.seen) for cell in cells), np.zeros(3))
+
+
+def _is_audited(part: CategoryRecord, least: float) -> bool:
+    """Tell whether the category has more than so many random labels, and any of them shows its precision."""
+    cells = part.audit.cells if part.audit else ()
+    shows_precision = not part.flagged or any(cell.flagged and any(cell.seen[:SKIP]) for cell in cells)
+    return bool(_seen(part)[:SKIP].sum() > least and shows_precision)
+
+
+def needs_list(record: Record, budget: int) -> bool:
+    """Tell whether some category lacks random labels of its own. Classes share theirs."""
+    audited = [_is_audited(part, budget) for part in record.categories]
+    return not (any(audited) if record.are_classes else all(audited))
+
+
+def _are_of_other_items(parts: Sequence[CategoryRecord]) -> bool:
+    """Tell whether most of the planned items have no label, while more of the others have one."""
+    *answers, skipped = sum(map(_seen, parts), np.zeros(3)).tolist()
+    return bool(sum(answers) < skipped and 2 * sum(answers) < max(part.labeled for part in parts))
+
+
+def with_list(listed: Record, earlier: Sequence[Record]) -> tuple[Record, str | None]:
+    """Return the record with the list's labels, and what is wrong with those, if anything.
+
+    A category keeps the labels of its `earlier` record if they are more.
+    """
+    drawn = {part.name: _seen(part).sum() for part in listed.categories}
+    parts = (part for record in earlier for part in record.categories)
+    own = {part.name: part for part in parts if _is_audited(part, drawn.get(part.name, np.inf))}
+    new = [part for part in listed.categories if part.name not in own] or listed.categories
+    merged = replace(listed, categories=tuple(own.get(part.name, part) for part in listed.categories))
+    if _are_of_other_items(new):
+        return merged, "other_items"
+    return merged, None if any(_seen(part)[:SKIP].any() for part in new) else "blank"
