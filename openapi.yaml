@@ -4180,7 +4180,9 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
+            For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
+
+            logits go through the softmax first. A choice also takes `search`.'
         require:
           anyOf:
           - additionalProperties: false
@@ -5185,7 +5187,9 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
+            For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
+
+            logits go through the softmax first. A choice also takes `search`.'
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -5771,7 +5775,9 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
+            For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
+
+            logits go through the softmax first. A choice also takes `search`.'
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -7361,7 +7367,9 @@ components:
           description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
             of the others.
 
-            For classes, the score is the top class''s, or that of the `positive` one. A choice also takes `search`.'
+            For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
+
+            logits go through the softmax first. A choice also takes `search`.'
         require:
           anyOf:
           - additionalProperties: false

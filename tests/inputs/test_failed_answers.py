@@ -108,3 +108,28 @@ def test_a_binary_task_takes_stray_words_for_invalid_without_any_label(way):
     assert rate == 0.25
     with pytest.raises(library.InputError):
         library.estimate(pd.DataFrame({"decision": decisions}), classes=["yes", "no"], **asked)
+
+
+@pytest.mark.parametrize(("cut", "verdict"), [(0.5, "pass"), (0.8, "undecided")])
+@pytest.mark.parametrize("written", [list, lambda names: "; ".join(names) or "none"])
+def test_unused_lists_of_decisions_that_differ_from_the_threshold_s_keep_it_from_a_pass(
+    cut, verdict, written
+):
+    scores, names = np.random.default_rng(0).random((500, 2)), np.array(["a", "b"])
+    table = pd.DataFrame(scores, columns=["score_a", "score_b"])
+    table["label"] = [names[row >= 0.5].tolist() for row in scores]
+    table["y_pred"] = [written(names[row >= cut].tolist()) for row in scores]
+    assert (
+        library.gate(table, task="multilabel", sampling="random", require={"recall": 0.9}).verdict == verdict
+    )
+
+
+def test_a_short_typed_list_may_name_clusters():
+    users = np.arange(2000) // 50
+    table = pd.DataFrame({"score": 0.9, "label": users % 10 > 0, "user_id": users[:, None].tolist()})
+    assert library.gate(table, sampling="random", require={"precision": 0.87}).verdict == "undecided"
+    assert library.gate(
+        table.drop(columns="user_id").sample(frac=1, random_state=0),
+        sampling="random",
+        require={"precision": 0.87},
+    )

@@ -38,6 +38,7 @@ from fhat.stats.records.record import Record
 from fhat.stats.types import Notice, Pooling, Scope, Slice
 from fhat.wire.allowances import refuse_excess
 from fhat.wire.batches import read_batch
+from fhat.wire.class_doubts import of_sums
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import EstimateRequest, GateRequest
@@ -177,7 +178,8 @@ def report(
             sliced = assessed.within(slice)
             items, labeled, _ = np.max([_sizes(part.category) for part in sliced.categories], axis=0).tolist()
             slices.append(AveragedSlice(slice.by, slice.value, items, labeled, *_averages(assessed, slice)))
-    notices += tuple(notice for notice in batch.categories[0].notices if notice.code == "not_multiclass")
+    if batch.top_class and batch.categories[0].probabilities is not None and request.score_of != "decision":
+        notices += tuple(doubt.notice for doubt in of_sums(category.scores for category in batch.categories))
     accuracy = overall.accuracy if overall and batch.top_class else None
     trust = request.trust if isinstance(request, GateRequest) else "labels"
     matrix = default_matrix(assessed.categories, trust, limits) if request.include_matrix else None

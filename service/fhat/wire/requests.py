@@ -88,7 +88,8 @@ class MeasuringRequest(BatchRequest):
         ),
     ] = None
     """`[low, high]`: items with `low <= score < high` go to people, and the metrics are those of the others.
-    For classes, the score is the top class's, or that of the `positive` one. A choice also takes `search`."""
+    For classes, the score is that of the decided class, or of the `positive` one. A multiclass model's
+    logits go through the softmax first. A choice also takes `search`."""
 
     def metric(self, name: str) -> AnyMetric:
         """Return the metric of that name, with this request's costs."""

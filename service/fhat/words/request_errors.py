@@ -315,7 +315,7 @@ TEMPLATES = {
     ),
     "search_unsupported.threshold": (
         "The ends of a band that is searched for decide what is flagged. Send scores, without a threshold "
-        "or decisions."
+        "or decisions. For one class of several, send only that class's score, as of a yes-or-no model."
     ),
     "slices_needed": "{field!o} needs {option.slices}. Send that, or remove it.",
     "sparse_keys": 'Sparse labels have exactly two keys: {{"index": [...], "value": [...]}}.',

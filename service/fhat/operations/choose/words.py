@@ -34,7 +34,8 @@ def checks_of(candidate: CandidateChoice) -> list[Check]:
 def setting(candidate: CandidateChoice) -> str:
     """Return a space and where the candidate is cut, or nothing for a model without a threshold."""
     if candidate.review and candidate.review[0] <= 0 and candidate.threshold is None:
-        return f" with top scores under {candidate.review[1]:.12g} sent to review"
+        score = "probability" if candidate.review[0] == 0 else "score"  # A band of margins starts far below.
+        return f" with a review wherever its decided class has a {score} under {candidate.review[1]:.12g}"
     if candidate.review:
         return " with scores from {:.12g} up to {:.12g} sent to review".format(*candidate.review)
     if candidate.threshold is not None:

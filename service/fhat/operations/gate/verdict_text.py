@@ -244,7 +244,9 @@ class Wording:
         sentences = [f"{capitalized(cause)}." for cause in self._causes() if cause]
         if review := self._batch.review:
             low, high = review.band
-            sentences.append(f"Scores from {low:g} up to {high:g} go to people, and the other items count.")
+            scores = "Probabilities" if self._batch.categories[0].scale == "probability" else "Scores"
+            scores += " of the decided class" * (self._batch.top_class is not None)
+            sentences.append(f"{scores} from {low:g} up to {high:g} go to people, and the other items count.")
         deciding = self._alike or self._all
         if self._verdict == "undecided":
             sentences += _hindrances(deciding) or _held_back(deciding, self._deciding)

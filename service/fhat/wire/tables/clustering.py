@@ -19,7 +19,7 @@ from fhat.stats.types import Bools, Floats, Ints, Notice
 from fhat.wire.answers import Codes
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import InputError
-from fhat.wire.formats.grid import Cells
+from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import heading_key, is_row_index
 from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import TableDoubt
@@ -57,6 +57,8 @@ _FEWEST_REPEATED = 20
 """Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
 _LEAST_SIZE = 1.5
 """The least mean size of a labelled item's group. Smaller groups could hardly widen a bound."""
+_LONGEST_KEY = 8
+"""A list of more numbers is an embedding or a text's tokens, and no name. It is slow to write out."""
 _MOST_DOUBTED = 2
 """The most columns that get a doubt. Those with the largest design effects widen the bounds most."""
 _FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
@@ -251,6 +253,13 @@ def _only_rises(column: Cells) -> bool:
     )
 
 
+def _is_no_name(grid: Grid, at: int) -> bool:
+    """Tell whether a column holds long lists of numbers, or records, whose fields are columns too."""
+    if at in grid.vectors:
+        return len(grid.vectors[at]().flatten()) > _LONGEST_KEY * len(grid)
+    return grid.is_nested(at) and pa.types.is_struct(grid.types[at])
+
+
 def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]]:
     """Yield the columns that could name clusters, each under the name that `columns` would give it."""
     roles = sheet.roles()
@@ -260,12 +269,9 @@ def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]
         is_unit = at in slices and _LIKE_UNITS.fullmatch(heading_key(name))
         if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
-        # A record's fields are columns of their own.
-        if at in sheet.grid.vectors or (
-            sheet.grid.is_nested(at) and pa.types.is_struct(sheet.grid.types[at])
-        ):
-            continue
-        with suppress(InputError):  # It holds lists or records.
+        with suppress(InputError):  # It cannot be read.
+            if _is_no_name(sheet.grid, at):
+                continue
             column = sheet.grid.column(at)
             lists_kinds = at in slices and not is_unit and len(column.unique()) < _FEWEST_SLICES
             if not (lists_kinds or _is_measurement(column) or _only_rises(column)):

@@ -75,11 +75,13 @@ def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
 def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
     field = _THRESHOLD[sheet.grid.source.part]
     for at, name, is_named in _unused(sheet):
-        if (found := _scores_for(sheet, name, is_named)) is None:
-            continue
-        score, column = found
+        score, column = _scores_for(sheet, name, is_named) or (None, name)
         with suppress(InputError):  # It holds something else.
-            if differing := _differing(sheet, at, score, threshold, is_named):
+            if score is None:
+                differing = _differing_lists(sheet, at, threshold) if is_named else 0
+            else:
+                differing = _differing(sheet, at, score, threshold, is_named)
+            if differing:
                 yield _doubt("decisions_unused", name, differing, column, field=field, threshold=threshold)
 
 
@@ -131,6 +133,19 @@ def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bo
     if differing and _looks_decided(scores, decided, threshold, is_named and not has_own_words):
         return differing
     return 0
+
+
+def _differing_lists(sheet: Sheet, at: int, threshold: float) -> int:
+    """Count the rows where a column lists other classes than those whose scores reach the threshold."""
+    columns = sheet.family("score")
+    if len(columns) < 2:
+        return 0
+    lists = sheet.vocabulary.class_lists(TableColumn.of(sheet.grid, at), list(columns), are_decisions=True)
+    differs = np.zeros(len(sheet.grid), np.bool_)
+    for place, column in enumerate(columns.values()):
+        scores = cells.numbers(sheet.grid, column)
+        differs |= ((lists.of(place) == 1) != (scores >= threshold)) & (scores != threshold)
+    return int((differs & (lists.otherwise == 0)).sum())
 
 
 def _two_words(sheet: Sheet, at: int) -> Codes:
