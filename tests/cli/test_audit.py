@@ -280,3 +280,25 @@ def test_the_page_s_list_replaces_none_that_came_meanwhile(folder, ending):
     with pytest.raises(InputError):
         Day(folder, "2026-01-01").hand_in()
     assert [path.read_text() for path in theirs.parent.iterdir()] == ["a colleague's labels"]
+
+
+def test_many_labels_on_unflagged_items_do_not_replace_a_list_s_on_the_flagged(folder):
+    Path("m/fhat.toml").write_text('sampling = "stratified"\nrequire.precision = 0.85\n')
+    rows = np.arange(1000)
+    table = pd.DataFrame({"id": rows, "score": np.where(rows < 100, 0.9, 0.1), "stratum": rows < 100})
+    own = np.select([rows == 0, rows >= 950], ["1", "0"], "")
+    both = pd.concat([table.assign(category="a", label=own), table.assign(category="b", label="")])
+    both.to_csv("m/scores/2026-01-01.csv", index=False)
+    fhat("audit m")
+    listed = pd.read_csv("m/to-label/2026-01-01.csv")
+    labels = listed["label"].fillna((listed["category"] == "b").astype(int)).astype(int)
+    listed.assign(label=labels).to_csv("m/labelled/2026-01-01.csv", index=False)
+    assert fhat("audit m").status == 1
+
+
+def test_a_stray_answer_beside_words_of_its_own_loses_no_day(folder):
+    Path("m/fhat.toml").write_text('positive = "spam"\nrequire.precision = 0.5\n')
+    answers(1, ["spam", "ham"])
+    answers(2, ["spam", "ham", "unsure"])
+    assert fhat("audit m").status == 3
+    assert len(list(Path("m/to-label").iterdir())) == 2

@@ -124,6 +124,12 @@ def test_unused_lists_of_decisions_that_differ_from_the_threshold_s_keep_it_from
     )
 
 
+def test_an_unused_column_of_decisions_that_is_empty_raises_no_doubt():
+    scores = {f"score_{name}": [0.9 if name in own else 0.1 for own in LISTS] for name in ("cat", "dog")}
+    table = pd.DataFrame({**scores, "label": LISTS, "y_pred": None})
+    assert library.gate(table, task="multilabel", sampling="random", require={"recall": 0.9})
+
+
 def test_a_short_typed_list_may_name_clusters():
     users = np.arange(2000) // 50
     table = pd.DataFrame({"score": 0.9, "label": users % 10 > 0, "user_id": users[:, None].tolist()})

@@ -25,11 +25,13 @@ from fhat.cli.writing import Output, write_all
 from fhat.operations import from_json, to_json
 from fhat.operations.trend.history import distinct
 from fhat.stats.records.record import Record
+from fhat.wire.answers import is_yes
 from fhat.wire.errors import InputError
 from fhat.wire.formats.files import parts_of
 from fhat.wire.formats.grid import Source
 from fhat.wire.formats.records import read_records
 from fhat.wire.limits import Limits
+from fhat.wire.policy import read_policy
 from fhat.words import Message, say
 from fhat.words.front_ends import AUDIT, COMMAND, worded_for
 
@@ -72,6 +74,16 @@ def _records_in(path: Path) -> list[Record]:
     return []
 
 
+def _says_yes_and_no() -> bool:
+    """Tell whether the folder's model uses the usual words. Beside its own, a stray is not told from a no."""
+    with contextlib.suppress(InputError, OSError):  # The command that reads the policy names its fault.
+        policy: Any = read_policy(
+            Path(DEFAULT_POLICY).read_bytes(), Source("policy", DEFAULT_POLICY, Limits())
+        )
+        return policy.positive is None or is_yes(str(policy.positive))
+    return True
+
+
 def _discard(table: Path) -> None:
     if table.is_dir():
         shutil.rmtree(table)
@@ -102,7 +114,7 @@ class _Routine:
         names = {
             part.name for kept in self._records.values() for record in kept for part in record.categories
         }
-        if names == {"default"}:  # The first stray answer must not turn yes and no into classes.
+        if names == {"default"} and _says_yes_and_no():  # A stray answer must not turn those into classes.
             options["task"] = "binary"
         given = {
             name: (str(value),) for name, value in (options | {"files": table, "format": "json"}).items()
@@ -124,7 +136,8 @@ class _Routine:
         if "plan" in options:
             made, fault = with_list(answer.record, self._records.get(record, ()))
         else:
-            made, fault = answer.record, "classes" if answer.input and answer.input.classes_seen else None
+            are_by_chance = answer.input and answer.input.classes_seen and len(answer.categories) > 1
+            made, fault = answer.record, "classes" if are_by_chance else None
         if fault:
             self._complain(say(f"audit_left_out.{fault}", path=source))
             return False

@@ -15,11 +15,20 @@ def _seen(part: CategoryRecord) -> Floats:
     return sum((np.array(cell.seen) for cell in cells), np.zeros(3))
 
 
+def _on_flagged(part: CategoryRecord) -> float:
+    """Return the category's random labels on flagged items, without the skips."""
+    cells = part.audit.cells if part.audit else ()
+    return sum(sum(cell.seen[:SKIP]) for cell in cells if cell.flagged)
+
+
 def _is_audited(part: CategoryRecord, least: float) -> bool:
     """Tell whether the category has more than so many random labels, and any of them shows its precision."""
-    cells = part.audit.cells if part.audit else ()
-    shows_precision = not part.flagged or any(cell.flagged and any(cell.seen[:SKIP]) for cell in cells)
-    return bool(_seen(part)[:SKIP].sum() > least and shows_precision)
+    return bool(_seen(part)[:SKIP].sum() > least and (_on_flagged(part) or not part.flagged))
+
+
+def _says_more(part: CategoryRecord, listed: CategoryRecord) -> bool:
+    """Tell whether the category's labels are more than its list's, and no fewer on the flagged items."""
+    return _is_audited(part, _seen(listed).sum()) and _on_flagged(part) >= _on_flagged(listed)
 
 
 def needs_list(record: Record, budget: int) -> bool:
@@ -37,11 +46,11 @@ def _are_of_other_items(parts: Sequence[CategoryRecord]) -> bool:
 def with_list(listed: Record, earlier: Sequence[Record]) -> tuple[Record, str | None]:
     """Return the record with the list's labels, and what is wrong with those, if anything.
 
-    A category keeps the labels of its `earlier` record if they are more.
+    A category keeps the labels of its `earlier` record if they say more.
     """
-    drawn = {part.name: _seen(part).sum() for part in listed.categories}
+    by_name = {part.name: part for part in listed.categories}
     parts = (part for record in earlier for part in record.categories)
-    own = {part.name: part for part in parts if _is_audited(part, drawn.get(part.name, np.inf))}
+    own = {part.name: part for part in parts if part.name in by_name and _says_more(part, by_name[part.name])}
     new = [part for part in listed.categories if part.name not in own] or listed.categories
     merged = replace(listed, categories=tuple(own.get(part.name, part) for part in listed.categories))
     if _are_of_other_items(new):

@@ -141,6 +141,8 @@ def _differing_lists(sheet: Sheet, at: int, threshold: float) -> int:
     if len(columns) < 2:
         return 0
     lists = sheet.vocabulary.class_lists(TableColumn.of(sheet.grid, at), list(columns), are_decisions=True)
+    if not any(lists.holders):
+        return 0
     differs = np.zeros(len(sheet.grid), np.bool_)
     for place, column in enumerate(columns.values()):
         scores = cells.numbers(sheet.grid, column)
