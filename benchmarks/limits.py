@@ -192,8 +192,8 @@ def steps(rows):
     return np.linspace(0, 1, rows).round(2)
 
 
-def long_lists(rows, length):
-    entries = pa.array(np.zeros(rows * length, np.int8))
+def long_lists(rows, length, kind=np.int8):
+    entries = pa.array(np.zeros(rows * length, kind))
     return as_parquet(scores=pa.FixedSizeListArray.from_arrays(entries, length))
 
 
@@ -281,6 +281,7 @@ CASES |= {
         DRAWN, lambda: b"decision,label\n" + b"a|b,a\nc,b|c\n" * (MOST // 2)
     ),
     "Small, packed: Parquet of long lists": ("estimate", lambda: long_lists(1000, 50_000), PARQUET),
+    "Small, packed: Parquet of typed scores": ("estimate", lambda: long_lists(100_000, 10, float), PARQUET),
     "Small, packed: lists as Python prints them": packed(
         "estimate", lambda: b"scores\n" + b"\"{'a': 0.5, 'b': 0.5}\"\n" * (OF_RECORDS // 48)
     ),
