@@ -75,7 +75,10 @@ def _records_in(path: Path) -> list[Record]:
 
 
 def _says_yes_and_no() -> bool:
-    """Tell whether the folder's model uses the usual words. Beside its own, a stray is not told from a no."""
+    """Tell whether the folder's model answers in the usual words for yes and no.
+
+    If its policy names another, such as spam, nothing tells its no from a stray answer.
+    """
     with contextlib.suppress(InputError, OSError):  # The command that reads the policy names its fault.
         policy: Any = read_policy(
             Path(DEFAULT_POLICY).read_bytes(), Source("policy", DEFAULT_POLICY, Limits())
@@ -98,6 +101,7 @@ class _Routine:
         self._service = {"url": (url,) if url else ()}
         self._of_model = {"calibrator": (str(_CALIBRATOR),) if _CALIBRATOR.exists() else (), "quiet": True}
         self._budget = budget
+        self._says_yes_and_no = _says_yes_and_no()
         self.status = Exit.DONE
 
     @cached_property
@@ -114,7 +118,7 @@ class _Routine:
         names = {
             part.name for kept in self._records.values() for record in kept for part in record.categories
         }
-        if names == {"default"} and _says_yes_and_no():  # A stray answer must not turn those into classes.
+        if names == {"default"} and self._says_yes_and_no:  # A stray answer must not make them classes.
             options["task"] = "binary"
         given = {
             name: (str(value),) for name, value in (options | {"files": table, "format": "json"}).items()
@@ -136,8 +140,8 @@ class _Routine:
         if "plan" in options:
             made, fault = with_list(answer.record, self._records.get(record, ()))
         else:
-            are_by_chance = answer.input and answer.input.classes_seen and len(answer.categories) > 1
-            made, fault = answer.record, "classes" if are_by_chance else None
+            has_guessed_classes = answer.input and answer.input.classes_seen and len(answer.categories) > 1
+            made, fault = answer.record, "classes" if has_guessed_classes else None
         if fault:
             self._complain(say(f"audit_left_out.{fault}", path=source))
             return False

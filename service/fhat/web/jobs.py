@@ -27,7 +27,7 @@ class Job:
 
     @cached_property
     def is_small(self) -> bool:
-        """Whether the job's body is under a mebibyte. It is kept, as the worker lets go of a large body."""
+        """Whether the job's body is under a mebibyte. It is kept, as the worker lets go of the body."""
         return memoryview(self.sent.body).nbytes < SMALL
 
 

@@ -112,7 +112,7 @@ class JobProcess:
         self.is_reusable, self._before_job = False, _own_bytes(self._pid)
         pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()
-        if isinstance(job.sent.body, pickle.PickleBuffer) and not job.is_small:
+        if isinstance(job.sent.body, pickle.PickleBuffer):
             job.sent.body.release()  # The process has its own copy.
 
     def has_ended(self, within: float = 0) -> bool:

@@ -14,7 +14,7 @@ _PASSING_NEEDS = 1.25
 _LEAST_TIMEOUT = 5.0
 """Seconds in which a job can at least be read and refused."""
 _MOST_WORKERS = 4
-"""The most workers by default. Each may need 4.5 GiB, and a container often sees more cores than it has."""
+"""The most workers by default. Each may need 4.5 GiB, and a container may see cores that it cannot use."""
 
 
 def _default_workers() -> int:

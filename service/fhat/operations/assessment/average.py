@@ -188,7 +188,8 @@ class Average:
         classes = [own.calibrated for own in self._assessments if own.calibrated]
         banded = [own.bands_of(own.category) for own in classes]
         # Scores that have drifted need not fill the gaps as the reference's would.
-        gaps = np.array([own.end_gaps() for own in classes]) * bool(self._drift and not self._drift.drifted)
+        is_steady = self._drift and not self._drift.drifted
+        gaps = np.array([own.end_gaps() for own in classes]) if is_steady else np.zeros((len(classes), 2))
         return all_flags(self.findings, banded, gaps, self._assessments[0].category.unit_size)
 
     def _micro(self, statistic: Statistic, right: Floats) -> Floats:

@@ -25,7 +25,7 @@ def samples_top_class(batch: Batch) -> bool:
 def _with_invalid_at_zero(top: Category) -> Category:
     """Return the top class with the score 0 for an invalid decision, which has no chance of being right.
 
-    Until now it had the score that was sent, by which a review band goes.
+    The batch keeps the score that was sent, since a review band goes by that.
     """
     if top.reference:
         top = replace(top, reference=_with_invalid_at_zero(top.reference))

@@ -124,9 +124,9 @@ def _as_sent(items: CategoryItems, category: Category) -> CategoryItems:
 def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:
     if request.target and requiring:
         raise InputError("/target", say("target_and_require"))
-    for notice in batch.categories[0].notices:
-        if notice.code == "not_multiclass" and not batch.plan:
-            raise InputError("/task", say("task_needed", doubt=notice.message))
+    for doubt in batch.categories[0].doubts:
+        if doubt.notice.code == "not_multiclass" and not batch.plan:
+            raise InputError("/task", say("task_needed", doubt=doubt.notice.message))
     for category in batch.categories:
         if category.counts is not None:
             raise InputError(category.at + "/counts", say("plan_and_counts"))

@@ -114,7 +114,7 @@ def all_flags(
     right = sum(_right_items(*side, fitted) for side, fitted in zip(sides, classes, strict=True))
     counts = counts_of(np.array([0, items]), np.array([0, right]))
     units = reference_pools([(1, *side) for side in sides], future).units(future)
-    evidence = Evidence.of(counts, future, Look(units + of_gaps + Units.of(_WRONG, without_class))).times(
-        unit_size
-    )
+    units += of_gaps
+    units += Units.of(_WRONG, without_class)
+    evidence = Evidence.of(counts, future, Look(units)).times(unit_size)
     return Finding("calibrated", "reference", evidence, evidence.counts)

@@ -253,7 +253,7 @@ def _only_rises(column: Cells) -> bool:
     )
 
 
-def _is_no_name(grid: Grid, at: int) -> bool:
+def _is_bulky(grid: Grid, at: int) -> bool:
     """Tell whether a column holds long lists of numbers, or records, whose fields are columns too."""
     if at in grid.vectors:
         return len(grid.vectors[at]().flatten()) > _LONGEST_KEY * len(grid)
@@ -270,7 +270,7 @@ def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]
         if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
         with suppress(InputError):  # It cannot be read.
-            if _is_no_name(sheet.grid, at):
+            if _is_bulky(sheet.grid, at):
                 continue
             column = sheet.grid.column(at)
             lists_kinds = at in slices and not is_unit and len(column.unique()) < _FEWEST_SLICES
