@@ -14,7 +14,8 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from benchmarks.serving import as_form, as_parquet
+from benchmarks.limits import long_lists
+from benchmarks.serving import PARQUET, as_form, as_parquet
 from tests.server import call, descendants, server_process, wait_for
 from tests.web.test_server import BATCH, BODY, MIB, begin, finish
 
@@ -86,7 +87,7 @@ def test_small_bodies_of_every_kind_pass_a_long_job(scripted):
     small = [
         (BODY, {}),
         (gzip.compress(BODY), {"Content-Encoding": "gzip"}),
-        (parquet, {"Content-Type": "application/vnd.apache.parquet"}),
+        (parquet, PARQUET),
         as_form(scores=parquet),
     ]
     with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
@@ -158,16 +159,20 @@ def test_a_process_is_used_again_unless_it_has_grown_or_died(scripted):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's memory in /proc.")
-def test_a_small_body_that_outgrows_its_memory_is_refused_and_both_ways_past_that_work(scripted):
+def test_a_small_body_that_outgrows_its_memory_is_the_servers_failure_and_both_ways_past_that_work(scripted):
     with scripted() as service:
-        refused, pid = service.hold("held_huge", size=0)
-        status, _, body = refused.result(timeout=60)
-        assert (status, json.loads(body)["errors"][0]["code"]) == (413, "over_limit")
+        stopped, pid = service.hold("held_huge", size=0)
+        assert stopped.result(timeout=60)[0] == 500
         wait_for(lambda: not is_running(pid))
         service.release()
         assert call(service.url, service.body("held_huge", MIB))[0] == 200
     with scripted(FHAT_MAX_SMALL_WORK_SECONDS=16) as service:
         assert call(service.url, service.body("held_huge"))[0] == 200
+
+
+def test_long_lists_in_a_small_file_are_refused_by_their_size_before_they_fill_the_memory(scripted):
+    with scripted() as service:
+        assert call(service.url, long_lists(1000, 100_000), PARQUET)[0] == 413
 
 
 def test_a_killed_worker_takes_its_processes_with_it(scripted):

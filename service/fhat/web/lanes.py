@@ -12,8 +12,6 @@ from fhat.web.jobs import Job, Reply
 from fhat.web.problems import ClientGone, busy
 from fhat.web.processes import JobProcess, Spawner
 from fhat.web.settings import Settings
-from fhat.wire.errors import TooLarge
-from fhat.words import say
 
 _SMALL_JOBS = 2
 """The small bodies that a worker answers at once. One may take seconds, and an ordinary one passes it."""
@@ -72,13 +70,17 @@ class Lanes:
     def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool]) -> None:
         """Wait for the job's end, and raise if it must be stopped before.
 
-        No dimension foretells every small body's memory: a page or a cell is unpacked before it is counted.
+        The limits on memory and time are last resorts, which no request within its dimensions should meet.
+        A single huge cell can, as it is unpacked before it is counted.
         """
         start, most = time.monotonic(), self._settings.most_small_bytes
         while not process.has_ended(_LOOK_SECONDS):
             seconds = time.monotonic() - start
             if job.is_small and process.growth() > most:
-                raise TooLarge("", say("over_limit.small_body", most=most, what="bytes once it is read"))
+                raise InternalServerError(
+                    "This small body took far more memory than was predicted, and was stopped. Send "
+                    "it as JSON or CSV with no compression, or raise FHAT_MAX_SMALL_WORK_SECONDS."
+                )
             if seconds > _HALF_CLOSED_SECONDS and has_gone():
                 raise ClientGone
             if seconds > self._settings.work_timeout_seconds:

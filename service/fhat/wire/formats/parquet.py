@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +18,8 @@ from fhat.words import say
 PARQUET_MAGIC = b"PAR1"
 _MAX_FOOTER_ENTRIES = 1_000_000
 """The longest list in a footer. Real files have thousands of entries, which cost memory before any count."""
+_NESTED_ENTRIES = 1_000_000
+"""The entries of lists that are read at once. Each takes some ten bytes before it can be counted."""
 _LONGEST_CAUSE = 200
 """The characters that are kept of pyarrow's own message, which may quote the file."""
 
@@ -99,7 +102,7 @@ class _File:
     def _nested(self, name: str, namesakes: int) -> Iterator[Cells]:
         """Yield a column of lists or records, in chunks. So many `namesakes` stand before it."""
         entries = 0
-        for batch in self.file.iter_batches(NESTED_ROWS, columns=[name], use_threads=False):
+        for batch in self.file.iter_batches(self._rows_at_once(name), columns=[name], use_threads=False):
             growth = 1 if is_vector(batch.column(namesakes).type) else OBJECT_GROWTH
             self.text_bytes += growth * batch.nbytes
             self.limits.check("max_body_bytes", self.text_bytes, LISTS_READ)
@@ -107,6 +110,12 @@ class _File:
             entries += _entries(batch.column(namesakes))
             self.limits.check("max_rows", entries // CELLS_PER_SCORE, "rows' worth of cells")
             yield batch.column(namesakes)
+
+    def _rows_at_once(self, name: str) -> int:
+        """Return the rows of a nested column to read at once, going by the entries in its first row."""
+        first = islice(self.file.iter_batches(1, columns=[name], use_threads=False), 1)
+        entries = sum(_entries(column) for batch in first for column in batch.columns)
+        return min(1 + _NESTED_ENTRIES // max(entries, 1), NESTED_ROWS)
 
     def _chunks(self, leaf: int) -> list[Cells]:
         described = self.metadata.schema.column(leaf)
