@@ -173,6 +173,14 @@ def test_a_frame_of_scores_by_class_keeps_its_meaning():
     assert [own.name for own in api.estimate(scores, labels=["cat", "dog"]).categories] == ["cat", "dog"]
 
 
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_frame_of_classes_with_ids_is_joined_to_a_table_of_labels(is_file):
+    scores = pd.DataFrame({"id": [7, 8], "score_cat": [0.9, 0.2], "score_dog": [0.1, 0.8]})
+    labels = pd.DataFrame({"id": [8, 7], "label": ["dog", "cat"]})
+    labels.to_csv("labels.csv", index=False)
+    assert api.estimate(scores, labels="labels.csv" if is_file else labels).accuracy.value == 1
+
+
 def test_an_option_for_tables_is_refused_beside_a_column():
     with pytest.raises(api.InputError) as caught:
         api.estimate([0.1, 0.9], by="language")

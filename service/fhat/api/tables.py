@@ -56,14 +56,13 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
         del roles["decision"]  # These are the scores of a class of that name.
     if (classes := given.get("classes")) is not None:
         roles = {role: name for role, name in roles.items() if name not in list(classes)}
-        others = [
-            given[name] for name in _PER_ITEM if given.get(name) is not None and not _is_path(given[name])
-        ]
-        are_frames = all(map(_is_frame, others))
-        if others and are_frames and "id" in roles and all("id" in by_role(other) for other in others):
-            return True
-        if others and not (are_frames and roles.keys() & {"label", "decision"}):
-            return False
+    others = [given[name] for name in _PER_ITEM if given.get(name) is not None]
+    are_frames = all(map(_is_frame, others))
+    are_joined = others and are_frames and "id" in roles and all("id" in by_role(other) for other in others)
+    if are_joined or any(map(_is_path, others)):
+        return True
+    if classes is not None and others and not (are_frames and roles.keys() & {"label", "decision"}):
+        return False
     # Beside its scores, a test set with names of its own has whole numbers or words. Class scores have none.
     is_mixed = classes is None and given.get("labels") is None and _has_several_kinds(scores)
     return is_mixed or not roles.keys().isdisjoint({"score", "label", "decision"})

@@ -19,7 +19,7 @@ from fhat.wire.blanks import with_blanks
 from fhat.wire.categories import read_category
 from fhat.wire.class_doubts import of_listed_classes
 from fhat.wire.class_names import answers_of, without_others_answers
-from fhat.wire.classes import PER_CLASS, Classes, is_one_share
+from fhat.wire.classes import PER_CLASS, Classes, is_one_share, positive_of
 from fhat.wire.errors import InputError, path_of, pointer, within
 from fhat.wire.ignoring import without_marked
 from fhat.wire.item_fields import SHARED, CategoryFields
@@ -212,16 +212,13 @@ def _read_categories(
         raise InputError("/sampling", say("plan_and_sampling"))
     if names is not None and request.task == "binary":
         raise InputError("/task", say("binary_and_classes"))
-    if (
-        names is None
-        and request.task not in (None, "binary")
-        and not (request.task == "multilabel" and request.categories)
-    ):
+    has_classes = names is not None or (request.task == "multilabel" and request.categories)
+    if not has_classes and request.task not in (None, "binary"):
         raise InputError(
             "/task",
             say("classes_needed.categories" if request.categories else "classes_needed", field="task"),
         )
-    if names is None and request.positive is not None:
+    if not has_classes and request.positive is not None:
         raise InputError("/positive", say("classes_needed", field="positive"))
     rules.limits.check("max_bins", request.bins, "bins", "/bins")
     if names is not None:
@@ -233,10 +230,8 @@ def _read_categories(
     if request.categories is None:
         return {"default": read_category("default", request, rules)}
     _check_named(request, request.categories, rules.limits)
-    return {
-        name: _one_of_several(name, fields, request, rules, False)
-        for name, fields in request.categories.items()
-    }
+    judged = [positive_of(request, list(request.categories))] if request.positive else request.categories
+    return {name: _one_of_several(name, request.categories[name], request, rules, False) for name in judged}
 
 
 def _check_named(request: BatchRequest, categories: Mapping[str, CategoryFields], limits: Limits) -> None:

@@ -24,10 +24,7 @@ from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.item_fields import ROLES, SHARED, CategoryFields, Reference
 from fhat.wire.kinds import SentLabels
 from fhat.wire.model import Model
-from fhat.wire.names import (
-    Finder,
-    nearest,
-)
+from fhat.wire.names import Finder, nearest
 from fhat.wire.outputs import Rules, ignored_rows, read_scores, require_length, sent_scores
 from fhat.wire.weighting import class_shares, refusal_of_weights
 from fhat.words import say
@@ -100,6 +97,17 @@ def is_one_share(holder: BatchRequest | Reference) -> bool:
     return isinstance(holder.prevalence, float | list)
 
 
+def positive_of(request: BatchRequest, names: list[str]) -> str:
+    """Return the class that `positive` names, as `names` spell it. No other may have limits of its own."""
+    sent = str(request.positive)
+    if (at := Finder(names).find(sent)) is None:
+        raise InputError("/positive", say("positive_unknown.class", positive=sent, hint=nearest(sent, names)))
+    for name, fields in (request.categories or {}).items():
+        if name != names[at] and any(getattr(fields, field, None) for field in ("require", "at_most")):
+            raise InputError(pointer("categories", name), say("limits_beside_positive", name=name))
+    return names[at]
+
+
 class Classes:
     """A request that has classes, to be split into one category for each."""
 
@@ -128,13 +136,14 @@ class Classes:
 
     def _with_own_spellings(self, request: BatchRequest) -> BatchRequest:
         """Return the request with the classes that its settings name spelt as `classes` has them."""
-        changes: dict[str, Any] = {"positive": request.positive and self._spelling(request.positive)}
+        changes: dict[str, Any] = {}
         for field in ("categories", "prevalence"):
             if isinstance(by_name := getattr(request, field), dict):
                 changes[field] = {self._spelling(name): setting for name, setting in by_name.items()}
                 if len(changes[field]) < len(by_name):
                     raise InputError(pointer(field), say("class_twice.spellings"))
-        return request.model_copy(update=changes)
+        request = request.model_copy(update=changes)
+        return request.model_copy(update={"positive": request.positive and positive_of(request, self._names)})
 
     def categories(self) -> dict[str, CategoryFields]:
         """Return the fields of each class and, for multiclass, of `TOP_CLASS`."""
@@ -245,10 +254,12 @@ class Classes:
                 at = self.columns[request.positive]
                 rules.add(invalid.of_positive_class(sent, codes, self._names, at, labels, ignored))
         old = request.baseline and request.baseline.decisions
-        if old and baseline and baseline.decision_codes is not None:
-            rules.add(invalid.of_baseline(old, baseline.decision_codes, self._names, labels))
-            known = labels if self.single else None
-            rules.add(invalid.of_baseline_gaps(request, baseline.decision_codes, self._names, known, ignored))
+        if old and baseline and (codes := baseline.decision_codes) is not None:
+            rules.add(invalid.of_baseline(old, codes, self._names, labels))
+            as_lists = not self.single
+            rules.add(
+                invalid.of_baseline_gaps(request, codes, self._names, labels, ignored, as_lists=as_lists)
+            )
         if request.decisions is None:
             if request.task is None and rules.scale == "probability" and matrix.scores is not None:
                 rules.add(class_doubts.of_sums(matrix.scores.T))
@@ -269,9 +280,6 @@ class Classes:
                 raise InputError(at, say("class_unknown.setting", name=name))
             if others := [field for field, sent in fields if sent is not None and field not in PER_CLASS]:
                 raise InputError(f"{at}/{others[0]}", say("not_per_class"))
-            limits = (getattr(fields, field, None) for field in ("require", "at_most"))
-            if request.positive in self.columns and name != request.positive and any(limits):
-                raise InputError(at, say("limits_beside_positive", name=name))
             parts[at] = fields
         for at, part in parts.items():
             for field in _OF_ONE_CATEGORY:
@@ -281,15 +289,6 @@ class Classes:
                 raise InputError(f"{at}/threshold", say("threshold_for_classes"))
         if self.single and len(self.columns) > 2 and not request.positive:
             refuse_misleading(request)
-        if request.positive is not None and request.positive not in self.columns:
-            raise InputError(
-                "/positive",
-                say(
-                    "positive_unknown.class",
-                    positive=request.positive,
-                    hint=nearest(request.positive, self.columns),
-                ),
-            )
         if request.calibrator is not None:
             raise InputError("/calibrator", say("calibrator_per_class"))
 

@@ -15,7 +15,7 @@ from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic
 from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.answers import BLANK, STRAY, Codes, spelt_decisions
-from fhat.wire.column import Column
+from fhat.wire.column import Column, Word
 from fhat.wire.doubts import as_changes, is_paired
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import Rules, ignored_rows
@@ -32,6 +32,14 @@ def _strays(column: Column, is_stray: Bools) -> list[str]:
     counts = np.bincount(column.words.codes[is_stray])
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     return [column.words.values[code] for code in order.tolist()]
+
+
+def _with_lists(column: Column, rows: Ints, marks: Bools, names: Sequence[str]) -> list[Word]:
+    """Return the words of a column of lists, in which these rows now name the marked classes."""
+    words = column.words.tolist()
+    for row, marked in zip(rows.tolist(), marks, strict=True):
+        words[row] = tuple(compress(names, marked))
+    return words
 
 
 def notice_of(column: Column, codes: Codes) -> Iterator[Notice]:
@@ -65,11 +73,12 @@ def of_baseline_gaps(
     labels: Labels | None,
     ignored: Ints,
     category: Category | None = None,
+    as_lists: bool = False,
 ) -> Iterator[Doubt]:
     """Yield the doubt whether a baseline's empty decisions are rows that were lost, as in a merge.
 
     As misses, they would let a worse model pass. In the other reading, the baseline was right on all of them.
-    `names` are the classes of a multiclass model, and `category` is that of any other.
+    `names` are the model's classes, or else `category` is its one question.
     """
     is_empty = (codes == BLANK) & ~np.isin(np.arange(len(codes)), ignored)
     readings = {}
@@ -77,10 +86,14 @@ def of_baseline_gaps(
         return
     is_complete = labels is not None and len(labels) + len(ignored) == len(codes)
     if labels and is_complete and labels.index.max() < len(codes):
-        filled = codes.copy()
-        true = labels.value.argmax(axis=1) if names else labels.value == 1
-        filled[labels.index] = np.where(is_empty[labels.index], true, codes[labels.index])
-        words = spelt_decisions(filled, fields.baseline.decisions, names)
+        is_filled = is_empty[labels.index]
+        rows, is_true = labels.index[is_filled], labels.value[is_filled] == 1
+        if names and as_lists:
+            words = _with_lists(fields.baseline.decisions, rows, is_true, names)
+        else:
+            filled = codes.copy()
+            filled[rows] = is_true.argmax(axis=1) if names else is_true
+            words = spelt_decisions(filled, fields.baseline.decisions, names)
         right = {"baseline": fields.baseline.model_copy(update={"decisions": Column(words)})}
         where = f" in {category.name}" if category else ""
         readings[f"baseline right{where}"] = as_changes({category: right}) if category else right
@@ -131,9 +144,8 @@ def of_lists(
     """Yield the doubt on lucky noes for lists of classes, where an invalid decision is a no to each."""
 
     def as_flagged(is_lucky: Bools) -> _Readings:
-        wrong = column.words.tolist()
-        for row in np.flatnonzero(is_lucky.any(axis=1)).tolist():
-            wrong[row] = tuple(compress(names, is_lucky[row]))
+        rows = np.flatnonzero(is_lucky.any(axis=1))
+        wrong = _with_lists(column, rows, is_lucky[rows], names)
         return {"invalid is wrong": {"decisions": Column(wrong)}}
 
     is_invalid = np.broadcast_to((codes < 0)[:, None], (len(codes), len(names)))

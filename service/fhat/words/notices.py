@@ -200,7 +200,7 @@ TEMPLATES = {
     "option_unused.cluster": "{table!r} has no column {name!r}, so its items are taken as independent.",
     "option_unused.ignore_label": "No label is {label!r}, so {option.ignore_label} leaves out no item.",
     "option_unused.positive": (
-        "{option.positive} picks a class only of a multiclass model, so every category is judged."
+        "{option.positive} is taken as the label that means yes, so every category is judged."
     ),
     "option_unused.positive_word": "No label or decision is {name!r}, which {option.positive} names.",
     "option_unused.rater": "No table of labels has the raters' column, {chosen!r}.",

@@ -57,7 +57,7 @@ def _of_decisions(sheets: Sequence[Sheet], cuts: Sequence[Cut]) -> list[TableDou
 def _unused_positive(sheets: Sequence[Sheet], batches: Sequence[Mapping[str, Any]]) -> Iterator[Notice]:
     """Yield a notice if the option `positive` has had no effect.
 
-    Where there are labels or decisions, it must be a word in them or a class of a multiclass model.
+    Where there are labels or decisions, it must be a word in them or one of the model's classes.
     """
     positive = sheets[0].layout.positive
     if positive is None or any("positive" in batch for batch in batches):

@@ -91,12 +91,10 @@ class Filler:
             batch.grid.source.note(say("labels_unnamed", column=near[0]))
 
     def _add_classes(self) -> None:
-        classes, positive = self.batch.classes, self.batch.sheet.layout.positive
-        if classes:
+        if classes := self.batch.classes:
             self._document.put((*self._path(), "classes"), list(classes))
-        if classes and positive is not None:
-            found = Finder(classes).find(positive)
-            self._document.put((*self._path(), "positive"), positive if found is None else classes[found])
+        if (positive := self.batch.positive) is not None:
+            self._document.put((*self._path(), "positive"), positive)
         if (task := self._settings.get("task")) is not None:
             self._document.put((*self._path(), "task"), task)
 
@@ -268,14 +266,13 @@ class Filler:
             if option in self._settings:
                 raise InputError(pointer(option), say("reference_needed", option_name=option))
         is_by_class = "by_class" in (self._settings.get("sampling"), self._settings.get("reference_sampling"))
-        if is_by_class and batch.is_wide and len(batch.names) > 1:
+        if is_by_class and batch.is_wide and len(batch.names) > 1 and batch.positive is None:
             raise InputError("/sampling", say("by_class_of_labels.table"))
         if (stored := self._settings.get("calibrator")) is None:
             return
         if self._system is not None:
             raise InputError("/calibrator", say("calibrator_for_systems"))
-        positive = batch.sheet.layout.positive if batch.classes else None
-        for name, calibrator in calibrators_in(stored, known, positive).items():
+        for name, calibrator in calibrators_in(stored, known, batch.positive).items():
             self._document.put((*self._path(name), "calibrator"), calibrator)
 
     def spread(self, key: str, root: Path, known: Sequence[str], grid: Grid) -> None:

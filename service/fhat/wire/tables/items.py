@@ -1,7 +1,7 @@
 """A table's rows by category, in long form or in wide."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -120,6 +120,19 @@ class Items:
         )
         items.seen_in = found if isinstance(found, Answers) else None
         return items
+
+    @cached_property
+    def positive(self) -> str | None:
+        """The one class to judge. Where the option is the word for yes in a class's column, there is none."""
+        sheet, known = self.sheet, self.classes or self.names
+        if (word := sheet.layout.positive) is None or not (self.classes or self.is_wide):
+            return None
+        if (at := Finder(known).find(word)) is None:
+            return word if self.classes else None
+        own_columns = (
+            [] if self.classes else [*sheet.family("label").values(), *sheet.family("decision").values()]
+        )
+        return None if any(name_key(word) in sheet.words_in(own) for own in own_columns) else known[at]
 
     def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
         """Return a second table's items, by this one's categories. If `strict`, it may have no others."""
