@@ -29,7 +29,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -220,7 +219,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -405,7 +403,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -585,7 +582,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -785,7 +781,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -944,7 +939,6 @@ paths:
           type: object
           properties:
             threshold: {type: number, format: double}
-            prevalence: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
             task:
               enum: [multiclass, multilabel, binary]
               type: string
@@ -1809,12 +1803,8 @@ components:
       properties:
         scores:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
         threshold:
           anyOf:
@@ -1823,12 +1813,7 @@ components:
           description: 'Default: 0.5 on the scale `probability`, otherwise 0.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: In place of `scores` and `threshold`.
@@ -1841,72 +1826,39 @@ components:
       description: One category at the top level, or several under `categories` or `classes`.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -1918,8 +1870,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -1939,23 +1890,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -1968,20 +1910,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -1991,8 +1928,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -2003,8 +1939,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -2015,35 +1950,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -2059,8 +1972,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -2273,72 +2185,39 @@ components:
       description: What probability does a score stand for?
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -2350,8 +2229,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -2371,23 +2249,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -2400,20 +2269,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -2423,8 +2287,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -2435,8 +2298,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -2447,35 +2309,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -2491,8 +2331,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -2764,23 +2603,14 @@ components:
       description: One of several models or prompts on the same items.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: As the batch's `scores` would be.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
         threshold:
@@ -3016,72 +2846,39 @@ components:
       description: One category's items.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -3093,8 +2890,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -3114,23 +2910,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -3143,20 +2930,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -3166,8 +2948,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -3178,8 +2959,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -3190,23 +2970,11 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.'
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -3237,16 +3005,10 @@ components:
       properties:
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -3814,72 +3576,39 @@ components:
       description: Which of these should ship, and at which threshold?
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -3891,8 +3620,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -3912,23 +3640,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -3941,20 +3660,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -3964,8 +3678,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -3976,8 +3689,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -3988,35 +3700,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -4032,8 +3722,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -4169,32 +3858,18 @@ components:
           description: What each kind of error costs. It adds the metric `cost`.
         tries: {description: 'How many models these labels are to judge in all. Each gets that share of the error
             rate. Default: `1`.', maximum: 10000, minimum: 1, type: integer, format: int64}
-        review:
-          anyOf:
-          - items: {type: number, format: double}
-            maxItems: 2
-            minItems: 2
-            type: array
-          - {const: search, type: string}
-          - {type: 'null'}
-          description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
-            of the others.
+        review: {description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are
+            those of the others.
 
             For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
 
-            logits go through the softmax first. A choice also takes `search`.'
+            logits go through the softmax first. A choice also takes `search`.'}
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -4245,16 +3920,10 @@ components:
           description: Minimums, for each category that has none of its own.
         max_drop:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -4360,16 +4029,10 @@ components:
           description: Maximums, for each category that has none of its own.
         slice_require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -4456,16 +4119,10 @@ components:
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         max_gap:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -4821,72 +4478,39 @@ components:
       description: How good is this classifier, and how sure are we?
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -4898,8 +4522,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -4919,23 +4542,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -4948,20 +4562,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -4971,8 +4580,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -4983,8 +4591,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -4995,35 +4602,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -5039,8 +4624,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -5176,20 +4760,12 @@ components:
           description: What each kind of error costs. It adds the metric `cost`.
         tries: {description: 'How many models these labels are to judge in all. Each gets that share of the error
             rate. Default: `1`.', maximum: 10000, minimum: 1, type: integer, format: int64}
-        review:
-          anyOf:
-          - items: {type: number, format: double}
-            maxItems: 2
-            minItems: 2
-            type: array
-          - {const: search, type: string}
-          - {type: 'null'}
-          description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
-            of the others.
+        review: {description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are
+            those of the others.
 
             For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
 
-            logits go through the softmax first. A choice also takes `search`.'
+            logits go through the softmax first. A choice also takes `search`.'}
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -5409,72 +4985,39 @@ components:
       description: May it ship?
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -5486,8 +5029,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -5507,23 +5049,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -5536,20 +5069,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -5559,8 +5087,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -5571,8 +5098,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -5583,35 +5109,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -5627,8 +5131,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -5764,20 +5267,12 @@ components:
           description: What each kind of error costs. It adds the metric `cost`.
         tries: {description: 'How many models these labels are to judge in all. Each gets that share of the error
             rate. Default: `1`.', maximum: 10000, minimum: 1, type: integer, format: int64}
-        review:
-          anyOf:
-          - items: {type: number, format: double}
-            maxItems: 2
-            minItems: 2
-            type: array
-          - {const: search, type: string}
-          - {type: 'null'}
-          description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
-            of the others.
+        review: {description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are
+            those of the others.
 
             For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
 
-            logits go through the softmax first. A choice also takes `search`.'
+            logits go through the softmax first. A choice also takes `search`.'}
         include_errors: {description: 'Also return so many `wrong_items`, the most confident first. Default: `0`.',
           exclusiveMaximum: 9007199254740992, minimum: 0, type: integer, format: int64}
         include_record: {description: 'Also return the `record` to keep for `/v1/trend`. Default: `false`.', type: boolean}
@@ -5794,16 +5289,10 @@ components:
           description: 'Of records with one id, the one with most labels counts. Default: from `time` and the scores.'
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -5854,16 +5343,10 @@ components:
           description: Minimums, for each category that has none of its own.
         max_drop:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -5969,16 +5452,10 @@ components:
           description: Maximums, for each category that has none of its own.
         slice_require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -6065,16 +5542,10 @@ components:
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         max_gap:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -6357,72 +5828,39 @@ components:
       description: How many categories, and which, reach each precision and recall?
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -6434,8 +5872,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -6455,23 +5892,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -6484,20 +5912,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -6507,8 +5930,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -6519,8 +5941,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -6531,35 +5952,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -6575,8 +5974,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -6910,23 +6308,14 @@ components:
       description: What a model gave for the items of one category, or for those of all.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: As the batch's `scores` would be.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
         threshold:
@@ -7001,72 +6390,39 @@ components:
       description: Which items should we label? Send an earlier `plan` with a larger `budget` to extend it.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -7078,8 +6434,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -7099,23 +6454,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -7128,20 +6474,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -7151,8 +6492,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -7163,8 +6503,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -7175,35 +6514,13 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.
-            Or either,
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most. Or either,
 
-            by category or class.'
+            by category or class.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -7219,8 +6536,7 @@ components:
           description: By name. Beside `classes`, it may give a class its own threshold, calibrator or minimums.
         classes:
           anyOf:
-          - items:
-              type: [string, integer]
+          - items: {}
             type: array
           - {type: 'null'}
           description: The names of the columns of `scores`. A label is then a class name, or a list of them.
@@ -7356,32 +6672,18 @@ components:
           description: What each kind of error costs. It adds the metric `cost`.
         tries: {description: 'How many models these labels are to judge in all. Each gets that share of the error
             rate. Default: `1`.', maximum: 10000, minimum: 1, type: integer, format: int64}
-        review:
-          anyOf:
-          - items: {type: number, format: double}
-            maxItems: 2
-            minItems: 2
-            type: array
-          - {const: search, type: string}
-          - {type: 'null'}
-          description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are those
-            of the others.
+        review: {description: '`[low, high]`: items with `low <= score < high` go to people, and the metrics are
+            those of the others.
 
             For classes, the score is that of the decided class, or of the `positive` one. A multiclass model''s
 
-            logits go through the softmax first. A choice also takes `search`.'
+            logits go through the softmax first. A choice also takes `search`.'}
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -7432,16 +6734,10 @@ components:
           description: Minimums, for each category that has none of its own.
         max_drop:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -7547,16 +6843,10 @@ components:
           description: Maximums, for each category that has none of its own.
         slice_require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -7643,16 +6933,10 @@ components:
           description: Maximums for each slice. If what is sent of these two is empty, slices are only shown.
         max_gap:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -7881,47 +7165,15 @@ components:
       description: A labelled random sample of other items, scored by the same model.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: Needed when the batch has `scores`.
-        labels:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
+          - type: array
+            items: {}
+          - {type: 'null'}
+        labels: {}
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: Needed when the batch has `decisions`.
@@ -7932,8 +7184,7 @@ components:
           - {type: 'null'}
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
         weights:
@@ -7945,24 +7196,7 @@ components:
           enum: [random, by_class]
           type: string
           description: 'Default: `"random"`.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - type: object
-            patternProperties:
-              ? ''
-              : anyOf:
-                - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-                  maxItems: 2
-                  minItems: 1
-                  type: array
-          - {type: 'null'}
-          description: 'With `by_class`: the share of positives among the batch''s items.'
+        prevalence: {description: 'With `by_class`: the share of positives among the batch''s items.'}
       required: [labels]
       title: Reference
       type: object
@@ -7971,72 +7205,39 @@ components:
       description: One category's items, and what it must reach.
       properties:
         scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: One finite number per item. With `classes`, a row per item and a column per class.
-        probabilities:
           anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
+          - type: array
+            items: {}
           - {type: 'null'}
+        probabilities:
           description: A synonym of `scores` that fixes `scale` to `probability`.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         threshold:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales.
+          description: 'An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other
+            two scales.
+
+            That is in doubt where the input suggests another.'
         decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'The model''s own answers, in place of a threshold or of any scores: 0 or 1, a class name,
             or a list.'
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
-          - {type: 'null'}
-          description: Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse.
+        labels: {description: 'A list with 0, 1, true, false, a class or a list of classes per item. Null is not
+            drawn, and "skip" is
+
+            drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`.'}
         ids:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'An id per item. Default: its position. Top-level `ids` serve every category.'
@@ -8048,8 +7249,7 @@ components:
           description: 'How many items the row stands for: all unlabelled, or each labelled alike.'
         strata:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: A stratum name or number per item.
@@ -8069,23 +7269,14 @@ components:
           - {type: 'null'}
           description: The object that `/v1/calibrate` returned for this category.
         plan_scores:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: The scores that `plan` was drawn on. Declares that this model never learnt from its labels.
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         plan_decisions:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: The decisions that `plan` was drawn on, when `decisions` are others.
@@ -8098,20 +7289,15 @@ components:
           - {$ref: '#/components/schemas/Training'}
           - {type: 'null'}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         slices:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             maxProperties: 8
             propertyNames: {minLength: 1}
@@ -8121,8 +7307,7 @@ components:
         explain:
           anyOf:
           - additionalProperties:
-              items:
-                type: [string, number, boolean, 'null']
+              items: {}
               type: array
             propertyNames: {minLength: 1}
             type: object
@@ -8133,8 +7318,7 @@ components:
             weak spots.'
         clusters:
           anyOf:
-          - items:
-              type: [string, number]
+          - items: {}
             type: array
           - {type: 'null'}
           description: Items with one value belong together, such as a user's messages. The future is then new clusters.
@@ -8145,23 +7329,11 @@ components:
           - {type: 'null'}
           description: 'In a fully labelled set: scikit-learn''s `sample_weight`, or how many items each one stands
             for.'
-        prevalence:
-          anyOf:
-          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-          - items: {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number, format: double}
-            maxItems: 2
-            minItems: 1
-            type: array
-          - {type: 'null'}
-          description: 'With `sampling: by_class`: the share of positives in production, or its least and its most.'
+        prevalence: {description: 'With `sampling: by_class`: the share of positives in production, or its least
+            and its most.'}
         judge:
           anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
+          - items: {}
             type: array
           - {type: 'null'}
           description: 'A cheap second opinion, such as an LLM''s: 0 or 1, a grade, a probability, a class name,
@@ -8170,16 +7342,10 @@ components:
             Higher means more likely positive. It is never taken as a label.'
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -8269,16 +7435,10 @@ components:
       additionalProperties: false
       description: One past estimate of a metric, and the truth that came later. Both lie from 0 to 1.
       properties:
-        method:
-          description: 'What made the estimate. Default: `"default"`.'
-          type: [string, integer]
-        category:
-          type: [string, integer]
-          description: 'Default: `"default"`.'
-        trial:
-          description: 'Tells apart the runs of one method and category. Methods are paired on category and trial.
-            Default: `"1"`.'
-          type: [string, integer]
+        method: {description: 'What made the estimate. Default: `"default"`.'}
+        category: {description: 'Default: `"default"`.'}
+        trial: {description: 'Tells apart the runs of one method and category. Methods are paired on category and
+            trial. Default: `"1"`.'}
         estimate:
           anyOf:
           - {maximum: 1, minimum: 0, type: number, format: double}
@@ -8560,40 +7720,13 @@ components:
             type: array
           - {type: 'null'}
           description: The model's scores of its training items.
-        labels:
-          anyOf:
-          - items:
-              anyOf:
-              - type: [number, boolean, string, 'null']
-              - items:
-                  type: [string, integer]
-                type: array
-            type: array
-          - additionalProperties: false
-            properties:
-              index:
-                items: {minimum: 0, type: integer, format: int64}
-                type: array
-              value:
-                items:
-                  anyOf:
-                  - type: [number, boolean, string, 'null']
-                  - items:
-                      type: [string, integer]
-                    type: array
-                type: array
-            required: [index, value]
-            type: object
+        labels: {}
         members:
-          anyOf:
-          - items: {type: number, format: double}
-            type: array
-          - items:
-              items: {type: number, format: double}
-              type: array
-            type: array
-          - {type: 'null'}
           description: 'A row per training item and a column per committee member: the members'' margins.'
+          anyOf:
+          - type: array
+            items: {}
+          - {type: 'null'}
         held_out:
           anyOf:
           - items: {type: number, format: double}
@@ -8655,16 +7788,10 @@ components:
             `"all"`.', pattern: '^all$|^([1-9][0-9]{0,5})([smhdwy])$', type: string}
         require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:
@@ -8750,16 +7877,10 @@ components:
           description: The maximums, likewise.
         slice_require:
           anyOf:
-          - additionalProperties: false
-            patternProperties:
-              ^(f|recall_at_fpr:|recall_at_precision:)([0-9]*[.]?[0-9]+(?:e-[0-9]+)?)$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
-              ^top_k_accuracy:([1-9][0-9]{0,4})$:
-                anyOf:
-                - {maximum: 1.0, minimum: 0.0, type: number, format: double}
-                - {type: 'null'}
+          - additionalProperties:
+              anyOf:
+              - {maximum: 1.0, minimum: 0.0, type: number, format: double}
+              - {type: 'null'}
             properties:
               precision:
                 anyOf:

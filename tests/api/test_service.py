@@ -139,6 +139,11 @@ def test_a_bad_certificate_is_named_and_not_tried_again(tmp_path, pauses):
     assert pauses == []
 
 
+def test_https_to_a_plain_service_is_named():
+    with running_server(FHAT_WORKERS=1) as url, pytest.raises(fhat.ServiceError, match="http://"):
+        fhat.Client(url.replace("http:", "https:"), timeout=20).estimate([0.9])
+
+
 @pytest.mark.parametrize("setting", [{"threshold": np.inf}, {"require": {"f1": 0.7, "recall": np.nan}}])
 def test_a_setting_that_is_no_number_is_not_sent_as_if_left_out(setting):
     with scripted() as (url, seen), pytest.raises(fhat.InputError):

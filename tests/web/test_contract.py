@@ -113,6 +113,9 @@ def test_the_contract_keeps_clear_of_what_generators_get_wrong(client):
     assert [schema for schema in every if "default" in schema] == []
     formats = {(own["type"], own.get("format")) for own in every if own.get("type") in ("integer", "number")}
     assert formats == {("integer", "int64"), ("number", "double")}
+    assert [own for own in every if "patternProperties" in own or isinstance(own.get("type"), list)] == []
+    unions = [[kind.get("type") for kind in own["anyOf"]] for own in every if "anyOf" in own]
+    assert {tuple(kinds) for kinds in unions if "array" in kinds} == {("array", "null")}
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -29,6 +29,10 @@ TIMEOUT = 300
 """Seconds to wait. The service is silent while it computes, which takes minutes for a large batch."""
 RETRIES = 3
 _REFUSALS = {kind.status: kind for kind in (InputError, Unreadable, TooLarge, Unsupported)}
+_OF_ANOTHER_HOST = (62, 64)
+"""OpenSSL's codes for a certificate that has another host name, or another IP address."""
+_WITHOUT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
+"""What OpenSSL before and since 3.2 makes of an answer in plain HTTP."""
 _PASSING_TROUBLE = (429, 502, 503)
 _PROMPT = 5.0
 """Seconds after which a 502 or a broken connection was likely caused by the work, which would do it again."""
@@ -131,11 +135,8 @@ class Service:
                     raise ServiceError(
                         f"{self.url} was silent for {self.timeout:g} s. Raise {option('timeout')}."
                     ) from None
-                if isinstance(cause, ssl.SSLCertVerificationError):
-                    raise ServiceError(
-                        f"The certificate of {self.url} is not trusted: {cause.verify_message}. If it comes "
-                        "from an authority of your own, set SSL_CERT_FILE to that authority's certificate."
-                    ) from None
+                if refusal := _of_tls(self.url, cause):
+                    raise refusal from None
                 was_cut_off = isinstance(cause, BrokenPipeError | ConnectionResetError)
                 if is_last or (was_cut_off and time.monotonic() > deadline):
                     hint = "A proxy may limit a request's size or time." if was_cut_off else ""
@@ -213,3 +214,19 @@ def _encoded(document: Mapping[str, Any]) -> bytes:
         return msgspec.json.encode(_plain(document), enc_hook=lambda array: array.tolist())
     except (AttributeError, TypeError, ValueError) as error:
         raise InputError("", say("not_json_values", error=error)) from None
+
+
+def _of_tls(url: str, cause: object) -> ServiceError | None:
+    """Return the error for a failure of TLS that another try would not mend."""
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        advice = (
+            "Use the host name that it was made for."
+            if cause.verify_code in _OF_ANOTHER_HOST
+            else "If an authority of your own made it, set SSL_CERT_FILE to that authority's certificate."
+        )
+        return ServiceError(
+            f"The certificate of {url} is not trusted: {cause.verify_message.rstrip('.')}. {advice}"
+        )
+    if isinstance(cause, ssl.SSLError) and cause.reason in _WITHOUT_TLS:
+        return ServiceError(f"{url} does not speak TLS. Use http://, or the address of a proxy that does.")
+    return None

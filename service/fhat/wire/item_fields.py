@@ -79,11 +79,13 @@ class CategoryFields(Model):
         InPolicy("For each category that has none of its own."),
         Flag(Help.SCORES, "Flag an item when score >= X.  [default: 0.5, or 0 on the other scales]", "X"),
     ] = None
-    """An item is flagged when `score >= threshold`. Default 0.5, or 0 on the other two scales."""
+    """An item is flagged when `score >= threshold`. Left out, 0.5 is assumed, or 0 on the other two scales.
+    That is in doubt where the input suggests another."""
     decisions: Annotated[DecisionColumn | None, Role("decision")] = None
     """The model's own answers, in place of a threshold or of any scores: 0 or 1, a class name, or a list."""
     labels: Annotated[LabelColumn | None, Role("label")] = None
-    """Per item 0, 1, true, false, null (not drawn) or "skip" (drawn, but not judged); or sparse."""
+    """A list with 0, 1, true, false, a class or a list of classes per item. Null is not drawn, and "skip" is
+    drawn but not judged. Or only some items, by position: `{"index": [3, 8], "value": [1, 0]}`."""
     ids: Annotated[NameColumn | None, Role("id", shared=True)] = None
     """An id per item. Default: its position. Top-level `ids` serve every category."""
     counts: Annotated[CountColumn | None, Role("count", shared=True)] = None

@@ -38,18 +38,25 @@ def _portable(given: Schema) -> Schema:
     for key in schema.keys() & {"properties", "patternProperties"}:
         schema[key] = {name: _portable(inner) for name, inner in schema[key].items()}
     if "anyOf" in schema:
-        choices = list(map(_portable, schema["anyOf"]))
-        is_mixed = sum(choice.get("type") != "null" for choice in choices) > 1
-        schema["anyOf"] = list(map(_without_map, choices)) if is_mixed else choices
-    return schema
+        schema["anyOf"] = list(map(_portable, schema["anyOf"]))
+    if patterns := schema.pop("patternProperties", None):  # Go drops such keys, and a limit with them.
+        schema["additionalProperties"] = next(iter(patterns.values()))
+    return _without_hard_union(schema)
 
 
-def _without_map(given: Schema) -> Schema:
-    """Return the schema, with a map said by a pattern. Java's code for a map among other types is broken."""
-    schema = dict(given)
-    if isinstance(schema.get("additionalProperties"), dict):
-        schema["patternProperties"] = {"": schema.pop("additionalProperties")}
-    return schema
+def _without_hard_union(schema: Schema) -> Schema:
+    """Return the schema without a union that Java cannot write, or whose numbers Go rounds to 32 bits.
+
+    Those are lists of types, and unions with an array. The value is then of any type, or a list of any.
+    """
+    kinds = [choice.get("type") for choice in schema.get("anyOf", ())]
+    others = [kind for kind in kinds if kind != "null"]
+    if not (isinstance(schema.get("type"), list) or (len(others) > 1 and "array" in others)):
+        return schema
+    untyped = {key: value for key, value in schema.items() if key not in ("type", "anyOf")}
+    if set(others) != {"array"}:
+        return untyped
+    return untyped | {"anyOf": [{"type": "array", "items": {}}, *[{"type": "null"}] * ("null" in kinds)]}
 
 
 def _without_default(given: Schema) -> Schema:
