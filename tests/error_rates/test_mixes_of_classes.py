@@ -132,6 +132,21 @@ def test_the_skips_of_a_class_that_has_grown_may_all_be_wrong():
     assert accuracy(draw(rng, 20_000, [0.32, 0.32, 0.36])["scores"], reference).low < 0.801
 
 
+@pytest.mark.slow
+def test_wrong_items_do_not_hide_in_gaps_that_were_smaller_than_usual():
+    """Each class has a range of its own, so the few wrong items just beyond it show as no drift."""
+
+    def with_new_kind(size, share):
+        top, is_new = rng.integers(40, size=size), rng.random(size) < share
+        place = np.where(is_new, rng.choice([-0.01, 1.01], size), rng.random(size))
+        return with_sureness(rng, top, (0.5 + 0.3 * top / 40 + 0.15 * place)[:, None], ~is_new, classes=40)
+
+    rng = np.random.default_rng(0)
+    trials = ((with_new_kind(8000, 0.03)["scores"], with_new_kind(400, 0)) for _ in range(80))
+    misses = sum(accuracy(*trial, confidence=0.9).low > 0.97 for trial in trials)
+    assert not beyond_chance(misses, 80, 0.05, 1)
+
+
 @pytest.mark.parametrize("way", ["reference", "calibrator"])
 def test_scores_beyond_the_whole_reference_have_a_value_and_say_nothing(way):
     rng = np.random.default_rng(0)
