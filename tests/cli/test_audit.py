@@ -296,9 +296,14 @@ def test_many_labels_on_unflagged_items_do_not_replace_a_list_s_on_the_flagged(f
     assert fhat("audit m").status == 1
 
 
-def test_a_stray_answer_beside_words_of_its_own_loses_no_day(folder):
+@pytest.mark.parametrize(("stray_day", "name"), [(1, "spam"), (2, "default")])
+def test_a_stray_answer_beside_words_of_its_own_loses_no_day_and_starts_no_category(folder, stray_day, name):
     Path("m/fhat.toml").write_text('positive = "spam"\nrequire.precision = 0.5\n')
-    answers(1, ["spam", "ham"])
-    answers(2, ["spam", "ham", "unsure"])
+    tables = {day: answers(day, ["spam", "ham", *["unsure"] * (day == stray_day)]) for day in (1, 2)}
     assert fhat("audit m").status == 3
+    for day, table in tables.items():
+        listed = pd.read_csv(f"m/to-label/2026-01-0{day}.csv")
+        said = table["decision"][listed["id"]].replace("unsure", "ham").to_numpy()
+        listed.assign(label=said).to_csv(f"m/labelled/2026-01-0{day}.csv", index=False)
+    assert (fhat("audit m").status, categories()) == (0, {name: 20})
     assert len(list(Path("m/to-label").iterdir())) == 2

@@ -18,7 +18,7 @@ from typing import Any
 
 from fhat.cli import Exit
 from fhat.cli.arguments import DEFAULT_POLICY, Arguments
-from fhat.cli.audited import needs_list, with_list
+from fhat.cli.audited import named_as_before, needs_list, with_list
 from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
@@ -74,17 +74,14 @@ def _records_in(path: Path) -> list[Record]:
     return []
 
 
-def _says_yes_and_no() -> bool:
-    """Tell whether the folder's model answers in the usual words for yes and no.
-
-    If its policy names another, such as spam, nothing tells its no from a stray answer.
-    """
+def _word_for_yes() -> str:
+    """Return the word with which the folder's model says yes, such as spam."""
     with contextlib.suppress(InputError, OSError):  # The command that reads the policy names its fault.
         policy: Any = read_policy(
             Path(DEFAULT_POLICY).read_bytes(), Source("policy", DEFAULT_POLICY, Limits())
         )
-        return policy.positive is None or is_yes(str(policy.positive))
-    return True
+        return "yes" if policy.positive is None else str(policy.positive)
+    return "yes"
 
 
 def _discard(table: Path) -> None:
@@ -101,7 +98,7 @@ class _Routine:
         self._service = {"url": (url,) if url else ()}
         self._of_model = {"calibrator": (str(_CALIBRATOR),) if _CALIBRATOR.exists() else (), "quiet": True}
         self._budget = budget
-        self._says_yes_and_no = _says_yes_and_no()
+        self._yes = _word_for_yes()
         self.status = Exit.DONE
 
     @cached_property
@@ -109,16 +106,18 @@ class _Routine:
         """The records that are kept, by their files."""
         return {path: _records_in(path) for path in sorted(_RECORDS.glob("*.jsonl"))}
 
+    @property
+    def _names(self) -> set[str]:
+        """The categories of the records that are kept."""
+        return {part.name for kept in self._records.values() for record in kept for part in record.categories}
+
     def _complain(self, message: Message) -> None:
         tell(f"Error: {message}")
         self.status = max(self.status, Exit.BAD_INPUT)
 
     def _ran(self, command: str, table: Path, **options: Any) -> Any:
         """Run a command on a day's table, and return its answer, or None if it did not go well."""
-        names = {
-            part.name for kept in self._records.values() for record in kept for part in record.categories
-        }
-        if names == {"default"} and self._says_yes_and_no:  # A stray answer must not make them classes.
+        if self._names == {"default"} and is_yes(self._yes):  # A stray answer must not make them classes.
             options["task"] = "binary"
         given = {
             name: (str(value),) for name, value in (options | {"files": table, "format": "json"}).items()
@@ -137,11 +136,12 @@ class _Routine:
         if not (answer := self._ran("estimate", table, time=day, include_record=True, **options)):
             self._complain(say("audit_left_out", path=source))
             return False
+        made = named_as_before(answer.record, self._names, self._yes)
         if "plan" in options:
-            made, fault = with_list(answer.record, self._records.get(record, ()))
+            made, fault = with_list(made, self._records.get(record, ()))
         else:
             has_guessed_classes = answer.input and answer.input.classes_seen and len(answer.categories) > 1
-            made, fault = answer.record, "classes" if has_guessed_classes else None
+            fault = "classes" if has_guessed_classes else None
         if fault:
             self._complain(say(f"audit_left_out.{fault}", path=source))
             return False

@@ -1,12 +1,24 @@
-"""Which labels a day's record keeps: those that came with its scores, or those of its list."""
+"""What a day's record keeps: its category's name, and the labels of its scores or those of its list."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fhat.stats.records.record import CategoryRecord, Record
 from fhat.stats.types import SKIP, Floats
+from fhat.wire.names import name_key
+
+
+def named_as_before(record: Record, earlier: Collection[str], yes: str) -> Record:
+    """Return the record with its one category named as on the `earlier` days.
+
+    A model that says spam or ham has the category `default`. On a day with a third word, it is `spam`.
+    """
+    names = [*earlier, *(part.name for part in record.categories)]
+    if len(earlier) != 1 or sorted(map(name_key, names)) != sorted(["default", name_key(yes)]):
+        return record
+    return replace(record, categories=(replace(record.categories[0], name=names[0]),))
 
 
 def _seen(part: CategoryRecord) -> Floats:

@@ -23,7 +23,7 @@ TEMPLATES = {
     "audit_left_out.blank": ("{path} has no label. Fill it in, or remove it."),
     "audit_left_out.classes": (
         "{path} is left out, since its classes would be whatever the model said that day. Name them in "
-        'fhat.toml, as `classes = ["cat", "dog"]`. For a yes-or-no model, set `task = "binary"` there.'
+        'fhat.toml, as `classes = ["cat", "dog"]`. If it says yes and no, set `task = "binary"` there.'
     ),
     "audit_left_out.name": ("{path} is left out. Name it for its day or time, as 2026-01-31.csv."),
     "audit_left_out.other_items": (
