@@ -184,11 +184,16 @@ def test_many_classes_in_the_same_mix_are_not_taken_to_have_changed():
         assert "class_mix_changed" not in {notice.code for own in answer.categories for notice in own.notices}
 
 
-def test_one_class_that_is_asked_about_alone_has_the_same_guard():
+@pytest.mark.parametrize(
+    ("mix", "verdict"),
+    [([0.3, 0.3, 0.4], "pass"), ([0.3, 0.55, 0.15], "undecided"), ([0.24, 0.55, 0.21], "undecided")],
+)
+def test_one_class_that_is_asked_about_alone_has_the_same_guard(mix, verdict):
+    """Its precision is 0.81, 0.71 and 0.65. In the last mix, it gets as many items as in the reference."""
     rng = np.random.default_rng(0)
-    reference, batch = confusable(rng, 5000, [0.3, 0.3, 0.4]), confusable(rng, 20_000, [0.3, 0.55, 0.15])
+    reference, batch = confusable(rng, 5000, [0.3, 0.3, 0.4]), confusable(rng, 20_000, mix)
     fields = {"classes": [0, 1, 2], "positive": 0, "reference": reference, "trust": "reference"}
-    assert not fhat.gate(batch["scores"], require={"precision": 0.72}, **fields)  # The truth is 0.707.
+    assert fhat.gate(batch["scores"], require={"precision": 0.72}, **fields).verdict == verdict
 
 
 def test_a_small_change_in_the_mix_counts_against_a_rare_class_and_not_a_common_one():

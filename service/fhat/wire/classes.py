@@ -63,7 +63,7 @@ class _Matrix:
 
     def column(self, matrix: NDArray[Any], at: int | None, rows: Any = slice(None)) -> NDArray[Any]:
         """Return class `at`'s column of a matrix that has these `rows`. None means each item's top class."""
-        return matrix[:, at] if at is not None else matrix[np.arange(len(matrix)), self._top[rows]]
+        return matrix[:, at] if at is not None else matrix[np.arange(len(matrix)), self.top[rows]]
 
     def fields(self, at: int | None) -> dict[str, Any]:
         """Return the scores, decisions and labels of class `at`, or for None of each item's top class."""
@@ -87,7 +87,8 @@ class _Matrix:
         return fields | ({"labels": labels} if labels else {})
 
     @cached_property
-    def _top(self) -> Ints:
+    def top(self) -> Ints:
+        """The position of the class that each item is put in. It is 0 for an invalid decision."""
         assert self.decided is not None
         return _top_class(self.decided)
 
@@ -124,6 +125,8 @@ class Classes:
         self._sent_rules, self._are_seen = rules, are_seen
         self._invalid: tuple[Bools | None, Bools | None] = None, None
         """The rows of the batch and of the reference whose decision is invalid, once those are read."""
+        self._tops: tuple[Ints, Ints] | None = None
+        """The classes that their rows are put in, where no other category shows those."""
         self.rules = replace(rules, score_of="positive")
         """The rules for the classes' own scores, which have been through the softmax if they were logits."""
         if self.single and rules.scale == "logit":
@@ -161,6 +164,9 @@ class Classes:
             reference = sent and self._matrix("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
         self._invalid = matrix.invalid, reference.invalid if reference else None
+        # For a reference that was drawn for one class's share, the other classes' mix has a doubt of its own.
+        if request.positive and self.single and sent and reference and not is_one_share(sent):
+            self._tops = matrix.top, reference.top
         own_shares = {name: fields.prevalence for name, fields in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)
         with within("/reference"):
@@ -188,6 +194,9 @@ class Classes:
         invalid, of_reference = self._invalid
         if category.name == TOP_CLASS and category.reference:
             category = replace(category, reference=replace(category.reference, invalid=of_reference))
+        if self._tops and category.reference:
+            reference = replace(category.reference, decided_class=self._tops[1])
+            category = replace(category, decided_class=self._tops[0], reference=reference)
         return replace(category, invalid=invalid, has_mixed_negatives=self.single and len(self._names) > 2)
 
     def _judged(self, matrix: _Matrix) -> NDArray[Any] | None:

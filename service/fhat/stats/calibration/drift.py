@@ -5,6 +5,7 @@ At a million rows any difference is significant, so a drift must be both large a
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -75,18 +76,38 @@ def _has_moved(was: float, before: float, has: float, after: float, alpha: float
     return bool(low * before > (1 - low) * after or high * before < (1 - high) * after)
 
 
-def _flagged_then_and_now(category: Category) -> tuple[float, float, float, float] | None:
-    """Return the flagged items and all the items of the category's reference, and then its own."""
+class _Share(NamedTuple):
+    """The items that a reference and a batch have in one class, and in all."""
+
+    was: float
+    before: float
+    has: float
+    after: float
+
+
+def _flagged_share(category: Category) -> _Share | None:
+    """Return the category's flagged items then and now, if it has a reference or a calibrator of one."""
     own, calibrator = category.deflated, category.calibrator
     if category.reference:
         reference = category.reference.deflated
-        return reference.flagged_items, reference.items, own.flagged_items, own.items
+        return _Share(reference.flagged_items, reference.items, own.flagged_items, own.items)
     if calibrator is None or calibrator.basis != "reference":
         return None
     unflagged, flagged = (sum(bands.items) for bands in calibrator.bands_at(calibrator.threshold))
     if calibrator.threshold is not None:
         own = replace(own, decisions=own.scores >= calibrator.threshold)
-    return flagged, unflagged + flagged, own.flagged_items, own.items
+    return _Share(flagged, unflagged + flagged, own.flagged_items, own.items)
+
+
+def _shares_of_all(category: Category) -> list[_Share]:
+    """Return every class's items then and now, if the category stands alone and knows them."""
+    reference = category.reference
+    if not reference or reference.decided_class is None or category.decided_class is None:
+        return []
+    classes = 1 + max(reference.decided_class.max(), category.decided_class.max())
+    then = reference.deflated.tally(reference.decided_class, classes)
+    now = category.deflated.tally(category.decided_class, classes)
+    return [_Share(was, then.sum(), has, now.sum()) for was, has in zip(then, now, strict=True)]
 
 
 def under_another_mix(categories: Sequence[Category]) -> set[str]:
@@ -95,14 +116,16 @@ def under_another_mix(categories: Sequence[Category]) -> set[str]:
     A class's false alarms come from the classes that it is confused with, so they follow the shares of those.
     Any class may be one, so all that have moved beyond chance are held against each class's own share.
     """
-    counted = {own.name: _flagged_then_and_now(own) for own in categories if own.has_mixed_negatives}
-    shares, moved = {}, 0.0
-    for name, counts in counted.items():
-        if counts:
-            was, before, has, after = counts
-            shares[name] = has / after
-            moved += abs(has / after - was / before) * _has_moved(*counts, _DRIFT_ALPHA / len(counted))
-    return {name for name, share in shares.items() if moved > _DRIFT_MIX * share}
+    judged = {
+        own.name: share for own in categories if own.has_mixed_negatives and (share := _flagged_share(own))
+    }
+    shares = _shares_of_all(categories[0]) or list(judged.values())
+    moved = sum(
+        abs(share.has / share.after - share.was / share.before)
+        for share in shares
+        if _has_moved(*share, _DRIFT_ALPHA / len(shares))
+    )
+    return {name for name, share in judged.items() if moved > _DRIFT_MIX * share.has / share.after}
 
 
 def drift_between(then: Floats, now: Floats, unflagged: int) -> Drift:
