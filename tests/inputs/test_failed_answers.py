@@ -139,3 +139,20 @@ def test_a_short_typed_list_may_name_clusters():
         sampling="random",
         require={"precision": 0.87},
     )
+
+
+@pytest.mark.parametrize("over", ["each", "macro"])
+@pytest.mark.parametrize("labelled", [3000, 1000])
+def test_a_word_that_no_label_has_fails_no_good_model_unless_it_is_named_as_a_class(over, labelled):
+    truth = np.array(["ants", "bees", "wasps"] * 1000, object)
+    table = pd.DataFrame({"decision": np.where(np.arange(3000) % 50, truth, "unsure"), "label": truth})
+    table.loc[labelled:, "label"] = None
+    asked = {"sampling": "random", "require": {"f1": 0.9}, "over": over}
+    for sent in ({"scores": table}, {"decisions": table["decision"], "labels": table["label"]}):
+        verdicts = [
+            library.gate(**sent, **asked, classes=classes).verdict
+            for classes in (None, ["ants", "bees", "wasps"], ["ants", "bees", "wasps", "unsure"])
+        ]
+        assert verdicts == ["undecided", "pass", "fail"]
+    assert library.gate(table, sampling="random", require={"accuracy": 0.9}).verdict == "pass"
+    assert library.gate(table, **asked | {"require": {"recall": 0.999}}).verdict == "fail"

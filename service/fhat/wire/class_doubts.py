@@ -13,6 +13,7 @@ from fhat.stats.data.doubt import Doubt
 from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import Bools, Notice
 from fhat.wire.batch_fields import BatchRequest
+from fhat.wire.column import Column
 from fhat.wire.doubts import is_paired
 from fhat.wire.item_fields import Reference
 from fhat.wire.weighting import sent_for
@@ -95,6 +96,23 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
         )
 
 
+def _of_failed_answers(
+    request: BatchRequest, names: Sequence[str], decided: Bools, labels: Labels
+) -> Iterator[Doubt]:
+    """Yield the doubt whether names that no label has are failed answers, which would each fail as a class.
+
+    A plan, or settings of its own, show that a name is meant as a class.
+    """
+    is_labelled = (labels.value == 1).any(axis=0)
+    fewest = 1 if len(labels) == len(decided) else _FEWEST_ALIKE  # A sample may lack a rare class by chance.
+    unlabelled = compress(names, (decided[labels.index].sum(axis=0) >= fewest) & ~is_labelled)
+    strays = [name for name in unlabelled if name not in (request.categories or {})]
+    if strays and is_labelled.sum() > 2 and len(labels) >= _FEWEST_LABELS and request.plan is None:
+        reading = {"classes": Column([name for name in names if name not in strays])}
+        notice = Notice.of("classes_unmatched.decided", only_decided=strays)
+        yield Doubt(notice, {"failed answers": reading}, categories=strays)
+
+
 def of_seen_classes(
     request: BatchRequest, names: Sequence[str], decided: Bools, baseline: Bools | None, labels: Labels
 ) -> Iterator[Doubt]:
@@ -105,6 +123,7 @@ def of_seen_classes(
         yield from of_synonyms(names, baseline, labels, is_baseline=True)
     if request.task != "multilabel" and not request.positive:
         yield from _of_strays(names, decided, labels)
+        yield from _of_failed_answers(request, names, decided, labels)
 
 
 def of_overlap(

@@ -51,9 +51,8 @@ TEMPLATES = {
         "its name for the class, spell it as the labels do. If those are failed answers, leave them empty."
     ),
     "classes_unmatched.decided": (
-        "Only the decisions name {only_decided!l}, and each counts as a category. If they are failed "
-        "answers, name the true classes in {option.classes}. They then count only as misses, and in "
-        "`invalid_rate`."
+        "Only the decisions name {only_decided!l}, and each counts as a category. Name the true classes in "
+        "{option.classes}. Any other answer then counts only as a miss, and in `invalid_rate`."
     ),
     "classes_unmatched.no_answer": (
         "The decisions and the labels both have {name!r}, which is taken as a class. Name all the classes "
