@@ -6236,14 +6236,16 @@ components:
       description: What the summary advises, for programs.
       properties:
         action:
-          description: '`new_plan`: ask /v1/plan with this `stopping`, `budget` and `confidence`. `more_labels`:
-            go on along
+          description: '`new_plan`: ask /v1/plan with this `stopping`, `budget` and `confidence`, and gate with
+            the plan in
 
-            the queue, extended to `budget`. `missing_labels`: answer the drawn items that have no label.
+            place of `sampling`. `more_labels`: go on along the queue, extended to `budget`.
 
-            `more_items`: score `items` in all, and then plan. `sampling`: say how the labels were drawn.
+            `missing_labels`: answer the drawn items that have no label.
 
-            `options`: say how the input is meant, as its notice asks.
+            `more_items`: score `items` in all, and then plan or, without a `stopping`, label them all.
+
+            `sampling`: say how the labels were drawn. `options`: say how the input is meant, as its notice asks.
 
             `item_rows`: send a row per item. `flagged_items`, `better_model`: change the threshold, or the model.'
           enum: [new_plan, more_labels, missing_labels, more_items, better_model, flagged_items, sampling, options,

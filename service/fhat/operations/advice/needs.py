@@ -296,7 +296,7 @@ def beyond_labels(
     for asked in requirements:
         if analysis.frame_of(asked).value(asked.statistic) is None:
             where = "here" if asked.slice is None else f"in {asked.slice}"
-            reason = f"The metric is undefined {where} for lack of a class. Score and label more items."
+            reason = f"It takes both positives and negatives, and one kind is lacking {where}."
             return Need("more_items", reason=reason)
     weakest = min(requirements, key=lambda asked: analysis.hopeful_lead(asked) / asked.unit)
     value = analysis.frame_of(weakest).value(weakest.statistic)

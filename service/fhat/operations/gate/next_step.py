@@ -36,10 +36,11 @@ class NextStep:
     """What the summary advises, for programs."""
 
     action: Remedy
-    """`new_plan`: ask /v1/plan with this `stopping`, `budget` and `confidence`. `more_labels`: go on along
-    the queue, extended to `budget`. `missing_labels`: answer the drawn items that have no label.
-    `more_items`: score `items` in all, and then plan. `sampling`: say how the labels were drawn.
-    `options`: say how the input is meant, as its notice asks.
+    """`new_plan`: ask /v1/plan with this `stopping`, `budget` and `confidence`, and gate with the plan in
+    place of `sampling`. `more_labels`: go on along the queue, extended to `budget`.
+    `missing_labels`: answer the drawn items that have no label.
+    `more_items`: score `items` in all, and then plan or, without a `stopping`, label them all.
+    `sampling`: say how the labels were drawn. `options`: say how the input is meant, as its notice asks.
     `item_rows`: send a row per item. `flagged_items`, `better_model`: change the threshold, or the model.
     """
     confidence: float
