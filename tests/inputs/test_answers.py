@@ -135,7 +135,6 @@ def test_a_negative_label_is_no_class_of_its_own():
 @pytest.mark.parametrize(
     ("columns", "options"),
     [
-        ({"decision": lists(GIVEN), "label": lists(HAS)}, "--task multilabel --positive opera"),
         ({"decision": GIVEN[:, 0], "label": HAS[:, 0]}, "--positive jazz"),
         ({"decision": GIVEN[:, 0], "label": HAS[:, 0]}, "--ignore-label -100"),
         ({"decision": GIVEN[:, 0], "baseline_decision": HAS[:, 0]}, "--baseline-threshold 0.7"),

@@ -1,10 +1,14 @@
 """A multilabel model gets one answer, whether its classes come in lists, in columns or as arrays."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import fhat
+from tests import command
 
 NAMES = ["jazz", "rock", "soul"]
 RNG = np.random.default_rng(0)
@@ -27,6 +31,13 @@ FORMS = {
     "columns": {"scores": pd.DataFrame(spread(score=SCORES, label=HAS))},
     "labels in lists": {"scores": pd.DataFrame(spread(score=SCORES) | {"label": lists(HAS)})},
     "lists": {"scores": pd.DataFrame({"decision": lists(SAID), "label": lists(HAS)})},
+    "two tables": {
+        "scores": pd.DataFrame(spread(score=SCORES)).reset_index(names="id"),
+        "labels": pd.DataFrame(spread(label=HAS)).reset_index(names="id"),
+    },
+    "categories": {
+        "categories": {name: {"scores": SCORES[:, at], "labels": HAS[:, at]} for at, name in enumerate(NAMES)}
+    },
 }
 
 
@@ -39,10 +50,17 @@ def test_the_positive_class_is_judged_alone(form):
     assert answer.checks[0].value == pytest.approx(HAS[SAID[:, 0], 0].mean())
 
 
-@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+@pytest.mark.parametrize("form", ["arrays", "columns", "lists", "two tables"])
+def test_a_misspelt_positive_class_is_refused(form):
+    with pytest.raises(fhat.InputError) as caught:
+        fhat.gate(**FORMS[form], **DRAWN, positive="jaz", require={"precision": 0.8}, over="micro")
+    assert caught.value.faults[0].code == "positive_unknown"
+
+
+@pytest.mark.parametrize("form", ["arrays", "columns", "lists"])
 def test_limits_for_another_class_than_the_positive_are_refused(form):
     with pytest.raises(fhat.InputError) as caught:
-        fhat.gate(**form, **DRAWN, positive="jazz", categories={"rock": {"require": {"f1": 0.5}}})
+        fhat.gate(**FORMS[form], **DRAWN, positive="jazz", categories={"rock": {"require": {"f1": 0.5}}})
     assert caught.value.faults[0].code == "limits_beside_positive"
 
 
@@ -58,10 +76,54 @@ def test_a_plan_and_a_calibrator_of_the_positive_class_serve_arrays_and_tables_a
     assert (category.name, category.labeled) == ("rock", 50)
 
 
-def test_a_word_for_yes_that_is_also_a_class_leaves_every_class_judged():
-    table = pd.DataFrame(spread(score=SCORES, label=HAS))
-    table["label_rock"] = np.where(HAS[:, 1], "rock", "pop")
-    assert fhat.gate(table, **DRAWN, positive="rock", require={"precision": 0.8}).verdict == "fail"
+@pytest.mark.parametrize("form", ["columns", "two tables"])
+def test_a_word_for_yes_that_is_also_a_class_leaves_every_class_judged(form):
+    *_, last = sent = dict(FORMS[form])
+    sent[last] = sent[last].assign(label_rock=np.where(HAS[:, 1], "rock", "pop"))
+    assert fhat.gate(**sent, **DRAWN, positive="rock", require={"precision": 0.8}).verdict == "fail"
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+def test_a_number_that_may_be_a_class_or_the_yes_is_refused_and_the_advice_works(positive):
+    table = pd.DataFrame(
+        np.hstack([SCORES, HAS]), columns=[f"{role}_{at}" for role in ("score", "label") for at in "012"]
+    )
+    table.to_csv("t.csv", index=False)
+    with pytest.raises(fhat.InputError) as caught:
+        fhat.estimate("t.csv", **DRAWN, positive=positive)
+    assert caught.value.faults[0].code == "positive_unclear"
+    (alone,) = fhat.estimate("t.csv", **DRAWN, classes=[positive]).categories
+    assert alone.best.precision.value == pytest.approx(HAS[SAID[:, positive], positive].mean())
+
+
+def test_the_positive_one_of_two_numbered_classes_does_not_turn_their_columns_of_labels():
+    is_one, said = HAS[:, 1], SCORES[:, 1]
+    pd.DataFrame(
+        {"score_0": 1 - said, "score_1": said, "label_0": 1 * ~is_one, "label_1": 1 * is_one}
+    ).to_csv("t.csv", index=False)
+    assert fhat.estimate("t.csv", positive=0).overall.precision.value == pytest.approx(
+        1 - is_one[said < 0.5].mean()
+    )
+
+
+def test_the_command_picks_a_class_of_a_whole_request():
+    Path("r.json").write_text(json.dumps(FORMS["categories"] | DRAWN, default=np.ndarray.tolist))
+    line = "gate r.json --require precision=0.8 --over micro"
+    assert (command.fhat(line).status, command.fhat(f"{line} --positive jazz").status) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_a_row_of_empty_decisions_by_class_is_a_failed_answer(name):
+    table = pd.DataFrame(spread(decision=SAID * 1), dtype="Int64")
+    table.iloc[1::5] = None
+    (table.to_csv if name == "t.csv" else table.to_excel)(name, index=False)
+    assert fhat.estimate(name, task="multilabel").invalid_rate.value == pytest.approx(0.2)
+
+
+def test_a_stray_word_beside_a_class_that_is_never_said_is_a_miss():
+    said = [["unsure"], *lists(SAID & [False, True, True])[1:]]
+    table = pd.DataFrame({"decision": said, "label": lists(HAS)})
+    assert fhat.gate(table, **DRAWN, classes=NAMES, require={"recall": 0.5}).verdict == "fail"
 
 
 @pytest.mark.parametrize("over", ["each", "micro"])

@@ -181,6 +181,14 @@ def test_a_frame_of_classes_with_ids_is_joined_to_a_table_of_labels(is_file):
     assert api.estimate(scores, labels="labels.csv" if is_file else labels).accuracy.value == 1
 
 
+def test_a_class_named_id_is_no_column_of_ids():
+    scores, labels = (
+        pd.DataFrame({"id": [0.9, 0.2], "en": [0.1, 0.8]}),
+        pd.DataFrame({"id": [1, 0], "en": [0, 1]}),
+    )
+    assert api.estimate(scores, labels=labels, task="multilabel").overall.f1.value == 1
+
+
 def test_an_option_for_tables_is_refused_beside_a_column():
     with pytest.raises(api.InputError) as caught:
         api.estimate([0.1, 0.9], by="language")

@@ -52,8 +52,9 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     if not hasattr(scores, "__array__") or any(given.get(name) is not None for name in OF_TABLES):
         return True
     roles = by_role(scores)
-    if "decision" in roles and np.asarray(scores[roles["decision"]]).dtype.kind == "f":
-        del roles["decision"]  # These are the scores of a class of that name.
+    for role in roles.keys() & {"decision", "id"}:
+        if np.asarray(scores[roles[role]]).dtype.kind == "f":  # These are the scores of a class of that name.
+            del roles[role]
     if (classes := given.get("classes")) is not None:
         roles = {role: name for role, name in roles.items() if name not in list(classes)}
     others = [given[name] for name in _PER_ITEM if given.get(name) is not None]

@@ -106,10 +106,10 @@ def with_tables(
     may_name_class = layout.positive and "systems" not in whole
     needs_items = grids or may_name_class or route == "plan" or settings.keys() & {"categories", "calibrator"}
     items = _outline(route, whole, source) if needs_items else None
-    if items and items.classes and layout.positive:
-        whole["positive"] = layout.positive
+    request = TableRequest(grids, settings).extend(whole, items)
+    settled = {*from_policy, *(["positive"] if items and items.positive else [])}
     for name in () if grids else _OF_TABLES:
         value = getattr(layout, name)
-        if value and name not in from_policy and whole.get(name) != value:
+        if value and name not in settled and whole.get(name) != value:
             raise InputError(pointer(name), say("option_beside_request", name=name))
-    return TableRequest(grids, settings).extend(whole, items)
+    return request

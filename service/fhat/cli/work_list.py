@@ -142,7 +142,7 @@ def make_work_list(
         raise InputError(pointer("columns"), say("label_heading_taken", heading=heading))
     if "label" in batch.sheet.layout.chosen and "label" not in batch.sheet.layout.columns:
         heading = "labels"  # The other usual name, since the model's answers have this one.
-    positive = batch.sheet.layout.positive
+    positive = batch.sheet.vocabulary.positive
     choices = batch.classes or _no_and_yes(positive)
     marks = {SKIPPED: skip_word(choices), BLANK: "", IGNORED: str(batch.sheet.layout.ignore_label)}
     words = dict(enumerate(choices)) | marks

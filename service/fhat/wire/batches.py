@@ -167,7 +167,7 @@ def _as_drawn(
     """Return the categories with the weights of their design, and the threshold of their judge."""
     classes = 0
     if names is None:
-        check_names(request.prevalence, list(read))
+        check_names(request.prevalence, list(request.categories or read))
     elif request.task != "multilabel":
         classes = 2 if request.positive and is_one_share(request) else len(names)
     if request.judge_threshold is not None and all(category.judge is None for category in read.values()):

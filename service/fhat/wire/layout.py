@@ -133,7 +133,10 @@ class Layout:
         answers = {
             heading_key(self.columns.get(role) or name) for role in _ANSWERS for name in USUAL_NAMES[role]
         }
-        return len(names) == 1 or answers.issuperset(map(heading_key, names))
+        patterns = [*answers, *(f"{role}_*" for role in _ANSWERS)]
+        families = tuple(key.partition("*")[0] for key in patterns if key.find("*") > 0)
+        keys = map(heading_key, names)
+        return len(names) == 1 or all(key in answers or key.startswith(families) for key in keys)
 
     def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.

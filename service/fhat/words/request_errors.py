@@ -215,6 +215,10 @@ TEMPLATES = {
     "policy_too_large": "A policy has at most {max_bytes:,} bytes.",
     "position_twice": "Position {position} has a label already, in {place}. Keep one.",
     "position_unknown": "There is no position {value}. Positions count from 0, and there are {size:,} items.",
+    "positive_unclear.class": (
+        "{name!r} may be the class to judge, or the label that means yes. Leave out {option.positive}, "
+        "and write 1 for yes. To judge that class alone, name only it in {option.classes}."
+    ),
     "positive_unknown": "No label is {name!r} ({option.positive}). {hint}",
     "positive_unknown.class": "{positive!r} is not a class. {hint}",
     "prevalence_incomplete": "There is no share for {absent!l}. Give each class its own.",

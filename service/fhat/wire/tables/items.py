@@ -1,14 +1,14 @@
 """A table's rows by category, in long form or in wide."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fhat.wire.answers import Codes, spelt_decisions
+from fhat.wire.answers import BLANK, Codes, spelt_decisions
 from fhat.wire.class_names import Answers
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import Finder, name_key, nearest, tidy
@@ -91,6 +91,8 @@ class Items:
         """Whether every category has every row."""
         self.seen_in: Answers | None = None
         """The columns in which the classes appear, if nothing else named them."""
+        self.positive: str | None = None
+        """The one class to judge, if the option of that name picks one."""
         self._by_class: dict[str, dict[str, int]] = {}
 
     @classmethod
@@ -120,19 +122,6 @@ class Items:
         )
         items.seen_in = found if isinstance(found, Answers) else None
         return items
-
-    @cached_property
-    def positive(self) -> str | None:
-        """The one class to judge. Where the option is the word for yes in a class's column, there is none."""
-        sheet, known = self.sheet, self.classes or self.names
-        if (word := sheet.layout.positive) is None or not (self.classes or self.is_wide):
-            return None
-        if (at := Finder(known).find(word)) is None:
-            return word if self.classes else None
-        own_columns = (
-            [] if self.classes else [*sheet.family("label").values(), *sheet.family("decision").values()]
-        )
-        return None if any(name_key(word) in sheet.words_in(own) for own in own_columns) else known[at]
 
     def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
         """Return a second table's items, by this one's categories. If `strict`, it may have no others."""
@@ -205,6 +194,8 @@ class Items:
     def _decisions(self, name: CategoryName, at: int, are_lists: bool) -> Any:
         if are_lists:
             codes = self._lists(at, are_decisions=True).of(self.names.index(str(name)))
+            if codes.max() < 1:  # Beside nothing but noes, a stray word would be suspected of being the yes.
+                codes = np.maximum(codes, BLANK)
         else:
             codes = self.sheet.answers(Vocabulary.decisions, at, self.classes)
         return spelt_decisions(codes, self.sheet.column(at), self.classes)

@@ -22,6 +22,7 @@ from fhat.wire.tables.filling import Filler
 from fhat.wire.tables.items import Items, split
 from fhat.wire.tables.options import read_options
 from fhat.wire.tables.parts import PARTS
+from fhat.wire.tables.positive import pick_class
 from fhat.wire.tables.proposal import proposed
 from fhat.wire.tables.rereading import changes_between, with_options
 from fhat.wire.tables.rows import ALL, Rows
@@ -78,6 +79,10 @@ class TableRequest:
     def filler(self) -> Filler:
         """The filler of the batch or, if there are several systems, of the last one."""
         return next(reversed(self._fillers.values()))
+
+    @property
+    def _all_sheets(self) -> list[Sheet]:
+        return [sheet for part in self._sheets.values() for sheet in part]
 
     def build(self, route: str) -> Self:
         """Make the route's request of the tables alone."""
@@ -148,6 +153,7 @@ class TableRequest:
         return [sheet for part in ("labels", "baseline", "reference") for sheet in self._sheets[part]]
 
     def _fill(self, batch: Items, system: str | None = None, rivals: Sequence[Items] = ()) -> None:
+        pick_class(batch, self._all_sheets, batch.is_wide)
         self._fillers[system] = Filler(self.document, batch, self._sheets, self._settings, system, rivals)
         scores = sum(
             filler.batch.size(name) for filler in self._fillers.values() for name in filler.batch.groups
@@ -181,6 +187,8 @@ class TableRequest:
         kept = [key for key in whole if key == "categories" or key not in self._settings]
         self.document.update({key: whole[key] for key in kept})
         if outline is not None:
+            pick_class(outline, self._all_sheets, whole.get("task") == "multilabel")
+            self.document.update({"positive": outline.positive} if outline.positive else {})
             self._fillers[None] = Filler(self.document, outline, self._sheets, self._settings)
             self.filler.add_others()
         self._finish(without=() if outline is None else _SPREAD)
@@ -190,7 +198,7 @@ class TableRequest:
     def _finish(self, without: Sequence[str] = (), before_labelling: bool = False) -> None:
         if self._settings.pop("baseline_same_order", False):
             _vouch_for_baselines(self.document)
-        sheets = [sheet for part in self._sheets.values() for sheet in part]
+        sheets = self._all_sheets
         for role, name in sheets[0].layout.columns.items() if sheets else ():
             found = (sheet.family(role) if "*" in name else sheet.named(name) is not None for sheet in sheets)
             comes_later = role in ("label", "rater") and (before_labelling or self._sheets["labels"])
@@ -204,7 +212,7 @@ class TableRequest:
 
     def _account(self) -> None:
         """Add how the tables were read, with the doubts that their unused columns raise."""
-        sheets = [sheet for part in self._sheets.values() for sheet in part]
+        sheets = self._all_sheets
         if not sheets or "input" in self.document:
             return
         notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
