@@ -6229,7 +6229,8 @@ components:
           - {type: 'null'}
           description: Null for an invalid decision.
         items: {description: 'Under a sample or weights, an estimate for the whole batch.', type: number, format: double}
-      required: [label, decision, items]
+        labeled: {description: The labelled items that this rests on., type: integer, format: int64}
+      required: [label, decision, items, labeled]
       title: Mistake
       type: object
     NextStep:

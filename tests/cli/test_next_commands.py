@@ -116,3 +116,14 @@ def test_a_printed_command_keeps_the_training_set():
     model(500).drop(columns="label").to_csv("t.csv", index=False)
     model(500, seed=1).to_csv("trained.csv", index=False)
     assert "--training trained.csv" in fhat("gate t.csv --training trained.csv --require f1=0.7").err
+
+
+def test_a_list_that_is_long_enough_is_not_to_be_extended():
+    truth = model()
+    truth.drop(columns="label").to_csv("scores.csv", index=False)
+    (gate,) = commands(fhat(f"plan scores.csv --require f1=0.6 --scope batch --budget {len(truth) - 1}"))
+    fill_in("labels.csv", truth)
+    pd.read_csv("labels.csv", dtype=str).head(10).to_csv("labels.csv", index=False)
+    gated = fhat(*gate, "--format", "json")
+    assert gated.json["next_step"]["budget"] < len(truth) - 1
+    assert not commands(fhat(*gate))

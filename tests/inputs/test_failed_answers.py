@@ -156,3 +156,26 @@ def test_a_word_that_no_label_has_fails_no_good_model_unless_it_is_named_as_a_cl
         assert verdicts == ["undecided", "pass", "fail"]
     assert library.gate(table, sampling="random", require={"accuracy": 0.9}).verdict == "pass"
     assert library.gate(table, **asked | {"require": {"recall": 0.999}}).verdict == "fail"
+
+
+@pytest.mark.parametrize("sure", [False, True], ids=["decisions", "with confidences"])
+@pytest.mark.parametrize("metric", ["f1", "accuracy"])
+def test_a_plan_that_took_a_stray_word_for_a_class_fails_no_good_model(sure, metric):
+    truth = np.array(["ants", "bees", "wasps"] * 700, object)
+    batch = {"decisions": np.where(np.arange(2100) % 100, truth, "dunno")}
+    if sure:
+        batch |= {"scores": np.random.default_rng(0).uniform(0.6, 1, 2100), "score_of": "decision"}
+    batch |= {"require": {metric: 0.93}, "over": "macro" if metric == "f1" else "each"}
+    plan = library.plan(**batch, budget=1000, stopping="fixed")
+    assert "classes_unmatched" in {notice.code for notice in plan.categories[0].notices}
+    index = sorted(item.id for item in plan.items)
+    batch |= {"plan": plan, "labels": {"index": index, "value": truth[index]}}
+    assert library.gate(**batch).verdict == ("undecided" if metric == "f1" else "pass")
+    assert library.gate(**batch, classes=["ants", "bees", "wasps"]).verdict == "pass"
+
+
+def test_an_estimated_mistake_says_how_many_labels_it_rests_on():
+    labels = np.where(np.arange(900) < 300, TRUTH, None)
+    answer = library.estimate(decisions=SAID, labels=labels, sampling="random")
+    assert sum(mistake.labeled for mistake in answer.confusions) == (SAID != TRUTH)[:300].sum()
+    assert all(mistake.items == pytest.approx(3 * mistake.labeled, rel=0.2) for mistake in answer.confusions)

@@ -1,6 +1,7 @@
 """The commands that come next, ready to paste."""
 
 import itertools
+import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -75,9 +76,10 @@ def after_verdict(arguments: Arguments, answer: GateAnswer | ChooseAnswer, reque
         return ""
     is_new = step.action == "new_plan"
     if not is_new and all(
-        category["budget"] == sum(category["sizes"]) for category in request["plan"]["categories"]
+        category["budget"] >= min(sum(category["sizes"]), step.budget or math.inf)
+        for category in request["plan"]["categories"]
     ):
-        return ""  # The list has every item already.
+        return ""  # The list is long enough already.
     dropped = {"sampling", "plan_scores"} if is_new else set()
     stricter = []
     if step.confidence != answer.confidence:

@@ -37,7 +37,7 @@ def notice(reading: Input) -> Notice:
         cuts = [cut for cut in reading.thresholds if cut.model == model]
         ways = [_CUTS[cut.source].format(cut.threshold) for cut in cuts]
         if ways:
-            sentences.append(f"{whose} {'has several thresholds' if ways[1:] else ways[0]}.")
+            sentences.append(f"{whose} {'decides in several ways' if ways[1:] else ways[0]}.")
     agreement = sorted(reading.agreement, key=lambda raters: raters.agreed)
     sentences += map(_raters, agreement[:_MOST_AGREEMENTS])
     if rest := agreement[_MOST_AGREEMENTS:]:

@@ -101,13 +101,13 @@ def _of_failed_answers(
 ) -> Iterator[Doubt]:
     """Yield the doubt whether names that no label has are failed answers, which would each fail as a class.
 
-    A plan, or settings of its own, show that a name is meant as a class.
+    Settings of its own show that a name is meant as a class.
     """
     is_labelled = (labels.value == 1).any(axis=0)
     fewest = 1 if len(labels) == len(decided) else _FEWEST_ALIKE  # A sample may lack a rare class by chance.
     unlabelled = compress(names, (decided[labels.index].sum(axis=0) >= fewest) & ~is_labelled)
     strays = [name for name in unlabelled if name not in (request.categories or {})]
-    if strays and is_labelled.sum() > 2 and len(labels) >= _FEWEST_LABELS and request.plan is None:
+    if strays and is_labelled.sum() > 2 and len(labels) >= _FEWEST_LABELS:
         reading = {"classes": Column([name for name in names if name not in strays])}
         notice = Notice.of("classes_unmatched.decided", only_decided=strays)
         yield Doubt(notice, {"failed answers": reading}, categories=strays)

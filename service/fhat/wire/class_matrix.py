@@ -148,12 +148,12 @@ class MatrixReader:
     def _spread(self, field: str, sent: Column | None, decided: Bools | None) -> tuple[Floats, Floats]:
         """Return the confidence in each decision, and scores that spread the rest over the other classes.
 
-        Those are the plan's classes where its labels have named more, since it was drawn on such scores.
+        Those are the plan's classes, if there is one, since it was drawn on such scores.
         """
         rules, plan, count = self.sent_rules, self.plan, len(self.names)
         if sent is None or decided is None or not self.single or rules.scale != "probability":
             raise InputError(pointer(field), say("score_of_needs_decision"))
-        if plan and 1 < len(plan.by_name) < count:
+        if plan and len(plan.by_name) > 1:
             count = len(plan.by_name)
         if count > 2:
             rules.add([Notice.of("scores_spread")])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fhat.stats.data.batch import TOP_CLASS
 from fhat.stats.data.category import Category
-from fhat.stats.types import Bools, Ints
+from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire import class_doubts, invalid
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.batch_fields import BatchRequest
@@ -20,6 +20,7 @@ from fhat.wire.item_fields import ROLES, SHARED, CategoryFields, Reference
 from fhat.wire.model import Model
 from fhat.wire.names import Finder, nearest
 from fhat.wire.outputs import Rules, ignored_rows, require_length, sent_scores
+from fhat.wire.requests import PlanRequest
 from fhat.wire.weighting import class_shares, refusal_of_weights
 from fhat.words import say
 
@@ -208,6 +209,8 @@ class Classes:
         if request.decisions is None:
             if request.task is None and rules.scale == "probability" and matrix.scores is not None:
                 rules.add(class_doubts.of_sums(matrix.scores.T))
+        elif self._are_seen and labels is None and isinstance(request, PlanRequest) and not request.positive:
+            rules.add([Notice.of("classes_unmatched.planned", names=self._names)])
         elif decided is not None and labels is not None:
             if self._are_seen:
                 of_baseline = baseline.decided if baseline else None

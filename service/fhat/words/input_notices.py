@@ -62,10 +62,14 @@ TEMPLATES = {
         "The decisions and the labels both have {names!l}, which are taken as one class. Name all the "
         "classes in {option.classes}: with both of these if they are two, and otherwise with one."
     ),
+    "classes_unmatched.planned": (
+        "Each of the model's answers is taken as a class, and gets labels: {names!l}. If some are failed "
+        "answers, name the true classes in {option.classes}."
+    ),
     "classes_unmatched.strays": (
         "The labels say only {labelled!l}, and the decisions also {strays!l}, so each is taken as a class. "
-        "To judge one against all else, name it as {option.positive}. To judge each as a class, name them "
-        "all in {option.classes}."
+        "To judge one against all else, name it as {option.positive}. Or name the true classes in "
+        "{option.classes}. Any other answer is then a miss."
     ),
     "classes_unmatched.synonym": (
         "The {whose} calls most items of the class {name!r} {word!r}, which the labels hardly ever do. If "

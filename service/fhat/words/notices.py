@@ -113,7 +113,7 @@ TEMPLATES = {
     ),
     "labels_outside_plan.gap": (
         "{count:,} labels come later in this category's own order, and count once the items before them are "
-        'done. The next is {id!r}: label it, or mark it "skip".'
+        'done. If you have passed over {id!r}, label it or mark it "skip".'
     ),
     "labels_reused": (
         "The labels were drawn for other scores. They judge this model only if it never learnt from them."

@@ -1,6 +1,5 @@
 """The labelled items that the model got wrong, and which classes it took for which."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -27,6 +26,8 @@ class Mistake:
     """Null for an invalid decision."""
     items: float
     """Under a sample or weights, an estimate for the whole batch."""
+    labeled: int
+    """The labelled items that this rests on."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def confusions(batch: Batch, assessments: Sequence[Assessment]) -> tuple[Mistake
     """
     true = _true_classes(batch)
     names = list(batch.by_name)
-    found = Counter[tuple[str, str | None]]()
+    found = []
     for at, assessment in enumerate(assessments):
         if (table := assessment.table()) is None:
             continue
@@ -108,9 +109,11 @@ def confusions(batch: Batch, assessments: Sequence[Assessment]) -> tuple[Mistake
         rows = index[is_taken | is_lost]
         weights = category.weight(rows) * table.chance_weights(rows)
         totals = np.bincount(true[rows] + 1, weights)[1:]
+        seen = np.bincount(true[rows] + 1, category.unweighted.weight(rows))[1:]
         for label in np.flatnonzero(totals).tolist():
-            found[names[label], None if label == at else names[at]] = totals[label]
-    return tuple(Mistake(*pair, float(items)) for pair, items in found.most_common(_MOST_CONFUSIONS))
+            decision = None if label == at else names[at]
+            found.append(Mistake(names[label], decision, float(totals[label]), round(seen[label])))
+    return tuple(sorted(found, key=lambda mistake: -mistake.items)[:_MOST_CONFUSIONS])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ _NEEDS = {
     "better_model": "a better model",
     "flagged_items": "a lower threshold",
     "missing_labels": "the missing labels",
-    "options": "the warning's option",
+    "options": "an option: see the warning",
     "sampling": "a declared sampling",
     "item_rows": "a row per item",
 }

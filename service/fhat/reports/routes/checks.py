@@ -110,7 +110,7 @@ def table(title: str, rows: Sequence[Row], owned: Sequence[tuple[Owner | None, C
             f"The bounds are one-sided: at {passing} to pass and at {failing} to fail, since a verdict that "
             "has several chances to be wrong must be surer of each."
         )
-    rule = "A check passes if both bounds in brackets meet its limit, and fails if neither does."
+    rule = "A check is undecided while its limit lies between the bounds in brackets."
     if any(to_fail > to_pass for to_pass, to_fail in pairs):
         rule += " The more checks and slices there are, the further out lies the bound that fails."
     reasons = list(_reasons(owned))

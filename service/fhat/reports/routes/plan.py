@@ -125,6 +125,7 @@ def report(answer: PlanAnswer) -> Report:
     def folds() -> Iterator[Fold]:
         return (Fold(category.name, [], charts) for category in categories if (charts := _chart(category)))
 
+    answers = sum(category.budget for category in categories)
     alone = _chart(categories[0]) if len(categories) == 1 else []
     first = ", ".join(shown(item.id) for item in items[:_SHOWN])
     more = f", and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else ""
@@ -135,7 +136,7 @@ def report(answer: PlanAnswer) -> Report:
         f"Their ids, including any that have a label already, are {first}{more}.",
         facts=[
             f"{counted(len(items), 'item')} to label",
-            counted(sum(category.budget for category in categories), "label"),
+            *[f"{answers:,} yes-or-no answers over all categories"] * (answers != len(items)),
             f"{plan.stopping} stopping",
             f"seed {plan.seed}",
         ],

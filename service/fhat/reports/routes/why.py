@@ -37,6 +37,11 @@ def _cell(items: float, heat: float, place: str, wrong: Sequence[WrongItem]) -> 
     return Cell(f"{items:,.0f}", kind="number", heat=heat, behind=behind, place=place)
 
 
+def _is_estimated(answer: EstimateAnswer) -> bool:
+    """Tell whether labelled mistakes stand for others too."""
+    return any(round(confusion.items) != confusion.labeled for confusion in answer.confusions)
+
+
 def _confusion_matrix(answer: EstimateAnswer) -> Table:
     """Return the matrix of all the classes, or of those with the commonest mistakes."""
     pairs = {
@@ -66,7 +71,10 @@ def _confusion_matrix(answer: EstimateAnswer) -> Table:
     note = f"The {len(shown)} of {len(right):,} classes with the commonest mistakes." * (
         len(shown) < len(right)
     )
-    return Table("Confusion matrix", rows, note)
+    if _is_estimated(answer):
+        labelled = sum(confusion.labeled for confusion in answer.confusions)
+        note += f" These are estimates from {counted(labelled, 'labelled mistake')}, so a 0 may hide many."
+    return Table("Confusion matrix", rows, note.strip())
 
 
 def _four_counts(answer: EstimateAnswer, category: CategoryEstimate) -> Table:
@@ -93,14 +101,23 @@ def _four_counts(answer: EstimateAnswer, category: CategoryEstimate) -> Table:
 
 def _mistakes(answer: EstimateAnswer, held_up: Sequence[str]) -> Table:
     """Return the commonest mistakes, to and from each class that holds the release up if any are named."""
-    taken, rows = Counter[str | None](), []
+    taken, rows, is_estimated = Counter[str | None](), [], _is_estimated(answer)
     for confusion in answer.confusions:
         whose = [name for name in (confusion.label, confusion.decision) if name in held_up]
         if held_up and all(taken[name] >= _MISTAKES_OF_A_CLASS for name in whose):
             continue
         taken.update(whose)
         cells = Cell(confusion.label, kind="category"), Cell(confusion.decision or _INVALID, kind="category")
-        rows.append({"Label": cells[0], "Taken for": cells[1], "Items": parts.count(confusion.items)})
+        counts = {"Items": confusion.items}
+        if is_estimated:
+            counts = {"Items, estimated": confusion.items, "Labelled": confusion.labeled}
+        rows.append(
+            {
+                "Label": cells[0],
+                "Taken for": cells[1],
+                **{heading: parts.count(count) for heading, count in counts.items()},
+            }
+        )
     most = max(_BRIEF_ROWS, min(len(held_up), _BRIEF_ROWS) * _MISTAKES_OF_A_CLASS)
     return Table("The commonest mistakes", rows[: most if not held_up else None], brief_rows=most)
 
@@ -166,7 +183,9 @@ def _wrong_items(answer: EstimateAnswer) -> Table:
         note = f"The labels show {counted(wrong.items, 'error')}."
         if wrong.broken is not None:
             note += f" Against the baseline, {wrong.fixed:,} are fixed and {wrong.broken:,} are new."
-    return Table("Wrong items, the most confident first", rows, f"{note} {_ON_LABELS}", _BRIEF_ITEMS)
+    has_scores = any(item.score is not None for item in answer.wrong_items)
+    title = "Wrong items, the most confident first" if has_scores else "Wrong items"
+    return Table(title, rows, f"{note} {_ON_LABELS}", _BRIEF_ITEMS)
 
 
 def sections(
