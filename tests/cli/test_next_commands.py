@@ -122,8 +122,7 @@ def test_a_list_that_is_long_enough_is_not_to_be_extended():
     truth = model()
     truth.drop(columns="label").to_csv("scores.csv", index=False)
     (gate,) = commands(fhat(f"plan scores.csv --require f1=0.6 --scope batch --budget {len(truth) - 1}"))
-    fill_in("labels.csv", truth)
-    pd.read_csv("labels.csv", dtype=str).head(10).to_csv("labels.csv", index=False)
+    fill_in("labels.csv", truth, 10)
     gated = fhat(*gate, "--format", "json")
     assert gated.json["next_step"]["budget"] < len(truth) - 1
     assert not commands(fhat(*gate))

@@ -112,6 +112,16 @@ def test_the_command_picks_a_class_of_a_whole_request():
     assert (command.fhat(line).status, command.fhat(f"{line} --positive jazz").status) == (0, 1)
 
 
+def test_no_work_list_asks_for_just_one_class_of_an_item():
+    matrix = {"scores": SCORES, "classes": NAMES}
+    by_class = {"categories": {name: {"scores": SCORES[:, at]} for at, name in enumerate(NAMES)}}
+    for name, request in {"matrix.json": matrix, "by-class.json": by_class}.items():
+        Path(name).write_text(json.dumps(request | {"task": "multilabel"}, default=np.ndarray.tolist))
+    assert command.fhat("plan matrix.json --budget 20").codes == ("lists_beside_request",)
+    assert command.fhat("plan by-class.json --budget 20").status == 0
+    assert set(pd.read_csv("labels.csv")["category"]) == set(NAMES)
+
+
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
 def test_a_row_of_empty_decisions_by_class_is_a_failed_answer(name):
     table = pd.DataFrame(spread(decision=SAID * 1), dtype="Int64")

@@ -106,6 +106,9 @@ def with_tables(
     may_name_class = layout.positive and "systems" not in whole
     needs_items = grids or may_name_class or route == "plan" or settings.keys() & {"categories", "calibrator"}
     items = _outline(route, whole, source) if needs_items else None
+    is_of_lists = items and items.classes and "multilabel" in (whole.get("task"), settings.get("task"))
+    if is_of_lists and (route == "plan" or any(grid.source.part == "labels" for grid in grids)):
+        raise InputError("/classes", say("lists_beside_request"))  # A label would name just one class.
     request = TableRequest(grids, settings).extend(whole, items)
     settled = {*from_policy, *(["positive"] if items and items.positive else [])}
     for name in () if grids else _OF_TABLES:

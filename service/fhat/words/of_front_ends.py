@@ -175,6 +175,10 @@ TEMPLATES = {
     "several_tables": ("This takes one table. To pick among several models, call `fhat.choose`."),
     "sheet_chosen": "read the sheet {sheet!r}.",
     "slices_unnamed": 'Pass each column under its name, such as {{"language": df["language"]}}.',
+    "lists_beside_request": (
+        "A work list or a table of labels cannot serve a multilabel request with `classes`. Give the scores "
+        "as a table with a column for each class, or in the request's `categories`."
+    ),
     "systems_beside_tables": "Put all into this request, or give each system as a table.",
     "timeout_invalid": "Give a number of seconds above 0.",
     "token_invalid": "The token has a character that a header cannot carry. Check FHAT_API_TOKEN.",
