@@ -196,6 +196,13 @@ def test_one_class_that_is_asked_about_alone_has_the_same_guard(mix, verdict):
     assert fhat.gate(batch["scores"], require={"precision": 0.72}, **fields).verdict == verdict
 
 
+def test_the_mixes_that_a_reference_drawn_by_class_is_tried_under_are_no_change_of_mix():
+    rng = np.random.default_rng(0)
+    reference = confusable(rng, 5000, [0.3, 0.3, 0.4]) | {"sampling": "by_class", "prevalence": 0.4}
+    fields = {"classes": [0, 1, 2], "positive": 2, "reference": reference, "trust": "reference"}
+    assert fhat.gate(confusable(rng, 5000, [0.3, 0.3, 0.4])["scores"], require={"precision": 0.7}, **fields)
+
+
 def test_a_small_change_in_the_mix_counts_against_a_rare_class_and_not_a_common_one():
     rng = np.random.default_rng(0)
     reference, batch = (confusable(rng, 60_000, [0.02, share, 0.98 - share]) for share in (0.1, 0.122))

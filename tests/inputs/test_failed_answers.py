@@ -179,3 +179,37 @@ def test_an_estimated_mistake_says_how_many_labels_it_rests_on():
     answer = library.estimate(decisions=SAID, labels=labels, sampling="random")
     assert sum(mistake.labeled for mistake in answer.confusions) == (SAID != TRUTH)[:300].sum()
     assert all(mistake.items == pytest.approx(3 * mistake.labeled, rel=0.2) for mistake in answer.confusions)
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(0.8, "pass"), (0.995, "fail")])
+def test_a_stray_word_leaves_the_accuracy_under_a_plan_for_each_class_as_it_is(least, verdict):
+    batch = {"decisions": np.where(np.arange(900) % 25, SAID, "unsure")}
+    plan = library.plan(**batch, require={"precision": 0.8}, budget=200, stopping="fixed")
+    index = sorted(item.id for item in plan.items)
+    labels = {"index": index, "value": TRUTH[index]}
+    assert library.gate(**batch, plan=plan, labels=labels, require={"accuracy": least}).verdict == verdict
+
+
+def test_a_stray_word_does_not_thin_out_a_macro_false_positive_rate():
+    sent = {
+        "decisions": np.tile(STRAYING, 30),
+        "labels": np.tile(TRUTH, 30),
+        "scope": "batch",
+        "over": "macro",
+    }
+    true = np.mean([(name == STRAYING)[name != TRUTH].mean() for name in ("cat", "dog", "eel")])
+    assert library.gate(**sent, at_most={"fpr": 0.9 * true}).verdict == "undecided"
+    assert library.gate(**sent, at_most={"fpr": 1.1 * true}).verdict == "pass"
+
+
+def test_a_plan_serves_candidates_with_confidences_of_which_one_has_a_stray_word():
+    sure = np.random.default_rng(0).uniform(0.6, 1, 900)
+    candidates = {
+        name: {"decisions": said, "scores": sure} for name, said in {"a": SAID, "b": STRAYING}.items()
+    }
+    asked = {"candidates": candidates, "score_of": "decision", "require": {"accuracy": 0.8}}
+    plan = library.plan(**asked, budget=200, stopping="fixed")
+    index = sorted(item.id for item in plan.items)
+    assert (
+        library.choose(**asked, plan=plan, labels={"index": index, "value": TRUTH[index]}).verdict == "pass"
+    )

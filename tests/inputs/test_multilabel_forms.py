@@ -145,3 +145,8 @@ def test_a_baselines_empty_decisions_hold_back_a_pass_only_if_it_needs_them(over
     table = pd.DataFrame({"decision": said, "label": lists(HAS), "baseline_decision": old})
     arrays = {"decisions": said, "labels": lists(HAS), "baseline": {"decisions": old}}
     assert [fhat.gate(table, **policy).verdict, fhat.gate(**arrays, **policy).verdict] == [verdict] * 2
+
+
+def test_a_word_for_yes_may_be_named_before_there_are_labels():
+    table = pd.DataFrame(spread(score=SCORES)).reset_index(names="id")
+    assert len(fhat.plan(table, task="multilabel", positive="present", budget=20).categories) == 3

@@ -52,15 +52,17 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     if not hasattr(scores, "__array__") or any(given.get(name) is not None for name in OF_TABLES):
         return True
     roles = by_role(scores)
-    for role in roles.keys() & {"decision", "id"}:
-        if np.asarray(scores[roles[role]]).dtype.kind == "f":  # These are the scores of a class of that name.
-            del roles[role]
+    if "decision" in roles and np.asarray(scores[roles["decision"]]).dtype.kind == "f":
+        del roles["decision"]  # These are the scores of a class of that name.
     if (classes := given.get("classes")) is not None:
         roles = {role: name for role, name in roles.items() if name not in list(classes)}
     others = [given[name] for name in _PER_ITEM if given.get(name) is not None]
     are_frames = all(map(_is_frame, others))
     are_joined = others and are_frames and "id" in roles and all("id" in by_role(other) for other in others)
-    if are_joined or any(map(_is_path, others)):
+    has_known_scores = classes is not None or any(
+        str(name).startswith("score_") for name in column_names(scores)
+    )
+    if (are_joined and has_known_scores) or any(map(_is_path, others)):
         return True
     if classes is not None and others and not (are_frames and roles.keys() & {"label", "decision"}):
         return False

@@ -15,6 +15,7 @@ from fhat.stats.types import Bools, Notice
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.column import Column
 from fhat.wire.doubts import is_paired
+from fhat.wire.invalid import counts_right_noes
 from fhat.wire.item_fields import Reference
 from fhat.wire.weighting import sent_for
 
@@ -110,7 +111,13 @@ def _of_failed_answers(
     if strays and is_labelled.sum() > 2 and len(labels) >= _FEWEST_LABELS:
         reading = {"classes": Column([name for name in names if name not in strays])}
         notice = Notice.of("classes_unmatched.decided", only_decided=strays)
-        yield Doubt(notice, {"failed answers": reading}, categories=strays)
+        yield Doubt(
+            notice,
+            {"failed answers": reading},
+            affects=lambda statistic: statistic.metric.name != "accuracy",  # The item is wrong either way.
+            spares_pass=lambda statistic: not counts_right_noes(statistic),  # A rare word has many of those.
+            categories=strays,
+        )
 
 
 def of_seen_classes(

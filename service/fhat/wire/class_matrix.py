@@ -10,7 +10,6 @@ from scipy.special import softmax
 
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.ids import rounded
-from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Bools, Floats, Ints, Notice
 from fhat.wire.answers import Codes
 from fhat.wire.categories import read_labels
@@ -85,7 +84,8 @@ class MatrixReader:
     single: bool
     """Whether each item is of just one class."""
     sent_rules: Rules
-    plan: Plan | None
+    spread_over: int
+    """The number of classes that share what a confidence leaves."""
 
     @cached_property
     def rules(self) -> Rules:
@@ -146,15 +146,10 @@ class MatrixReader:
         return by_class
 
     def _spread(self, field: str, sent: Column | None, decided: Bools | None) -> tuple[Floats, Floats]:
-        """Return the confidence in each decision, and scores that spread the rest over the other classes.
-
-        Those are the plan's classes, if there is one, since it was drawn on such scores.
-        """
-        rules, plan, count = self.sent_rules, self.plan, len(self.names)
+        """Return the confidence in each decision, and scores that spread the rest over the other classes."""
+        rules, count = self.sent_rules, self.spread_over
         if sent is None or decided is None or not self.single or rules.scale != "probability":
             raise InputError(pointer(field), say("score_of_needs_decision"))
-        if plan and len(plan.by_name) > 1:
-            count = len(plan.by_name)
         if count > 2:
             rules.add([Notice.of("scores_spread")])
         confidence = read_scores(field, sent, rules)

@@ -49,6 +49,18 @@ def positive_of(request: BatchRequest, names: list[str]) -> str:
     return names[at]
 
 
+def _spread_over(request: BatchRequest, classes: int) -> int:
+    """Return how many classes share what a confidence leaves. A plan was drawn with its own number.
+
+    A new plan and a candidate never take more than their own, since a later plan could not tell how many.
+    """
+    planned = len(request.plan.by_name) if request.plan else 0
+    if planned < 2:
+        return classes
+    keeps_own = isinstance(request, PlanRequest) or getattr(request, "candidates", None)
+    return min(planned, classes) if keeps_own else planned
+
+
 class Classes:
     """A request that has classes, to be split into one category for each."""
 
@@ -62,7 +74,7 @@ class Classes:
         self._finder = Finder(self.columns)
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
-        self._reader = MatrixReader(self._names, self.single, rules, request.plan)
+        self._reader = MatrixReader(self._names, self.single, rules, _spread_over(request, len(names)))
         self.rules, self._are_seen = self._reader.rules, are_seen
         self._invalid: tuple[Bools | None, Bools | None] = None, None
         """The rows of the batch and of the reference whose decision is invalid, once those are read."""
@@ -101,8 +113,8 @@ class Classes:
             reference = sent and self._reader.read("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
         self._invalid = matrix.invalid, reference.invalid if reference else None
-        # For a reference that was drawn for one class's share, the other classes' mix has a doubt of its own.
-        if request.positive and self.single and sent and reference and not is_one_share(sent):
+        # A reference that was drawn by class has the mix that it is given, or a doubt about that.
+        if request.positive and self.single and sent and reference and sent.sampling != "by_class":
             self._tops = matrix.top, reference.top
         own_shares = {name: fields.prevalence for name, fields in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)

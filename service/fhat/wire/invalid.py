@@ -101,7 +101,8 @@ def of_baseline_gaps(
     yield Doubt(Notice.of(key, count=int(is_empty.sum())), readings, is_paired)
 
 
-def _counts_right_noes(statistic: AnyStatistic) -> bool:
+def counts_right_noes(statistic: AnyStatistic) -> bool:
+    """Tell whether the statistic gains from true negatives."""
     if not isinstance(statistic, Statistic) or statistic.metric.name in OF_DECISIONS:
         return False
     return any(part.denominator[TN] for part in statistic.metric.parts)
@@ -122,7 +123,7 @@ def _doubt_on_noes(
         is_lucky[labels.index] &= labels.value != 1
     if is_lucky.any():
         is_complete = len(labels) + len(ignored) == len(is_lucky)
-        yield Doubt(Notice.of(key), as_flagged(is_lucky) if is_complete else {}, _counts_right_noes)
+        yield Doubt(Notice.of(key), as_flagged(is_lucky) if is_complete else {}, counts_right_noes)
 
 
 def of_positive_class(

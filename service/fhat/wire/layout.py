@@ -133,10 +133,14 @@ class Layout:
         answers = {
             heading_key(self.columns.get(role) or name) for role in _ANSWERS for name in USUAL_NAMES[role]
         }
-        patterns = [*answers, *(f"{role}_*" for role in _ANSWERS)]
-        families = tuple(key.partition("*")[0] for key in patterns if key.find("*") > 0)
-        keys = map(heading_key, names)
-        return len(names) == 1 or all(key in answers or key.startswith(families) for key in keys)
+        others = [key for key in map(heading_key, names) if key not in answers]
+        patterns = {role: heading_key(self.columns.get(role) or f"{role}_*") for role in _ANSWERS}
+        starts = {role: key.partition("*")[0] for role, key in patterns.items() if key.find("*") > 0}
+        if "decision" in starts and sum(key.startswith(starts["decision"]) for key in others) > 1:
+            others = [
+                key for key in others if not key.startswith(tuple(starts.values()))
+            ]  # One for each class.
+        return len(names) == 1 or not others
 
     def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.

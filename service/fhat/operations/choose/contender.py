@@ -81,7 +81,11 @@ def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
     def doubts_in(batch: Batch) -> list[Doubt]:
         categories = [category for category in batch.categories if name in (None, category.name)]
         doubts = dict.fromkeys(doubt for category in categories for doubt in category.doubts)
-        return [doubt for doubt in doubts if any(map(doubt.affects, search.statistics))]
+        return [
+            doubt
+            for doubt in doubts
+            if any(doubt.may_undo(statistic, verdict == "pass") for statistic in search.statistics)
+        ]
 
     def agrees(reading: Reading) -> bool:
         if not search.fits(reading.assessed) or (reading.asks_more and verdict == "pass"):

@@ -21,5 +21,11 @@ class Doubt:
     """Whether a statistic depends on the reading."""
     is_of_sample: bool = False
     """The doubt is about how the items or the labels were drawn, and so holds at every threshold."""
+    spares_pass: Callable[[AnyStatistic], bool] = lambda statistic: False
+    """Whether the first reading is the harder one on a statistic, so that a pass needs no other."""
     categories: Collection[str] = ()
     """The categories that it concerns, with the averages over them. By default, all."""
+
+    def may_undo(self, statistic: AnyStatistic, is_pass: bool) -> bool:
+        """Tell whether a verdict on this statistic must hold under the other readings too."""
+        return self.affects(statistic) and not (is_pass and self.spares_pass(statistic))

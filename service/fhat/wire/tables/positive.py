@@ -13,7 +13,7 @@ from fhat.words import say
 
 def _by_class(sheet: Sheet) -> list[int]:
     """Return the columns that say yes or no to one class each."""
-    return [at for role in ("label", "decision") for at in sheet.family(role).values()]
+    return [at for role in ("label", "decision", "baseline_decision") for at in sheet.family(role).values()]
 
 
 def _words_for_yes_and_no(sheet: Sheet) -> set[str]:
@@ -23,14 +23,21 @@ def _words_for_yes_and_no(sheet: Sheet) -> set[str]:
     return set().union(*map(sheet.words_in, columns))
 
 
+def _has_labels(sheet: Sheet) -> bool:
+    columns = [at for at in (sheet.find("label"), *sheet.family("label").values()) if at is not None]
+    return any(sheet.words_in(at, as_lists=True) for at in columns)
+
+
 def _picks_a_class(word: str, names: Sequence[str], sheets: Sequence[Sheet]) -> bool:
-    """Tell whether the word is meant as one of a multilabel model's classes, though it may be misspelt."""
-    if not (is_yes(word) or is_no(word)):
-        return all(_words_for_yes_and_no(sheet).isdisjoint((name_key(word), OTHER)) for sheet in sheets)
+    """Tell whether the word is meant as one of a multilabel model's classes, though it may be none."""
     is_class = Finder(names).find(word) is not None
-    if is_class and any(map(_by_class, sheets)):
-        raise InputError("/positive", say("positive_unclear.class", name=word))
-    return is_class
+    if is_yes(word) or is_no(word):
+        if is_class and any(map(_by_class, sheets)):
+            raise InputError("/positive", say("positive_unclear.class", name=word))
+        return is_class
+    if any(_words_for_yes_and_no(sheet) & {name_key(word), OTHER} for sheet in sheets):
+        return False
+    return is_class or any(map(_has_labels, sheets))  # Labels that are yet to come may have the word.
 
 
 def pick_class(batch: Items, sheets: Sequence[Sheet], is_multilabel: bool) -> None:
