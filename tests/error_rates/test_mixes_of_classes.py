@@ -203,6 +203,15 @@ def test_the_mixes_that_a_reference_drawn_by_class_is_tried_under_are_no_change_
     assert fhat.gate(confusable(rng, 5000, [0.3, 0.3, 0.4])["scores"], require={"precision": 0.7}, **fields)
 
 
+def test_a_reference_drawn_by_class_is_held_to_the_mix_that_it_is_given():
+    rng, shares = np.random.default_rng(0), {"0": 0.3, "1": 0.3, "2": 0.4}
+    reference = confusable(rng, 5000, [1 / 3] * 3) | {"sampling": "by_class", "prevalence": shares}
+    fields = {"classes": [0, 1, 2], "positive": 0, "reference": reference, "trust": "reference"}
+    batches = (confusable(rng, 20_000, mix)["scores"] for mix in ([0.3, 0.3, 0.4], [0.24, 0.55, 0.21]))
+    verdicts = [fhat.gate(scores, require={"precision": 0.72}, **fields).verdict for scores in batches]
+    assert verdicts == ["pass", "undecided"]
+
+
 def test_a_small_change_in_the_mix_counts_against_a_rare_class_and_not_a_common_one():
     rng = np.random.default_rng(0)
     reference, batch = (confusable(rng, 60_000, [0.02, share, 0.98 - share]) for share in (0.1, 0.122))

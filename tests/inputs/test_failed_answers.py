@@ -213,3 +213,18 @@ def test_a_plan_serves_candidates_with_confidences_of_which_one_has_a_stray_word
     assert (
         library.choose(**asked, plan=plan, labels={"index": index, "value": TRUTH[index]}).verdict == "pass"
     )
+
+
+@pytest.mark.parametrize("limit", ["max_drop", "max_gap"])
+def test_a_stray_word_does_not_thin_out_a_macro_drop_or_gap(limit):
+    truth = np.array(["ants", "bees", "wasps"] * 1000, object)
+    good = np.where(np.arange(3000) % 500, truth, "unsure")
+    is_hard = np.arange(3000) >= 1500
+    said = np.where(is_hard & (np.arange(3000) % 5 == 1), np.roll(truth, 1), good)
+    sent = {"decisions": said, "labels": truth, "scope": "batch", "over": "macro"}
+    if limit == "max_drop":  # It is 0.1, and with a fourth class 0.075.
+        sent |= {"baseline": {"decisions": good}, "max_drop": {"f1": 0.09}}
+    else:
+        sent |= {"slices": {"hard": is_hard}, "max_gap": {"f1": 0.18}}
+    assert library.gate(**sent).verdict == "undecided"
+    assert library.gate(**sent, classes=["ants", "bees", "wasps"]).verdict == "fail"

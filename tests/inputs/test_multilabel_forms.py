@@ -117,9 +117,24 @@ def test_no_work_list_asks_for_just_one_class_of_an_item():
     by_class = {"categories": {name: {"scores": SCORES[:, at]} for at, name in enumerate(NAMES)}}
     for name, request in {"matrix.json": matrix, "by-class.json": by_class}.items():
         Path(name).write_text(json.dumps(request | {"task": "multilabel"}, default=np.ndarray.tolist))
-    assert command.fhat("plan matrix.json --budget 20").codes == ("lists_beside_request",)
+    assert command.fhat("plan matrix.json --budget 20 --work-list w.csv").codes == ("lists_beside_request",)
+    assert command.fhat("plan matrix.json --budget 20 --save p.json").status == 0
+    assert (Path("p.json").exists(), Path("labels.csv").exists()) == (True, False)
     assert command.fhat("plan by-class.json --budget 20").status == 0
     assert set(pd.read_csv("labels.csv")["category"]) == set(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "columns"),
+    [("label_a,label_b,decision", "1,1,a;b", {}), ("label,a_p,b_p", "a,1,0", {"decision": "*_p"})],
+)
+def test_an_empty_row_is_a_failed_answer_beside_any_columns_by_class(header, row, columns):
+    said_none = {"1,1,a;b": "0,0,none", "a,1,0": "none,0,1"}[row]
+    Path("t.csv").write_text(f"{header}\n" + f"{row}\n,,\n{said_none}\n{row}\n" * 50)
+    assert (
+        fhat.estimate("t.csv", task="multilabel", columns=columns, classes=["a", "b"]).invalid_rate.value
+        == 0.25
+    )
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])

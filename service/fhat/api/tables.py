@@ -16,6 +16,7 @@ from fhat.wire.formats.files import LOCAL_BYTES, read_file, read_table
 from fhat.wire.formats.grid import Grid, Source
 from fhat.wire.item_fields import ROLES
 from fhat.wire.limits import Limits
+from fhat.wire.names import heading_key
 from fhat.wire.policy import read_policy, with_policy
 from fhat.wire.precision import one_precision
 from fhat.wire.table_options import TableOptions, settings_of
@@ -59,10 +60,10 @@ def is_table(scores: Any, given: Mapping[str, Any]) -> bool:
     others = [given[name] for name in _PER_ITEM if given.get(name) is not None]
     are_frames = all(map(_is_frame, others))
     are_joined = others and are_frames and "id" in roles and all("id" in by_role(other) for other in others)
-    has_known_scores = classes is not None or any(
-        str(name).startswith("score_") for name in column_names(scores)
+    has_known_output = classes is not None or any(
+        heading_key(str(name)).startswith(("score_", "decision_")) for name in column_names(scores)
     )
-    if (are_joined and has_known_scores) or any(map(_is_path, others)):
+    if (are_joined and has_known_output) or any(map(_is_path, others)):
         return True
     if classes is not None and others and not (are_frames and roles.keys() & {"label", "decision"}):
         return False

@@ -8,6 +8,7 @@ from fhat.cli.arguments import Arguments
 from fhat.cli.destinations import Destination
 from fhat.cli.kinds import Kind
 from fhat.cli.next_commands import carried
+from fhat.cli.whole_request import has_lists
 from fhat.cli.work_list import WorkList, make_work_list
 from fhat.cli.writing import Output, errors_of
 from fhat.operations import to_json
@@ -59,6 +60,8 @@ def to_keep(
     files = [kept["save"].output(stored(answer.plan))] if "save" in kept else []
     if "work_list" not in kept:
         return files, written
+    if not arguments.has("work_list") and has_lists(request.filler.batch, request.document):
+        return files, f"Wrote {paths['save']}. {say('lists_beside_request')}"
     show = [name.strip() for names in arguments.all("show") for name in names.split(",")]
     work = make_work_list(request, answer, show, notes)
     with errors_of("work_list", paths["work_list"]):  # openpyxl builds a workbook in temporary files.

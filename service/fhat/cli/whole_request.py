@@ -1,6 +1,6 @@
 """A file that holds a whole JSON request, in place of a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -78,6 +78,11 @@ def _outline(route: str, whole: dict[str, Any], source: Source) -> Items:
     return Items(Sheet(grid), groups, classes)
 
 
+def has_lists(items: Items | None, fields: Mapping[str, Any]) -> bool:
+    """Tell whether the items are a multilabel request's, to which a table would give one class each."""
+    return bool(items and items.classes and fields.get("task") == "multilabel")
+
+
 def has_reference(fields: Any) -> bool:
     """Tell whether a request, or one of its categories or systems, has a reference."""
     if not isinstance(fields, dict):
@@ -106,9 +111,8 @@ def with_tables(
     may_name_class = layout.positive and "systems" not in whole
     needs_items = grids or may_name_class or route == "plan" or settings.keys() & {"categories", "calibrator"}
     items = _outline(route, whole, source) if needs_items else None
-    is_of_lists = items and items.classes and "multilabel" in (whole.get("task"), settings.get("task"))
-    if is_of_lists and (route == "plan" or any(grid.source.part == "labels" for grid in grids)):
-        raise InputError("/classes", say("lists_beside_request"))  # A label would name just one class.
+    if has_lists(items, whole | settings) and any(grid.source.part == "labels" for grid in grids):
+        raise InputError("/task", say("lists_beside_request"))
     request = TableRequest(grids, settings).extend(whole, items)
     settled = {*from_policy, *(["positive"] if items and items.positive else [])}
     for name in () if grids else _OF_TABLES:

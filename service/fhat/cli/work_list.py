@@ -10,6 +10,7 @@ import pyarrow as pa
 from fhat.cli import spelling
 from fhat.cli.csv_files import csv_of
 from fhat.cli.shown import shown_columns, texts
+from fhat.cli.whole_request import has_lists
 from fhat.operations.plan import PlanAnswer
 from fhat.wire.answers import BLANK, IGNORED, OTHER, SKIPPED, skip_word
 from fhat.wire.errors import InputError, pointer
@@ -120,6 +121,8 @@ def make_work_list(
     The rows follow the answer's `items`: an `anytime` plan counts only the unbroken head of that order.
     """
     batch = request.filler.batch
+    if has_lists(batch, request.document):
+        raise InputError("/task", say("lists_beside_request"))
     places: dict[tuple[CategoryName, str], tuple[int, int]] = {}
     for category in answer.categories:
         name = category.name if batch.names else None

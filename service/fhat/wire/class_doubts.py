@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import Labels
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import AnyStatistic, is_within_classes
 from fhat.stats.types import Bools, Notice
 from fhat.wire.batch_fields import BatchRequest
@@ -97,6 +98,14 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
         )
 
 
+def _only_suffers(statistic: AnyStatistic) -> bool:
+    """Tell whether a class without positives can only make the statistic worse.
+
+    It has many right noes, and does not differ between models or slices, so it thins such averages out.
+    """
+    return isinstance(statistic, Statistic) and not (statistic.paired or counts_right_noes(statistic))
+
+
 def _of_failed_answers(
     request: BatchRequest, names: Sequence[str], decided: Bools, labels: Labels
 ) -> Iterator[Doubt]:
@@ -115,7 +124,7 @@ def _of_failed_answers(
             notice,
             {"failed answers": reading},
             affects=lambda statistic: statistic.metric.name != "accuracy",  # The item is wrong either way.
-            spares_pass=lambda statistic: not counts_right_noes(statistic),  # A rare word has many of those.
+            spares_pass=lambda statistic: _only_suffers(statistic) and not getattr(request, "max_gap", None),
             categories=strays,
         )
 
@@ -179,6 +188,16 @@ def _mixes_of_others(
             shares[[positive, extreme]] = share, 1 - share
             mixes[f"{names[extreme]} beside {share}"] = dict(zip(names, shares.tolist(), strict=True))
     return mixes
+
+
+def has_known_mix(reference: Reference) -> bool:
+    """Tell whether the reference stands for some mix of all the classes, and is not tried at extreme ones."""
+    shares = reference.prevalence
+    if reference.sampling != "by_class":
+        return True
+    return isinstance(shares, dict) and not any(
+        isinstance(share, float) and share <= _TRACE for share in shares.values()
+    )
 
 
 def _needs_negatives(statistic: AnyStatistic) -> bool:

@@ -113,8 +113,7 @@ class Classes:
             reference = sent and self._reader.read("scores", sent.scores, sent.decisions, sent.labels)
         self._review(matrix, baseline)
         self._invalid = matrix.invalid, reference.invalid if reference else None
-        # A reference that was drawn by class has the mix that it is given, or a doubt about that.
-        if request.positive and self.single and sent and reference and sent.sampling != "by_class":
+        if request.positive and self.single and sent and reference and class_doubts.has_known_mix(sent):
             self._tops = matrix.top, reference.top
         own_shares = {name: fields.prevalence for name, fields in (request.categories or {}).items()}
         drawn = self._by_class(request, matrix, own_shares)

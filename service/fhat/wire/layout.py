@@ -133,14 +133,18 @@ class Layout:
         answers = {
             heading_key(self.columns.get(role) or name) for role in _ANSWERS for name in USUAL_NAMES[role]
         }
-        others = [key for key in map(heading_key, names) if key not in answers]
-        patterns = {role: heading_key(self.columns.get(role) or f"{role}_*") for role in _ANSWERS}
-        starts = {role: key.partition("*")[0] for role, key in patterns.items() if key.find("*") > 0}
-        if "decision" in starts and sum(key.startswith(starts["decision"]) for key in others) > 1:
-            others = [
-                key for key in others if not key.startswith(tuple(starts.values()))
-            ]  # One for each class.
-        return len(names) == 1 or not others
+        keys = set(map(heading_key, names))
+        by_class = {role: self._by_class(role, keys) for role in _ANSWERS}
+        decision = heading_key(self.columns.get("decision") or "decision")
+        if by_class["decision"] or decision in keys:
+            answers = answers.union(*by_class.values())
+        return len(names) == 1 or keys <= answers
+
+    def _by_class(self, role: str, keys: set[str]) -> set[str]:
+        """Return the keys that are the role's columns for several classes, if there are such."""
+        before, star, after = heading_key(self.columns.get(role) or f"{role}_*").partition("*")
+        found = {key for key in keys if star and key.startswith(before) and key.endswith(after)}
+        return found if len(found) > 1 else set()
 
     def heads_rows(self, rows: Sequence[Sequence[str]], at: int) -> bool:
         """Tell whether row `at` is plainly a header: it names the model, and an item stands below it.

@@ -176,8 +176,8 @@ TEMPLATES = {
     "sheet_chosen": "read the sheet {sheet!r}.",
     "slices_unnamed": 'Pass each column under its name, such as {{"language": df["language"]}}.',
     "lists_beside_request": (
-        "A work list or a table of labels cannot serve a multilabel request with `classes`. Give the scores "
-        "as a table with a column for each class, or in the request's `categories`."
+        "A multilabel request like this has no work list, and takes no table of labels. Put the labels "
+        "into it, or give the model's output as a table."
     ),
     "systems_beside_tables": "Put all into this request, or give each system as a table.",
     "timeout_invalid": "Give a number of seconds above 0.",
