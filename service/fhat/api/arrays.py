@@ -76,7 +76,9 @@ def _object(
         given["classes"] = column_names(output)
     if "classes" in given:
         classes = _list(given["classes"])
-    if words is not None and (classes is not None or _decides_classes(given, words) or _is_tag(given, words)):
+    if words is not None and (
+        classes is not None or _decides_classes(given, words) or _names_a_category(given, words)
+    ):
         given = given | ({} if path else {"positive": words.positive})
         words = None
     _require_order(output, orders, (*path, "decisions" if scores is None else "scores"))
@@ -163,7 +165,7 @@ def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
     return given["task"] != "binary" if "task" in given else not words.are_yes_or_no(Column(decisions))
 
 
-def _is_tag(given: Mapping[str, Any], words: Vocabulary) -> bool:
+def _names_a_category(given: Mapping[str, Any], words: Vocabulary) -> bool:
     """Tell whether `positive` names one of the categories of a multilabel model."""
     names = given.get("categories") if given.get("task") == "multilabel" else None
     return isinstance(names, Mapping) and Finder(map(str, names)).find(str(words.positive)) is not None

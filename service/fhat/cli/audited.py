@@ -15,10 +15,12 @@ def named_as_before(record: Record, earlier: Collection[str], yes: str) -> Recor
 
     A model that says spam or ham has the category `default`. On a day with a third word, it is `spam`.
     """
-    names = [*earlier, *(part.name for part in record.categories)]
-    if len(earlier) != 1 or sorted(map(name_key, names)) != sorted(["default", name_key(yes)]):
+    if len(earlier) != 1 or len(record.categories) != 1:
         return record
-    return replace(record, categories=(replace(record.categories[0], name=names[0]),))
+    (name,), (part,) = earlier, record.categories
+    if {name_key(name), name_key(part.name)} != {"default", name_key(yes)}:
+        return record
+    return replace(record, categories=(replace(part, name=name),))
 
 
 def _seen(part: CategoryRecord) -> Floats:

@@ -101,7 +101,7 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
 def _only_suffers(statistic: AnyStatistic) -> bool:
     """Tell whether a class without positives can only make the statistic worse.
 
-    It has many right noes, and does not differ between models or slices, so it thins such averages out.
+    It can flatter the others: it has many right noes, and its drop from a baseline is 0.
     """
     return isinstance(statistic, Statistic) and not (statistic.paired or counts_right_noes(statistic))
 
