@@ -26,7 +26,7 @@ from fhat.web import examples
 from tests.server import server_process
 
 
-def drive(server, requests, clients, seconds):
+def drive(server, requests, clients, seconds, pause=0):
     """Each client sends `requests` in turn. Returns every (status, seconds), with 0 for a lost connection."""
     end = time.monotonic() + seconds
 
@@ -41,8 +41,7 @@ def drive(server, requests, clients, seconds):
             except OSError:
                 status, client = 0, Client(server)
             results.append((status, time.monotonic() - start))
-            if status != 200:
-                time.sleep(1)
+            time.sleep(pause if status == 200 else 1)
         client.connection.close()
         return results
 
@@ -68,6 +67,21 @@ def phase(server, name, requests, clients, seconds):
         *(f"{size / MIB:,.0f}" for size in (private_memory(server.process.pid), usage.peak)),
     )
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def beside(server, name, load, clients, quick, seconds):
+    """Print a phase, and how four quick requests a second fared beside it."""
+    with ThreadPoolExecutor() as pool:
+        others = pool.submit(phase, server, name, load, clients, seconds)
+        time.sleep(1)
+        results = drive(server, quick, 2, seconds - 1, pause=0.5)
+        others.result()
+    times = [1e3 * taken for status, taken in results if status == 200] or [np.nan]
+    median, tail = np.percentile(times, (50, 99))
+    refused = sum(status != 200 for status, _ in results)
+    print(
+        f"| Quick ones beside that | 2 | | {median:,.0f} | {tail:,.0f} | {refused} of {len(results)} | | | |"
+    )
 
 
 def every_kind():
@@ -99,6 +113,7 @@ def main():
         ("/v1/estimate", as_json(scores=scores), JSON),
         ("/v1/estimate", as_parquet(score=scores), PARQUET),
     ]
+    slow = [("/v1/gate", as_body(Shape("gate", 40, rows=1000, metrics=3).request()), JSON)]
     rest = [
         ("/v1/plan", as_json(scores=scores[:50_000], budget=300), JSON),
         ("/v1/calibrate", as_json(scores=scores[:5000], labels=labels[:5000], sampling="random"), JSON),
@@ -113,7 +128,9 @@ def main():
         phase(server, "Estimate, 1,000 scores", small, 8, options.seconds)
         phase(server, "Gate, 100 labels, 200 models", gates, 8, options.seconds)
         phase(server, "Estimate, 1M scores", large, 4, options.seconds)
-        phase(server, "Overload, 1M scores", large, 100, options.seconds)
+        beside(server, "Overload, 1M scores", large, 100, small, options.seconds)
+        for clients in (4, 40):
+            beside(server, "Gate, 40 categories", slow, clients, small, options.seconds)
         for part in range(1, 6):
             phase(
                 server,

@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 
 import numpy as np
@@ -66,7 +66,7 @@ def scripted(tmp_path):
         command = (sys.executable, "-c", SCRIPTED)
         with (
             server_process(command, FHAT_WORKERS=1, FOLDER=tmp_path, **env) as server,
-            ThreadPoolExecutor() as threads,
+            ThreadPoolExecutor(10) as threads,
         ):
             own = Scripted(server, tmp_path, threads)
             try:
@@ -98,16 +98,33 @@ def test_small_bodies_of_every_kind_pass_a_long_job(scripted):
         assert (answer.result()[0], call(service.url, BODY.ljust(MIB))[0]) == (200, 200)
 
 
-def test_a_slow_small_job_neither_waits_for_a_large_one_nor_holds_up_a_quick_one(scripted):
-    with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
+def test_a_quick_job_passes_slow_ones_and_one_that_is_not_quick_starts_anew_in_its_turn(scripted):
+    with scripted() as service:
         large, _ = service.hold()
-        slow, pid = service.hold("held2", size=0)
+        (first, pid), (second, _) = (service.hold(name, size=0) for name in ("held2", "held3"))
+        third, passing = service.hold("held4", size=0)
         assert call(service.url, BODY)[0] == 200
-        third, _ = service.hold("held3", size=0)
-        assert call(service.url, BODY)[0] == 503
+        wait_for(lambda: not is_running(passing))
+        assert service.started("held4") == [passing]
         service.release()
-        assert [answer.result()[0] for answer in (large, slow, third)] == [200] * 3
-        assert service.started("held2") == [pid]
+        assert [answer.result()[0] for answer in (large, first, second, third)] == [200] * 4
+        assert (service.started("held2"), len(service.started("held4"))) == ([pid], 2)
+
+
+def test_a_slow_job_that_cannot_pass_is_refused_when_its_wait_runs_out(scripted):
+    with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
+        answers = [service.hold(name, size=0)[0] for name in ("held", "held2", "held3")]
+        assert answers[2].result()[0] == 503
+
+
+def test_large_bodies_leave_a_seat_to_a_small_one(scripted):
+    with scripted(FHAT_MAX_REQUESTS_IN_FLIGHT=8) as service:
+        service.hold()
+        others = [service.threads.submit(call, service.url, BODY.ljust(MIB)) for _ in range(7)]
+        assert next(as_completed(others, timeout=20)).result()[0] == 503
+        assert call(service.url, BODY)[0] == 200
+        service.release()
+        assert sorted(answer.result()[0] for answer in others) == [200] * 6 + [503]
 
 
 def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
@@ -128,12 +145,13 @@ def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
 def test_the_small_job_of_a_client_that_left_while_it_waited_is_not_started(scripted):
     with scripted() as service:
         (first, _), _ = (service.hold(name, size=0) for name in ("held", "held2"))
-        body = service.body("late")
-        begin(service.server, len(body), body).close()
-        assert call(service.url, BODY.ljust(MIB))[0] == 200  # By now the late one is waiting.
+        body = service.body("held_late")
+        with begin(service.server, len(body), body):
+            (passing,) = wait_for(lambda: service.started("held_late"))
+            wait_for(lambda: not is_running(passing))
         service.release()
         wait_for(lambda: 499 in [line.get("status") for line in service.server.log()])
-        assert (first.result()[0], service.started("late")) == (200, [])
+        assert (first.result()[0], service.started("held_late")) == (200, [passing])
 
 
 def test_a_job_that_overruns_or_is_killed_is_the_servers_failure(scripted):

@@ -1,6 +1,7 @@
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -21,9 +22,10 @@ def samples(store, gauge):
     ]
 
 
-def test_series_are_capped_across_stores_and_expire(tmp_path):
+def test_series_are_capped_across_stores_and_expire(tmp_path, monkeypatch):
     now = [100.0]
-    one, other = (SeriesStore(tmp_path / "s", capacity=7, lifetime=60, now=lambda: now[0]) for _ in range(2))
+    monkeypatch.setattr("fhat.web.series.time", SimpleNamespace(time=lambda: now[0]))
+    one, other = (SeriesStore(tmp_path / "s", capacity=7, lifetime=60) for _ in range(2))
     assert one.write([group("a", 0.1)]) == Dropped()
     assert other.write([group("b", 0.2), group("c", 0.3)]) == Dropped(own=3)
     now[0] = 150

@@ -51,6 +51,18 @@ def test_more_data_buys_more_work_and_blanks_do_not(make_client):
     assert refusal(post(make_client(max_work_seconds=0.001), many)) == ("scores", "MAX_WORK_SECONDS")
 
 
+@pytest.mark.parametrize("blank", [b" ", b"\n", b"\t\r"])
+def test_blanks_lift_no_limit_on_what_a_small_body_holds(client, blank):
+    plan = json.dumps({"scores": [0, 1] * 150_000, "budget": 260_000}).encode()
+    rows = gzip.compress(json.dumps({"scores": [0.5] * 1_100_000}).encode())
+    headers = {"Content-Type": "application/json"}
+    for padding in (b"", blank * 2**21):
+        assert client.post("/v1/plan", data=plan + padding, headers=headers).status_code == 413
+        stored = rows + gzip.compress(padding, compresslevel=0)
+        refused = client.post("/v1/estimate", data=stored, headers=headers | {"Content-Encoding": "gzip"})
+        assert refused.status_code == 413
+
+
 def packed(client, body, route="estimate", media_type="text/csv"):
     headers = {"Content-Type": media_type, "Content-Encoding": "gzip"}
     return client.post(f"/v1/{route}", data=gzip.compress(body), headers=headers)

@@ -22,7 +22,7 @@ import numpy as np
 from fhat import __version__, operations
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import Fault, Flaw, InputError, TooLarge, Unreadable, Unsupported
-from fhat.wire.limits import SMALL
+from fhat.wire.limits import is_slight
 from fhat.words import Message, front_ends, option, say
 
 TIMEOUT = 300
@@ -101,7 +101,7 @@ class Service:
         """Return the route's answer."""
         body = _encoded(document)
         headers = self._headers | {front_ends.HEADER: front_ends.current().name}
-        if len(packed := gzip.compress(body, 1)) >= SMALL:  # A smaller body would be allowed less work.
+        if not is_slight(packed := gzip.compress(body, 1)):  # A slight body would be allowed less work.
             body, headers["Content-Encoding"] = packed, "gzip"
         status, reply = self._send(urllib.request.Request(f"{self.url}/v1/{route}", body, headers))
         if status != 200:

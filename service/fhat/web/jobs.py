@@ -10,7 +10,7 @@ from fhat.web.metrics import Exporter
 from fhat.web.settings import Settings
 from fhat.wire import bodies
 from fhat.wire.errors import InputError
-from fhat.wire.limits import SMALL
+from fhat.wire.limits import SMALL, is_slight
 from fhat.wire.openapi import HTML, JSON, PROBLEM
 from fhat.words import front_ends
 
@@ -58,7 +58,7 @@ class Answerer:
             return Reply(500, PROBLEM, problems.encode(500, problems.logged(error, job.request_id)))
 
     def _answer(self, job: Job) -> Reply:
-        limits = self._settings.of_small_body() if job.is_small else self._settings
+        limits = self._settings.of_small_body() if is_slight(bytes(job.sent.body)) else self._settings
         document = bodies.read_document(job.route, job.sent, limits)
         answer, tallies = self._exporter.export(operations.run(job.route, document, limits))
         if job.wants_page:

@@ -1,10 +1,10 @@
-"""Whose job runs when. Small bodies have a lane of their own, so that they never wait for a large one."""
+"""Whose job runs when. A small body never waits for a large one, and a quick job passes slow ones."""
 
 import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from werkzeug.exceptions import InternalServerError
 
@@ -14,34 +14,56 @@ from fhat.web.processes import JobProcess, Spawner
 from fhat.web.settings import Settings
 
 _SMALL_JOBS = 2
-"""The small bodies that a worker answers at once. One may take seconds, and an ordinary one passes it."""
+"""The small bodies that a worker answers at once, apart from the one that passes them."""
+_PASSING_SECONDS = 0.5
+"""The time that a job has to pass in. An undecided gate needs half of it, on a core that three jobs share."""
 _LOOK_SECONDS = 0.02
 """The time between two looks at a job's memory and its client. A process fills some 40 MiB in it."""
 _HALF_CLOSED_SECONDS = 1.0
 """The time before a client counts as gone. One that only shut its half of the connection looks the same."""
 
 
+class _NotQuick(Exception):
+    """The job has used up its time in the passing lane."""
+
+
 class Lanes:
-    """One worker's two lanes, and the processes that are between jobs."""
+    """One worker's three lanes, and the processes that are between jobs."""
 
     def __init__(self, settings: Settings, spawner: Spawner) -> None:
         self._settings, self._spawner = settings, spawner
         self._small = threading.Semaphore(_SMALL_JOBS)
-        self._large = threading.Semaphore()
+        self._passing, self._large = threading.Semaphore(), threading.Semaphore()
         self._idle: list[JobProcess] = []
 
     def run(self, job: Job, has_gone: Callable[[], bool]) -> Reply:
-        """Return the job's reply, or raise the HTTP error that says why there is none."""
+        """Return the job's reply, or raise the HTTP error that says why there is none.
+
+        While the small lane is full, a small job tries to pass. If it is not quick, it starts anew in turn.
+        """
         lane = self._small if job.is_small else self._large
-        must_wait = not lane.acquire(blocking=False)
-        if must_wait and not lane.acquire(timeout=self._settings.queue_timeout_seconds):
+        if not lane.acquire(blocking=False):
+            if job.is_small:
+                self._wait_for(self._passing, has_gone)
+                with suppress(_NotQuick):
+                    return self._do(job, self._passing, has_gone)
+            self._wait_for(lane, has_gone)
+        return self._do(job, lane, has_gone)
+
+    def _wait_for(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> None:
+        """Take a place in the lane, unless the wait runs out or the client leaves during it."""
+        if not lane.acquire(timeout=self._settings.queue_timeout_seconds):
             raise busy("FHAT_QUEUE_TIMEOUT_SECONDS")
+        if has_gone():
+            lane.release()
+            raise ClientGone
+
+    def _do(self, job: Job, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> Reply:
+        """Do the job, and then give up its place in the lane."""
         try:
-            if must_wait and has_gone():
-                raise ClientGone
             with self._process() as process:
                 process.begin(job)
-                self._watch(job, process, has_gone)
+                self._watch(job, process, has_gone, is_passing=lane is self._passing)
                 return process.reply()
         except (OSError, EOFError, pickle.UnpicklingError):
             raise InternalServerError(
@@ -62,12 +84,12 @@ class Lanes:
         try:
             yield process
         finally:
-            if process.is_reusable and len(self._idle) < _SMALL_JOBS:
+            if process.is_reusable and len(self._idle) <= _SMALL_JOBS:
                 self._idle.append(process)
             else:
                 process.stop()
 
-    def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool]) -> None:
+    def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool], is_passing: bool) -> None:
         """Wait for the job's end, and raise if it must be stopped before.
 
         The limits on memory and time are last resorts, which no request within its dimensions should meet.
@@ -81,6 +103,8 @@ class Lanes:
                     "This small body took far more memory than was predicted, and was stopped. Send "
                     "it as JSON or CSV with no compression, or raise FHAT_MAX_SMALL_WORK_SECONDS."
                 )
+            if is_passing and seconds > _PASSING_SECONDS:
+                raise _NotQuick
             if seconds > _HALF_CLOSED_SECONDS and has_gone():
                 raise ClientGone
             if seconds > self._settings.work_timeout_seconds:

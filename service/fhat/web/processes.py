@@ -112,8 +112,8 @@ class JobProcess:
         self.is_reusable, self._before_job = False, _own_bytes(self._pid)
         pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()
-        if isinstance(job.sent.body, pickle.PickleBuffer):
-            job.sent.body.release()  # The process has its own copy.
+        if not job.is_small and isinstance(job.sent.body, pickle.PickleBuffer):
+            job.sent.body.release()  # The process has its own copy, and a large job never starts anew.
 
     def has_ended(self, within: float = 0) -> bool:
         """Tell whether a reply waits, or the process has died, after at most so many seconds."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -90,20 +90,17 @@ def _row(database: sqlite3.Connection, key: str, group: Group, now: float) -> tu
 class SeriesStore:
     """A store of at most `capacity` series, each of which is kept for `lifetime` seconds."""
 
-    def __init__(
-        self, path: Path, capacity: int, lifetime: float, now: Callable[[], float] | None = None
-    ) -> None:
+    def __init__(self, path: Path, capacity: int, lifetime: float) -> None:
         self._file = SharedFile(path, _SCHEMA)
         self._capacity = capacity
         self._lifetime = lifetime
-        self._now = now or (lambda: time.time())
 
     def write(self, groups: Sequence[Group], outdated: Sequence[Family] = ()) -> Dropped:
         """Forget the `outdated` and store all `groups`, at one instant."""
         keyed = {f"{group.clock} {_label_text(group.key)}": group for group in groups}
         with self._file.opened(_LOCK_SECONDS) as database:
             database.execute("BEGIN IMMEDIATE")
-            now = self._now()
+            now = time.time()
             database.execute("DELETE FROM latest WHERE written <= ?", (now - self._lifetime,))
             starts = ({"start": f"{clock} {_label_text(labels)}"} for clock, labels in outdated)
             database.executemany(_FORGET, starts)
@@ -123,7 +120,7 @@ class SeriesStore:
     def lines(self) -> dict[str, list[str]]:
         """Return the samples of one instant in Prometheus's text format, by their metric's name."""
         with self._file.opened(_LOCK_SECONDS) as database:
-            (rows,) = database.execute(_READ, (self._now() - self._lifetime,)).fetchone()
+            (rows,) = database.execute(_READ, (time.time() - self._lifetime,)).fetchone()
         found: dict[str, list[str]] = {}
         for labels, gauges in _ROWS.decode(rows):
             for name, value in gauges.items():

@@ -12,11 +12,10 @@ from werkzeug.exceptions import RequestTimeout
 
 from fhat.web.problems import busy
 from fhat.web.settings import Settings
-from fhat.wire.bodies import GZIP, Sent
-from fhat.wire.errors import Unreadable, Unsupported
-from fhat.wire.formats import MEDIA_TYPES
-from fhat.wire.openapi import FORM, JSON
-from fhat.words import say, shown
+from fhat.wire.bodies import Sent, check_types
+from fhat.wire.errors import Unreadable
+from fhat.wire.limits import SMALL
+from fhat.words import say
 
 _PIECE = 2**20
 """Bytes for which an upload takes room at a time. The first piece needs none."""
@@ -64,10 +63,11 @@ class Uploads:
         """Return the whole body with what describes it. `held` keeps the seat and the room that it takes."""
         settings, stream, announced = self._settings, request.environ["wsgi.input"], request.content_length
         encoding = request.headers.get("Content-Encoding", "").strip().lower() or "identity"
-        _check_types(request.mimetype, encoding)
+        check_types(request.mimetype, encoding)
         settings.check("max_body_bytes", announced or 0, "bytes in the body")
-        held.enter_context(self._seats.borrow(1, 1, timeout=0))
         most = settings.max_body_bytes + 1 if announced is None else announced
+        kept = settings.max_requests_in_flight // 8 if most >= SMALL else 0  # Seats for small bodies only.
+        held.enter_context(self._seats.borrow(1, 1 + kept, timeout=0))
         # The system gives these pages as they are filled, and takes all back. The allocator would keep them.
         body = mmap.mmap(-1, most + 1, mmap.MAP_PRIVATE)
         _copy(stream, body, wanted := min(_PIECE, most))
@@ -80,16 +80,6 @@ class Uploads:
             raise Unreadable("", say("body_cut_short", received=body.tell(), announced=announced))
         filled = PickleBuffer(memoryview(body)[: body.tell()].toreadonly())
         return Sent(filled, request.content_type or "", encoding, list(request.args.items(multi=True)))
-
-
-def _check_types(media_type: str, encoding: str) -> None:
-    if media_type not in (JSON, *MEDIA_TYPES, FORM):
-        sent = f"is {shown(media_type)}" if media_type else "is missing"
-        raise Unsupported(
-            "", say("media_type", sent=sent, json=JSON, types=", ".join(MEDIA_TYPES), form=FORM)
-        )
-    if encoding not in ("identity", *GZIP):
-        raise Unsupported("", say("content_encoding", encoding=encoding))
 
 
 def _copy(stream: IO[bytes], body: mmap.mmap, size: int) -> None:

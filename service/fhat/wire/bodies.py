@@ -12,20 +12,21 @@ from werkzeug.sansio import multipart
 
 from fhat.wire.compression import gunzip
 from fhat.wire.errors import InputError, TooLarge, Unreadable, Unsupported, pointer
+from fhat.wire.formats import MEDIA_TYPES
 from fhat.wire.json_body import read_json
 from fhat.wire.limits import Limits
 from fhat.wire.openapi import FORM, JSON, JSON_LINES
 from fhat.wire.tables import read_table_request
 from fhat.wire.tables.request import TABLE_PARTS
 from fhat.wire.tables.upload import read_trend_request
-from fhat.words import say
+from fhat.words import say, shown
 
 _MAX_PARTS = 1000
 """Werkzeug's own default. A form needs a few dozen at most."""
 _FILES = (*TABLE_PARTS, "policy")
 _JSON_TABLE = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]")
 """A list of records. An object is a request, so a table of another shape needs the type of JSON Lines."""
-GZIP = ("gzip", "x-gzip")
+_GZIP = ("gzip", "x-gzip")
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,20 @@ class Sent:
     query: list[tuple[str, str]]
 
 
+def check_types(media_type: str, encoding: str) -> None:
+    """Refuse a body that `read_document` could not read, before it is uploaded."""
+    if media_type not in (JSON, *MEDIA_TYPES, FORM):
+        sent = f"is {shown(media_type)}" if media_type else "is missing"
+        raise Unsupported(
+            "", say("media_type", sent=sent, json=JSON, types=", ".join(MEDIA_TYPES), form=FORM)
+        )
+    if encoding not in ("identity", *_GZIP):
+        raise Unsupported("", say("content_encoding", encoding=encoding))
+
+
 def read_document(route: str, sent: Sent, limits: Limits) -> dict[str, Any]:
     """Return the document that the body and the query string stand for."""
-    body = gunzip(bytes(sent.body), limits) if sent.encoding in GZIP else bytes(sent.body)
+    body = gunzip(bytes(sent.body), limits) if sent.encoding in _GZIP else bytes(sent.body)
     mimetype, parameters = parse_options_header(sent.content_type)
     options = list(sent.query)
     mimetype = mimetype.lower()

@@ -1,5 +1,6 @@
 """How much work and memory one request may buy."""
 
+from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import PositiveInt
@@ -12,6 +13,12 @@ SMALL = 2**20
 """Bytes of a body or of its data, below which a request may buy little work."""
 SlowReader: TypeAlias = Literal["records", "lists", "workbook"]
 """The readers that make a Python object of each cell."""
+
+
+def is_slight(body: bytes) -> bool:
+    """Tell whether a body has under `SMALL` bytes apart from blanks. It is counted only as far as needed."""
+    pieces = (body[at : at + SMALL].translate(None, b" \t\r\n") for at in range(0, len(body), SMALL))
+    return all(size < SMALL for size in accumulate(map(len, pieces)))
 
 
 class Allowance(NamedTuple):

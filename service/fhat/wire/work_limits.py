@@ -46,7 +46,7 @@ class WorkLimits(Limits):
         return Allowance(getattr(self, setting), memory, setting.upper())
 
     def of_small_body(self) -> Limits:
-        """Return the limits of a body under a mebibyte."""
+        """Return the limits of a body that has under a mebibyte apart from blanks."""
         return _OfSmallBody.model_construct(self.model_fields_set, **dict(self))
 
     def _raised(self, setting: str) -> float:

@@ -199,8 +199,8 @@ TEMPLATES = {
     "objective_reversed": ("For {metric}, {better} is better. Give it as {field!o}."),
     "over_limit": "More than {most:,} {what}. Send less, or raise FHAT_{limit}.",
     "over_limit.small_body": (
-        "A body under 1 MiB may hold at most {most:,} {what}. Send less, send it as JSON or CSV with no "
-        "compression if that is larger, or raise FHAT_MAX_SMALL_WORK_SECONDS."
+        "A body under 1 MiB, not counting blanks, may hold at most {most:,} {what}. Send less, send it as "
+        "JSON with no compression if that is larger, or raise FHAT_MAX_SMALL_WORK_SECONDS."
     ),
     "percentage": "{value!r} is a percentage. Write 0.91 for 91%.",
     "percentage.run": "{value} is above 1. Send a number from 0 to 1: divide a percentage by 100.",
