@@ -3186,6 +3186,8 @@ components:
           - {type: 'null'}
           description: Where it is stricter than the default, that for which the plan was made. Later answers keep
             to it.
+        spread_over: {description: 'The classes that shared what each confidence left, or 0 if those are the plan''s
+            categories. Default: `0`.', type: integer, format: int64}
       required: [name, ids, scores, layout, by_strata, by_baseline, budget, focus, edges, sizes, rates, guesses,
         draws]
       title: CategoryPlan3

@@ -228,3 +228,38 @@ def test_a_stray_word_does_not_thin_out_a_macro_drop_or_gap(limit):
         sent |= {"slices": {"hard": is_hard}, "max_gap": {"f1": 0.18}}
     assert library.gate(**sent).verdict == "undecided"
     assert library.gate(**sent, classes=["ants", "bees", "wasps"]).verdict == "fail"
+
+
+@pytest.mark.parametrize("stopping", ["fixed", "anytime"])
+@pytest.mark.parametrize("later", [{}, {"classes": ["cat", "dog", "eel", "fox"]}], ids=["seen", "named"])
+@pytest.mark.parametrize("route", ["gate", "choose"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"require": {"accuracy": 0.6}},
+        {"require": {"recall": 0.3}},
+        {"require": {"f1": 0.5}, "positive": "cat"},
+    ],
+    ids=["accuracy", "each", "positive"],
+)
+def test_a_plan_on_confidences_outlasts_a_change_of_the_known_classes(asked, route, later, stopping):
+    """The labels bring a fox to light, which no model names, and `classes` may then rule out a stray word."""
+    truth = np.where(np.arange(900) % 15, TRUTH, "fox")
+    sure = np.random.default_rng(0).uniform(0.6, 1, 900)
+    straying = {"decisions": np.where(np.arange(900) % 50, SAID, "unsure"), "scores": sure}
+    candidates = {"a": {"decisions": SAID, "scores": sure[::-1]}, "b": straying}
+    sent = asked | {"score_of": "decision"} | (straying if route == "gate" else {"candidates": candidates})
+
+    def labels_of(plan):
+        index = sorted(item.id for item in plan.items)
+        return {"plan": plan, "labels": {"index": index, "value": truth[index]}}
+
+    first = library.plan(**sent, budget=100, stopping=stopping)
+    longer = library.plan(**sent, **later, **labels_of(first), budget=200)
+    for plan in first, longer:
+        assert set(first.categories[0].indices) <= set(plan.categories[0].indices)
+        verdict = getattr(library, route)(**sent, **later, **labels_of(plan)).verdict
+    if "recall" not in asked["require"]:
+        assert verdict == "pass"
+    elif later:
+        assert verdict == "fail"

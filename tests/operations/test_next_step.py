@@ -237,3 +237,14 @@ def test_a_plan_for_several_categories_names_its_whole_cost():
     step = ask("gate", **batch, sampling="random").next_step
     plan = ask("plan", **batch, budget=step.budget, confidence=step.confidence)
     assert f" {sum(len(each.indices) for each in plan.categories):,} " in step.advice
+
+
+def test_a_queue_that_has_seen_little_of_a_rare_class_goes_on_before_its_batch_is_called_too_small():
+    world = synthetic("calibrated", 0.01, size=30_000)
+    actions = []
+    for seed in range(8):
+        question = {"scope": "future", "require": {"f1": world.truth["f1"] - 0.05}}
+        user = User({"a": world}, question, np.random.default_rng(seed))
+        step = user.work(user.plan(budget=300, stopping="anytime")).next_step
+        actions += [step.action] if step else []
+    assert set(actions) == {"more_labels"}

@@ -157,9 +157,13 @@ def _has_classes(output: Any, is_decisions: bool) -> bool:
 
 
 def _decides_classes(given: Mapping[str, Any], words: Vocabulary) -> bool:
-    """Tell whether the decisions are more than a yes and a no."""
+    """Tell whether the decisions, or those of a candidate, are more than a yes and a no."""
+    if isinstance(candidates := given.get("candidates"), Mapping):
+        shared = {name: value for name, value in given.items() if name != "candidates"}
+        outputs = (own for own in candidates.values() if isinstance(own, Mapping))
+        return any(_decides_classes({**shared, **own}, words) for own in outputs)
     decisions = _list(given.get("decisions"))
-    has_scores = "scores" in given or "probabilities" in given
+    has_scores = given.get("scores", given.get("probabilities")) is not None
     if not isinstance(decisions, list) or (has_scores and given.get("score_of") != "decision"):
         return False
     return given["task"] != "binary" if "task" in given else not words.are_yes_or_no(Column(decisions))

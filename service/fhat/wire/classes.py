@@ -14,6 +14,7 @@ from fhat.wire import class_doubts, invalid
 from fhat.wire.asked import refuse_misleading
 from fhat.wire.batch_fields import BatchRequest
 from fhat.wire.class_matrix import Matrix, MatrixReader
+from fhat.wire.class_names import Answers
 from fhat.wire.column import Column
 from fhat.wire.errors import InputError, pointer, within
 from fhat.wire.item_fields import ROLES, SHARED, CategoryFields, Reference
@@ -21,6 +22,7 @@ from fhat.wire.model import Model
 from fhat.wire.names import Finder, nearest
 from fhat.wire.outputs import Rules, ignored_rows, require_length, sent_scores
 from fhat.wire.requests import PlanRequest
+from fhat.wire.vocabulary import Vocabulary
 from fhat.wire.weighting import class_shares, refusal_of_weights
 from fhat.words import say
 
@@ -49,16 +51,20 @@ def positive_of(request: BatchRequest, names: list[str]) -> str:
     return names[at]
 
 
-def _spread_over(request: BatchRequest, classes: int) -> int:
-    """Return how many classes share what a confidence leaves. A plan was drawn with its own number.
+def _spread_over(request: BatchRequest, classes: int, vocabulary: Vocabulary) -> int:
+    """Return how many classes share what a confidence leaves, or 0 if the scores are no confidences.
 
-    A new plan and a candidate never take more than their own, since a later plan could not tell how many.
+    A plan is drawn on the resulting scores, so it keeps one number, for all its candidates and whatever
+    classes are known later.
     """
-    planned = len(request.plan.by_name) if request.plan else 0
-    if planned < 2:
-        return classes
-    keeps_own = isinstance(request, PlanRequest) or getattr(request, "candidates", None)
-    return min(planned, classes) if keeps_own else planned
+    if request.score_of != "decision":
+        return 0
+    if request.plan:
+        return request.plan.spread_over if request.plan.spread_over > 1 else classes
+    if isinstance(request, PlanRequest) and request.candidates and request.classes is None:
+        decisions = [own.decisions for own in request.candidates.values() if own.decisions is not None]
+        return max(len(Answers(vocabulary, decisions, [], as_lists=False).classes()), 2)
+    return classes
 
 
 class Classes:
@@ -74,7 +80,8 @@ class Classes:
         self._finder = Finder(self.columns)
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
-        self._reader = MatrixReader(self._names, self.single, rules, _spread_over(request, len(names)))
+        self._spread_over = _spread_over(request, len(names), rules.vocabulary)
+        self._reader = MatrixReader(self._names, self.single, rules, self._spread_over)
         self.rules, self._are_seen = self._reader.rules, are_seen
         self._invalid: tuple[Bools | None, Bools | None] = None, None
         """The rows of the batch and of the reference whose decision is invalid, once those are read."""
@@ -145,7 +152,8 @@ class Classes:
         if self._tops and category.reference:
             reference = replace(category.reference, decided_class=self._tops[1])
             category = replace(category, decided_class=self._tops[0], reference=reference)
-        return replace(category, invalid=invalid, has_mixed_negatives=self.single and len(self._names) > 2)
+        is_mixed = self.single and len(self._names) > 2
+        return replace(category, invalid=invalid, has_mixed_negatives=is_mixed, spread_over=self._spread_over)
 
     def _judged(self, matrix: Matrix) -> NDArray[Any] | None:
         """Return for each item whether the judge names each class, or NaN where it gave no answer."""

@@ -100,7 +100,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     work = _merge(batch, categories)
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
-    stored = sealed(seed, stopping, plans, batch.confidence if is_strict else None)
+    confidence = batch.confidence if is_strict else None
+    stored = sealed(seed, stopping, plans, confidence, batch.categories[0].spread_over)
     has_one_forecast = is_one_sample or (average and not choice and not any(average.own))
     summary = _summary(categories[:1] if has_one_forecast else categories, len(work), stopping, batch)
     return PlanAnswer(summary, stored, tuple(categories), work)

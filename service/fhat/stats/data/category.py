@@ -71,6 +71,8 @@ class Category:
     plan_decisions: Bools | None = None
     has_mixed_negatives: bool = False
     """It is one of three or more classes that exclude each other."""
+    spread_over: int = 0
+    """Where its scores come from a confidence in each decision: the classes that share what is left."""
     decided_class: Ints | None = None
     """Where it is judged alone beside a reference: the position of the class that each row is put in."""
     training: Training | None = None

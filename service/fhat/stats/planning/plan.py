@@ -124,9 +124,13 @@ class CategoryPlan3(CategoryPlan2):
     """The `budget` that the caller named for a new queue, or 0. Extending the queue does not change it."""
     confidence: float | None = None
     """Where it is stricter than the default, that for which the plan was made. Later answers keep to it."""
+    spread_over: int = 0
+    """The classes that shared what each confidence left, or 0 if those are the plan's categories."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.spread_over and not 2 <= self.spread_over < LARGEST_WHOLE:
+            raise ValueError("its number of classes is out of range")
         if not (0 <= self.named_budget <= sum(self.sizes) and 0 <= (self.confidence or 0) <= 0.9999):
             raise ValueError("its named budget or its confidence is out of range")
 
@@ -135,7 +139,8 @@ class CategoryPlan3(CategoryPlan2):
         return self.named_budget
 
     def covered(self) -> tuple[Any, ...]:
-        return (*super().covered(), self.named_budget, self.confidence)
+        own = (*super().covered(), self.named_budget, self.confidence)
+        return (*own, self.spread_over) if self.spread_over else own
 
 
 def checksum(seed: int, stopping: Stopping, categories: tuple[CategoryPlan, ...]) -> str:
@@ -168,6 +173,11 @@ class Plan:
         """The confidence below which no answer on this plan's labels is given."""
         return 0.0
 
+    @property
+    def spread_over(self) -> int:
+        """The classes that shared what each confidence left. It is 1 where the plan does not tell."""
+        return getattr(self.categories[0], "spread_over", 0) or len(self.categories)
+
     def with_categories(self, categories: Sequence[CategoryPlan]) -> Self:
         """Return the plan for these categories, which must be in its format."""
         own = tuple(categories)
@@ -189,7 +199,7 @@ class Plan2(Plan):
 
 @dataclass(frozen=True)
 class Plan3(Plan):
-    """A queue with a budget that the caller named, or a plan with a strict confidence."""
+    """A queue with a budget that the caller named, or a plan with a strict confidence or unlisted classes."""
 
     version: Literal[3]  # type: ignore[assignment]
     categories: tuple[CategoryPlan3, ...]
@@ -209,11 +219,15 @@ def _in_format(kind: type[_Format], categories: Sequence[CategoryPlan3]) -> tupl
 
 
 def sealed(
-    seed: int, stopping: Stopping, categories: Sequence[CategoryPlan], confidence: float | None
+    seed: int, stopping: Stopping, categories: Sequence[CategoryPlan], confidence: float | None, spread: int
 ) -> Plan:
     """Return the plan with its checksum, in the oldest format that holds all of it."""
-    third = tuple(replace(CategoryPlan3(**vars(category)), confidence=confidence) for category in categories)
-    if confidence or any(category.named_budget for category in third):
+    spread = 0 if spread == len(categories) else spread
+    third = tuple(
+        replace(CategoryPlan3(**vars(category)), confidence=confidence, spread_over=spread)
+        for category in categories
+    )
+    if confidence or spread or any(category.named_budget for category in third):
         return Plan3(3, seed, stopping, third, checksum(seed, stopping, third))
     if any(category.clusters or category.judge for category in third):
         second = _in_format(CategoryPlan2, third)
