@@ -333,3 +333,18 @@ def test_where_no_verdict_is_in_sight_a_queue_is_not_tuned_to_its_first_ten_labe
     (own,) = run("plan", {"scores": scores, "require": {"f1": 0.3}}, Limits()).plan.categories
     assert own.focus >= 500
     assert own.budget >= 500
+
+
+@pytest.mark.parametrize(("passed_over", "warns"), [([], False), ([5], True)])
+def test_labels_that_another_class_drew_are_no_cause_for_a_warning_but_an_item_passed_over_is(
+    passed_over, warns
+):
+    rng = np.random.default_rng(0)
+    scores = rng.dirichlet([0.3] * 3, 600)
+    truth = (rng.random((600, 1)) > scores.cumsum(axis=1)).sum(axis=1)
+    sent = {"scores": scores.tolist(), "classes": [0, 1, 2], "require": {"f1": 0.7}}
+    plan = ask("plan", **sent, budget=100, stopping="anytime")
+    index = np.delete([item["id"] for item in plan["items"][:150]], passed_over)
+    labels = {"index": index.tolist(), "value": truth[index].tolist()}
+    answer = ask("gate", **sent, plan=plan["plan"], labels=labels)
+    assert any("labels_outside_plan" in codes(category) for category in answer["categories"]) == warns

@@ -7,6 +7,7 @@ import numpy as np
 
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
+from fhat.stats.data.columns import NO_LABELS
 from fhat.stats.data.review import as_planned
 from fhat.stats.designs.by_unit import labels_together
 from fhat.stats.designs.clustered import is_by_cluster, looks_self_weighting
@@ -65,8 +66,21 @@ def designs_of(categories: Sequence[Category], batch: Batch) -> Iterator[Design]
     """Yield the designs of these categories, each with notices of what the caller may not expect."""
     top = batch.top_class
     of_top = _declared(top, batch, Design()) if top and not batch.plan else Design()
-    for category in categories:
-        yield _design(category, batch, Design() if category is top else of_top)
+    designs = (_design(category, batch, Design() if category is top else of_top) for category in categories)
+    yield from _pooling_labels(categories, list(designs)) if batch.plan and len(categories) > 1 else designs
+
+
+def _pooling_labels(categories: Sequence[Category], designs: Sequence[Design]) -> Iterator[Design]:
+    """Yield a plan's designs, without the notice on unused labels where other categories drew all of them."""
+    samples = [design.sample.labels if design.sample else NO_LABELS for design in designs]
+    used = np.concatenate(
+        [own.ids.codes[drawn.index] for own, drawn in zip(categories, samples, strict=True)]
+    )
+    labelled = np.concatenate([own.ids.codes[own.labels.index] for own in categories])
+    is_any_lost = not np.isin(labelled, used).all()
+    for design in designs:
+        kept = (notice for notice in design.notices if is_any_lost or notice.code != "labels_outside_plan")
+        yield replace(design, notices=tuple(kept))
 
 
 def design_of(category: Category, batch: Batch) -> Design:

@@ -171,7 +171,7 @@ def _next_step(open_ones: Sequence[Situation], batch: Batch, advice: str) -> str
         for notice in situation.design.notices
         if notice.code == "labels_outside_plan"
     ]
-    # Among several categories, such labels are mostly other categories' items, and no sign of a gap.
+    # Among several categories, the first with such labels need not be the one with the gap.
     if gaps and len(batch.categories) == 1:
         return gaps[0].message
     return advice

@@ -39,6 +39,8 @@ def _cell(items: float, heat: float, place: str, wrong: Sequence[WrongItem]) -> 
 
 def _is_estimated(answer: EstimateAnswer) -> bool:
     """Tell whether labelled mistakes stand for others too."""
+    if all(category.labeled >= category.items for category in answer.categories):
+        return False
     return any(round(confusion.items) != confusion.labeled for confusion in answer.confusions)
 
 
