@@ -17,7 +17,7 @@ import pytest
 from benchmarks.limits import long_lists
 from benchmarks.serving import PARQUET, as_form, as_parquet
 from tests.server import call, descendants, server_process, wait_for
-from tests.web.test_server import BATCH, BODY, MIB, begin, finish
+from tests.web.test_server import BATCH, BODY, MIB, begin, finish, scrape
 
 # A model's name makes its job wait for a file, or take memory. It leaves its process's id in `folder`.
 SCRIPTED = """
@@ -34,7 +34,11 @@ def run(route, document, limits, real=operations.run):
             time.sleep(0.02)
     return real(route, document, limits)
 
-operations.run = run
+def to_json(answer, real=operations.to_json):
+    time.sleep(answer.model == "wordy")
+    return real(answer)
+
+operations.run, operations.to_json = run, to_json
 main()
 """
 
@@ -109,6 +113,20 @@ def test_a_quick_job_passes_slow_ones_and_one_that_is_not_quick_starts_anew_in_i
         service.release()
         assert [answer.result()[0] for answer in (large, first, second, third)] == [200] * 4
         assert (service.started("held2"), len(service.started("held4"))) == ([pid], 2)
+
+
+def test_a_job_that_passes_with_an_answer_that_is_slow_to_write_is_counted_once(scripted):
+    with scripted() as service:
+        for name in ("held", "held2"):
+            service.hold(name, size=0)
+        assert call(service.url, service.body("wordy"))[0] == 200
+        service.release()
+        totals = {
+            sample.labels.get("model"): sample.value
+            for sample in scrape(service.server)
+            if sample.name == "fhat_scored_items_total"
+        }
+        assert (len(service.started("wordy")), totals["wordy"]) == (1, len(BATCH["scores"]))
 
 
 def test_a_slow_job_that_cannot_pass_is_refused_when_its_wait_runs_out(scripted):

@@ -1,5 +1,6 @@
 """The work on one request, from its body to the bytes of its answer. It needs nothing of the connection."""
 
+import signal
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,8 @@ class Job:
     front_end: front_ends.Json
     wants_page: bool
     request_id: str
+    most_seconds: float = 0
+    """If it is not 0, the job's process ends unless the answer is known by then, and nothing is exported."""
 
     @cached_property
     def is_small(self) -> bool:
@@ -59,8 +62,12 @@ class Answerer:
 
     def _answer(self, job: Job) -> Reply:
         limits = self._settings.of_small_body() if is_slight(bytes(job.sent.body)) else self._settings
-        document = bodies.read_document(job.route, job.sent, limits)
-        answer, tallies = self._exporter.export(operations.run(job.route, document, limits))
+        signal.setitimer(signal.ITIMER_REAL, job.most_seconds)
+        try:
+            answer = operations.run(job.route, bodies.read_document(job.route, job.sent, limits), limits)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        answer, tallies = self._exporter.export(answer)
         if job.wants_page:
             return Reply(200, f"{HTML}; charset=utf-8", reports.render(answer, "html").encode(), tallies)
         return Reply(200, JSON, operations.to_json(answer), tallies)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from werkzeug.exceptions import InternalServerError
 
@@ -23,8 +24,11 @@ _HALF_CLOSED_SECONDS = 1.0
 """The time before a client counts as gone. One that only shut its half of the connection looks the same."""
 
 
-class _NotQuick(Exception):
-    """The job has used up its time in the passing lane."""
+class _Killed(InternalServerError):
+    description = (
+        "The process that worked on this request was killed, most likely for lack of memory. Send it again, "
+        "or give the service more memory."
+    )
 
 
 class Lanes:
@@ -42,12 +46,16 @@ class Lanes:
         While the small lane is full, a small job tries to pass. If it is not quick, it starts anew in turn.
         """
         lane = self._small if job.is_small else self._large
-        if not lane.acquire(blocking=False):
-            if job.is_small:
-                self._wait_for(self._passing, has_gone)
-                with suppress(_NotQuick):
-                    return self._do(job, self._passing, has_gone)
-            self._wait_for(lane, has_gone)
+        if lane.acquire(blocking=False):
+            return self._do(job, lane, has_gone)
+        if job.is_small:
+            self._wait_for(self._passing, has_gone)
+            if lane.acquire(blocking=False):  # A place has come free meanwhile.
+                self._passing.release()
+                return self._do(job, lane, has_gone)
+            with suppress(_Killed):
+                return self._do(replace(job, most_seconds=_PASSING_SECONDS), self._passing, has_gone)
+        self._wait_for(lane, has_gone)
         return self._do(job, lane, has_gone)
 
     def _wait_for(self, lane: threading.Semaphore, has_gone: Callable[[], bool]) -> None:
@@ -63,13 +71,10 @@ class Lanes:
         try:
             with self._process() as process:
                 process.begin(job)
-                self._watch(job, process, has_gone, is_passing=lane is self._passing)
+                self._watch(job, process, has_gone)
                 return process.reply()
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise InternalServerError(
-                "The process that worked on this request was killed, most likely for lack of memory. Send it "
-                "again, or give the service more memory."
-            ) from None
+            raise _Killed from None
         finally:
             lane.release()
 
@@ -89,7 +94,7 @@ class Lanes:
             else:
                 process.stop()
 
-    def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool], is_passing: bool) -> None:
+    def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool]) -> None:
         """Wait for the job's end, and raise if it must be stopped before.
 
         The limits on memory and time are last resorts, which no request within its dimensions should meet.
@@ -103,8 +108,6 @@ class Lanes:
                     "This small body took far more memory than was predicted, and was stopped. Send "
                     "it as JSON or CSV with no compression, or raise FHAT_MAX_SMALL_WORK_SECONDS."
                 )
-            if is_passing and seconds > _PASSING_SECONDS:
-                raise _NotQuick
             if seconds > _HALF_CLOSED_SECONDS and has_gone():
                 raise ClientGone
             if seconds > self._settings.work_timeout_seconds:

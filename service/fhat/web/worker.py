@@ -1,14 +1,7 @@
 """gunicorn's threaded worker, changed so that no client can hold a thread or stop the accept loop.
 
-- A client must keep up a minimum pace, or a stalled upload would keep its thread and its seat for ever.
-- Connections are closed in threads of their own. Otherwise each client that stays connected stalls the probes
-  for 2 s, and one with too large a body is reset before it reads its 413.
-- An error's `Connection: close` is honoured, so that a stalled client does not reuse its connection.
-- gunicorn's own refusals are problem details, not HTML pages.
-- A stopping worker closes its port, so that new connections do not hang.
-
-That uses gunicorn's internals, so its version has an upper bound. Run tests/web/test_server.py before you
-raise it.
+Each change says what goes wrong without it. They use gunicorn's internals, so its version has an upper bound.
+Run tests/web/test_server.py before you raise it.
 """
 
 import errno
