@@ -7138,6 +7138,8 @@ components:
           items: {$ref: '#/components/schemas/CategoryRecord'}
           type: array
         are_classes: {description: 'Each item is of just one of the categories. Default: `false`.', type: boolean}
+        classes_seen: {description: 'The categories are the classes that the items name, so no decision or label
+            is of any other class. Default: `false`.', type: boolean}
       required: [version, time, batch_id, categories]
       title: Record
       type: object

@@ -154,6 +154,11 @@ def _category(assessment: Assessment) -> CategoryRecord:
     return replace(record, reference=reference, banded=tuple(calibrated.banded.tolist()))
 
 
+def _has_labels_by_class(request: EstimateRequest | GateRequest) -> bool:
+    """Tell whether a table's rows say yes or no to one class each, and so nothing of a class not asked."""
+    return request.input is not None and any("category" in table.columns for table in request.input.tables)
+
+
 def record_of(
     assessments: Sequence[Assessment], request: EstimateRequest | GateRequest, time: datetime
 ) -> tuple[Record, tuple[Notice, ...]]:
@@ -174,5 +179,6 @@ def record_of(
         model=request.model,
         categories=categories,
         are_classes=are_classes,
+        classes_seen=assessments[0].batch.classes_seen and not _has_labels_by_class(request),
     )
     return record, (Notice.of("audit_incomplete"),) * is_cut_short

@@ -11,7 +11,7 @@ from fhat.operations.trend import words
 from fhat.operations.trend.alarms import Watch, foremost
 from fhat.operations.trend.answer import CategoryTrend, Period, SliceTrend, TrendAnswer, status_of
 from fhat.operations.trend.doubts import doubts_of, doubts_of_slice
-from fhat.operations.trend.history import Moment, by_slice, distinct, histories
+from fhat.operations.trend.history import Histories, Moment, by_slice, distinct
 from fhat.operations.trend.watched import further_metrics, limits_of
 from fhat.stats.estimators.finding import Confusion, Estimate, Finding, bound_all, disagree, estimates_of
 from fhat.stats.metrics.table import HEADLINE, AnyMetric, AnyStatistic, statistic_of
@@ -178,7 +178,10 @@ def _steps(
 def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     """Return each category's series, its pooled estimate, its alarm and its doubts."""
     records, notices = distinct(request.records, request.model)
-    found = histories(records)
+    histories = Histories(records, request.categories or ())
+    size = len(msgspec.json.encode(request.records)) if limits.allowance(is_small=True) else 0
+    refuse_steps([("records", "recorded part", histories.added_parts())], size, limits, {})
+    found = histories.moments()
     step = seconds_in(request.period)
     limits.check("max_categories", len(found), "categories", "/records")
     periods = sum(1 for moments in found.values() for _ in _by_period(moments, step))
@@ -193,9 +196,7 @@ def trend(request: TrendRequest, limits: Limits) -> TrendAnswer:
     stale_after = timedelta(seconds=seconds_in(request.stale_after))
     sliced = {name: by_slice(moments) for name, moments in found.items()}
     limits.check("max_periods", periods + sum(map(len, sliced.values())), "periods and slices", "/records")
-    if limits.allowance(is_small=True):
-        steps = _steps(found, sliced, step, len(reader.further))
-        refuse_steps(steps, len(msgspec.json.encode(request.records)), limits, {})
+    refuse_steps(_steps(found, sliced, step, len(reader.further)), size, limits, {})
     if (request.slice_require or request.slice_at_most) and not any(sliced.values()):
         notices += (Notice.of("option_unused.slice_limits"),)
     of_slices = {

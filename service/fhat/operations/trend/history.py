@@ -1,10 +1,11 @@
 """Records that can be added, by category and time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from fhat.stats.records.absent import absent_class
 from fhat.stats.records.audits import Audited, audits_of
 from fhat.stats.records.record import CategoryRecord, Part, Record
 from fhat.stats.types import SKIP, Notice, Slice
@@ -131,17 +132,48 @@ def _moments(parts: Iterable[tuple[datetime, Part]]) -> list[Moment]:
     return list(map(Moment, by_time, by_time.values(), audits_of(list(by_time.values()))))
 
 
-def histories(records: Sequence[Record]) -> dict[str, list[Moment]]:
-    """Return each category's moments, in the order of their names. The records must be `distinct`."""
-    found = defaultdict(list)
+def _by_name(records: Sequence[Record]) -> list[dict[str, CategoryRecord]]:
+    """Return each record's parts by their names, with each class in one spelling."""
     classes = [[part.name for part in record.categories] for record in records if record.are_classes]
     spellings = first_spellings(name for names in classes for name in names)
     if any(len(set(map(spellings.__getitem__, names))) < len(names) for names in classes):
         spellings = {}  # A batch has kept them apart.
-    for record in records:
-        for part in record.categories:
-            found[spellings.get(part.name, part.name)].append((record.time.astimezone(UTC), part))
-    return {name: _moments(parts) for name, parts in sorted(found.items())}
+    return [{spellings.get(part.name, part.name): part for part in record.categories} for record in records]
+
+
+def _has_positives(part: CategoryRecord) -> bool:
+    return part.audit is not None and any(cell.seen[1] for cell in part.audit.cells)
+
+
+class Histories:
+    """The parts of `distinct` records. A class counts in the batches that never name it too."""
+
+    def __init__(self, records: Sequence[Record], limited: Collection[str]) -> None:
+        """Take the records, and the names that have limits of their own."""
+        self._records = list(zip(records, _by_name(records), strict=True))
+        seen = [parts for record, parts in self._records if record.classes_seen]
+        self._classes = {
+            name for parts in seen for name, part in parts.items() if name in limited or _has_positives(part)
+        }
+        """Any other name may be a stray answer, which is no class."""
+
+    def added_parts(self) -> int:
+        """Return how many parts, those of slices too, stand in for classes that a record lacks."""
+        return sum(
+            (len(self._classes) - len(parts.keys() & self._classes)) * (1 + len(record.categories[0].slices))
+            for record, parts in self._records
+            if record.classes_seen
+        )
+
+    def moments(self) -> dict[str, list[Moment]]:
+        """Return each category's moments, in the order of their names."""
+        found = defaultdict(list)
+        for record, parts in self._records:
+            if record.classes_seen and (lacking := self._classes - parts.keys()):
+                parts = parts | dict.fromkeys(lacking, absent_class(record))
+            for name, part in parts.items():
+                found[name].append((record.time.astimezone(UTC), part))
+        return {name: _moments(parts) for name, parts in sorted(found.items())}
 
 
 def by_slice(moments: Sequence[Moment]) -> dict[Slice, list[Moment]]:

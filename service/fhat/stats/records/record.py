@@ -229,6 +229,8 @@ class Record:
     categories: tuple[CategoryRecord, ...]
     are_classes: bool = False
     """Each item is of just one of the categories."""
+    classes_seen: bool = False
+    """The categories are the classes that the items name, so no decision or label is of any other class."""
 
     def __post_init__(self) -> None:
         names = {category.name for category in self.categories}
