@@ -3564,13 +3564,17 @@ components:
         notices:
           items: {$ref: '#/components/schemas/Notice'}
           type: array
+        side_effects:
+          description: 'Where the chosen threshold was searched for: its precision or recall, if that has no limit.'
+          items: {$ref: '#/components/schemas/SideEffect'}
+          type: array
         input:
           anyOf:
           - {$ref: '#/components/schemas/Input'}
           - {type: 'null'}
           description: How the tables were read, if there were any.
       required: [verdict, summary, headline, chosen, candidates, objective, is_maximized, policy, next_step, model,
-        confidence, scope, notices, input]
+        confidence, scope, notices, side_effects, input]
       title: ChooseAnswer
       type: object
     ChooseRequest:
@@ -7486,6 +7490,20 @@ components:
         at: {description: The one that was picked., type: number, format: double}
       required: [trials, passing, at]
       title: Searched
+      type: object
+    SideEffect:
+      description: A metric that the chosen threshold moves, and that nothing limits.
+      properties:
+        metric: {type: string}
+        value: {description: 'With several categories, their mean.', type: number, format: double}
+        basis:
+          anyOf:
+          - enum: [labels, reference, scores]
+            type: string
+          - {type: 'null'}
+          description: What `value` rests on, or null for a guess.
+      required: [metric, value, basis]
+      title: SideEffect
       type: object
     SignTest:
       description: Two methods, on the runs of the same category and trial.

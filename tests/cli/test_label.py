@@ -19,6 +19,7 @@ from selenium.webdriver import ActionChains, Keys
 import fhat as library
 from fhat.cli.label import desk
 from fhat.cli.label.job import Job
+from fhat.cli.label.session import Session
 from fhat.wire.limits import Limits
 from tests.browser import NARROW, find, launched, read, resize
 from tests.command import INSTALLED, ROOT, environment, fhat, model, rows_of
@@ -271,6 +272,39 @@ def test_taking_up_a_job_keeps_each_categorys_budget():
     first, plan = opened().work, json.loads(Path("plan.json").read_text())
     assert len({category["budget"] for category in plan["categories"]}) == 2
     assert opened().work.csv_rows() == first.csv_rows()
+
+
+def test_the_page_asks_no_more_about_a_category_that_has_its_verdict():
+    tables = [model(2000, seed).assign(category=name) for seed, name in enumerate("ab")]
+    table = pd.concat(tables, ignore_index=True).assign(id=range(4000))
+    table.drop(columns="label").to_csv("t.csv", index=False)
+    limit = tables[1].label[tables[1].score >= 0.5].mean()
+    Path("fhat.toml").write_text(
+        f"categories.a.require.precision = 0.3\ncategories.b.require.precision = {limit}\n"
+    )
+    session = Session(Job({"files": ("t.csv",), "budget": ("200",)}, Limits()))
+
+    def label(count):
+        tasks = []
+        while len(tasks) < count and (task := session.desk.next_for("me")):
+            session.desk.answer("me", task.key, [str(table.label[int(task.key)])])
+            tasks.append(task)
+        return {name for task in tasks for name in task.needed_by}
+
+    with ThreadPoolExecutor() as pool:
+        assert label(80) == {"a", "b"}
+        pool.submit(session.until_over)
+        wait_for(lambda: session.checked == session.desk.version)
+        session.wants_end.set()
+    session.desk.is_open = True
+    assert label(400) == {"b"}
+    assert (session.desk.is_complete, session.desk.done) == (True, 240)
+
+
+def test_the_work_left_counts_the_items_of_each_open_category():
+    in_long_form(lambda table: table.index)
+    items = opened(budget="90", require="f1=0.7", show="text")
+    assert [items.items_for(steps) for steps in ({"a": 20}, {"a": 20, "c": 5}, {"b": 100})] == [20, 25, 100]
 
 
 def test_several_candidates_are_labelled_for_a_choice():

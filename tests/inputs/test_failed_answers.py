@@ -263,3 +263,26 @@ def test_a_plan_on_confidences_outlasts_a_change_of_the_known_classes(asked, rou
         assert verdict == "pass"
     elif later:
         assert verdict == "fail"
+
+
+@pytest.mark.parametrize("stopping", ["fixed", "anytime"])
+def test_a_plan_lets_no_rival_s_stray_word_move_the_ranking_of_low_confidences(stopping):
+    sure = np.random.default_rng(0).uniform(0.05, 1, 900)
+    own = {"decisions": SAID, "scores": sure}
+    straying = {"decisions": np.where(np.arange(900) % 2, SAID, "unsure"), "scores": sure[::-1]}
+    sent = {"score_of": "decision", "scope": "batch"}
+    alone = library.estimate(**own, **sent, labels=TRUTH, metrics=["roc_auc"])
+    area = min(category.best.metrics["roc_auc"].value for category in alone.categories)
+    for lead, verdict in (0.005, "pass"), (-0.005, "fail"):
+        asked = sent | {"candidates": {"a": own, "b": straying}, "require": {"roc_auc": area - lead}}
+        plan = library.plan(**asked, budget=100, stopping=stopping)
+        assert library.choose(**asked, plan=plan, labels=TRUTH).verdict == verdict
+
+
+def test_a_plan_for_candidates_serves_a_review_band_though_only_one_has_a_stray_word():
+    sure = np.random.default_rng(0).uniform(0.5, 1, 900)
+    straying = {"decisions": np.where(np.arange(900) % 50, SAID, "unsure"), "scores": sure[::-1]}
+    candidates = {"a": {"decisions": SAID, "scores": sure}, "b": straying}
+    sent = {"candidates": candidates, "score_of": "decision", "review": [0, 0.6], "require": {"f1": 0.5}}
+    plan = library.plan(**sent, budget=100)
+    assert library.choose(**sent, plan=plan, labels=TRUTH).verdict == "pass"

@@ -1,5 +1,6 @@
 """Where an error proposes a command, that command gives the right values."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 from scipy.special import softmax
 
+import fhat as library
 from tests.command import fhat
 from tests.inputs.scoring import expected, values
 
@@ -42,6 +44,7 @@ def per_class(scores, prefix=""):
     [
         ({"churn_probability": SCORE, "ground_truth": YES}, expected(YES, SCORE >= 0.5)),
         ({"age": YES + 30, "risk": SCORE, "target": YES}, expected(YES, SCORE >= 0.5)),
+        ({"is_ant": YES, "is_odd": np.arange(120) % 2, "prob": SCORE}, expected(YES, SCORE >= 0.5)),
         ({"y_true": YES, "y_pred": (SCORE > 0.7) * 1}, expected(YES, SCORE > 0.7)),
         ({"y_true": YES, "y_pred": (SCORE > 0.7) * 1, "y_prob": SCORE}, expected(YES, SCORE > 0.7)),
         ({"late": YES, "predicted_late": (SCORE > 0.7) * 1}, expected(YES, SCORE > 0.7)),
@@ -135,3 +138,33 @@ def test_options_under_which_the_table_is_still_unreadable_are_not_proposed():
     assert "--columns label=truth,score=prob" in fhat("estimate t.csv").err
     Path("t.csv").write_text("id,prob,truth\na,0.9,cat\nb,0.2,dog\nc,0.4,fox\n")
     assert "score=prob" not in fhat("estimate t.csv").err
+
+
+def test_a_column_that_only_repeats_the_model_s_decision_is_not_proposed_as_the_truth():
+    pd.DataFrame({"is_flagged": (SCORE > 0.5) * 1, "prob": SCORE}).to_csv("t.csv", index=False)
+    assert as_proposed("estimate t.csv")["categories"][0]["labeled"] == 0
+
+
+PROPOSED = [
+    ({"churn_probability": SCORE, "ground_truth": YES}, expected(YES, SCORE >= 0.5)),
+    ({**per_class(SHARES), "actual": TRUE}, MACRO),
+]
+
+
+@pytest.mark.parametrize(("columns", "right"), PROPOSED)
+def test_the_keywords_that_are_proposed_in_python_work_when_pasted(columns, right):
+    pd.DataFrame(columns).to_csv("t.csv", index=False)
+    with pytest.raises(library.InputError) as refused:
+        library.estimate("t.csv")
+    keywords = ", ".join(re.findall("`(.+?=.+?)`", str(refused.value)))
+    answer = eval(f"library.estimate('t.csv', {keywords})")
+    assert headline(answer.to_dict()) == approx(right)
+
+
+@pytest.mark.parametrize("columns", [columns for columns, _ in PROPOSED])
+def test_the_lines_that_an_audit_proposes_for_its_policy_work_when_pasted(columns):
+    Path("scores").mkdir()
+    pd.DataFrame(columns).to_csv("scores/2026-01-01.csv", index=False)
+    Path("fhat.toml").write_text("\n".join(re.findall("`(.+? = .+?)`", fhat("audit .").err)))
+    fhat("audit .")
+    assert Path("records/2026-01-01.jsonl").exists()

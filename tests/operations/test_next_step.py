@@ -248,3 +248,14 @@ def test_a_queue_that_has_seen_little_of_a_rare_class_goes_on_before_its_batch_i
         step = user.work(user.plan(budget=300, stopping="anytime")).next_step
         actions += [step.action] if step else []
     assert set(actions) == {"more_labels"}
+
+
+def test_a_queue_on_a_large_batch_is_not_drawn_out_for_thousands_of_labels_in_the_hope_of_luck():
+    rng = np.random.default_rng(1)
+    scores = np.append(rng.uniform(0.7, 1, 300), rng.beta(1, 300, 50_000))
+    truth = rng.random(len(scores)) < scores
+    question = {"scores": scores, "require": {"precision": truth[:300].mean() - 0.02, "recall": 0.3}}
+    plan = ask("plan", **question, budget=2500, stopping="anytime", seed=1)
+    index = np.array(plan.categories[0].indices)
+    answer = ask("gate", **question, plan=plan.plan, labels={"index": index, "value": truth[index]})
+    assert answer.next_step.action == "more_items"

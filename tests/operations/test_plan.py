@@ -348,3 +348,30 @@ def test_labels_that_another_class_drew_are_no_cause_for_a_warning_but_an_item_p
     labels = {"index": index.tolist(), "value": truth[index].tolist()}
     answer = ask("gate", **sent, plan=plan["plan"], labels=labels)
     assert any("labels_outside_plan" in codes(category) for category in answer["categories"]) == warns
+
+
+def test_a_queue_that_one_blank_holds_up_names_it_though_other_categories_use_all_the_labels():
+    rng = np.random.default_rng(0)
+    scores = rng.beta(0.2, 0.3, (2, 600))
+    truth = (rng.random(scores.shape) < scores).astype(int)
+    sent = {"a": {"scores": scores[0].tolist()}, "b": {"scores": scores[1].tolist()}}
+    plan = ask("plan", categories=sent, require={"f1": 0.7}, budget=600, stopping="anytime")
+    blank = plan["categories"][0]["indices"][4]
+    sent["a"]["labels"] = [None if at == blank else label for at, label in enumerate(truth[0].tolist())]
+    sent["b"]["labels"] = truth[1].tolist()
+    answer = ask("gate", categories=sent, require={"f1": 0.7}, plan=plan["plan"])
+    (notice,) = (own for own in answer["categories"][0]["notices"] if own["code"] == "labels_outside_plan")
+    assert notice["parameters"]["id"] == blank
+    assert notice["message"] in answer["summary"]
+
+
+def test_all_categories_advance_at_one_pace_down_the_work_list_whatever_their_budgets():
+    scores = np.random.default_rng(0).beta(0.2, 0.3, (2, 3000))
+    sent = {
+        name: {"scores": own.tolist(), "require": {"f1": least}}
+        for name, own, least in zip("ab", scores, (0.5, 0.75), strict=True)
+    }
+    plan = ask("plan", categories=sent)
+    heads = [category["indices"] for category in plan["categories"]]
+    assert max(map(len, heads)) > 2 * min(map(len, heads))
+    assert {item["id"] for item in plan["items"][:60]} >= {at for head in heads for at in head[:30]}

@@ -151,3 +151,8 @@ def test_a_reference_that_grows_is_not_taken_for_several_independent_ones():
         return precision.high - precision.low
 
     assert width(range(505, 531, 5)) == pytest.approx(width([530] * 6), rel=0.15)
+
+
+@pytest.mark.parametrize(("least", "is_quiet"), [(0.1, True), (0.99, False)])
+def test_a_trend_is_true_only_while_it_is_quiet(least, is_quiet):
+    assert bool(fhat.trend([recorded(**SET)], require={"f1": least})) == is_quiet

@@ -122,9 +122,9 @@ def test_a_choice_among_multiclass_models_passes_on_its_own_plan():
 def test_a_choice_says_when_only_a_far_worse_setting_could_be_shown_to_pass():
     labels, scores = fraud(separations=(4.0,))
     asked = {"scores": scores["a"], "require": {"recall": 0.8}, "maximize": "precision"}
-    few = fhat.choose(**asked, **of_plan(fhat.plan(**asked, budget=1000), labels))
+    few = fhat.choose(**asked, **of_plan(fhat.plan(**asked, budget=1500), labels))
     every = fhat.choose(**asked, labels=labels, sampling="random")
-    assert few.chosen.value < 0.5 < every.chosen.value
+    assert few.chosen.value < every.chosen.value - 0.1
     assert ["choice_cautious" in {notice.code for notice in own.notices} for own in (few, every)] == [
         True,
         False,
@@ -150,3 +150,20 @@ def test_a_class_with_few_labelled_positives_does_not_turn_a_good_model_away():
         return fhat.gate(**sent, require={"recall": 0.82}, sampling="random").next_step.action
 
     assert list(map(action, range(6))).count("new_plan") >= 5
+
+
+def test_a_choice_ships_no_threshold_that_flags_nearly_everything_while_a_good_one_is_within_reach():
+    labels, scores = fraud(separations=(4.0,))
+    asked = {"scores": scores["a"], "require": {"recall": 0.8}}
+    for budget in 100, 200, 400:
+        answer = fhat.choose(**asked, **of_plan(fhat.plan(**asked, maximize="f1", budget=budget), labels))
+        assert (scores["a"] >= answer.candidates[0].threshold).mean() < 0.3
+        assert answer.chosen or answer.next_step.action == "new_plan"
+
+
+def test_a_chosen_threshold_comes_with_the_precision_that_it_costs():
+    labels, scores = fraud(separations=(4.0,))
+    answer = fhat.choose(scores["a"], labels=labels, sampling="random", require={"recall": 0.9})
+    (effect,) = answer.side_effects
+    assert (effect.metric, effect.basis) == ("precision", "labels")
+    assert effect.value == pytest.approx(labels[scores["a"] >= answer.chosen.threshold].mean())

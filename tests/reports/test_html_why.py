@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+import fhat
 from tests.answers import ask
 from tests.browser import NARROW, WIDE, find, find_all, read, visible
 from tests.pages import figure, rows
@@ -63,3 +64,12 @@ def test_a_category_that_a_slice_holds_up_shows_no_pass(show):
         ("held", "fail"),
         ("good", "pass"),
     ]
+
+
+def test_mistakes_that_count_by_their_class_s_prevalence_are_shown_beside_the_labelled_ones():
+    labels = np.arange(300) % 3
+    sent = {"decisions": np.where(np.arange(300) % 10, labels, 0), "labels": labels, "classes": [0, 1, 2]}
+    weighted = fhat.estimate(**sent, sampling="by_class", prevalence={"0": 0.9, "1": 0.09, "2": 0.01})
+    plain = fhat.estimate(**sent, sampling="random")
+    pages = (fhat.render(answer, "html") for answer in (weighted, plain))
+    assert ["Items, estimated" in page for page in pages] == [True, False]

@@ -44,6 +44,8 @@ class WorkList:
     order_heading: str
     """The heading of the rows' numbers, by which a sort can be undone."""
     shown: list[tuple[str, list[str]]]
+    needed_by: list[tuple[str, ...]]
+    """The categories that wait for each row's label."""
 
     @property
     def skip(self) -> str:
@@ -157,7 +159,11 @@ def make_work_list(
     while order in map(folded, batch.sheet.layout.columns.values()):
         order = f"list_{order}"
     carried = shown_columns(batch, show, [places[entry][1] for entry in entries], order, notes)
-    return WorkList(keys, roles, heading, labels, choices if batch.classes else choices[::-1], order, carried)
+    needed_by: list[tuple[str, ...]] = [(str(name),) for name, _ in entries]
+    if not batch.names:
+        needed_by = [item.categories for item in answer.items]
+    offered = choices if batch.classes else choices[::-1]
+    return WorkList(keys, roles, heading, labels, offered, order, carried, needed_by)
 
 
 def _no_and_yes(positive: str | None) -> tuple[str, str]:

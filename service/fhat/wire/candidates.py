@@ -10,7 +10,7 @@ from fhat.stats.data.category import Category
 from fhat.stats.designs.planned import score_fingerprint
 from fhat.stats.designs.unplanned_classes import with_lent_sample
 from fhat.stats.types import Floats
-from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, sent_fields
+from fhat.wire.batch_fields import OF_ONE_MODEL, changed, holders_of, own_fields, sent_fields
 from fhat.wire.batches import read_batch, rows_of
 from fhat.wire.doubts import is_searched
 from fhat.wire.errors import Flaw, InputError, path_of, pointer
@@ -115,16 +115,20 @@ def _consensus(categories: Sequence[Category], fingerprint: str) -> Floats:
     return consensus(naming) if naming and score_fingerprint(categories[0], scores) != fingerprint else scores
 
 
-def _planned(batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
+def _as_planned(category: Category) -> Category:
+    """Return a candidate's category with the scores that a plan would have been drawn on."""
+    return category if category.plan_scores is None else replace(category, scores=category.plan_scores)
+
+
+def _planned(request: ChoiceFields, batches: Sequence[Batch]) -> dict[str, dict[str, Any]]:
     """Return, by category, what the plan was drawn on: one candidate's output, or else their consensus."""
     plan, found = batches[0].plan, dict[str, dict[str, Any]]()
     for planned in plan.categories if plan and len(batches) > 1 else ():
-        categories = alike(batches, planned.name)
-        if (
-            not categories
-            or categories[0].plan_scores is not None
-            or categories[0].plan_decisions is not None
-        ):
+        categories = list(map(_as_planned, alike(batches, planned.name)))
+        if not categories:
+            continue
+        sent = own_fields(request, categories[0])
+        if sent.plan_scores is not None or sent.plan_decisions is not None:
             continue
         drawn = next(
             (
@@ -182,5 +186,5 @@ def read_candidates(request: ChoiceFields, limits: Limits) -> dict[str, tuple[En
     if _differ_in_padding(batches.values()) and request.ignored_items is None:
         return read_candidates(request.model_copy(update={"ignored_items": "padding"}), limits)
     _require_same_items(batches)
-    planned = _planned(list(batches.values()))
+    planned = _planned(request, list(batches.values()))
     return {entrant.name: (replace(entrant, planned=planned), batches[entrant.name]) for entrant in entrants}

@@ -81,7 +81,11 @@ class Classes:
         self.request = request = self._with_own_spellings(request)
         self._check_fields()
         self._spread_over = _spread_over(request, len(names), rules.vocabulary)
-        self._reader = MatrixReader(self._names, self.single, rules, self._spread_over)
+        # Low confidences rank differently among more classes, and a plan must not move a metric.
+        ranks_own = rules.ranks and self._spread_over and not isinstance(request, PlanRequest)
+        self._reader = MatrixReader(
+            self._names, self.single, rules, len(names) if ranks_own else self._spread_over
+        )
         self.rules, self._are_seen = self._reader.rules, are_seen
         self._invalid: tuple[Bools | None, Bools | None] = None, None
         """The rows of the batch and of the reference whose decision is invalid, once those are read."""
@@ -106,12 +110,11 @@ class Classes:
 
     def categories(self) -> dict[str, CategoryFields]:
         """Return the fields of each class and, for multiclass, of `TOP_CLASS`."""
-        request, planned = self.request, None
+        request = self.request
         matrix = self._reader.read(
             *sent_scores(request, self._reader.sent_rules.scale), request.decisions, request.labels
         )
-        if request.plan_scores is not None or request.plan_decisions is not None:
-            planned = self._reader.read("plan_scores", request.plan_scores, request.plan_decisions)
+        planned = self._planned()
         with within("/baseline"):
             old = request.baseline
             baseline = self._reader.read("scores", old.scores, old.decisions) if old else None
@@ -143,6 +146,15 @@ class Classes:
             own = (request.categories or {}).get(name, CategoryFields())
             categories[name] = own.model_copy(update=fields)
         return categories
+
+    def _planned(self) -> Matrix | None:
+        """Return the output that the plan was drawn on, unless that is the one to be judged."""
+        request, reader = self.request, replace(self._reader, spread_over=self._spread_over)
+        if request.plan_scores is not None or request.plan_decisions is not None:
+            return reader.read("plan_scores", request.plan_scores, request.plan_decisions)
+        if reader.spread_over == self._reader.spread_over:
+            return None
+        return reader.read(*sent_scores(request, reader.sent_rules.scale), request.decisions)
 
     def marked(self, category: Category) -> Category:
         """Return a category that was read from `categories`, with what its fields could not say."""

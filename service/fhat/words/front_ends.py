@@ -31,6 +31,7 @@ _COLUMNS = {
 """The fields that a table has as a column."""
 _WITHOUT_FLAG = ("categories", "systems", "candidates", "records", "runs", "probabilities")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_NEXT_ROLE = re.compile(r",(?=\w+=)")
 
 
 class Json:
@@ -81,11 +82,7 @@ class Python(Json):
     name = "python"
 
     def _setting(self, name: str, value: str) -> str:
-        if name == "columns" and value:
-            value = json.dumps(dict([value.split("=", 1)]), ensure_ascii=False)
-        elif value and not _NUMBER.fullmatch(value):
-            value = json.dumps(value, ensure_ascii=False)
-        return f"`{name}={value}`" if value else f"`{name}`"
+        return f"`{name}={_literal(name, value)}`" if value else f"`{name}`"
 
     def route(self, name: str) -> str:
         return f"`fhat.{name}`"
@@ -123,11 +120,26 @@ class Audit(Command):
     name = "audit"
 
     def _setting(self, name: str, value: str) -> str:
-        written = value if _NUMBER.fullmatch(value) else json.dumps(value, ensure_ascii=False)
-        return f"`{name} = {written}` in fhat.toml" if value else f"`{name}` in fhat.toml"
+        return (
+            f"`{name} = {_literal(name, value, ' = ')}` in fhat.toml" if value else f"`{name}` in fhat.toml"
+        )
 
     def route(self, name: str) -> str:
         return "`fhat label FOLDER` or the lists in to-label/" if name == "plan" else super().route(name)
+
+
+def _literal(name: str, value: str, colon: str = ": ") -> str:
+    """Return an option's text as Python writes its value or, with an equals sign for the colon, as TOML."""
+    typed: object = value
+    if name == "columns":
+        typed = dict(pair.split("=", 1) for pair in _NEXT_ROLE.split(value))
+    elif name == "classes":
+        typed = value.split(",")
+    elif name in ("by", "explain"):
+        typed = [value]
+    elif _NUMBER.fullmatch(value):
+        return value
+    return json.dumps(typed, ensure_ascii=False, separators=(", ", colon))
 
 
 def _limits(text: str) -> dict[str, float]:

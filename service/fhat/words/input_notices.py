@@ -94,8 +94,7 @@ TEMPLATES = {
         "so, say {option.labels_per:item}. If each row was labelled once, say {option.labels_per:row}."
     ),
     "decisions_invalid": (
-        "Decisions that are empty: {count:,}. Each flags nothing, and so misses its item. `invalid_rate` is "
-        "their share."
+        "Decisions that are empty: {count:,}. Each counts as flagging nothing. `invalid_rate` is their share."
     ),
     "decisions_invalid.lucky": (
         "An invalid decision is taken as a no, which on a negative is right only by luck. So no verdict on "
@@ -108,8 +107,8 @@ TEMPLATES = {
         "write 0 or, in a list of classes, `none`."
     ),
     "decisions_invalid.stray": (
-        "Decisions that are empty or none of the classes: {count:,}, such as {words!l}. Each flags nothing, "
-        "and so misses its item. `invalid_rate` is their share."
+        "Decisions that are empty or none of the classes: {count:,}, such as {words!l}. Each counts as a "
+        "miss of the true class. `invalid_rate` is their share."
     ),
     "decisions_unused": (
         "The column {name!r} looks like a model's own decisions, and differs from the default threshold's "

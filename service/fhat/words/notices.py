@@ -31,8 +31,8 @@ TEMPLATES = {
         "takes about {needed:,} labels."
     ),
     "calibration_outdated": (
-        "Without labels, {title} is claimed {points:.1f} points {direction} than the audits find. Calibrate "
-        "again, on fresh random labels."
+        "Without labels, {title} is claimed {points:.1f} points {direction} than the audits find. To mend "
+        "that claim, calibrate on fresh random labels."
     ),
     "calibrator_biased": (
         "The calibrator learnt from a training set, from selected labels, or from a sample that was in "
@@ -48,7 +48,7 @@ TEMPLATES = {
         "The calibrator's labels were perfectly separated by the scores, so it may be far too sure of itself."
     ),
     "choice_cautious": (
-        "Only a very cautious setting could be shown to pass. Another likely meets the limits too, with "
+        "These labels show a pass only for a poor setting. Another likely meets the limits too, with "
         "{title} of about {value:.2f}. It takes more labels to show that: make a plan with a larger "
         "{option.budget}."
     ),

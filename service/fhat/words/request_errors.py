@@ -176,7 +176,7 @@ TEMPLATES = {
     "no_scores.empty": "{name!o} is empty. Send a score for each item.",
     "not_a_calibrator": "Send a calibrator, or the answer of calibrate.",
     "not_a_list": "Send a list with one entry per item, not {value!r}.",
-    "not_an_object": "Send an object here.",
+    "not_an_object": "Send an object here: names with their values, in braces.",
     "not_an_object.body": '{error}. Send a JSON object, such as {{"scores": [0.9, 0.2]}}.',
     "not_json_number": "{value}, at byte {byte}, is not JSON. Send a finite number.",
     "not_json_number.label": "{value}, at byte {byte}, is not JSON. Send null for an item with no label.",

@@ -1,14 +1,14 @@
 """The items of a work list, as they are handed out to labellers and come back.
 
 They go out in the list's order, and one that is not answered goes out again. The gate reads only the unbroken
-head of a queue, so no labeller's pace or choice can bias it.
+head of a queue, so no labeller's pace or choice can bias it. A category that has its verdict needs no more.
 """
 
 import itertools
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from fhat.cli import spelling
@@ -27,6 +27,8 @@ class Task:
 
     key: str
     rows: Sequence[int]
+    needed_by: frozenset[str]
+    """The categories that wait for those rows."""
 
 
 def _tasks(work: WorkList) -> dict[str, Task]:
@@ -41,7 +43,8 @@ def _tasks(work: WorkList) -> dict[str, Task]:
         rows = list(run)
         while key in tasks:
             key += "+"
-        tasks[key] = Task(key, [row for row in rows if not work.labels[row]] or rows)
+        rows = [row for row in rows if not work.labels[row]] or rows
+        tasks[key] = Task(key, rows, frozenset(name for row in rows for name in work.needed_by[row]))
     return tasks
 
 
@@ -56,6 +59,8 @@ class Desk:
         self.version = 0
         """A number that rises with each change to the list."""
         self.is_open = True
+        self.decided: Set[str] = frozenset()
+        """The categories whose items no longer go out."""
         self.load(work)
 
     def load(self, work: WorkList) -> None:
@@ -79,6 +84,30 @@ class Desk:
         with self._lock:
             return sum(map(self._is_done, self.tasks.values()))
 
+    def _is_wanted(self, task: Task) -> bool:
+        return not (self._is_done(task) or task.needed_by <= self.decided)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no item is left to go out."""
+        with self._lock:
+            return not any(map(self._is_wanted, self.tasks.values()))
+
+    def items_for(self, steps: Mapping[str, int]) -> int:
+        """Return how many more items take each of these categories so many steps along its queue."""
+        left = dict(steps)
+        started: set[str] = set()
+        items = 0
+        with self._lock:
+            for task in self.tasks.values():
+                is_blank = not self._is_done(task)
+                names = [name for name in task.needed_by if left.get(name) and (is_blank or name in started)]
+                started.update(names)
+                for name in names:
+                    left[name] -= 1
+                items += is_blank and bool(names)
+        return items + sum(left.values())  # The rest lie past the list's end.
+
     def can_undo(self, labeller: str) -> bool:
         """Tell whether that labeller has given an answer since the command began."""
         return bool(self._history.get(labeller))
@@ -93,7 +122,7 @@ class Desk:
             for seconds in (LEASE_SECONDS, _LAST_LEASE_SECONDS):
                 taken = {key for key, since in self._leases.values() if now - since < seconds}
                 for task in self.tasks.values():
-                    if task.key not in taken and not self._is_done(task):
+                    if task.key not in taken and self._is_wanted(task):
                         self._leases[labeller] = task.key, now
                         return task
             return None

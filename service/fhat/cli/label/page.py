@@ -103,7 +103,7 @@ class Page:
             "item"
             if task
             else "list_done"
-            if is_settled and session.is_complete and session.job.may_grow
+            if is_settled and session.desk.is_complete and session.job.may_grow
             else "wait"
         )
 

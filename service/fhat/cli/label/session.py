@@ -13,6 +13,7 @@ from fhat.cli.label.job import Job
 from fhat.cli.messages import tell
 from fhat.cli.next_commands import carried
 from fhat.operations.advice.larger_set import rounded
+from fhat.operations.gate.answer import GateAnswer, every_check
 from fhat.wire.errors import InputError
 
 _LOOK_SECONDS = 0.05
@@ -24,6 +25,15 @@ _MEMORY = 0.3
 _LEAST_LEFT = 0.1
 """The least work left, as a share of the labels so far. Past a forecast, a verdict is seldom nearer."""
 _OF_VERDICTS = (Exit.DONE, Exit.FAIL, Exit.UNDECIDED)
+
+
+def _decided(answer: Any) -> set[str]:
+    """Return the categories that have their verdict, unless an average or the like still needs them all."""
+    if not isinstance(answer, GateAnswer):
+        return set()
+    if any(check.verdict == "undecided" and check.kind != "min_categories" for check in every_check(answer)):
+        return set()
+    return {own.name for own in answer.categories if every_check(own) and own.verdict != "undecided"}
 
 
 class Session:
@@ -46,11 +56,6 @@ class Session:
         self._expected: float | None = None
 
     @property
-    def is_complete(self) -> bool:
-        """Whether every item of the list has its labels."""
-        return self.desk.done == len(self.desk.tasks)
-
-    @property
     def remaining(self) -> int | None:
         """About how many more items it takes, or None if it is too early to tell."""
         done = self.desk.done
@@ -60,13 +65,11 @@ class Session:
 
     def _forecast(self, done: int) -> None:
         """Move the expected total towards the last check's forecast, which one label can swing."""
-        needs = [
-            getattr(category, "labels_needed_median", None) or 0
-            for category in getattr(self.answer, "categories", ())
-        ]
-        if done < _FIRST_FORECAST or not any(needs):
+        categories = self.answer.categories if isinstance(self.answer, GateAnswer) else ()
+        steps = {own.name: own.labels_needed_median for own in categories if own.labels_needed_median}
+        if done < _FIRST_FORECAST or not steps:
             return
-        forecast = done + max(needs) * len(self.desk.tasks) / self.job.budget
+        forecast = done + self.desk.items_for(steps)
         weight = min(abs(done - self._answered_then) / (_MEMORY * done), 1)
         self._expected = (self._expected or forecast) ** (1 - weight) * forecast**weight
 
@@ -84,6 +87,7 @@ class Session:
         self.answer = (
             operations.from_json(self.job.command, ended.stdout) if ended.returncode in _OF_VERDICTS else None
         )
+        self.desk.decided = _decided(self.answer)
         self._forecast(done)
         self.checked, self._answered_then = version, done
         step = getattr(self.answer, "next_step", None)
@@ -112,9 +116,9 @@ class Session:
     def until_over(self) -> None:
         """Check whenever the list has changed. A fixed plan is judged once, when it is complete."""
         while not (self.wants_end.is_set() or self.error):
-            is_due = self.checked != self.desk.version and (self.job.is_queue or self.is_complete)
+            is_due = self.checked != self.desk.version and (self.job.is_queue or self.desk.is_complete)
             if is_due and (
-                self._is_decided() or (self.is_complete and not self.job.may_grow and self._is_last())
+                self._is_decided() or (self.desk.is_complete and not self.job.may_grow and self._is_last())
             ):
                 break
             if self.wants_more.is_set():

@@ -43,6 +43,8 @@ _YOUNG_QUEUE = 200
 """With fewer labels, a value near its limit may well be luck, and going on costs little and risks nothing."""
 _YOUNG_SHARE = 0.1
 """So it may with a smaller share of the batch, where the value is known a third as well as it could be."""
+_OLD_QUEUE = 2000
+"""More labels than this are too dear to spend on the hope of luck."""
 _SKIPS_BLOCK = 2
 """Skips are the obstacle once they multiply the labels needed by more than this."""
 _LEAST_ROOM = 0.03
@@ -264,7 +266,8 @@ def by_labels(power: Power, basis: Basis | None, done: int | None, items: int, t
     if best >= WORTH_LABELLING:
         reason = f"Even with every label, the chance of a verdict is {about(best)}."
         return replace(need, reason=reason)
-    if done is not None and done < min(max(_YOUNG_QUEUE, _YOUNG_SHARE * items), items / 2):
+    young = max(_YOUNG_QUEUE, _YOUNG_SHARE * items)
+    if done is not None and done < min(young, _OLD_QUEUE, items / 2):
         return replace(need, reason="It takes more labels to tell whether this batch is large enough.")
     return None
 

@@ -28,6 +28,10 @@ _ASSUMED = {None: "sampling_assumed", "stratified": "sampling_assumed.strata"}
 """The notice for each `sampling` that leaves it open whether a fully labelled set is a fair sample."""
 
 
+_MANY_WAITING = 100
+"""Classes' lists overlap widely, but the others seldom bring so many of one queue's next items in a row."""
+
+
 @dataclass(frozen=True)
 class Design:
     """How the labels are treated."""
@@ -56,6 +60,11 @@ class Design:
         """Whether the labels come from a queue, which may be read after each of them."""
         return isinstance(self.sample, QueueSample)
 
+    @property
+    def is_held_up(self) -> bool:
+        """Whether a queue's labeller has plainly passed over an item."""
+        return self.has_gap and isinstance(self.sample, QueueSample) and self.sample.waiting >= _MANY_WAITING
+
 
 def refusal(category: Category, error: Mismatch) -> InputError:
     """Return a mismatch with a plan as an error in the input."""
@@ -71,7 +80,10 @@ def designs_of(categories: Sequence[Category], batch: Batch) -> Iterator[Design]
 
 
 def _pooling_labels(categories: Sequence[Category], designs: Sequence[Design]) -> Iterator[Design]:
-    """Yield a plan's designs, without the notice on unused labels where other categories drew all of them."""
+    """Yield a plan's designs, without the notice on unused labels where other categories drew all of them.
+
+    A queue that is held up keeps the notice, which names its gap.
+    """
     samples = [design.sample.labels if design.sample else NO_LABELS for design in designs]
     used = np.concatenate(
         [own.ids.codes[drawn.index] for own, drawn in zip(categories, samples, strict=True)]
@@ -79,8 +91,8 @@ def _pooling_labels(categories: Sequence[Category], designs: Sequence[Design]) -
     labelled = np.concatenate([own.ids.codes[own.labels.index] for own in categories])
     is_any_lost = not np.isin(labelled, used).all()
     for design in designs:
-        kept = (notice for notice in design.notices if is_any_lost or notice.code != "labels_outside_plan")
-        yield replace(design, notices=tuple(kept))
+        kept = tuple(notice for notice in design.notices if notice.code != "labels_outside_plan")
+        yield design if is_any_lost or design.is_held_up else replace(design, notices=kept)
 
 
 def design_of(category: Category, batch: Batch) -> Design:

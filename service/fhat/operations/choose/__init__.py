@@ -10,7 +10,7 @@ from fhat.operations.assessment.ranking import cut_at
 from fhat.operations.choose import words
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, ChooseAnswer, Searched, Trial
 from fhat.operations.choose.contender import Contender, Picked, contender
-from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate
+from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate, side_effects
 from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
@@ -60,7 +60,8 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
     batch = replace(leader.assessed.batch, tries=request.tries)
     step = _next_step(leader, limits) if first.verdict == "undecided" else None
     doubts = {own.entrant.name: doubt for own in contenders if (doubt := _doubt(own))}
-    headline = words.headline(candidates, doubts, objective, batch, request.min_slice_items)
+    effects = tuple(side_effects(leader, objective)) if first.verdict == "pass" else ()
+    headline = words.headline(candidates, doubts, objective, effects, batch, request.min_slice_items)
     return ChooseAnswer(
         verdict=first.verdict,
         summary=" ".join([f"{first.verdict.upper()}:", headline, *([step.advice] if step else [])]),
@@ -75,6 +76,7 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
         confidence=batch.confidence,
         scope=batch.scope,
         notices=(*_of_caution(leader, objective), *_notices(leader)),
+        side_effects=effects,
     )
 
 

@@ -75,6 +75,17 @@ class CandidateChoice:
     """As a category's, for the band of a multiclass model."""
 
 
+@dataclass(frozen=True)
+class SideEffect:
+    """A metric that the chosen threshold moves, and that nothing limits."""
+
+    metric: MetricName
+    value: float
+    """With several categories, their mean."""
+    basis: Basis | None
+    """What `value` rests on, or null for a guess."""
+
+
 @dataclass(frozen=True, repr=False)
 class ChooseAnswer(Answer):
     """The best model and setting that meet every requirement, with the promise of a gate."""
@@ -97,6 +108,8 @@ class ChooseAnswer(Answer):
     confidence: float
     scope: Scope
     notices: tuple[Notice, ...]
+    side_effects: tuple[SideEffect, ...] = ()
+    """Where the chosen threshold was searched for: its precision or recall, if that has no limit."""
     input: Input | None = None
     """How the tables were read, if there were any."""
 

@@ -7,7 +7,7 @@ is advice: the promise covers the requirements, and not that the chosen candidat
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from fhat.operations.assessment.average import Average
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.ranking import cut_at
+from fhat.operations.choose.answer import SideEffect
 from fhat.operations.choose.category_search import CategorySearch
 from fhat.operations.choose.contender import Contender
 from fhat.operations.choose.search import Objective
@@ -23,8 +24,16 @@ from fhat.stats.data.category import Category
 from fhat.stats.designs.by_unit import from_labels
 from fhat.stats.estimators.finding import Finding, bound_all
 from fhat.stats.metrics.statistic import Statistic
-from fhat.stats.metrics.table import OF_DECISIONS, REVIEW_RATE, AnyStatistic, is_of_model, statistic_of
+from fhat.stats.metrics.table import (
+    HEADLINE,
+    OF_DECISIONS,
+    REVIEW_RATE,
+    AnyStatistic,
+    is_of_model,
+    statistic_of,
+)
 from fhat.stats.types import TINY, Basis, Floats, Pooling, weakest
+from fhat.wire.requests import limited_metrics
 
 _BEST_FIRST = ("pass", "undecided", "fail")
 
@@ -94,6 +103,18 @@ def basis_of_value(contender: Contender, objective: Objective) -> Basis | None:
 
     bases = list(map(basis, contender.assessed.categories))
     return None if None in bases else weakest(bases)
+
+
+def side_effects(contender: Contender, objective: Objective) -> Iterator[SideEffect]:
+    """Yield the precision and the recall at a threshold that was searched for, unless those are in view."""
+    request = contender.entrant.request
+    if not contender.picked or request.review == "search":
+        return
+    for name in ("precision", "recall"):
+        other = Objective(HEADLINE[name], 1)
+        is_shown = name in limited_metrics(request) or other.statistic == objective.statistic
+        if not is_shown and (value := value_of(contender, other, {})) is not None:
+            yield SideEffect(name, value, basis_of_value(contender, other))
 
 
 def _by_labels(assessment: Assessment, chances: Floats | None) -> Finding | None:

@@ -16,7 +16,7 @@ from fhat.stats.choosing.paths import Path, certified
 from fhat.stats.metrics.statistic import DIGITS
 from fhat.stats.metrics.table import REVIEW_RATE, AnyStatistic, statistic_of
 from fhat.stats.requirement import Requirement
-from fhat.stats.types import Floats, Side, Verdict
+from fhat.stats.types import Bools, Floats, Side, Verdict
 from fhat.wire.errors import InputError, pointer
 from fhat.wire.requests import ChoiceFields
 from fhat.words import say
@@ -28,6 +28,8 @@ _UNGUIDED_STARTS = 8
 """The most settings from which unguided paths are tested, beside the likeliest."""
 _HOPEFUL = 3
 """The standard errors by which an estimate must lead to have a chance on an unguided path."""
+_WORTH_SHIPPING = 0.25
+"""With a smaller share of the objective that is within reach, a setting flags all or next to nothing."""
 
 
 class Objective(NamedTuple):
@@ -105,14 +107,27 @@ class Search(ABC):
         return np.where(self.grid.may_start(self.guides), found, np.minimum(found, 0))
 
     @cached_property
+    def is_worthwhile(self) -> Bools:
+        """Whether each setting is good enough to ship, beside the best whose estimates meet the limits.
+
+        To flag every item meets any minimum on recall with few labels, and helps nobody.
+        """
+        # With few labels, the unseen unit alone takes a standard error from an estimate that meets them.
+        within_reach = self.merits[self.sureness > -1].max(initial=0)
+        return np.asarray((self.merits >= _WORTH_SHIPPING * within_reach) | (within_reach == 0))
+
+    @cached_property
     def passed(self) -> dict[int, float]:
-        """The settings that pass, each with the share of the error rate at which it did."""
+        """The worthwhile settings that pass, each with the share of the error rate at which it did."""
 
         def passes(settings: Sequence[int], share: float) -> bool:
             return self.gives("pass", settings, share)
 
+        def found_along(paths: Sequence[Path]) -> dict[int, float]:
+            return {at: share for at, share in certified(paths, passes).items() if self.is_worthwhile[at]}
+
         guided = [path._replace(share=(1 - _UNGUIDED) * path.share) for path in self.paths]
-        return certified(guided, passes) or certified(self._unguided_paths(), passes)
+        return found_along(guided) or found_along(self._unguided_paths())
 
     @property
     def guided_share(self) -> float:
@@ -165,8 +180,9 @@ class Search(ABC):
 
     @cached_property
     def nearest(self) -> int:
-        """The setting that comes nearest to a pass."""
-        return self.best_of(np.flatnonzero(self.sureness == self.sureness.max()).tolist())
+        """The worthwhile setting that comes nearest to a pass."""
+        sureness = np.where(self.is_worthwhile, self.sureness, -np.inf)
+        return self.best_of(np.flatnonzero(sureness == sureness.max()).tolist())
 
     @cached_property
     def hopeful(self) -> int:

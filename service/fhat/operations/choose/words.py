@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fhat.operations.advice.needs import named
-from fhat.operations.choose.answer import CandidateChoice
+from fhat.operations.choose.answer import CandidateChoice, SideEffect
 from fhat.operations.choose.search import Objective
 from fhat.operations.gate.answer import every_check
 from fhat.operations.gate.check_text import clause, tally, unchecked
@@ -90,6 +90,7 @@ def headline(
     candidates: Sequence[CandidateChoice],
     doubts: Mapping[str, Doubt],
     objective: Objective,
+    effects: Sequence[SideEffect],
     batch: Batch,
     min_slice_items: int,
 ) -> str:
@@ -103,6 +104,10 @@ def headline(
             sentences.append(
                 f"Of all that pass, it has the best {objective.statistic.title}{going_by}: {first.value:.3f}."
             )
+        sentences += [
+            f"Its {effect.metric}, which has no limit, is then {effect.value:.3f}{_GOING_BY[effect.basis]}."
+            for effect in effects
+        ]
     else:
         what = "candidate" if not is_alone else "setting" if first.is_searched else ""
         opening = (

@@ -19,7 +19,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Batch
 from fhat.stats.planning.power import POWER
 from fhat.stats.types import Basis, Verdict, weakest
-from fhat.words import capitalized, option, route
+from fhat.words import capitalized, option, route, shown
 
 _RESTS_ON: dict[Basis, str] = {
     "labels": "on labels",
@@ -164,16 +164,14 @@ def _next_step(open_ones: Sequence[Situation], batch: Batch, advice: str) -> str
     for notice in batch.categories[0].notices:
         if notice.code == "slices_of_numbers" and has_open_slices:
             return notice.message
-    gaps = [
-        notice
-        for situation in open_ones
-        if situation.design.has_gap
-        for notice in situation.design.notices
-        if notice.code == "labels_outside_plan"
-    ]
-    # Among several categories, the first with such labels need not be the one with the gap.
-    if gaps and len(batch.categories) == 1:
-        return gaps[0].message
+    is_alone = len(batch.categories) == 1
+    for situation in open_ones:
+        design = situation.design
+        # Among several categories, a few labels past the head are mostly other categories' items.
+        is_stuck = design.has_gap if is_alone else design.is_held_up
+        for notice in design.notices:
+            if is_stuck and notice.code == "labels_outside_plan":
+                return notice.message if is_alone else f"In {shown(situation.name)}: {notice.message}"
     return advice
 
 

@@ -142,15 +142,19 @@ def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:
 
 
 def _merge(batch: Batch, categories: list[CategoryItems]) -> tuple[Item, ...]:
-    """Return one work list, with each item at the earliest share of a category's list that needs it."""
-    found: dict[int, tuple[float, int | float | str, list[str]]] = {}
+    """Return one work list, with each item at its earliest place in any category's list.
+
+    So all categories advance at one pace. A pace in proportion to their budgets took four to six times as
+    many labels, since a budget allows for wrong scores, and is small where no verdict is in sight.
+    """
+    found: dict[int, tuple[int, int | float | str, list[str]]] = {}
     for category, listed in zip(batch.categories, categories, strict=True):
         ids = category.ids
         index = np.array(listed.indices, np.int64)
         for at, (code, name) in enumerate(zip(ids.codes[index].tolist(), ids.take(index), strict=True)):
-            due, _, names = found.get(code, (1.0, name, []))
+            due, _, names = found.get(code, (at, name, []))
             names.append(listed.name)
-            found[code] = (min(due, at / len(index)), name, names)
+            found[code] = (min(due, at), name, names)
     return tuple(
         Item(name, tuple(names)) for _, name, names in sorted(found.values(), key=lambda entry: entry[0])
     )

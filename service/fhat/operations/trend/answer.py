@@ -128,6 +128,10 @@ class TrendAnswer(Answer):
     categories: tuple[CategoryTrend, ...]
     notices: tuple[Notice, ...] = ()
 
+    def __bool__(self) -> bool:
+        """True only while it is quiet, so that `assert answer` fails on an alarm or a doubt."""
+        return self.status == "quiet"
+
 
 def status_of(is_raised: bool, is_doubted: bool) -> Status:
     """Return the status of a category or of an answer. An alarm outranks a doubt."""

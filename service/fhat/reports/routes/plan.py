@@ -137,7 +137,7 @@ def report(answer: PlanAnswer) -> Report:
         facts=[
             f"{counted(len(items), 'item')} to label",
             *[f"{answers:,} yes-or-no answers over all categories"] * (answers != len(items)),
-            f"{plan.stopping} stopping",
+            "stop at a verdict" if plan.stopping == "anytime" else "label them all",
             f"seed {plan.seed}",
         ],
         notices=parts.notices((), answer.categories),

@@ -38,9 +38,7 @@ def _cell(items: float, heat: float, place: str, wrong: Sequence[WrongItem]) -> 
 
 
 def _is_estimated(answer: EstimateAnswer) -> bool:
-    """Tell whether labelled mistakes stand for others too."""
-    if all(category.labeled >= category.items for category in answer.categories):
-        return False
+    """Tell whether labelled mistakes count for more or less than one item each."""
     return any(round(confusion.items) != confusion.labeled for confusion in answer.confusions)
 
 
@@ -75,7 +73,11 @@ def _confusion_matrix(answer: EstimateAnswer) -> Table:
     )
     if _is_estimated(answer):
         labelled = sum(confusion.labeled for confusion in answer.confusions)
-        note += f" These are estimates from {counted(labelled, 'labelled mistake')}, so a 0 may hide many."
+        mistakes = counted(labelled, "labelled mistake")
+        if all(category.labeled >= category.items for category in answer.categories):
+            note += f" These are {mistakes}, each counted by its weight."
+        else:
+            note += f" These are estimates from {mistakes}, so a 0 may hide many."
     return Table("Confusion matrix", rows, note.strip())
 
 

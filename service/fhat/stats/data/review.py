@@ -59,5 +59,7 @@ def as_planned(batch: Batch) -> Batch:
     if batch.review is None or batch.plan is None:
         return batch
     sizes = {category.name: len(category.scores) for category in batch.review.whole.categories}
-    is_of_whole = all(sum(planned.sizes) == sizes.get(planned.name) for planned in batch.plan.categories)
+    # A plan for several candidates may have a class that this one never names.
+    shared = (planned for planned in batch.plan.categories if planned.name in sizes)
+    is_of_whole = all(sum(planned.sizes) == sizes[planned.name] for planned in shared)
     return batch.review.whole if is_of_whole else batch

@@ -24,6 +24,9 @@ from fhat.stats.summary import Queue, Summary
 from fhat.stats.types import SKIP, Bools, Floats, Ints, Mismatch
 from fhat.words import option, say
 
+_FEW_BLANKS = 3
+"""A labeller may pass over so many items by mistake."""
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -230,6 +233,8 @@ class QueueSample(Sample):
     clock: float
     """When the next item is due."""
     next_row: int
+    waiting: int = 0
+    """The labels that count once the next few items have theirs."""
     whole: Queue | None = None
     """If these items are a slice, the queue of all the items."""
 
@@ -283,6 +288,7 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
     came = times[labels.index]
     times[labels.index] = np.inf
     clock = float(times.min())
+    few = min(_FEW_BLANKS, len(times) - 1)
     return QueueSample(
         stratum=layout.stratum,
         strata=strata,
@@ -293,4 +299,5 @@ def planned_sample(category: Category, plan: Plan) -> Sample:
         arrivals=came[came < clock],
         clock=clock,
         next_row=int(times.argmin()),
+        waiting=int(np.count_nonzero((clock < came) & (came < np.partition(times, few)[few]))),
     )

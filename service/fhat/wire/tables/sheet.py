@@ -172,7 +172,8 @@ class Sheet:
             return self.grid.error(say("role_name_taken", role=role))
         name = self.layout.columns.get(role) or role
         remedy = remedy or say("name_the_column", role=role)
-        return self.grid.error(say("column_missing", name=name, names=self.grid.names, remedy=remedy))
+        names = [heading for heading in self.grid.names if not heading.startswith("__index_level_")]
+        return self.grid.error(say("column_missing", name=name, names=names, remedy=remedy))
 
     def family(self, role: str) -> dict[str, int]:
         """Return the role's column for each class: `score_cat` and `score_dog` give `cat` and `dog`."""
