@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo serve test slow-test lint schemas
+.PHONY: demo serve test slow-test compiled lint schemas
 
 demo: .venv/run.installed
 	$(BIN)/python examples/demo.py
@@ -9,11 +9,15 @@ demo: .venv/run.installed
 serve: .venv/run.installed
 	$(BIN)/fhat serve
 
-test: .venv/test.installed
+test: compiled
 	$(BIN)/pytest -q -n 2 -m "not slow"
 
-slow-test: .venv/test.installed
+slow-test: compiled
 	$(BIN)/pytest -q -n 2 -m slow
+
+# The tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile the package anew.
+compiled: .venv/test.installed
+	$(BIN)/python -m compileall -q service
 
 lint: .venv/lint.installed
 	$(BIN)/ruff check .

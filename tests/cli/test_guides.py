@@ -206,6 +206,7 @@ def test_the_workflow_passes_actionlint():
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["github-actions", "gitlab-ci"])
 def test_a_ci_job_fails_on_a_bad_model_and_keeps_its_reports(system):
     config = yaml.safe_load((ROOT / f"examples/ci/{system}.yml").read_text())

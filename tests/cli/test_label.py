@@ -103,7 +103,8 @@ def by_keyboard(page, url):
     return wait_for(lambda: read(page, "h1"))[0]
 
 
-@pytest.mark.parametrize("count", [1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [1, 2])
 def test_labellers_go_from_the_example_to_the_gates_verdict_by_keyboard(count):
     with (
         labelling(*EXAMPLE, "--budget", "10", "--question", "A five or a six?") as (process, url),
@@ -142,6 +143,7 @@ def test_on_a_dark_phone_text_stays_text_and_undo_and_several_labels_work():
             } == expected
 
 
+@pytest.mark.slow
 def test_classes_are_offered_and_nothing_tells_of_the_model():
     digits = pd.read_csv(DATA / "digits.csv")
     digits.drop(columns="label").assign(note="plain", confidence=0.9).to_csv("t.csv", index=False)
@@ -167,6 +169,7 @@ def test_killed_it_has_lost_no_answer_and_goes_on():
     assert not list(Path().glob("*.bak"))
 
 
+@pytest.mark.slow
 def test_what_a_spreadsheet_adds_is_kept_before_and_during_a_run():
     fhat("plan", *EXAMPLE)
     edited = pd.DataFrame(rows_of("labels.csv")).assign(remark="mine")
@@ -198,6 +201,7 @@ def test_every_request_needs_the_token_and_only_listed_images_in_the_folder_are_
         assert {stranger.get(path, "&item=a")[0] for path in ("", "image", "report", "state")} == {403}
 
 
+@pytest.mark.slow
 def test_it_fills_in_an_audits_day_and_hands_it_in_when_it_is_complete():
     Path("m/scores").mkdir(parents=True)
     Path("m/fhat.toml").write_text("require.precision = 0.5\n")

@@ -43,12 +43,14 @@ def assert_a_full_disk_changes_nothing(line, room, **env):
     assert folder() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", [CALIBRATE, f"{GATE} --report a.html"])
 def test_a_full_disk_keeps_the_earlier_file(line):
     assert fhat(line).status == 0
     assert_a_full_disk_changes_nothing(line, 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "json"])
 def test_a_full_disk_leaves_no_plan_without_its_list(ending):
     line = f"plan scores.csv --budget 200 --work-list list.{ending}"
@@ -57,6 +59,7 @@ def test_a_full_disk_leaves_no_plan_without_its_list(ending):
     assert Path("plan.json").stat().st_size < 3000
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_no_half_record_and_no_empty_file():
     assert_a_full_disk_changes_nothing(RECORD + "1", 50)
     assert fhat(RECORD + "1").status == 0
@@ -88,6 +91,7 @@ def test_a_whole_record_without_its_line_end_is_kept():
     assert fhat("trend records.jsonl --format json").json["records"] == 2
 
 
+@pytest.mark.slow
 def test_jobs_may_share_a_file_of_records():
     jobs = " ".join(f"fhat {RECORD}{day} &" for day in range(1, 5))
     assert "Error" not in installed(f"{jobs} wait").err
@@ -155,6 +159,7 @@ def test_a_device_and_a_pipe_are_written_to_and_stay_what_they_are():
     assert Path("pipe").is_fifo()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("target", "descriptor"), [("/dev/stdout", 1), ("/dev/fd/3", 3)])
 def test_a_log_that_a_descriptor_leads_to_keeps_all_its_lines(target, descriptor):
     line = f"echo before >&{descriptor}; fhat {GATE} --report junit={target}; echo after >&{descriptor}"

@@ -66,6 +66,7 @@ def test_running_ahead_in_one_queue_does_not_move_an_average_s_bound():
     assert even.checks[0].low == pytest.approx(uneven.checks[0].low)
 
 
+@pytest.mark.slow
 def test_an_undecided_average_goes_on_along_its_queues_and_mostly_passes():
     verdicts = []
     for seed in range(10):

@@ -47,6 +47,7 @@ def test_in_a_batch_an_unseen_unit_stands_for_the_items_that_a_sample_can_miss()
     assert 1 - found.bounded(AUC, 0.05, 0.05).low == approx(as_ties, rel=0.1)
 
 
+@pytest.mark.slow
 def test_the_populations_on_which_the_adversary_broke_an_area():
     design = replace(ENUMERATED["Ranking: 3 strata"], metrics=("roc_auc", "average_precision"))
     levels = np.array([0.2, 0.05, 0.01])

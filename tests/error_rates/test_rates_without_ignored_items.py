@@ -183,6 +183,7 @@ def test_a_little_padding_is_not_taken_for_a_sample_of_the_few_items_like_it(ans
     assert gate.verdict != "pass"  # It is 21 in 19,994.
 
 
+@pytest.mark.slow
 def test_junk_in_a_sample_from_outside_the_band_is_not_taken_for_padding():
     def verdict(seed):
         rng = np.random.default_rng(seed)

@@ -80,6 +80,7 @@ def ends(*spells, runs=200):
     return np.array(found)
 
 
+@pytest.mark.slow
 def test_a_model_at_its_limit_seldom_ends_the_alarm():
     assert not beyond_chance(np.isfinite(ends((0.2, 5), (0.85, 40), runs=600)).sum(), 600, 0.06)
 

@@ -79,6 +79,7 @@ def test_unlabelled_disagreements_may_all_favour_the_baseline(confidence):
     assert check.low <= -(40 / 133 + 56 / 867) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_difference_holds_under_every_labelling_of_the_skips(seed):
     rng = np.random.default_rng(seed)

@@ -64,5 +64,6 @@ def test_twenty_slices(is_one_bad):
     assert not beyond_chance(wrong_verdicts("random", "future", 60, is_one_bad), 60, 0.05)
 
 
+@pytest.mark.slow
 def test_averages_of_categories_that_err_together():
     assert averaged("future", 60, ("precision", "mcc")).too_often(0.05) == []

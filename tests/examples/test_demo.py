@@ -41,6 +41,7 @@ def test_the_data_are_what_the_script_writes(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_the_picture_can_be_made_again(tmp_path):
     program("chromium")
     run("report_picture.py", tmp_path / "report.png")

@@ -108,6 +108,7 @@ def test_a_plan_a_baseline_and_another_model_on_the_same_labels(multiclass):
     assert fhat(f"gate perfect.csv {evidence} --plan-scores new.csv").status == 0
 
 
+@pytest.mark.slow
 def test_a_plans_bounds_hold():
     misses, true = 0, expected(IS, FLAGGED)[2]
     for seed in range(100):

@@ -81,7 +81,9 @@ def in_python(*scores, **keywords):
     return json.loads(api.to_json(api.gate(*scores, **keywords, sampling="random", require={"f1": 0.5})))
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize(
+    "seed", [pytest.param(seed, marks=pytest.mark.slow if seed > 4 else ()) for seed in range(15)]
+)
 def test_every_way_in_gives_the_same_gate(seed, tmp_path):
     frame, options, request = random_batch(seed)
     client, text = create_app(Settings(), tmp_path).test_client(), as_text(options)

@@ -153,6 +153,7 @@ def test_a_table_with_raters_and_no_label_yet_is_unlabelled():
     assert best(fhat(WITH_RATERS).json) == best(fhat("estimate s.csv --format json").json)
 
 
+@pytest.mark.slow
 def test_unanimous_keeps_the_promise_that_blanks_break():
     """Precision is 0.78, under the minimum. Each of two raters is swayed by the model's mistakes, though
     never both on one item, so they differ on just the items that count against it.

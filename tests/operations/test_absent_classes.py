@@ -49,7 +49,14 @@ def numbers(estimate):
     return [number for interval in intervals for number in (interval.value, interval.low, interval.high)]
 
 
-@pytest.mark.parametrize("form", ["plain", "clusters", "slices", "weights", "multilabel"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "plain",
+        "multilabel",
+        *(pytest.param(form, marks=pytest.mark.slow) for form in ("clusters", "slices", "weights")),
+    ],
+)
 def test_a_rare_class_has_the_figures_that_it_has_when_every_batch_lists_it(form):
     records = list(days(form))
     assert sum(len(answer.categories) < len(NAMES) for answer in records) > DAYS / 5

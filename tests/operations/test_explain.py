@@ -51,6 +51,7 @@ def test_confusions_are_scikit_learns_largest_first():
     assert as_matrix(weighted) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stopping", ["fixed", "anytime"])
 def test_confusions_from_a_plan_are_unbiased(stopping):
     (model, labels), found = animals(), []

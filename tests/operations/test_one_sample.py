@@ -91,6 +91,7 @@ def test_the_top_k_get_a_plan_that_passes_early():
     assert fhat.gate(**batch, plan=plan, labels=labels).verdict == "pass"
 
 
+@pytest.mark.slow
 def test_an_advised_budget_mostly_leads_to_a_verdict():
     verdicts = []
     for seed in range(16):

@@ -134,6 +134,7 @@ BESIDE_TOP_K = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("beside", BESIDE_TOP_K)
 @pytest.mark.parametrize("first", [None, 12])
 def test_the_advised_plan_serves_the_top_k_beside_other_limits(beside, first):
@@ -217,6 +218,7 @@ def test_a_category_that_flags_everything_holds_a_macro_mcc_back(tags):
     assert [(blocker.needs, blocker.categories) for blocker in answer.blockers] == [("flagged_items", ("d",))]
 
 
+@pytest.mark.slow
 def test_a_plan_for_weighted_precision_counts_the_positives_and_its_advice_works():
     passed = []
     for seed in range(6):

@@ -150,6 +150,7 @@ def heavy_errors(share):
     return days
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", [wholly_wrong_clusters, heavy_errors])
 def test_the_alarm_is_quiet_at_the_limit_and_shows_a_fall(days):
     assert not beyond_chance(alarms(days(0.15), 12, require={"precision": 0.85}), 12, 30 / 365)

@@ -237,6 +237,7 @@ def test_batches_of_one_time_that_were_sampled_apart_keep_their_weights(labels):
     assert only("trend", records=days)["pooled"]["precision"]["value"] == approx(0.9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("precision", "is_raised"), [(0.87, False), (0.4, True)])
 def test_hourly_weighted_audits_of_which_most_draw_no_label(precision, is_raised):
     rng, scores, hours = np.random.default_rng(0), np.linspace(0.5, 1, 100), []

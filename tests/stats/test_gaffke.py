@@ -141,6 +141,7 @@ def with_skips(rng, size):
     return {"scores": scores, "labels": labels, "baseline": baseline}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["future", "batch"])
 def test_a_categorys_bounds_are_the_same_alone_and_among_others(scope):
     rng = np.random.default_rng(1)

@@ -46,6 +46,7 @@ def test_the_values_are_those_of_scikit_learn():
     assert intervals(sent)[1] == pytest.approx(by_scikit_learn(sent))
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_the_truth_and_are_about_as_wide_as_the_heavy_category_needs():
     rng = np.random.default_rng(1)
     truth = by_scikit_learn(categories(rng, 200_000))

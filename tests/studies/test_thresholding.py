@@ -83,6 +83,7 @@ def test_k_means_names_a_cluster_that_training_never_met(experiment):
     assert cluster.margin < 0 < cluster.distance <= 2**0.5
 
 
+@pytest.mark.slow
 def test_the_whole_study_on_made_up_text(study, made_up, tmp_path):
     options = "--trials", "2", "--rounds", "6", "--draws", "1", "--budget", "40", "--budget", "300"
     result, tables = study("thresholding", made_up, *options)

@@ -117,6 +117,7 @@ def test_going_back_from_an_upload_brings_back_the_example(operation, media_type
     assert (status, answer.get("verdict")) == (200, "pass"), answer
 
 
+@pytest.mark.slow
 def test_a_gate_of_a_table_passes_and_an_errors_advice_can_be_pasted_into_its_options(operation):
     page = operation("gate")
     page.choose("text/csv")

@@ -115,6 +115,7 @@ def test_a_quick_job_passes_slow_ones_and_one_that_is_not_quick_starts_anew_in_i
         assert (service.started("held2"), len(service.started("held4"))) == ([pid], 2)
 
 
+@pytest.mark.slow
 def test_a_job_that_passes_with_an_answer_that_is_slow_to_write_is_counted_once(scripted):
     with scripted() as service:
         for name in ("held", "held2"):
@@ -145,6 +146,7 @@ def test_large_bodies_leave_a_seat_to_a_small_one(scripted):
         assert sorted(answer.result()[0] for answer in others) == [200] * 6 + [503]
 
 
+@pytest.mark.slow
 def test_the_job_of_a_departed_client_is_stopped_or_never_started(scripted):
     with scripted() as service:
         running, waiting = (service.body(name, MIB) for name in ("held", "late"))
@@ -172,6 +174,7 @@ def test_the_small_job_of_a_client_that_left_while_it_waited_is_not_started(scri
         assert (first.result()[0], service.started("held_late")) == (200, [passing])
 
 
+@pytest.mark.slow
 def test_a_job_that_overruns_or_is_killed_is_the_servers_failure(scripted):
     with scripted(FHAT_MAX_WORK_SECONDS=1) as service:
         killed, pid = service.hold()
@@ -194,6 +197,7 @@ def test_a_process_is_used_again_unless_it_has_grown_or_died(scripted):
         assert call(service.url, BODY)[0] == 200
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's memory in /proc.")
 def test_a_small_body_that_outgrows_its_memory_is_the_servers_failure_and_both_ways_past_that_work(scripted):
     with scripted() as service:
@@ -206,6 +210,7 @@ def test_a_small_body_that_outgrows_its_memory_is_the_servers_failure_and_both_w
         assert call(service.url, service.body("held_huge"))[0] == 200
 
 
+@pytest.mark.slow
 def test_long_lists_in_a_small_file_are_refused_by_their_size_before_they_fill_the_memory(scripted):
     with scripted() as service:
         assert call(service.url, long_lists(1000, 100_000), PARQUET)[0] == 413

@@ -193,6 +193,7 @@ def test_overload_is_shed_the_probes_answer_and_sigterm_finishes_what_is_in_flig
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_server_that_cannot_start_says_why(server):
     def start(**env):
         command = [*FHAT, "serve", "--port", str(server.address[1])]
@@ -213,6 +214,7 @@ def test_only_the_metrics_port_and_only_metrics_go_without_the_token():
         assert call(server.url + "/metrics", headers={"Host": f"127.0.0.1:{port}"})[0] == 401
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framing", ["Content-Length: {}", "Transfer-Encoding: chunked"])
 def test_a_slow_upload_shuts_out_no_other(framing):
     with server_process(FHAT_WORKERS=1, FHAT_MAX_BODY_BYTES=16 * MIB, FHAT_QUEUE_TIMEOUT_SECONDS=1) as server:

@@ -183,6 +183,7 @@ def test_a_years_trend_is_answered_unless_it_has_very_many_metrics(client):
     assert refusal(client.post("/v1/trend", json=request | {"metrics": many}))[0] == "`metrics`"
 
 
+@pytest.mark.slow
 def test_among_very_many_categories_each_says_what_it_needs_and_the_hardest_how_much():
     request = Shape("gate", 500, rows=100, labels=0.3).request()
     request["categories"]["tiny"] = {"scores": [0.9, 0.9, 0.1], "labels": [1, 1, 0]}
@@ -200,6 +201,7 @@ def test_among_very_many_categories_each_says_what_it_needs_and_the_hardest_how_
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classes", "rows", "asked"),
     [
@@ -216,6 +218,7 @@ def test_no_gate_is_refused_for_the_sake_of_its_forecasts(client, classes, rows,
     assert (response.status_code, response.json["verdict"] != "pass") == (200, True)
 
 
+@pytest.mark.slow
 def test_the_gate_on_a_large_plan_is_answered_too(client):
     assert post(client, Shape("gate", 250, rows=300, uses=("queue",))).status_code == 200
 
