@@ -213,6 +213,15 @@ def test_it_fills_in_an_audits_day_and_hands_it_in_when_it_is_complete():
         Labeller(url).label(TRUTH)
         assert process.wait(30) == 0
     assert (fhat("audit m").status, fhat("label m").codes) == (0, ("audit_all_labelled",))
+    handed_in = Path("m/labelled/2026-01-01.csv")
+    whole = pd.read_csv(handed_in)
+    whole.assign(label=whole["label"][:4].astype(str)).to_csv(handed_in, index=False)
+    handed_in.replace("m/to-label/2026-01-01.csv")
+    with labelling("m") as (process, url):
+        assert Labeller(url).post()["done"] == 4
+        Labeller(url).label(TRUTH)
+        assert process.wait(30) == 0
+    assert pd.read_csv(handed_in).equals(whole)
 
 
 def opened(**options):

@@ -243,11 +243,12 @@ def test_wrong_items_that_have_moved_beyond_a_class_s_few_labels_are_not_taken_f
 
 
 @pytest.mark.slow
-def test_chance_alone_seldom_passes_for_a_change_in_the_mix():
+@pytest.mark.parametrize("asked", [{}, {"positive": 0}], ids=["each", "positive"])
+def test_chance_alone_seldom_passes_for_a_change_in_the_mix(asked):
     rng, alarms = np.random.default_rng(0), 0
     for _ in range(300):
         reference, batch = (confusable(rng, 500, [0.1, 0.3, 0.6]) for _ in range(2))
-        answer = fhat.estimate(batch["scores"], reference=reference, classes=[0, 1, 2])
+        answer = fhat.estimate(batch["scores"], reference=reference, classes=[0, 1, 2], **asked)
         alarms += any(
             notice.code == "class_mix_changed" for own in answer.categories for notice in own.notices
         )

@@ -118,6 +118,8 @@ def test_no_work_list_asks_for_just_one_class_of_an_item():
     for name, request in {"matrix.json": matrix, "by-class.json": by_class}.items():
         Path(name).write_text(json.dumps(request | {"task": "multilabel"}, default=np.ndarray.tolist))
     assert command.fhat("plan matrix.json --budget 20 --work-list w.csv").codes == ("lists_beside_request",)
+    Path("r.csv").write_text("label\nnone\n")
+    assert command.fhat("estimate matrix.json --reference r.csv").codes == ("lists_beside_request",)
     assert command.fhat("plan matrix.json --budget 20 --save p.json").status == 0
     assert (Path("p.json").exists(), Path("labels.csv").exists()) == (True, False)
     assert command.fhat("plan by-class.json --budget 20").status == 0

@@ -111,7 +111,8 @@ def with_tables(
     may_name_class = layout.positive and "systems" not in whole
     needs_items = grids or may_name_class or route == "plan" or settings.keys() & {"categories", "calibrator"}
     items = _outline(route, whole, source) if needs_items else None
-    if has_lists(items, whole | settings) and any(grid.source.part == "labels" for grid in grids):
+    has_labels = any(grid.source.part in ("labels", "reference", "training") for grid in grids)
+    if has_labels and has_lists(items, whole | settings):
         raise InputError("/task", say("lists_beside_request"))
     request = TableRequest(grids, settings).extend(whole, items)
     settled = {*from_policy, *(["positive"] if items and items.positive else [])}

@@ -3,8 +3,8 @@
 TEMPLATES = {
     "annotations_empty": "{empty:,} annotation(s) with nothing chosen are read as {meaning}.",
     "audit_all_labelled": (
-        "Every list in {folder} has been handed in. To finish or correct one, edit it in labelled/. "
-        "`fhat audit` lists the items of new days."
+        "Every list in {folder} has been handed in. To finish one on the page, move it from labelled/ back "
+        "to to-label/. `fhat audit` lists the items of new days."
     ),
     "audit_day_labelled": ("{day} is labelled. The next `fhat audit {folder}` takes it in."),
     "audit_day_labelled_twice": (
@@ -176,8 +176,8 @@ TEMPLATES = {
     "sheet_chosen": "read the sheet {sheet!r}.",
     "slices_unnamed": 'Pass each column under its name, such as {{"language": df["language"]}}.',
     "lists_beside_request": (
-        "A multilabel request like this has no work list, and takes no table of labels. Put the labels "
-        "into it, or give the model's output as a table."
+        "A multilabel request like this has no work list, and takes no table with labels. Put its "
+        "labels and any reference into it, or give the model's output as a table."
     ),
     "systems_beside_tables": "Put all into this request, or give each system as a table.",
     "timeout_invalid": "Give a number of seconds above 0.",

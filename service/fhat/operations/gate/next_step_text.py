@@ -80,7 +80,7 @@ def _more_labels(step: NextStep, need: Need, batch: Batch) -> str:
     elif len(batch.categories) == 1:
         text += f", up to {need.further(step.budget):,} more"
     else:
-        text += f", up to {step.budget:,} per category"
+        text += f", up to {need.further(step.budget):,} more per category"
     if any(min(step.budget or 0, sum(planned.sizes)) > planned.budget for planned in batch.plan.categories):
         text += f", extending it with {option('budget', step.budget)} ({route('plan')})"
     return f"{text}, until there is a verdict. Asking again adds no risk."

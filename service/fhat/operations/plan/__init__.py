@@ -144,8 +144,8 @@ def _check(request: PlanRequest, batch: Batch, requiring: bool) -> None:
 def _merge(batch: Batch, categories: list[CategoryItems]) -> tuple[Item, ...]:
     """Return one work list, with each item at its earliest place in any category's list.
 
-    So all categories advance at one pace. A pace in proportion to their budgets took four to six times as
-    many labels, since a budget allows for wrong scores, and is small where no verdict is in sight.
+    So all categories advance at one pace. Budgets would be a poor guide: they allow for wrong scores, and are
+    small where no verdict is in sight, so the hardest category would often come last.
     """
     found: dict[int, tuple[int, int | float | str, list[str]]] = {}
     for category, listed in zip(batch.categories, categories, strict=True):

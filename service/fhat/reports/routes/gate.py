@@ -144,7 +144,7 @@ def _after_a_pass(answer: GateAnswer) -> str:
 
 
 def _is_held_by_a_slice(category: CategoryVerdict) -> bool:
-    return category.verdict != "pass" and all(check.verdict == "pass" for check in category.checks)
+    return category.verdict != "pass" and all(check.verdict != category.verdict for check in category.checks)
 
 
 def _checks(answer: GateAnswer, categories: Sequence[CategoryVerdict], cells: checks.Cells) -> Table:
