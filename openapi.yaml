@@ -2698,9 +2698,9 @@ components:
           - {type: 'null'}
           description: Of the scores as they are. Null for margins.
         after: {$ref: '#/components/schemas/Calibration', description: 'Out of sample: by five-fold cross-validation
-            where the calibrator learnt from the same labels. That tries
+            where the calibrator learnt from the same labels. That
 
-            its curve alone, without what it learns from the model''s own `decisions`.'}
+            tries its curve alone, without what it learns from the model''s own `decisions`.'}
         notices:
           items: {$ref: '#/components/schemas/Notice'}
           type: array

@@ -314,6 +314,20 @@ def test_the_page_asks_no_more_about_a_category_that_has_its_verdict():
     assert (session.desk.is_complete, session.desk.done) == (True, 240)
 
 
+@pytest.mark.slow
+def test_the_page_goes_on_for_a_class_that_only_the_labels_name_and_fails_it():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(list("abcd"), 900, p=[0.32, 0.32, 0.32, 0.04])
+    pd.DataFrame({"decision": np.where(truth == "d", "a", truth)}).to_csv("t.csv", index=False)
+    asked = ("t.csv", "--require", "recall=0.3", "--budget", "900")
+    assert fhat("plan", *asked).status == 0
+    work = pd.read_csv("labels.csv")
+    work.assign(label=pd.Series(truth[work["position"][:40]])).to_csv("labels.csv", index=False)
+    with labelling(*asked) as (process, url):
+        Labeller(url).label({str(at): name for at, name in enumerate(truth)})
+        assert process.wait(30) == 1
+
+
 def test_the_work_left_counts_the_items_of_each_open_category():
     in_long_form(lambda table: table.index)
     items = opened(budget="90", require="f1=0.7", show="text")

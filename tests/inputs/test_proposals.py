@@ -44,7 +44,6 @@ def per_class(scores, prefix=""):
     [
         ({"churn_probability": SCORE, "ground_truth": YES}, expected(YES, SCORE >= 0.5)),
         ({"age": YES + 30, "risk": SCORE, "target": YES}, expected(YES, SCORE >= 0.5)),
-        ({"is_ant": YES, "is_odd": np.arange(120) % 2, "prob": SCORE}, expected(YES, SCORE >= 0.5)),
         ({"y_true": YES, "y_pred": (SCORE > 0.7) * 1}, expected(YES, SCORE > 0.7)),
         ({"y_true": YES, "y_pred": (SCORE > 0.7) * 1, "y_prob": SCORE}, expected(YES, SCORE > 0.7)),
         ({"late": YES, "predicted_late": (SCORE > 0.7) * 1}, expected(YES, SCORE > 0.7)),
@@ -140,9 +139,10 @@ def test_options_under_which_the_table_is_still_unreadable_are_not_proposed():
     assert "score=prob" not in fhat("estimate t.csv").err
 
 
-def test_a_column_that_only_repeats_the_model_s_decision_is_not_proposed_as_the_truth():
-    pd.DataFrame({"is_flagged": (SCORE > 0.5) * 1, "prob": SCORE}).to_csv("t.csv", index=False)
+def test_a_column_that_may_be_the_truth_or_the_model_s_action_is_pointed_out_but_not_proposed():
+    pd.DataFrame({"is_ant": YES, "prob": SCORE}).to_csv("t.csv", index=False)
     assert as_proposed("estimate t.csv")["categories"][0]["labeled"] == 0
+    assert "'is_ant'" in fhat("estimate t.csv --columns score=prob").err
 
 
 PROPOSED = [

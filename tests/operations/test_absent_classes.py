@@ -80,3 +80,10 @@ def test_a_class_that_a_batch_leaves_out_of_its_list_is_not_counted_there():
     batch = {"decisions": ["a", "b", "c"], "labels": ["a", "b", "c"], "sampling": "random"}
     earlier = {"decisions": ["a", "b"], "labels": ["a", "b"], "sampling": "random", "classes": ["a", "b"]}
     assert trend_of("c", [recorded(0, **earlier), recorded(1, **batch)]).items == 3
+
+
+def test_a_rare_tag_counts_in_a_batch_that_names_only_one_other():
+    common, both = [["common"], []], [["common"], ["rare"]]
+    batches = ({"decisions": tags, "labels": tags, "task": "multilabel"} for tags in (common, both))
+    records = [recorded(day, **batch, sampling="random") for day, batch in enumerate(batches)]
+    assert trend_of("rare", records).items == 4

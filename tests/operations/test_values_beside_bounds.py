@@ -159,6 +159,15 @@ def test_a_choice_ships_no_threshold_that_flags_nearly_everything_while_a_good_o
         answer = fhat.choose(**asked, **of_plan(fhat.plan(**asked, maximize="f1", budget=budget), labels))
         assert (scores["a"] >= answer.candidates[0].threshold).mean() < 0.3
         assert answer.chosen or answer.next_step.action == "new_plan"
+    assert "choice_cautious" in {notice.code for notice in answer.notices}
+
+
+def test_with_every_label_of_a_batch_a_poor_threshold_is_shipped_if_no_other_meets_the_limit():
+    labels = np.arange(2000) < 40
+    scores = np.where(labels, 0.9, np.linspace(0, 0.5, 2000))
+    scores[0] = 0.01
+    answer = fhat.choose(scores, labels=labels, scope="batch", require={"recall": 0.98})
+    assert answer.chosen.threshold <= 0.01
 
 
 def test_a_chosen_threshold_comes_with_the_precision_that_it_costs():

@@ -49,8 +49,8 @@ class CategoryCalibration:
     before: Calibration | None
     """Of the scores as they are. Null for margins."""
     after: Calibration
-    """Out of sample: by five-fold cross-validation where the calibrator learnt from the same labels. That tries
-    its curve alone, without what it learns from the model's own `decisions`."""
+    """Out of sample: by five-fold cross-validation where the calibrator learnt from the same labels. That
+    tries its curve alone, without what it learns from the model's own `decisions`."""
     notices: tuple[Notice, ...]
     probabilities: tuple[float, ...] | None
     """With `include_probabilities`: one for each of the batch's rows."""

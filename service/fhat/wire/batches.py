@@ -90,7 +90,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
         model_metrics=of_model,
         confidence=max(request.confidence, request.plan.least_confidence if request.plan else 0),
         shares_rows=doubts.share_rows(request, categories),
-        classes_seen=len(categories) > 1 and are_seen,
+        classes_seen=are_seen and (len(categories) > 1 or not request.positive),
         expects_ignored=request.ignore_label is not None and request.ignored_items != "padding",
         tries=getattr(request, "tries", 1),
         **{name: getattr(request, name) for name in _SETTINGS},

@@ -52,6 +52,10 @@ TEMPLATES = {
         "{title} of about {value:.2f}. It takes more labels to show that: make a plan with a larger "
         "{option.budget}."
     ),
+    "choice_cautious.withheld": (
+        "A threshold that flags far too much or too little does meet the limits. It is not offered, since "
+        "another likely meets them with over four times its {title}."
+    ),
     "few_units": (
         "Half of the {held} lies in {few:,} of the {count:,.0f} items. The bounds assume that no unseen one "
         "is larger than the largest here, which so few cannot show."

@@ -12,6 +12,7 @@ from fhat.cli.label.desk import Desk
 from fhat.cli.label.job import Job
 from fhat.cli.messages import tell
 from fhat.cli.next_commands import carried
+from fhat.cli.work_list import WorkList
 from fhat.operations.advice.larger_set import rounded
 from fhat.operations.gate.answer import GateAnswer, every_check
 from fhat.wire.errors import InputError
@@ -27,9 +28,15 @@ _LEAST_LEFT = 0.1
 _OF_VERDICTS = (Exit.DONE, Exit.FAIL, Exit.UNDECIDED)
 
 
-def _decided(answer: Any) -> set[str]:
-    """Return the categories that have their verdict, unless an average or the like still needs them all."""
+def _decided(answer: Any, work: WorkList) -> set[str]:
+    """Return the categories that have their verdict, unless something that is open still needs their items.
+
+    An average does, and so does a class that only the labels name, which borrows another's queue.
+    """
     if not isinstance(answer, GateAnswer):
+        return set()
+    listed = set().union(*work.needed_by)
+    if any(own.verdict == "undecided" and own.name not in listed for own in answer.categories):
         return set()
     if any(check.verdict == "undecided" and check.kind != "min_categories" for check in every_check(answer)):
         return set()
@@ -87,7 +94,8 @@ class Session:
         self.answer = (
             operations.from_json(self.job.command, ended.stdout) if ended.returncode in _OF_VERDICTS else None
         )
-        self.desk.decided = _decided(self.answer)
+        if self.job.is_queue:
+            self.desk.decided = _decided(self.answer, self.desk.work)
         self._forecast(done)
         self.checked, self._answered_then = version, done
         step = getattr(self.answer, "next_step", None)

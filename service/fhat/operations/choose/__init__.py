@@ -171,6 +171,9 @@ def _next_step(leader: Contender, limits: Limits) -> NextStep:
 def _of_caution(leader: Contender, objective: Objective) -> Iterator[Notice]:
     """Yield a notice if more labels would likely show that a far better threshold passes too."""
     statistic = objective.statistic
+    searches = [picked.search for picked in leader.picked.values()]
+    if any(search.passed_on_guided_paths and not search.passed for search in searches):
+        yield Notice.of("choice_cautious.withheld", title=statistic.title)
     is_of_counts = isinstance(statistic, Statistic) and not is_of_model(statistic.metric.name)
     if leader.judgement.verdict != "pass" or not is_of_counts or leader.entrant.request.review == "search":
         return

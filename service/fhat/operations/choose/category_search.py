@@ -21,7 +21,10 @@ from fhat.stats.estimators.finding import Finding
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, REVIEW_RATE, AnyStatistic, is_of_model
 from fhat.stats.requirement import Gap, Requirement
-from fhat.stats.types import Floats, Slice, Verdict, is_trusted
+from fhat.stats.types import Bools, Floats, Slice, Verdict, is_trusted
+
+_WORTH_SHIPPING = 0.25
+"""With a smaller share of the objective that is within reach, a setting flags all or next to nothing."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,6 +136,20 @@ class CategorySearch(Search):
         statistic, sign = self._of_counts
         assert isinstance(statistic, Statistic)
         return sign * statistic.of(self.counts.T)
+
+    @cached_property
+    def is_worthwhile(self) -> Bools:
+        """Whether each setting is good enough to ship, beside the best whose estimates meet the limits.
+
+        To flag every item meets any minimum on recall with few labels, and helps nobody. No setting is held
+        back where no label is left to draw, nor beside a band or a gap, of which `sureness` says too little.
+        """
+        is_exact = self.assessment.is_complete and self.assessment.batch.scope == "batch"
+        # With few labels, the unseen unit alone takes a standard error from an estimate that meets them.
+        within_reach = self.merits[self.sureness > -1].max(initial=0)
+        if is_exact or self.grid.has_bands or self.goal.gaps or within_reach == 0:
+            return np.ones(len(self.merits), np.bool_)
+        return np.asarray(self.merits >= _WORTH_SHIPPING * within_reach)
 
     def band(self, setting: int) -> tuple[float, float]:
         return self.grid.band(setting)

@@ -28,8 +28,6 @@ _UNGUIDED_STARTS = 8
 """The most settings from which unguided paths are tested, beside the likeliest."""
 _HOPEFUL = 3
 """The standard errors by which an estimate must lead to have a chance on an unguided path."""
-_WORTH_SHIPPING = 0.25
-"""With a smaller share of the objective that is within reach, a setting flags all or next to nothing."""
 
 
 class Objective(NamedTuple):
@@ -108,26 +106,25 @@ class Search(ABC):
 
     @cached_property
     def is_worthwhile(self) -> Bools:
-        """Whether each setting is good enough to ship, beside the best whose estimates meet the limits.
+        """Whether each setting is good enough to ship."""
+        return np.ones(len(self.grid.low), np.bool_)
 
-        To flag every item meets any minimum on recall with few labels, and helps nobody.
-        """
-        # With few labels, the unseen unit alone takes a standard error from an estimate that meets them.
-        within_reach = self.merits[self.sureness > -1].max(initial=0)
-        return np.asarray((self.merits >= _WORTH_SHIPPING * within_reach) | (within_reach == 0))
+    def _certified(self, paths: Sequence[Path]) -> dict[int, float]:
+        return certified(paths, lambda settings, share: self.gives("pass", settings, share))
+
+    @cached_property
+    def passed_on_guided_paths(self) -> dict[int, float]:
+        """As `passed`, but on the paths from where the scores promise a pass, and worthwhile or not."""
+        return self._certified([path._replace(share=(1 - _UNGUIDED) * path.share) for path in self.paths])
 
     @cached_property
     def passed(self) -> dict[int, float]:
         """The worthwhile settings that pass, each with the share of the error rate at which it did."""
 
-        def passes(settings: Sequence[int], share: float) -> bool:
-            return self.gives("pass", settings, share)
+        def worthwhile(found: dict[int, float]) -> dict[int, float]:
+            return {setting: share for setting, share in found.items() if self.is_worthwhile[setting]}
 
-        def found_along(paths: Sequence[Path]) -> dict[int, float]:
-            return {at: share for at, share in certified(paths, passes).items() if self.is_worthwhile[at]}
-
-        guided = [path._replace(share=(1 - _UNGUIDED) * path.share) for path in self.paths]
-        return found_along(guided) or found_along(self._unguided_paths())
+        return worthwhile(self.passed_on_guided_paths) or worthwhile(self._certified(self._unguided_paths()))
 
     @property
     def guided_share(self) -> float:

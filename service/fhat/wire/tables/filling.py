@@ -1,5 +1,6 @@
 """One batch's fields in a request, from its table of scores and the second tables that go with it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,6 +29,8 @@ from fhat.words import say
 
 _SAME_ITEMS = ("baseline", "plan_scores")
 _OTHER_ITEMS = ("reference", "training")
+_LIKE_OUTCOMES = re.compile("is_.+")
+"""Such a column may as well hold what the model did, so it gets a hint and is never proposed."""
 
 
 def _for_request(codes: Codes, batch: Items, listed: Sequence[Positions]) -> Any:
@@ -87,7 +90,7 @@ class Filler:
             if self._system is None:  # Otherwise the next system needs the same columns.
                 sheet.forget()
         is_settled = self.labels or "label" in sheet.layout.columns
-        if not is_settled and (near := sheet.unused(LIKE_LABELS)):
+        if not is_settled and (near := sheet.unused(LIKE_LABELS) or sheet.unused(_LIKE_OUTCOMES)):
             batch.grid.source.note(say("labels_unnamed", column=near[0]))
 
     def _add_classes(self) -> None:

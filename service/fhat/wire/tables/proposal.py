@@ -20,7 +20,6 @@ from fhat.words import option, say
 _MOST_COLUMNS = 100
 """The most columns that are read just to give advice. A longer list of classes would not be typed anyway."""
 _LIKE_SCORES = re.compile(r".*(prob|score|conf).*|p")
-_LIKE_OUTCOMES = re.compile(r"(is|has|was|did)_.+")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+(e-?\d+)?")
 _Options = dict[str, str]
 
@@ -62,7 +61,7 @@ def _only(names: list[str]) -> str | None:
 class _Columns:
     """A table's labels and its columns without a role, by what they hold."""
 
-    numbers: dict[str, NDArray[Any]] = field(default_factory=dict)
+    numbers: list[str] = field(default_factory=list)
     shares: dict[str, NDArray[Any]] = field(default_factory=dict)
     """The columns of numbers that could be probabilities."""
     words: dict[str, set[str]] = field(default_factory=dict)
@@ -87,7 +86,7 @@ class _Columns:
             return
         with suppress(InputError):
             values = cells.numbers(grid, at)
-            self.numbers[name] = values
+            self.numbers.append(name)
             if (values % 1).any():
                 if values.min() >= 0 and values.max() <= 1:
                     self.shares[name] = values
@@ -99,14 +98,6 @@ class _Columns:
     def said(self, name: str | None) -> set[str]:
         """Return the words in a column, if it has any."""
         return self.words.get(name or "", set())
-
-    def is_foretold(self, name: str, score: str | None) -> bool:
-        """Tell whether the column is a yes or no that the score predicts, though not as a threshold would."""
-        if self.said(name) != {"0", "1"} or score not in self.shares:
-            return False
-        scores, yes = self.shares[score], self.numbers[name] == 1
-        overlaps = scores[yes].min() < scores[~yes].max()
-        return bool(overlaps and scores[yes].mean() - scores[~yes].mean() > scores.std() / 2)
 
     def saying(self, words: set[str], besides: str | None) -> str | None:
         """Return the one other column that has just these words, if they are several."""
@@ -135,9 +126,6 @@ def _options(sheet: Sheet, others: Sequence[Sheet]) -> _Options:
         return {}
     if label in (None, score, decision):
         label = _label_elsewhere(answers, sheet, score or decision)
-    if not (label or answers):
-        outcomes = _like(_LIKE_OUTCOMES, found.numbers)
-        label = _only([name for name in outcomes if name != decision and found.is_foretold(name, score)])
     if not score and first_list(sorted(found.said(decision))):
         options["task"] = "multilabel"
     columns = {"label": label, "decision": decision, "score": score}
