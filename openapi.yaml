@@ -3507,7 +3507,7 @@ components:
           description: 'Without labels: this many more positives among the unflagged items would take the value
             past its
 
-            limit.'
+            limit. Null for a multiclass model as a whole.'
         max:
           anyOf:
           - {type: number, format: double}

@@ -1,12 +1,14 @@
 """A plan for a multiclass model's share of right items."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 from scipy.stats import beta
 from sklearn.metrics import f1_score
 
 import fhat
+from benchmarks.worlds import beyond_chance
 
 CLASSES = list("abcdef")
 
@@ -219,3 +221,79 @@ def test_labels_may_name_a_class_that_the_model_never_did():
     assert answer.checks[0].value == pytest.approx(np.mean(truth == decisions), abs=0.04)
     longer = fhat.plan(**batch, plan=plan, labels=labels, budget=400)
     assert labels_of(longer, truth, 300) == labels
+
+
+def with_confidence(seed, size=4000):
+    """Return true classes, and an LLM's answers. Each is right as often as it says, unless it is junk."""
+    rng = np.random.default_rng(seed)
+    truth, sure = rng.integers(6, size=size), rng.uniform(0.5, 1, size)
+    decided = np.array(CLASSES, object)[np.where(rng.random(size) < sure, truth, (truth + 1) % 6)]
+    decided[rng.random(size) < 0.01] = "sorry"
+    sent = {"decisions": decided, "scores": sure, "score_of": "decision", "classes": CLASSES}
+    return np.array(CLASSES)[truth], sent
+
+
+@pytest.mark.parametrize("planned", [{"review": [0, 0.8]}, {"review": "search"}, {}], ids=str)
+def test_beside_a_review_band_a_fixed_plan_gives_the_exact_bound_of_the_items_that_are_left(planned):
+    truth, sent = with_confidence(0)
+    sent["require"] = {"accuracy": 0.8}
+    plan = fhat.plan(**sent, **planned, budget=500, stopping="fixed")
+    labels = labels_of(plan, truth)
+    is_right = (truth == sent["decisions"])[[at for at in labels["index"] if sent["scores"][at] >= 0.8]]
+    (check,) = fhat.gate(**sent, review=[0, 0.8], plan=plan, labels=labels).checks
+    assert len(plan.items) == 500
+    assert check.low == pytest.approx(beta.ppf(0.05, is_right.sum(), (~is_right).sum() + 1), abs=0.004)
+
+
+def test_the_top_k_beside_a_band_rest_on_a_plan_for_all_items():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(6, size=3000)
+    scores = softmax(rng.normal(size=(3000, 6)) + np.eye(6)[truth], axis=1)
+    sent = {"scores": scores, "classes": CLASSES, "require": {"top_k_accuracy:3": 0.5}}
+    plan = fhat.plan(**sent, budget=800, stopping="fixed")
+    labels = labels_of(plan, np.array(CLASSES)[truth])
+    (check,) = fhat.gate(**sent, review=[0, 0.35], plan=plan, labels=labels).checks
+    is_hit = (np.argsort(-scores, axis=1)[:, :3] == truth[:, None]).any(axis=1)[scores.max(axis=1) >= 0.35]
+    assert is_hit.mean() - 0.06 < check.low < is_hit.mean() < check.high
+
+
+def test_the_plan_for_a_band_automates_about_as_much_as_a_random_sample_and_the_next_is_larger():
+    truth, sent = with_confidence(1)
+    sent |= {"require": {"accuracy": 0.85}, "review": "search"}
+    assert fhat.choose(**sent).next_step.budget is None
+    plan = fhat.plan(**sent)
+    labels = labels_of(plan, truth)
+    planned = fhat.choose(**sent, plan=plan, labels=labels).chosen
+    random = fhat.choose(**sent, sampling="random", labels=labels).chosen
+    assert planned.review_rate == pytest.approx(random.review_rate, abs=0.05)
+    small = fhat.plan(**sent, budget=40)
+    assert fhat.choose(**sent, plan=small, labels=labels_of(small, truth)).next_step.budget >= 80
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stopping", ["fixed", "anytime"])
+@pytest.mark.parametrize("planned", [{"review": [0, 0.8]}, {}], ids=str)
+def test_a_band_that_just_misses_its_minimum_seldom_passes(planned, stopping):
+    passes = 0
+    for seed in range(150):
+        truth, sent = with_confidence(seed, 1500)
+        sent |= {"require": {"accuracy": 0.99 * 0.9 + 1e-6}, "confidence": 0.8}
+        plan = fhat.plan(**sent, **planned, budget=600, stopping=stopping)
+        looks = (150, 300, 600) if stopping == "anytime" else (600,)
+        gates = (
+            fhat.gate(**sent, review=[0, 0.8], plan=plan, labels=labels_of(plan, truth, n)) for n in looks
+        )
+        passes += any(gates)
+    assert not beyond_chance(passes, 150, 0.2, 4)
+
+
+def test_no_room_for_missed_positives_is_claimed_for_the_share_of_right_items():
+    _, sent = with_confidence(0)
+    (check,) = fhat.gate(**sent, require={"accuracy": 0.6}, trust="scores").checks
+    assert (check.verdict, check.unseen_positives_to_overturn) == ("pass", None)
+
+
+def test_a_model_s_own_confidence_is_not_taken_for_a_cluster():
+    truth, sent = with_confidence(0)
+    table = {"decision": sent["decisions"], "label": truth, "confidence": sent["scores"].round(2)}
+    assert fhat.gate(pd.DataFrame(table), classes=CLASSES, sampling="random", require={"accuracy": 0.6})

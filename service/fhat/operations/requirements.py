@@ -189,13 +189,13 @@ def shares_of_right_items(request: RequiringRequest, batch: Batch) -> list[str]:
     """Return the metrics with limits that need labels, if one sample for all the classes serves them best.
 
     It does if all are a multiclass model's accuracy, or that of its top k. A baseline or a judge picks out
-    items of each class, and so does a review band.
+    items of each class.
     """
     names = [name for name in dict.fromkeys(limited_metrics(request)) if needs_labels(name)]
     is_by_class = any(
         category.require or category.at_most or category.judge is not None for category in batch.categories
     )
-    if is_by_class or request.max_drop or batch.review:
+    if is_by_class or request.max_drop:
         return []
     return names if all(_is_shared(batch, name) for name in names) else []
 

@@ -172,6 +172,11 @@ class Average:
             return Interval.of(self.method, value, *self._bounds[statistic, over, low, high])
         return Interval.of(self.method, value, *self._of_ranking.bounds(statistic, over, low, high))
 
+    @property
+    def is_of_classes(self) -> bool:
+        """Whether each item is of just one of the categories."""
+        return self._batch.top_class is not None
+
     def _follows_top(self, statistic: Statistic, over: Pooling) -> bool:
         """Tell whether the share of items whose top class is right gives this average."""
         is_recall = all(part.denominator == _RECALL.denominator for part in statistic.metric.parts)

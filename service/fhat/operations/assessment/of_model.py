@@ -36,7 +36,10 @@ def _of_top_k(batch: Batch, k: int) -> Batch:
         judge=None,
         invalid=None,
     )
-    return replace(batch, categories=tuple(categories), top_class=top_class, metrics=(), model_metrics=())
+    review = batch.review and replace(batch.review, whole=_of_top_k(batch.review.whole, k))
+    return replace(
+        batch, categories=tuple(categories), top_class=top_class, review=review, metrics=(), model_metrics=()
+    )
 
 
 def batch_for(metric: AnyMetric, batch: Batch) -> Batch:

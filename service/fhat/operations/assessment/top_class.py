@@ -9,6 +9,7 @@ from fhat.operations.assessment.category import Assessment
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
+from fhat.stats.data.review import as_planned
 from fhat.stats.designs.one_sample import copied_to, is_of_top_class
 
 
@@ -19,7 +20,7 @@ def samples_top_class(batch: Batch) -> bool:
     """
     if batch.top_class is None or batch.plan is None:
         return batch.top_class is not None
-    return is_of_top_class(batch.plan) and batch.review is None
+    return is_of_top_class(batch.plan)
 
 
 def _with_invalid_at_zero(top: Category) -> Category:
@@ -34,16 +35,28 @@ def _with_invalid_at_zero(top: Category) -> Category:
     return replace(top, scores=np.where(top.invalid, 0, top.scores))
 
 
+def _alone(batch: Batch) -> Batch:
+    """Return the batch whose one category is the top class, also in its plan and before its review band."""
+    assert batch.top_class is not None
+    top, plan, review = _with_invalid_at_zero(batch.top_class), batch.plan, batch.review
+    if review:
+        rows = next(iter(review.decided.values()))
+        review = replace(review, whole=_alone(review.whole), decided={top.name: rows})
+    if review and as_planned(batch) is not batch:
+        plan = review.whole.plan
+    elif plan:
+        plan = plan.with_categories([copied_to(top, plan.categories[0])])
+    return replace(batch, categories=(top,), top_class=top, plan=plan, review=review)
+
+
 def assessed_top_class(batch: Batch) -> Assessment:
     """Return the evidence on the top class, in a batch of its own. Only labels that speak for it are kept."""
-    top, plan = batch.top_class, batch.plan
-    assert top is not None
-    top = _with_invalid_at_zero(top)
-    if plan and samples_top_class(batch):
-        plan = plan.with_categories([copied_to(top, plan.categories[0])])
-    elif plan:
-        top, plan = replace(top, labels=NO_LABELS), None
-    return Assessment(top, replace(batch, categories=(top,), top_class=top, plan=plan))
+    alone = _alone(batch)
+    (top,) = alone.categories
+    if batch.plan and not samples_top_class(batch):
+        top = replace(top, labels=NO_LABELS)
+        alone = replace(alone, categories=(top,), top_class=top, plan=None)
+    return Assessment(top, alone)
 
 
 def for_forecasts(batch: Batch, classes: Sequence[Assessment]) -> Assessment:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fhat.operations.advice.larger_set import rounded
 from fhat.operations.assessment.ranking import cut_at
 from fhat.operations.choose import words
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, ChooseAnswer, Searched, Trial
@@ -14,6 +15,7 @@ from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate, 
 from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
+from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.review import decided_part
 from fhat.stats.metrics.statistic import Statistic
@@ -165,7 +167,21 @@ def _next_step(leader: Contender, limits: Limits) -> NextStep:
         nearest = decided_part(nearest, next(iter(picked.values())).band)
     fields = {name: value for name, value in leader.entrant.request if name in GateRequest.model_fields}
     step = gate_on(GateRequest.model_construct(**fields), nearest, None, limits).next_step
+    if step and step.action == "new_plan" and leader.entrant.request.review == "search" and batch.top_class:
+        step = replace(step, budget=_on_all_items(step.budget, nearest, batch))
     return words.advised(step, batch)
+
+
+def _on_all_items(budget: int | None, decided: Batch, whole: Batch) -> int | None:
+    """Return the budget of a plan for any band, given that for the items which one band leaves.
+
+    Before any label, the nearest band is just the widest, and says nothing. Then the plan picks its size.
+    """
+    category = whole.categories[0]
+    if not len(category.labels):
+        return None
+    scaled = (budget or 0) * len(category.scores) / len(decided.categories[0].scores)
+    return min(rounded(max(scaled, 2 * len(category.labels))), len(category.scores))
 
 
 def _of_caution(leader: Contender, objective: Objective) -> Iterator[Notice]:

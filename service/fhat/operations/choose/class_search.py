@@ -9,6 +9,7 @@ import numpy as np
 from fhat.operations.assessment.batch import AssessedBatch
 from fhat.operations.assessment.category import Assessment
 from fhat.operations.assessment.cuts import labels_of
+from fhat.operations.assessment.top_class import assessed_top_class, samples_top_class
 from fhat.operations.choose.search import Objective, Search
 from fhat.operations.gate.checks import Check, Levels
 from fhat.operations.gate.verdict import Judgement, judgement_of
@@ -41,9 +42,11 @@ class ClassSearch(Search):
     ) -> None:
         self._request, self._batch = request, assessed.batch
         assert self._batch.top_class is not None
-        super().__init__(
-            Assessment(self._batch.top_class, replace(self._batch, plan=None)), grid, levels, objective
-        )
+        if self._batch.plan and samples_top_class(self._batch):
+            guide = assessed_top_class(self._batch)
+        else:
+            guide = Assessment(self._batch.top_class, replace(self._batch, plan=None))
+        super().__init__(guide, grid, levels, objective)
 
     def on(self, other: AssessedBatch) -> "ClassSearch":
         """Return the same search on another reading of the input."""

@@ -116,7 +116,7 @@ def _on_top_class(
         doubts=[shared.outcome.doubt],
         pooled=[],
         over="each",
-        forecast=[0],
+        forecast=[0] if as_planned(top.batch) is top.batch else [],
     )
     step, (need,) = advise(state)
     assert need is not None

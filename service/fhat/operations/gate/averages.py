@@ -32,7 +32,8 @@ class AverageSource:
 
     @property
     def counts(self) -> Floats | None:
-        return self.average.counts if self.over == "micro" else None
+        """The counts, if a further missed positive would leave the flagged items as right as they are."""
+        return self.average.counts if self.over == "micro" and not self.average.is_of_classes else None
 
     def value(self, statistic: AnyStatistic) -> float | None:
         return self.average.value(statistic, self.over)

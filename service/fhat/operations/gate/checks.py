@@ -54,7 +54,7 @@ class Check:
     """Why they may not decide, or why there is no value."""
     unseen_positives_to_overturn: int | None = None
     """Without labels: this many more positives among the unflagged items would take the value past its
-    limit."""
+    limit. Null for a multiclass model as a whole."""
     max: float | None = None
     """For `at_most` and `max_gap`, and for `max_drop` where lower is better."""
     by: str | None = None

@@ -273,7 +273,10 @@ class Labelling:
             return None
         least = max(named.values())
         if self.average and any(self.state.own):
-            least = max(least, self.average.labels_needed() or 0)
+            for_average = self.average.labels_needed()
+            if for_average is None and None in self.done:  # A new plan that small would be a try in vain.
+                return None
+            least = max(least, for_average or 0)
         lengths = max((power.lengths for power in self.powers if power), key=len)
         longer = lengths[lengths >= least].tolist()
         return next((int(length) for length in longer if sum(self.chances(length)) >= POWER), least)

@@ -13,7 +13,7 @@ from fhat.operations.answer import Answer
 from fhat.operations.assessment.top_class import samples_top_class
 from fhat.operations.plan.averaged import Averaged
 from fhat.operations.plan.choice import choice_of
-from fhat.operations.plan.one_sample import one_sample
+from fhat.operations.plan.one_sample import for_any_band, one_sample
 from fhat.operations.plan.planner import CategoryItems
 from fhat.operations.plan.planners import planners_of
 from fhat.operations.requirements import needs_labels, planned_goal, shares_of_right_items, with_limits
@@ -73,20 +73,23 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     choice = choice_of(request, limits) if request.is_choice else None
     batch = as_planned(choice.batch if choice else read_batch(request, limits))
     refuse_excess(request, [batch], limits)
-    shares = [] if choice else shares_of_right_items(request, batch)
+    # Candidates differ class by class, but beside a band nobody knows yet which items they will decide.
+    shares = [] if choice and not choice.has_band else shares_of_right_items(request, batch)
     is_one_sample = samples_top_class(batch) if batch.plan else bool(shares)
     of_labels = with_limits(request, needs_labels)
     requiring = of_labels.has_limits or any(own.require or own.at_most for own in batch.categories)
     _check(request, batch, requiring)
     average = Averaged.of(request, batch) if requiring and not is_one_sample else None
     # The top k of several queues are read only at checkpoints, which costs more labels than a fixed plan.
-    is_queued = is_one_sample or (requiring and not (choice or batch.has_top_k))
+    is_queued = not choice and (is_one_sample or (requiring and not batch.has_top_k))
     stopping = request.stopping or (
         "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
     )
     stopping = batch.plan.stopping if batch.plan else stopping
     seed = _seed(request, batch)
-    if is_one_sample:
+    if is_one_sample and choice and choice.has_band:
+        drawn = one_sample(for_any_band(request), batch, [], stopping, seed, limits)
+    elif is_one_sample:
         drawn = one_sample(request, batch, shares, stopping, seed, limits)
     else:
         goals = [planned_goal(request, category, batch) for category in batch.categories]

@@ -8,7 +8,7 @@ from fhat.operations.assessment.of_model import batch_for
 from fhat.operations.assessment.top_class import for_forecasts
 from fhat.operations.plan.planner import CategoryItems, Forecast, Planner
 from fhat.operations.plan.planners import planners_of
-from fhat.operations.requirements import Goal, inherited_goal, on_top_class
+from fhat.operations.requirements import Goal, inherited_goal, on_top_class, with_limits
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.category import Category
 from fhat.stats.data.columns import NO_LABELS
@@ -17,6 +17,17 @@ from fhat.stats.planning.plan import CategoryPlan
 from fhat.stats.types import Stopping
 from fhat.wire.limits import Limits
 from fhat.wire.requests import PlanRequest
+
+_FOR_A_BAND = 2000
+"""So many labels show the accuracy of half of the items to within about a point."""
+
+
+def for_any_band(request: PlanRequest) -> PlanRequest:
+    """Return the request without its limits. They are for the items that a band leaves, which are unknown."""
+    unlimited = with_limits(request, lambda name: False)
+    return (
+        unlimited if request.budget or request.plan else unlimited.model_copy(update={"budget": _FOR_A_BAND})
+    )
 
 
 def _planner(

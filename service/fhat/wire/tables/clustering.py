@@ -43,6 +43,7 @@ _LIKE_GROUPS = re.compile(
     r"(_?(id|key|name|no))?|.+_(id|uuid|key)"
 )
 """The names of what may be such things, or just kinds of item."""
+_LIKE_CONFIDENCES = re.compile(r"(.*_)?(conf|confidence|prob|proba|probability)")
 _FEWEST_VALUES = 8
 """A column with fewer values, such as a language, lists kinds of item that the future will have too, unless
 its name says otherwise. Errors differ between kinds without making the items depend on each other."""
@@ -304,6 +305,8 @@ def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> flo
     has_many = np.count_nonzero(np.bincount(values[~is_empty])) >= _FEWEST_VALUES
     if sizes.max() == 1 or not (has_many or is_unit or is_group):
         return None
+    if _LIKE_CONFIDENCES.fullmatch(heading_key(name)) and _has_fractions(column):
+        return None  # Errors go with a model's own confidence, though no items were drawn by it.
     effect = outcomes.design_effect(of_units, tests)
     is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
     if effect > 1 or (is_repeated and (is_unit or outcomes.are_repeats(groups))):
