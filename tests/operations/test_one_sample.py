@@ -267,7 +267,7 @@ def test_the_plan_for_a_band_automates_about_as_much_as_a_random_sample_and_the_
     random = fhat.choose(**sent, sampling="random", labels=labels).chosen
     assert planned.review_rate == pytest.approx(random.review_rate, abs=0.05)
     small = fhat.plan(**sent, budget=40)
-    assert fhat.choose(**sent, plan=small, labels=labels_of(small, truth)).next_step.budget >= 80
+    assert fhat.choose(**sent, plan=small, labels=labels_of(small, truth)).next_step.budget >= len(plan.items)
 
 
 @pytest.mark.slow
@@ -297,3 +297,15 @@ def test_a_model_s_own_confidence_is_not_taken_for_a_cluster():
     truth, sent = with_confidence(0)
     table = {"decision": sent["decisions"], "label": truth, "confidence": sent["scores"].round(2)}
     assert fhat.gate(pd.DataFrame(table), classes=CLASSES, sampling="random", require={"accuracy": 0.6})
+
+
+@pytest.mark.parametrize("budget", [30, 400])
+def test_a_band_is_searched_for_within_the_cap_on_reviews_however_few_the_labels(budget):
+    truth, sent = with_confidence(0)
+    sent |= {"require": {"accuracy": 0.8}, "at_most": {"review_rate": 0.7}}
+    sent |= {"review": "search", "maximize": "accuracy"}
+    assert fhat.choose(**sent).next_step.action == "new_plan"
+    plan = fhat.plan(**sent, budget=budget)
+    answer = fhat.choose(**sent, plan=plan, labels=labels_of(plan, truth))
+    assert answer.candidates[0].review_rate <= 0.7
+    assert bool(answer) == (budget > 100)

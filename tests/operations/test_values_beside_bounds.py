@@ -176,3 +176,10 @@ def test_a_chosen_threshold_comes_with_the_precision_that_it_costs():
     (effect,) = answer.side_effects
     assert (effect.metric, effect.basis) == ("precision", "labels")
     assert effect.value == pytest.approx(labels[scores["a"] >= answer.chosen.threshold].mean())
+
+
+def test_flagging_everything_is_no_way_to_close_a_gap():
+    labels, scores = fraud(3000, separations=(2.5,))
+    sent = {"labels": labels, "sampling": "random", "slices": {"half": np.arange(3000) % 2}}
+    answer = fhat.choose(scores["a"], **sent, require={"recall": 0.88}, max_gap={"recall": 0.3})
+    assert (scores["a"] >= answer.candidates[0].threshold).mean() < 0.5

@@ -15,6 +15,7 @@ from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate, 
 from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
+from fhat.operations.plan.one_sample import FOR_A_BAND
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.data.review import decided_part
@@ -181,7 +182,7 @@ def _on_all_items(budget: int | None, decided: Batch, whole: Batch) -> int | Non
     if not len(category.labels):
         return None
     scaled = (budget or 0) * len(category.scores) / len(decided.categories[0].scores)
-    return min(rounded(max(scaled, 2 * len(category.labels))), len(category.scores))
+    return min(rounded(max(scaled, 2 * len(category.labels), FOR_A_BAND)), len(category.scores))
 
 
 def _of_caution(leader: Contender, objective: Objective) -> Iterator[Notice]:

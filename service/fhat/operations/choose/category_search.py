@@ -142,14 +142,17 @@ class CategorySearch(Search):
         """Whether each setting is good enough to ship, beside the best whose estimates meet the limits.
 
         To flag every item meets any minimum on recall with few labels, and helps nobody. No setting is held
-        back where no label is left to draw, nor beside a band or a gap, of which `sureness` says too little.
+        back where no label is left to draw, nor beside a band, of which `sureness` says too little.
         """
         is_exact = self.assessment.is_complete and self.assessment.batch.scope == "batch"
         # With few labels, the unseen unit alone takes a standard error from an estimate that meets them.
         within_reach = self.merits[self.sureness > -1].max(initial=0)
-        if is_exact or self.grid.has_bands or self.goal.gaps or within_reach == 0:
+        if is_exact or self.grid.has_bands or within_reach == 0:
             return np.ones(len(self.merits), np.bool_)
-        return np.asarray(self.merits >= _WORTH_SHIPPING * within_reach)
+        is_good = self.merits >= _WORTH_SHIPPING * within_reach
+        if self.goal.gaps:  # The better settings may all miss a gap, which `sureness` leaves out.
+            return np.asarray(is_good | (self.grid.flagged < self.grid.flagged.max() / 2))
+        return np.asarray(is_good)
 
     def band(self, setting: int) -> tuple[float, float]:
         return self.grid.band(setting)

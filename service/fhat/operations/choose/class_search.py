@@ -82,9 +82,18 @@ class ClassSearch(Search):
     @cached_property
     def paths(self) -> Sequence[Path]:
         paths = self.grid.threshold_paths(self.guides, self.ways, labels_of(self.assessment))
+        return [Path(path.share, [step for step in path.settings if step <= self._widest]) for path in paths]
+
+    @cached_property
+    def _widest(self) -> int:
+        """The last setting that surely meets any maximum on the share that goes to people."""
         most = (self._request.at_most or {}).get(REVIEW_RATE.name, 1.0)
-        highest = int(np.flatnonzero(self._rates <= self.grid.surely_under(most))[-1])
-        return [Path(path.share, [step for step in path.settings if step <= highest]) for path in paths]
+        return int(np.flatnonzero(self._rates <= self.grid.surely_under(most))[-1])
+
+    @cached_property
+    def nearest(self) -> int:
+        sureness = self.sureness[: self._widest + 1]
+        return self.best_of(np.flatnonzero(sureness == sureness.max()).tolist())
 
     @cached_property
     def merits(self) -> Floats:

@@ -60,7 +60,8 @@ def _shared_chances(contenders: Sequence[Contender]) -> dict[str, Floats]:
     """
     found = defaultdict(list)
     for contender in contenders:
-        for assessment in () if contender.assessed.batch.review else contender.assessed.categories:
+        judged = contender.judgement.shared.subject.assessed
+        for assessment in () if judged.batch.review else judged.categories:
             if assessment.sampled and not assessment.is_complete and assessment.chances is not None:
                 found[assessment.category.name].append(assessment.chances)
     return {name: np.exp(np.log(np.maximum(chances, TINY)).mean(axis=0)) for name, chances in found.items()}

@@ -74,7 +74,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     batch = as_planned(choice.batch if choice else read_batch(request, limits))
     refuse_excess(request, [batch], limits)
     # Candidates differ class by class, but beside a band nobody knows yet which items they will decide.
-    shares = [] if choice and not choice.has_band else shares_of_right_items(request, batch)
+    is_comparison = choice and len(choice.candidates) > 1 and not choice.has_band
+    shares = [] if is_comparison else shares_of_right_items(request, batch)
     is_one_sample = samples_top_class(batch) if batch.plan else bool(shares)
     of_labels = with_limits(request, needs_labels)
     requiring = of_labels.has_limits or any(own.require or own.at_most for own in batch.categories)

@@ -18,7 +18,7 @@ from fhat.stats.types import Stopping
 from fhat.wire.limits import Limits
 from fhat.wire.requests import PlanRequest
 
-_FOR_A_BAND = 2000
+FOR_A_BAND = 2000
 """So many labels show the accuracy of half of the items to within about a point."""
 
 
@@ -26,7 +26,7 @@ def for_any_band(request: PlanRequest) -> PlanRequest:
     """Return the request without its limits. They are for the items that a band leaves, which are unknown."""
     unlimited = with_limits(request, lambda name: False)
     return (
-        unlimited if request.budget or request.plan else unlimited.model_copy(update={"budget": _FOR_A_BAND})
+        unlimited if request.budget or request.plan else unlimited.model_copy(update={"budget": FOR_A_BAND})
     )
 
 
