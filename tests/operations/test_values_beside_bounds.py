@@ -183,3 +183,10 @@ def test_flagging_everything_is_no_way_to_close_a_gap():
     sent = {"labels": labels, "sampling": "random", "slices": {"half": np.arange(3000) % 2}}
     answer = fhat.choose(scores["a"], **sent, require={"recall": 0.88}, max_gap={"recall": 0.3})
     assert (scores["a"] >= answer.candidates[0].threshold).mean() < 0.5
+
+
+def test_a_category_s_own_limit_is_no_side_effect_of_a_choice():
+    labels, scores = fraud(separations=(4.0,))
+    own = {"scores": scores["a"], "labels": labels, "require": {"recall": 0.8}}
+    answer = fhat.choose(categories={"fraud": own}, sampling="random")
+    assert [effect.metric for effect in answer.side_effects] == ["precision"]

@@ -33,7 +33,6 @@ from fhat.stats.metrics.table import (
     statistic_of,
 )
 from fhat.stats.types import TINY, Basis, Floats, Pooling, weakest
-from fhat.wire.requests import limited_metrics
 
 _BEST_FIRST = ("pass", "undecided", "fail")
 
@@ -108,13 +107,13 @@ def basis_of_value(contender: Contender, objective: Objective) -> Basis | None:
 
 def side_effects(contender: Contender, objective: Objective) -> Iterator[SideEffect]:
     """Yield the precision and the recall at a threshold that was searched for, unless those are in view."""
-    request = contender.entrant.request
-    if not contender.picked or request.review == "search":
+    if not contender.picked or contender.entrant.request.review == "search":
         return
+    goals = (standing.goal for standing in (contender.judgement.shared, *contender.judgement.categories))
+    in_view = {objective.statistic, *(statistic for goal in goals for statistic in goal.statistics)}
     for name in ("precision", "recall"):
         other = Objective(HEADLINE[name], 1)
-        is_shown = name in limited_metrics(request) or other.statistic == objective.statistic
-        if not is_shown and (value := value_of(contender, other, {})) is not None:
+        if other.statistic not in in_view and (value := value_of(contender, other, {})) is not None:
             yield SideEffect(name, value, basis_of_value(contender, other))
 
 
