@@ -130,7 +130,7 @@ BESIDE_TOP_K = [
     {"categories": {"a": {"require": {"precision": 0.7}}}},
     {"at_most": {"fpr": 0.2}, "over": "macro"},
     {"at_most": {"fpr": 0.2}, "review": [0, 0.6], "scope": "batch"},
-    {"review": [0, 0.6]},
+    {"at_most": {"fpr": 0.2}, "review": [0, 0.6]},
 ]
 
 
@@ -149,6 +149,21 @@ def test_the_advised_plan_serves_the_top_k_beside_other_limits(beside, first):
         plan = fhat.plan(**batch, budget=step.budget, stopping=step.stopping, confidence=step.confidence)
         verdicts.append(labelled(batch, plan, truth, confidence=step.confidence).verdict)
     assert verdicts == ["pass"] * 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_beside_only_a_band_the_advised_queue_passes_the_top_k_within_200_labels(seed):
+    truth, scores = classes(seed)
+    batch = {
+        "scores": scores,
+        "classes": NAMES[:3],
+        "require": {"top_k_accuracy:2": 0.92},
+        "review": [0, 0.6],
+    }
+    step = fhat.gate(**batch).next_step
+    plan = fhat.plan(**batch, budget=step.budget, stopping=step.stopping)
+    index = [item.id for item in plan.items[:200]]
+    assert fhat.gate(**batch, plan=plan, labels={"index": index, "value": truth[index].tolist()})
 
 
 def test_a_plan_counts_the_top_k_in_its_budget_and_its_chance():
