@@ -89,7 +89,7 @@ def _pooling_labels(categories: Sequence[Category], designs: Sequence[Design]) -
         [own.ids.codes[drawn.index] for own, drawn in zip(categories, samples, strict=True)]
     )
     labelled = np.concatenate([own.ids.codes[own.labels.index] for own in categories])
-    is_any_lost = not np.isin(labelled, used).all()
+    is_any_lost = not np.isin(labelled, used, kind="sort").all()  # NumPy 2.0's table overflows on hashes.
     for design in designs:
         kept = tuple(notice for notice in design.notices if notice.code != "labels_outside_plan")
         yield design if is_any_lost or design.is_held_up else replace(design, notices=kept)
