@@ -115,7 +115,7 @@ def _consensus(categories: Sequence[Category], fingerprint: str) -> Floats:
     return consensus(naming) if naming and score_fingerprint(categories[0], scores) != fingerprint else scores
 
 
-def _as_planned(category: Category) -> Category:
+def _with_plan_scores(category: Category) -> Category:
     """Return a candidate's category with the scores that a plan would have been drawn on."""
     return category if category.plan_scores is None else replace(category, scores=category.plan_scores)
 
@@ -124,7 +124,7 @@ def _planned(request: ChoiceFields, batches: Sequence[Batch]) -> dict[str, dict[
     """Return, by category, what the plan was drawn on: one candidate's output, or else their consensus."""
     plan, found = batches[0].plan, dict[str, dict[str, Any]]()
     for planned in plan.categories if plan and len(batches) > 1 else ():
-        categories = list(map(_as_planned, alike(batches, planned.name)))
+        categories = list(map(_with_plan_scores, alike(batches, planned.name)))
         if not categories:
             continue
         sent = own_fields(request, categories[0])

@@ -92,8 +92,7 @@ class ClassSearch(Search):
 
     @cached_property
     def nearest(self) -> int:
-        sureness = self.sureness[: self._widest + 1]
-        return self.best_of(np.flatnonzero(sureness == sureness.max()).tolist())
+        return self.nearest_among(np.arange(len(self._rates)) <= self._widest)
 
     @cached_property
     def merits(self) -> Floats:

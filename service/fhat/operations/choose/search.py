@@ -175,11 +175,15 @@ class Search(ABC):
         """Return the setting to ship, of those that have passed."""
         return self.best_of(passed)
 
+    def nearest_among(self, is_allowed: Bools) -> int:
+        """Return the allowed setting that comes nearest to a pass."""
+        sureness = np.where(is_allowed, self.sureness, -np.inf)
+        return self.best_of(np.flatnonzero(sureness == sureness.max()).tolist())
+
     @cached_property
     def nearest(self) -> int:
         """The worthwhile setting that comes nearest to a pass."""
-        sureness = np.where(self.is_worthwhile, self.sureness, -np.inf)
-        return self.best_of(np.flatnonzero(sureness == sureness.max()).tolist())
+        return self.nearest_among(self.is_worthwhile)
 
     @cached_property
     def hopeful(self) -> int:

@@ -19,7 +19,7 @@ from fhat.stats.calibration.drift import Drift
 from fhat.stats.data.batch import Batch
 from fhat.stats.planning.power import POWER
 from fhat.stats.types import Basis, Verdict, weakest
-from fhat.words import capitalized, option, route, shown
+from fhat.words import capitalized, option, route
 
 _RESTS_ON: dict[Basis, str] = {
     "labels": "on labels",
@@ -171,7 +171,7 @@ def _next_step(open_ones: Sequence[Situation], batch: Batch, advice: str) -> str
         is_stuck = design.has_gap if is_alone else design.is_held_up
         for notice in design.notices:
             if is_stuck and notice.code == "labels_outside_plan":
-                return notice.message if is_alone else f"In {shown(situation.name)}: {notice.message}"
+                return said_of([situation.name], len(batch.categories), notice.message)
     return advice
 
 

@@ -6,23 +6,12 @@ part, a rare class would be judged on just the batches in which it appears.
 
 from dataclasses import replace
 
-import numpy as np
-
 from fhat.stats.records.record import Audit, AuditCell, CategoryRecord, Record
 
 
 def _all_negative(cell: AuditCell) -> AuditCell:
     """Return the cell with its items unflagged, and its positive labels turned negative."""
-    sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
-    sums[:, 0] += sums[:, 1]
-    sums[:, 1] = 0
-    return replace(
-        cell,
-        flagged=False,
-        seen=tuple(sums[0].tolist()),
-        others=tuple(sums[1:].ravel().tolist()),
-        places=tuple(place - 1 if place % 4 == 1 else place for place in cell.places),
-    )
+    return replace(cell.relabelled(1, 0), flagged=False)
 
 
 def _audit(audit: Audit | None) -> Audit | None:

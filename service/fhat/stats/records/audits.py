@@ -62,12 +62,7 @@ class Audited:
         """Return the audit with its unflagged skips labelled `labels[0]`, and its flagged `labels[1]`."""
 
         def filled(cell: AuditCell) -> AuditCell:
-            sums = np.reshape([*cell.seen, *cell.others], (-1, 3))
-            sums[:, labels[cell.flagged]] += sums[:, SKIP]
-            sums[:, SKIP] = 0
-            seen = tuple(sums[0].tolist())
-            others = tuple(sums[1:].ravel().tolist())
-            return replace(cell, seen=seen, others=others, places=(), amounts=())
+            return replace(cell, places=(), amounts=()).relabelled(SKIP, labels[cell.flagged])
 
         return replace(self, cells=tuple(map(filled, self.cells))) if self.skipped else self
 

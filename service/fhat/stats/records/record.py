@@ -6,7 +6,7 @@ Format 1 lacks the fields that have a default here, from `AuditCell.weight` on.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal, TypeAlias
 
@@ -74,6 +74,18 @@ class AuditCell:
         totals = np.bincount(np.array(self.places, np.int64) % 4, self.amounts, 4) if self.places else None
         is_spread = totals is None or np.allclose(totals, [*self.seen, self.size - sum(self.seen)], rtol=1e-4)
         _require(is_spread, "its lots do not add up")
+
+    def relabelled(self, old: int, new: int) -> "AuditCell":
+        """Return the cell in which every label of the `old` outcome has the `new` one."""
+        sums = np.reshape([*self.seen, *self.others], (-1, 3))
+        sums[:, new] += sums[:, old]
+        sums[:, old] = 0
+        return replace(
+            self,
+            seen=tuple(sums[0].tolist()),
+            others=tuple(sums[1:].ravel().tolist()),
+            places=tuple(place - old + new if place % 4 == old else place for place in self.places),
+        )
 
 
 @dataclass(frozen=True)
