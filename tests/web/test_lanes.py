@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import contextmanager
 
 import numpy as np
@@ -16,6 +16,7 @@ import pytest
 
 from benchmarks.limits import long_lists
 from benchmarks.serving import PARQUET, as_form, as_parquet
+from benchmarks.work import Shape, as_body
 from tests.server import call, descendants, server_process, wait_for
 from tests.web.test_server import BATCH, BODY, MIB, begin, finish, scrape
 
@@ -113,6 +114,21 @@ def test_a_quick_job_passes_slow_ones_and_one_that_is_not_quick_starts_anew_in_i
         service.release()
         assert [answer.result()[0] for answer in (large, first, second, third)] == [200] * 4
         assert (service.started("held2"), len(service.started("held4"))) == ([pid], 2)
+
+
+def test_a_job_that_is_predicted_to_be_slow_awaits_its_turn_and_costs_no_process(scripted):
+    body = as_body(Shape("gate", 60, rows=200, metrics=3).request() | {"model": "dear"})
+    with scripted() as service:
+        url = service.server.url + "/v1/gate"
+        for name in ("held", "held2"):
+            service.hold(name, size=0)
+        answer = service.threads.submit(call, url, body)
+        [passing] = wait_for(lambda: service.started("dear"))
+        assert not wait([answer], timeout=1).done
+        assert (is_running(passing), call(service.url, BODY)[0]) == (True, 200)
+        service.release()
+        (status, *_, in_turn), (*_, alone) = answer.result(), call(url, body)
+        assert (status, in_turn) == (200, alone)
 
 
 @pytest.mark.slow

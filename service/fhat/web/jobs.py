@@ -13,6 +13,7 @@ from fhat.wire import bodies
 from fhat.wire.errors import InputError
 from fhat.wire.limits import SMALL, is_slight
 from fhat.wire.openapi import HTML, JSON, PROBLEM
+from fhat.wire.work_limits import NotQuick
 from fhat.words import front_ends
 
 
@@ -26,7 +27,7 @@ class Job:
     wants_page: bool
     request_id: str
     most_seconds: float = 0
-    """If it is not 0, the job's process ends unless the answer is known by then, and nothing is exported."""
+    """If it is not 0, longer work is `POSTPONED`, or ends the process where that was not predicted."""
 
     @cached_property
     def is_small(self) -> bool:
@@ -45,6 +46,10 @@ class Reply:
     """What the job adds to the service's own counters."""
 
 
+POSTPONED = Reply(503, PROBLEM, b"")
+"""The reply to a job that was not quick. Nothing of it was exported, and no client gets this."""
+
+
 class Answerer:
     """Turns any job into a reply, also one that is refused or fails."""
 
@@ -55,13 +60,16 @@ class Answerer:
         try:
             with front_ends.worded_for(job.front_end):
                 return self._answer(job)
+        except NotQuick:
+            return POSTPONED
         except InputError as error:
             return Reply(error.status, PROBLEM, problems.encode(error.status, str(error), error.faults))
         except Exception as error:
             return Reply(500, PROBLEM, problems.encode(500, problems.logged(error, job.request_id)))
 
     def _answer(self, job: Job) -> Reply:
-        limits = self._settings.of_small_body() if is_slight(bytes(job.sent.body)) else self._settings
+        is_small = is_slight(bytes(job.sent.body))
+        limits = self._settings.of_small_body(job.most_seconds) if is_small else self._settings
         signal.setitimer(signal.ITIMER_REAL, job.most_seconds)
         try:
             answer = operations.run(job.route, bodies.read_document(job.route, job.sent, limits), limits)

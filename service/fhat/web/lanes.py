@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from werkzeug.exceptions import InternalServerError
 
-from fhat.web.jobs import Job, Reply
+from fhat.web.jobs import POSTPONED, Job, Reply
 from fhat.web.problems import ClientGone, busy
 from fhat.web.processes import JobProcess, Spawner
 from fhat.web.settings import Settings
@@ -54,7 +54,9 @@ class Lanes:
                 self._passing.release()
                 return self._do(job, lane, has_gone)
             with suppress(_Killed):
-                return self._do(replace(job, most_seconds=_PASSING_SECONDS), self._passing, has_gone)
+                reply = self._do(replace(job, most_seconds=_PASSING_SECONDS), self._passing, has_gone)
+                if reply != POSTPONED:
+                    return reply
         self._wait_for(lane, has_gone)
         return self._do(job, lane, has_gone)
 

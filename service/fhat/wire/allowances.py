@@ -52,6 +52,7 @@ def refuse_steps(steps: Steps, size: int, limits: Limits, memory: dict[str, floa
     for code, allowed in (("too_much_work", by_data), ("too_much_work.packed", by_body)):
         if excess := _excess(seconds, memory, allowed):
             raise TooLarge("", say(code, **excess))
+    limits.expect(sum(seconds.values()))
 
 
 def refuse_excess(request: BatchRequest, batches: Sequence[Batch], limits: Limits) -> None:

@@ -79,6 +79,9 @@ class Limits(BaseSettings):
         """Return the allowance of a request with little data or with much. Only the service sets one."""
         return None
 
+    def expect(self, seconds: float) -> None:
+        """Take note of the work that a request is predicted to be. Only a job that is in a hurry does."""
+
     def counted_bytes(self, of_data: int) -> int:
         """Return the size by which a request with so many bytes of data buys work."""
         return of_data

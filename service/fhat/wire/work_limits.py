@@ -31,6 +31,10 @@ _OF_SMALL_BODY = {
 """What a small body may hold. `benchmarks.limits` shows that so much is read in 10 s and 500 MiB."""
 
 
+class NotQuick(Exception):
+    """A request is predicted to take longer than it has. That is no fault of it, and it can be run later."""
+
+
 class WorkLimits(Limits):
     """The limits on a request's size, and those on its work."""
 
@@ -45,9 +49,14 @@ class WorkLimits(Limits):
         memory = self._raised(setting) * (_SMALL_MEMORY if is_small else _LARGE_MEMORY)
         return Allowance(getattr(self, setting), memory, setting.upper())
 
-    def of_small_body(self) -> Limits:
-        """Return the limits of a body that has under a mebibyte apart from blanks."""
-        return _OfSmallBody.model_construct(self.model_fields_set, **dict(self))
+    def of_small_body(self, most_seconds: float = 0) -> Limits:
+        """Return the limits of a body that has under a mebibyte apart from blanks.
+
+        If `most_seconds` is not 0, they raise `NotQuick` as soon as more work than that is predicted.
+        """
+        limits = _OfSmallBody.model_construct(self.model_fields_set, **dict(self))
+        limits._most_seconds = most_seconds
+        return limits
 
     def _raised(self, setting: str) -> float:
         """Return the factor by which the operator has raised a setting."""
@@ -59,6 +68,11 @@ class _OfSmallBody(WorkLimits):
 
     _shares: dict[str, float] = PrivateAttr(default_factory=dict)
     """Each slow table's share of what its reader may have. The parts of a form must make do together."""
+    _most_seconds: float = PrivateAttr(default=0)
+
+    def expect(self, seconds: float) -> None:
+        if 0 < self._most_seconds < seconds:
+            raise NotQuick
 
     def counted_bytes(self, of_data: int) -> int:
         return min(of_data, SMALL - 1)
