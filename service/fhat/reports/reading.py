@@ -32,11 +32,13 @@ def _raters(agreement: Agreement) -> str:
 
 def notice(reading: Input) -> Notice:
     """Return a note on how the tables were read. `reading` is an answer's `input`."""
+    of_models = [table for table in reading.tables if table.part == "scores"]
+    is_of_several = len(of_models) > 1 or any("system" in table.columns for table in of_models)
     sentences = list(map(_table, reading.tables))
     for model, whose in _WHOSE.items():
         cuts = [cut for cut in reading.thresholds if cut.model == model]
         ways = [_CUTS[cut.source].format(cut.threshold) for cut in cuts]
-        if ways:
+        if ways and not (model == "scores" and is_of_several):
             sentences.append(f"{whose} {'decides in several ways' if ways[1:] else ways[0]}.")
     agreement = sorted(reading.agreement, key=lambda raters: raters.agreed)
     sentences += map(_raters, agreement[:_MOST_AGREEMENTS])

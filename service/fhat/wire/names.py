@@ -10,9 +10,13 @@ from fhat.wire.escapes import unescaped
 from fhat.words import Message, say
 
 _SOMEONE_ELSES = r"(.*_)?(baseline|old|prev|previous|prod|production|human|manual|expert|gold|true)(_|$)"
-LIKE_DECISIONS = re.compile(rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdict).*|y_?hat|output)")
+LIKE_DECISIONS = re.compile(
+    rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdict).*|y_?hat|(response[._])?outputs?([._]label)?)"
+)
 """The names of a model's own answers, and not of another model's."""
-LIKE_LABELS = re.compile(r"y|class|outcome|expected|.*(label|truth|true|gold|actual|target).*")
+LIKE_LABELS = re.compile(
+    r"y|class|outcome|expected([._](output|answer|class))?|.*(label|truth|true|gold|actual|target).*"
+)
 """The names of the right answers."""
 _NOUGHTS = re.compile(r"^([+−-]?\d+)(?!,000$)([.,]0+)?(e[+-]?0+)?$")
 """A whole number with needless noughts. The version 2.1.0 is none, and 1,000 may be a thousand."""

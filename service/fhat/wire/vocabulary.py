@@ -53,15 +53,18 @@ def _coded(column: Column, code: Callable[[Word], int | Message], kind: type[Any
 
 
 class _ClassFinder(Finder):
-    """A finder of classes that also takes false and true for the classes 0 and 1."""
+    """A finder of classes that also takes false and true for 0 and 1, and 2 for a transformers LABEL_2."""
 
     def of(self, word: Word) -> int | None:
         if isinstance(word, tuple) and len(word) == 1:
             (word,) = word
         if not isinstance(word, str):
             return None
-        found = self.find(word)
-        return self.find(str(BITS[name_key(word)])) if found is None and name_key(word) in BITS else found
+        if (found := self.find(word)) is not None:
+            return found
+        number = str(BITS.get(name_key(word), name_key(word)))
+        found = self.find(number)
+        return self.find(f"LABEL_{number}") if found is None and number.isdecimal() else found
 
 
 @dataclass(frozen=True)
@@ -170,6 +173,8 @@ class Vocabulary:
             advice = say("may_be_mark", mark=key_of(word)) if is_mark(word) else say("may_be_list")
             if all(map(str.isdecimal, classes)) and len(names_listed(word)) == 1 and not is_mark(word):
                 advice = say("may_be_places")
+            elif key_of(word).isdecimal():
+                advice = say("may_be_numbered")
             return say(refusal, value=word, hint=nearest(key_of(word), classes), advice=advice)
 
         self.said(column)

@@ -120,6 +120,11 @@ TEMPLATES = {
         "in {rows:,} rows. To judge those, set {option.columns:{role}={column}}. To judge the scores, set "
         "{option.columns:decision=}."
     ),
+    "labels_may_be_decisions": (
+        "The column {label!r} agrees with the model in every row, so it may be the model's own answer. If "
+        "{name!r} is the truth, set {option.columns:label={name}}. If not, set "
+        "{option.columns:label={label}}."
+    ),
     "effect_of_cluster": "Items with one value then belong together.",
     "effect_of_count": "Each row then stands for that many items.",
     "effect_of_weight": "Each item then counts by its weight.",

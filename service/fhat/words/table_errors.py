@@ -54,7 +54,8 @@ TEMPLATES = {
     "decisions_per_class": "A column of decisions per class needs {option.task:multilabel}.",
     "decisions_unknown": (
         "The decisions say {values!l}, and never yes. Write 1 or 0, or yes or no. For two other words, name "
-        "the {option.positive} one."
+        "the {option.positive} one. For classes beside the confidence in each, set "
+        "{option.score_of:decision}."
     ),
     "decisions_unknown.classes": (
         "No decision is one of the classes, {classes!l}. They say {values!l}. Spell them as the classes are "
@@ -69,7 +70,10 @@ TEMPLATES = {
     "id_column_missing": (
         "{ours} has no id column to match this one. Add one, or name it with {option.columns:id=NAME}."
     ),
-    "id_unknown": "The id {id!r} is unknown: {table} has none such{within}. Correct it, or remove the row.",
+    "id_unknown": (
+        "The id {id!r} is unknown: {table} has none such{within}. If the model failed on this item, give it "
+        "a row there, with an empty decision or the lowest score. Otherwise correct or remove this one."
+    ),
     "id_unknown.rounded": (
         "The id {id!r} is unknown: {table} has none such{within}. A spreadsheet has rounded it. Copy the "
         "ids from the first work list, as text."
@@ -105,6 +109,7 @@ TEMPLATES = {
         "If it marks items to leave out, set {option.ignore_label:{mark}}. For more classes, name them all "
         "in {option.classes}."
     ),
+    "may_be_numbered": "If it is a class's number, write that class's name instead.",
     "may_be_places": (
         "If those are places in a list of scores, give their names in {option.classes}, in order."
     ),
@@ -115,6 +120,11 @@ TEMPLATES = {
     "models_stacked": (
         "This column seems to name several models, whose rows must not be mixed. Keep one model's rows, or "
         "compare them with {route.choose}. If it means something else, set {option.columns:system=}."
+    ),
+    "models_stacked.unnamed": (
+        "This column seems to name several models, whose rows must not be mixed. Keep one model's rows, or "
+        "compare them with {route.choose} and {option.columns:system={name}}. If it means something else, "
+        "set {option.columns:system=}."
     ),
     "multiples_differ": (
         "This {role} is not that of the same item in {table!r}, so the two tables do not have the same "

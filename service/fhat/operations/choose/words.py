@@ -83,7 +83,7 @@ def _rivals(candidates: Sequence[CandidateChoice], doubts: Mapping[str, Doubt], 
             f"{named(rivals)} could still be the best: these labels show neither a fail nor a worse {title}. "
             "More can tell."
         )
-    return f"Every other candidate fails, or is worse in {title}." if first.could_be_best else ""
+    return f"No other candidate can both pass and have a better {title}." if first.could_be_best else ""
 
 
 def headline(

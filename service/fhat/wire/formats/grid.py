@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from fhat.wire.errors import Flaw, InputError, Spot, pointer
 from fhat.wire.layout import Layout
@@ -34,7 +36,7 @@ class Source:
     limits: Limits
     layout: Layout = field(default_factory=Layout)
     system: str | None = None
-    """The name of its system, when several tables of scores are compared."""
+    """The name of its model, when several are compared."""
     notes: list[str] = field(default_factory=list)
     """What a reader chose or left out, for a front end that can say so."""
 
@@ -45,6 +47,19 @@ class Source:
     def note(self, message: Message) -> None:
         """Record a choice that the caller may want to know of."""
         self.notes.append(f"{self.name}: {message}")
+
+
+class _SomeLines(Sequence[int]):
+    """The numbers of some of a file's rows, which are looked up only for a message."""
+
+    def __init__(self, lines: Sequence[int], rows: NDArray[np.intp]) -> None:
+        self._lines, self._rows = lines, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self._lines[int(self._rows[row])]
 
 
 @dataclass(frozen=True)
@@ -75,18 +90,20 @@ class Grid:
         """Tell whether the file's own type for the column is one of lists or records."""
         return at < len(self.types) and bool(pa.types.is_nested(self.types[at]))
 
-    def only(self, rows: Sequence[int]) -> "Grid":
+    def only(self, rows: NDArray[np.intp]) -> "Grid":
         """Return the table of these rising rows. Each keeps its file and its line, for messages."""
         starts = list(accumulate(map(len, self.parts), initial=0))
         parts = [
-            part.only([row - start for row in rows if start <= row < end])
+            part.only(rows[(start <= rows) & (rows < end)] - start)
             for part, (start, end) in zip(self.parts, pairwise(starts), strict=True)
         ]
-        lines = [self.lines[row] for row in rows]
-        picked = pa.array(rows, pa.int64())
-        return replace(
-            self, column=lambda at: self.column(at).take(picked), lines=lines, parts=parts, vectors={}
-        )
+
+        def picked(read: Callable[..., Cells]) -> Callable[..., Cells]:
+            return lambda *at: read(*at).take(rows)
+
+        vectors = {at: picked(read) for at, read in self.vectors.items()}
+        lines = _SomeLines(self.lines, rows)
+        return replace(self, column=picked(self.column), lines=lines, parts=parts, vectors=vectors)
 
     def _origin(self, row: int) -> tuple["Grid", int]:
         """Return the file that the row stands in, and its place there."""

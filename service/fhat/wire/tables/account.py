@@ -1,6 +1,7 @@
 """An account of how the tables were read, with the doubts that it leaves."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from fhat.stats.types import Notice
@@ -33,17 +34,21 @@ def account_of(
     batches = [model for batch in batches for model in with_each_model(batch)]
     cuts = dict.fromkeys(cut for batch in batches for cut in _cuts(batch))
     notices = [*unused_options, *_unused_positive(sheets, batches)]
-    for sheet in (sheet for sheet in sheets if sheet.joined_by == "order"):
-        notices.append(Notice.of("joined_in_order", table=sheet.grid.source.name))
+    readings = _by_file(sheets)
+    notices += [
+        Notice.of("joined_in_order", table=reading.name)
+        for reading in readings
+        if reading.joined_by == "order"
+    ]
     agreement = tuple(dict.fromkeys(entry for sheet in sheets for entry in sheet.agreement))
-    notices += [*_by_task_number(sheets), *raters.notices(sheets, agreement), *dict.fromkeys(more)]
+    notices += dict.fromkeys([*_by_task_number(sheets), *raters.notices(sheets, agreement), *more])
     of_decisions = [
         doubt
         for model in dict.fromkeys(cut.model for cut in cuts)
         for doubt in _of_decisions(sheets, [cut for cut in cuts if cut.model == model])
     ]
     found = tuple(dict.fromkeys([*of_decisions, *doubts]))
-    return Input(tuple(map(_reading, sheets)), tuple(cuts), tuple(notices), found, agreement, classes_seen)
+    return Input(readings, tuple(cuts), tuple(notices), found, agreement, classes_seen)
 
 
 def _of_decisions(sheets: Sequence[Sheet], cuts: Sequence[Cut]) -> list[TableDoubt]:
@@ -101,6 +106,21 @@ def _reading(sheet: Sheet) -> TableReading:
     is_assumed = is_unvouched and "id" not in sheet.layout.columns
     shown_unused = tuple(unused[:_MOST_UNUSED])
     return TableReading(source.part, source.name, columns, shown_unused, sheet.joined_by, is_assumed)
+
+
+def _by_file(sheets: Sequence[Sheet]) -> tuple[TableReading, ...]:
+    """Return one reading of each file, also of one that has a sheet for each of several models."""
+    files: dict[object, TableReading] = {}
+    for sheet in sheets:
+        reading = _reading(sheet)
+        file = sheet if sheet.grid.source.system is None else (reading.part, reading.name)
+        so_far = files.get(file, reading)
+        files[file] = replace(
+            reading if reading.joined_by else so_far,
+            columns=so_far.columns | reading.columns,
+            unused=tuple(name for name in so_far.unused if name in reading.unused),
+        )
+    return tuple(files.values())
 
 
 def _cuts(batch: Mapping[str, Any]) -> Iterator[Cut]:

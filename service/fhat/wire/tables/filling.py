@@ -19,9 +19,9 @@ from fhat.wire.stored import calibrators_in
 from fhat.wire.tables import join, raters, unused
 from fhat.wire.tables.document import Document, Path
 from fhat.wire.tables.explaining import explained
-from fhat.wire.tables.items import CategoryName, Items, split
+from fhat.wire.tables.items import CategoryName, Items
 from fhat.wire.tables.parts import BASELINE_SCORE, ID, PARTS
-from fhat.wire.tables.rows import ALL, Positions, Rows, TableColumn, take
+from fhat.wire.tables.rows import Positions, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import slice_values
 from fhat.wire.tables.unused import OF_THE_SAMPLE
@@ -87,8 +87,7 @@ class Filler:
         self._add_classes()
         for step in (self._add_columns, self._add_ids, self._add_slices, self.add_others, self._add_traits):
             step()
-            if self._system is None:  # Otherwise the next system needs the same columns.
-                sheet.forget()
+            sheet.forget()
         is_settled = self.labels or "label" in sheet.layout.columns
         if not is_settled and (near := sheet.unused(LIKE_LABELS) or sheet.unused(_LIKE_OUTCOMES)):
             batch.grid.source.note(say("labels_unnamed", column=near[0]))
@@ -134,9 +133,7 @@ class Filler:
         for part in _SAME_ITEMS:
             for other in self._views(part):
                 self._add_columns(other)
-        others = [
-            rival for rival in self._rivals if rival not in labelled and rival.sheet is not self.batch.sheet
-        ]
+        others = [rival for rival in self._rivals if rival not in labelled]
         for name in self.batch.groups:
             self.joined[name] += [
                 (rival, join.match(self.batch, rival, name)) for rival in others if name in rival.groups
@@ -150,16 +147,16 @@ class Filler:
     def _views(self, part: str) -> list[Items]:
         views = []
         for sheet in self._sheets[part]:
-            rows: Rows | None = ALL
-            if self._system is not None and (part != "labels" or sheet.find("system") is not None):
-                systems = sheet.read(split, sheet.require("system"))
-                at = Finder(systems).find(self._system)
-                rows = None if at is None else list(systems.values())[at]
-            elif part == "reference":
-                unused.refuse_stacked_models(sheet)
-                unused.refuse_other_model(self.batch.sheet, sheet)
-            if rows is not None:
-                views.append(self.batch.view(sheet, rows, strict=part not in _OTHER_ITEMS))
+            own = sheet.grid.source.system
+            if self._system is None:
+                if part == "reference":
+                    unused.refuse_stacked_models(sheet)
+                    unused.refuse_other_model(self.batch.sheet, sheet)
+            elif own is None and part != "labels":
+                raise sheet.missing("system")
+            elif own is not None and Finder([own]).find(self._system) is None:
+                continue
+            views.append(self.batch.view(sheet, strict=part not in _OTHER_ITEMS))
         return views
 
     def _add_columns(self, other: Items | None = None) -> None:

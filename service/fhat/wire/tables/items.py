@@ -16,7 +16,7 @@ from fhat.wire.stored import planned_names
 from fhat.wire.tables import cells, opinions
 from fhat.wire.tables.parts import Slot
 from fhat.wire.tables.proposal import no_scores
-from fhat.wire.tables.rows import ALL, Rows, TableColumn, row_numbers, take
+from fhat.wire.tables.rows import ALL, Rows, TableColumn, take
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.vocabulary import ClassLists, Vocabulary
 from fhat.words import say, shown
@@ -32,20 +32,16 @@ _READERS: dict[str, Callable[[Grid, int], Any]] = {
 """The reader of a column, by what its cells hold."""
 
 
-def split(
-    grid: Grid, at: int, rows: Rows = ALL, known: Sequence[str] | None = None, strict: bool = True
-) -> dict[Any, Rows]:
-    """Group `rows` by their name in column `at`, in the order of appearance. Names are matched to `known`."""
+def split(grid: Grid, at: int, known: Sequence[str] | None = None, strict: bool = True) -> dict[Any, Rows]:
+    """Group the rows by their name in column `at`, in order of appearance. Names are matched to `known`."""
     what = f"different names in {shown(grid.names[at])}"
-    found = TableColumn(take(grid.column(at), rows), grid, rows, {"": at}).words
+    found = TableColumn.of(grid, at).words
     grid.source.limits.check("max_categories", len(found.values), what)
     finder = Finder(known or ())
     positions: dict[str, int] = {}
     spellings: dict[str, tuple[str, int]] = {}
     merged = []
-
-    def row_of(code: int) -> int:
-        return int(row_numbers(grid, rows)[found.first_row(code)])
+    row_of = found.first_row
 
     for code, value in enumerate(found.values):
         cells.check_length(grid, at, len(value))
@@ -65,22 +61,22 @@ def split(
             raise grid.error(say("category_unknown", name=name, hint=nearest(name, known)), row_of(code), at)
         merged.append(positions.setdefault(name, len(positions)))
     codes = found.codes if len(positions) == len(merged) else np.array(merged)[found.codes]
-    return dict(zip(positions, _rows_by_code(codes, len(positions), rows, grid), strict=True))
+    return dict(zip(positions, _rows_by_code(codes, len(positions)), strict=True))
 
 
-def _rows_by_code(codes: NDArray[Any], count: int, rows: Rows, grid: Grid) -> Iterator[Rows]:
-    if isinstance(rows, slice) and (codes[1:] >= codes[:-1]).all():
-        edges = (np.searchsorted(codes, np.arange(count + 1, dtype=codes.dtype)) + (rows.start or 0)).tolist()
+def _rows_by_code(codes: NDArray[Any], count: int) -> Iterator[Rows]:
+    if (codes[1:] >= codes[:-1]).all():
+        edges = np.searchsorted(codes, np.arange(count + 1, dtype=codes.dtype)).tolist()
         yield from map(slice, edges, edges[1:])
     else:
         narrow = codes.astype(np.min_scalar_type(count))
         order = np.argsort(narrow, kind="stable")
         starts = np.searchsorted(narrow[order], np.arange(1, count, dtype=narrow.dtype))
-        yield from np.split(order if rows is ALL else row_numbers(grid, rows)[order], starts)
+        yield from np.split(order, starts)
 
 
 class Items:
-    """The rows of one table, or of one system in it, and their values by category and role."""
+    """The rows of one table, and their values by category and role."""
 
     def __init__(self, sheet: Sheet, groups: dict[CategoryName, Rows], classes: Sequence[str] | None = None):
         self.sheet, self.grid, self.groups = sheet, sheet.grid, groups
@@ -96,9 +92,7 @@ class Items:
         self._by_class: dict[str, dict[str, int]] = {}
 
     @classmethod
-    def of_batch(
-        cls, sheet: Sheet, rows: Rows, settings: Mapping[str, Any], others: Sequence[Sheet]
-    ) -> "Items":
+    def of_batch(cls, sheet: Sheet, settings: Mapping[str, Any], others: Sequence[Sheet]) -> "Items":
         """Return the items of the table that settles the categories. The `others` may name more classes."""
         category = sheet.find("category")
         task = settings.get("task")
@@ -106,7 +100,7 @@ class Items:
         found = _classes(sheet, settings, others)
         classes = found.classes() if isinstance(found, Answers) else found
         if classes is None:
-            return cls(sheet, {None: rows} if category is None else split(sheet.grid, category, rows))
+            return cls(sheet, {None: ALL} if category is None else split(sheet.grid, category))
         if len(classes) < (1 if is_multilabel else 2):
             if sheet.find("decision") is not None:
                 raise sheet.grid.error(say("one_class_only"))
@@ -117,22 +111,20 @@ class Items:
             raise sheet.grid.error(say("category_beside_classes"), None, category)
         sheet.limits.check("max_categories", len(classes), "classes in a table")
         sheet.limits.check("max_class_scores", len(classes) * len(sheet.grid), "scores in a table")
-        items = (
-            cls(sheet, dict.fromkeys(classes, rows)) if is_multilabel else cls(sheet, {None: rows}, classes)
-        )
+        items = cls(sheet, dict.fromkeys(classes, ALL)) if is_multilabel else cls(sheet, {None: ALL}, classes)
         items.seen_in = found if isinstance(found, Answers) else None
         return items
 
-    def view(self, sheet: Sheet, rows: Rows, strict: bool) -> "Items":
+    def view(self, sheet: Sheet, strict: bool) -> "Items":
         """Return a second table's items, by this one's categories. If `strict`, it may have no others."""
         category = sheet.find("category")
         if category is not None and self.names:
-            return Items(sheet, split(sheet.grid, category, rows, self.names, strict))
-        if category is not None and len(split(sheet.grid, category, rows)) > 1:
+            return Items(sheet, split(sheet.grid, category, self.names, strict))
+        if category is not None and len(split(sheet.grid, category)) > 1:
             raise sheet.grid.error(
                 say("categories_in_second_table", table=self.grid.source.name), None, category
             )
-        return Items(sheet, dict.fromkeys(self.groups, rows), self.classes)
+        return Items(sheet, dict.fromkeys(self.groups, ALL), self.classes)
 
     def size(self, name: CategoryName) -> int:
         """Return how many rows the category has."""

@@ -53,6 +53,8 @@ def _unused(sheet: Sheet) -> Iterator[tuple[int, str, bool]]:
     """Yield each column without a role: its place, its name, and whether that is a name for decisions."""
     for at, name in enumerate(sheet.grid.names):
         is_named = LIKE_DECISIONS.fullmatch(heading_key(name)) is not None
+        if name.endswith("_type") and name.removesuffix("type") + "indices" in sheet.grid.names:
+            continue  # It says whether a Spark vector is sparse.
         if at not in sheet.used and (is_named or not sheet.grid.is_nested(at)):
             yield at, name, is_named
 
@@ -169,5 +171,6 @@ def _looks_decided(scores: NDArray[Any], decided: NDArray[Any], threshold: float
     if no.max() <= yes.min():
         return True
     may_be_confidence = scores.min() >= threshold
+    may_be_grades = np.isin(scores, (0, 1)).all()  # They say whether the decision was right.
     is_related = abs(yes.mean() - no.mean()) >= _LEAST_GAP * scores.std(dtype=np.float64)
-    return is_named and bool(may_be_confidence or is_related)
+    return is_named and bool(may_be_confidence or may_be_grades or is_related)

@@ -20,6 +20,8 @@ from fhat.words import option, say
 _MOST_COLUMNS = 100
 """The most columns that are read just to give advice. A longer list of classes would not be typed anyway."""
 _LIKE_SCORES = re.compile(r".*(prob|score|conf).*|p")
+_LIKE_COSTS = re.compile(r".*(time|latency|duration|seconds|cost|price).*")
+"""The names of what a model's call took, which may lie between 0 and 1 too."""
 _DECIMAL = re.compile(r"-?\d*[.,]\d+(e-?\d+)?")
 _Options = dict[str, str]
 
@@ -183,7 +185,7 @@ def _scores(found: _Columns, label: str | None, decision: str | None) -> tuple[s
         return vector, {}
     score = _only(_like(_LIKE_SCORES, found.shares))
     if decision is None:
-        return score or _only(list(found.shares)), {}
+        return score or _only([name for name in found.shares if not _like(_LIKE_COSTS, [name])]), {}
     if score is None:
         return None, {}
     # One score can serve more than two classes in no other way, nor two if it is never low.

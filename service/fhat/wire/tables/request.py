@@ -1,9 +1,9 @@
 """Tables and settings as one request."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from fhat.wire.batches import read_batch
 from fhat.wire.errors import InputError
@@ -14,31 +14,27 @@ from fhat.wire.precision import one_precision
 from fhat.wire.reading import Input, TableDoubt
 from fhat.wire.requests import MOST_READINGS, GateRequest
 from fhat.wire.stored import plan_in
-from fhat.wire.tables import clustering, unused
+from fhat.wire.tables import clustering, own_labels, unused
 from fhat.wire.tables.account import account_of
 from fhat.wire.tables.candidates import is_choice, put_candidates, with_each_model
 from fhat.wire.tables.document import Document
 from fhat.wire.tables.filling import Filler
-from fhat.wire.tables.items import Items, split
+from fhat.wire.tables.items import Items
 from fhat.wire.tables.options import read_options
 from fhat.wire.tables.parts import PARTS
 from fhat.wire.tables.positive import pick_class
 from fhat.wire.tables.proposal import proposed
 from fhat.wire.tables.rereading import changes_between, with_options
-from fhat.wire.tables.rows import ALL, Rows
 from fhat.wire.tables.runs import read_runs
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import of_numbers
+from fhat.wire.tables.systems import by_system
 from fhat.words import say
 from fhat.words.front_ends import INNER_FIELDS
 
 TABLE_PARTS = tuple(PARTS)
 _SPREAD = ("categories", "calibrator", *INNER_FIELDS)
 """The settings that are handed to each category, and do not stand at the top of the request."""
-
-
-_Models: TypeAlias = Mapping[str, tuple[Sheet, Rows]]
-"""The table and the rows of each system or candidate, by its name."""
 
 
 def _vouch_for_baselines(fields: Any) -> None:
@@ -70,10 +66,17 @@ class TableRequest:
             self._sheets[grid.source.part].append(
                 Sheet(as_labels(grid, grids[0] if scores is None else scores, settings))
             )
+
+    def _open(self, stacked: Collection[str] = ()) -> None:
+        """Make the tables ready to read. Those of the `stacked` parts may each hold several models."""
+        for part in stacked:
+            self._sheets[part] = [own for sheet in self._sheets[part] for own in by_system(sheet)]
+        for sheet in self._all_sheets:
+            sheet.spread_scores()
         for sheet in (*self._sheets["scores"], *self._sheets["labels"], *self._sheets["reference"]):
             unused.refuse_question_as_label(sheet)
         for sheet in (*self._sheets["scores"], *self._sheets["labels"]):
-            unused.refuse_stand_in(sheet, has_others=len(grids) > len(self._sheets["scores"]))
+            unused.refuse_stand_in(sheet, has_others=len(self._all_sheets) > len(self._sheets["scores"]))
 
     @property
     def filler(self) -> Filler:
@@ -130,27 +133,29 @@ class TableRequest:
                     yield doubt.reading, changes
 
     def _build(self, route: str) -> None:
+        is_of_candidates = is_choice(route, self._settings) or (
+            route == "plan" and len(self._sheets["scores"]) > 1
+        )
+        self._open(PARTS if route == "matrix" else ["scores"] if is_of_candidates else ())
         first = self._sheets["scores"][0]
         if route == "backtest":
             self.document.put(("runs",), read_runs(first))
             self._finish()
             return
-        is_of_candidates = is_choice(route, self._settings) or (
-            route == "plan" and len(self._sheets["scores"]) > 1
-        )
         models = self._models() if is_of_candidates or route == "matrix" else {}
         if not models:
             unused.refuse_stacked_models(first)
-            self._fill(Items.of_batch(first, ALL, self._settings, self._naming()))
+            self._fill(Items.of_batch(first, self._settings, self._naming(first)))
         elif is_of_candidates:
             self._add_candidates(models)
         else:
             self._add_systems(models)
         self._finish(without=("task", *_SPREAD), before_labelling=route == "plan")
 
-    def _naming(self) -> list[Sheet]:
-        """Return the second tables that may name a class which the first does not."""
-        return [sheet for part in ("labels", "baseline", "reference") for sheet in self._sheets[part]]
+    def _naming(self, own: Sheet) -> list[Sheet]:
+        """Return the other tables that may name a class which this one does not."""
+        parts = ("labels", "baseline", "reference", "scores")
+        return [sheet for part in parts for sheet in self._sheets[part] if sheet is not own]
 
     def _fill(self, batch: Items, system: str | None = None, rivals: Sequence[Items] = ()) -> None:
         pick_class(batch, self._all_sheets, batch.is_wide)
@@ -161,29 +166,29 @@ class TableRequest:
         batch.sheet.limits.check("max_class_scores" if batch.is_wide else "max_rows", scores, "scores")
         self.filler.add_all()
 
-    def _add_systems(self, models: _Models) -> None:
+    def _add_systems(self, models: Mapping[str, Sheet]) -> None:
         self._sheets["scores"][0].limits.check("max_systems", len(models), "systems")
-        for name, (sheet, rows) in models.items():
-            self._fill(Items.of_batch(sheet, rows, self._settings, self._naming()), name)
+        for name, sheet in models.items():
+            self._fill(Items.of_batch(sheet, self._settings, self._naming(sheet)), name)
         self._spread("systems", models)
 
-    def _add_candidates(self, models: _Models) -> None:
+    def _add_candidates(self, models: Mapping[str, Sheet]) -> None:
         """Take the first one's table as the batch, and only their outputs from the others."""
-        (sheet, rows), *others = models.values()
-        naming = self._naming() + [other for other, _ in others if other is not sheet]
-        batch = Items.of_batch(sheet, rows, self._settings, naming)
-        rivals = [batch.view(other, its_rows, strict=True) for other, its_rows in others]
+        sheet, *others = models.values()
+        batch = Items.of_batch(sheet, self._settings, self._naming(sheet))
+        rivals = [batch.view(other, strict=True) for other in others]
         self._fill(batch, rivals=rivals)
         put_candidates(self.document, batch, dict(zip(models, [batch, *rivals], strict=True)))
         self._spread("candidates", models)
 
-    def _spread(self, key: str, models: _Models) -> None:
+    def _spread(self, key: str, models: Mapping[str, Sheet]) -> None:
         """Give each of these models its own part of that setting."""
         self.filler.spread(key, (), list(models), self._sheets["scores"][0].grid)
         self._settings.pop(key, None)
 
     def extend(self, whole: Mapping[str, Any], outline: Items | None) -> Self:
         """Join the tables to the `outline` of a whole request's items. The settings override its own."""
+        self._open()
         kept = [key for key in whole if key == "categories" or key not in self._settings]
         self.document.update({key: whole[key] for key in kept})
         if outline is not None:
@@ -218,7 +223,7 @@ class TableRequest:
         notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
         seen_in = [filler.batch.seen_in for filler in self._fillers.values() if filler.batch.seen_in]
         doubts = [TableDoubt.of(notice) for answers in seen_in for notice in answers.doubts()]
-        doubts += [doubt for sheet in sheets for doubt in unused.doubts(sheet)]
+        doubts += [doubt for sheet in sheets for doubt in (*own_labels.doubts(sheet), *unused.doubts(sheet))]
         doubts += self._of_clusters() if self._sheets["scores"] and self._fillers else ()
         of_options = dict.fromkeys(notice for filler in self._fillers.values() for notice in filler.notices)
         self.document["input"] = account_of(
@@ -235,13 +240,11 @@ class TableRequest:
                 for items, labels in filler.references:
                     yield from clustering.doubts(items, labels, {}, clustering.as_reference(model))
 
-    def _models(self) -> _Models:
-        """Return the models that the files' names, or a column `system`, tell apart."""
-        found: dict[str, tuple[Sheet, Rows]] = {}
+    def _models(self) -> dict[str, Sheet]:
+        """Return the table of each model that has a name, from its file or from a column `system`."""
+        found: dict[str, Sheet] = {}
         for sheet in self._sheets["scores"]:
-            at, source = sheet.find("system"), sheet.grid.source
-            by_file = {} if source.system is None else {source.system: ALL}
-            for name, rows in (by_file if at is None else split(sheet.grid, at)).items():
-                if found.setdefault(name, (sheet, rows))[0] is not sheet:
-                    raise source.error(say("system_twice", name=name))
+            source = sheet.grid.source
+            if source.system is not None and found.setdefault(source.system, sheet) is not sheet:
+                raise source.error(say("system_twice", name=source.system))
         return found

@@ -45,11 +45,12 @@ class Sheet:
         self._families: dict[str, dict[str, int]] = {}
         self._roles: dict[str, int | None] = {}
         self._read: dict[object, Any] = {}
-        scores = None if grid.source.part == "labels" else self.find("score")
-        if scores is not None and holds_vectors(grid, scores):
-            self._spread_scores(scores)
 
-    def _spread_scores(self, at: int) -> None:
+    def spread_scores(self) -> None:
+        """Give each class a column of its own, if one cell holds the scores of all."""
+        at = None if self.grid.source.part == "labels" else self.find("score")
+        if at is None or not holds_vectors(self.grid, at):
+            return
         names_at = column_of_names(self.grid, at, self._labelled)
         self.grid, columns = spread(self.grid, at, self.layout.classes, names_at)
         if names_at is not None:
@@ -142,6 +143,10 @@ class Sheet:
         if at is None:
             raise self.missing(role)
         return at
+
+    def forgo(self, role: str) -> None:
+        """Go on as if the role had no columns."""
+        self._roles[role], self._families[role] = None, {}
 
     def use(self, role: str, columns: Iterable[int]) -> None:
         """Record further columns of a role that may have several."""

@@ -47,7 +47,7 @@ def _bands(grid: Grid, at: int, cuts: tuple[float, ...]) -> Cells:
     """Return each row's band of a number. An empty cell stays empty."""
     is_filled = pc.not_equal(_texts(grid, at), "").to_numpy(zero_copy_only=False)
     rows = np.flatnonzero(is_filled)
-    filled = grid.only(rows.tolist())
+    filled = grid.only(rows)
     values = numbers(filled, at)
     if values.max(initial=0) < 1000 <= cuts[-1]:  # Then 45.000 may well be forty-five thousand.
         numbers(filled, at, whole=True)

@@ -31,6 +31,9 @@ _LIKE_MULTIPLES = re.compile(
 _ANY_NAME = re.compile(".+")
 _MISSPELT = 0.8
 """The likeness of a name to a slip for it. That of `y_pred` to `y_true` is two thirds."""
+_LIKE_MODELS = re.compile("system|model([_.]?(name|id|version))?")
+_ALIKE = 0.8
+"""The share of another's rows that a model has at least, after its failed calls were dropped."""
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
@@ -62,17 +65,30 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet], has_plan: bool) -> 
 
 
 def refuse_stacked_models(sheet: Sheet) -> None:
-    """Refuse a table of one model whose column `system` has several values, with as many rows each.
+    """Refuse a table of one model with a column that names several, whose mix is no model's quality.
 
-    Those are several models on the same items, whose mix is no model's quality.
+    They are taken to be models on the same items if they have about as many rows each, or if ids repeat.
     """
-    name = sheet.layout.columns.get("system", "system")
-    if not name or name in sheet.layout.by or (at := sheet.named(name)) is None:
-        return
-    with suppress(pa.ArrowException):  # It holds lists or records.
-        sizes = pc.value_counts(cells.expanded(sheet.grid, at)).field("counts").to_numpy()
-        if len(sizes) > 1 and sizes.min() == sizes.max() > 1:
-            raise sheet.grid.error(say("models_stacked"), None, at)
+    chosen = sheet.layout.columns.get("system")
+    names = sheet.unused(_LIKE_MODELS) if chosen is None else [chosen] if chosen else []
+    for name in names:
+        if name in sheet.layout.by or heading_key(name) in sheet.layout.chosen - {heading_key(chosen or "")}:
+            continue
+        with suppress(pa.ArrowException):  # It holds lists or records.
+            sizes = [] if (at := sheet.named(name)) is None else _sizes(sheet, at)
+            if len(sizes) > 1 and (min(sizes) >= max(_ALIKE * max(sizes), 2) or _ids_repeat(sheet)):
+                key = "models_stacked" if at == sheet.find("system") else "models_stacked.unnamed"
+                raise sheet.grid.error(say(key, name=name), None, at)
+
+
+def _sizes(sheet: Sheet, at: int) -> list[int]:
+    """Return how many rows have each of the column's values."""
+    return list(pc.value_counts(cells.expanded(sheet.grid, at)).field("counts").to_pylist())
+
+
+def _ids_repeat(sheet: Sheet) -> bool:
+    at = sheet.find("id")
+    return at is not None and sheet.find("category") is None and max(_sizes(sheet, at)) > 1
 
 
 def refuse_other_model(scores: Sheet, reference: Sheet) -> None:

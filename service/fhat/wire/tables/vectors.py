@@ -28,6 +28,8 @@ _ENTRY = re.compile(r"[^\s,'\"\[\]]+")
 """An entry of a plain list, which NumPy writes with spaces and others with commas."""
 _LIKE_CLASS_NAMES = re.compile(r"(.*[_.])?(display|class|label)_?names|(.*[_.])?classes")
 _SPARK = {"type", "size", "indices", "values"}
+_GLANCE = 100
+"""The rows that show whether scores are ranked."""
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities of all the classes may miss a sum of 1 by this much."""
 
@@ -70,7 +72,7 @@ def _by_class(text: str, grid: Grid) -> dict[Any, Any]:
             zip(value["indices"], value["values"], strict=True)
         )
     if isinstance(value, list) and isinstance(value[0], dict):
-        return {str(entry["label"]): entry["score"] for entry in value}
+        return {str(entry["label"]): entry["prob" if "prob" in entry else "score"] for entry in value}
     return value if isinstance(value, dict) else dict(enumerate(value))
 
 
@@ -82,15 +84,32 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
     first = "" if at in grid.vectors else grid.column(at)[0].as_py()
     if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
+    is_ranked = _is_ranked(grid, at)
     for other, heading in enumerate(grid.names):
         key = heading_key(heading)
         is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
         with nullcontext() if is_named_so else suppress(InputError):  # Any other column may be unreadable.
-            may_name = other != at and (is_named_so or other not in grid.vectors)
+            may_name = other != at and (is_named_so or is_ranked or other not in grid.vectors)
             is_list = may_name and holds_vectors(grid, other)
-            if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled)):
+            if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled, is_ranked)):
                 return other
     return None
+
+
+def _is_ranked(grid: Grid, at: int) -> bool:
+    """Tell whether the first rows' scores all come highest first, as from a top k.
+
+    Two may do so by chance, since one class may always be the likelier.
+    """
+    if at in grid.vectors:
+        rows = grid.vectors[at]()[:_GLANCE].to_pylist()
+    else:
+        rows = [_ENTRY.findall(text or "") for text in grid.column(at)[:_GLANCE].to_pylist()]
+    try:
+        scores = np.array(rows, np.float64)
+    except (ValueError, TypeError):
+        return False
+    return scores.ndim == 2 and scores.shape[1] > 2 and bool((np.diff(scores) <= 0).all())
 
 
 def _is_spark(text: str) -> bool:
@@ -103,18 +122,21 @@ def _texts(grid: Grid, at: int) -> list[str]:
     return [text or "" for text in texts.to_pylist()]
 
 
-def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]]) -> bool:
+def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]], is_ranked: bool) -> bool:
     """Tell whether every cell lists the same words, and either their order varies or labels have them too.
 
-    Any other list that is the same in every row is likely one of tags.
+    Any other list that is the same in every row is likely one of tags. Different numbers name scores only
+    if those are ranked, since otherwise they are likely the ranks.
     """
     try:
         orders = {tuple(_listed_names(text)) for text in set(texts)}
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return False
     names, *others = map(sorted, orders)
-    if len(set(names)) < 2 or all(map(is_number, names)) or any(other != names for other in others):
+    if len(set(names)) < 2 or any(other != names for other in others):
         return False
+    if all(map(is_number, names)):
+        return is_ranked and bool(others) and len(set(names)) == len(names)
     return bool(others) or not labelled().isdisjoint(map(name_key, names))
 
 

@@ -1,0 +1,85 @@
+"""A column `label` that holds the model's own answers, as PyCaret and many pipelines write it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pyarrow.compute as pc
+
+from fhat.stats.types import Notice
+from fhat.wire.answers import Codes
+from fhat.wire.errors import InputError
+from fhat.wire.names import LIKE_LABELS, heading_key
+from fhat.wire.reading import TableDoubt
+from fhat.wire.tables import cells
+from fhat.wire.tables.sheet import Sheet
+from fhat.wire.vocabulary import Vocabulary
+
+_FIRST_CELLS = 1000
+"""A column is read whole only if so many of its first cells have no more values than the labels."""
+_LEAST_KAPPA = 0.2
+"""A column of any other name must agree with the labels by more than Landis and Koch call slight."""
+_LIKE_ANY_MODELS = re.compile(r".*(pred|decision|flag|verdict).*")
+"""The names of a model's answers, also those of an older one."""
+
+
+def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
+    """Yield a doubt if the model would make no error, and an unused column could be the truth instead."""
+    if sheet.grid.source.part not in ("scores", "reference") or "label" in sheet.layout.columns:
+        return
+    if (at := sheet.find("label")) is None:
+        return
+    with suppress(InputError):  # The labels are lists of classes.
+        words = sorted(sheet.words_in(at))
+        if len(words) < 2 or not _is_flawless(sheet, at, words):
+            return
+        labels = sheet.answers(Vocabulary.one_class, at, words)
+        agreements = dict(_agreements(sheet, labels, words))
+        if agreements:
+            name = max(agreements, key=agreements.__getitem__)
+            notice = Notice.of("labels_may_be_decisions", label=sheet.grid.names[at], name=name)
+            yield TableDoubt.of(notice, "label", name)
+
+
+def _is_flawless(sheet: Sheet, at: int, words: list[str]) -> bool:
+    """Tell whether each label in column `at` is the model's decision, or would be at some threshold."""
+    if (decision := sheet.find("decision")) is not None:
+        labels, decided = (sheet.answers(Vocabulary.one_class, column, words) for column in (at, decision))
+        return bool((labels == decided)[labels >= 0].all())
+    if (score := sheet.find("score")) is not None:
+        labels, scores = sheet.answers(Vocabulary.binary, at), sheet.read(cells.numbers, score)
+        return bool(scores[labels == 0].max(initial=-np.inf) <= scores[labels == 1].min(initial=np.inf))
+    if not (columns := sheet.family("score")):
+        return False
+    labels = sheet.answers(Vocabulary.one_class, at, list(columns))
+    rows = np.flatnonzero(labels >= 0)
+    by_class = sheet.read(cells.matrix, tuple(columns.values()))
+    return bool((by_class[rows, labels[rows]] == by_class.max(axis=1)[rows]).all())
+
+
+def _agreements(sheet: Sheet, labels: Codes, words: list[str]) -> Iterator[tuple[str, tuple[bool, float]]]:
+    """Yield each column that could be the truth, with whether it is named so, and its Cohen's kappa."""
+    for at, name in enumerate(sheet.grid.names):
+        key = heading_key(name)
+        if at in sheet.used or sheet.grid.is_nested(at) or _LIKE_ANY_MODELS.fullmatch(key):
+            continue
+        with suppress(InputError):  # It holds something else.
+            if len(pc.unique(sheet.grid.column(at)[:_FIRST_CELLS])) > 2 * len(words) + 2:
+                continue
+            other = sheet.answers(Vocabulary.one_class, at, words)
+            kappa, is_named = _kappa(labels, other, len(words)), bool(LIKE_LABELS.fullmatch(key))
+            if kappa < 1 and (is_named or kappa > _LEAST_KAPPA):
+                yield name, (is_named, kappa)
+
+
+def _kappa(first: Codes, second: Codes, classes: int) -> float:
+    """Return Cohen's (1960) kappa on the rows where both have a class. It is 1 if they never differ."""
+    both = (first >= 0) & (second >= 0)
+    first, second = first[both], second[both]
+    if (first == second).all():
+        return 1.0
+    by_chance = (
+        np.bincount(first, minlength=classes) @ np.bincount(second, minlength=classes) / len(first) ** 2
+    )
+    return float((np.mean(first == second) - by_chance) / (1 - by_chance))

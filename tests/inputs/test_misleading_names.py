@@ -1,0 +1,99 @@
+"""Columns whose names, as tools write them, suggest another role than they have."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+from scipy.special import softmax
+from sklearn.metrics import f1_score
+
+import fhat
+from tests.inputs.test_safeguards import LABELS, SCORES, codes
+
+RANDOM = {"sampling": "random"}
+STRICT = {"require": {"f1": 0.95}, **RANDOM}
+DECIDED = (SCORES >= 0.5) * 1
+F1 = f1_score(LABELS, DECIDED)
+RNG = np.random.default_rng(0)
+TRUTH = RNG.integers(3, size=600)
+SHARES = softmax(RNG.normal(size=(600, 3)) + 2 * np.eye(3)[TRUTH], axis=1)
+RANKED = np.argsort(-SHARES, axis=1)
+NAMES = np.array(["ant", "bee", "wasp"])
+
+
+def by_class(answer):
+    return [category.best.f1.value for category in sorted(answer.categories, key=lambda found: found.name)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"churned": LABELS, "Label": DECIDED, "Score": SCORES},
+        {"y_true": RNG.permutation(LABELS), "label": DECIDED, "score": SCORES},
+        {"species": NAMES[TRUTH], "label": NAMES[RANKED[:, 0]], "decision": NAMES[RANKED[:, 0]]},
+        {"species": NAMES[TRUTH], "Label": NAMES[RANKED[:, 0]]}
+        | {f"Score_{name}": column for name, column in zip(NAMES, SHARES.T, strict=True)},
+    ],
+)
+def test_a_models_own_answers_under_the_name_label_pass_nothing(table):
+    frame, truth = pd.DataFrame(table), next(iter(table))
+    answer = fhat.gate(frame, **STRICT)
+    assert (answer.verdict, answer.input.doubts[0].reading) == ("undecided", f"label={truth}")
+    assert fhat.gate(frame, columns={"label": truth}, **STRICT).verdict == "fail"
+    assert fhat.gate(frame, columns={"label": "label"}, **STRICT).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "other", [{"is_mobile": RNG.permutation(LABELS)}, {"target": DECIDED}, {"old_pred": LABELS}]
+)
+def test_a_flawless_model_passes_beside_columns_that_are_no_other_truth(other):
+    assert fhat.gate(pd.DataFrame({"label": DECIDED, "score": SCORES, **other}), **STRICT).verdict == "pass"
+
+
+def test_a_second_opinion_raises_no_doubt_about_labels_that_the_model_sometimes_misses():
+    assert "labels_may_be_decisions" not in codes(
+        fhat.estimate(pd.DataFrame({"label": LABELS, "score": SCORES, "gold": DECIDED}))
+    )
+
+
+@pytest.mark.parametrize("path", ["top.jsonl", "top.parquet"])
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_numbers_name_the_scores_of_a_top_k_and_leave_those_in_class_order(path, is_sorted):
+    scores = np.take_along_axis(SHARES, RANKED, axis=1) if is_sorted else SHARES
+    frame = pd.DataFrame({"label": TRUTH, "indices": RANKED.tolist(), "scores": scores.tolist()})
+    frame.to_parquet(path) if path.endswith("parquet") else frame.to_json(path, orient="records", lines=True)
+    assert by_class(fhat.estimate(path, **RANDOM)) == approx(f1_score(TRUTH, RANKED[:, 0], average=None))
+
+
+@pytest.mark.parametrize(("name", "key"), [("LABEL_{}", "score"), ("{}", "prob")])
+def test_numbered_labels_meet_the_classes_of_a_pipeline_or_a_warehouse(name, key):
+    scores = [
+        [{"label": name.format(at), key: shares[at]} for at in order]
+        for shares, order in zip(SHARES, RANKED, strict=True)
+    ]
+    pd.DataFrame({"label": TRUTH, "scores": scores}).to_json("all.jsonl", orient="records", lines=True)
+    expected = f1_score(TRUTH, RANKED[:, 0], average=None)
+    assert by_class(fhat.estimate("all.jsonl", **RANDOM)) == approx(expected)
+
+
+def test_the_tag_of_a_spark_vector_is_no_decision():
+    def vectors(values):
+        return [{"type": 1, "size": None, "indices": None, "values": [1 - value, value]} for value in values]
+
+    table = {"label": LABELS, "rawPrediction": vectors(10 * SCORES), "probability": vectors(SCORES)}
+    pd.DataFrame(table).to_json("spark.jsonl", orient="records", lines=True)
+    answer = fhat.gate("spark.jsonl", columns={"score": "probability_values"}, require={"f1": 0.75}, **RANDOM)
+    assert (answer.verdict, answer.categories[0].checks[0].value) == ("pass", approx(F1))
+
+
+def test_a_graders_mark_under_the_name_score_fails_nothing():
+    frame = pd.DataFrame({"label": LABELS, "response_output": DECIDED, "score": (LABELS == DECIDED) * 1})
+    answer = fhat.gate(frame, require={"f1": 0.75}, **RANDOM)
+    assert (answer.verdict, answer.input.doubts[0].reading) == ("undecided", "decision=response_output")
+
+
+def test_the_time_of_a_call_is_not_proposed_as_its_score():
+    table = {"outputs.label": DECIDED, "reference.label": LABELS, "execution_time": RNG.random(1000)}
+    with pytest.raises(fhat.InputError) as caught:
+        fhat.estimate(pd.DataFrame(table))
+    assert '{"label": "reference.label", "decision": "outputs.label"}' in str(caught.value)
