@@ -102,12 +102,15 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     plans = [pair[0] for pair in drawn]
     categories = [pair[1] for pair in drawn]
     work = _merge(batch, categories)
+    has_one_forecast = (
+        len(categories) == 1 or is_one_sample or (average and not choice and not any(average.own))
+    )
+    usual = _usual_items(batch, categories) if has_one_forecast and stopping == "anytime" else None
     categories = [_as_sent(*pair) for pair in zip(categories, batch.categories, strict=True)]
     is_strict = batch.confidence > PlanRequest.model_fields["confidence"].default
     confidence = batch.confidence if is_strict else None
     stored = sealed(seed, stopping, plans, confidence, batch.categories[0].spread_over)
-    has_one_forecast = is_one_sample or (average and not choice and not any(average.own))
-    summary = _summary(categories[:1] if has_one_forecast else categories, len(work), stopping, batch)
+    summary = _summary(categories[:1] if has_one_forecast else categories, len(work), usual, stopping, batch)
     return PlanAnswer(summary, stored, tuple(categories), work)
 
 
@@ -164,7 +167,16 @@ def _merge(batch: Batch, categories: list[CategoryItems]) -> tuple[Item, ...]:
     )
 
 
-def _summary(categories: list[CategoryItems], items: int, stopping: Stopping, batch: Batch) -> str:
+def _usual_items(batch: Batch, categories: list[CategoryItems]) -> int | None:
+    """Return the items within which queues that share one forecast have a verdict half the time."""
+    if (median := categories[0].forecast.labels_needed_median) is None:
+        return None
+    return len(_merge(batch, [replace(listed, indices=listed.indices[:median]) for listed in categories]))
+
+
+def _summary(
+    categories: list[CategoryItems], items: int, usual: int | None, stopping: Stopping, batch: Batch
+) -> str:
     over = f" for {len(categories)} categories" if len(categories) > 1 else ""
     text = f"Label these {items:,} items{over}, all of them, and then ask once."
     if stopping == "anytime":
@@ -201,5 +213,7 @@ def _summary(categories: list[CategoryItems], items: int, stopping: Stopping, ba
         low, high = np.mean(ranges, axis=0)
         text += f" Going by the scores, which nothing has verified, the chance of a verdict is {chance}."
         text += f" It may be anywhere from {low:.0%} to {high:.0%}." * (f"{low:.0%}" != f"{high:.0%}")
+    if usual and usual < items:
+        text += f" Half the time, the first {usual:,} items are enough."
     failing = any(notice.code == "likely_to_fail" for category in categories for notice in category.notices)
     return text + " The scores suggest a fail." * failing

@@ -70,6 +70,6 @@ class Averaged:
         ]
         budget = request.budget or max(planner.budget for planner in planners)
         if not (request.budget or batch.plan):
-            budget = max(found.within_reach.labels_needed() or budget for found in powers)
+            budget = max(found.proposed or budget for found in powers)
         for planner, requirements, found in zip(planners, own, powers, strict=True):
             planner.serve_average(requirements, found, budget, batch.slice_sizes)

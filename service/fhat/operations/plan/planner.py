@@ -142,7 +142,7 @@ class Planner:
         lengths = self.analysis.lengths(most)
         self.powers = Powers.of(self.analysis.runs_of(requirements, lengths), lengths)
         # Where no number is enough, a queue is begun, and its first labels tell more.
-        proposed = self.powers.within_reach.labels_needed() or min(self.focus, MOST_PROPOSED)
+        proposed = self.powers.proposed or min(self.focus, MOST_PROPOSED)
         return self.frame.usable(max(proposed, 2 * len(self.rates)))
 
     def serve_average(

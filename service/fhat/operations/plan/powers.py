@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fhat.operations.advice.needs import WORTH_LABELLING
-from fhat.stats.planning.power import Power, Runs
+from fhat.stats.planning.power import POWER, Power, Runs
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Ints, Slice
 
@@ -33,3 +33,13 @@ class Powers:
         ]
         others = [runs for asked, runs in found if asked.slice not in too_small]
         return Powers(of_all, of_slices, too_small, Power.of(others, lengths) if others else of_all)
+
+    @property
+    def proposed(self) -> int | None:
+        """The budget to propose, unless even all the labels are unlikely to give a verdict.
+
+        Where none gives a verdict four times in five, it gives four in five of those that can come.
+        """
+        power = self.within_reach
+        best = power.chance(power.most)
+        return power.labels_needed() or (power.labels_for(POWER * best) if best >= WORTH_LABELLING else None)

@@ -136,7 +136,7 @@ def report(answer: PlanAnswer) -> Report:
         f"Their ids, including any that have a label already, are {first}{more}.",
         facts=[
             f"{counted(len(items), 'item')} to label",
-            *[f"{answers:,} yes-or-no answers over all categories"] * (answers != len(items)),
+            *[f"{answers:,} answers if each category is asked apart"] * (answers != len(items)),
             "stop at a verdict" if plan.stopping == "anytime" else "label them all",
             f"seed {plan.seed}",
         ],
