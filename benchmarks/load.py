@@ -82,9 +82,8 @@ def beside(server, name, load, clients, quick, seconds):
     times = [1e3 * taken for status, taken in results if status == 200] or [np.nan]
     median, tail = np.percentile(times, (50, 99))
     refused = sum(status != 200 for status, _ in results)
-    print(
-        f"| Quick ones beside that | 2 | | {median:,.0f} | {tail:,.0f} | {refused} of {len(results)} | | | | |"
-    )
+    errors = f"{refused} of {len(results)}"
+    print(f"| Quick ones beside that | 2 | | {median:,.0f} | {tail:,.0f} | {errors} | | | | |")
 
 
 def every_kind():

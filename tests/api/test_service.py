@@ -134,14 +134,15 @@ def test_a_bad_certificate_is_named_and_not_tried_again(tmp_path, pauses):
     with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.handle_request, daemon=True).start()
-        with pytest.raises(fhat.ServiceError, match="SSL_CERT_FILE"):
+        with pytest.raises(fhat.ServiceError) as caught:
             fhat.Client(f"https://127.0.0.1:{server.server_port}", timeout=5).estimate([0.9])
-    assert pauses == []
+    assert (caught.value.code, pauses) == ("certificate_untrusted", [])
 
 
 def test_https_to_a_plain_service_is_named():
-    with running_server(FHAT_WORKERS=1) as url, pytest.raises(fhat.ServiceError, match="http://"):
+    with running_server(FHAT_WORKERS=1) as url, pytest.raises(fhat.ServiceError) as caught:
         fhat.Client(url.replace("http:", "https:"), timeout=20).estimate([0.9])
+    assert caught.value.code == "not_tls"
 
 
 @pytest.mark.parametrize("setting", [{"threshold": np.inf}, {"require": {"f1": 0.7, "recall": np.nan}}])

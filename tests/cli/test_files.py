@@ -27,6 +27,10 @@ ROWS = [list(TABLE), *TABLE.to_numpy().tolist()]
 WRITERS = {
     "records.json": lambda path: TABLE.to_json(path, orient="records", indent=2),
     "columns.json": lambda path: TABLE.to_json(path),
+    "index.json": lambda path: TABLE.to_json(path, orient="index"),
+    "report.json": lambda path: Path(path).write_text(
+        json.dumps({"run": {"prompts": [{"raw": "a"}, {"raw": "b"}], "results": TABLE.to_dict("records")}})
+    ),
     "split.json": lambda path: TABLE.to_json(path, orient="split"),
     "table.json": lambda path: TABLE.to_json(path, orient="table"),
     "lists.json": lambda path: Path(path).write_text(json.dumps(TABLE.to_dict("list")), "utf-16"),

@@ -23,7 +23,7 @@ from fhat import __version__, operations
 from fhat.wire.column import Column, Words
 from fhat.wire.errors import Fault, Flaw, InputError, TooLarge, Unreadable, Unsupported
 from fhat.wire.limits import is_slight
-from fhat.words import Message, front_ends, option, say
+from fhat.words import Message, front_ends, say
 
 TIMEOUT = 300
 """Seconds to wait. The service is silent while it computes, which takes minutes for a large batch."""
@@ -36,12 +36,8 @@ _WITHOUT_TLS = ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE")
 _PASSING_TROUBLE = (429, 502, 503)
 _PROMPT = 5.0
 """Seconds after which a 502 or a broken connection was likely caused by the work, which would do it again."""
-_OF_A_PROXY = {
-    413: "A proxy in front of fhat refused the {size:,} bytes. Raise its limit, such as NGINX's "
-    "client_max_body_size.",
-    502: "A proxy got no answer from fhat. See whether the service is running, or ran out of memory.",
-    504: "A proxy stopped waiting for fhat. Raise its time-out, such as NGINX's proxy_read_timeout.",
-}
+_OF_A_PROXY = (413, 502, 504)
+"""The statuses that a proxy gives in fhat's place."""
 _FIRST_PAUSE = 0.5
 """Seconds before the first retry. The pause doubles, so the default retries wait 3.5 s in all."""
 _LONGEST_PAUSE = 30.0
@@ -57,8 +53,10 @@ _LONGEST_TIMEOUT = 1e9
 class ServiceError(RuntimeError):
     """The service gave no answer. This says nothing about the model."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: Message, status: int | None = None) -> None:
         super().__init__(message)
+        self.code = message.code
+        """The cause, for programs."""
         self.status = status
         """The HTTP status, if there was one."""
 
@@ -109,8 +107,7 @@ class Service:
         try:
             return operations.from_json(route, reply)
         except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-            detail = f"{self.url} sent something that is not fhat's answer ({error}). Is the address right?"
-            raise ServiceError(detail, status) from None
+            raise ServiceError(say("not_fhat", url=self.url, error=error), status) from None
 
     def _send(self, request: urllib.request.Request) -> tuple[int, bytes]:
         attempt = 0
@@ -132,32 +129,32 @@ class Service:
             except (OSError, http.client.HTTPException) as error:
                 cause = getattr(error, "reason", error)
                 if isinstance(cause, TimeoutError):
-                    raise ServiceError(
-                        f"{self.url} was silent for {self.timeout:g} s. Raise {option('timeout')}."
-                    ) from None
+                    raise ServiceError(say("service_silent", url=self.url, seconds=self.timeout)) from None
                 if refusal := _of_tls(self.url, cause):
                     raise refusal from None
                 was_cut_off = isinstance(cause, BrokenPipeError | ConnectionResetError)
                 if is_last or (was_cut_off and time.monotonic() > deadline):
-                    hint = "A proxy may limit a request's size or time." if was_cut_off else ""
-                    detail = f"No answer from {self.url}: {cause}. Is the service running? {hint}"
-                    raise ServiceError(detail.strip()) from None
+                    key = "service_unreached.cut_off" if was_cut_off else "service_unreached"
+                    raise ServiceError(say(key, url=self.url, cause=cause)) from None
             time.sleep(min(pause, _LONGEST_PAUSE) * random.uniform(1, _JITTER))
             attempt += 1
 
     def _refusal(self, status: int, reply: bytes, size: int) -> Exception:
+        said = {"url": self.url, "status": status}
+        if status == HTTPStatus.UNAUTHORIZED:
+            return ServiceError(say("token_needed", **said), status)
         try:
             problem = msgspec.json.decode(reply, type=_Problem)
         except (msgspec.MsgspecError, UnicodeDecodeError):
-            problem = _Problem(_OF_A_PROXY.get(status, "Is this fhat's address?").format(size=size), [])
+            key = f"proxy_refused.{status}" if status in _OF_A_PROXY else "not_fhat.status"
+            return ServiceError(say(key, size=size, **said), status)
         if status in _REFUSALS and problem.errors:
             flaws = (
                 Flaw(fault.pointer, Message(fault.code, fault.parameters, fault.detail))
                 for fault in problem.errors
             )
             return _REFUSALS[status].of(*flaws)
-        detail = "Set FHAT_API_TOKEN to the service's token." if status == 401 else problem.detail
-        return ServiceError(f"{self.url} answered with status {status}. {detail}", status)
+        return ServiceError(say("service_refused", detail=problem.detail, **said), status)
 
 
 def _checked(url: str) -> str:
@@ -219,14 +216,10 @@ def _encoded(document: Mapping[str, Any]) -> bytes:
 def _of_tls(url: str, cause: object) -> ServiceError | None:
     """Return the error for a failure of TLS that another try would not mend."""
     if isinstance(cause, ssl.SSLCertVerificationError):
-        advice = (
-            "Use the host name that it was made for."
-            if cause.verify_code in _OF_ANOTHER_HOST
-            else "If an authority of your own made it, set SSL_CERT_FILE to that authority's certificate."
+        key = (
+            "certificate_untrusted.host" if cause.verify_code in _OF_ANOTHER_HOST else "certificate_untrusted"
         )
-        return ServiceError(
-            f"The certificate of {url} is not trusted: {cause.verify_message.rstrip('.')}. {advice}"
-        )
+        return ServiceError(say(key, url=url, cause=cause.verify_message.rstrip(".")))
     if isinstance(cause, ssl.SSLError) and cause.reason in _WITHOUT_TLS:
-        return ServiceError(f"{url} does not speak TLS. Use http://, or the address of a proxy that does.")
+        return ServiceError(say("not_tls", url=url))
     return None

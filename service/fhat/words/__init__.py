@@ -27,11 +27,21 @@ from fhat.words import (
     of_front_ends,
     request_errors,
     route_errors,
+    service_errors,
     table_errors,
 )
 from fhat.words.front_ends import current
 
-_CATALOGUES = (file_errors, input_notices, notices, of_front_ends, request_errors, route_errors, table_errors)
+_CATALOGUES = (
+    file_errors,
+    input_notices,
+    notices,
+    of_front_ends,
+    request_errors,
+    route_errors,
+    service_errors,
+    table_errors,
+)
 TEMPLATES = {key: text for catalogue in _CATALOGUES for key, text in catalogue.TEMPLATES.items()}
 _LONGEST_VALUE = 60
 """Of a value in a message, so that the remedy stays in sight."""

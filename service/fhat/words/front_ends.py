@@ -82,6 +82,8 @@ class Python(Json):
     name = "python"
 
     def _setting(self, name: str, value: str) -> str:
+        if name == "verbose":
+            return "`fhat.render(answer, verbose=True)`"
         return f"`{name}={_literal(name, value)}`" if value else f"`{name}`"
 
     def route(self, name: str) -> str:

@@ -130,13 +130,16 @@ def _in_its_line(
     return value, start + length
 
 
+def _is_item(record: Any, source: Source) -> bool:
+    """Tell whether this is a record with the model's output or the label."""
+    return isinstance(record, dict) and source.layout.names_the_model(dict(_flattened(record, set())))
+
+
 def _table_among(lists: list[list[Any]], source: Source) -> list[Any] | None:
     """Return the only list, if it has records, or else the only one with the model's output or the labels."""
     tables = [inner for inner in lists if inner and isinstance(inner[0], dict)]
     if len(lists) > 1:
-        tables = [
-            table for table in tables if source.layout.names_the_model(dict(_flattened(table[0], set())))
-        ]
+        tables = [table for table in tables if _is_item(table[0], source)]
     return tables[0] if len(tables) == 1 else None
 
 
@@ -157,7 +160,13 @@ def _records(value: Any, source: Source) -> list[Any] | None:
             return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     except (TypeError, ValueError):
         raise source.error(say("column_lengths")) from None
+    nested = [inner for _, inner in _flattened(value, set()) if isinstance(inner, list) and len(inner) > 1]
+    tables = [inner for inner in nested if _is_item(inner[0], source)]
+    if len(tables) == 1 and not _is_item(value, source):
+        return tables[0]
     if all(isinstance(inner, dict) for inner in value.values()):
+        if _is_item(next(iter(value.values())), source) and not source.layout.names_the_model(value):
+            return _indexed(list(value.values()), value)
         index = dict.fromkeys(itertools.chain.from_iterable(value.values()))
         _check_size(len(index), len(value), source)
         return _indexed([{name: column.get(key) for name, column in value.items()} for key in index], index)
