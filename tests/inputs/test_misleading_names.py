@@ -8,7 +8,7 @@ from scipy.special import softmax
 from sklearn.metrics import f1_score
 
 import fhat
-from tests.inputs.test_safeguards import LABELS, SCORES, codes
+from tests.inputs.test_safeguards import LABELS, SCORES, TABLE, codes, refusal
 
 RANDOM = {"sampling": "random"}
 STRICT = {"require": {"f1": 0.95}, **RANDOM}
@@ -97,3 +97,53 @@ def test_the_time_of_a_call_is_not_proposed_as_its_score():
     with pytest.raises(fhat.InputError) as caught:
         fhat.estimate(pd.DataFrame(table))
     assert '{"label": "reference.label", "decision": "outputs.label"}' in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [{"split": ["Train", "test"] * 500}, {"is_train": [True, False] * 500}, {"set": ["val", "train"] * 500}],
+)
+def test_training_rows_decide_nothing_until_the_model_is_said_not_to_have_learnt_them(column):
+    frame, asked = TABLE.assign(**column), {"require": {"f1": 0.7}, **RANDOM}
+    answer = fhat.gate(frame, **asked)
+    assert (answer.verdict, answer.next_step.action) == ("undecided", "options")
+    assert fhat.choose(frame, **asked).verdict == "undecided"
+    assert fhat.calibrate(frame, **RANDOM).categories[0].calibrator.basis == "scores"
+    assert fhat.gate(frame, columns={"held_out": ""}, **asked).verdict == "pass"
+
+
+@pytest.mark.parametrize("split", ["train", ["val", "test"] * 500])
+def test_a_split_that_sets_no_training_rows_apart_raises_no_doubt(split):
+    assert fhat.gate(TABLE.assign(split=split), require={"f1": 0.7}, **RANDOM).verdict == "pass"
+
+
+def test_a_column_of_thresholds_is_not_passed_over_unless_the_threshold_is_searched_for():
+    frame, asked = TABLE.assign(threshold=0.8), {"require": {"recall": 0.7}, **RANDOM}
+    verdicts = [fhat.gate(frame, threshold=threshold, **asked).verdict for threshold in (None, 0.5, 0.8)]
+    assert verdicts == ["undecided", "pass", "fail"]
+    assert fhat.gate(TABLE.assign(threshold=0.5), **asked).verdict == "pass"
+    assert fhat.choose(frame, **asked).verdict == "pass"
+
+
+def test_the_other_classs_probability_may_fail_but_never_pass():
+    timid = 1 - SCORES / 2  # It flags nearly all, and the positives least.
+    asked = {"labels": LABELS, "threshold": 0.55, **RANDOM}
+    answer = fhat.gate(timid, require={"recall": 0.7}, **asked)
+    assert (answer.verdict, answer.categories[0].checks[0].suggests) == ("undecided", "pass")
+    assert fhat.gate(timid, require={"precision": 0.7}, **asked).verdict == "fail"
+    assert (
+        fhat.gate(timid, decisions=DECIDED, labels=LABELS, require={"recall": 0.7}, **RANDOM).verdict
+        == "pass"
+    )
+
+
+@pytest.mark.parametrize("task", [None, "multilabel"])
+def test_a_tag_for_each_token_is_no_list_of_classes(task):
+    tags = [["O", "PER", "O"], ["O", "O", "LOC"]] * 10
+    assert refusal(fhat.estimate, decisions=tags, labels=tags, task=task) == "list_of_tags"
+
+
+def test_columns_from_two_different_splits_are_not_matched_by_position():
+    first, second = (TABLE.sample(800, random_state=seed) for seed in (0, 1))
+    assert refusal(fhat.estimate, first["score"], labels=second["label"]) == "index_reordered"
+    assert fhat.estimate(first["score"].reset_index(drop=True), labels=first["label"], **RANDOM).overall

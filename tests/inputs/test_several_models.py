@@ -43,7 +43,7 @@ def test_a_bad_cell_of_the_second_model_is_found_at_its_own_line():
         fhat.choose("both.csv", **ASKED)
 
 
-@pytest.mark.parametrize("column", ["system", "model", "Model Name"])
+@pytest.mark.parametrize("column", ["system", "model", "Model Name", "epoch"])
 @pytest.mark.parametrize(("rows", "has_ids"), [(997, False), (300, True)])
 def test_models_are_not_mixed_because_one_has_lost_rows(column, rows, has_ids):
     both = stacked({"a": TABLE, "b": TABLE[:rows]}, column).drop(columns=[] if has_ids else "id")

@@ -236,13 +236,16 @@ def by_role(frame: Any) -> dict[str, Any]:
 def _require_order(column: Any, orders: _Orders, path: tuple[str, ...]) -> None:
     """Refuse a column whose index is another's, reordered. fhat matches by position, and pandas by index.
 
-    An index of other entries is added to the `orders`.
+    An index of other entries is added to the `orders`, unless both are shuffled draws from the same rows.
     """
     if not hasattr(column, "iloc") or any(column.index.equals(order) for order in orders.values()):
         return
     for field, order in orders.items():
         if len(column.index) == len(order) and column.index.isin(order).all():
             raise InputError(pointer(*path), say("index_reordered", field=field))
+        are_shuffled = not (column.index.is_monotonic_increasing or order.is_monotonic_increasing)
+        if len(column.index) == len(order) and are_shuffled and column.index.isin(order).any():
+            raise InputError(pointer(*path), say("index_reordered.other_rows", field=field))
     orders[".".join(map(str, path))] = column.index
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from fhat.operations.answer import Answer
 from fhat.operations.assessment.calibrated import Calibrated
 from fhat.operations.assessment.design import Design, design_of_reference, designs_of
-from fhat.operations.assessment.notices import of_calibrator, of_direction, of_drift
+from fhat.operations.assessment.notices import of_calibrator, of_drift
 from fhat.operations.assessment.objections import against_shift
 from fhat.stats.calibration.calibrator import Calibrator, TrainingMethod
 from fhat.stats.calibration.diagnostics import Calibration, Probabilities, diagnose
@@ -22,6 +22,7 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Notice
 from fhat.wire.allowances import refuse_excess
 from fhat.wire.batches import read_batch, require_scores
+from fhat.wire.doubts import of_direction
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
@@ -145,7 +146,7 @@ def _category(
     applied = Calibrated(category, batch, calibrator, design)
     chances = Calibrated(source, batch, calibrator, design).chances_if(False) if fitted else applied.chances
     calibrated = Probabilities.of(source, chances, None if fitted else table)
-    notices = [*category.notices, *design.notices, *of_direction(source)]
+    notices = list(dict.fromkeys([*category.notices, *design.notices, *of_direction(source)]))
     notices += of_calibrator(calibrator, category, fitted and is_in_doubt and not biased)
     if source is not category or not fitted:
         notices += of_drift(applied)

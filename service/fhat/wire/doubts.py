@@ -23,8 +23,10 @@ from fhat.wire.requests import ChoiceFields, ChooseRequest, limited_metrics
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
-_OF_THE_SAMPLE = ("cluster", "weight", "count")
-"""The roles of the columns that say how the items were drawn."""
+_FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
+"""With so many labels of each class, chance gives this many standard errors under once in fifty times."""
+_OF_THE_SAMPLE = ("cluster", "weight", "count", "label")
+"""The roles of the columns that make the sample what it is, at any threshold."""
 
 
 def were_sent_together(request: BatchRequest, categories: Sequence[Category]) -> bool:
@@ -82,15 +84,39 @@ def is_searched(request: BatchRequest, category: Category) -> bool:
     return category.is_cut_by_default and (isinstance(request, ChooseRequest) or request.is_choice)
 
 
+def of_direction(category: Category) -> Iterator[Notice]:
+    """Yield a notice if the labelled positives score below the negatives, by Welch's (1947) statistic."""
+    if not category.has_scores:
+        return
+    scores, labels = category.scores[category.labels.index], category.labels.value
+    negatives, positives = (scores[labels == label].astype(np.float64) for label in (0, 1))
+    if min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
+        return
+    scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
+    negatives = negatives / scale
+    positives = positives / scale
+    if (lead := negatives.mean() - positives.mean()) <= 0:
+        return
+    if lead > _BEYOND_CHANCE * np.sqrt(negatives.var() / len(negatives) + positives.var() / len(positives)):
+        turned = "1 − score" if category.scale == "probability" else "their negatives"
+        yield Notice.of("scores_reversed", turned=turned)
+
+
+def _has_no_threshold(request: BatchRequest, category: Category) -> bool:
+    """Tell whether a band or a search takes the threshold's place."""
+    return getattr(request, "review", None) is not None or is_searched(request, category)
+
+
 def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Iterator[Doubt]:
     """Yield the doubts about what one category's scores are, going by the rows that count."""
     if category.items <= _MOST_BY_CHANCE:
         return
+    for notice in of_direction(category):  # To flag the wrong half may well meet a minimum on recall.
+        yield Doubt(notice, affects=lambda _: category.decisions is None, spares_fail=True)
     scores = category.scores
     knows_score_of = is_class or request.score_of is not None
     if category.decisions is None:
-        # A band or a search takes the threshold's place, and margins have no confidence to be mistaken for.
-        is_replaced = getattr(request, "review", None) is not None or is_searched(request, category)
+        is_replaced = _has_no_threshold(request, category)  # Margins have no confidence to be mistaken for.
         is_in_doubt = category.is_cut_by_default and (category.scale == "probability" or not is_replaced)
         if is_in_doubt and scores[0] >= category.cut and scores.min() >= category.cut:
             yield _all_flagged(category)
@@ -115,14 +141,18 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
         yield Doubt(Notice.of("all_flagged.baseline"), affects=is_paired)
 
 
-def _of_tables(request: BatchRequest) -> Iterator[Doubt]:
+def _of_tables(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
     """Yield the doubts that reading the tables left, with the other readings that came with them."""
     sent = getattr(request, "readings", None) or {}
     for doubt in request.input.doubts if request.input else ():
+        is_of_threshold = (doubt.code, doubt.role) == ("decisions_unused", None)
+        if is_of_threshold and all(_has_no_threshold(request, category) for category in categories):
+            continue
         readings = {doubt.reading: sent_fields(sent[doubt.reading])} if doubt.reading in sent else {}
         if readings and doubt.role == "count":  # One label a row gives the wider bounds of the two ways.
             readings[doubt.reading]["labels_per"] = request.labels_per or "row"
-        yield Doubt(doubt.notice, readings, is_of_sample=doubt.role in _OF_THE_SAMPLE)
+        is_of_sample = doubt.role in _OF_THE_SAMPLE or doubt.code == "training_rows"
+        yield Doubt(doubt.notice, readings, is_of_sample=is_of_sample)
 
 
 def as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
@@ -221,7 +251,7 @@ def _of_exclusive(request: BatchRequest, categories: Sequence[Category]) -> Iter
 
 def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt | Notice]:
     """Yield the doubts that one option settles for all the categories, or just their notices."""
-    yield from _of_tables(request)
+    yield from _of_tables(request, categories)
     yield from _of_baseline_threshold(request, categories)
     yield from _of_rows(request, categories)
     yield from _of_exclusive(request, categories)

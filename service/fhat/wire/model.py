@@ -78,7 +78,8 @@ class Model(BaseModel):
             known = cls.model_fields
             for key in value:
                 if key not in known:
-                    raise InputError(pointer(key), say("key_unknown", key=key, hint=nearest(str(key), known)))
+                    hint = nearest(str(key).removeprefix("sample_"), known)  # As scikit-learn calls weights.
+                    raise InputError(pointer(key), say("key_unknown", key=key, hint=hint))
         return value
 
 

@@ -74,7 +74,8 @@ def read_scores(name: str, sent: Column, rules: Rules, matrix: bool = False) -> 
     if rules.scale == "probability" and (column.min() < 0 or column.max() > 1):
         valid = (column >= -_ROUNDING) & (column <= 1 + _ROUNDING)
         with within(pointer(name)):
-            replace(sent, values=column).require(valid, "not_probability")
+            key = "not_probability.logarithm" if column.max() <= 0 else "not_probability"
+            replace(sent, values=column).require(valid, key)
         rules.notices[Notice.of("scores_clipped", name=name, rounding=_ROUNDING)] = None
         column = column.clip(0, 1)
     return rounded(column) if rules.float32 else column

@@ -52,6 +52,10 @@ def _coded(column: Column, code: Callable[[Word], int | Message], kind: type[Any
     return coded
 
 
+_OUTSIDE = "O"
+"""The tag of a token that is no entity, in the IOB scheme. A list of an item's classes never repeats it."""
+
+
 class _ClassFinder(Finder):
     """A finder of classes that also takes false and true for 0 and 1, and 2 for a transformers LABEL_2."""
 
@@ -204,7 +208,7 @@ class Vocabulary:
             if not classes and self.positive and not is_yes(self.positive):
                 return say("label_unknown", value=word, advice=advice)  # Nothing tells it from the no.
             if isinstance(word, tuple) and word:
-                return say("decision_list", value=list(word))
+                return say("list_of_tags" if word.count(_OUTSIDE) > 1 else "decision_list", value=list(word))
             if is_number(word) and not may_be_number:
                 return say("decision_number", value=word)
             return STRAY
@@ -249,6 +253,8 @@ class Vocabulary:
             if None not in bits and len(set(bits)) < len(bits):
                 return say("list_of_bits", value=names)
             found = [finder.of(name) for name in names]
+            if names.count(_OUTSIDE) > 1:
+                return say("list_of_tags", value=names)
             if None in found and are_decisions:
                 return STRAY
             if None in found:

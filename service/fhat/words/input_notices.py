@@ -120,6 +120,14 @@ TEMPLATES = {
         "in {rows:,} rows. To judge those, set {option.columns:{role}={column}}. To judge the scores, set "
         "{option.columns:decision=}."
     ),
+    "decisions_unused.threshold": (
+        "The column {name!r} is not used, and the scores are cut at {threshold:g}. Set {field!o:{value}} to "
+        "judge the model at that column's value, or {field!o:{threshold:g}}."
+    ),
+    "training_rows": (
+        "The column {name!r} seems to mark rows that the model was trained on, which flatter it. Send only "
+        "the others. If it has learnt from none of these rows, set {option.columns:held_out=}."
+    ),
     "labels_may_be_decisions": (
         "The column {label!r} agrees with the model in every row, so it may be the model's own answer. If "
         "{name!r} is the truth, set {option.columns:label={name}}. If not, set "

@@ -108,6 +108,10 @@ TEMPLATES = {
         "This has the index of {field} in another order. Put both in one order, as with `b.loc[a.index]`, "
         "or use `.to_numpy()` to match by position."
     ),
+    "index_reordered.other_rows": (
+        "This has other rows in its index than {field} has, as if from another split. Take both from the "
+        "same rows, or use `.to_numpy()` to match by position."
+    ),
     "judge_shown": (
         "Labellers who see {name!r} lean on the judge, and its errors become theirs. Leave it out."
     ),

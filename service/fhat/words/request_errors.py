@@ -191,6 +191,10 @@ TEMPLATES = {
         "{value} is no probability, which lies in [0, 1]. Divide percentages by 100, or set {option.scale} "
         "to `logit` or `margin`."
     ),
+    "not_probability.logarithm": (
+        "{value} is no probability, and no score is above 0. If they are log-probabilities, send exp(score). "
+        "Otherwise set {option.scale} to `logit` or `margin`, with a {option.threshold}."
+    ),
     "not_whole": "{value} is not a whole number from 0 up. Send one, and never a weight.",
     "not_with_classes": (
         "{field!o} belongs to one category. Send {option.categories} in place of {option.classes}."

@@ -104,6 +104,10 @@ TEMPLATES = {
     "list_of_bits": (
         "{value!r} has a 0 or 1 for each class. List the names of the item's classes, or give each a column."
     ),
+    "list_of_tags": (
+        "{value!r} has a tag for each token. Give each token a row, with its sentence as the "
+        "{option.clusters}. As a list of classes, one right token would count for all."
+    ),
     "may_be_list": "A list of classes needs {option.task:multilabel}.",
     "may_be_mark": (
         "If it marks items to leave out, set {option.ignore_label:{mark}}. For more classes, name them all "

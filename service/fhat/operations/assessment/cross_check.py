@@ -16,6 +16,7 @@ from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, 
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
+from fhat.wire.doubts import of_direction
 from fhat.words import say
 
 _Estimates: TypeAlias = Callable[[], Mapping[Finding | None, Estimate]]
@@ -139,7 +140,6 @@ class CrossCheck(Findings):
         yield from design.notices
         yield from notices.of_units(category, assessment.future)
         yield from notices.of_judge(category)
-        yield from notices.of_direction(category)
         if design.objection:
             yield design.objection
         if (table := assessment.sampled) and not table.reaches([0, 1]):
@@ -149,8 +149,8 @@ class CrossCheck(Findings):
         if found and found.brier is not None and category.probabilities is not None and not is_range:
             yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
-            of_direction = notices.of_direction(category.reference) if category.reference else ()
-            for notice in (*calibrated.design.notices, *of_direction):
+            of_reference = of_direction(category.reference) if category.reference else ()
+            for notice in (*calibrated.design.notices, *of_reference):
                 yield replace(notice, message=say("in_reference", message=notice.message).text)
             if category.has_scores:
                 yield from notices.of_calibrator(calibrated.calibrator, category)

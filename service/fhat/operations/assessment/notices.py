@@ -21,8 +21,6 @@ _TIMES_CHANCE = 10
 """By chance, 2/(n + 1) of the scores lie outside the range of n others. This is five times that."""
 _MOST_OUTSIDE = 0.25
 """However few the labels, a larger share of the scores outside their range is worth saying."""
-_FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
-"""With so many labels of each class, chance gives this many standard errors under once in fifty times."""
 _FEW_UNITS, _SMALL_PART = 5, 0.02
 """No more units than the first, or than the second as a share, are "a few"."""
 
@@ -38,24 +36,6 @@ def of_calibrator(calibrator: Calibrator, category: Category, is_in_doubt: bool 
     outside = 1 - (high - low) / category.items
     if outside > min(_TIMES_CHANCE / (calibrator.labeled + 1), _MOST_OUTSIDE):
         yield Notice.of("scores_out_of_range", outside=outside, first=first, last=last)
-
-
-def of_direction(category: Category) -> Iterator[Notice]:
-    """Yield a notice if the labelled positives score below the negatives, by Welch's (1947) statistic."""
-    if not category.has_scores:
-        return
-    scores, labels = category.scores[category.labels.index], category.labels.value
-    negatives, positives = (scores[labels == label].astype(np.float64) for label in (0, 1))
-    if min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
-        return
-    scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
-    negatives = negatives / scale
-    positives = positives / scale
-    if (lead := negatives.mean() - positives.mean()) <= 0:
-        return
-    if lead > _BEYOND_CHANCE * np.sqrt(negatives.var() / len(negatives) + positives.var() / len(positives)):
-        turned = "1 − score" if category.scale == "probability" else "their negatives"
-        yield Notice.of("scores_reversed", turned=turned)
 
 
 def of_drift(calibrated: Calibrated) -> Iterator[Notice]:

@@ -84,7 +84,7 @@ def _pick(search: Searching, readings: Readings, name: str | None) -> Picked:
         return [
             doubt
             for doubt in doubts
-            if any(doubt.may_undo(statistic, verdict == "pass") for statistic in search.statistics)
+            if any(doubt.may_undo(statistic, verdict) for statistic in search.statistics)
         ]
 
     def agrees(reading: Reading) -> bool:

@@ -212,7 +212,7 @@ class Subject:
 
         def doubts_in(batch: Batch) -> list[Doubt]:
             doubts = dict.fromkeys(doubt for category in self._categories(batch) for doubt in category.doubts)
-            return [doubt for doubt in doubts if doubt.may_undo(asked.statistic, verdict == "pass")]
+            return [doubt for doubt in doubts if doubt.may_undo(asked.statistic, verdict)]
 
         def agrees(reading: Reading) -> bool:
             other = replace(self, assessed=reading.assessed)

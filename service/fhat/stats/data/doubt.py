@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fhat.stats.metrics.table import AnyStatistic
-from fhat.stats.types import Notice
+from fhat.stats.types import Notice, Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +23,14 @@ class Doubt:
     """The doubt is about how the items or the labels were drawn, and so holds at every threshold."""
     spares_pass: Callable[[AnyStatistic], bool] = lambda statistic: False
     """Whether the first reading is the harder one on a statistic, so that a pass needs no other."""
+    spares_fail: bool = False
+    """Whether a fail needs no other reading, since what was sent cannot ship as it is."""
     categories: Collection[str] = ()
     """The categories that it concerns, with the averages over them. By default, all."""
 
-    def may_undo(self, statistic: AnyStatistic, is_pass: bool) -> bool:
+    def may_undo(self, statistic: AnyStatistic, verdict: Verdict) -> bool:
         """Tell whether a verdict on this statistic must hold under the other readings too."""
-        return self.affects(statistic) and not (is_pass and self.spares_pass(statistic))
+        is_spared = (
+            self.spares_pass(statistic) if verdict == "pass" else verdict == "fail" and self.spares_fail
+        )
+        return self.affects(statistic) and not is_spared

@@ -27,6 +27,7 @@ _FEWEST_OF_EACH = 10
 _LEAST_GAP = 0.5
 """The least gap between the mean scores of yeses and noes, in standard deviations. A cut gives over 1.5."""
 _LIKE_BASELINE_DECISIONS = re.compile(r"(?=.*(base|old|prev|prod))(?=.*(pred|decision|flag|verdict)).*")
+_LIKE_THRESHOLDS = re.compile("((decision|score|model)_)?(threshold|cut_?off)")
 _THRESHOLD = {"scores": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""
 
@@ -76,6 +77,12 @@ def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
 
 def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
     field = _THRESHOLD[sheet.grid.source.part]
+    for name in sheet.unused(_LIKE_THRESHOLDS):
+        with suppress(InputError):  # It holds something else.
+            values = cells.numbers(sheet.grid, sheet.grid.names.index(name))
+            if len(others := values[values != threshold]):
+                said = {"name": name, "value": others[0], "field": field, "threshold": threshold}
+                yield TableDoubt.of(Notice.of("decisions_unused.threshold", **said), column=name)
     for at, name, is_named in _unused(sheet):
         score, column = _scores_for(sheet, name, is_named) or (None, name)
         with suppress(InputError):  # It holds something else.

@@ -31,7 +31,12 @@ _LIKE_MULTIPLES = re.compile(
 _ANY_NAME = re.compile(".+")
 _MISSPELT = 0.8
 """The likeness of a name to a slip for it. That of `y_pred` to `y_true` is two thirds."""
-_LIKE_MODELS = re.compile("system|model([_.]?(name|id|version))?")
+_LIKE_MODELS = re.compile(
+    "system|epoch|prompt_(name|version)|(model|classifier|estimator|checkpoint|ckpt)([_.]?(name|id|version))?"
+)
+_LIKE_SPLITS = re.compile("(.*_)?(split|set|subset|dataset|partition|phase|stage|fold)")
+_OF_TRAINING = {"train", "training"}
+_LIKE_SPLIT_MARKS = re.compile("(is|in)_?(train|training|test|holdout|held_out)(_set)?")
 _ALIKE = 0.8
 """The share of another's rows that a model has at least, after its failed calls were dropped."""
 _LIKE_A_JUDGE = re.compile("judge")
@@ -176,10 +181,22 @@ def _suggested_roles(sheet: Sheet) -> Iterator[tuple[str, str]]:
             yield "count" if name in multiples and _could_be_counts(sheet, at) else "weight", name
 
 
+def _marks_training(sheet: Sheet, name: str) -> bool:
+    """Tell whether the column sets some rows apart as those that the model was trained on."""
+    try:
+        words = sheet.words_in(sheet.grid.names.index(name))
+    except InputError:
+        return False
+    return len(words) > 1 and bool(_OF_TRAINING & words or _LIKE_SPLIT_MARKS.fullmatch(heading_key(name)))
+
+
 def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
-    """Yield a doubt for each unused column that is named like clusters, weights or counts."""
+    """Yield a doubt for each unused column that is named like clusters, weights, counts or a split."""
     if sheet.grid.source.part not in ("scores", "reference", "labels", "baseline"):
         return
+    for name in (*sheet.unused(_LIKE_SPLITS), *sheet.unused(_LIKE_SPLIT_MARKS)):
+        if "held_out" not in sheet.layout.columns and _marks_training(sheet, name):
+            yield TableDoubt.of(Notice.of("training_rows", name=name))
     for role, name in _suggested_roles(sheet):
         if role not in sheet.layout.columns:
             notice = Notice.of("column_unused", name=name, role=role, effect=say(f"effect_of_{role}"))
