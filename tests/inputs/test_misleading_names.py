@@ -50,6 +50,17 @@ def test_a_flawless_model_passes_beside_columns_that_are_no_other_truth(other):
     assert fhat.gate(pd.DataFrame({"label": DECIDED, "score": SCORES, **other}), **STRICT).verdict == "pass"
 
 
+def test_chance_agreement_on_a_few_rows_raises_no_doubt():
+    rng = np.random.default_rng(1)
+    frames = (
+        pd.DataFrame(rng.integers(2, size=(40, 5)))
+        .add_prefix("x")
+        .assign(label=DECIDED[:40], score=SCORES[:40])
+        for _ in range(20)
+    )
+    assert sum("labels_may_be_decisions" in codes(fhat.estimate(frame)) for frame in frames) <= 1
+
+
 def test_a_second_opinion_raises_no_doubt_about_labels_that_the_model_sometimes_misses():
     assert "labels_may_be_decisions" not in codes(
         fhat.estimate(pd.DataFrame({"label": LABELS, "score": SCORES, "gold": DECIDED}))
@@ -63,6 +74,12 @@ def test_numbers_name_the_scores_of_a_top_k_and_leave_those_in_class_order(path,
     frame = pd.DataFrame({"label": TRUTH, "indices": RANKED.tolist(), "scores": scores.tolist()})
     frame.to_parquet(path) if path.endswith("parquet") else frame.to_json(path, orient="records", lines=True)
     assert by_class(fhat.estimate(path, **RANDOM)) == approx(f1_score(TRUTH, RANKED[:, 0], average=None))
+
+
+def test_scores_in_class_order_stay_so_although_the_first_rows_look_ranked():
+    frame = pd.DataFrame({"label": TRUTH, "top": RANKED.tolist(), "scores": SHARES.tolist()})
+    frame = pd.concat([frame] * 2).sort_values("top")
+    assert by_class(fhat.estimate(frame, **RANDOM)) == approx(f1_score(TRUTH, RANKED[:, 0], average=None))
 
 
 @pytest.mark.parametrize(("name", "key"), [("LABEL_{}", "score"), ("{}", "prob")])

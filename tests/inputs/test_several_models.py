@@ -35,6 +35,14 @@ def test_a_model_of_scores_stacked_on_one_of_decisions_is_read_as_two_requests_a
     assert (table.columns.keys(), table.unused) == ({"system", "id", "label", "score", "decision"}, ())
 
 
+@pytest.mark.parametrize("decision", [None, "?"])
+def test_a_model_whose_run_failed_is_not_judged_by_its_confidences(decision):
+    failed = TABLE.assign(decision=decision)
+    assert refusal(fhat.choose, stacked({"b": failed}), **ASKED) == "decisions_unknown"
+    both = stacked({"a": TABLE.assign(decision=DECIDED.astype(str)), "b": failed})
+    assert refusal(fhat.choose, both, score_of="decision", **ASKED)
+
+
 def test_a_bad_cell_of_the_second_model_is_found_at_its_own_line():
     both = stacked({"a": TABLE, "b": TABLE})
     both.loc[1500, "score"] = None
@@ -54,6 +62,8 @@ def test_a_column_of_that_name_may_mean_something_else():
     phones = TABLE.assign(model=np.arange(1000) % 2)
     for options in ({"by": ["model"]}, {"columns": {"system": ""}}):
         assert fhat.estimate(phones, **options).categories[0].items == 1000
+    by_category = phones.assign(category=phones["model"].map({0: "a", 1: "b"}))
+    assert [category.items for category in fhat.estimate(by_category).categories] == [500, 500]
     assert fhat.estimate(phones.assign(model=np.arange(1000) % 3 // 2)).categories[0].items == 1000
 
 

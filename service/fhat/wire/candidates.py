@@ -26,7 +26,7 @@ _OUTPUTS = ("scores", "probabilities", "decisions")
 def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
     """Return the request with this candidate as its model.
 
-    The request's threshold is for those with scores, and its `score_of` for those that give a confidence.
+    The request's threshold is for those with scores, and its `score_of` for those with one score an item.
     """
     fields = {name: value for name, value in sent_fields(candidate).items() if value is not None}
     for name, output in fields.get("categories", {}).items():
@@ -37,19 +37,9 @@ def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
             )
     if candidate.decisions is not None and candidate.threshold is None:
         fields["threshold"] = None
-    if not _may_give_confidence(candidate) and any(
-        map(_may_give_confidence, (request.candidates or {}).values())
-    ):
+    if candidate.scores is not None and candidate.scores.values.ndim > 1 and request.classes is not None:
         fields["score_of"] = None
     return changed(request, fields)
-
-
-def _may_give_confidence(candidate: Candidate) -> bool:
-    """Tell whether the candidate has one score beside each of its decisions."""
-    return any(
-        output.decisions is not None and output.scores is not None and output.scores.values.ndim == 1
-        for output in (candidate, *(candidate.categories or {}).values())
-    )
 
 
 def _check(request: ChoiceFields, limits: Limits) -> None:

@@ -151,6 +151,7 @@ class Filler:
             if self._system is None:
                 if part == "reference":
                     unused.refuse_stacked_models(sheet)
+                if part == "reference" and not self._rivals:
                     unused.refuse_other_model(self.batch.sheet, sheet)
             elif own is None and part != "labels":
                 raise sheet.missing("system")

@@ -17,6 +17,7 @@ from fhat.wire.reading import Cut, TableDoubt
 from fhat.wire.tables import cells
 from fhat.wire.tables.rows import TableColumn
 from fhat.wire.tables.sheet import Sheet
+from fhat.wire.vocabulary import Vocabulary
 
 _MOST_CELLS = 1_000_000
 """In a table of up to so many cells, every unused column is tried, whatever its name, in milliseconds."""
@@ -139,9 +140,24 @@ def _differing(sheet: Sheet, at: int, score: int, threshold: float, is_named: bo
         decided = ~decided
     # A score that was rounded to the threshold may have lain on either side of it.
     differing = int(((decided != (scores >= threshold)) & (scores != threshold)).sum())
-    if differing and _looks_decided(scores, decided, threshold, is_named and not has_own_words):
+    is_named &= not has_own_words
+    if differing and (
+        _looks_decided(scores, decided, threshold, is_named) or _are_grades(sheet, score, codes)
+    ):
         return differing
     return 0
+
+
+def _are_grades(sheet: Sheet, score: int, decisions: Codes) -> bool:
+    """Tell whether the scores say which of these decisions are right, as an evaluation tool writes them."""
+    if (at := sheet.find("label")) is None:
+        return False
+    labels = sheet.answers(Vocabulary.binary, at)
+    known = (labels >= 0) & (decisions >= 0)
+    is_right = (labels == decisions)[known]
+    return len(is_right) >= _FEWEST_OF_EACH and bool(
+        (sheet.read(cells.numbers, score)[known] == is_right).all()
+    )
 
 
 def _differing_lists(sheet: Sheet, at: int, threshold: float) -> int:
@@ -178,6 +194,5 @@ def _looks_decided(scores: NDArray[Any], decided: NDArray[Any], threshold: float
     if no.max() <= yes.min():
         return True
     may_be_confidence = scores.min() >= threshold
-    may_be_grades = np.isin(scores, (0, 1)).all()  # They say whether the decision was right.
     is_related = abs(yes.mean() - no.mean()) >= _LEAST_GAP * scores.std(dtype=np.float64)
-    return is_named and bool(may_be_confidence or may_be_grades or is_related)
+    return is_named and bool(may_be_confidence or is_related)

@@ -20,6 +20,8 @@ _FIRST_CELLS = 1000
 """A column is read whole only if so many of its first cells have no more values than the labels."""
 _LEAST_KAPPA = 0.2
 """A column of any other name must agree with the labels by more than Landis and Koch call slight."""
+_STANDARD_ERRORS = 3
+"""It must also agree beyond chance. On n unrelated rows, kappa's standard error is at most 1/√n."""
 _LIKE_ANY_MODELS = re.compile(r".*(pred|decision|flag|verdict).*")
 """The names of a model's answers, also those of an older one."""
 
@@ -69,7 +71,8 @@ def _agreements(sheet: Sheet, labels: Codes, words: list[str]) -> Iterator[tuple
                 continue
             other = sheet.answers(Vocabulary.one_class, at, words)
             kappa, is_named = _kappa(labels, other, len(words)), bool(LIKE_LABELS.fullmatch(key))
-            if kappa < 1 and (is_named or kappa > _LEAST_KAPPA):
+            by_chance = _STANDARD_ERRORS / np.sqrt(np.count_nonzero(labels >= 0))
+            if kappa < 1 and (is_named or kappa > max(_LEAST_KAPPA, by_chance)):
                 yield name, (is_named, kappa)
 
 

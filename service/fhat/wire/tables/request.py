@@ -143,8 +143,9 @@ class TableRequest:
             self._finish()
             return
         models = self._models() if is_of_candidates or route == "matrix" else {}
+        for sheet in self._sheets["scores"]:
+            unused.refuse_stacked_models(sheet)
         if not models:
-            unused.refuse_stacked_models(first)
             self._fill(Items.of_batch(first, self._settings, self._naming(first)))
         elif is_of_candidates:
             self._add_candidates(models)

@@ -74,26 +74,36 @@ def refuse_stacked_models(sheet: Sheet) -> None:
 
     They are taken to be models on the same items if they have about as many rows each, or if ids repeat.
     """
-    chosen = sheet.layout.columns.get("system")
+    layout = sheet.layout
+    chosen = layout.columns.get("system")
     names = sheet.unused(_LIKE_MODELS) if chosen is None else [chosen] if chosen else []
+    of_other_roles = layout.chosen - {heading_key(chosen or "")}
     for name in names:
-        if name in sheet.layout.by or heading_key(name) in sheet.layout.chosen - {heading_key(chosen or "")}:
+        if name in (*layout.by, *layout.explain) or heading_key(name) in of_other_roles:
             continue
         with suppress(pa.ArrowException):  # It holds lists or records.
-            sizes = [] if (at := sheet.named(name)) is None else _sizes(sheet, at)
-            if len(sizes) > 1 and (min(sizes) >= max(_ALIKE * max(sizes), 2) or _ids_repeat(sheet)):
+            if (at := sheet.named(name)) is not None and _are_stacked(sheet, at):
                 key = "models_stacked" if at == sheet.find("system") else "models_stacked.unnamed"
                 raise sheet.grid.error(say(key, name=name), None, at)
 
 
-def _sizes(sheet: Sheet, at: int) -> list[int]:
-    """Return how many rows have each of the column's values."""
-    return list(pc.value_counts(cells.expanded(sheet.grid, at)).field("counts").to_pylist())
+def _are_stacked(sheet: Sheet, at: int) -> bool:
+    """Tell whether the column's values seem to be models that were run on the same items."""
+    counted = pc.value_counts(cells.expanded(sheet.grid, at).cast(pa.string())).to_pylist()
+    sizes = [entry["counts"] for entry in counted if key_of(entry["values"]) not in NO_ANSWER]
+    if len(sizes) < 2:
+        return False
+    category, id_ = sheet.find("category"), sheet.find("id")
+    if category is not None and _count_distinct(sheet, category, at) == _count_distinct(sheet, category):
+        return False  # Each category has a model of its own.
+    ids_repeat = category is None and id_ is not None and _count_distinct(sheet, id_) < len(sheet.grid)
+    return ids_repeat or min(sizes) >= max(_ALIKE * max(sizes), 2)
 
 
-def _ids_repeat(sheet: Sheet) -> bool:
-    at = sheet.find("id")
-    return at is not None and sheet.find("category") is None and max(_sizes(sheet, at)) > 1
+def _count_distinct(sheet: Sheet, *columns: int) -> int:
+    """Return how many different rows these columns have."""
+    table = pa.table({str(at): cells.expanded(sheet.grid, at) for at in columns})
+    return len(table.group_by(table.column_names).aggregate([]))
 
 
 def refuse_other_model(scores: Sheet, reference: Sheet) -> None:

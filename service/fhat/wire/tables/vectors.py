@@ -29,7 +29,7 @@ _ENTRY = re.compile(r"[^\s,'\"\[\]]+")
 _LIKE_CLASS_NAMES = re.compile(r"(.*[_.])?(display|class|label)_?names|(.*[_.])?classes")
 _SPARK = {"type", "size", "indices", "values"}
 _GLANCE = 100
-"""The rows that show whether scores are ranked."""
+"""The rows that show whether scores may be ranked."""
 _SUM_TOLERANCE = 0.05
 """Rounded probabilities of all the classes may miss a sum of 1 by this much."""
 
@@ -84,27 +84,33 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
     first = "" if at in grid.vectors else grid.column(at)[0].as_py()
     if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
-    is_ranked = _is_ranked(grid, at)
+    may_be_ranked = _is_ranked(grid, at, _GLANCE)
+    is_ranked = partial(_is_ranked, grid, at, len(grid))
     for other, heading in enumerate(grid.names):
         key = heading_key(heading)
         is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
         with nullcontext() if is_named_so else suppress(InputError):  # Any other column may be unreadable.
-            may_name = other != at and (is_named_so or is_ranked or other not in grid.vectors)
+            may_number = may_be_ranked and _has_whole_numbers(grid, other)
+            may_name = other != at and (is_named_so or may_number or other not in grid.vectors)
             is_list = may_name and holds_vectors(grid, other)
             if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled, is_ranked)):
                 return other
     return None
 
 
-def _is_ranked(grid: Grid, at: int) -> bool:
-    """Tell whether the first rows' scores all come highest first, as from a top k.
+def _has_whole_numbers(grid: Grid, at: int) -> bool:
+    return at in grid.vectors and bool(pa.types.is_integer(grid.types[at].value_type))
+
+
+def _is_ranked(grid: Grid, at: int, count: int) -> bool:
+    """Tell whether the scores of the first `count` rows all come highest first, as from a top k.
 
     Two may do so by chance, since one class may always be the likelier.
     """
     if at in grid.vectors:
-        rows = grid.vectors[at]()[:_GLANCE].to_pylist()
+        rows = grid.vectors[at]()[:count].to_pylist()
     else:
-        rows = [_ENTRY.findall(text or "") for text in grid.column(at)[:_GLANCE].to_pylist()]
+        rows = [_ENTRY.findall(text or "") for text in grid.column(at)[:count].to_pylist()]
     try:
         scores = np.array(rows, np.float64)
     except (ValueError, TypeError):
@@ -122,7 +128,9 @@ def _texts(grid: Grid, at: int) -> list[str]:
     return [text or "" for text in texts.to_pylist()]
 
 
-def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]], is_ranked: bool) -> bool:
+def _list_classes(
+    texts: Sequence[str], labelled: Callable[[], set[str]], is_ranked: Callable[[], bool]
+) -> bool:
     """Tell whether every cell lists the same words, and either their order varies or labels have them too.
 
     Any other list that is the same in every row is likely one of tags. Different numbers name scores only
@@ -136,7 +144,7 @@ def _list_classes(texts: Sequence[str], labelled: Callable[[], set[str]], is_ran
     if len(set(names)) < 2 or any(other != names for other in others):
         return False
     if all(map(is_number, names)):
-        return is_ranked and bool(others) and len(set(names)) == len(names)
+        return bool(others) and len(set(names)) == len(names) and is_ranked()
     return bool(others) or not labelled().isdisjoint(map(name_key, names))
 
 
