@@ -1481,7 +1481,7 @@ components:
           schema: {$ref: '#/components/schemas/Problem'}
       headers:
         Retry-After:
-          schema: {type: integer}
+          schema: {type: integer, format: int32}
   schemas:
     Advice:
       description: 'Thresholds to consider.

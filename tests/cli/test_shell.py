@@ -14,7 +14,7 @@ from fhat.words.shell import command_line
         ("f1=0.8,recall=0.9", '"f1=0.8,recall=0.9"'),
         ("R&D", '"R&D"'),
         ("", '""'),
-        ('say "no"', r'"say \"no\""'),
+        ('say "no"', '"say ""no"""'),
         ("my folder\\", r'"my folder\\"'),
     ],
 )

@@ -140,6 +140,7 @@ def test_a_column_of_thresholds_is_not_passed_over_unless_the_threshold_is_searc
     assert verdicts == ["undecided", "pass", "fail"]
     assert fhat.gate(TABLE.assign(threshold=0.5), **asked).verdict == "pass"
     assert fhat.choose(frame, **asked).verdict == "pass"
+    assert fhat.gate(frame, require={"roc_auc": 0.7}, **RANDOM).verdict == "pass"
 
 
 def test_the_other_classs_probability_may_fail_but_never_pass():
@@ -152,6 +153,17 @@ def test_the_other_classs_probability_may_fail_but_never_pass():
         fhat.gate(timid, decisions=DECIDED, labels=LABELS, require={"recall": 0.7}, **RANDOM).verdict
         == "pass"
     )
+
+
+def test_reversal_is_not_inferred_from_oversampled_errors_or_from_one_category():
+    is_wrong = DECIDED != LABELS
+    is_kept = is_wrong | (np.arange(1000) % 20 == 0)
+    weights = np.where(is_wrong, 1, 20)[is_kept]
+    asked = {"require": {"recall": 0.6}, **RANDOM}
+    assert fhat.gate(SCORES[is_kept], labels=LABELS[is_kept], weights=weights, **asked).verdict == "pass"
+    categories = {name: {"scores": SCORES, "labels": LABELS} for name in "abcde"}
+    categories["f"] = {"scores": 1 - SCORES, "labels": LABELS}
+    assert fhat.gate(categories=categories, over="micro", **asked).verdict == "pass"
 
 
 @pytest.mark.parametrize("task", [None, "multilabel"])

@@ -158,6 +158,8 @@ def test_the_gate_on_a_default_plan_is_answered(client, languages, stopping):
     plan = client.post("/v1/plan", json=batch | {"budget": 900}).json["plan"]
     answer = client.post("/v1/gate", json=batch | {"plan": plan, "labels": [0, 1] * 450})
     assert (plan["stopping"], answer.json["verdict"]) == (stopping, "pass")
+    queue = client.post("/v1/plan", json=batch | {"budget": 900, "stopping": "anytime"})
+    assert queue.status_code == (200 if stopping == "anytime" else 413)
 
 
 @pytest.mark.slow

@@ -241,10 +241,15 @@ def _require_order(column: Any, orders: _Orders, path: tuple[str, ...]) -> None:
     if not hasattr(column, "iloc") or any(column.index.equals(order) for order in orders.values()):
         return
     for field, order in orders.items():
-        if len(column.index) == len(order) and column.index.isin(order).all():
+        if (len(column.index), column.index.nlevels) != (len(order), order.nlevels):
+            continue
+        is_shared = column.index.isin(order)
+        if is_shared.all():
             raise InputError(pointer(*path), say("index_reordered", field=field))
-        are_shuffled = not (column.index.is_monotonic_increasing or order.is_monotonic_increasing)
-        if len(column.index) == len(order) and are_shuffled and column.index.isin(order).any():
+        are_shuffled = (
+            index.is_unique and not index.is_monotonic_increasing for index in (column.index, order)
+        )
+        if is_shared.any() and all(are_shuffled):
             raise InputError(pointer(*path), say("index_reordered.other_rows", field=field))
     orders[".".join(map(str, path))] = column.index
 

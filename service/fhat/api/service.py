@@ -53,9 +53,9 @@ _LONGEST_TIMEOUT = 1e9
 class ServiceError(RuntimeError):
     """The service gave no answer. This says nothing about the model."""
 
-    def __init__(self, message: Message, status: int | None = None) -> None:
+    def __init__(self, message: Message | str, status: int | None = None) -> None:
         super().__init__(message)
-        self.code = message.code
+        self.code = message.code if isinstance(message, Message) else None
         """The cause, for programs."""
         self.status = status
         """The HTTP status, if there was one."""

@@ -13,6 +13,7 @@ from fhat.web.jobs import POSTPONED, Job, Reply
 from fhat.web.problems import ClientGone, busy
 from fhat.web.processes import JobProcess, Spawner
 from fhat.web.settings import Settings
+from fhat.words import say
 
 _SMALL_JOBS = 2
 """The small bodies that a worker answers at once, apart from the one that passes them."""
@@ -25,10 +26,7 @@ _HALF_CLOSED_SECONDS = 1.0
 
 
 class _Killed(InternalServerError):
-    description = (
-        "The process that worked on this request was killed, most likely for lack of memory. Send it again, "
-        "or give the service more memory."
-    )
+    """The job's process has ended without a reply."""
 
 
 class Lanes:
@@ -50,9 +48,6 @@ class Lanes:
             return self._do(job, lane, has_gone)
         if job.is_small:
             self._wait_for(self._passing, has_gone)
-            if lane.acquire(blocking=False):  # A place has come free meanwhile.
-                self._passing.release()
-                return self._do(job, lane, has_gone)
             with suppress(_Killed):
                 reply = self._do(replace(job, most_seconds=_PASSING_SECONDS), self._passing, has_gone)
                 if reply != POSTPONED:
@@ -76,7 +71,7 @@ class Lanes:
                 self._watch(job, process, has_gone)
                 return process.reply()
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise _Killed from None
+            raise _Killed(say("job_killed").text) from None
         finally:
             lane.release()
 
@@ -106,14 +101,8 @@ class Lanes:
         while not process.has_ended(_LOOK_SECONDS):
             seconds = time.monotonic() - start
             if job.is_small and process.growth() > most:
-                raise InternalServerError(
-                    "This small body took far more memory than was predicted, and was stopped. Send "
-                    "it as JSON or CSV with no compression, or raise FHAT_MAX_SMALL_WORK_SECONDS."
-                )
+                raise InternalServerError(say("job_stopped.memory").text)
             if seconds > _HALF_CLOSED_SECONDS and has_gone():
                 raise ClientGone
             if seconds > self._settings.work_timeout_seconds:
-                raise InternalServerError(
-                    "The work took far longer than was predicted, and was stopped. Give the service more "
-                    "processor time, or raise FHAT_MAX_WORK_SECONDS."
-                )
+                raise InternalServerError(say("job_stopped.time").text)

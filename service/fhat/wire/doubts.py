@@ -102,6 +102,20 @@ def of_direction(category: Category) -> Iterator[Notice]:
         yield Notice.of("scores_reversed", turned=turned)
 
 
+def _of_reversal(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
+    """Yield the doubt whether all the scores are the other class's, which may well meet a minimum on recall.
+
+    Only labels with equal chances can show that. Others may be mostly the model's errors.
+    """
+    notice = None
+    for category in categories if request.sampling == "random" else ():
+        is_plain = category.decisions is None and category.counts is None and not category.weights
+        if (notice := next(of_direction(category), None) if is_plain else None) is None:
+            return
+    if notice:
+        yield Doubt(notice, spares_fail=True)
+
+
 def _has_no_threshold(request: BatchRequest, category: Category) -> bool:
     """Tell whether a band or a search takes the threshold's place."""
     return getattr(request, "review", None) is not None or is_searched(request, category)
@@ -111,8 +125,6 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
     """Yield the doubts about what one category's scores are, going by the rows that count."""
     if category.items <= _MOST_BY_CHANCE:
         return
-    for notice in of_direction(category):  # To flag the wrong half may well meet a minimum on recall.
-        yield Doubt(notice, affects=lambda _: category.decisions is None, spares_fail=True)
     scores = category.scores
     knows_score_of = is_class or request.score_of is not None
     if category.decisions is None:
@@ -145,8 +157,9 @@ def _of_tables(request: BatchRequest, categories: Sequence[Category]) -> Iterato
     """Yield the doubts that reading the tables left, with the other readings that came with them."""
     sent = getattr(request, "readings", None) or {}
     for doubt in request.input.doubts if request.input else ():
-        is_of_threshold = (doubt.code, doubt.role) == ("decisions_unused", None)
-        if is_of_threshold and all(_has_no_threshold(request, category) for category in categories):
+        if doubt.code == "threshold_unused":
+            if not all(_has_no_threshold(request, category) for category in categories):
+                yield Doubt(doubt.notice, affects=lambda statistic: isinstance(statistic, Statistic))
             continue
         readings = {doubt.reading: sent_fields(sent[doubt.reading])} if doubt.reading in sent else {}
         if readings and doubt.role == "count":  # One label a row gives the wider bounds of the two ways.
@@ -253,5 +266,6 @@ def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterato
     """Yield the doubts that one option settles for all the categories, or just their notices."""
     yield from _of_tables(request, categories)
     yield from _of_baseline_threshold(request, categories)
+    yield from _of_reversal(request, categories)
     yield from _of_rows(request, categories)
     yield from _of_exclusive(request, categories)

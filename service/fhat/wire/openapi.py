@@ -137,7 +137,7 @@ def document(endpoints: Mapping[str, Endpoint]) -> Schema:
     responses: Schema = {
         f"E{code}": {"description": why, "content": problem} for code, why in _ERRORS.items()
     }
-    responses["E503"]["headers"] = {"Retry-After": {"schema": {"type": "integer"}}}
+    responses["E503"]["headers"] = {"Retry-After": {"schema": {"type": "integer", "format": "int32"}}}
     token = {"type": "http", "scheme": "bearer", "description": "Needed when FHAT_API_TOKEN is set."}
     return {
         "openapi": "3.1.0",

@@ -120,7 +120,11 @@ TEMPLATES = {
         "in {rows:,} rows. To judge those, set {option.columns:{role}={column}}. To judge the scores, set "
         "{option.columns:decision=}."
     ),
-    "decisions_unused.threshold": (
+    "threshold_unused.several": (
+        "The column {name!r} is not used, and the scores are cut at {threshold:g}. Give each category its "
+        "threshold under {option.categories}, send the decisions, or set {field!o:{threshold:g}}."
+    ),
+    "threshold_unused": (
         "The column {name!r} is not used, and the scores are cut at {threshold:g}. Set {field!o:{value}} to "
         "judge the model at that column's value, or {field!o:{threshold:g}}."
     ),

@@ -190,6 +190,10 @@ TEMPLATES = {
         "This request would take over {cause}. Send fewer {dearest} at a time, run `fhat` without the "
         "service, or raise FHAT_{setting}."
     ),
+    "too_much_work.queue": (
+        "This service would refuse the gate on such a queue as too much work. Set {option.stopping:fixed}, "
+        "or run `fhat` without the service."
+    ),
     "too_much_work.packed": (
         "This request would take over {cause}, which a body under 1 MiB may not. Send it in a larger form, "
         "such as JSON with no compression, send fewer {dearest} at a time, or raise FHAT_{setting}."

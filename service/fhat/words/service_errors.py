@@ -1,4 +1,4 @@
-"""What a client says when the service gives no answer."""
+"""Why the service gave no answer, as it or its client says."""
 
 _STATUS = "{url} answered with status {status}."
 _UNTRUSTED = "The certificate of {url} is not trusted: {cause}."
@@ -10,6 +10,18 @@ TEMPLATES = {
         + " If an authority of your own made it, set SSL_CERT_FILE to that authority's certificate."
     ),
     "certificate_untrusted.host": _UNTRUSTED + " Use the host name that it was made for.",
+    "job_killed": (
+        "The process that worked on this request was killed, most likely for lack of memory. Send it again, "
+        "or give the service more memory."
+    ),
+    "job_stopped.memory": (
+        "This small body took far more memory than was predicted, and was stopped. Send it as JSON or CSV "
+        "with no compression, or raise FHAT_MAX_SMALL_WORK_SECONDS."
+    ),
+    "job_stopped.time": (
+        "The work took far longer than was predicted, and was stopped. Give the service more processor "
+        "time, or raise FHAT_MAX_WORK_SECONDS."
+    ),
     "not_fhat": "{url} sent something that is not fhat's answer ({error}). Is the address right?",
     "not_fhat.status": _STATUS + " Is this fhat's address?",
     "not_tls": "{url} does not speak TLS. Use http://, or the address of a proxy that does.",

@@ -14,8 +14,12 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def _for_windows(word: str) -> str:
-    """cmd.exe knows only double quotes. Backslashes count double before one, by the C runtime's rules."""
+    """Return the word in double quotes, the only ones that cmd.exe knows, if it needs them.
+
+    By the C runtime's rules, backslashes count double before a quote. A quote is doubled, since cmd.exe
+    would take one with a backslash for the end, and run what follows an ampersand.
+    """
     if _PLAIN_ON_WINDOWS.fullmatch(word):
         return word
     doubled = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)
-    return '"' + doubled.replace('"', '\\"') + '"'
+    return '"' + doubled.replace('"', '""') + '"'

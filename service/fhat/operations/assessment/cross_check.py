@@ -140,6 +140,7 @@ class CrossCheck(Findings):
         yield from design.notices
         yield from notices.of_units(category, assessment.future)
         yield from notices.of_judge(category)
+        yield from (notice for notice in of_direction(category) if notice not in category.notices)
         if design.objection:
             yield design.objection
         if (table := assessment.sampled) and not table.reaches([0, 1]):

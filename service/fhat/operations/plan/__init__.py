@@ -26,7 +26,7 @@ from fhat.stats.planning.plan import FORMATS, Plan, sealed
 from fhat.stats.types import LARGEST_WHOLE, Stopping
 from fhat.wire.allowances import allows_queue, refuse_excess
 from fhat.wire.batches import read_batch
-from fhat.wire.errors import InputError
+from fhat.wire.errors import InputError, TooLarge
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input
 from fhat.wire.requests import PlanRequest
@@ -83,6 +83,8 @@ def plan(request: PlanRequest, limits: Limits) -> PlanAnswer:
     average = Averaged.of(request, batch) if requiring and not is_one_sample else None
     # The top k of several queues are read only at checkpoints, which costs more labels than a fixed plan.
     is_queued = not choice and (is_one_sample or (requiring and not batch.has_top_k))
+    if request.stopping == "anytime" and not batch.plan and not allows_queue(request, batch, limits):
+        raise TooLarge("/stopping", say("too_much_work.queue"))
     stopping = request.stopping or (
         "anytime" if is_queued and allows_queue(request, batch, limits) else "fixed"
     )

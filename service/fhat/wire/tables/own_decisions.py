@@ -44,7 +44,21 @@ def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
         yield from _against_top_class(sheet)
     elif cut.source == "default":
         assert cut.threshold is not None
+        yield from _of_thresholds(sheet, cut.threshold)
         yield from _against_threshold(sheet, cut.threshold)
+
+
+def _of_thresholds(sheet: Sheet, default: float) -> Iterator[TableDoubt]:
+    """Yield a doubt for an unused column of thresholds that are on the scores' scale, and not the default."""
+    for name in sheet.unused(_LIKE_THRESHOLDS):
+        with suppress(InputError):  # It holds something else.
+            values = np.unique(cells.numbers(sheet.grid, sheet.grid.names.index(name)))
+            is_on_scale = default == 0 or 0 <= values[0] <= values[-1] <= 1
+            if is_on_scale and (values != default).any():
+                key = "threshold_unused" if len(values) == 1 else "threshold_unused.several"
+                field = _THRESHOLD[sheet.grid.source.part]
+                notice = Notice.of(key, name=name, value=values[0], field=field, threshold=default)
+                yield TableDoubt.of(notice, column=name)
 
 
 def _doubt(key: str, name: str, rows: int, column: str, role: str = "decision", **more: Any) -> TableDoubt:
@@ -78,12 +92,6 @@ def _against_top_class(sheet: Sheet) -> Iterator[TableDoubt]:
 
 def _against_threshold(sheet: Sheet, threshold: float) -> Iterator[TableDoubt]:
     field = _THRESHOLD[sheet.grid.source.part]
-    for name in sheet.unused(_LIKE_THRESHOLDS):
-        with suppress(InputError):  # It holds something else.
-            values = cells.numbers(sheet.grid, sheet.grid.names.index(name))
-            if len(others := values[values != threshold]):
-                said = {"name": name, "value": others[0], "field": field, "threshold": threshold}
-                yield TableDoubt.of(Notice.of("decisions_unused.threshold", **said), column=name)
     for at, name, is_named in _unused(sheet):
         score, column = _scores_for(sheet, name, is_named) or (None, name)
         with suppress(InputError):  # It holds something else.

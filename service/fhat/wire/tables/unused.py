@@ -89,8 +89,10 @@ def refuse_stacked_models(sheet: Sheet) -> None:
 
 def _are_stacked(sheet: Sheet, at: int) -> bool:
     """Tell whether the column's values seem to be models that were run on the same items."""
-    counted = pc.value_counts(cells.expanded(sheet.grid, at).cast(pa.string())).to_pylist()
-    sizes = [entry["counts"] for entry in counted if key_of(entry["values"]) not in NO_ANSWER]
+    counted = pc.value_counts(cells.expanded(sheet.grid, at))
+    if len(counted) > sheet.limits.max_candidates:
+        return False
+    sizes = [entry["counts"] for entry in counted.to_pylist() if _is_named(entry["values"])]
     if len(sizes) < 2:
         return False
     category, id_ = sheet.find("category"), sheet.find("id")
@@ -98,6 +100,10 @@ def _are_stacked(sheet: Sheet, at: int) -> bool:
         return False  # Each category has a model of its own.
     ids_repeat = category is None and id_ is not None and _count_distinct(sheet, id_) < len(sheet.grid)
     return ids_repeat or min(sizes) >= max(_ALIKE * max(sizes), 2)
+
+
+def _is_named(value: object) -> bool:
+    return value is not None and key_of(str(value)) not in NO_ANSWER
 
 
 def _count_distinct(sheet: Sheet, *columns: int) -> int:
@@ -205,7 +211,7 @@ def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
     if sheet.grid.source.part not in ("scores", "reference", "labels", "baseline"):
         return
     for name in (*sheet.unused(_LIKE_SPLITS), *sheet.unused(_LIKE_SPLIT_MARKS)):
-        if "held_out" not in sheet.layout.columns and _marks_training(sheet, name):
+        if sheet.layout.columns.get("held_out") != "" and _marks_training(sheet, name):
             yield TableDoubt.of(Notice.of("training_rows", name=name))
     for role, name in _suggested_roles(sheet):
         if role not in sheet.layout.columns:
