@@ -375,3 +375,19 @@ def test_all_categories_advance_at_one_pace_down_the_work_list_whatever_their_bu
     heads = [category["indices"] for category in plan["categories"]]
     assert max(map(len, heads)) > 2 * min(map(len, heads))
     assert {item["id"] for item in plan["items"][:60]} >= {at for head in heads for at in head[:30]}
+
+
+def test_a_budget_does_not_collapse_where_a_verdict_is_likely_but_short_of_four_in_five():
+    rng = np.random.default_rng(0)
+    truth = rng.random(12_000) < 0.2
+    decisions = rng.normal(size=12_000) + 3 * truth > 2
+    slices = {"language": rng.choice(["en", "de", "fr"], 12_000, p=[0.6, 0.3, 0.1])}
+    batch = {"decisions": decisions, "slices": slices, "require": {"f1": 0.75}}
+    verdicts = []
+    for seed in range(3):
+        answer = ask("plan", **batch, seed=seed)
+        [category] = answer["categories"]
+        assert category["forecast"]["labels_needed"] is None
+        labels = {"index": category["indices"], "value": truth[category["indices"]] * 1}
+        verdicts.append(ask("gate", **batch, plan=answer["plan"], labels=labels)["verdict"])
+    assert verdicts == ["pass"] * 3
