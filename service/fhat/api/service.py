@@ -54,7 +54,7 @@ class ServiceError(RuntimeError):
     """The service gave no answer. This says nothing about the model."""
 
     def __init__(self, message: Message | str, status: int | None = None) -> None:
-        super().__init__(message)
+        super().__init__(str(message))
         self.code = message.code if isinstance(message, Message) else None
         """The cause, for programs."""
         self.status = status

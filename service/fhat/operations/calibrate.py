@@ -22,7 +22,7 @@ from fhat.stats.designs.sample import Crosstab
 from fhat.stats.types import Notice
 from fhat.wire.allowances import refuse_excess
 from fhat.wire.batches import read_batch, require_scores
-from fhat.wire.doubts import of_direction
+from fhat.wire.direction import of_direction
 from fhat.wire.errors import InputError
 from fhat.wire.limits import Limits
 from fhat.wire.reading import Input

@@ -16,6 +16,7 @@ from fhat.stats.designs.tallied import is_tally
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import OF_DECISIONS, AnyStatistic
 from fhat.stats.types import Bools, Notice
+from fhat.wire import direction
 from fhat.wire.batch_fields import BatchRequest, own_fields, sent_fields
 from fhat.wire.item_fields import CategoryFields
 from fhat.wire.outputs import default_threshold
@@ -23,8 +24,6 @@ from fhat.wire.requests import ChoiceFields, ChooseRequest, limited_metrics
 
 _MOST_BY_CHANCE = 3
 """So few items may well all be flagged."""
-_FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
-"""With so many labels of each class, chance gives this many standard errors under once in fifty times."""
 _OF_THE_SAMPLE = ("cluster", "weight", "count", "label")
 """The roles of the columns that make the sample what it is, at any threshold."""
 
@@ -84,38 +83,6 @@ def is_searched(request: BatchRequest, category: Category) -> bool:
     return category.is_cut_by_default and (isinstance(request, ChooseRequest) or request.is_choice)
 
 
-def of_direction(category: Category) -> Iterator[Notice]:
-    """Yield a notice if the labelled positives score below the negatives, by Welch's (1947) statistic."""
-    if not category.has_scores:
-        return
-    scores, labels = category.scores[category.labels.index], category.labels.value
-    negatives, positives = (scores[labels == label].astype(np.float64) for label in (0, 1))
-    if min(len(negatives), len(positives)) < _FEWEST_OF_EACH:
-        return
-    scale = max(np.abs(negatives).max(), np.abs(positives).max(), 1.0)  # So that no square overflows.
-    negatives = negatives / scale
-    positives = positives / scale
-    if (lead := negatives.mean() - positives.mean()) <= 0:
-        return
-    if lead > _BEYOND_CHANCE * np.sqrt(negatives.var() / len(negatives) + positives.var() / len(positives)):
-        turned = "1 − score" if category.scale == "probability" else "their negatives"
-        yield Notice.of("scores_reversed", turned=turned)
-
-
-def _of_reversal(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Doubt]:
-    """Yield the doubt whether all the scores are the other class's, which may well meet a minimum on recall.
-
-    Only labels with equal chances can show that. Others may be mostly the model's errors.
-    """
-    notice = None
-    for category in categories if request.sampling == "random" else ():
-        is_plain = category.decisions is None and category.counts is None and not category.weights
-        if (notice := next(of_direction(category), None) if is_plain else None) is None:
-            return
-    if notice:
-        yield Doubt(notice, spares_fail=True)
-
-
 def _has_no_threshold(request: BatchRequest, category: Category) -> bool:
     """Tell whether a band or a search takes the threshold's place."""
     return getattr(request, "review", None) is not None or is_searched(request, category)
@@ -128,7 +95,8 @@ def of_outputs(request: BatchRequest, category: Category, is_class: bool) -> Ite
     scores = category.scores
     knows_score_of = is_class or request.score_of is not None
     if category.decisions is None:
-        is_replaced = _has_no_threshold(request, category)  # Margins have no confidence to be mistaken for.
+        # Margins have no confidence to be mistaken for, so only a threshold can be amiss with them.
+        is_replaced = _has_no_threshold(request, category)
         is_in_doubt = category.is_cut_by_default and (category.scale == "probability" or not is_replaced)
         if is_in_doubt and scores[0] >= category.cut and scores.min() >= category.cut:
             yield _all_flagged(category)
@@ -266,6 +234,6 @@ def of_request(request: BatchRequest, categories: Sequence[Category]) -> Iterato
     """Yield the doubts that one option settles for all the categories, or just their notices."""
     yield from _of_tables(request, categories)
     yield from _of_baseline_threshold(request, categories)
-    yield from _of_reversal(request, categories)
+    yield from direction.doubts(request, categories)
     yield from _of_rows(request, categories)
     yield from _of_exclusive(request, categories)

@@ -16,7 +16,7 @@ from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, 
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
-from fhat.wire.doubts import of_direction
+from fhat.wire.direction import of_direction
 from fhat.words import say
 
 _Estimates: TypeAlias = Callable[[], Mapping[Finding | None, Estimate]]

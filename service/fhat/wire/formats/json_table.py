@@ -160,22 +160,24 @@ def _records(value: Any, source: Source) -> list[Any] | None:
             return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
     except (TypeError, ValueError):
         raise source.error(say("column_lengths")) from None
+    return _records_within(value, source)
+
+
+def _records_within(value: dict[str, Any], source: Source) -> list[Any] | None:
+    """Return the rows of an object that holds rows by index, a table deep inside, or columns by name."""
     are_objects = all(isinstance(inner, dict) for inner in value.values())
-    if (
-        are_objects
-        and _is_item(next(iter(value.values())), source)
-        and not source.layout.names_the_model(value)
-    ):
+    are_rows = are_objects and _is_item(next(iter(value.values())), source)
+    if are_rows and not source.layout.names_the_model(value):
         return _indexed(list(value.values()), value)
-    nested = [inner for _, inner in _flattened(value, set()) if isinstance(inner, list) and len(inner) > 1]
-    tables = [inner for inner in nested if _is_item(inner[0], source)]
+    lists = (inner for _, inner in _flattened(value, set()) if isinstance(inner, list) and len(inner) > 1)
+    tables = [inner for inner in lists if _is_item(inner[0], source)]
     if len(tables) == 1 and not _is_item(value, source):
         return tables[0]
-    if are_objects:
-        index = dict.fromkeys(itertools.chain.from_iterable(value.values()))
-        _check_size(len(index), len(value), source)
-        return _indexed([{name: column.get(key) for name, column in value.items()} for key in index], index)
-    return None
+    if not are_objects:
+        return None
+    index = dict.fromkeys(itertools.chain.from_iterable(value.values()))
+    _check_size(len(index), len(value), source)
+    return _indexed([{name: column.get(key) for name, column in value.items()} for key in index], index)
 
 
 def _indexed(rows: list[dict[str, Any]], index: Iterable[Any]) -> list[dict[str, Any]]:
