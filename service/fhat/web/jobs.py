@@ -68,8 +68,8 @@ class Answerer:
             return Reply(500, PROBLEM, problems.encode(500, problems.logged(error, job.request_id)))
 
     def _answer(self, job: Job) -> Reply:
-        is_small = is_slight(bytes(job.sent.body))
-        limits = self._settings.of_small_body(job.most_seconds) if is_small else self._settings
+        settings = self._settings
+        limits = settings.of_small_body(job.most_seconds) if is_slight(bytes(job.sent.body)) else settings
         signal.setitimer(signal.ITIMER_REAL, job.most_seconds)
         try:
             answer = operations.run(job.route, bodies.read_document(job.route, job.sent, limits), limits)

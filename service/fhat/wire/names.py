@@ -10,8 +10,10 @@ from fhat.wire.escapes import unescaped
 from fhat.words import Message, say
 
 _SOMEONE_ELSES = r"(.*_)?(baseline|old|prev|previous|prod|production|human|manual|expert|gold|true)(_|$)"
+ANSWER_WORDS = "(pred|decision|flag|verdict)"
+"""The words by which a column's name shows that it holds some model's answers."""
 LIKE_DECISIONS = re.compile(
-    rf"(?!{_SOMEONE_ELSES})(.*(pred|decision|flag|verdict).*|y_?hat|(response[._])?outputs?([._]label)?)"
+    rf"(?!{_SOMEONE_ELSES})(.*{ANSWER_WORDS}.*|y_?hat|(response[._])?outputs?([._]label)?)"
 )
 """The names of a model's own answers, and not of another model's."""
 LIKE_LABELS = re.compile(

@@ -16,7 +16,7 @@ from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import LIKE_LABELS, Finder, nearest, tidy
 from fhat.wire.policy import OF_REFERENCE
 from fhat.wire.stored import calibrators_in
-from fhat.wire.tables import join, raters, unused
+from fhat.wire.tables import join, raters, systems, unused
 from fhat.wire.tables.document import Document, Path
 from fhat.wire.tables.explaining import explained
 from fhat.wire.tables.items import CategoryName, Items
@@ -145,20 +145,21 @@ class Filler:
         self._add_settings()
 
     def _views(self, part: str) -> list[Items]:
-        views = []
-        for sheet in self._sheets[part]:
-            own = sheet.grid.source.system
-            if self._system is None:
-                if part == "reference":
-                    unused.refuse_stacked_models(sheet)
-                if part == "reference" and not self._rivals:
-                    unused.refuse_other_model(self.batch.sheet, sheet)
-            elif own is None and part != "labels":
-                raise sheet.missing("system")
-            elif own is not None and Finder([own]).find(self._system) is None:
-                continue
-            views.append(self.batch.view(sheet, strict=part not in _OTHER_ITEMS))
-        return views
+        sheets = [sheet for sheet in self._sheets[part] if self._is_served_by(sheet)]
+        for sheet in sheets if part == "reference" and self._system is None else ():
+            systems.refuse_stacked_models(sheet)
+            if not self._rivals:
+                systems.refuse_other_model(self.batch.sheet, sheet)
+        return [self.batch.view(sheet, strict=part not in _OTHER_ITEMS) for sheet in sheets]
+
+    def _is_served_by(self, sheet: Sheet) -> bool:
+        """Tell whether a second table is for this system. Only labels may serve all without naming any."""
+        source = sheet.grid.source
+        if self._system is None or (source.system is None and source.part == "labels"):
+            return True
+        if source.system is None:
+            raise sheet.missing("system")
+        return Finder([source.system]).find(self._system) is not None
 
     def _add_columns(self, other: Items | None = None) -> None:
         """Put in the batch's columns, or another table's. Those of the same items go in the batch's order."""

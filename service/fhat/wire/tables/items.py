@@ -41,24 +41,30 @@ def split(grid: Grid, at: int, known: Sequence[str] | None = None, strict: bool 
     positions: dict[str, int] = {}
     spellings: dict[str, tuple[str, int]] = {}
     merged = []
-    row_of = found.first_row
 
     for code, value in enumerate(found.values):
         cells.check_length(grid, at, len(value))
         if not (name := tidy(value)):
-            raise grid.error(say("cell_empty.name"), row_of(code), at)
+            raise grid.error(say("cell_empty.name"), found.first_row(code), at)
         if known is None:
             first, first_code = spellings.setdefault(name_key(name), (name, code))
             if first != name:
                 raise grid.error(
-                    say("name_spelt_twice", name=name, first=first, place=grid.place(row_of(first_code))),
-                    row_of(code),
+                    say(
+                        "name_spelt_twice",
+                        name=name,
+                        first=first,
+                        place=grid.place(found.first_row(first_code)),
+                    ),
+                    found.first_row(code),
                     at,
                 )
         elif (match := finder.find(value)) is not None:
             name = known[match]
         elif strict:
-            raise grid.error(say("category_unknown", name=name, hint=nearest(name, known)), row_of(code), at)
+            raise grid.error(
+                say("category_unknown", name=name, hint=nearest(name, known)), found.first_row(code), at
+            )
         merged.append(positions.setdefault(name, len(positions)))
     codes = found.codes if len(positions) == len(merged) else np.array(merged)[found.codes]
     return dict(zip(positions, _rows_by_code(codes, len(positions)), strict=True))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fhat.stats.types import Notice
 from fhat.wire.answers import BLANK, Codes
 from fhat.wire.errors import InputError
-from fhat.wire.names import LIKE_DECISIONS, heading_key
+from fhat.wire.names import ANSWER_WORDS, LIKE_DECISIONS, heading_key
 from fhat.wire.reading import Cut, TableDoubt
 from fhat.wire.tables import cells
 from fhat.wire.tables.rows import TableColumn
@@ -27,7 +27,7 @@ _FEWEST_OF_EACH = 10
 """A column with so many yeses and so many noes is not sorted by the score by chance."""
 _LEAST_GAP = 0.5
 """The least gap between the mean scores of yeses and noes, in standard deviations. A cut gives over 1.5."""
-_LIKE_BASELINE_DECISIONS = re.compile(r"(?=.*(base|old|prev|prod))(?=.*(pred|decision|flag|verdict)).*")
+_LIKE_BASELINE_DECISIONS = re.compile(rf"(?=.*(base|old|prev|prod))(?=.*{ANSWER_WORDS}).*")
 _LIKE_THRESHOLDS = re.compile("((decision|score|model)_)?(threshold|cut_?off)")
 _THRESHOLD = {"scores": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""

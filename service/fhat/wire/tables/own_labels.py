@@ -10,38 +10,47 @@ import pyarrow.compute as pc
 from fhat.stats.types import Notice
 from fhat.wire.answers import Codes
 from fhat.wire.errors import InputError
-from fhat.wire.names import LIKE_LABELS, heading_key
+from fhat.wire.names import ANSWER_WORDS, LIKE_LABELS, heading_key
 from fhat.wire.reading import TableDoubt
 from fhat.wire.tables import cells
+from fhat.wire.tables.rows import Positions
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.vocabulary import Vocabulary
 
 _FIRST_CELLS = 1000
-"""A column is read whole only if so many of its first cells have no more values than the labels."""
+"""The cells that are looked at first. They rule out most columns and most models."""
 _LEAST_KAPPA = 0.2
 """A column of any other name must agree with the labels by more than Landis and Koch call slight."""
 _STANDARD_ERRORS = 3
 """It must also agree beyond chance. On n unrelated rows, kappa's standard error is at most 1/√n."""
-_LIKE_ANY_MODELS = re.compile(r".*(pred|decision|flag|verdict).*")
-"""The names of a model's answers, also those of an older one."""
 
 
 def doubts(sheet: Sheet) -> Iterator[TableDoubt]:
     """Yield a doubt if the model would make no error, and an unused column could be the truth instead."""
     if sheet.grid.source.part not in ("scores", "reference") or "label" in sheet.layout.columns:
         return
-    if (at := sheet.find("label")) is None:
+    at, unused = sheet.find("label"), _unused(sheet)
+    if at is None or not unused:
         return
     with suppress(InputError):  # The labels are lists of classes.
         words = sorted(sheet.words_in(at))
         if len(words) < 2 or not _is_flawless(sheet, at, words):
             return
         labels = sheet.answers(Vocabulary.one_class, at, words)
-        agreements = dict(_agreements(sheet, labels, words))
+        agreements = dict(_agreements(sheet, unused, labels, words))
         if agreements:
             name = max(agreements, key=agreements.__getitem__)
             notice = Notice.of("labels_may_be_decisions", label=sheet.grid.names[at], name=name)
             yield TableDoubt.of(notice, "label", name)
+
+
+def _unused(sheet: Sheet) -> list[int]:
+    """Return the places of the plain columns that have no role, and are not named like a model's answers."""
+    return [
+        at
+        for at, name in enumerate(sheet.grid.names)
+        if not (at in sheet.used or sheet.grid.is_nested(at) or re.search(ANSWER_WORDS, heading_key(name)))
+    ]
 
 
 def _is_flawless(sheet: Sheet, at: int, words: list[str]) -> bool:
@@ -56,21 +65,27 @@ def _is_flawless(sheet: Sheet, at: int, words: list[str]) -> bool:
         return False
     labels = sheet.answers(Vocabulary.one_class, at, list(columns))
     rows = np.flatnonzero(labels >= 0)
-    by_class = sheet.read(cells.matrix, tuple(columns.values()))
-    return bool((by_class[rows, labels[rows]] == by_class.max(axis=1)[rows]).all())
+
+    def are_on_top(rows: Positions) -> bool:
+        by_class = cells.matrix(sheet.grid.only(rows), tuple(columns.values()))
+        return bool((by_class[np.arange(len(rows)), labels[rows]] == by_class.max(axis=1)).all())
+
+    # Nearly every model errs in the first rows, which spares a second matrix of all the scores.
+    return are_on_top(rows[:_FIRST_CELLS]) and are_on_top(rows)
 
 
-def _agreements(sheet: Sheet, labels: Codes, words: list[str]) -> Iterator[tuple[str, tuple[bool, float]]]:
+def _agreements(
+    sheet: Sheet, unused: list[int], labels: Codes, words: list[str]
+) -> Iterator[tuple[str, tuple[bool, float]]]:
     """Yield each column that could be the truth, with whether it is named so, and its Cohen's kappa."""
-    for at, name in enumerate(sheet.grid.names):
-        key = heading_key(name)
-        if at in sheet.used or sheet.grid.is_nested(at) or _LIKE_ANY_MODELS.fullmatch(key):
-            continue
+    for at in unused:
+        name = sheet.grid.names[at]
         with suppress(InputError):  # It holds something else.
             if len(pc.unique(sheet.grid.column(at)[:_FIRST_CELLS])) > 2 * len(words) + 2:
                 continue
             other = sheet.answers(Vocabulary.one_class, at, words)
-            kappa, is_named = _kappa(labels, other, len(words)), bool(LIKE_LABELS.fullmatch(key))
+            kappa = _kappa(labels, other, len(words))
+            is_named = bool(LIKE_LABELS.fullmatch(heading_key(name)))
             by_chance = _STANDARD_ERRORS / np.sqrt(np.count_nonzero(labels >= 0))
             if kappa < 1 and (is_named or kappa > max(_LEAST_KAPPA, by_chance)):
                 yield name, (is_named, kappa)

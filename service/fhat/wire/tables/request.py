@@ -28,7 +28,7 @@ from fhat.wire.tables.rereading import changes_between, with_options
 from fhat.wire.tables.runs import read_runs
 from fhat.wire.tables.sheet import Sheet
 from fhat.wire.tables.slicing import of_numbers
-from fhat.wire.tables.systems import by_system
+from fhat.wire.tables.systems import by_system, refuse_stacked_models
 from fhat.words import say
 from fhat.words.front_ends import INNER_FIELDS
 
@@ -144,7 +144,7 @@ class TableRequest:
             return
         models = self._models() if is_of_candidates or route == "matrix" else {}
         for sheet in self._sheets["scores"]:
-            unused.refuse_stacked_models(sheet)
+            refuse_stacked_models(sheet)
         if not models:
             self._fill(Items.of_batch(first, self._settings, self._naming(first)))
         elif is_of_candidates:

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from fhat.stats.types import Notice
 from fhat.wire.answers import NO_ANSWER, key_of
@@ -31,14 +28,9 @@ _LIKE_MULTIPLES = re.compile(
 _ANY_NAME = re.compile(".+")
 _MISSPELT = 0.8
 """The likeness of a name to a slip for it. That of `y_pred` to `y_true` is two thirds."""
-_LIKE_MODELS = re.compile(
-    "system|epoch|prompt_(name|version)|(model|classifier|estimator|checkpoint|ckpt)([_.]?(name|id|version))?"
-)
 _LIKE_SPLITS = re.compile("(.*_)?(split|set|subset|dataset|partition|phase|stage|fold)")
 _OF_TRAINING = {"train", "training"}
 _LIKE_SPLIT_MARKS = re.compile("(is|in)_?(train|training|test|holdout|held_out)(_set)?")
-_ALIKE = 0.8
-"""The share of another's rows that a model has at least, after its failed calls were dropped."""
 _LIKE_A_JUDGE = re.compile("judge")
 _LIKE_ANSWERS = re.compile("answers?")
 _MOST_ANSWERS = 3
@@ -66,65 +58,6 @@ def refuse_misplaced(scores: Sheet, others: Sequence[Sheet], has_plan: bool) -> 
             key = "column_misplaced" if chosen else "column_misplaced.by_name"
             raise sheet.grid.error(
                 say(key, name=sheet.grid.names[at], role=role, table=scores.grid.source.name)
-            )
-
-
-def refuse_stacked_models(sheet: Sheet) -> None:
-    """Refuse a table of one model with a column that names several, whose mix is no model's quality.
-
-    They are taken to be models on the same items if they have about as many rows each, or if ids repeat.
-    """
-    layout = sheet.layout
-    chosen = layout.columns.get("system")
-    names = sheet.unused(_LIKE_MODELS) if chosen is None else [chosen] if chosen else []
-    of_other_roles = layout.chosen - {heading_key(chosen or "")}
-    for name in names:
-        if name in (*layout.by, *layout.explain) or heading_key(name) in of_other_roles:
-            continue
-        with suppress(pa.ArrowException):  # It holds lists or records.
-            if (at := sheet.named(name)) is not None and _are_stacked(sheet, at):
-                key = "models_stacked" if at == sheet.find("system") else "models_stacked.unnamed"
-                raise sheet.grid.error(say(key, name=name), None, at)
-
-
-def _are_stacked(sheet: Sheet, at: int) -> bool:
-    """Tell whether the column's values seem to be models that were run on the same items."""
-    counted = pc.value_counts(cells.expanded(sheet.grid, at))
-    if len(counted) > sheet.limits.max_candidates:
-        return False
-    sizes = [entry["counts"] for entry in counted.to_pylist() if _is_named(entry["values"])]
-    if len(sizes) < 2:
-        return False
-    category, id_ = sheet.find("category"), sheet.find("id")
-    if category is not None and _count_distinct(sheet, category, at) == _count_distinct(sheet, category):
-        return False  # Each category has a model of its own.
-    ids_repeat = category is None and id_ is not None and _count_distinct(sheet, id_) < len(sheet.grid)
-    return ids_repeat or min(sizes) >= max(_ALIKE * max(sizes), 2)
-
-
-def _is_named(value: object) -> bool:
-    return value is not None and key_of(str(value)) not in NO_ANSWER
-
-
-def _count_distinct(sheet: Sheet, *columns: int) -> int:
-    """Return how many different rows these columns have."""
-    table = pa.table({str(at): cells.expanded(sheet.grid, at) for at in columns})
-    return len(table.group_by(table.column_names).aggregate([]))
-
-
-def refuse_other_model(scores: Sheet, reference: Sheet) -> None:
-    """Refuse a reference whose column `system` names one model, where that of the scores names another."""
-    name = scores.layout.columns.get("system", "system")
-    if not name or (ours := scores.named(name)) is None or (theirs := reference.named(name)) is None:
-        return
-    with suppress(pa.ArrowException):  # They hold lists or records.
-        own, other = (
-            set(map(key_of, cells.expanded(sheet.grid, at).unique().cast(pa.string()).to_pylist()))
-            for sheet, at in ((scores, ours), (reference, theirs))
-        )
-        if len(own) == len(other) == 1 and own != other:
-            raise reference.grid.error(
-                say("reference_of_other_model", table=scores.grid.source.name), None, theirs
             )
 
 

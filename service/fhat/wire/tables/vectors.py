@@ -84,13 +84,12 @@ def column_of_names(grid: Grid, at: int, labelled: Callable[[], set[str]]) -> in
     first = "" if at in grid.vectors else grid.column(at)[0].as_py()
     if "{" in first and not _is_spark(first):
         return None  # The scores have their names with them.
-    may_be_ranked = _is_ranked(grid, at, _GLANCE)
     is_ranked = partial(_is_ranked, grid, at, len(grid))
     for other, heading in enumerate(grid.names):
         key = heading_key(heading)
         is_named_so = _LIKE_CLASS_NAMES.fullmatch(key) and key not in grid.source.layout.chosen
         with nullcontext() if is_named_so else suppress(InputError):  # Any other column may be unreadable.
-            may_number = may_be_ranked and _has_whole_numbers(grid, other)
+            may_number = _has_whole_numbers(grid, other) and _is_ranked(grid, at, _GLANCE)
             may_name = other != at and (is_named_so or may_number or other not in grid.vectors)
             is_list = may_name and holds_vectors(grid, other)
             if is_list and (is_named_so or _list_classes(_texts(grid, other), labelled, is_ranked)):
