@@ -17,14 +17,13 @@ from benchmarks.serving import (
     as_json,
     as_parquet,
     calibrated,
-    memory,
     private_memory,
     probing,
     watching,
 )
 from benchmarks.work import Shape, as_body
 from fhat.web import examples
-from tests.server import server_process
+from tests.server import descendants, server_process, wait_for
 
 
 def drive(server, requests, clients, seconds, pause=0):
@@ -55,9 +54,7 @@ def phase(server, name, requests, clients, seconds):
     with probing(server) as probes, watching(server, every=1) as usage:
         results = drive(server, requests, clients, seconds)
         elapsed = time.monotonic() - start
-    time.sleep(1)  # Job processes that have grown are ending.
-    # Only the workers last. Job processes come and go, which moves the whole by tens of mebibytes.
-    of_workers = sum(memory(pid, "RssAnon") for pid in server.workers())
+    wait_for(lambda: all(len(descendants(pid)) == 1 for pid in server.workers()))  # Idle job processes end.
     good = [1e3 * taken for status, taken in results if status == 200]
     others = Counter(status for status, _ in results if status != 200)
     cells = (
@@ -67,7 +64,7 @@ def phase(server, name, requests, clients, seconds):
         *(f"{value:,.0f}" for value in np.percentile(good, (50, 99))),
         ", ".join(f"{count} × {status}" for status, count in others.items()) or "none",
         f"{1e3 * max(map(max, probes.values())):,.0f}",
-        *(f"{size / MIB:,.0f}" for size in (of_workers, private_memory(server.process.pid), usage.peak)),
+        *(f"{size / MIB:,.0f}" for size in (private_memory(server.process.pid), usage.peak)),
     )
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -83,7 +80,7 @@ def beside(server, name, load, clients, quick, seconds):
     median, tail = np.percentile(times, (50, 99))
     refused = sum(status != 200 for status, _ in results)
     errors = f"{refused} of {len(results)}"
-    print(f"| Quick ones beside that | 2 | | {median:,.0f} | {tail:,.0f} | {errors} | | | | |")
+    print(f"| Quick ones beside that | 2 | | {median:,.0f} | {tail:,.0f} | {errors} | | | |")
 
 
 def every_kind():
@@ -124,9 +121,9 @@ def main():
     rest += every_kind()
     print(
         "| Load | Clients | Answers/s | p50 ms | p99 ms | Errors | Slowest probe ms "
-        "| Workers' MiB | MiB now | MiB at peak |"
+        "| MiB at rest | MiB at peak |"
     )
-    print("|---|--:|--:|--:|--:|---|--:|--:|--:|--:|")
+    print("|---|--:|--:|--:|--:|---|--:|--:|--:|")
     with server_process(FHAT_WORKERS=2) as server:
         phase(server, "Estimate, 1,000 scores", small, 8, options.seconds)
         phase(server, "Gate, 100 labels, 200 models", gates, 8, options.seconds)

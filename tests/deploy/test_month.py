@@ -11,10 +11,9 @@ import yaml
 
 from benchmarks.trend import CALIBRATED, with_metric
 from fhat.web import series
-from fhat.web.app import create_app
-from fhat.web.settings import Settings
 from tests.command import ROOT
 from tests.tools import program
+from tests.web.in_process import in_process
 
 REQUIRE = {"precision": 0.85}
 GOOD, BAD = (with_metric(CALIBRATED, "precision", each) for each in (0.93, 0.65))
@@ -30,7 +29,7 @@ class Cluster:
             self.start(name)
 
     def start(self, name):
-        self.replicas[name] = create_app(Settings(), self.folder / f"{name}{self.hour}").test_client()
+        self.replicas[name] = in_process(self.folder / f"{name}{self.hour}")
 
     def post(self, name, route, **body):
         response = self.replicas[name].post(f"/v1/{route}", json={"model": "spam", **body})

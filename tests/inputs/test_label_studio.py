@@ -10,14 +10,13 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from fhat.web.app import create_app
-from fhat.web.settings import Settings
 from fhat.wire.limits import Limits
 from fhat.wire.tables.upload import read_table_request
 from tests.command import fhat, fill_in, model, rows_of
 from tests.inputs.label_studio import FORMATS, annotation, export, task
 from tests.inputs.scoring import codes, expected, values
 from tests.tables import plain
+from tests.web.in_process import in_process
 
 every_format = pytest.mark.parametrize("format", FORMATS)
 ESTIMATE = "estimate s.csv --scope batch --format json --labels"
@@ -261,7 +260,7 @@ def test_the_service_takes_an_export_and_its_raters_vote(format, tmp_path):
         annotation("no", by=2, control="mood"),
         annotation("yes", by=3, control="mood"),
     ]
-    client = create_app(Settings(), tmp_path).test_client()
+    client = in_process(tmp_path)
     with open("s.csv", "rb") as scores, open(export(tasks, format), "rb") as labels:
         form = {"scores": scores, "labels": labels, "columns": "rater=annotator", "raters": "majority"}
         answer = client.post("/v1/estimate", data=form).json

@@ -14,10 +14,9 @@ from pyarrow import csv
 from scipy.special import softmax
 
 import fhat as api
-from fhat.web.app import create_app
-from fhat.web.settings import Settings
 from tests.asking import assert_alike
 from tests.command import fhat
+from tests.web.in_process import in_process
 
 NAMES = np.array(["ants", "bees", "wasps"])
 WRITERS = {
@@ -86,7 +85,7 @@ def in_python(*scores, **keywords):
 )
 def test_every_way_in_gives_the_same_gate(seed, tmp_path):
     frame, options, request = random_batch(seed)
-    client, text = create_app(Settings(), tmp_path).test_client(), as_text(options)
+    client, text = in_process(tmp_path), as_text(options)
     body = json.dumps(request | {"sampling": "random", "require": {"f1": 0.5}}, default=np.ndarray.tolist)
     Path("request.json").write_text(body)
     answers = [

@@ -2,8 +2,7 @@ import os
 
 import pytest
 
-from fhat.web.app import create_app
-from fhat.web.settings import Settings
+from tests.web.in_process import in_process
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +14,7 @@ def _no_settings_from_outside(monkeypatch):
 @pytest.fixture
 def make_client(tmp_path):
     """Clients of separate applications that share one folder, as workers do."""
-    return lambda **settings: create_app(Settings(**settings), tmp_path).test_client()
+    return lambda **settings: in_process(tmp_path, **settings)
 
 
 @pytest.fixture

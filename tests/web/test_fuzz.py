@@ -15,9 +15,8 @@ from hypothesis import strategies as st
 
 from fhat.operations import ROUTES
 from fhat.web import examples
-from fhat.web.app import create_app
-from fhat.web.settings import Settings
 from fhat.wire.table_options import settings_of
+from tests.web.in_process import in_process
 
 LONG = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(
@@ -62,7 +61,7 @@ routes = st.sampled_from(list(ROUTES))
 
 @pytest.fixture(scope="module")
 def post(tmp_path_factory):
-    client = create_app(Settings(), tmp_path_factory.mktemp("fuzz")).test_client()
+    client = in_process(tmp_path_factory.mktemp("fuzz"))
 
     def send(route, body, media_type="application/json", **more):
         response = client.post(f"/v1/{route}", data=body, content_type=media_type, **more)

@@ -1,7 +1,6 @@
 """Jobs in their own processes: how they take turns, and how they end."""
 
 import gzip
-import json
 import os
 import shutil
 import signal
@@ -18,7 +17,7 @@ from benchmarks.limits import long_lists
 from benchmarks.serving import PARQUET, as_form, as_parquet
 from benchmarks.work import Shape, as_body
 from tests.server import call, descendants, server_process, wait_for
-from tests.web.test_server import BATCH, BODY, MIB, begin, finish, scrape
+from tests.web.test_server import BATCH, BODY, MIB, begin, finish, of_size, scrape
 
 # A model's name makes its job wait for a file, or take memory. It leaves its process's id in `folder`.
 SCRIPTED = """
@@ -42,6 +41,7 @@ def to_json(answer, real=operations.to_json):
 operations.run, operations.to_json = run, to_json
 main()
 """
+LARGE = of_size(MIB)
 
 
 class Scripted:
@@ -50,7 +50,7 @@ class Scripted:
         self.url = server.url + "/v1/estimate"
 
     def body(self, name, size=0):
-        return json.dumps(BATCH | {"model": name}).encode().ljust(size)
+        return of_size(size, model=name)
 
     def started(self, name):
         return [int(path.suffix[1:]) for path in self.folder.glob(f"{name}.*")]
@@ -98,9 +98,9 @@ def test_small_bodies_of_every_kind_pass_a_long_job(scripted):
     with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
         answer, _ = service.hold()
         assert [call(service.url, *request)[0] for request in small] == [200] * 4
-        assert call(service.url, BODY.ljust(MIB))[0] == 503
+        assert call(service.url, LARGE)[0] == 503
         service.release()
-        assert (answer.result()[0], call(service.url, BODY.ljust(MIB))[0]) == (200, 200)
+        assert (answer.result()[0], call(service.url, LARGE)[0]) == (200, 200)
 
 
 def test_a_quick_job_passes_slow_ones_and_one_that_is_not_quick_starts_anew_in_its_turn(scripted):
@@ -146,6 +146,15 @@ def test_a_job_that_passes_with_an_answer_that_is_slow_to_write_is_counted_once(
         assert (len(service.started("wordy")), totals["wordy"]) == (1, len(BATCH["scores"]))
 
 
+def test_blanks_buy_no_other_lane(scripted):
+    with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
+        for name in ("held", "held2"):
+            service.hold(name, size=0)
+        assert [call(service.url, service.body("held3").ljust(size))[0] for size in (0, 2 * MIB)] == [503] * 2
+        service.hold("held4")
+        assert [call(service.url, BODY.ljust(size))[0] for size in (0, 2 * MIB)] == [200] * 2
+
+
 def test_a_slow_job_that_cannot_pass_is_refused_when_its_wait_runs_out(scripted):
     with scripted(FHAT_QUEUE_TIMEOUT_SECONDS=0.2) as service:
         answers = [service.hold(name, size=0)[0] for name in ("held", "held2", "held3")]
@@ -155,7 +164,7 @@ def test_a_slow_job_that_cannot_pass_is_refused_when_its_wait_runs_out(scripted)
 def test_large_bodies_leave_a_seat_to_a_small_one(scripted):
     with scripted(FHAT_MAX_REQUESTS_IN_FLIGHT=8) as service:
         service.hold()
-        others = [service.threads.submit(call, service.url, BODY.ljust(MIB)) for _ in range(7)]
+        others = [service.threads.submit(call, service.url, LARGE) for _ in range(7)]
         assert next(as_completed(others, timeout=20)).result()[0] == 503
         assert call(service.url, BODY)[0] == 200
         service.release()
@@ -214,12 +223,23 @@ def test_a_process_is_used_again_unless_it_has_grown_or_died(scripted):
 
 
 @pytest.mark.slow
+def test_an_idle_process_ends_and_a_busy_one_does_not(scripted):
+    with scripted() as service:
+        answer, _ = service.hold()
+        assert call(service.url, service.body("brief"))[0] == 200
+        wait_for(lambda: not is_running(service.started("brief")[0]))
+        service.release()
+        assert (answer.result()[0], call(service.url, BODY)[0]) == (200, 200)
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux shows a process's memory in /proc.")
 def test_a_small_body_that_outgrows_its_memory_is_the_servers_failure_and_both_ways_past_that_work(scripted):
     with scripted() as service:
         stopped, pid = service.hold("held_huge", size=0)
         assert stopped.result(timeout=60)[0] == 500
         wait_for(lambda: not is_running(pid))
+        assert call(service.url, service.body("held_huge").ljust(2 * MIB))[0] == 500
         service.release()
         assert call(service.url, service.body("held_huge", MIB))[0] == 200
     with scripted(FHAT_MAX_SMALL_WORK_SECONDS=16) as service:

@@ -5,7 +5,6 @@ import sqlite3
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from fhat.web.shared_file import SharedFile
 from tests.asking import codes
 from tests.operations.test_trend import audits, of_flagged
 
@@ -112,11 +111,11 @@ def test_an_answer_says_when_its_series_found_no_room(make_client, route, more):
 
 
 def test_a_full_disk_fails_neither_an_estimate_nor_a_scrape_and_loses_no_count(client, monkeypatch):
-    def broken(self, wait):
+    def broken(*_, **__):
         raise sqlite3.OperationalError("database or disk is full")
 
     with monkeypatch.context() as full:
-        full.setattr(SharedFile, "_connected", broken)
+        full.setattr(sqlite3, "connect", broken)
         assert "series_dropped" in codes(client.post("/v1/estimate", json=BATCH).json)
         assert scrape(client, "fhat_export_errors_total") == [2]
     assert scrape(client, "fhat_requests_total", route="/v1/estimate", status="200") == [1]
@@ -129,7 +128,7 @@ def test_a_deleted_folder_is_made_anew(make_client, tmp_path):
     shutil.rmtree(tmp_path)
     assert one.post("/v1/estimate", json=BATCH).json["notices"] == []
     assert scrape(other, "fhat_scored_items_total") == [3]
-    assert scrape(other, "fhat_requests_total", route="/v1/estimate", status="200") == [1]
+    assert scrape(one, "fhat_requests_total", route="/v1/estimate", status="200") == [2]
 
 
 def test_requests_are_counted_by_rule_and_not_by_path(client):
@@ -139,6 +138,13 @@ def test_requests_are_counted_by_rule_and_not_by_path(client):
     assert scrape(client, "fhat_requests_total", route="other", status="404") == [2]
     assert scrape(client, "fhat_request_duration_seconds_count", route="/v1/estimate") == [1]
     assert scrape(client, "fhat_requests_total", route="/v1/estimate", status="500") == [0]
+
+
+def test_every_route_is_counted(client):
+    paths = [rule.rule for rule in client.application.url_map.iter_rules() if not rule.arguments]
+    for path in paths:
+        client.get(path).close()
+    assert sum(scrape(client, "fhat_request_duration_seconds_count")) == len(paths)
 
 
 SLICED = {

@@ -30,6 +30,12 @@ def server():
         yield running
 
 
+def of_size(size, **fields):
+    """A request for an estimate that has at least so many bytes, with no blanks. Its last score is padded."""
+    body = json.dumps(fields | BATCH, separators=(",", ":")).encode()
+    return body[:-2].ljust(size - 2, b"0") + body[-2:]
+
+
 def begin(server, length, sent=b"", framing="Content-Length: {}"):
     """A POST that a worker has taken up, of whose body only `sent` has come."""
     sock = socket.create_connection(server.address, timeout=30)

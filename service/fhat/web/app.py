@@ -8,7 +8,6 @@ import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
-from pathlib import Path
 
 from flask import Flask, Response, g, redirect, request
 from werkzeug.datastructures import WWWAuthenticate
@@ -16,12 +15,13 @@ from werkzeug.exceptions import HTTPException, InternalServerError, Unauthorized
 
 from fhat import operations
 from fhat.web import contract, explorer, problems
-from fhat.web.jobs import Answerer, Job, Reply
+from fhat.web.jobs import Job, Reply, reply_to
 from fhat.web.logs import log
 from fhat.web.metrics import EXPOSITION, Metrics
 from fhat.web.settings import Settings
 from fhat.web.uploads import Uploads
 from fhat.wire.errors import InputError
+from fhat.wire.limits import is_slight
 from fhat.wire.openapi import HTML, JSON
 from fhat.words import front_ends
 
@@ -30,16 +30,12 @@ _REQUEST_ID = re.compile(r"[\w.:=+/-]{1,128}", re.ASCII)
 _POLLED = ("/healthz", "/readyz", "/metrics")
 
 
-def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | None = None) -> Flask:
-    """Return the WSGI application. Applications with the same `folder` show the same models in `/metrics`.
-
-    `run` has a job done elsewhere. Without it, each request's own thread does the job.
-    """
+def create_app(settings: Settings, metrics: Metrics, run: Callable[[Job], Reply] | None = None) -> Flask:
+    """Return the WSGI application. `run` has a job done elsewhere than in its request's own thread."""
     app = Flask("fhat", static_folder=None)
     app.url_map.strict_slashes = False
     uploads = Uploads(settings)
-    run = run or Answerer(settings, folder)
-    metrics = Metrics(settings, folder, [f"/v1/{name}" for name in operations.ROUTES])
+    run = run or partial(reply_to, settings, metrics)
     openapi = cache(contract.openapi_yaml)
 
     def answer(route: str) -> Response:
@@ -48,9 +44,7 @@ def create_app(settings: Settings, folder: Path, run: Callable[[Job], Reply] | N
         wants_page = request.accept_mimetypes.best_match((JSON, HTML)) == HTML
         with front_ends.worded_for(front_end), ExitStack() as held:
             sent = uploads.receive(request, held)
-            job = Job(route, sent, front_end, wants_page, g.request_id)
-            reply = run(job)
-        g.tallies = reply.tallies
+            reply = run(Job(route, sent, is_slight(sent.body), front_end, wants_page, g.request_id))
         return Response(reply.body, reply.status, {"Vary": "Accept"}, content_type=reply.media_type)
 
     def scrape() -> Response:
@@ -113,13 +107,12 @@ def _begin() -> None:
 def _finish(metrics: Metrics, response: Response) -> Response:
     seconds = time.perf_counter() - g.started
     status = response.status_code
-    # The rule and not the path, which a client could vary without end.
     route = "/docs" if request.blueprint else request.url_rule.rule if request.url_rule else "other"
     response.headers["X-Request-ID"] = g.request_id
     response.headers["X-Content-Type-Options"] = "nosniff"
     if status >= 400 and status != 422:
         response.headers["Connection"] = "close"  # The body may be unread.
-    metrics.count_request(route, status, seconds, g.get("tallies", {}))
+    metrics.count_request(route, status, seconds)
     if status >= 400 or route not in _POLLED:
         fields = {
             "request_id": g.request_id,

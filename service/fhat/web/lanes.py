@@ -21,6 +21,8 @@ _PASSING_SECONDS = 0.5
 """The time that a job has to pass in. An undecided gate needs half of it, on a core that three jobs share."""
 _LOOK_SECONDS = 0.02
 """The time between two looks at a job's memory and its client. A process fills some 40 MiB in it."""
+_IDLE_SECONDS = 10
+"""How often the idle processes are ended, which gives back the memory that their jobs left behind."""
 _HALF_CLOSED_SECONDS = 1.0
 """The time before a client counts as gone. One that only shut its half of the connection looks the same."""
 
@@ -37,6 +39,7 @@ class Lanes:
         self._small = threading.Semaphore(_SMALL_JOBS)
         self._passing, self._large = threading.Semaphore(), threading.Semaphore()
         self._idle: list[JobProcess] = []
+        threading.Thread(target=self._end_idle_processes, daemon=True).start()
 
     def run(self, job: Job, has_gone: Callable[[], bool]) -> Reply:
         """Return the job's reply, or raise the HTTP error that says why there is none.
@@ -86,10 +89,17 @@ class Lanes:
         try:
             yield process
         finally:
-            if process.is_reusable and len(self._idle) <= _SMALL_JOBS:
+            if process.is_reusable:
                 self._idle.append(process)
             else:
                 process.stop()
+
+    def _end_idle_processes(self) -> None:
+        while True:
+            time.sleep(_IDLE_SECONDS)
+            with suppress(IndexError):
+                while True:
+                    self._idle.pop().stop()
 
     def _watch(self, job: Job, process: JobProcess, has_gone: Callable[[], bool]) -> None:
         """Wait for the job's end, and raise if it must be stopped before.

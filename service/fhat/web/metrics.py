@@ -2,9 +2,9 @@
 
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, product
 from pathlib import Path
 
 from prometheus_client import generate_latest
@@ -12,12 +12,13 @@ from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, I
 from prometheus_client.utils import floatToGoString
 
 from fhat import __version__
+from fhat.operations import ROUTES
 from fhat.stats.types import Notice
+from fhat.web.counters import Counters
 from fhat.web.gauges import HELP, Exported, groups_of, outdated_by
 from fhat.web.logs import log
 from fhat.web.series import SeriesStore
 from fhat.web.settings import Settings
-from fhat.web.tallies import Tallies
 
 EXPOSITION = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -27,51 +28,46 @@ _ALERTED = (200, 500, 503)
 """These statuses are shown from the start: Prometheus misses the first rise of a series that it never saw at
 0."""
 
-
-def _store(settings: Settings, folder: Path) -> SeriesStore:
-    return SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
+_STATUSES = range(200, 600)
+_POSTED = tuple(f"/v1/{name}" for name in ROUTES)
+_COUNTED = (*_POSTED, "/", "/docs", "/healthz", "/metrics", "/openapi.yaml", "/readyz", "other")
+"""The routes by which requests are counted. A client could vary a path without end."""
 
 
 def _with(answer: Exported, notice: Notice) -> Exported:
     return replace(answer, notices=(*answer.notices, notice))
 
 
-class Exporter:
-    """Writes the series of the answers that name a model. No fault of their file fails a request."""
+class Metrics:
+    """The metrics of all processes that are forked after it is made. No fault of a file fails a request."""
 
     def __init__(self, settings: Settings, folder: Path) -> None:
-        self._store = _store(settings, folder)
         self._with_slices = settings.export_slices
+        self._store = SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
+        self._requests = Counters(product(_COUNTED, _STATUSES))
+        self._durations = Counters(product(_COUNTED, (*_BUCKETS, "sum")))
+        self._exports = Counters(("dropped", "errors"))
 
-    def export(self, answer: object) -> tuple[object, dict[str, int]]:
-        """Return the answer, with a notice if not all of it could be shown, and what there is to count."""
+    def count_request(self, route: str, status: int, seconds: float) -> None:
+        """Count an answered request."""
+        bucket = _BUCKETS[bisect_left(_BUCKETS, seconds)]
+        self._requests.add({(route, status): 1})
+        self._durations.add({(route, bucket): 1, (route, "sum"): seconds})
+
+    def export(self, answer: object) -> object:
+        """Write the series of an answer that names a model. Return it, with a notice if any are missing."""
         if not isinstance(answer, Exported) or answer.model is None:
-            return answer, {}
+            return answer
         model = {"model": answer.model, "stage": answer.stage}
         groups = [part for part in groups_of(answer, model) if self._with_slices or "slice" not in part.key]
         try:
             dropped = self._store.write(groups, outdated_by(answer, model))
         except (OSError, sqlite3.Error):
             log.exception("The series of models could not be written.")
-            return _with(answer, Notice.of("series_dropped.store")), {"errors": 1}
-        if dropped.own:
-            answer = _with(answer, Notice.of("series_dropped", count=dropped.own))
-        return answer, {"dropped": sum(dropped)}
-
-
-class Metrics:
-    """One worker's view of the metrics that all workers share. No fault of their files fails a request."""
-
-    def __init__(self, settings: Settings, folder: Path, routes: Sequence[str]) -> None:
-        self._store = _store(settings, folder)
-        self._tallies = Tallies(folder / "tallies.sqlite")
-        self._routes = routes
-
-    def count_request(self, route: str, status: int, seconds: float, more: Mapping[str, int]) -> None:
-        """Count a request, and `more`, which its export counted. `route` must have no space in it."""
-        bucket = bisect_left(_BUCKETS, seconds)
-        counts = {f"status {route} {status}": 1, f"bucket {route} {bucket}": 1}
-        self._tallies.add({**counts, f"seconds {route}": seconds, **more})
+            self._exports.add({"errors": 1})
+            return _with(answer, Notice.of("series_dropped.store"))
+        self._exports.add({"dropped": sum(dropped)})
+        return _with(answer, Notice.of("series_dropped", count=dropped.own)) if dropped.own else answer
 
     def exposition(self) -> bytes:
         """Return Prometheus's text. The service's counters are served even when the rest cannot be read."""
@@ -80,7 +76,7 @@ class Metrics:
         except (OSError, sqlite3.Error):
             lines = {}
             log.exception("The series of models could not be read.")
-            self._tallies.add({"errors": 1})
+            self._exports.add({"errors": 1})
         families = (
             f"# HELP {name} {HELP[name]}\n"
             f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n{''.join(samples)}"
@@ -90,20 +86,19 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         """Yield the service's own metrics, as `generate_latest` asks for them."""
-        totals = self._tallies.totals()
-        answered = {tuple(key.split()[1:]) for key in totals if key.startswith("status ")}
-        answered |= {(route, str(status)) for route in self._routes for status in _ALERTED}
         requests = CounterMetricFamily("fhat_requests", "Requests answered.", labels=("route", "status"))
-        for route, status in sorted(answered):
-            requests.add_metric((route, status), totals[f"status {route} {status}"])
+        for route, status in product(_COUNTED, _STATUSES):
+            if (total := self._requests[route, status]) or (route in _POSTED and status in _ALERTED):
+                requests.add_metric((route, str(status)), total)
         seconds = HistogramMetricFamily(
             "fhat_request_duration_seconds", "From headers to answer.", labels=("route",)
         )
-        for route in sorted({route for route, _ in answered}):
-            counts = accumulate(totals[f"bucket {route} {at}"] for at in range(len(_BUCKETS)))
+        for route in _COUNTED:
+            counts = accumulate(self._durations[route, bucket] for bucket in _BUCKETS)
             buckets = list(zip(map(floatToGoString, _BUCKETS), counts, strict=True))
-            seconds.add_metric((route,), buckets, totals[f"seconds {route}"])
+            seconds.add_metric((route,), buckets, self._durations[route, "sum"])
+        dropped, errors = self._exports["dropped"], self._exports["errors"]
         yield from (requests, seconds)
         yield InfoMetricFamily("fhat_build", "The version of fhat.", {"version": __version__})
-        yield CounterMetricFamily("fhat_dropped_series", "Series over FHAT_MAX_SERIES.", totals["dropped"])
-        yield CounterMetricFamily("fhat_export_errors", "Failures to write or read series.", totals["errors"])
+        yield CounterMetricFamily("fhat_dropped_series", "Series over FHAT_MAX_SERIES.", dropped)
+        yield CounterMetricFamily("fhat_export_errors", "Failures to write or read series.", errors)

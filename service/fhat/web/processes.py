@@ -109,7 +109,8 @@ class JobProcess:
 
     def begin(self, job: Job) -> None:
         """Send the job to the process."""
-        self.is_reusable, self._before_job = False, _own_bytes(self._pid)
+        self.is_reusable = False
+        self._before_job = _own_bytes(self._pid) + memoryview(job.sent.body).nbytes
         pickle.dump(job, self._stream, protocol=5)  # The first that writes a buffer without a copy.
         self._stream.flush()
         if not job.is_small and isinstance(job.sent.body, pickle.PickleBuffer):
@@ -120,7 +121,7 @@ class JobProcess:
         return bool(wait([self._connection], within))
 
     def growth(self) -> int:
-        """Return the bytes that the process holds beyond those that it had before its job."""
+        """Return the bytes that the process holds beyond its job's body and what it had before."""
         return _own_bytes(self._pid) - self._before_job
 
     def reply(self) -> Reply:

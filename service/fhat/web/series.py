@@ -2,16 +2,16 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import msgspec
 
-from fhat.web.shared_file import SharedFile, as_json
-
-_SCHEMA = """
+_SETUP = """
+PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS latest (
     key TEXT PRIMARY KEY, written REAL, size INTEGER, labels TEXT, gauges TEXT,
     model TEXT, is_production INTEGER, rank INTEGER
@@ -36,6 +36,8 @@ SELECT key, size FROM seated WHERE used > ?
 out."""
 _READ = "SELECT json_group_array(json_array(labels, json(gauges))) FROM latest WHERE written > ?"
 _ROWS = msgspec.json.Decoder(list[tuple[str, dict[str, float | None]]])
+_ENCODER = msgspec.json.Encoder(enc_hook=float)
+"""It writes NumPy's numbers as plain ones."""
 _LOCK_SECONDS = 2
 """How long to wait for another write. After that the answer goes out without its series."""
 
@@ -84,21 +86,35 @@ def _row(database: sqlite3.Connection, key: str, group: Group, now: float) -> tu
     labels = _label_text({**group.key, **group.extra_labels})
     model = _label_text({"": group.key["model"]})
     is_production = group.key.get("stage") == "production"
-    return key, now, len(values), labels, as_json(values), model, is_production, group.rank
+    return key, now, len(values), labels, _ENCODER.encode(values).decode(), model, is_production, group.rank
 
 
 class SeriesStore:
-    """A store of at most `capacity` series, each of which is kept for `lifetime` seconds."""
+    """A store of at most `capacity` series, each of which is kept for `lifetime` seconds.
+
+    Its methods raise `OSError` or `sqlite3.Error` if the file cannot be used.
+    """
 
     def __init__(self, path: Path, capacity: int, lifetime: float) -> None:
-        self._file = SharedFile(path, _SCHEMA)
+        self._path = path
         self._capacity = capacity
         self._lifetime = lifetime
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        """Yield a new connection, and commit on leaving. The file is made anew if it was deleted."""
+        self._path.parent.mkdir(mode=0o700, exist_ok=True)
+        with (
+            closing(sqlite3.connect(self._path, timeout=_LOCK_SECONDS, isolation_level=None)) as database,
+            database,
+        ):
+            database.executescript(_SETUP)
+            yield database
 
     def write(self, groups: Sequence[Group], outdated: Sequence[Family] = ()) -> Dropped:
         """Forget the `outdated` and store all `groups`, at one instant."""
         keyed = {f"{group.clock} {_label_text(group.key)}": group for group in groups}
-        with self._file.opened(_LOCK_SECONDS) as database:
+        with self._opened() as database:
             database.execute("BEGIN IMMEDIATE")
             now = time.time()
             database.execute("DELETE FROM latest WHERE written <= ?", (now - self._lifetime,))
@@ -119,7 +135,7 @@ class SeriesStore:
 
     def lines(self) -> dict[str, list[str]]:
         """Return the samples of one instant in Prometheus's text format, by their metric's name."""
-        with self._file.opened(_LOCK_SECONDS) as database:
+        with self._opened() as database:
             (rows,) = database.execute(_READ, (time.time() - self._lifetime,)).fetchone()
         found: dict[str, list[str]] = {}
         for labels, gauges in _ROWS.decode(rows):

@@ -5,6 +5,7 @@ import ipaddress
 import logging
 import socket
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,9 @@ from pydantic import ValidationError
 from fhat import __version__
 from fhat.web import logs, worker
 from fhat.web.app import create_app
-from fhat.web.jobs import Answerer, Job, Reply
+from fhat.web.jobs import Job, Reply, reply_to
 from fhat.web.lanes import Lanes
+from fhat.web.metrics import Metrics
 from fhat.web.processes import Spawner
 from fhat.web.settings import Settings
 
@@ -61,7 +63,7 @@ def _listener(host: str, port: int, setting: str) -> socket.socket:
 
 class _Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, settings: Settings, listeners: Sequence[socket.socket], folder: Path) -> None:
-        self.settings, self.folder = settings, folder
+        self.settings, self.metrics = settings, Metrics(settings, folder)
         self.host, self.port = listeners[0].getsockname()[:2]
         self.descriptors = [listener.detach() for listener in listeners]
         super().__init__()
@@ -86,14 +88,14 @@ class _Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> WSGIApplication:
-        app = create_app(self.settings, self.folder, self._run)
+        app = create_app(self.settings, self.metrics, self._run)
         for name in _IMPORTED_ON_DEMAND:
             import_module(name)
         gc.freeze()  # Or each full collection would visit all the libraries' objects.
         return worker.honouring_close(app)
 
     def _start_lanes(self, listeners: Sequence[socket.socket]) -> None:
-        self.lanes = Lanes(self.settings, Spawner(Answerer(self.settings, self.folder), listeners))
+        self.lanes = Lanes(self.settings, Spawner(partial(reply_to, self.settings, self.metrics), listeners))
 
     def _run(self, job: Job) -> Reply:
         return self.lanes.run(job, request.environ["gunicorn.socket"].has_gone)

@@ -1,6 +1,7 @@
 """How much work and memory one request may buy."""
 
 from itertools import accumulate
+from pickle import PickleBuffer
 from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import PositiveInt
@@ -15,9 +16,10 @@ SlowReader: TypeAlias = Literal["records", "lists", "workbook"]
 """The readers that make a Python object of each cell."""
 
 
-def is_slight(body: bytes) -> bool:
+def is_slight(body: bytes | PickleBuffer) -> bool:
     """Tell whether a body has under `SMALL` bytes apart from blanks. It is counted only as far as needed."""
-    pieces = (body[at : at + SMALL].translate(None, b" \t\r\n") for at in range(0, len(body), SMALL))
+    view = memoryview(body)
+    pieces = (bytes(view[at : at + SMALL]).translate(None, b" \t\r\n") for at in range(0, len(view), SMALL))
     return all(size < SMALL for size in accumulate(map(len, pieces)))
 
 
