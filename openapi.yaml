@@ -3297,6 +3297,9 @@ components:
             records.
           items: {type: integer, format: int64}
           type: array
+        doubts:
+          items: {$ref: '#/components/schemas/RecordedDoubt'}
+          type: array
       required: [name, items, flagged, labeled, banded]
       title: CategoryRecord
       type: object
@@ -3346,7 +3349,7 @@ components:
           description: Why the trend cannot vouch for this category. The notice of the same code says what to do.
           items:
             enum: [limit_missed, nothing_flagged, records_missing, audits_missing, audits_awaited, metric_undefined,
-              labels_skipped, labels_not_pooled]
+              labels_skipped, labels_not_pooled, input_in_doubt]
             type: string
           type: array
         status:
@@ -7172,6 +7175,18 @@ components:
           type: array
       required: [unflagged_bands, items, negatives, positives, skipped, expected]
       title: RecordedBands
+      type: object
+    RecordedDoubt:
+      additionalProperties: false
+      description: A second reading of the batch's input, under which its counts would be other than those recorded.
+      properties:
+        code: {description: 'That of the batch''s notice, which names the option that settles it.', type: string}
+        metrics:
+          description: Those of precision, recall, F1 and accuracy that depend on it.
+          items: {type: string}
+          type: array
+      required: [code, metrics]
+      title: RecordedDoubt
       type: object
     Reference:
       additionalProperties: false

@@ -307,3 +307,42 @@ def test_a_stray_answer_beside_words_of_its_own_loses_no_day_and_starts_no_categ
         listed.assign(label=said).to_csv(f"m/labelled/2026-01-0{day}.csv", index=False)
     assert (fhat("audit m").status, categories()) == (0, {name: 20})
     assert len(list(Path("m/to-label").iterdir())) == 2
+
+
+def audited_day(date, day, truth):
+    day.to_csv(f"m/scores/{date}.csv", index=False)
+    told = fhat("audit m --budget 30").err
+    if Path(f"m/to-label/{date}.csv").exists():
+        wanted = day.id.isin(pd.read_csv(f"m/to-label/{date}.csv", dtype=str).id)
+        day.assign(label=truth)[wanted][["id", "label"]].to_csv(f"m/labelled/{date}.csv", index=False)
+    return fhat("audit m").status, told
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "settled"),
+    [
+        ("threshold", lambda day: 0.01, "threshold = 0.5"),
+        ("y_pred", lambda day: (day.score > 0.01) * 1, "threshold = 0.5"),
+        ("split", lambda day: np.where(day.index % 5, "train", "test"), 'columns.held_out = ""'),
+        ("sample_weight", lambda day: 1 + 50 * (day.score < 0.6), 'columns.weight = ""'),
+    ],
+)
+def test_a_day_with_a_second_reading_is_not_vouched_for_until_an_option_settles_it(
+    folder, column, values, settled
+):
+    def run(date, seed):
+        day = model(600, seed)
+        return audited_day(date, day.drop(columns="label").assign(**{column: values(day)}), day.label)
+
+    status, told = run("2026-01-01", 1)
+    assert (status, column in told) == (3, True)
+    (folder / "fhat.toml").write_text(f"require.precision = 0.5\n{settled}\n")
+    status, told = run("2026-01-02", 2)
+    assert (status, column in told) == (0, False)
+
+
+def test_users_who_come_back_hold_no_trend_back(folder):
+    day = model(600)
+    assert (
+        audited_day("2026-01-01", day.drop(columns="label").assign(user_id=day.index // 6), day.label)[0] == 0
+    )

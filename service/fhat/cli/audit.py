@@ -18,7 +18,7 @@ from typing import Any
 
 from fhat.cli import Exit
 from fhat.cli.arguments import DEFAULT_POLICY, Arguments
-from fhat.cli.audited import named_as_before, needs_list, with_list
+from fhat.cli.audited import named_as_before, needs_list, warnings_of, with_list
 from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
@@ -157,10 +157,8 @@ class _Routine:
         draft.write_bytes(to_json(made) + b"\n")
         draft.replace(record)
         self._records[record] = [made]
-        # No record keeps the invalid decisions, so the trend cannot show them.
-        invalid = [notice for notice in answer.categories[0].notices if notice.code == "decisions_invalid"]
-        if invalid and "plan" not in options:
-            tell(f"Warning: {source}: {invalid[0].message}")
+        for message in warnings_of(answer, is_new="plan" not in options):
+            tell(f"Warning: {source}: {message}")
         return True
 
     def _days(self, folder: Path) -> Iterator[tuple[str, Path]]:

@@ -1,6 +1,6 @@
 """A batch as the record that `/v1/trend` adds up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from hashlib import blake2b
@@ -15,6 +15,7 @@ from fhat.stats.designs.sample import Crosstab, Sample
 from fhat.stats.designs.stratified import stratified
 from fhat.stats.designs.weighted import by_chance
 from fhat.stats.logistic import logit
+from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.records.auditing import audit_of
 from fhat.stats.records.record import (
     SAMPLED_CLUSTERS,
@@ -23,6 +24,7 @@ from fhat.stats.records.record import (
     Drawn,
     Record,
     RecordedBands,
+    RecordedDoubt,
     SliceRecord,
 )
 from fhat.stats.types import Notice
@@ -114,6 +116,14 @@ def _labeled(category: Category) -> float:
     return float(category.unweighted.weight(category.labels.answered().index).sum())
 
 
+def _doubts(category: Category) -> Iterator[RecordedDoubt]:
+    """Yield the doubts behind which an alarm could hide, without their messages, which may quote items."""
+    for doubt in category.doubts:
+        metrics = tuple(name for name, statistic in HEADLINE.items() if doubt.affects(statistic))
+        if metrics and not doubt.spares_trend:
+            yield RecordedDoubt(doubt.notice.code, metrics)
+
+
 def _category(assessment: Assessment) -> CategoryRecord:
     # A trend cannot try another reading, so it gets the one under which an alarm cannot hide.
     if (blanks := assessment.category.doubted_blanks) is not None:
@@ -138,6 +148,7 @@ def _category(assessment: Assessment) -> CategoryRecord:
         audit=audit,
         unit_size=category.unit_size / mean,
         slices=slices,
+        doubts=tuple(dict.fromkeys(_doubts(category))),
         cluster_keys=_cluster_keys(category),
     )
     # The bands' bounds do not allow for another prevalence, so such a claim counts as the scores'.

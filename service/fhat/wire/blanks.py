@@ -114,6 +114,7 @@ def with_blanks(
         return category
     if is_sure:
         return category.with_skips(is_blank)
-    doubt = Doubt(Notice.of("labels_blank"), {"blanks skipped": {"blank_labels": "skip"}}, is_of_sample=True)
+    readings = {"blanks skipped": {"blank_labels": "skip"}}
+    doubt = Doubt(Notice.of("labels_blank"), readings, is_of_sample=True, spares_trend=True)
     others = (other for other in category.doubts if other.notice != doubt.notice)
     return replace(category, doubts=(*others, doubt), doubted_blanks=is_blank)

@@ -94,6 +94,7 @@ def _of_strays(names: Sequence[str], decided: Bools, labels: Labels) -> Iterator
         yield Doubt(
             Notice.of("classes_unmatched.strays", labelled=compress(names, is_labelled), strays=strays),
             readings,
+            spares_trend=True,
             categories=strays,
         )
 
@@ -125,6 +126,7 @@ def _of_failed_answers(
             {"failed answers": reading},
             affects=lambda statistic: statistic.metric.name != "accuracy",  # The item is wrong either way.
             spares_pass=lambda statistic: _only_suffers(statistic) and not getattr(request, "max_gap", None),
+            spares_trend=True,
             categories=strays,
         )
 

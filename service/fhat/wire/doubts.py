@@ -133,7 +133,7 @@ def _of_tables(request: BatchRequest, categories: Sequence[Category]) -> Iterato
         if readings and doubt.role == "count":  # One label a row gives the wider bounds of the two ways.
             readings[doubt.reading]["labels_per"] = request.labels_per or "row"
         is_of_sample = doubt.role in _OF_THE_SAMPLE or doubt.code == "training_rows"
-        yield Doubt(doubt.notice, readings, is_of_sample=is_of_sample)
+        yield Doubt(doubt.notice, readings, is_of_sample=is_of_sample, spares_trend=doubt.role == "cluster")
 
 
 def as_changes(own: Mapping[Category, dict[str, Any]]) -> dict[str, Any]:
@@ -192,7 +192,8 @@ def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[
     if request.labels_per == "item":
         return
     if request.scope == "batch" and any(category.weights for category in categories):
-        yield Doubt(Notice.of("weights_exact"), {"future": {"scope": "future"}}, is_of_sample=True)
+        future = {"future": {"scope": "future"}}
+        yield Doubt(Notice.of("weights_exact"), future, is_of_sample=True, spares_trend=True)
     references = [category.reference for category in categories if category.reference]
     counted = []
     for samples in (categories, references):
@@ -201,7 +202,8 @@ def _of_rows(request: BatchRequest, categories: Sequence[Category]) -> Iterator[
     if request.labels_per is None and counted:
         readings = {"labelled once": {"labels_per": "row"}}
         notice = Notice.of("counts_labelled")
-        yield notice if all(map(is_tally, counted)) else Doubt(notice, readings, is_of_sample=True)
+        doubt = Doubt(notice, readings, is_of_sample=True, spares_trend=True)
+        yield notice if all(map(is_tally, counted)) else doubt
 
 
 def _has_counted_labels(category: Category) -> bool:

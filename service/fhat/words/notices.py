@@ -97,6 +97,10 @@ TEMPLATES = {
         "a gate has judged them, this plan is a second try, and its risk of a false pass adds to that "
         "one's."
     ),
+    "input_in_doubt": (
+        "The batch of {time} may mean something other than what it was read as. Its estimate has the notice "
+        "`{notice}`, which says how to settle that. Do so, and record that batch anew or audit a later one."
+    ),
     "labels_not_pooled": (
         "{count:,.0f} labels are left out, since they were not drawn by a {option.plan} or a declared "
         "{option.sampling}, or their queue was not finished. If they are random, send their batches again "

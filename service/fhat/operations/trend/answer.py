@@ -19,6 +19,7 @@ Doubt: TypeAlias = Literal[
     "metric_undefined",
     "labels_skipped",
     "labels_not_pooled",
+    "input_in_doubt",
 ]
 
 

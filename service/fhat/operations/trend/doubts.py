@@ -12,6 +12,7 @@ from fhat.operations.trend.answer import Alarm, Doubt
 from fhat.operations.trend.history import when
 from fhat.stats.estimators.finding import Estimate
 from fhat.stats.metrics.statistic import Statistic
+from fhat.stats.metrics.table import HEADLINE
 from fhat.stats.records.flagging import lull
 from fhat.stats.requirement import Requirement
 from fhat.stats.types import Notice
@@ -103,6 +104,20 @@ def _of_unused_labels(watch: Watch) -> _Found:
         yield Notice.of("labels_not_pooled.newest", count=unused)
 
 
+def _of_input(watch: Watch, limits: Sequence[Requirement]) -> _Found:
+    """Yield a doubt if a limit depends on how the newest batch, or the newest audited one, was read.
+
+    A further metric is taken to depend on every reading.
+    """
+    times = (watch.moments[-1].time, watch.last_audit())
+    names = {limit.statistic.metric.name for limit in limits}
+    for moment in (moment for moment in reversed(watch.moments) if moment.time in times):
+        for doubt in (doubt for part in moment.wholes for doubt in part.doubts):
+            if names - HEADLINE.keys() or names.intersection(doubt.metrics):
+                yield Notice.of("input_in_doubt", time=when(moment.time), notice=doubt.code)
+                return
+
+
 def _by_code(notices: Iterable[Notice]) -> dict[Doubt, Notice]:
     return {cast(Doubt, notice.code): notice for notice in notices}
 
@@ -118,7 +133,7 @@ def doubts_of(
     limits = list({limit.statistic: replace(limit, slice=None) for limit in asked}.values())
     found = list(_of_flagging(watch))
     if limits:
-        found += [*_of_audits(watch, limits, pooled), *_of_unused_labels(watch)]
+        found += [*_of_audits(watch, limits, pooled), *_of_unused_labels(watch), *_of_input(watch, limits)]
     if not alarm.raised:  # These two only ask whether it should be.
         found += [*_of_interval(watch, alarm, pooled), *_of_skips(watch)]
     return _by_code(found)

@@ -21,6 +21,7 @@ _REASONS: dict[Doubt, str] = {
     "metric_undefined": "a metric with a limit is undefined",
     "labels_skipped": "skipped items may hide a fall",
     "labels_not_pooled": "the newest labels are left out",
+    "input_in_doubt": "the input may have been misread",
 }
 
 

@@ -25,6 +25,8 @@ class Doubt:
     """Whether the first reading is the harder one on a statistic, so that a pass needs no other."""
     spares_fail: bool = False
     """Whether a fail needs no other reading, since what was sent cannot ship as it is."""
+    spares_trend: bool = False
+    """Whether no alarm can hide behind it, since it moves only the bounds or the record allows for it."""
     categories: Collection[str] = ()
     """The categories that it concerns, with the averages over them. By default, all."""
 

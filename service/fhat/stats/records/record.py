@@ -165,6 +165,16 @@ class RecordedBands:
         _require(is_whole, "each band needs its counts")
 
 
+@dataclass(frozen=True)
+class RecordedDoubt:
+    """A second reading of the batch's input, under which its counts would be other than those recorded."""
+
+    code: Text
+    """That of the batch's notice, which names the option that settles it."""
+    metrics: tuple[Text, ...]
+    """Those of precision, recall, F1 and accuracy that depend on it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class CategoryRecord:
     """One category of a batch."""
@@ -192,6 +202,7 @@ class CategoryRecord:
     """The band of scores whose items went to people, and are not counted here."""
     cluster_keys: ClusterKeys = ()
     """The lowest hashes of its clusters' names, which show how often clusters come back in other records."""
+    doubts: tuple[RecordedDoubt, ...] = ()
 
     def __post_init__(self) -> None:
         _require(0 < self.items >= max(self.flagged, self.labeled), "its counts do not add up")
