@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit, softmax
 from scipy.stats import beta
+from sklearn.metrics import roc_auc_score
 
 import fhat as library
 from tests.asking import ask, labelled, population, refusal, sampled
@@ -288,3 +289,14 @@ def test_every_format_shows_the_choice(format, asked):
     answer = library.choose(candidates=CANDIDATES, labels=LABELS, **RANDOM, **asked)
     assert "good" in library.render(answer, format)
     assert json.loads(library.to_json(answer))["verdict"] == answer.verdict
+
+
+def test_a_model_of_confidences_and_one_of_probabilities_are_each_read_as_a_gate_reads_them():
+    decided = SCORES >= 0.5
+    sure = {"scores": np.where(decided, SCORES, 1 - SCORES), "decisions": decided}
+    plain = noisy(1) | {"threshold": 0.5}
+    asked = {"labels": LABELS, **RANDOM, "require": {"roc_auc": 0.5}}
+    found = by_name(ask("choose", candidates={"sure": sure, "plain": plain}, score_of="decision", **asked))
+    for name, scores in (("sure", SCORES), ("plain", plain["scores"])):
+        assert found[name]["checks"][0]["value"] == pytest.approx(roc_auc_score(LABELS, scores))
+    assert refusal("choose", candidates={"plain": plain}, score_of="decision", **asked)

@@ -1,6 +1,7 @@
 """/v1/plan, and what the other routes make of a plan and its labels."""
 
 import copy
+import re
 
 import numpy as np
 import pytest
@@ -391,3 +392,17 @@ def test_a_budget_does_not_collapse_where_a_verdict_is_likely_but_short_of_four_
         labels = {"index": category["indices"], "value": truth[category["indices"]] * 1}
         verdicts.append(ask("gate", **batch, plan=answer["plan"], labels=labels)["verdict"])
     assert verdicts == ["pass"] * 3
+
+
+def test_the_items_that_a_queue_calls_enough_half_the_time_give_a_verdict_about_that_often():
+    scores, _ = population(4000)
+    asked = {"scores": scores, "require": {"f1": 0.7}, "scope": "batch"}
+    verdicts = []
+    for seed in range(20):
+        answer = ask("plan", **asked, seed=seed)
+        usual = int(re.search(r"first ([\d,]+) items", answer["summary"])[1].replace(",", ""))
+        drawn = answer["categories"][0]["indices"][:usual]
+        truth = (np.random.default_rng(seed).random(len(scores)) < scores) * 1
+        labels = {"index": drawn, "value": truth[drawn]}
+        verdicts.append(ask("gate", **asked, plan=answer["plan"], labels=labels)["verdict"])
+    assert 5 <= verdicts.count("pass") <= 17

@@ -23,10 +23,21 @@ from fhat.words import say
 _OUTPUTS = ("scores", "probabilities", "decisions")
 
 
+def _has_decisions(candidate: Candidate) -> bool:
+    return any(output.decisions is not None for output in (candidate, *(candidate.categories or {}).values()))
+
+
+def _gives_no_confidences(request: ChoiceFields, candidate: Candidate) -> bool:
+    """Tell whether the candidate has a score for each class, or lacks the decisions that another one has."""
+    if candidate.scores is not None and candidate.scores.values.ndim > 1 and request.classes is not None:
+        return True
+    return not _has_decisions(candidate) and any(map(_has_decisions, (request.candidates or {}).values()))
+
+
 def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
     """Return the request with this candidate as its model.
 
-    The request's threshold is for those with scores, and its `score_of` for those with one score an item.
+    The request's threshold is for those with scores, and its `score_of` for those with confidences.
     """
     fields = {name: value for name, value in sent_fields(candidate).items() if value is not None}
     for name, output in fields.get("categories", {}).items():
@@ -37,7 +48,7 @@ def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:
             )
     if candidate.decisions is not None and candidate.threshold is None:
         fields["threshold"] = None
-    if candidate.scores is not None and candidate.scores.values.ndim > 1 and request.classes is not None:
+    if request.score_of == "decision" and _gives_no_confidences(request, candidate):
         fields["score_of"] = None
     return changed(request, fields)
 
