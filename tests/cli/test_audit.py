@@ -323,6 +323,7 @@ def audited_day(date, day, truth):
     [
         ("threshold", lambda day: 0.01, "threshold = 0.5"),
         ("y_pred", lambda day: (day.score > 0.01) * 1, "threshold = 0.5"),
+        ("y_pred", lambda day: (day.score > 0.4) * 1, 'columns.decision = "y_pred"'),
         ("split", lambda day: np.where(day.index % 5, "train", "test"), 'columns.held_out = ""'),
         ("sample_weight", lambda day: 1 + 50 * (day.score < 0.6), 'columns.weight = ""'),
     ],
@@ -335,9 +336,9 @@ def test_a_day_with_a_second_reading_is_not_vouched_for_until_an_option_settles_
         return audited_day(date, day.drop(columns="label").assign(**{column: values(day)}), day.label)
 
     status, told = run("2026-01-01", 1)
-    assert (status, column in told) == (3, True)
+    assert (status, column in told, list(folder.glob("records/*"))) == (2, True, [])
     (folder / "fhat.toml").write_text(f"require.precision = 0.5\n{settled}\n")
-    status, told = run("2026-01-02", 2)
+    status, told = run("2026-01-01", 1)
     assert (status, column in told) == (0, False)
 
 

@@ -37,7 +37,7 @@ def test_a_model_of_scores_stacked_on_one_of_decisions_is_read_as_two_requests_a
 
 @pytest.mark.parametrize("decision", [None, "?"])
 def test_a_model_whose_run_failed_is_not_judged_by_its_confidences(decision):
-    failed = TABLE.assign(decision=decision)
+    failed = TABLE.assign(decision=decision, score=np.maximum(TABLE.score, 1 - TABLE.score))
     assert refusal(fhat.choose, stacked({"b": failed}), **ASKED) == "decisions_unknown"
     both = stacked({"a": TABLE.assign(decision=DECIDED.astype(str)), "b": failed})
     assert refusal(fhat.choose, both, score_of="decision", **ASKED)

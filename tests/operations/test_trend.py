@@ -219,7 +219,9 @@ def test_each_category_has_its_own_limits():
 
 def of_flagged(day, labels, size=500, **more):
     labels = [*labels, *[None] * (size - len(labels))]
-    return record(day, **{"scores": [0.9] * size, "labels": labels, "sampling": "random"} | more)
+    return record(
+        day, **{"scores": [0.9] * size, "threshold": 0.5, "labels": labels, "sampling": "random"} | more
+    )
 
 
 def test_skips_never_end_an_alarm():
@@ -293,9 +295,3 @@ ONE = record()
 def test_refusals(route, fields, at, words):
     fault = refusal(route, **fields)
     assert (fault.pointer, words == fault.code) == (at, True)
-
-
-@pytest.mark.parametrize(("metric", "doubts"), [("precision", []), ("recall", ["input_in_doubt"])])
-def test_a_doubt_of_the_newest_audit_holds_back_only_the_limits_that_depend_on_it(metric, doubts):
-    records = [*audits([10, 10]), record(3)]  # All that was audited is flagged, so recall is 1.
-    assert only("trend", records=records, require={metric: 0.5})["doubts"] == doubts

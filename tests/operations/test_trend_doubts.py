@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.asking import ask, codes, population
-from tests.operations.test_trend import WATCHED, audits, of_flagged, record
+from tests.asking import ask, codes, only, population
+from tests.operations.test_trend import SCORES, WATCHED, audits, of_flagged, record
 
 GOOD = audits([9, 10] * 5)
 
@@ -137,3 +137,23 @@ def test_limits_on_slices_alone_need_fresh_audits_too():
     assert doubts(audited, **limits) == set()
     assert doubts(audited, as_of="2027-01-01", **limits) == {"records_missing"}
     assert doubts([record(day, **halves) for day in range(1, 26)], **limits) == {"audits_missing"}
+
+
+def with_labels(day, scores=SCORES, **more):
+    return record(day, scores=scores, labels=(np.asarray(scores) >= 0.5) * 1, sampling="random", **more)
+
+
+def is_misread(records, metric="recall", **more):
+    return "input_in_doubt" in only("trend", records=records, require={metric: 0.5}, **more)["doubts"]
+
+
+def test_a_batch_in_doubt_holds_back_the_limits_that_depend_on_it_while_it_is_in_the_window():
+    records = [with_labels(1, [0.9] * 500), with_labels(2), with_labels(3)]
+    assert [is_misread(records, metric) for metric in ("recall", "f2", "precision")] == [True, True, False]
+    assert not is_misread(records, window="2d")
+    assert not is_misread([with_labels(1, [0.9] * 500, threshold=0.5), *records[1:]])
+
+
+def test_a_tiny_batch_or_a_sorted_tables_part_that_is_all_flagged_holds_nothing_back():
+    assert not is_misread([with_labels(1), with_labels(2, [0.9] * 4)])
+    assert not is_misread([with_labels(1, part) for part in np.split(np.sort(SCORES), 8)])

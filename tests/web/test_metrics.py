@@ -1,10 +1,15 @@
 import math
+import multiprocessing
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from fhat.web.app import create_app
+from fhat.web.metrics import Metrics
+from fhat.web.settings import Settings
 from tests.asking import codes
 from tests.operations.test_trend import audits, of_flagged
 
@@ -138,6 +143,27 @@ def test_requests_are_counted_by_rule_and_not_by_path(client):
     assert scrape(client, "fhat_requests_total", route="other", status="404") == [2]
     assert scrape(client, "fhat_request_duration_seconds_count", route="/v1/estimate") == [1]
     assert scrape(client, "fhat_requests_total", route="/v1/estimate", status="500") == [0]
+
+
+def test_no_count_is_lost_among_workers_and_their_threads(tmp_path):
+    metrics = Metrics(Settings(), tmp_path)
+
+    def count():
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(lambda _: metrics.count_request("/healthz", 200, 0.5), range(10_000)))
+
+    workers = [multiprocessing.get_context("fork").Process(target=count) for _ in range(4)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join(60)
+    client = create_app(Settings(), metrics).test_client()
+    names = ("requests_total", "request_duration_seconds_count", "request_duration_seconds_sum")
+    assert [scrape(client, f"fhat_{name}", route="/healthz") for name in names] == [
+        [40_000],
+        [40_000],
+        [20_000],
+    ]
 
 
 def test_every_route_is_counted(client):

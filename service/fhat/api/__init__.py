@@ -9,7 +9,7 @@ from fhat.api import fields, kinds
 from fhat.api.arrays import as_document, as_runs
 from fhat.api.service import RETRIES, TIMEOUT, Service
 from fhat.api.stored import as_records
-from fhat.api.tables import is_table, read_tables, refuse_without_table
+from fhat.api.tables import is_table, read_tables, refuse_doubted_frames, refuse_without_table
 from fhat.operations.backtest import BacktestAnswer
 from fhat.operations.calibrate import CalibrateAnswer
 from fhat.operations.choose import ChooseAnswer
@@ -32,7 +32,9 @@ class _Routes:
     def _of_batch(self, route: str, scores: Any, given: Mapping[str, Any]) -> Any:
         if not is_table(scores, given):
             refuse_without_table(given)
-            return self._run(route, as_document(scores, given))
+            document = as_document(scores, given)
+            refuse_doubted_frames(given)
+            return self._run(route, document)
         with worded_for(FRAMES):
             return self._run(route, read_tables(route, scores, given))
 

@@ -20,6 +20,7 @@ from fhat.wire.names import heading_key
 from fhat.wire.policy import read_policy, with_policy
 from fhat.wire.precision import one_precision
 from fhat.wire.table_options import TableOptions, settings_of
+from fhat.wire.tables.clustering import LIKE_UNITS
 from fhat.wire.tables.document import Document
 from fhat.wire.tables.options import take_layout
 from fhat.wire.tables.request import TABLE_PARTS, TableRequest
@@ -29,6 +30,11 @@ OF_TABLES = ("policy", *(name for name in TableOptions.model_fields if name not 
 """The keywords that only a whole table has a use for."""
 _PER_ITEM = tuple(dict.fromkeys([*TABLE_PARTS, *ROLES, "probabilities", "slices"]))
 _OF_LAYOUT = ("columns", "by", "explain", "classes", "positive", "ignore_label")
+_OF_SCORES = ("scale", "score_of", "classes", "task", "positive", "ignore_label")
+_OF_READING = {"baseline": _OF_SCORES, "reference": (*_OF_SCORES, "threshold")}
+"""The keywords that bear on how each frame is read."""
+_OF_CUTS = ("decisions_unused", "threshold_unused")
+"""The doubts that matter in a baseline, which gives nothing but a model's output."""
 
 
 def _is_path(value: Any) -> bool:
@@ -153,3 +159,23 @@ def refuse_without_table(given: Mapping[str, Any]) -> None:
     """Raise `InputError` for a keyword that says how to read a table, where there is none."""
     for name in (name for name in OF_TABLES if given.get(name) is not None):
         raise InputError(pointer(name), say("needs_table", name=name))
+
+
+def refuse_doubted_frames(given: Mapping[str, Any]) -> None:
+    """Refuse a frame beside columns if, as a table, it would have a second reading, which no option settles.
+
+    Errors that merely seem to cluster do not count, since chance would then refuse one call in twenty.
+    """
+    for part in ("baseline", "reference"):
+        if not _is_frame(frame := given.get(part)):
+            continue
+        options = {name: given.get(name) for name in _OF_READING[part]}
+        try:
+            doubts = read_tables("estimate", frame, options)["input"].doubts
+        except InputError:  # Its columns are named as only a frame's may be.
+            continue
+        for doubt in doubts:
+            name = doubt.parameters.get("name") or doubt.column
+            is_by_chance = doubt.code == "errors_cluster" and not LIKE_UNITS.fullmatch(heading_key(str(name)))
+            if name and not is_by_chance and (part == "reference" or doubt.code in _OF_CUTS):
+                raise InputError(pointer(part), say("frame_column_unused", name=name))

@@ -18,7 +18,7 @@ from typing import Any
 
 from fhat.cli import Exit
 from fhat.cli.arguments import DEFAULT_POLICY, Arguments
-from fhat.cli.audited import named_as_before, needs_list, warnings_of, with_list
+from fhat.cli.audited import misreading_of, named_as_before, needs_list, with_list
 from fhat.cli.messages import tell
 from fhat.cli.run import run
 from fhat.cli.writing import Output, write_all
@@ -136,6 +136,9 @@ class _Routine:
         if not (answer := self._ran("estimate", table, time=day, include_record=True, **options)):
             self._complain(say("audit_left_out", path=source))
             return False
+        if notice := misreading_of(answer):  # The next audit tries the day again.
+            self._complain(say("audit_left_out.in_doubt", path=source, message=notice.message))
+            return False
         made = named_as_before(answer.record, self._names, self._yes)
         if "plan" in options:
             made, fault = with_list(made, self._records.get(record, ()))
@@ -157,8 +160,10 @@ class _Routine:
         draft.write_bytes(to_json(made) + b"\n")
         draft.replace(record)
         self._records[record] = [made]
-        for message in warnings_of(answer, is_new="plan" not in options):
-            tell(f"Warning: {source}: {message}")
+        # No record keeps the invalid decisions, so the trend cannot show them.
+        invalid = [notice for notice in answer.categories[0].notices if notice.code == "decisions_invalid"]
+        if invalid and "plan" not in options:
+            tell(f"Warning: {source}: {invalid[0].message}")
         return True
 
     def _days(self, folder: Path) -> Iterator[tuple[str, Path]]:

@@ -1,13 +1,13 @@
 """What a day's record keeps: its category's name, and the labels of its scores or those of its list."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fhat.operations.estimate import EstimateAnswer
 from fhat.stats.records.record import CategoryRecord, Record
-from fhat.stats.types import SKIP, Floats
+from fhat.stats.types import SKIP, Floats, Notice
 from fhat.wire.names import name_key
 
 
@@ -73,15 +73,10 @@ def with_list(listed: Record, earlier: Sequence[Record]) -> tuple[Record, str | 
     return merged, None if any(_seen(part)[:SKIP].any() for part in new) else "blank"
 
 
-def warnings_of(answer: EstimateAnswer, is_new: bool) -> Iterator[str]:
-    """Yield what a trend cannot tell of a day: how to settle its doubts, and a new one's invalid answers.
-
-    Each is told only for the first category that has it.
-    """
+def misreading_of(answer: EstimateAnswer) -> Notice | None:
+    """Return the notice of a doubt about the day's table that would spoil every metric, if there is one."""
     assert answer.record is not None
-    untold = {doubt.code for part in answer.record.categories for doubt in part.doubts}
-    if is_new:
-        untold.add("decisions_invalid")
-    for category in answer.categories:
-        yield from (notice.message for notice in category.notices if notice.code in untold)
-        untold -= {notice.code for notice in category.notices}
+    doubts = (doubt for part in answer.record.categories for doubt in part.doubts)
+    codes = {doubt.code for doubt in doubts if "precision" in doubt.metrics}
+    notices = (notice for category in answer.categories for notice in category.notices)
+    return next((notice for notice in notices if notice.code in codes), None)

@@ -132,7 +132,7 @@ def _category(
         )
     biased = design.is_selected or (source is category and batch.sampling == "selected")
     # Later batches could not tell that the calibrator's sample was in doubt.
-    is_in_doubt = any(doubt.is_of_sample for doubt in category.doubts)
+    is_in_doubt = any(doubt.is_of_sample for doubt in category.doubts) or any(of_direction(source))
     table = Crosstab(source, design.sample) if design.sample else None
     if calibrator is None:
         if table is None or not len(table.labels.answered()):

@@ -6,10 +6,14 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
 
 class Counters:
-    """A total for each key. Make it before the fork. It needs no disk, and outlasts a killed worker."""
+    """A total for each key. Make it before the fork. It needs no disk, and outlasts a killed worker.
+
+    A process must have only one: the system takes threads that wait for two files' locks for a deadlock.
+    """
 
     def __init__(self, keys: Iterable[Hashable]) -> None:
         self._places = {key: place for place, key in enumerate(keys)}
@@ -19,7 +23,7 @@ class Counters:
         self._of_processes = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._of_processes.close)
 
-    def add(self, amounts: Mapping[Hashable, float]) -> None:
+    def add(self, amounts: Mapping[Any, float]) -> None:
         """Raise each key's total."""
         places = {self._places[key]: amount for key, amount in amounts.items()}
         with self._of_threads:

@@ -44,15 +44,15 @@ class Metrics:
     def __init__(self, settings: Settings, folder: Path) -> None:
         self._with_slices = settings.export_slices
         self._store = SeriesStore(folder / "series.sqlite", settings.max_series, settings.series_ttl_seconds)
-        self._requests = Counters(product(_COUNTED, _STATUSES))
-        self._durations = Counters(product(_COUNTED, (*_BUCKETS, "sum")))
-        self._exports = Counters(("dropped", "errors"))
+        requests = product(["requests"], _COUNTED, _STATUSES)
+        durations = product(["seconds"], _COUNTED, (*_BUCKETS, "sum"))
+        self._counters = Counters([*requests, *durations, "dropped", "errors"])
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         """Count an answered request."""
         bucket = _BUCKETS[bisect_left(_BUCKETS, seconds)]
-        self._requests.add({(route, status): 1})
-        self._durations.add({(route, bucket): 1, (route, "sum"): seconds})
+        counts = {("requests", route, status): 1, ("seconds", route, bucket): 1}
+        self._counters.add({**counts, ("seconds", route, "sum"): seconds})
 
     def export(self, answer: object) -> object:
         """Write the series of an answer that names a model. Return it, with a notice if any are missing."""
@@ -64,9 +64,9 @@ class Metrics:
             dropped = self._store.write(groups, outdated_by(answer, model))
         except (OSError, sqlite3.Error):
             log.exception("The series of models could not be written.")
-            self._exports.add({"errors": 1})
+            self._counters.add({"errors": 1})
             return _with(answer, Notice.of("series_dropped.store"))
-        self._exports.add({"dropped": sum(dropped)})
+        self._counters.add({"dropped": sum(dropped)})
         return _with(answer, Notice.of("series_dropped", count=dropped.own)) if dropped.own else answer
 
     def exposition(self) -> bytes:
@@ -76,7 +76,7 @@ class Metrics:
         except (OSError, sqlite3.Error):
             lines = {}
             log.exception("The series of models could not be read.")
-            self._exports.add({"errors": 1})
+            self._counters.add({"errors": 1})
         families = (
             f"# HELP {name} {HELP[name]}\n"
             f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}\n{''.join(samples)}"
@@ -88,16 +88,18 @@ class Metrics:
         """Yield the service's own metrics, as `generate_latest` asks for them."""
         requests = CounterMetricFamily("fhat_requests", "Requests answered.", labels=("route", "status"))
         for route, status in product(_COUNTED, _STATUSES):
-            if (total := self._requests[route, status]) or (route in _POSTED and status in _ALERTED):
+            if (total := self._counters["requests", route, status]) or (
+                route in _POSTED and status in _ALERTED
+            ):
                 requests.add_metric((route, str(status)), total)
         seconds = HistogramMetricFamily(
             "fhat_request_duration_seconds", "From headers to answer.", labels=("route",)
         )
         for route in _COUNTED:
-            counts = accumulate(self._durations[route, bucket] for bucket in _BUCKETS)
+            counts = accumulate(self._counters["seconds", route, bucket] for bucket in _BUCKETS)
             buckets = list(zip(map(floatToGoString, _BUCKETS), counts, strict=True))
-            seconds.add_metric((route,), buckets, self._durations[route, "sum"])
-        dropped, errors = self._exports["dropped"], self._exports["errors"]
+            seconds.add_metric((route,), buckets, self._counters["seconds", route, "sum"])
+        dropped, errors = self._counters["dropped"], self._counters["errors"]
         yield from (requests, seconds)
         yield InfoMetricFamily("fhat_build", "The version of fhat.", {"version": __version__})
         yield CounterMetricFamily("fhat_dropped_series", "Series over FHAT_MAX_SERIES.", dropped)

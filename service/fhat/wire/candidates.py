@@ -16,6 +16,7 @@ from fhat.wire.doubts import is_searched
 from fhat.wire.errors import Flaw, InputError, path_of, pointer
 from fhat.wire.item_fields import RequiringCategory
 from fhat.wire.limits import Limits
+from fhat.wire.outputs import default_threshold
 from fhat.wire.requests import Candidate, ChoiceFields, Output
 from fhat.wire.review import under_review
 from fhat.words import say
@@ -23,15 +24,25 @@ from fhat.words import say
 _OUTPUTS = ("scores", "probabilities", "decisions")
 
 
+def _outputs(candidate: Candidate) -> list[Output]:
+    return [candidate, *(candidate.categories or {}).values()]
+
+
 def _has_decisions(candidate: Candidate) -> bool:
-    return any(output.decisions is not None for output in (candidate, *(candidate.categories or {}).values()))
+    return any(output.decisions is not None for output in _outputs(candidate))
 
 
 def _gives_no_confidences(request: ChoiceFields, candidate: Candidate) -> bool:
-    """Tell whether the candidate has a score for each class, or lacks the decisions that another one has."""
-    if candidate.scores is not None and candidate.scores.values.ndim > 1 and request.classes is not None:
-        return True
-    return not _has_decisions(candidate) and any(map(_has_decisions, (request.candidates or {}).values()))
+    """Tell whether the candidate has a score for each class, or plainly one for the positive.
+
+    It then lacks the decisions that another one has, and some of its scores are too low for a confidence.
+    """
+    if request.classes is not None:
+        return candidate.scores is not None and candidate.scores.values.ndim > 1
+    if _has_decisions(candidate) or not any(map(_has_decisions, (request.candidates or {}).values())):
+        return False
+    columns = (output.scores.values for output in _outputs(candidate) if output.scores is not None)
+    return any((scores < default_threshold(request.scale)).any() for scores in columns)
 
 
 def request_of(request: ChoiceFields, candidate: Candidate) -> ChoiceFields:

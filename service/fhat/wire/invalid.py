@@ -123,7 +123,9 @@ def _doubt_on_noes(
         is_lucky[labels.index] &= labels.value != 1
     if is_lucky.any():
         is_complete = len(labels) + len(ignored) == len(is_lucky)
-        yield Doubt(Notice.of(key), as_flagged(is_lucky) if is_complete else {}, counts_right_noes)
+        readings = as_flagged(is_lucky) if is_complete else {}
+        # Nearly every day of an LLM has such a decision, so a trend takes it as the no that it acts as.
+        yield Doubt(Notice.of(key), readings, counts_right_noes, spares_trend=True)
 
 
 def of_positive_class(

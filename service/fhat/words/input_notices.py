@@ -120,6 +120,14 @@ TEMPLATES = {
         "in {rows:,} rows. To judge those, set {option.columns:{role}={column}}. To judge the scores, set "
         "{option.columns:decision=}."
     ),
+    "threshold_unused.elsewhere": (
+        "The column {name!r} of {table} suggests that the model does not cut its scores at {threshold:g}. "
+        "Give its {option.threshold}, also if that is {threshold:g}, or send its decisions with the scores."
+    ),
+    "threshold_unused.other_class": (
+        "The column {name!r} of {table} suggests that the model does not take the highest score's class. "
+        "Send its decisions with the scores or, if it does, set {option.columns:decision=}."
+    ),
     "threshold_unused.several": (
         "The column {name!r} is not used, and the scores are cut at {threshold:g}. Give each category its "
         "threshold under {option.categories}, send the decisions, or set {field!o:{threshold:g}}."

@@ -40,7 +40,7 @@ TEMPLATES = {
         "scores' own claim. One that learns from a random sample of labels counts as a reference."
     ),
     "calibrator_biased.in_doubt": (
-        "It is in doubt how these items or labels were drawn, so this calibrator's estimates count only as "
+        "These items or labels are in doubt, so this calibrator's estimates count only as "
         "the scores' own claim. Settle the doubt as its notice says, and fit it again to make it a "
         "reference."
     ),
@@ -98,8 +98,8 @@ TEMPLATES = {
         "one's."
     ),
     "input_in_doubt": (
-        "The batch of {time} may mean something other than what it was read as. Its estimate has the notice "
-        "`{notice}`, which says how to settle that. Do so, and record that batch anew or audit a later one."
+        "Batches from {first} to {last} may mean something other than what they were read as. The last one's "
+        "estimate has the notice `{notice}`, which says how to settle that. Then make their records anew."
     ),
     "labels_not_pooled": (
         "{count:,.0f} labels are left out, since they were not drawn by a {option.plan} or a declared "

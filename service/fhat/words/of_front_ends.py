@@ -25,6 +25,7 @@ TEMPLATES = {
         "{path} is left out, since its classes would be whatever the model said that day. Name them in "
         'fhat.toml, as `classes = ["cat", "dog"]`. If it says yes and no, set `task = "binary"` there.'
     ),
+    "audit_left_out.in_doubt": "{path} is left out until this is settled: {message}",
     "audit_left_out.name": ("{path} is left out. Name it for its day or time, as 2026-01-31.csv."),
     "audit_left_out.other_items": (
         "{path} is left out, since most of its labels are for other items than that day's list has. Is it "
@@ -82,8 +83,8 @@ TEMPLATES = {
     "form_too_large": "The form has over {max_parts:,} parts, or overlong part headers.",
     "format_unknown": "There is no format {format!r}. Choose from {formats}.",
     "frame_column_unused": (
-        "Its column {name!r} would not be used. Send one model's `scores`, `labels` and any `weights` as a "
-        "dict, or drop that column."
+        "Its column {name!r} would not be used, and may change what the others mean. Send one model's "
+        "columns as a dict, with any `weights`, `decisions` or `threshold`, or drop that column."
     ),
     "frame_ids_differ": (
         "Its column `id` differs from `ids`, and columns are matched by position. Put it in the same order, "

@@ -130,7 +130,7 @@ def _category(
         for pair in zip(watches.values(), slices, strict=True)
         if not watch.is_stale(pair[0].moments[-1].time)
     ]
-    doubts = doubts_of(watch, watches.values(), alarm, whole.best)
+    doubts = doubts_of(watch, watches.values(), alarm, whole.best, since)
     for its_watch, slice_trend in current:
         doubts = doubts_of_slice(its_watch, slice_trend.alarm, slice_trend.pooled) | doubts
     alarm = foremost([alarm, *(slice_trend.alarm for _, slice_trend in current)])

@@ -1,7 +1,8 @@
 """Why a trend cannot vouch for a category: each way in which a broken model could keep its alarm silent."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from datetime import datetime
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from fhat.operations.advice.needs import listing
 from fhat.operations.trend.alarms import Watch
 from fhat.operations.trend.answer import Alarm, Doubt
-from fhat.operations.trend.history import when
+from fhat.operations.trend.history import Moment, when
 from fhat.stats.estimators.finding import Estimate
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE
@@ -19,6 +20,8 @@ from fhat.stats.types import Notice
 
 _Found: TypeAlias = Iterator[Notice]
 """The notices of some doubts, whose codes they have."""
+_TRACE = 0.01
+"""So small a share of the items may have been misread. A tiny batch can raise a doubt by chance."""
 
 
 def _misses(requirement: Requirement, pooled: Estimate) -> bool:
@@ -104,18 +107,31 @@ def _of_unused_labels(watch: Watch) -> _Found:
         yield Notice.of("labels_not_pooled.newest", count=unused)
 
 
-def _of_input(watch: Watch, limits: Sequence[Requirement]) -> _Found:
-    """Yield a doubt if a limit depends on how the newest batch, or the newest audited one, was read.
+def _in_doubt(moment: Moment, names: Set[str]) -> Iterator[tuple[str, float]]:
+    """Yield the code of a doubt on which these metrics depend, and the items, for each part that has one.
 
     A further metric is taken to depend on every reading.
     """
-    times = (watch.moments[-1].time, watch.last_audit())
+    has_unflagged = any(part.flagged < part.items for part in moment.wholes)
+    for part in moment.wholes:
+        for doubt in part.doubts:
+            if doubt.code == "all_flagged" and has_unflagged:  # The table was sorted before it was split.
+                continue
+            if names - HEADLINE.keys() or not names.isdisjoint(doubt.metrics):
+                yield doubt.code, part.items
+                break
+
+
+def _of_input(watch: Watch, limits: Sequence[Requirement], since: datetime) -> _Found:
+    """Yield a doubt if a limit depends on how more than a trace of the window's audited items were read."""
     names = {limit.statistic.metric.name for limit in limits}
-    for moment in (moment for moment in reversed(watch.moments) if moment.time in times):
-        for doubt in (doubt for part in moment.wholes for doubt in part.doubts):
-            if names - HEADLINE.keys() or names.intersection(doubt.metrics):
-                yield Notice.of("input_in_doubt", time=when(moment.time), notice=doubt.code)
-                return
+    recent = [moment for moment in watch.moments if moment.time > since]
+    audited = [moment for moment in recent if any(audit.labeled for audit in moment.audits)] or recent
+    doubted = [(moment.time, code, items) for moment in audited for code, items in _in_doubt(moment, names)]
+    total = sum(part.items for moment in audited for part in moment.parts)
+    if sum(items for *_, items in doubted) > _TRACE * total:
+        newest, code, _ = doubted[-1]
+        yield Notice.of("input_in_doubt", first=when(doubted[0][0]), last=when(newest), notice=code)
 
 
 def _by_code(notices: Iterable[Notice]) -> dict[Doubt, Notice]:
@@ -123,17 +139,21 @@ def _by_code(notices: Iterable[Notice]) -> dict[Doubt, Notice]:
 
 
 def doubts_of(
-    watch: Watch, slices: Iterable[Watch], alarm: Alarm, pooled: Estimate | None
+    watch: Watch, slices: Iterable[Watch], alarm: Alarm, pooled: Estimate | None, since: datetime
 ) -> dict[Doubt, Notice]:
     """Return the category's doubts, each with what was seen and what to do about it.
 
-    The limits of its `slices` need its audits as much as its own do.
+    The window begins after `since`. The limits of its `slices` need its audits as much as its own do.
     """
     asked = (limit for its_watch in (watch, *slices) for limit in its_watch.requirements)
     limits = list({limit.statistic: replace(limit, slice=None) for limit in asked}.values())
     found = list(_of_flagging(watch))
     if limits:
-        found += [*_of_audits(watch, limits, pooled), *_of_unused_labels(watch), *_of_input(watch, limits)]
+        found += [
+            *_of_audits(watch, limits, pooled),
+            *_of_unused_labels(watch),
+            *_of_input(watch, limits, since),
+        ]
     if not alarm.raised:  # These two only ask whether it should be.
         found += [*_of_interval(watch, alarm, pooled), *_of_skips(watch)]
     return _by_code(found)

@@ -26,7 +26,7 @@ class Doubt:
     spares_fail: bool = False
     """Whether a fail needs no other reading, since what was sent cannot ship as it is."""
     spares_trend: bool = False
-    """Whether no alarm can hide behind it, since it moves only the bounds or the record allows for it."""
+    """Whether a trend needs no other reading, as when it moves only the bounds."""
     categories: Collection[str] = ()
     """The categories that it concerns, with the averages over them. By default, all."""
 

@@ -3,29 +3,24 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fhat.stats.data.tally import combined
 from fhat.stats.data.units import size_biased_mean
-from fhat.stats.designs.clustered import design_effect_of_errors
 from fhat.stats.metrics.table import INVALID_RATE
-from fhat.stats.types import Bools, Floats, Ints, Notice
+from fhat.stats.types import Bools, Ints, Notice
 from fhat.wire.answers import Codes
-from fhat.wire.column import Column, Words
 from fhat.wire.errors import InputError
 from fhat.wire.formats.grid import Cells, Grid
 from fhat.wire.names import heading_key, is_row_index
-from fhat.wire.outputs import default_threshold
 from fhat.wire.reading import TableDoubt
 from fhat.wire.requests import LIMIT_FIELDS
 from fhat.wire.tables.items import CategoryName, Items
-from fhat.wire.tables.rereading import hashed
+from fhat.wire.tables.outcomes import Outcomes, are_fractions, has_fractions, outcomes_of
 from fhat.wire.tables.rows import Positions, row_numbers
 from fhat.wire.tables.sheet import ROW_INDEX, Sheet
 from fhat.words import say
@@ -33,7 +28,7 @@ from fhat.words import say
 Joined: TypeAlias = Mapping[CategoryName, Sequence[tuple[Items, Positions]]]
 """For each category, its second tables, each with the places of its rows among the category's items."""
 
-_LIKE_UNITS = re.compile(
+LIKE_UNITS = re.compile(
     r"(.*_)?(user|author|customer|account|patient|speaker|subject|sender|doc|document|video|conversation|conv|"
     r"dialog(ue)?|chat|thread|session|query|sample|item|image|question)(_?(id|uuid|key|name|no))?|[uq]id"
 )
@@ -51,141 +46,15 @@ _FEWEST_SLICES = 20
 """As `_FEWEST_VALUES`, for a column in `by`, whose values the caller expects to differ and to come back."""
 _SPARING_SLICES = ("slice_require", "slice_at_most", "min_slice_items")
 """Without these settings every slice must meet the whole's limits, so no bad one can hide among the rest."""
-_NESTED = 0.9
-"""The share of the items that must have their cluster's value in a coarser column. A few clusters may
-straddle two values, as a session does two days."""
-_FEWEST_REPEATED = 20
-"""Fewer groups with one outcome each may be finer classes, and not repeats of an item."""
 _LEAST_SIZE = 1.5
 """The least mean size of a labelled item's group. Smaller groups could hardly widen a bound."""
 _LONGEST_KEY = 8
 """A list of more numbers is an embedding or a text's tokens, and no name. It is slow to write out."""
 _MOST_DOUBTED = 2
 """The most columns that get a doubt. Those with the largest design effects widen the bounds most."""
-_FRACTION = r"^\s*[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?\s*$"
-_GLANCE = 100
-"""The cells that show whether a column holds fractions."""
 _SAMPLE = 20_000
 """The cells that show whether its fractions repeat. Of ten million rows in twos, they hold about 20 pairs."""
 _EMPTY = -1
-
-
-@dataclass(frozen=True)
-class _Outcomes:
-    """Some labelled items of one category."""
-
-    labels: Ints
-    decided: Sequence[Ints]
-    """The model's decisions and any baseline's, numbered as the labels are."""
-    scores: Floats | None
-    clusters: Ints | None
-    """Each item's cluster, if `columns` names them."""
-
-    def only(self, places: Positions) -> "_Outcomes":
-        """Return the outcomes of the items at these places."""
-        scores = None if self.scores is None else self.scores[places]
-        clusters = None if self.clusters is None else np.unique(self.clusters[places], return_inverse=True)[1]
-        return _Outcomes(
-            self.labels[places], [decisions[places] for decisions in self.decided], scores, clusters
-        )
-
-    def of_units(self, groups: Ints) -> Ints | None:
-        """Return the group of each unit that is taken as independent, or None if the groups split those."""
-        if self.clusters is None:
-            return groups
-        of_clusters: Ints = groups[np.unique(self.clusters, return_index=True)[1]]
-        return of_clusters if np.mean(of_clusters[self.clusters] == groups) >= _NESTED else None
-
-    @cached_property
-    def _errors(self) -> list[Bools]:
-        """Each model's errors, and those of the ranking: where as many are flagged as there are positives.
-
-        There is one for each unit. A cluster counts as wrong if it has more than its share of the errors.
-        """
-        decided = list(self.decided)
-        if self.scores is not None and (positives := int(self.labels.sum())):
-            decided.append(self.scores >= np.partition(self.scores, -positives)[-positives])
-        errors = [decisions != self.labels for decisions in decided]
-        if self.clusters is None:
-            return errors
-        return [np.bincount(self.clusters, wrong - wrong.mean()) > 0 for wrong in errors]
-
-    def design_effect(self, groups: Ints, tests: int) -> float:
-        """Return the largest design effect of any kind of error, given the group of each unit."""
-        return max((design_effect_of_errors(errors, groups, tests) for errors in self._errors), default=1.0)
-
-    def are_restated_by(self, values: Ints) -> bool:
-        """Tell whether the values follow from the label and the decisions, or are bands of the score."""
-        known = [self.labels, *self.decided]
-        if _distinct(*known, values) == _distinct(*known):
-            return True
-        if self.scores is None:
-            return False
-        bands = 1 + np.count_nonzero(np.diff(values[np.argsort(self.scores, kind="stable")]))
-        return bool(bands == _distinct(values) < len(np.unique(self.scores)))
-
-    def are_rescaled_in(self, column: Cells) -> bool:
-        """Tell whether the column holds the score on another scale, such as a logit or a confidence.
-
-        Such fractions are equal where the scores are, and turn at most once as the scores rise.
-        """
-        if self.scores is None or not _has_fractions(column):
-            return False
-        try:
-            numbers = pc.replace_substring(column.cast(pa.string()), ",", ".").cast(pa.float64())
-        except pa.ArrowInvalid:
-            return False
-        order = np.argsort(self.scores)
-        ordered = numbers.to_numpy(zero_copy_only=False)[order]
-        changes = np.flatnonzero(ordered[1:] != ordered[:-1])
-        rises = ordered[changes + 1] > ordered[changes]
-        return bool(np.diff(self.scores[order])[changes].all() and np.count_nonzero(np.diff(rises)) <= 1)
-
-    def are_repeats(self, groups: Ints) -> bool:
-        """Tell whether each of many groups has one label and one decision, as the repeats of an item have."""
-        member = np.zeros(groups.max() + 1, np.int64)
-        member[groups] = np.arange(len(groups))
-        is_alike = all(
-            (column == column[member[groups]]).all() for column in (self.labels, *self.decided[:1])
-        )
-        return is_alike and _distinct(groups) >= _FEWEST_REPEATED
-
-
-def _distinct(*columns: Ints) -> int:
-    """Return the number of different rows in these columns."""
-    return int(combined(columns).max()) + 1
-
-
-def _values_of(fields: Mapping[str, Any], name: str) -> Any:
-    """Return the values of a column that a table gave, or None."""
-    return column.values if isinstance(column := fields.get(name), Column) else None
-
-
-def _decided(model: Mapping[str, Any], classes: Sequence[str] | None, threshold: Any) -> Ints | None:
-    """Return a model's decisions, or None if it has none or the request will be refused."""
-    scores = _values_of(model, "scores")
-    decided = _values_of(model, "decisions")
-    if isinstance(decided, Words):
-        places = {word: at for at, word in enumerate(classes or (0, 1))}
-        decided = np.array([places.get(word, _EMPTY) for word in decided.values])[decided.codes]
-    threshold = model.get("threshold", threshold)
-    if decided is None and isinstance(scores, np.ndarray) and isinstance(threshold, int | float):
-        decided = scores.argmax(axis=1) if scores.ndim > 1 else scores >= threshold
-    return decided.astype(np.int64) if isinstance(decided, np.ndarray) else None
-
-
-def _outcomes(batch: Items, name: CategoryName, labels: Codes, document: Mapping[str, Any]) -> _Outcomes:
-    """Return the outcomes of all the category's items, from the request that was made of them."""
-    category = document if name is None else document["categories"][name]
-    default = default_threshold(document.get("scale", "probability"))
-    models = ((category, document.get("threshold", default)), (category.get("baseline") or {}, default))
-    decided = (_decided(model, batch.classes, threshold) for model, threshold in models)
-    scores = _values_of(category, "scores")
-    is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
-    found = [decisions for decisions in decided if decisions is not None]
-    names = _values_of(category, "clusters") if "cluster" in batch.sheet.layout.columns else None
-    clusters = None if names is None else hashed(names)
-    return _Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)
 
 
 def as_reference(document: Mapping[str, Any]) -> dict[str, Any]:
@@ -208,12 +77,12 @@ def limits_invalid_rate(document: Mapping[str, Any]) -> bool:
 
 def _questions(
     batch: Items, labels: Mapping[CategoryName, Codes], document: Mapping[str, Any]
-) -> Iterator[tuple[CategoryName, _Outcomes, Bools]]:
+) -> Iterator[tuple[CategoryName, Outcomes, Bools]]:
     """Yield each kind of outcome that may cluster, with its category and the items that show it."""
     for name, codes in labels.items():
-        yield name, _outcomes(batch, name, codes, document), codes >= 0
+        yield name, outcomes_of(batch, name, codes, document), codes >= 0
     for name in batch.groups if limits_invalid_rate(document) else ():
-        found = _outcomes(batch, name, np.zeros(batch.size(name), np.int8), document)
+        found = outcomes_of(batch, name, np.zeros(batch.size(name), np.int8), document)
         for decided in found.decided[:1]:  # Here a decision is wrong just where it is invalid.
             yield (
                 name,
@@ -222,27 +91,17 @@ def _questions(
             )
 
 
-def _are_fractions(column: Cells) -> Cells:
-    return pc.match_substring_regex(column.cast(pa.string()), _FRACTION)
-
-
-def _has_fractions(column: Cells) -> bool:
-    """Tell whether most of the column's cells are fractional numbers."""
-    fractions = _are_fractions(column[:_GLANCE])
-    return bool(pc.sum(fractions, min_count=0).as_py() > len(fractions) / 2)
-
-
 def _is_measurement(column: Cells) -> bool:
     """Tell whether the column holds fractions that hardly repeat, which measure an item and name nothing.
 
     Gaps and whole numbers are not counted as repeats, since many measurements pile up at 0 or at a limit.
     """
-    if len(column) < 2 or not _has_fractions(column):
+    if len(column) < 2 or not has_fractions(column):
         return False
     rows = np.random.default_rng(0).choice(len(column), min(len(column), _SAMPLE), replace=False)
     values, counts = pc.value_counts(column.take(rows)).flatten()
     is_repeated = pc.greater(counts, 1)
-    sizes = counts.filter(is_repeated).filter(_are_fractions(values.filter(is_repeated))).to_numpy()
+    sizes = counts.filter(is_repeated).filter(are_fractions(values.filter(is_repeated))).to_numpy()
     chance_of_match = sizes @ (sizes - 1) / (len(rows) * (len(rows) - 1))
     return bool(1 + chance_of_match * (len(column) - 1) < _LEAST_SIZE)
 
@@ -267,7 +126,7 @@ def _candidates(sheet: Sheet, spares_slices: bool) -> Iterator[tuple[str, Cells]
     slices = set(roles.pop("slice", ()))
     only_slices = slices.difference(*roles.values())
     for at, name in enumerate(sheet.grid.names):
-        is_unit = at in slices and _LIKE_UNITS.fullmatch(heading_key(name))
+        is_unit = at in slices and LIKE_UNITS.fullmatch(heading_key(name))
         if at in sheet.used and not (is_unit or (spares_slices and at in only_slices)):
             continue
         with suppress(InputError):  # It cannot be read.
@@ -289,7 +148,7 @@ def _values(column: Cells) -> Ints:
     return values
 
 
-def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> float | None:
+def _suspicion(name: str, column: Cells, outcomes: Outcomes, tests: int) -> float | None:
     """Return the design effect that a column shows, or None if nothing suggests that it names clusters.
 
     The effect is 1 where only its name or its repeats do. The errors may then lie in the few bad clusters
@@ -301,11 +160,11 @@ def _suspicion(name: str, column: Cells, outcomes: _Outcomes, tests: int) -> flo
     if (of_units := outcomes.of_units(groups)) is None:
         return None
     sizes = np.bincount(of_units)
-    is_unit, is_group = (bool(names.fullmatch(heading_key(name))) for names in (_LIKE_UNITS, _LIKE_GROUPS))
+    is_unit, is_group = (bool(names.fullmatch(heading_key(name))) for names in (LIKE_UNITS, _LIKE_GROUPS))
     has_many = np.count_nonzero(np.bincount(values[~is_empty])) >= _FEWEST_VALUES
     if sizes.max() == 1 or not (has_many or is_unit or is_group):
         return None
-    if _LIKE_CONFIDENCES.fullmatch(heading_key(name)) and _has_fractions(column):
+    if _LIKE_CONFIDENCES.fullmatch(heading_key(name)) and has_fractions(column):
         return None  # Errors go with a model's own confidence, though no items were drawn by it.
     effect = outcomes.design_effect(of_units, tests)
     is_repeated = has_many and size_biased_mean(sizes) >= _LEAST_SIZE
