@@ -56,6 +56,7 @@ def test_the_populations_on_which_the_adversary_broke_an_area():
         "average precision at its turning point": [0.98, 0.955, 0.0073],
         "a curved area": [0.42, 0.52, 0.2547],
         "the one error seen is the only one": [0.005, 0, 0],
+        "a few errors among the highest scores": [0.03, 0, 0],
     }
     for name, rates in populations.items():
         misses, _ = outcomes.miss(design.settled(np.array(rates), "batch"))

@@ -95,7 +95,7 @@ _OTHERS: tuple[AnyMetric, ...] = (
         average_precision,
         average_precision_gradient,
         needs_negatives=False,
-        curvature=0.38,
+        curvature=0.55,
     ),
 )
 INVALID_RATE = Metric("invalid_rate", "share of invalid decisions", (0, 0, 1, 0), (1, 0, 1, 0), *_NO_ITEMS)
