@@ -3547,7 +3547,7 @@ components:
           - {$ref: '#/components/schemas/CandidateChoice'}
           - {type: 'null'}
         candidates:
-          description: The best first.
+          description: The best first. Among those that do not pass, that is the nearest to its limits.
           items: {$ref: '#/components/schemas/CandidateChoice'}
           type: array
         objective: {type: string}

@@ -347,3 +347,10 @@ def test_users_who_come_back_hold_no_trend_back(folder):
     assert (
         audited_day("2026-01-01", day.drop(columns="label").assign(user_id=day.index // 6), day.label)[0] == 0
     )
+
+
+def test_scores_that_turn_round_raise_the_alarm(folder):
+    days = [model(600, seed) for seed in range(3)]
+    turned = [day.drop(columns="label").assign(score=1 - day.score) for day in days]
+    found = [audited_day(f"2026-01-0{at + 1}", turned[at], day.label)[0] for at, day in enumerate(days)]
+    assert found[-1] == 1

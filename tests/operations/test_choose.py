@@ -300,3 +300,23 @@ def test_a_model_of_confidences_and_one_of_probabilities_are_each_read_as_a_gate
     for name, scores in (("sure", SCORES), ("plain", plain["scores"])):
         assert found[name]["checks"][0]["value"] == pytest.approx(roc_auc_score(LABELS, scores))
     assert refusal("choose", candidates={"plain": plain}, score_of="decision", **asked)
+
+
+def test_without_a_pass_the_candidate_that_is_nearest_to_its_limits_comes_first():
+    def flagging(right, wrong):
+        return {"decisions": np.r_[np.arange(100) < right, np.arange(400) < wrong]}
+
+    candidates = {"eager": flagging(95, 28), "careful": flagging(50, 9)}
+    asked = {"labels": np.arange(500) < 100, "require": {"precision": 0.8}, **RANDOM}
+    first, second = ask("choose", candidates=candidates, **asked)["candidates"]
+    assert (first["name"], first["verdict"], second["verdict"]) == ("careful", "undecided", "undecided")
+    assert first["value"] < second["value"]
+
+
+def test_the_columns_that_are_proposed_for_predict_proba_choose_as_a_yes_or_no_model():
+    frame = pd.DataFrame({"0": 1 - SCORES, "1": SCORES, "y_true": LABELS})
+    frame.to_csv("proba.csv", index=False)
+    asked = "--require recall=0.92 --sampling random --format json"
+    command = fhat(f"choose proba.csv {asked}").err.split("That is: fhat ")[1]
+    plain = ask("choose", scores=SCORES, labels=LABELS, require={"recall": 0.92}, **RANDOM)
+    assert fhat(command).json["chosen"]["threshold"] == pytest.approx(plain["chosen"]["threshold"])

@@ -406,3 +406,18 @@ def test_the_items_that_a_queue_calls_enough_half_the_time_give_a_verdict_about_
         labels = {"index": drawn, "value": truth[drawn]}
         verdicts.append(ask("gate", **asked, plan=answer["plan"], labels=labels)["verdict"])
     assert 5 <= verdicts.count("pass") <= 17
+
+
+def test_a_category_with_its_verdict_does_not_warn_of_the_labels_that_others_drew():
+    worlds = {name: population(3000, seed) for seed, name in enumerate("abc")}
+    asked = {"ids": np.arange(3000), "require": {"f1": 0.5}, "scope": "batch"}
+    scored = {name: {"scores": scores} for name, (scores, _) in worlds.items()}
+    plan = ask("plan", categories=scored, **asked, budget=1500, seed=1)
+    drawn = np.array([item["id"] for item in plan["items"][:700]] + [plan["items"][-1]["id"]])
+    for name, (_, truth) in worlds.items():
+        scored[name]["labels"] = {"index": drawn, "value": truth[drawn]}
+    answer = ask("gate", categories=scored, **asked, plan=plan["plan"])
+    assert answer["verdict"] == "pass"
+    assert "labels_outside_plan" in codes(answer["estimate"]["categories"][0]) - codes(
+        answer["categories"][0]
+    )

@@ -35,10 +35,6 @@ def by_chances(table, **asked):
     return fhat.gate(table.assign(label=labels, inclusion_probability=chances), sampling="weighted", **asked)
 
 
-def as_labels(table, **asked):
-    return fhat.gate(bare(table), labels=table, **RANDOM, **asked)
-
-
 def as_reference(table, **asked):
     return fhat.gate(bare(table), reference=table, trust="reference", **asked)
 
@@ -59,6 +55,25 @@ def test_reversed_scores_pass_no_minimum(road):
     ]
 
 
+def test_reversed_scores_show_among_few_negatives():
+    rng = np.random.default_rng(0)
+    labels = np.arange(300) >= 9
+    verdicts = [
+        fhat.gate(
+            1 - expit(rng.normal(3 * labels - 4, 1)), labels=labels, **RANDOM, require={"recall": 0.6}
+        ).verdict
+        for _ in range(20)
+    ]
+    assert verdicts.count("pass") <= 1
+
+
+def test_one_corrected_label_does_not_hide_that_the_others_are_the_models_own():
+    table = TABLE.assign(label=(SCORES >= 0.5) * 1.0, target=TABLE.label)
+    corrected = pd.DataFrame({"id": [0], "label": [1 - table.label[0]]})
+    table.loc[0, "label"] = np.nan
+    assert fhat.gate(table, labels=corrected, **RANDOM, require={"precision": 0.95}).verdict == "undecided"
+
+
 def test_a_reversed_reference_fails_no_model_and_is_no_obstacle_to_labels():
     asked = {"reference": REVERSED, "require": {"f1": 0.6}}
     assert fhat.gate(bare(TABLE), trust="reference", **asked).verdict == "undecided"
@@ -73,11 +88,10 @@ def test_a_sample_that_is_mostly_errors_does_not_look_reversed_by_its_weights():
     assert fhat.gate(sample, sampling="weighted", require={"recall": 0.3}).verdict == "pass"
 
 
-@pytest.mark.parametrize("road", [as_labels, as_reference])
 @pytest.mark.parametrize("column", [{"threshold": 0.95}, {"y_pred": (SCORES >= 0.95) * 1}])
-def test_a_second_table_that_shows_another_threshold_holds_the_default_back(road, column):
+def test_a_reference_that_shows_another_threshold_holds_the_default_back(column):
     table, asked = TABLE.assign(**column), {"require": {"recall": 0.6}}
-    found = [road(table, threshold=threshold, **asked).verdict for threshold in (None, 0.5, 0.95)]
+    found = [as_reference(table, threshold=threshold, **asked).verdict for threshold in (None, 0.5, 0.95)]
     assert found == ["undecided", "pass", "fail"]
 
 
@@ -106,3 +120,15 @@ def test_a_frame_beside_arrays_is_refused_where_a_table_would_be_in_doubt(part, 
     with pytest.raises(fhat.InputError) as caught:
         fhat.estimate(SCORES, **{part: frame.assign(**column)})
     assert caught.value.faults[0].code == "frame_column_unused"
+
+
+def test_one_group_that_holds_the_errors_shows_among_very_many_rows():
+    size = 200_000
+    is_wrong = np.arange(size) < 60
+    labels = np.arange(size) % 2
+    table = pd.DataFrame(
+        {"decision": labels ^ is_wrong, "label": labels, "source": [f"s{at}" for at in range(size)]}
+    )
+    asked = {"require": {"accuracy": 0.9996}, **RANDOM}
+    assert fhat.gate(table, **asked).verdict == "pass"
+    assert fhat.gate(table.assign(source=table.source.mask(is_wrong, "one")), **asked).verdict == "undecided"

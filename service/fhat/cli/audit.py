@@ -136,7 +136,8 @@ class _Routine:
         if not (answer := self._ran("estimate", table, time=day, include_record=True, **options)):
             self._complain(say("audit_left_out", path=source))
             return False
-        if notice := misreading_of(answer):  # The next audit tries the day again.
+        # The next audit tries the day again. A list's labels are always kept, as they may raise the alarm.
+        if "plan" not in options and (notice := misreading_of(answer)):
             self._complain(say("audit_left_out.in_doubt", path=source, message=notice.message))
             return False
         made = named_as_before(answer.record, self._names, self._yes)

@@ -74,9 +74,12 @@ def with_list(listed: Record, earlier: Sequence[Record]) -> tuple[Record, str | 
 
 
 def misreading_of(answer: EstimateAnswer) -> Notice | None:
-    """Return the notice of a doubt about the day's table that would spoil every metric, if there is one."""
+    """Return the notice of a doubt about the day's table that would spoil every metric, if there is one.
+
+    Scores that have turned round are no misreading, but a reason for the alarm.
+    """
     assert answer.record is not None
     doubts = (doubt for part in answer.record.categories for doubt in part.doubts)
-    codes = {doubt.code for doubt in doubts if "precision" in doubt.metrics}
+    codes = {doubt.code for doubt in doubts if "precision" in doubt.metrics} - {"scores_reversed"}
     notices = (notice for category in answer.categories for notice in category.notices)
     return next((notice for notice in notices if notice.code in codes), None)

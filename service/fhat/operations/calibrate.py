@@ -146,7 +146,7 @@ def _category(
     applied = Calibrated(category, batch, calibrator, design)
     chances = Calibrated(source, batch, calibrator, design).chances_if(False) if fitted else applied.chances
     calibrated = Probabilities.of(source, chances, None if fitted else table)
-    notices = list(dict.fromkeys([*category.notices, *design.notices, *of_direction(source)]))
+    notices = [*category.notices, *design.notices]
     notices += of_calibrator(calibrator, category, fitted and is_in_doubt and not biased)
     if source is not category or not fitted:
         notices += of_drift(applied)

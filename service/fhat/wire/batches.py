@@ -12,7 +12,7 @@ from fhat.stats.data.ids import name_text
 from fhat.stats.designs.unplanned_classes import covering, with_lent_sample, without_unplanned
 from fhat.stats.planning.plan import Plan
 from fhat.stats.types import Notice
-from fhat.wire import doubts, order
+from fhat.wire import direction, doubts, order
 from fhat.wire.asked import check_asked, further_metrics, is_of_ranking, model_metrics, unused_slices
 from fhat.wire.batch_fields import BatchRequest, own_fields
 from fhat.wire.blanks import with_blanks
@@ -74,12 +74,7 @@ def read_batch(request: BatchRequest, limits: Limits, at: str = "") -> Batch:
             replace(
                 category,
                 at=at + category.at,
-                notices=(
-                    *notices,
-                    *category.notices,
-                    *_of_reference(category),
-                    *(doubt.notice for doubt in found[category.name]),
-                ),
+                notices=(*notices, *_notices(category, found[category.name])),
                 doubts=found[category.name],
             )
             for category in categories
@@ -113,6 +108,14 @@ def _as_planned(
 def _with_ids(category: Category) -> Category:
     """Return the category with its rows' positions as ids, unless it has others."""
     return replace(category, ids=category.ids.only(np.arange(len(category.scores))))
+
+
+def _notices(category: Category, own_doubts: Sequence[Doubt]) -> Iterator[Notice]:
+    """Yield what there is to say of one category's input. Reversed scores are not always a doubt."""
+    yield from category.notices
+    yield from _of_reference(category)
+    of_direction = (*direction.of_direction(category), *direction.of_reference(category))
+    yield from dict.fromkeys([*(doubt.notice for doubt in own_doubts), *of_direction])
 
 
 def _of_reference(category: Category) -> Iterator[Notice]:

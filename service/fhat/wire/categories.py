@@ -92,6 +92,10 @@ def _check_positions(index: Ints, size: int) -> None:
 
 def _ids(sent: Column, rules: Rules) -> Ids:
     ids = Ids(len(sent), sent.values)
+    # Python's own hashes show that texts differ in a tenth of the time of the codes, which few routes need.
+    are_texts = isinstance(sent.values, list) and set(map(type, sent.values)) == {str}
+    if are_texts and not _repeat(np.fromiter(map(hash, sent.values), np.int64, len(sent))):
+        return ids
     if pair := _repeat(ids.codes):
         raise sent.error(say("id_twice", id=ids.take(np.array(pair))[0], place=sent.place(pair[0])), pair[1])
     return ids

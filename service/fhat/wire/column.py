@@ -42,7 +42,8 @@ class Words:
 
     def tolist(self) -> list[Any]:
         """Return each row's value."""
-        return list(map(self.values.__getitem__, self.codes.tolist()))
+        values = np.fromiter(self.values, object, len(self.values))
+        return list(values[self.codes].tolist())
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from fhat.words import say
 
 _FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
 """With so many labels of each class, chance gives this many standard errors under once in fifty times."""
-_ROUNDING = 1e-9
+_ROUNDING = 1e-6
 """Equal scores have means that differ by less than this, and no variance."""
 
 
@@ -34,18 +34,24 @@ def _weights(category: Category) -> Floats:
 def _is_reversed(category: Category) -> bool:
     """Tell whether the labelled positives score below the negatives, by a two-sample z-test.
 
+    Its standard error is the pooled one or Welch's (1947), whichever is less, since either class may be rare.
     Unequal weights make each sample smaller, by Kish's (1965) formula.
     """
     if not category.has_scores or min(category.unweighted.items_by_label[:2]) < _FEWEST_OF_EACH:
         return False
     index, labels = category.labels.index, category.labels.value
-    scores = category.scores[index].astype(np.float64)
-    scores /= max(np.abs(scores).max(), 1.0)  # So that no square overflows.
-    weights, items = _weights(category), category.unweighted.weight(index)
-    negatives, positives = (weights * (labels == label) for label in (0, 1))
-    contrast = negatives / negatives.sum() - positives / positives.sum()
-    error = np.sqrt(scores.var() * (contrast**2 / items).sum())
-    return bool(contrast @ scores > _BEYOND_CHANCE * error + _ROUNDING)
+    scores, weights = category.scores[index], _weights(category)
+    by_label = [labels == 0, labels == 1]
+    negatives, positives = (np.average(scores[rows], weights=weights[rows]) for rows in by_label)
+    if not negatives > positives:
+        return False
+    scale = float(np.abs(scores).max())  # So that no square overflows.
+    scores = scores.astype(np.float64) / scale
+    items = category.unweighted.weight(index)
+    sizes = [1 / ((weights[rows] / weights[rows].sum()) ** 2 / items[rows]).sum() for rows in by_label]
+    welch = sum(scores[rows].var() / size for rows, size in zip(by_label, sizes, strict=True))
+    pooled = sum(scores.var() / size for size in sizes)
+    return bool((negatives - positives) / scale > _BEYOND_CHANCE * np.sqrt(min(welch, pooled)) + _ROUNDING)
 
 
 def of_direction(category: Category) -> Iterator[Notice]:
@@ -53,6 +59,12 @@ def of_direction(category: Category) -> Iterator[Notice]:
     if _is_reversed(category):
         turned = "1 − score" if category.scale == "probability" else "their negatives"
         yield Notice.of("scores_reversed", turned=turned)
+
+
+def of_reference(category: Category) -> Iterator[Notice]:
+    """Yield a notice if the scores of the category's reference seem to point the other way."""
+    for notice in of_direction(category.reference) if category.reference else ():
+        yield replace(notice, message=say("in_reference", message=notice.message).text)
 
 
 def _is_flagged_in_reverse(category: Category | None) -> bool:
@@ -76,6 +88,4 @@ def doubts(request: BatchRequest, categories: Sequence[Category]) -> Iterator[Do
         yield Doubt(next(of_direction(categories[0])), spares_fail=True)
     references = [category.reference for category in categories]
     if getattr(request, "trust", "labels") != "labels" and all(map(_is_flagged_in_reverse, references)):
-        assert references[0] is not None
-        notice = next(of_direction(references[0]))
-        yield Doubt(replace(notice, message=say("in_reference", message=notice.message).text))
+        yield Doubt(next(of_reference(categories[0])))

@@ -122,11 +122,12 @@ TEMPLATES = {
     ),
     "threshold_unused.elsewhere": (
         "The column {name!r} of {table} suggests that the model does not cut its scores at {threshold:g}. "
-        "Give its {option.threshold}, also if that is {threshold:g}, or send its decisions with the scores."
+        "Give its {option.threshold}, also if that is {threshold:g}."
     ),
     "threshold_unused.other_class": (
         "The column {name!r} of {table} suggests that the model does not take the highest score's class. "
-        "Send its decisions with the scores or, if it does, set {option.columns:decision=}."
+        "Add that column to the scores, and set {option.columns:decision={name}}. If it does take that "
+        "class, set {option.columns:decision=}."
     ),
     "threshold_unused.several": (
         "The column {name!r} is not used, and the scores are cut at {threshold:g}. Give each category its "

@@ -83,8 +83,8 @@ TEMPLATES = {
     "form_too_large": "The form has over {max_parts:,} parts, or overlong part headers.",
     "format_unknown": "There is no format {format!r}. Choose from {formats}.",
     "frame_column_unused": (
-        "Its column {name!r} would not be used, and may change what the others mean. Send one model's "
-        "columns as a dict, with any `weights`, `decisions` or `threshold`, or drop that column."
+        "Its column {name!r} would not be used, and may change what the others mean. Pass the scores as a "
+        "whole table too, so that it can be read, or drop that column."
     ),
     "frame_ids_differ": (
         "Its column `id` differs from `ids`, and columns are matched by position. Put it in the same order, "

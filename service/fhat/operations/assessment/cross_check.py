@@ -16,7 +16,6 @@ from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, 
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
-from fhat.wire.direction import of_direction
 from fhat.words import say
 
 _Estimates: TypeAlias = Callable[[], Mapping[Finding | None, Estimate]]
@@ -140,7 +139,6 @@ class CrossCheck(Findings):
         yield from design.notices
         yield from notices.of_units(category, assessment.future)
         yield from notices.of_judge(category)
-        yield from (notice for notice in of_direction(category) if notice not in category.notices)
         if design.objection:
             yield design.objection
         if (table := assessment.sampled) and not table.reaches([0, 1]):
@@ -150,8 +148,7 @@ class CrossCheck(Findings):
         if found and found.brier is not None and category.probabilities is not None and not is_range:
             yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
-            of_reference = of_direction(category.reference) if category.reference else ()
-            for notice in (*calibrated.design.notices, *of_reference):
+            for notice in calibrated.design.notices:
                 yield replace(notice, message=say("in_reference", message=notice.message).text)
             if category.has_scores:
                 yield from notices.of_calibrator(calibrated.calibrator, category)

@@ -11,7 +11,7 @@ from fhat.operations.assessment.ranking import cut_at
 from fhat.operations.choose import words
 from fhat.operations.choose.answer import CandidateChoice, CategoryChoice, ChooseAnswer, Searched, Trial
 from fhat.operations.choose.contender import Contender, Picked, contender
-from fhat.operations.choose.ranking import basis_of_value, ranked, review_rate, side_effects
+from fhat.operations.choose.ranking import basis_of_value, pooling_of, ranked, review_rate, side_effects
 from fhat.operations.choose.search import Objective, objective_of
 from fhat.operations.gate import gate_on
 from fhat.operations.gate.next_step import NextStep
@@ -64,7 +64,9 @@ def choose(request: ChooseRequest, limits: Limits) -> ChooseAnswer:
     step = _next_step(leader, limits) if first.verdict == "undecided" else None
     doubts = {own.entrant.name: doubt for own in contenders if (doubt := _doubt(own))}
     effects = tuple(side_effects(leader, objective)) if first.verdict == "pass" else ()
-    headline = words.headline(candidates, doubts, objective, effects, batch, request.min_slice_items)
+    headline = words.headline(
+        candidates, doubts, objective, pooling_of(leader), effects, batch, request.min_slice_items
+    )
     return ChooseAnswer(
         verdict=first.verdict,
         summary=" ".join([f"{first.verdict.upper()}:", headline, *([step.advice] if step else [])]),

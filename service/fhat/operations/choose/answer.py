@@ -97,7 +97,7 @@ class ChooseAnswer(Answer):
     """The start of `summary`, without the verdict's word and without advice."""
     chosen: CandidateChoice | None
     candidates: tuple[CandidateChoice, ...]
-    """The best first."""
+    """The best first. Among those that do not pass, that is the nearest to its limits."""
     objective: MetricName
     is_maximized: bool
     policy: str

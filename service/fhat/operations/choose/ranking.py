@@ -37,7 +37,8 @@ from fhat.stats.types import TINY, Basis, Floats, Pooling, weakest
 _BEST_FIRST = ("pass", "undecided", "fail")
 
 
-def _pooling(contender: Contender) -> Pooling:
+def pooling_of(contender: Contender) -> Pooling:
+    """Return the average over the categories by which the objective is taken."""
     over: Pooling = "macro" if contender.entrant.request.over == "each" else contender.entrant.request.over
     return over
 
@@ -87,7 +88,7 @@ def value_of(contender: Contender, objective: Objective, shared: Mapping[str, Fl
         if found is None:
             return None
         findings.append(found)
-    return Average(assessed.categories, findings).value(statistic, _pooling(contender))
+    return Average(assessed.categories, findings).value(statistic, pooling_of(contender))
 
 
 def basis_of_value(contender: Contender, objective: Objective) -> Basis | None:
@@ -176,7 +177,7 @@ def _beaten(rivals: Sequence[Contender], leader: Contender, objective: Objective
         alpha,
     )
     found = [
-        average.interval(statistic, _pooling(leader), alpha, alpha) if average else None
+        average.interval(statistic, pooling_of(leader), alpha, alpha) if average else None
         for average in differences
     ]
     ends = [
@@ -194,17 +195,30 @@ def _sets_the_bar(leader: Contender, objective: Objective) -> bool:
     return leader.judgement.verdict == "pass" or is_all_that_counts
 
 
+def _shortfall(contender: Contender) -> float:
+    """Return by how much, in all, the values of the checks that do not pass miss their limits."""
+    if contender.judgement.verdict == "pass":
+        return 0.0
+    standings = (contender.judgement.shared, *contender.judgement.categories)
+    checks = (check for standing in standings for check in standing.outcome.every_check)
+    return sum(max(-check.lead(check.value), 0) for check in checks if check.value is not None)
+
+
 def ranked(
     contenders: Sequence[Contender], objective: Objective
 ) -> list[tuple[Contender, float | None, bool]]:
-    """Return the contenders, best first, each with its objective and whether it could be the best."""
+    """Return the contenders, best first, each with its objective and whether it could be the best.
+
+    Among those that do not pass, the one that is nearest to its limits comes first, since advice is for it.
+    """
     shared = _shared_chances(contenders)
     values = {contender.entrant.name: value_of(contender, objective, shared) for contender in contenders}
 
-    def rank(own: Contender) -> tuple[int, bool, float, str]:
+    def rank(own: Contender) -> tuple[int, float, bool, float, str]:
         value = values[own.entrant.name]
         return (
             _BEST_FIRST.index(own.judgement.verdict),
+            _shortfall(own),
             value is None,
             -objective.sign * (value or 0),
             own.entrant.name,

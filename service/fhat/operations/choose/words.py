@@ -15,6 +15,8 @@ from fhat.operations.gate.next_step import NextStep
 from fhat.operations.gate.verdict_text import grounds, of_tries
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
+from fhat.stats.metrics.table import is_of_model
+from fhat.stats.types import Pooling
 from fhat.words import capitalized, option, route
 
 _GOING_BY = {
@@ -69,11 +71,10 @@ def _automation(chosen: CandidateChoice) -> str:
     return f"Automate {math.floor(100 * (1 - chosen.review_rate) + 1e-9)}% of items{terms}."
 
 
-def _rivals(candidates: Sequence[CandidateChoice], doubts: Mapping[str, Doubt], objective: Objective) -> str:
+def _rivals(candidates: Sequence[CandidateChoice], doubts: Mapping[str, Doubt], title: str) -> str:
     first, *others = candidates
     if not others:
         return ""
-    title = objective.statistic.title
     rivals = [other.name for other in others if other.could_be_best]
     if doubted := next((name for name in rivals if name in doubts), None):
         why = doubts[doubted].notice.message
@@ -86,10 +87,17 @@ def _rivals(candidates: Sequence[CandidateChoice], doubts: Mapping[str, Doubt], 
     return f"No other candidate can both pass and have a better {title}." if first.could_be_best else ""
 
 
+def _could_be_searched(batch: Batch) -> bool:
+    """Tell whether a yes-or-no model has both scores and decisions, which leave no threshold to choose."""
+    have_both = (category.has_scores and category.decisions is not None for category in batch.categories)
+    return batch.top_class is None and not batch.categories[0].has_mixed_negatives and all(have_both)
+
+
 def headline(
     candidates: Sequence[CandidateChoice],
     doubts: Mapping[str, Doubt],
     objective: Objective,
+    over: Pooling,
     effects: Sequence[SideEffect],
     batch: Batch,
     min_slice_items: int,
@@ -97,13 +105,14 @@ def headline(
     """Return what was chosen or why nothing was, and what that rests on. The best candidate comes first."""
     first, is_alone = candidates[0], len(candidates) == 1
     who = "the model" if is_alone and first.name == "default" else repr(first.name)
+    title, metric = objective.statistic.title, objective.statistic.metric.name
+    if len(first.categories) > 1 and metric != "accuracy" and not is_of_model(metric):
+        title = f"{over} {title}"
     if first.verdict == "pass":
         sentences = [_automation(first), f"Ship {who}{setting(first)}.", _findings(first)]
-        if first.value is not None and objective.statistic.metric.name != "review_rate":
+        if first.value is not None and metric != "review_rate":
             going_by = _GOING_BY[first.value_basis]
-            sentences.append(
-                f"Of all that pass, it has the best {objective.statistic.title}{going_by}: {first.value:.3f}."
-            )
+            sentences.append(f"Of all that pass, it has the best {title}{going_by}: {first.value:.3f}.")
         sentences += [
             f"Its {effect.metric}, which has no limit, is then {effect.value:.3f}{_GOING_BY[effect.basis]}."
             for effect in effects
@@ -115,6 +124,8 @@ def headline(
         )
         nearest = f"{opening} The nearest is {who}" if what else f"There is no pass for {who}"
         sentences = [f"{nearest}{setting(first)}.", _findings(first)]
+        if _could_be_searched(batch):
+            sentences.append("That goes by its own decisions. Leave them out to search for a threshold.")
     owners = [
         (first.checks, first.slices),
         *((category.checks, category.slices) for category in first.categories),
@@ -122,7 +133,7 @@ def headline(
     sentences += [f"{sentence}." for sentence in unchecked(owners, min_slice_items)]
     if first.verdict != "undecided":
         sentences.append(grounds([], checks_of(first), batch))
-    sentences.append(_rivals(candidates, doubts, objective))
+    sentences.append(_rivals(candidates, doubts, title))
     return " ".join(filter(None, [*sentences, *of_tries(batch)]))
 
 

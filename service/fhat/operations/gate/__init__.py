@@ -134,6 +134,10 @@ def _category(
         has_passed = outcome.judged and outcome.verdict == "pass"
         unrelated = _OF_CALIBRATION | ({"missed_positives"} if has_passed else set())
         notices = tuple(notice for notice in notices if notice.code not in unrelated)
+    shares_queue = cross_check.assessment.design.is_queue and len(cross_check.assessment.batch.categories) > 1
+    # The other categories' items lie further on in its own queue, and cannot undo its verdict.
+    if shares_queue and outcome.judged and outcome.verdict != "undecided":
+        notices = tuple(notice for notice in notices if notice.code != "labels_outside_plan")
     if category.strata and len(category.strata.names) > 1 and not category.slices:
         notices += (Notice.of("strata_not_gated"),)
     loss = _loss(met, request.costs)

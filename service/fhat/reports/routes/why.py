@@ -123,7 +123,8 @@ def _mistakes(answer: EstimateAnswer, held_up: Sequence[str]) -> Table:
             }
         )
     most = max(_BRIEF_ROWS, min(len(held_up), _BRIEF_ROWS) * _MISTAKES_OF_A_CLASS)
-    return Table("The commonest mistakes", rows[: most if not held_up else None], brief_rows=most)
+    note = "These are only the mistakes of the classes that do not pass." if held_up else ""
+    return Table("The commonest mistakes", rows[: most if not held_up else None], note, most)
 
 
 def sentence(spot: WeakSpot, whose: str = "") -> str:

@@ -106,6 +106,19 @@ def _is_measurement(column: Cells) -> bool:
     return bool(1 + chance_of_match * (len(column) - 1) < _LEAST_SIZE)
 
 
+def _never_repeats(column: Cells, rows: Positions, outcomes: Outcomes) -> bool:
+    """Tell whether samples of very many rows show no value twice, as of a text, which is slow to number.
+
+    The errors are sampled apart, since a small group may hold most of them.
+    """
+    if len(rows) <= _SAMPLE or outcomes.clusters is not None:
+        return False
+    rng = np.random.default_rng(0)
+    kinds = (rows, *(rows[is_wrong] for is_wrong in outcomes.errors))
+    samples = (rng.choice(kind, min(len(kind), _SAMPLE), replace=False) for kind in kinds)
+    return all(len(column.take(sample).unique()) == len(sample) for sample in samples)
+
+
 def _only_rises(column: Cells) -> bool:
     """Tell whether the column counts the rows, which is quicker to see than that no value repeats."""
     return pa.types.is_integer(column.type) and bool(
@@ -215,9 +228,12 @@ def doubts(
             rows = row_numbers(items.grid, items.groups[name])[labelled[first]]
             outcomes = every.only(places)
             for heading, column in columns[items] if len(rows) else ():
-                if _names_the_labels(column.take(rows), outcomes.labels, batch.classes):
+                if _never_repeats(column, rows, outcomes):
                     continue
-                if effect := _suspicion(heading, column.take(rows), outcomes, tests):
+                cells = column.take(rows)
+                if _names_the_labels(cells, outcomes.labels, batch.classes):
+                    continue
+                if effect := _suspicion(heading, cells, outcomes, tests):
                     effects[heading] = max(effect, effects.get(heading, 1))
     for heading in sorted(effects, key=effects.__getitem__, reverse=True)[:_MOST_DOUBTED]:
         yield _doubt(heading, effects[heading], named)

@@ -78,7 +78,7 @@ class Outcomes:
         return of_clusters if np.mean(of_clusters[self.clusters] == groups) >= _NESTED else None
 
     @cached_property
-    def _errors(self) -> list[Bools]:
+    def errors(self) -> list[Bools]:
         """Each model's errors, and those of the ranking: where as many are flagged as there are positives.
 
         There is one for each unit. A cluster counts as wrong if it has more than its share of the errors.
@@ -93,7 +93,7 @@ class Outcomes:
 
     def design_effect(self, groups: Ints, tests: int) -> float:
         """Return the largest design effect of any kind of error, given the group of each unit."""
-        return max((design_effect_of_errors(errors, groups, tests) for errors in self._errors), default=1.0)
+        return max((design_effect_of_errors(errors, groups, tests) for errors in self.errors), default=1.0)
 
     def are_restated_by(self, values: Ints) -> bool:
         """Tell whether the values follow from the label and the decisions, or are bands of the score."""
@@ -164,10 +164,6 @@ def outcomes_of(batch: Items, name: CategoryName, labels: Codes, document: Mappi
     scores = _values_of(category, "scores")
     is_ranking = isinstance(scores, np.ndarray) and scores.ndim == 1 and not batch.classes
     found = [decisions for decisions in decided if decisions is not None]
-    if isinstance(scores, np.ndarray) and scores.ndim > 1 and found and "decisions" not in category:
-        rows = np.arange(len(labels))  # Rounding may have tied the decided class with another.
-        is_tied = (labels >= 0) & (scores[rows, labels.clip(0)] == scores[rows, found[0]])
-        found[0] = np.where(is_tied, labels, found[0])
     names = _values_of(category, "clusters") if "cluster" in batch.sheet.layout.columns else None
     clusters = None if names is None else hashed(names)
     return Outcomes(labels.astype(np.int64), found, scores if is_ranking else None, clusters)

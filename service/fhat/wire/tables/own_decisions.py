@@ -29,9 +29,7 @@ _LEAST_GAP = 0.5
 """The least gap between the mean scores of yeses and noes, in standard deviations. A cut gives over 1.5."""
 _LIKE_BASELINE_DECISIONS = re.compile(rf"(?=.*(base|old|prev|prod))(?=.*{ANSWER_WORDS}).*")
 _LIKE_THRESHOLDS = re.compile("((decision|score|model)_)?(threshold|cut_?off)")
-_THRESHOLD = dict.fromkeys(("scores", "labels", "reference"), "threshold") | {
-    "baseline": "baseline_threshold"
-}
+_THRESHOLD = {"scores": "threshold", "reference": "threshold", "baseline": "baseline_threshold"}
 """The option that cuts each table's scores."""
 
 
@@ -42,12 +40,12 @@ def doubts(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
         yield from _against_baselines_threshold(sheet, cut.threshold)
     if sheet.grid.source.part == cut.model:
         yield from _against(sheet, cut)
-    elif cut.model == "scores" and sheet.grid.source.part in ("labels", "reference"):
-        yield from _of_second_table(sheet, cut)
+    elif (sheet.grid.source.part, cut.model) == ("reference", "scores"):
+        yield from _of_reference(sheet, cut)
 
 
-def _of_second_table(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
-    """Yield the doubts of a table that is not the batch's, and so gives no other reading to work out."""
+def _of_reference(sheet: Sheet, cut: Cut) -> Iterator[TableDoubt]:
+    """Yield the doubts about a reference's columns, which the batch lacks for another reading."""
     key = "threshold_unused.other_class" if cut.source == "top_class" else "threshold_unused.elsewhere"
     with suppress(InputError):  # It has no scores of the classes.
         for doubt in _against(sheet, cut):

@@ -1,7 +1,7 @@
 """The options that would read a table in which no scores were found. They are offered, never assumed."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -179,6 +179,8 @@ def _scores(found: _Columns, label: str | None, decision: str | None) -> tuple[s
     if (pattern := _pattern(found, found.said(label or decision))) is not None:
         return pattern, {}
     if classes := _classes(found, label, decision):
+        if yes := _yes_of_two(classes):
+            return yes, {}
         is_multiclass = found.said(label) or sum_to_one(found.shares.values())
         return None, {"classes": ",".join(classes)} | ({} if is_multiclass else {"task": "multilabel"})
     if vector := _only(found.vectors):
@@ -204,10 +206,14 @@ def _pattern(found: _Columns, classes: set[str]) -> str | None:
         by_class = {name_key(name.removeprefix(prefix)): name for name in family}
         if not classes <= by_class.keys():
             continue
-        yes = _only(list(filter(is_yes, by_class)))
-        is_binary = len(by_class) == 2 and any(map(is_no, by_class))
-        return by_class[yes] if yes and is_binary else f"{prefix}*"
+        return by_class[yes] if (yes := _yes_of_two(by_class)) else f"{prefix}*"
     return None
+
+
+def _yes_of_two(classes: Collection[str]) -> str | None:
+    """Return the yes, if the classes are a yes and a no."""
+    is_binary = len(classes) == 2 and any(map(is_no, classes))
+    return _only(list(filter(is_yes, classes))) if is_binary else None
 
 
 def _classes(found: _Columns, label: str | None, decision: str | None) -> list[str]:

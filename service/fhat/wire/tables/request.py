@@ -224,7 +224,7 @@ class TableRequest:
         notices = [notice for sheet in sheets for notice in (*unused.notices(sheet), *of_numbers(sheet))]
         seen_in = [filler.batch.seen_in for filler in self._fillers.values() if filler.batch.seen_in]
         doubts = [TableDoubt.of(notice) for answers in seen_in for notice in answers.doubts()]
-        doubts += [doubt for sheet in sheets for doubt in unused.doubts(sheet)]
+        doubts += [doubt for sheet in sheets for doubt in (*own_labels.doubts(sheet), *unused.doubts(sheet))]
         doubts += self._of_outcomes() if self._sheets["scores"] and self._fillers else ()
         of_options = dict.fromkeys(notice for filler in self._fillers.values() for notice in filler.notices)
         self.document["input"] = account_of(
@@ -235,18 +235,13 @@ class TableRequest:
         """Yield the doubts about unused columns that may be the truth or name clusters."""
         for system, filler in self._fillers.items():
             batch = self.document | self.document.get("systems", {}).get(system, {})
-            joined = dict.fromkeys(other for tables in filler.joined.values() for other, _ in tables)
-            sheets = [
-                items.sheet for items in (filler.batch, *joined) if items.grid.source.part != "baseline"
-            ]
             for model in with_each_model(batch):
-                yield from own_labels.doubts(filler.batch, filler.labels, sheets, model)
+                for sheet in self._sheets["labels"]:
+                    yield from own_labels.of_joined(sheet, filler.batch, filler.labels, model)
                 if filler.labels or clustering.limits_invalid_rate(self.document):
                     yield from clustering.doubts(filler.batch, filler.labels, filler.joined, model)
                 for items, labels in filler.references:
-                    reference = clustering.as_reference(model)
-                    yield from own_labels.doubts(items, labels, [items.sheet], reference)
-                    yield from clustering.doubts(items, labels, {}, reference)
+                    yield from clustering.doubts(items, labels, {}, clustering.as_reference(model))
 
     def _models(self) -> dict[str, Sheet]:
         """Return the table of each model that has a name, from its file or from a column `system`."""
