@@ -42,8 +42,8 @@ class Words:
 
     def tolist(self) -> list[Any]:
         """Return each row's value."""
-        values = np.fromiter(self.values, object, len(self.values))
-        return list(values[self.codes].tolist())
+        rows: list[Any] = np.fromiter(self.values, object, len(self.values))[self.codes].tolist()
+        return rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from fhat.wire.batch_fields import BatchRequest
 from fhat.words import say
 
 _FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
-"""With so many labels of each class, chance gives this many standard errors under once in fifty times."""
+"""Chance gives so many standard errors only to a useless model, and under once in ten times."""
 _ROUNDING = 1e-6
 """Equal scores have means that differ by less than this, and no variance."""
 

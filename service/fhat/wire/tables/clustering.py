@@ -201,6 +201,22 @@ def _doubt(column: str, effect: float, named: str | None) -> TableDoubt:
     return TableDoubt.of(Notice.of(key, column=column, advice=advice), "cluster", column)
 
 
+def _known_rows(
+    batch: Items, name: CategoryName, joined: Joined, every: Outcomes, is_known: Bools
+) -> Iterator[tuple[Items, Positions, Outcomes]]:
+    """Yield each of the category's tables, with its rows whose outcome is known, and those outcomes."""
+    rows = row_numbers(batch.grid, batch.groups[name])
+    if is_known.all() and every.clusters is None:
+        yield batch, rows, every
+    else:
+        yield batch, rows[is_known], every.only(np.flatnonzero(is_known))
+    for items, places in joined.get(name, ()):
+        labelled = np.flatnonzero(is_known[places])
+        # Several raters give an item several rows, of which the first is taken.
+        places, first = np.unique(places[labelled], return_index=True)
+        yield items, row_numbers(items.grid, items.groups[name])[labelled[first]], every.only(places)
+
+
 def doubts(
     batch: Items, labels: Mapping[CategoryName, Codes], joined: Joined, document: Mapping[str, Any]
 ) -> Iterator[TableDoubt]:
@@ -221,12 +237,7 @@ def doubts(
     tests = max(len(labels), 1) * sum(map(len, columns.values()))
     effects: dict[str, float] = {}
     for name, every, is_known in _questions(batch, labels, document) if any(columns.values()) else ():
-        for items, places in [(batch, np.arange(len(is_known))), *joined.get(name, ())]:
-            labelled = np.flatnonzero(is_known[places])
-            # Several raters give an item several rows, of which the first is taken.
-            places, first = np.unique(places[labelled], return_index=True)
-            rows = row_numbers(items.grid, items.groups[name])[labelled[first]]
-            outcomes = every.only(places)
+        for items, rows, outcomes in _known_rows(batch, name, joined, every, is_known):
             for heading, column in columns[items] if len(rows) else ():
                 if _never_repeats(column, rows, outcomes):
                     continue
