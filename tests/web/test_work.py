@@ -173,6 +173,8 @@ def year_of_records(categories):
     record = json.loads(
         operations.to_json(ask("estimate", **request, time="2026-01-01", include_record=True).record)
     )
+    for category in record["categories"]:
+        del category["doubts"]  # There are none. Five categories' year is then a small request.
     days = (date(2026, 1, 1) + timedelta(day) for day in range(365))
     return [record | {"time": f"{day}T00:00:00Z", "batch_id": str(day)} for day in days]
 
