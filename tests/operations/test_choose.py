@@ -313,7 +313,8 @@ def test_without_a_pass_the_candidate_that_is_nearest_to_its_limits_comes_first(
     assert first["value"] < second["value"]
 
 
-def test_the_columns_that_are_proposed_for_predict_proba_choose_as_a_yes_or_no_model():
+def test_the_columns_that_are_proposed_for_predict_proba_choose_as_a_yes_or_no_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     frame = pd.DataFrame({"0": 1 - SCORES, "1": SCORES, "y_true": LABELS})
     frame.to_csv("proba.csv", index=False)
     asked = "--require recall=0.92 --sampling random --format json"
