@@ -1,7 +1,7 @@
 """Names that the whole package shares."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -71,6 +71,10 @@ class Notice:
         """Return the notice of a template in `fhat.words`."""
         message = say(key, **parameters)
         return Notice(message.code, message.text, dict(message.parameters))
+
+    def in_reference(self) -> "Notice":
+        """Return the notice as it is given of a category's reference."""
+        return replace(self, message=say("in_reference", message=self.message).text)
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ def _of_reference(category: Category) -> Iterator[Notice]:
     """Yield the notices of rows that were left out of the category's reference."""
     for notice in category.reference.notices if category.reference else ():
         if notice.code == "items_ignored":
-            yield replace(notice, message=say("in_reference", message=notice.message).text)
+            yield notice.in_reference()
 
 
 def classes_of(request: BatchRequest, rules: Rules) -> tuple[list[str] | None, bool]:

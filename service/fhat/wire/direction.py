@@ -1,7 +1,6 @@
 """Scores that point the other way, as those of `predict_proba`'s other column do."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from fhat.stats.data.category import Category
 from fhat.stats.data.doubt import Doubt
 from fhat.stats.types import Floats, Notice
 from fhat.wire.batch_fields import BatchRequest
-from fhat.words import say
 
 _FEWEST_OF_EACH, _BEYOND_CHANCE = 5, 3.0
 """Chance gives so many standard errors only to a useless model, and under once in ten times."""
@@ -64,7 +62,7 @@ def of_direction(category: Category) -> Iterator[Notice]:
 def of_reference(category: Category) -> Iterator[Notice]:
     """Yield a notice if the scores of the category's reference seem to point the other way."""
     for notice in of_direction(category.reference) if category.reference else ():
-        yield replace(notice, message=say("in_reference", message=notice.message).text)
+        yield notice.in_reference()
 
 
 def _is_flagged_in_reverse(category: Category | None) -> bool:

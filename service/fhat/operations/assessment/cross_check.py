@@ -16,7 +16,6 @@ from fhat.stats.estimators.finding import Estimate, Finding, Method, Objection, 
 from fhat.stats.metrics.statistic import Statistic
 from fhat.stats.metrics.table import HEADLINE, AnyStatistic
 from fhat.stats.types import MetricName, Notice, Slice
-from fhat.words import say
 
 _Estimates: TypeAlias = Callable[[], Mapping[Finding | None, Estimate]]
 """A function that gives the estimates of all a batch's findings, which it works out when first called."""
@@ -149,7 +148,7 @@ class CrossCheck(Findings):
             yield from objections.against_scores(assessment, category.probabilities, found)
         if calibrated := assessment.calibrated:
             for notice in calibrated.design.notices:
-                yield replace(notice, message=say("in_reference", message=notice.message).text)
+                yield notice.in_reference()
             if category.has_scores:
                 yield from notices.of_calibrator(calibrated.calibrator, category)
             if design.method:

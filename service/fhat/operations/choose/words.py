@@ -10,12 +10,11 @@ from fhat.operations.choose.answer import CandidateChoice, SideEffect
 from fhat.operations.choose.search import Objective
 from fhat.operations.gate.answer import every_check
 from fhat.operations.gate.check_text import clause, tally, unchecked
-from fhat.operations.gate.checks import Check
+from fhat.operations.gate.checks import Check, averaged_title
 from fhat.operations.gate.next_step import NextStep
 from fhat.operations.gate.verdict_text import grounds, of_tries
 from fhat.stats.data.batch import Batch
 from fhat.stats.data.doubt import Doubt
-from fhat.stats.metrics.table import is_of_model
 from fhat.stats.types import Pooling
 from fhat.words import capitalized, option, route
 
@@ -105,9 +104,8 @@ def headline(
     """Return what was chosen or why nothing was, and what that rests on. The best candidate comes first."""
     first, is_alone = candidates[0], len(candidates) == 1
     who = "the model" if is_alone and first.name == "default" else repr(first.name)
-    title, metric = objective.statistic.title, objective.statistic.metric.name
-    if len(first.categories) > 1 and metric != "accuracy" and not is_of_model(metric):
-        title = f"{over} {title}"
+    metric = objective.statistic.metric.name
+    title = averaged_title(objective.statistic.title, metric, over if len(first.categories) > 1 else "each")
     if first.verdict == "pass":
         sentences = [_automation(first), f"Ship {who}{setting(first)}.", _findings(first)]
         if first.value is not None and metric != "review_rate":

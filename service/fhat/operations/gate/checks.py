@@ -25,6 +25,12 @@ Source: TypeAlias = Finding | AverageSource
 _NO_COMPARISON = "Only randomly drawn labels can compare two models."
 
 
+def averaged_title(title: str, metric: MetricName, over: Over) -> str:
+    """Return a metric's title after the kind of its average, unless it is no average over categories."""
+    is_plain = over == "each" or metric == "accuracy" or is_of_model(metric)
+    return title if is_plain else f"{over} {title}"
+
+
 @dataclass(frozen=True)
 class Check:
     """On a trusted basis, it passes if all its interval is from `min` to `max`, and fails if none is."""
@@ -70,9 +76,7 @@ class Check:
     @property
     def title(self) -> str:
         """The metric as it reads in a sentence, with the kind of its average."""
-        is_plain = self.over == "each" or self.metric == "accuracy" or is_of_model(self.metric)
-        title = metric_named(self.metric).title
-        return title if is_plain else f"{self.over} {title}"
+        return averaged_title(metric_named(self.metric).title, self.metric, self.over)
 
     def lead(self, value: float) -> float:
         """Return how far `value` lies on the good side of the limit."""
